@@ -25,7 +25,7 @@ double least_seconds(const Work& work) {
 }
 
 LOADLINE_VECTORISED void add_arrays(float* to, const float* from, std::size_t count) {
-  using L = Lanes<float>;
+  using L = throughput::Lanes<float>;
 #pragma GCC unroll 4
   for (std::size_t at = 0; at < count; at += L::width) L::add(to + at, L::read(from + at));
 }
@@ -49,13 +49,13 @@ struct Case {
 
 void measure(const Case& item, double peak) {
   const Topology topology = make_topology(item.network);
-  const Question question = pose(topology, make_traffic(topology, "permutation"), {});
+  const throughput::Question question = throughput::pose(topology, make_traffic(topology, "permutation"), {});
   const std::vector<Flow> flows = question.traffic.flows();
-  const Legs legs(question.paths, Watch({}));
-  const auto kernel = item.kernel == "dragonfly" ? dragonfly_kernel(question.paths, flows)
-                      : item.kernel == "grid"    ? grid_kernel(question.paths, flows)
-                      : item.kernel == "two-hop" ? two_hop_kernel(legs, flows)
-                                                 : table_kernel(legs, flows);
+  const throughput::Legs legs(question.paths, Watch({}));
+  const auto kernel = item.kernel == "dragonfly" ? throughput::dragonfly_kernel(question.paths, flows)
+                      : item.kernel == "grid"    ? throughput::grid_kernel(question.paths, flows)
+                      : item.kernel == "two-hop" ? throughput::two_hop_kernel(legs, flows)
+                                                 : throughput::table_kernel(legs, flows);
   std::vector<float> by_channel(topology.channels().size(), 1);
   std::vector<float> by_slot(flows.size() * kernel->slots());
   const double price = least_seconds([&] { kernel->price(by_channel, by_slot); });

@@ -8,22 +8,22 @@
 #include "routing/names.hpp"
 #include "throughput/names.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 std::vector<Parameter> workload_parameters(const std::string& default_routing) {
   return {
       {"traffic", "PATTERN", "a pattern, a preset or a file; `loadline list patterns` shows them", "uniform"},
       {"placement", "HOW", "where a job smaller than the network runs: linear, random or a file"},
-      {"routing", "NAME", joined(names_of(routing_choices)), default_routing},
-      {"minimal", "SET", "which paths count as minimal: " + joined(names_of(minimal_set_choices)), "auto"},
+      {"routing", "NAME", joined(names_of(routing::routing_choices)), default_routing},
+      {"minimal", "SET", "which paths count as minimal: " + joined(names_of(routing::minimal_set_choices)), "auto"},
   };
 }
 
 std::vector<Parameter> solver_parameters() {
   return {
-      {"model", "NAME", "how finely UGAL may split a flow: " + joined(names_of(model_choices)), "3"},
+      {"model", "NAME", "how finely UGAL may split a flow: " + joined(names_of(throughput::model_choices)), "3"},
       {"gap", "G", "stop once upper_bound / lower_bound - 1 is at most this; 0 asks for the optimum", "0.001"},
-      {"solver", "NAME", joined(names_of(solver_choices)), "auto"},
+      {"solver", "NAME", joined(names_of(throughput::solver_choices)), "auto"},
       {"fewest-hops", "", "describe the routing with the least mean hops at that throughput"},
   };
 }
@@ -36,11 +36,11 @@ Scenario scenario_from(const Settings& settings) {
   if (has("seed")) scenario.seed = settings.integer("seed", 0, std::numeric_limits<std::int64_t>::max());
   if (has("traffic")) scenario.traffic = settings.text("traffic");
   if (has("placement") && settings.given("placement")) scenario.placement = settings.text("placement");
-  if (has("routing")) options.routing = settings.choice("routing", routing_choices);
-  if (has("minimal")) options.minimal = settings.choice("minimal", minimal_set_choices);
-  if (has("model")) options.model = settings.choice("model", model_choices);
+  if (has("routing")) options.routing = settings.choice("routing", routing::routing_choices);
+  if (has("minimal")) options.minimal = settings.choice("minimal", routing::minimal_set_choices);
+  if (has("model")) options.model = settings.choice("model", throughput::model_choices);
   if (has("gap")) options.gap = settings.number("gap", 0, 10);
-  if (has("solver")) options.solver = settings.choice("solver", solver_choices);
+  if (has("solver")) options.solver = settings.choice("solver", throughput::solver_choices);
   if (has("fewest-hops")) options.fewest_hops = settings.flag("fewest-hops");
   options.seed = scenario.seed;
   return scenario;
@@ -58,4 +58,4 @@ Workload build_workload(const Scenario& scenario, const RunControl& control) {
   return {topology, build_demand(topology, scenario, control)};
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

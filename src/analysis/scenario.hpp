@@ -6,7 +6,7 @@
 #include "core/settings.hpp"
 #include "loadline/throughput.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 /// One question about one network. Flags and the cases of a study both become this.
 struct Scenario {
@@ -35,4 +35,4 @@ Workload build_workload(const Scenario& scenario, const RunControl& control = {}
 /// The traffic alone, on a network that was already built from `scenario`.
 Demand build_demand(const Topology& topology, const Scenario& scenario, const RunControl& control = {});
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -2,7 +2,7 @@
 #include "latency/choices.hpp"
 #include "latency/vc_chain.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 namespace {
 
 /// A request is an option's number or, after those, an ejection port's.
@@ -201,4 +201,4 @@ std::unique_ptr<Plan> adaptive_plan(const Fabric& fabric, const Demand& demand, 
   return watch.should_stop() ? nullptr : std::move(plan);
 }
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

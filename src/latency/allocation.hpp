@@ -7,7 +7,7 @@
 #include "latency/routes.hpp"
 
 // From here on, a link stands for all of its kind, and has the kind's number.
-namespace loadline::queueing {
+namespace loadline::latency {
 
 /// A row for each link, with an entry for each count of its VCs from none to all.
 class ByCount {
@@ -81,4 +81,4 @@ std::unique_ptr<Plan> adaptive_plan(const Fabric& fabric, const Demand& demand, 
 std::unique_ptr<Plan> fixed_plan(const Fabric& fabric, const Demand& demand, const SimulationOptions& options,
                                  const Watch& watch);
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 namespace {
 
 constexpr double most_visits = 4096.0 * 4096;
@@ -47,13 +47,13 @@ Choices::Choices(const Fabric& fabric, const Demand& demand, const Kinds& kinds,
   }
   require_memory(pairs * sizeof(Visit), "the table of routing choices", "use a smaller network");
   for (RouterId router = 0; router < routers_; ++router) {
-    for (const GridPorts::Axis& axis : ports_.axes()) {
+    for (const routing::GridPorts::Axis& axis : ports_.axes()) {
       const std::uint32_t from = positions_.emplace_back(axis.position(router));
       for (const bool forward : {true, false})
         neighbours_.push_back(axis.moved(router, from, axis.next(from, forward)));
     }
   }
-  const RouterTraffic traffic(fabric.topology, demand);
+  const traffic::RouterTraffic traffic(fabric.topology, demand);
   std::vector<Flow> flows;
   for (const RouterId destination : kinds.routers()) {
     if (watch.should_stop()) break;
@@ -105,7 +105,7 @@ std::uint32_t Choices::add_situation(RouterId router, RouterId destination) {
 // Every hop shortens one coordinate's distance, so this order has each router before all that it can send to.
 std::vector<RouterId> Choices::farthest_first(RouterId destination) const {
   std::vector<RouterId> order(routers_);
-  for (const GridPorts::Axis& axis : ports_.axes()) {
+  for (const routing::GridPorts::Axis& axis : ports_.axes()) {
     std::vector<std::uint32_t> places(axis.size);
     std::iota(places.begin(), places.end(), 0);
     const std::uint32_t to = axis.position(destination);
@@ -137,11 +137,11 @@ void Choices::add_visits(RouterId destination, std::span<const Flow> flows) {
   }
 }
 
-void Choices::find_escape_shares(const RouterTraffic& traffic) {
+void Choices::find_escape_shares(const traffic::RouterTraffic& traffic) {
   commoner_escape_.assign(kinds_.links().size(), 1);
   if (escape_vcs() == 1) return;
   std::vector<Flow> flows;
-  for (const GridPorts::Axis& axis : ports_.axes()) {
+  for (const routing::GridPorts::Axis& axis : ports_.axes()) {
     std::vector<double> remaining(axis.size);
     for (const RouterId destination : kinds_.routers()) {
       traffic.flows_into(destination, flows);
@@ -177,4 +177,4 @@ std::vector<float> Choices::arrivals(std::span<const float> chances) const {
   return arriving;
 }
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

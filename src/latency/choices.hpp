@@ -9,7 +9,7 @@
 #include "routing/grid_ports.hpp"
 #include "traffic/router_traffic.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 
 /// A link that brings a head closer.
 struct Option {
@@ -62,10 +62,10 @@ class Choices {
   std::uint32_t add_situation(RouterId router, RouterId destination);
   std::vector<RouterId> farthest_first(RouterId destination) const;
   void add_visits(RouterId destination, std::span<const Flow> flows);
-  void find_escape_shares(const RouterTraffic& traffic);
+  void find_escape_shares(const traffic::RouterTraffic& traffic);
 
   const Kinds& kinds_;
-  GridPorts ports_;
+  routing::GridPorts ports_;
   RouterId routers_;
   std::size_t port_count_;
   std::vector<std::uint32_t> positions_;  // By router, then axis.
@@ -77,4 +77,4 @@ class Choices {
   std::vector<float> commoner_escape_;
 };
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

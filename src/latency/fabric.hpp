@@ -6,7 +6,7 @@
 
 #include "loadline/simulate.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 
 /// A channel, or after all of those, a terminal's ejection port.
 using LinkId = std::uint32_t;
@@ -45,4 +45,4 @@ struct Fabric {
   }
 };
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

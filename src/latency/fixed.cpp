@@ -5,13 +5,13 @@
 #include "sim/route_rules.hpp"
 #include "throughput/splits.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 namespace {
 
 /// Draws paths as the routing does or, for an adaptive one, as the LP's split does.
 class PathDrawer {
  public:
-  PathDrawer(const RouteRules& rules, std::shared_ptr<const Splits> splits)
+  PathDrawer(const sim::RouteRules& rules, std::shared_ptr<const Splits> splits)
       : rules_(rules), splits_(std::move(splits)) {
     if (!splits_) return;
     by_ends_.resize(splits_->flows().size());
@@ -21,7 +21,7 @@ class PathDrawer {
   }
 
   /// Replaces `path` and returns the hops of its first leg.
-  std::uint32_t draw(RouterId source, RouterId destination, Random& random, Path& path) {
+  std::uint32_t draw(RouterId source, RouterId destination, Random& random, routing::Path& path) {
     path.clear();
     if (source == destination) return 0;
     if (rules_.routing() == Routing::romm || rules_.routing() == Routing::rlb) {
@@ -32,7 +32,9 @@ class PathDrawer {
     // A rare length that is never drawn is replaced by the nearest that was.
     constexpr int most_tries = 64;
     std::uint32_t first_leg = draw_kind(bundle.minimal, source, destination, random, path);
-    const auto miss = [&](const Path& drawn) { return std::abs(static_cast<double>(drawn.size()) - bundle.hops); };
+    const auto miss = [&](const routing::Path& drawn) {
+      return std::abs(static_cast<double>(drawn.size()) - bundle.hops);
+    };
     for (int tries = 1; tries < most_tries && miss(path) > 0.5; ++tries) {
       const std::uint32_t leg = draw_kind(bundle.minimal, source, destination, random, candidate_);
       if (miss(candidate_) >= miss(path)) continue;
@@ -53,7 +55,8 @@ class PathDrawer {
     return {splits_->flows()[flow].source, splits_->flows()[flow].destination};
   }
 
-  std::uint32_t draw_kind(bool minimal, RouterId source, RouterId destination, Random& random, Path& path) const {
+  std::uint32_t draw_kind(bool minimal, RouterId source, RouterId destination, Random& random,
+                          routing::Path& path) const {
     path.clear();
     if (!minimal) return rules_.paths().sample_valiant(source, destination, random, path);
     rules_.paths().minimal().sample(source, destination, random, path);
@@ -68,7 +71,7 @@ class PathDrawer {
       for (const BundleShare& bundle : splits_->bundles(flow)) {
         if (bundle.share <= 0) continue;
         bundles.push_back({bundle.minimal, 0, bundle.share});
-        for (const Crossing& crossing : bundle.crossings) bundles.back().hops += crossing.times;
+        for (const routing::Crossing& crossing : bundle.crossings) bundles.back().hops += crossing.times;
       }
     }
     double position = random.unit();
@@ -76,11 +79,11 @@ class PathDrawer {
                          [&](const Bundle& one) { return (position -= one.share) < 0; });
   }
 
-  const RouteRules& rules_;
+  const sim::RouteRules& rules_;
   std::shared_ptr<const Splits> splits_;
   std::vector<std::uint32_t> by_ends_;
   std::vector<std::vector<Bundle>> bundles_;  // Of the flows drawn so far.
-  Path candidate_;
+  routing::Path candidate_;
 };
 
 /// The VCs of one class on one link. A request is a pool's number.
@@ -91,7 +94,7 @@ struct Pool {
 
 class FixedPlan : public Plan {
  public:
-  FixedPlan(const Fabric& fabric, const Demand& demand, const RouteRules& rules, const Throughput& solved,
+  FixedPlan(const Fabric& fabric, const Demand& demand, const sim::RouteRules& rules, const Throughput& solved,
             std::uint64_t seed, const Watch& watch)
       : Plan(fabric, demand, false) {
     loads = solved.loads;
@@ -105,7 +108,7 @@ class FixedPlan : public Plan {
       first_pool.push_back(pools.size());
     }
     PathDrawer drawer(rules, solved.splits);
-    Path path;
+    routing::Path path;
     std::vector<std::uint16_t> classes;
     const RouteDrawer draw = [&](TerminalId source, TerminalId destination, Random& random, std::vector<Hop>& hops) {
       const auto terminals = fabric.topology.terminals();
@@ -245,8 +248,8 @@ std::unique_ptr<Allocation> FixedPlan::start(double load) const {
 
 std::unique_ptr<Plan> fixed_plan(const Fabric& fabric, const Demand& demand, const SimulationOptions& options,
                                  const Watch& watch) {
-  const RouteRules rules(fabric.topology, options, watch);
-  const bool adapts = !is_oblivious(options.routing);
+  const sim::RouteRules rules(fabric.topology, options, watch);
+  const bool adapts = !routing::is_oblivious(options.routing);
   const Throughput solved = solve_throughput(fabric.topology, demand,
                                              {.routing = options.routing,
                                               .minimal = options.minimal,
@@ -259,4 +262,4 @@ std::unique_ptr<Plan> fixed_plan(const Fabric& fabric, const Demand& demand, con
   return watch.should_stop() ? nullptr : std::move(plan);
 }
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-namespace loadline::queueing {
+namespace loadline::latency {
 namespace {
 
 constexpr std::uint32_t unsorted = UINT32_MAX;
@@ -106,4 +106,4 @@ void Kinds::sort_links(const Fabric& fabric) {
   }
 }
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

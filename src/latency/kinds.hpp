@@ -4,7 +4,7 @@
 
 #include "latency/fabric.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 
 /// The routers and links that a translation of a torus maps onto each other, with its traffic. They behave alike, so
 /// the model solves one of each kind.
@@ -38,4 +38,4 @@ class Kinds {
   std::vector<std::uint32_t> of_link_;
 };
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

@@ -11,12 +11,8 @@
 #include "sim/options.hpp"
 #include "traffic/router_traffic.hpp"
 
-namespace loadline {
+namespace loadline::latency {
 namespace {
-
-using queueing::Fabric;
-using queueing::LinkId;
-using queueing::Plan;
 
 class LatencyModel {
  public:
@@ -40,8 +36,7 @@ class LatencyModel {
 
   LatencyPoint at(double load) const {
     if (load >= terminal_limit_) return {load, SimulationStatus::saturated};
-    LatencyPoint point =
-        fabric_.router.packet_flits == 1 ? single_flits(load) : queueing::solve_point(plan_, load, watch_);
+    LatencyPoint point = fabric_.router.packet_flits == 1 ? single_flits(load) : solve_point(plan_, load, watch_);
     if (point.parts) point.parts->hops = head_cycles_;
     return point;
   }
@@ -67,10 +62,10 @@ class LatencyModel {
       if (busy(link) >= 1) return {load, SimulationStatus::saturated};
     }
     double weights = 0, waits = 0;
-    for (const queueing::Route& route : plan_.routes.routes) {
+    for (const Route& route : plan_.routes.routes) {
       const double weight = demand_.sent()[route.source];
       weights += weight;
-      for (const queueing::Hop& hop : plan_.routes.hops_of(route)) {
+      for (const Hop& hop : plan_.routes.hops_of(route)) {
         waits += weight * (1 - hop.same_input) * busy(hop.link) / (2 * (1 - busy(hop.link)) * capacity(hop.link));
       }
     }
@@ -101,7 +96,7 @@ void require_modelled(const SimulationOptions& options, std::span<const double> 
     refuse(
         "--routing {}: the latency model does not cover it; choose duato, min, valiant, romm, rlb, min-adaptive or "
         "ugal",
-        name_of(routing_choices, options.routing));
+        name_of(routing::routing_choices, options.routing));
   }
   if (!options.vc_classes) {
     refuse("--no-vc-classes: the latency model cannot see a deadlock; leave the option out, or use `simulate`");
@@ -133,17 +128,17 @@ LatencyCurve model_latency(const Topology& topology, const Demand& demand, std::
                            const SimulationOptions& options, const RunControl& control) {
   const Watch watch(control);
   require_modelled(options, loads);
-  const Fabric fabric{topology, router_config(topology, options), channel_latencies(topology, options)};
+  const Fabric fabric{topology, router_config(topology, options), sim::channel_latencies(topology, options)};
   if (demand.terminals() != topology.terminals().size()) {
     refuse("the traffic has {} terminals and the network {}; build it for this network", demand.terminals(),
            topology.terminals().size());
   }
-  require_connected(topology, demand);
+  traffic::require_connected(topology, demand);
   LatencyCurve curve{.router = fabric.router};
   for (const double load : loads) curve.points.push_back({load, SimulationStatus::stopped});
   with_threads(control.threads, [&] {
-    const auto plan = options.routing == Routing::duato ? queueing::adaptive_plan(fabric, demand, options.seed, watch)
-                                                        : queueing::fixed_plan(fabric, demand, options, watch);
+    const auto plan = options.routing == Routing::duato ? adaptive_plan(fabric, demand, options.seed, watch)
+                                                        : fixed_plan(fabric, demand, options, watch);
     if (!plan) return;
     const LatencyModel model(*plan, watch);
     curve.mean_hops = model.mean_hops();
@@ -158,4 +153,4 @@ LatencyCurve model_latency(const Topology& topology, const Demand& demand, std::
   return curve;
 }
 
-}  // namespace loadline
+}  // namespace loadline::latency

@@ -7,7 +7,7 @@
 
 #include "loadline/simulate.hpp"
 
-namespace loadline {
+namespace loadline::latency {
 
 /// The mean cycles from a packet's creation to its tail's arrival, by cause. docs/latency.md derives each part.
 struct LatencyParts {
@@ -42,4 +42,4 @@ struct LatencyCurve {
 LatencyCurve model_latency(const Topology& topology, const Demand& demand, std::span<const double> loads,
                            const SimulationOptions& options, const RunControl& control = {});
 
-}  // namespace loadline
+}  // namespace loadline::latency

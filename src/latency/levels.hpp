@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-namespace loadline::queueing {
+namespace loadline::latency {
 
 inline constexpr std::size_t most_levels = 8;
 
@@ -29,4 +29,4 @@ inline Levels not_all(float share) {
   return {1 - powers, 1 - powers * (square * square)};
 }
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 namespace {
 
 constexpr std::uint32_t least_routes = 256;
@@ -193,4 +193,4 @@ Routes draw_routes(const Fabric& fabric, const Demand& demand, const Kinds& kind
   return drawn;
 }
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

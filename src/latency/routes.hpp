@@ -8,7 +8,7 @@
 #include "core/watch.hpp"
 #include "latency/kinds.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 
 struct Hop {
   LinkId link = 0;            ///< In `Routes`, its kind.
@@ -59,4 +59,4 @@ using RouteDrawer = std::function<void(TerminalId source, TerminalId destination
 Routes draw_routes(const Fabric& fabric, const Demand& demand, const Kinds& kinds, std::uint64_t seed,
                    const RouteDrawer& draw, const Watch& watch);
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

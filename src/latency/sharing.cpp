@@ -4,10 +4,10 @@
 
 #include "sim/limits.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 namespace {
 
-using Counts = std::array<float, most_vcs + 1>;
+using Counts = std::array<float, sim::most_vcs + 1>;
 
 }  // namespace
 
@@ -172,4 +172,4 @@ void Sharing::find_crowding(const Allocation& allocation) {
   }
 }
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

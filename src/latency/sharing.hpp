@@ -5,7 +5,7 @@
 #include "latency/allocation.hpp"
 #include "latency/levels.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 
 /// What the routes through a link bring to it, weighted by their traffic.
 struct Surroundings {
@@ -65,4 +65,4 @@ class Sharing {
   ByCount company_;
 };
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace loadline::queueing {
+namespace loadline::latency {
 
 VcChain::VcChain(std::uint32_t adaptive, std::uint32_t escapes, float commoner)
     : adaptive_(adaptive),
@@ -123,4 +123,4 @@ void VcChain::summarise() {
   escape_held_ = full() > 0 ? escape_held_ / full() : 0;
 }
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

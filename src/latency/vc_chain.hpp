@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace loadline::queueing {
+namespace loadline::latency {
 
 /// The Markov chain of one link's VCs. It is Dally's chain of their count, with the escape VCs told apart and with
 /// arrivals that depend on the state, as heads choose among links.
@@ -64,4 +64,4 @@ class VcChain {
   float escape_held_ = 0;
 };
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

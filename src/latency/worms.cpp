@@ -5,7 +5,7 @@
 
 #include "latency/sharing.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 namespace {
 
 constexpr int most_rounds = 250;
@@ -272,4 +272,4 @@ LatencyPoint solve_point(const Plan& plan, double load, const Watch& watch) {
   return {load, watch.should_stop() ? SimulationStatus::stopped : SimulationStatus::saturated};
 }
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

@@ -4,9 +4,9 @@
 #include "latency/allocation.hpp"
 #include "latency/latency.hpp"
 
-namespace loadline::queueing {
+namespace loadline::latency {
 
 /// Iterates from an empty network to the fixed point of VC occupancy, holding times and link sharing.
 LatencyPoint solve_point(const Plan& plan, double load, const Watch& watch);
 
-}  // namespace loadline::queueing
+}  // namespace loadline::latency

@@ -5,7 +5,7 @@
 
 #include "core/parallel.hpp"
 
-namespace loadline {
+namespace loadline::lp {
 
 /// Sets `total` to what `task(begin, end, own)` adds to `own` over about `pieces` parts of [0, count). The parts are
 /// summed in order, so rounding does not depend on the thread count.
@@ -25,4 +25,4 @@ void parallel_sum(std::size_t count, std::size_t pieces, std::span<Real> total, 
   }
 }
 
-}  // namespace loadline
+}  // namespace loadline::lp

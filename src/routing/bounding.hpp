@@ -2,7 +2,7 @@
 
 #include "loadline/routing.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 
 /// The routing whose LP bounds `routing`: itself, unless only the simulator has it.
 constexpr Routing bounding_routing(Routing routing) {
@@ -10,4 +10,4 @@ constexpr Routing bounding_routing(Routing routing) {
   return routing == Routing::duato ? Routing::min_adaptive : routing;
 }
 
-}  // namespace loadline
+}  // namespace loadline::routing

@@ -3,7 +3,7 @@
 #include "routing/grid_ports.hpp"
 #include "routing/minimal_sets.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 namespace {
 
 class DimensionOrder final : public NumberedPaths {
@@ -124,4 +124,4 @@ std::unique_ptr<const NumberedPaths> dimension_order_paths(const Topology& topol
   return std::make_unique<DimensionOrder>(topology);
 }
 
-}  // namespace loadline
+}  // namespace loadline::routing

@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 namespace {
 
 [[noreturn]] void refuse_grid(const Topology& topology) {
@@ -82,4 +82,4 @@ std::uint64_t GridPorts::expected_channels(RouterId routers) const {
   return total;
 }
 
-}  // namespace loadline
+}  // namespace loadline::routing

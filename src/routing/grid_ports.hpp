@@ -4,7 +4,7 @@
 
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 
 /// Finds the channels of an intact grid by router, dimension and way, in whatever order the network lists them.
 class GridPorts {
@@ -64,4 +64,4 @@ class GridPorts {
   std::vector<ChannelId> channels_;
 };
 
-}  // namespace loadline
+}  // namespace loadline::routing

@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "routing/minimal_sets.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 namespace {
 
 class Hierarchical final : public NumberedPaths {
@@ -166,4 +166,4 @@ std::unique_ptr<const NumberedPaths> hierarchical_paths(const Topology& topology
   return std::make_unique<Hierarchical>(topology);
 }
 
-}  // namespace loadline
+}  // namespace loadline::routing

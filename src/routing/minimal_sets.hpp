@@ -3,7 +3,7 @@
 #include "routing/paths.hpp"
 
 // The minimal sets that `Paths` chooses among.
-namespace loadline {
+namespace loadline::routing {
 
 /// The most paths that are listed for one pair.
 inline constexpr double most_listed_paths = 5e6;
@@ -35,4 +35,4 @@ std::unique_ptr<const MinimalPaths> surviving_paths(const Topology& damaged,
 /// The most hops of any path of the set, found from every destination's chain.
 std::uint32_t longest_by_search(const MinimalPaths& paths, RouterId routers);
 
-}  // namespace loadline
+}  // namespace loadline::routing

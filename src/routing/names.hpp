@@ -3,7 +3,7 @@
 #include "core/settings.hpp"
 #include "loadline/routing.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 
 inline constexpr Choice<Routing> routing_choices[] = {
     {"min", Routing::min, "a drawn minimal path"},
@@ -29,4 +29,4 @@ constexpr bool is_oblivious(Routing routing) {
   return routing == Routing::min || routing == Routing::valiant || routing == Routing::romm || routing == Routing::rlb;
 }
 
-}  // namespace loadline
+}  // namespace loadline::routing

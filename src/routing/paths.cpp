@@ -9,7 +9,7 @@
 #include "loadline/graph.hpp"
 #include "routing/minimal_sets.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 namespace {
 
 MinimalSet resolved_set(const TopologyParts& network, Routing routing, MinimalSet set) {
@@ -172,4 +172,4 @@ void Paths::list_valiant(RouterId source, RouterId destination, std::vector<Chan
   }
 }
 
-}  // namespace loadline
+}  // namespace loadline::routing

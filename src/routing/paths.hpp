@@ -8,7 +8,7 @@
 #include "loadline/routing.hpp"
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 
 using Path = std::vector<ChannelId>;
 
@@ -98,4 +98,4 @@ class Paths {
   std::shared_ptr<const Pools> pools_;
 };
 
-}  // namespace loadline
+}  // namespace loadline::routing

@@ -6,7 +6,7 @@
 #include "routing/grid_ports.hpp"
 #include "routing/names.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 namespace {
 
 constexpr std::size_t most_axes = 32;  // Each has two routers or more, and ids have 32 bits.
@@ -177,4 +177,4 @@ double QuadrantPaths::minimal_chance(RouterId source, RouterId destination) cons
   return chance;
 }
 
-}  // namespace loadline
+}  // namespace loadline::routing

@@ -4,7 +4,7 @@
 
 #include "routing/paths.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 
 /// The paths of `romm` and `rlb` on an intact torus. Safe to share between threads, and cheap to copy.
 class QuadrantPaths {
@@ -24,4 +24,4 @@ class QuadrantPaths {
   std::shared_ptr<const Tables> tables_;
 };
 
-}  // namespace loadline
+}  // namespace loadline::routing

@@ -7,7 +7,7 @@
 #include "core/memory.hpp"
 #include "routing/minimal_sets.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 namespace {
 
 constexpr std::uint32_t unreached = ~std::uint32_t{0};
@@ -220,4 +220,4 @@ std::unique_ptr<const MinimalPaths> shortest_paths(const Topology& topology) {
   return std::make_unique<Shortest>(topology);
 }
 
-}  // namespace loadline
+}  // namespace loadline::routing

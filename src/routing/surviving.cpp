@@ -3,7 +3,7 @@
 
 #include "routing/minimal_sets.hpp"
 
-namespace loadline {
+namespace loadline::routing {
 namespace {
 
 // For each channel of the undamaged network, its id now, or `no_channel`.
@@ -122,4 +122,4 @@ std::unique_ptr<const MinimalPaths> surviving_paths(const Topology& damaged,
   return std::make_unique<Surviving>(damaged, std::move(intact));
 }
 
-}  // namespace loadline
+}  // namespace loadline::routing

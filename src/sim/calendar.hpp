@@ -8,7 +8,7 @@
 
 #include "sim/state.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// Events by the cycle in which they fall due. Each near cycle has a chain of pages, and used pages are reused at once,
 /// so memory follows the events that are pending, and stays in the cache.
@@ -73,4 +73,4 @@ class Calendar {
   std::multimap<Cycle, Event> distant_;
 };
 
-}  // namespace loadline
+}  // namespace loadline::sim

@@ -7,7 +7,7 @@
 #include "core/parallel.hpp"
 #include "loadline/graph.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 namespace {
 
 using Leg = std::span<const ChannelId>;
@@ -204,16 +204,17 @@ struct PathExtremes {
   }
 };
 
-PathExtremes extremes_between(const MinimalPaths& paths, const std::vector<RouterId>& hosts,
+PathExtremes extremes_between(const routing::MinimalPaths& paths, const std::vector<RouterId>& hosts,
                               const std::vector<std::uint8_t>& descends, const Watch& watch) {
   std::vector<PathExtremes> into(hosts.size());
   parallel_pieces(hosts.size(), 16, [&](std::size_t begin, std::size_t end) {
-    PathDag dag;
+    routing::PathDag dag;
     std::vector<PathExtremes> from;
     for (std::size_t index = begin; index < end && !watch.should_stop(); ++index) {
       paths.toward(hosts[index], dag);
       from.assign(dag.states, {});
-      for (const PathDag::Arc& arc : dag.arcs) from[arc.from].include(from[arc.to].after_hop(descends[arc.channel]));
+      for (const routing::PathDag::Arc& arc : dag.arcs)
+        from[arc.from].include(from[arc.to].after_hop(descends[arc.channel]));
       for (const RouterId host : hosts) into[index].include(from[host]);
     }
   });
@@ -233,7 +234,7 @@ std::vector<RouterId> leg_ends(const Topology& topology) {
   return ends;
 }
 
-std::unique_ptr<const LegClasses> searched_classes(const Paths& paths, const Watch& watch) {
+std::unique_ptr<const LegClasses> searched_classes(const routing::Paths& paths, const Watch& watch) {
   const Topology& topology = paths.topology();
   const std::vector<RouterId> hosts = leg_ends(topology);
   if (hosts.empty()) return single_class();
@@ -251,7 +252,7 @@ std::unique_ptr<const LegClasses> searched_classes(const Paths& paths, const Wat
 
 }  // namespace
 
-std::unique_ptr<const LegClasses> minimal_leg_classes(const Paths& paths, const Watch& watch) {
+std::unique_ptr<const LegClasses> minimal_leg_classes(const routing::Paths& paths, const Watch& watch) {
   const Topology& topology = paths.topology();
   if (topology.parts().intact || paths.set() == MinimalSet::shortest) return searched_classes(paths, watch);
   if (paths.set() == MinimalSet::hierarchical) return std::make_unique<GroupClasses>(topology);
@@ -269,4 +270,4 @@ std::unique_ptr<const LegClasses> hop_classes(std::uint32_t longest) { return st
 
 std::unique_ptr<const LegClasses> single_class() { return std::make_unique<SingleClass>(); }
 
-}  // namespace loadline
+}  // namespace loadline::sim

@@ -7,7 +7,7 @@
 #include "core/watch.hpp"
 #include "routing/paths.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// Gives each hop of one leg of a path a class of VCs, so that no legs can wait for each other in a circle.
 /// Safe to share between threads.
@@ -22,7 +22,7 @@ class LegClasses {
 
 /// The scheme with the fewest classes that is known to suit the minimal paths of `paths`. A family's own scheme holds
 /// only on the intact network; elsewhere the paths are searched. If `watch` ends that search, the result must not run.
-std::unique_ptr<const LegClasses> minimal_leg_classes(const Paths& paths, const Watch& watch);
+std::unique_ptr<const LegClasses> minimal_leg_classes(const routing::Paths& paths, const Watch& watch);
 /// For a whole path of `romm` or `rlb`, taken as one leg.
 std::unique_ptr<const LegClasses> quadrant_classes(const Topology& torus);
 /// For any paths of at most `longest` hops.
@@ -30,4 +30,4 @@ std::unique_ptr<const LegClasses> hop_classes(std::uint32_t longest);
 /// One class for everything, which is safe only where the paths themselves are.
 std::unique_ptr<const LegClasses> single_class();
 
-}  // namespace loadline
+}  // namespace loadline::sim

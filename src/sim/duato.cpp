@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 namespace {
 
 const Topology& intact_torus_or_mesh(const Topology& topology) {
@@ -17,11 +17,11 @@ const Topology& intact_torus_or_mesh(const Topology& topology) {
 
 DuatoRouting::DuatoRouting(const Topology& topology) : ports_(intact_torus_or_mesh(topology)) {}
 
-DuatoRouting::Escape DuatoRouting::choices(RouterId router, RouterId destination, Path& nearer) const {
+DuatoRouting::Escape DuatoRouting::choices(RouterId router, RouterId destination, routing::Path& nearer) const {
   nearer.clear();
   Escape escape;
   RouterId rest = router;
-  for (const GridPorts::Axis& axis : ports_.axes()) {
+  for (const routing::GridPorts::Axis& axis : ports_.axes()) {
     const std::uint32_t from = rest % axis.size;
     const std::uint32_t to = destination % axis.size;
     rest /= axis.size;
@@ -43,4 +43,4 @@ DuatoRouting::Escape DuatoRouting::choices(RouterId router, RouterId destination
   return escape;
 }
 
-}  // namespace loadline
+}  // namespace loadline::sim

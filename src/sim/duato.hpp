@@ -3,7 +3,7 @@
 #include "routing/grid_ports.hpp"
 #include "routing/paths.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// Duato's protocol: any channel that brings a packet nearer on an adaptive VC, or dimension order on an escape VC.
 class DuatoRouting {
@@ -19,10 +19,10 @@ class DuatoRouting {
   /// The lowest VCs of every channel are the escape VCs.
   std::uint32_t escape_vcs() const { return ports_.kind() == Grid::Kind::mesh ? 1 : 2; }
   /// Replaces `nearer` with the channels that bring a packet nearer. The two routers must differ.
-  Escape choices(RouterId router, RouterId destination, Path& nearer) const;
+  Escape choices(RouterId router, RouterId destination, routing::Path& nearer) const;
 
  private:
-  GridPorts ports_;
+  routing::GridPorts ports_;
 };
 
-}  // namespace loadline
+}  // namespace loadline::sim

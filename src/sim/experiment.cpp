@@ -9,7 +9,7 @@
 #include "sim/statistics.hpp"
 #include "traffic/router_traffic.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 namespace {
 
 double total_rate(const Demand& demand) { return std::reduce(demand.sent().begin(), demand.sent().end()); }
@@ -251,7 +251,7 @@ Testbed::Testbed(const Topology& topology, const Demand& traffic, const Simulati
       std::max(options.cycles.value_or(0), options.warmup_cycles.value_or(0)) > most_cycles) {
     refuse("--cycles or --warmup-cycles is out of range; measure from 1 cycle to the limit of {}", most_cycles);
   }
-  require_connected(topology, demand);
+  traffic::require_connected(topology, demand);
 }
 
 LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Watch& watch) {
@@ -285,4 +285,4 @@ LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const 
   return trial;
 }
 
-}  // namespace loadline
+}  // namespace loadline::sim

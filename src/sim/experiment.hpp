@@ -4,7 +4,7 @@
 #include "sim/fabric.hpp"
 #include "sim/sources.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// The share of its flits that every sender must deliver for a load to count as carried.
 inline constexpr double required_share = 0.98;
@@ -33,4 +33,4 @@ struct LoadTrial {
 
 LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Watch& watch);
 
-}  // namespace loadline
+}  // namespace loadline::sim

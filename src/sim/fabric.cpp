@@ -11,7 +11,7 @@
 #include "sim/options.hpp"
 #include "sim/state.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 namespace {
 
 RouterConfig preset_config(RouterPreset preset) {
@@ -25,7 +25,7 @@ void require_within(const char* option, double value, double most) {
 
 RouterConfig configured(const RouteRules& rules, const SimulationOptions& options) {
   const RouterConfig preset = preset_config(options.router);
-  const std::string routing = name_of(routing_choices, options.routing);
+  const std::string routing = name_of(routing::routing_choices, options.routing);
   const std::string& network = rules.paths().topology().parts().name;
   const std::uint32_t needed = rules.vcs_needed();
   if (needed > most_vcs) {
@@ -137,7 +137,7 @@ Fabric::Fabric(const Topology& network, SimulationOptions chosen, const Watch& w
   const std::uint32_t preset_vcs = preset_config(options.router).vcs;
   if (!options.vcs && router.vcs > preset_vcs) {
     notes.push_back(fmt::format("The preset's {} VCs were raised to {}, which {} needs here to be free of deadlock.",
-                                preset_vcs, router.vcs, name_of(routing_choices, options.routing)));
+                                preset_vcs, router.vcs, name_of(routing::routing_choices, options.routing)));
   }
   LaneLayout(*this).lay_out();
   if (options.routing == Routing::min_adaptive) dags.emplace(rules.paths());
@@ -152,9 +152,13 @@ double Fabric::crossing_cycles() const {
   return (rules.longest() + 2) * (3 / router.speedup + latency + 1) + router.packet_flits * per_flit;
 }
 
+}  // namespace loadline::sim
+
+namespace loadline {
+
 RouterConfig router_config(const Topology& topology, const SimulationOptions& options) {
-  channel_latencies(topology, options);
-  return configured(RouteRules(topology, options, Watch({})), options);
+  sim::channel_latencies(topology, options);
+  return sim::configured(sim::RouteRules(topology, options, Watch({})), options);
 }
 
 }  // namespace loadline

@@ -7,7 +7,7 @@
 #include "sim/least_queued.hpp"
 #include "sim/route_rules.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 using LaneId = std::uint32_t;
 
@@ -54,4 +54,4 @@ struct Fabric {
   std::uint32_t class_bits = 0;
 };
 
-}  // namespace loadline
+}  // namespace loadline::sim

@@ -4,9 +4,9 @@
 
 #include "core/memory.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
-MinimalDags::MinimalDags(const Paths& paths)
+MinimalDags::MinimalDags(const routing::Paths& paths)
     : paths_(paths), built_(paths.topology().routers()), dags_(paths.topology().routers()) {
   if (paths.topology().terminals().empty()) return;
   const Dag& one = toward(paths.topology().terminals().front().router);
@@ -17,11 +17,11 @@ MinimalDags::MinimalDags(const Paths& paths)
 const MinimalDags::Dag& MinimalDags::toward(RouterId destination) const {
   Dag& dag = dags_[destination];
   std::call_once(built_[destination], [&] {
-    PathDag full;
+    routing::PathDag full;
     paths_.minimal().toward(destination, full);
     dag.leaving.resize(full.states);
     dag.arcs.reserve(full.arcs.size());
-    for (const PathDag::Arc& arc : full.arcs) {
+    for (const routing::PathDag::Arc& arc : full.arcs) {
       if (dag.leaving[arc.from].count++ == 0) dag.leaving[arc.from].first = dag.arcs.size();
       dag.arcs.push_back({arc.to, arc.channel});
     }
@@ -30,7 +30,7 @@ const MinimalDags::Dag& MinimalDags::toward(RouterId destination) const {
 }
 
 void LeastQueuedSearch::append(const MinimalDags::Dag& dag, RouterId source, const Queue& queue, Random& random,
-                               Path& path) {
+                               routing::Path& path) {
   if (best_.size() < dag.leaving.size()) best_.resize(dag.leaving.size());
   ++search_;
   cost_from(dag, source, queue, random);
@@ -57,4 +57,4 @@ double LeastQueuedSearch::cost_from(const MinimalDags::Dag& dag, std::uint32_t s
   return best.cost;
 }
 
-}  // namespace loadline
+}  // namespace loadline::sim

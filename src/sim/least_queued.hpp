@@ -5,7 +5,7 @@
 
 #include "routing/paths.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// The minimal paths into each destination, built when first asked for. Safe to share between threads.
 class MinimalDags {
@@ -24,11 +24,11 @@ class MinimalDags {
   };
 
   /// Throws InputError if they would not all fit in memory.
-  explicit MinimalDags(const Paths& paths);
+  explicit MinimalDags(const routing::Paths& paths);
   const Dag& toward(RouterId destination) const;
 
  private:
-  Paths paths_;
+  routing::Paths paths_;
   mutable std::vector<std::once_flag> built_;
   mutable std::vector<Dag> dags_;
 };
@@ -38,7 +38,7 @@ class LeastQueuedSearch {
  public:
   using Queue = std::function<double(ChannelId)>;
 
-  void append(const MinimalDags::Dag& dag, RouterId source, const Queue& queue, Random& random, Path& path);
+  void append(const MinimalDags::Dag& dag, RouterId source, const Queue& queue, Random& random, routing::Path& path);
 
  private:
   struct Best {
@@ -52,4 +52,4 @@ class LeastQueuedSearch {
   std::uint64_t search_ = 0;
 };
 
-}  // namespace loadline
+}  // namespace loadline::sim

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace loadline {
+namespace loadline::sim {
 
 inline constexpr std::uint32_t most_vcs = 64;  ///< A set of VCs is one word.
 inline constexpr std::uint32_t most_packet_flits = 65'535;
@@ -15,4 +15,4 @@ inline constexpr std::uint64_t most_cycles = 1'000'000'000;
 inline constexpr double most_speedup = 64;
 inline constexpr double most_load = most_lanes;
 
-}  // namespace loadline
+}  // namespace loadline::sim

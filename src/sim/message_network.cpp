@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "sim/network.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 class MessageNetwork::State final : PacketFeed {
  public:
@@ -52,7 +52,7 @@ class MessageNetwork::State final : PacketFeed {
     TerminalId destination = 0;
     std::uint64_t unsent = 0;
     std::uint64_t undelivered = 0;
-    Path route;
+    routing::Path route;
   };
 
   bool joins(std::span<const ChannelId> route, TerminalId from, TerminalId to) const {
@@ -117,4 +117,4 @@ const RouterConfig& MessageNetwork::router() const { return state_->fabric.route
 
 std::span<const std::string> MessageNetwork::notes() const { return state_->fabric.notes; }
 
-}  // namespace loadline
+}  // namespace loadline::sim

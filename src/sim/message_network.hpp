@@ -8,7 +8,7 @@
 
 #include "loadline/simulate.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// The flit-level core, fed with whole messages by a caller who decides what waits for what.
 class MessageNetwork {
@@ -36,4 +36,4 @@ class MessageNetwork {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace loadline
+}  // namespace loadline::sim

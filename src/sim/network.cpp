@@ -4,7 +4,7 @@
 
 #include "sim/prefetch.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 namespace {
 
 VcSet lowest_vcs(std::uint32_t count) { return count == 64 ? ~VcSet{0} : (VcSet{1} << count) - 1; }
@@ -300,7 +300,7 @@ inline bool Network::adapts(VcId id) const {
 }
 
 // What the waiting head of a VC could take. Under Duato's protocol, the adaptive VCs come before the escape VCs.
-void Network::list_requests(VcId id, std::vector<Request>& requests, Path& nearer) const {
+void Network::list_requests(VcId id, std::vector<Request>& requests, routing::Path& nearer) const {
   requests.clear();
   Packet& packet = packets_[vcs_[id].front];
   if (!adapts(id)) {
@@ -416,4 +416,4 @@ inline void Network::forward(VcId id, Cycle leaves) {
           place_of(id), place_of(vc.out), now_, arrives});
 }
 
-}  // namespace loadline
+}  // namespace loadline::sim

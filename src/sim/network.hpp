@@ -8,7 +8,7 @@
 #include "sim/calendar.hpp"
 #include "sim/planner.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// Where a network's packets come from and go to.
 class PacketFeed {
@@ -110,7 +110,7 @@ class Network {
   void enqueue(VcId& last, VcId id);
   // Duato's protocol, where a head may wait for several lanes.
   bool adapts(VcId id) const;
-  void list_requests(VcId id, std::vector<Request>& requests, Path& nearer) const;
+  void list_requests(VcId id, std::vector<Request>& requests, routing::Path& nearer) const;
   bool try_adaptive(VcId id, VcList& list);
   void retry_adaptive(RouterId router, VcList& list);
   // Switch allocation.
@@ -145,7 +145,7 @@ class Network {
   std::vector<VcId> last_adaptive_waiter_;
   VcSet adaptive_vcs_ = 0;
   std::vector<Request> requests_;
-  Path nearer_;
+  routing::Path nearer_;
   Random random_;
 
   /// The VCs that ask for the switch in this router step, oldest request first, in the next, and in the one after.
@@ -164,4 +164,4 @@ class Network {
   std::function<void(const FlitMove&)> audit_;
 };
 
-}  // namespace loadline
+}  // namespace loadline::sim

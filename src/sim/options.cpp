@@ -9,7 +9,7 @@
 #include "routing/names.hpp"
 #include "sim/limits.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 namespace {
 
 std::vector<LinkLatency> parse_link_latencies(const std::string& text, const std::string& place) {
@@ -65,8 +65,8 @@ SimulationOptions simulation_options_from(const Settings& settings) {
   SimulationOptions options;
   const auto has = [&](std::string_view key) { return settings.declares(key); };
   const auto given = [&](std::string_view key) { return has(key) && settings.given(key); };
-  if (has("routing")) options.routing = settings.choice("routing", routing_choices);
-  if (has("minimal")) options.minimal = settings.choice("minimal", minimal_set_choices);
+  if (has("routing")) options.routing = settings.choice("routing", routing::routing_choices);
+  if (has("minimal")) options.minimal = settings.choice("minimal", routing::minimal_set_choices);
   if (has("seed")) options.seed = settings.integer("seed", 0, std::numeric_limits<std::int64_t>::max());
   if (has("router")) options.router = settings.choice("router", router_choices);
   if (given("packet-flits")) options.packet_flits = settings.integer("packet-flits", 1, most_packet_flits);
@@ -130,4 +130,4 @@ std::vector<std::uint32_t> channel_latencies(const Topology& topology, const Sim
   return latencies;
 }
 
-}  // namespace loadline
+}  // namespace loadline::sim

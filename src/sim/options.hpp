@@ -6,7 +6,7 @@
 #include "core/settings.hpp"
 #include "loadline/simulate.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 inline constexpr Choice<RouterPreset> router_choices[] = {
     {"ideal", RouterPreset::ideal, "1-flit packets, 8 VCs of 64 flits, speed-up 4"},
@@ -34,4 +34,4 @@ std::vector<double> parse_loads(std::string_view text, std::string_view place);
 /// Each channel's latency in cycles. Throws InputError if a link class is not one of the network's.
 std::vector<std::uint32_t> channel_latencies(const Topology& topology, const SimulationOptions& options);
 
-}  // namespace loadline
+}  // namespace loadline::sim

@@ -4,7 +4,7 @@
 
 #include "core/memory.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 static_assert(offsetof(Packet, step) + sizeof(Packet::step) == Packet::header_bytes);
 
@@ -29,4 +29,4 @@ PacketId PacketPool::fresh() {
   return used_++;
 }
 
-}  // namespace loadline
+}  // namespace loadline::sim

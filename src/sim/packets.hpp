@@ -6,7 +6,7 @@
 
 #include "sim/state.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// A packet in the network. Its hops follow it in memory; the last one is its ejection lane.
 struct Packet {
@@ -59,4 +59,4 @@ class PacketPool {
   std::uint32_t live_ = 0;
 };
 
-}  // namespace loadline
+}  // namespace loadline::sim

@@ -2,7 +2,7 @@
 
 #include "routing/names.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 Planner::Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const Cycle& now)
     : fabric_(fabric),
@@ -12,7 +12,7 @@ Planner::Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const Cyc
       random_(fabric.options.seed, 0x706c616e),
       next_lane_(fabric.lanes.size()) {}
 
-bool Planner::reads_queues() const { return !is_oblivious(rules_.routing()) && rules_.duato() == nullptr; }
+bool Planner::reads_queues() const { return !routing::is_oblivious(rules_.routing()) && rules_.duato() == nullptr; }
 
 inline double Planner::queue(ChannelId channel) const {
   const LaneRange& range = fabric_.channel_lanes[channel];
@@ -22,7 +22,7 @@ inline double Planner::queue(ChannelId channel) const {
   return flits;
 }
 
-inline double Planner::cost(const Path& path) const {
+inline double Planner::cost(const routing::Path& path) const {
   if (rules_.routing() != Routing::ugal) return queue(path.front()) * static_cast<double>(path.size());
   double sum = 0;
   for (const ChannelId channel : path) sum += queue(channel);
@@ -35,7 +35,7 @@ void Planner::plan(Packet& packet, RouterId router) {
   minimal_.clear();
   if (packet.step > 0) return reconsider(packet, router, target);
   if (router == target || rules_.duato() != nullptr) return write(packet, {}, 0);
-  if (is_oblivious(rules_.routing())) return plan_oblivious(packet, router, target);
+  if (routing::is_oblivious(rules_.routing())) return plan_oblivious(packet, router, target);
   if (rules_.routing() == Routing::min_adaptive) {
     search_.append(
         fabric_.dags->toward(target), router, [this](ChannelId channel) { return queue(channel); }, random_, minimal_);
@@ -107,4 +107,4 @@ inline std::uint16_t Planner::exit_of(const LaneRange& range) {
   return range.exit + (lane << fabric_.class_bits);
 }
 
-}  // namespace loadline
+}  // namespace loadline::sim

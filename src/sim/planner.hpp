@@ -5,7 +5,7 @@
 #include "sim/fabric.hpp"
 #include "sim/packets.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// Chooses packets' paths in one run, from the queues as they stand.
 class Planner {
@@ -23,7 +23,7 @@ class Planner {
  private:
   /// The flits that wait for the channel in the router before it.
   double queue(ChannelId channel) const;
-  double cost(const Path& path) const;
+  double cost(const routing::Path& path) const;
   void plan_oblivious(Packet& packet, RouterId router, RouterId target);
   /// Takes a drawn Valiant path if it costs less than `minimal_`.
   bool divert(Packet& packet, RouterId router, RouterId target);
@@ -36,10 +36,10 @@ class Planner {
   const std::vector<Lane>& lanes_;
   const Cycle& now_;
   Random random_;
-  Path minimal_;
-  Path detour_;
+  routing::Path minimal_;
+  routing::Path detour_;
   LeastQueuedSearch search_;
   std::vector<std::uint8_t> next_lane_;  ///< At the first lane of each link that has several.
 };
 
-}  // namespace loadline
+}  // namespace loadline::sim

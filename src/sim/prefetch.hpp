@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-namespace loadline {
+namespace loadline::sim {
 
 /// Starts to load `record` into the cache.
 template <class Record>
@@ -27,4 +27,4 @@ void for_each_prefetched(std::span<const Item> items, bool looks_ahead, const Fa
   }
 }
 
-}  // namespace loadline
+}  // namespace loadline::sim

@@ -4,12 +4,12 @@
 
 #include "core/error.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 namespace {
 
 bool is_quadrant_routing(Routing routing) { return routing == Routing::romm || routing == Routing::rlb; }
 
-Paths paths_to_simulate(const Topology& topology, const SimulationOptions& options) {
+routing::Paths paths_to_simulate(const Topology& topology, const SimulationOptions& options) {
   if (options.routing == Routing::optimal) {
     refuse("--routing optimal: it is a bound on every routing, which no router runs; simulate ugal or min-adaptive");
   }
@@ -79,4 +79,4 @@ bool RouteRules::reconsiders(std::span<const ChannelId> minimal) const {
   return in_one_group(first.from, first.to) && !in_one_group(first.from, channels[minimal.back()].to);
 }
 
-}  // namespace loadline
+}  // namespace loadline::sim

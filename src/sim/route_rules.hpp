@@ -8,7 +8,7 @@
 #include "sim/classes.hpp"
 #include "sim/duato.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// Where a routing may send a packet, and on which class of VCs. The classes of a channel are those of a first leg,
 /// those of a second leg if there can be one, and under PAR one for a first hop that may yet be regretted. A packet
@@ -21,8 +21,8 @@ class RouteRules {
              std::uint32_t longest_fixed_route = 0);
 
   Routing routing() const { return routing_; }
-  const Paths& paths() const { return paths_; }
-  const QuadrantPaths& quadrants() const { return *quadrants_; }
+  const routing::Paths& paths() const { return paths_; }
+  const routing::QuadrantPaths& quadrants() const { return *quadrants_; }
   /// Null under any other routing.
   const DuatoRouting* duato() const { return duato_ ? &*duato_ : nullptr; }
   /// At least the hops of any path.
@@ -42,8 +42,8 @@ class RouteRules {
   bool in_one_group(RouterId first, RouterId second) const;
 
   Routing routing_;
-  Paths paths_;
-  std::optional<QuadrantPaths> quadrants_;
+  routing::Paths paths_;
+  std::optional<routing::QuadrantPaths> quadrants_;
   std::optional<DuatoRouting> duato_;
   std::unique_ptr<const LegClasses> leg_classes_;
   bool uses_classes_;
@@ -52,4 +52,4 @@ class RouteRules {
   std::uint32_t vcs_needed_ = 1;
 };
 
-}  // namespace loadline
+}  // namespace loadline::sim

@@ -5,7 +5,7 @@
 #include "sim/experiment.hpp"
 #include "sim/limits.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 namespace {
 
 // The load at which some terminal sends or receives all that it can.
@@ -108,13 +108,17 @@ class SaturationSearch {
 
 }  // namespace
 
+}  // namespace loadline::sim
+
+namespace loadline {
+
 Saturation find_saturation(const Topology& topology, const Demand& demand, const SimulationOptions& options,
                            const RunControl& control) {
   const Watch watch(control);
   Saturation found;
   with_threads(control.threads, [&] {
-    const Testbed testbed(topology, demand, options, watch);
-    found = SaturationSearch(testbed, watch).run();
+    const sim::Testbed testbed(topology, demand, options, watch);
+    found = sim::SaturationSearch(testbed, watch).run();
   });
   return found;
 }

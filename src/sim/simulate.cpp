@@ -15,18 +15,19 @@ Simulation simulate(const Topology& topology, const Demand& demand, double load,
 std::vector<Simulation> simulate_loads(const Topology& topology, const Demand& demand, std::span<const double> loads,
                                        const SimulationOptions& options, const RunControl& control) {
   for (const double load : loads) {
-    if (!(load > 0 && load <= most_load)) refuse("--load is {:g}; give a load above 0 and up to {:g}", load, most_load);
+    if (!(load > 0 && load <= sim::most_load))
+      refuse("--load is {:g}; give a load above 0 and up to {:g}", load, sim::most_load);
   }
   const Watch watch(control);
   std::vector<Simulation> results(loads.size());
   with_threads(control.threads, [&] {
-    const Testbed testbed(topology, demand, options, watch);
+    const sim::Testbed testbed(topology, demand, options, watch);
     parallel_for(loads.size(), [&](std::size_t index) {
       if (index > 0 && watch.should_stop()) {
         results[index] = {
             .status = SimulationStatus::stopped, .offered = loads[index], .router = testbed.fabric.router};
       } else {
-        results[index] = run_trial(testbed, loads[index], Purpose::latency, watch).result;
+        results[index] = sim::run_trial(testbed, loads[index], sim::Purpose::latency, watch).result;
       }
     });
   });

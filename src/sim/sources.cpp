@@ -5,7 +5,7 @@
 
 #include "core/memory.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 Destinations::Destinations(const Demand& demand) : first_range_(demand.terminals() + 1) {
   const auto for_each_range = [&](const auto& visit) {
@@ -51,4 +51,4 @@ void BernoulliClock::draw() {
   next_ = static_cast<Cycle>(trial_ / trials_per_cycle_);
 }
 
-}  // namespace loadline
+}  // namespace loadline::sim

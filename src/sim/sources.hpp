@@ -6,7 +6,7 @@
 #include "loadline/traffic.hpp"
 #include "sim/state.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// Draws the destinations of a demand's packets. Safe to share between threads.
 class Destinations {
@@ -51,4 +51,4 @@ class BernoulliClock {
   std::uint64_t taken_ = 0;
 };
 
-}  // namespace loadline
+}  // namespace loadline::sim

@@ -6,7 +6,7 @@
 
 // The records that the core's inner loops touch, each within one cache line. A VC's id is its lane's id followed by
 // its place in the lane. Flits are only counted: those of a packet follow its head through the same VCs, in order.
-namespace loadline {
+namespace loadline::sim {
 
 using Cycle = std::int64_t;
 using VcId = std::uint32_t;
@@ -69,4 +69,4 @@ struct alignas(64) Lane {
 };
 static_assert(sizeof(Lane) == 64);
 
-}  // namespace loadline
+}  // namespace loadline::sim

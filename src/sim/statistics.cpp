@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-namespace loadline {
+namespace loadline::sim {
 namespace {
 
 // The 97.5th percentile of Student's t, by degrees of freedom from 1.
@@ -156,4 +156,4 @@ WorstShare worst_share(std::span<const SenderCounts> samples) {
   return worst;
 }
 
-}  // namespace loadline
+}  // namespace loadline::sim

@@ -7,7 +7,7 @@
 
 #include "loadline/simulate.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 /// A measurement is cut into at most so many batches, whose spread gives its sampling error.
 inline constexpr std::size_t batch_count = 16;
@@ -73,4 +73,4 @@ struct WorstShare {
 /// that keeps up also differs, by chance, between the first and the last.
 WorstShare worst_share(std::span<const SenderCounts> samples);
 
-}  // namespace loadline
+}  // namespace loadline::sim

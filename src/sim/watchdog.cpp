@@ -2,7 +2,7 @@
 
 #include "sim/network.hpp"
 
-namespace loadline {
+namespace loadline::sim {
 
 // Finds the largest set of VCs in which each waits only for others of the set. It reads the state and not the clock, so
 // it finds a deadlock while other traffic still flows, and never mistakes a long wait for one.
@@ -66,9 +66,9 @@ class Network::Watchdog {
   std::vector<bool> stuck_;
   std::vector<VcId> suspects_;
   std::vector<Request> requests_;
-  Path nearer_;
+  routing::Path nearer_;
 };
 
 std::vector<ChannelId> Network::find_deadlock() const { return Watchdog(*this).cycle(); }
 
-}  // namespace loadline
+}  // namespace loadline::sim

@@ -57,23 +57,24 @@ std::size_t result_index(std::string_view key) {
 
 const std::vector<Parameter>& simulator_parameters() {
   static const auto parameters =
-      simulation_parameters() +
+      sim::simulation_parameters() +
       std::vector<Parameter>{{"load", "X", "flits per cycle; without it, saturation is found"}};
   return parameters;
 }
 
 // The product varies the last key fastest, so this order puts the cases that share the most next to each other.
 const std::vector<Parameter>& case_parameters() {
-  static const auto parameters =
-      std::vector<Parameter>{{"topology", "TOPOLOGY", "a family, a preset or a file"}} + failure_parameters() +
-      std::vector<Parameter>{{"seed", "N", "seeds whatever names no seed of its own", "1"}} + workload_parameters() +
-      solver_parameters() + std::vector<Parameter>{{"run", "ENGINES", "lp, simulate, both or latency", "lp"}} +
-      simulator_parameters();
+  static const auto parameters = std::vector<Parameter>{{"topology", "TOPOLOGY", "a family, a preset or a file"}} +
+                                 topology::failure_parameters() +
+                                 std::vector<Parameter>{{"seed", "N", "seeds whatever names no seed of its own", "1"}} +
+                                 analysis::workload_parameters() + analysis::solver_parameters() +
+                                 std::vector<Parameter>{{"run", "ENGINES", "lp, simulate, both or latency", "lp"}} +
+                                 simulator_parameters();
   return parameters;
 }
 
 bool is_failure_key(std::string_view key) {
-  static const auto failures = failure_parameters();
+  static const auto failures = topology::failure_parameters();
   return find_parameter(failures, key) != nullptr;
 }
 

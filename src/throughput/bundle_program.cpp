@@ -9,7 +9,7 @@
 #include "throughput/path_search.hpp"
 #include "throughput/setup_watch.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 using Grain = Bundling::Grain;
@@ -22,7 +22,7 @@ std::vector<double> rates_of(std::span<const Flow> flows) {
 
 class BundleProgram final : public FlowProgram {
  public:
-  BundleProgram(const Paths& paths, std::vector<Flow>&& all, const Bundling& bundling, const Watch& watch,
+  BundleProgram(const routing::Paths& paths, std::vector<Flow>&& all, const Bundling& bundling, const Watch& watch,
                 KernelChoice kernel)
       : FlowProgram(paths.topology(), all, rates_of(all)), legs_(paths, watch), bundling_(bundling) {
     all = {};
@@ -124,7 +124,7 @@ class BundleProgram final : public FlowProgram {
     std::vector<Bundle> bundles;
     std::vector<Unlisted> unlisted;
 
-    void add_path(const Path& path, Bundle::Kind kind) {
+    void add_path(const routing::Path& path, Bundle::Kind kind) {
       listing.add_path(path);
       bundles.push_back({kind, true, static_cast<std::uint16_t>(path.size())});
     }
@@ -154,15 +154,15 @@ class BundleProgram final : public FlowProgram {
     amounts_by_slot_.resize(by_slot_.size());
   }
 
-  void add_minimal(const Flow& flow, Grain grain, std::vector<ChancePath>& scratch, Columns& to) const {
+  void add_minimal(const Flow& flow, Grain grain, std::vector<routing::ChancePath>& scratch, Columns& to) const {
     if (search_) {
       Random random(flow.source, flow.destination);
-      Path path;
+      routing::Path path;
       legs_.paths().minimal().sample(flow.source, flow.destination, random, path);
       to.add_path(path, Bundle::Kind::minimal);
     } else if (grain == Grain::each_path || legs_.count_minimal(flow.source, flow.destination) == 1) {
       legs_.paths().minimal().list(flow.source, flow.destination, scratch);
-      for (const ChancePath& path : scratch) to.add_path(path.channels, Bundle::Kind::minimal);
+      for (const routing::ChancePath& path : scratch) to.add_path(path.channels, Bundle::Kind::minimal);
     } else {
       for (const auto& [hops, column] : legs_.minimal(flow.source, flow.destination).bundles(grain != Grain::by_hops)) {
         to.listing.add_column(column);
@@ -190,7 +190,7 @@ class BundleProgram final : public FlowProgram {
     parallel_pieces(groups(), piece, [&](std::size_t begin, std::size_t end) {
       check_setup(watch);
       Columns& part = parts[begin / piece];
-      std::vector<ChancePath> scratch;
+      std::vector<routing::ChancePath> scratch;
       for (std::size_t index = begin; index < end; ++index) {
         const Flow& flow = flows()[index];
         // With no intermediate the Valiant paths are the minimal ones, which any minimal bundles already cover.
@@ -259,9 +259,9 @@ class BundleProgram final : public FlowProgram {
 
 }  // namespace
 
-std::shared_ptr<FlowProgram> bundle_program(const Paths& paths, std::vector<Flow> flows, const Bundling& bundling,
-                                            const Watch& watch, KernelChoice kernel) {
+std::shared_ptr<FlowProgram> bundle_program(const routing::Paths& paths, std::vector<Flow> flows,
+                                            const Bundling& bundling, const Watch& watch, KernelChoice kernel) {
   return std::make_shared<BundleProgram>(paths, std::move(flows), bundling, watch, kernel);
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

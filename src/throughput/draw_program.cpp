@@ -7,7 +7,7 @@
 #include "throughput/legs.hpp"
 #include "throughput/setup_watch.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 constexpr double most_listed_pairs = 1e6;
@@ -15,7 +15,7 @@ constexpr double most_listed_pairs = 1e6;
 /// The number of the flow's pairs, or any number above `most`.
 double count_pairs(const Legs& legs, const Flow& flow, double most) {
   const double minimal = legs.count_minimal(flow.source, flow.destination);
-  const Intermediates intermediates = legs.paths().intermediates(flow.source, flow.destination);
+  const routing::Intermediates intermediates = legs.paths().intermediates(flow.source, flow.destination);
   if (intermediates.size() == 0) return minimal * minimal;
   double pairs = minimal * intermediates.size();
   for (std::uint32_t at = 0; at < intermediates.size() && pairs <= most; ++at) {
@@ -38,7 +38,7 @@ struct Pairs {
   std::vector<double> rates;
   std::vector<std::uint32_t> counts;  ///< For each flow.
 
-  void add(const Path& minimal, const Path& valiant, double rate) {
+  void add(const routing::Path& minimal, const routing::Path& valiant, double rate) {
     listing.add_path(minimal);
     listing.add_path(valiant);
     listing.end_group();
@@ -49,29 +49,29 @@ struct Pairs {
   }
 };
 
-void list_pairs(const Paths& paths, const Flow& flow, Pairs& pairs) {
-  std::vector<ChancePath> minimal;
-  std::vector<ChancePath> valiant;
+void list_pairs(const routing::Paths& paths, const Flow& flow, Pairs& pairs) {
+  std::vector<routing::ChancePath> minimal;
+  std::vector<routing::ChancePath> valiant;
   paths.minimal().list(flow.source, flow.destination, minimal);
   paths.list_valiant(flow.source, flow.destination, valiant);
-  for (const ChancePath& first : minimal) {
-    for (const ChancePath& second : valiant)
+  for (const routing::ChancePath& first : minimal) {
+    for (const routing::ChancePath& second : valiant)
       pairs.add(first.channels, second.channels, flow.rate * first.chance * second.chance);
   }
 }
 
 /// Spreads the sample evenly over the intermediates, and over the minimal paths where those are few.
 void sample_pairs(const Legs& legs, const Flow& flow, std::uint32_t quota, Random random, Pairs& pairs) {
-  const Paths& paths = legs.paths();
-  const Intermediates intermediates = paths.intermediates(flow.source, flow.destination);
-  std::vector<ChancePath> listed;
+  const routing::Paths& paths = legs.paths();
+  const routing::Intermediates intermediates = paths.intermediates(flow.source, flow.destination);
+  std::vector<routing::ChancePath> listed;
   if (legs.count_minimal(flow.source, flow.destination) <= quota)
     paths.minimal().list(flow.source, flow.destination, listed);
   const std::uint32_t rounds = std::max<std::uint32_t>(listed.size(), 1);
   std::uint32_t draws = quota / rounds;
   if (intermediates.size() > 0 && draws > intermediates.size()) draws -= draws % intermediates.size();
-  Path minimal;
-  Path valiant;
+  routing::Path minimal;
+  routing::Path valiant;
   for (std::uint32_t round = 0; round < rounds; ++round) {
     for (std::uint32_t draw = 0; draw < draws; ++draw) {
       minimal.clear();
@@ -98,7 +98,7 @@ std::uint32_t sample_quota(std::size_t flows) {
 
 }  // namespace
 
-DrawProgram draw_program(const Paths& paths, std::vector<Flow> flows, std::uint64_t seed, const Watch& watch) {
+DrawProgram draw_program(const routing::Paths& paths, std::vector<Flow> flows, std::uint64_t seed, const Watch& watch) {
   const Legs legs(paths, watch);
   legs.prepare();
   const bool sampled = !can_list_all_pairs(legs, flows);
@@ -134,4 +134,4 @@ DrawProgram draw_program(const Paths& paths, std::vector<Flow> flows, std::uint6
           sampled};
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

@@ -3,7 +3,7 @@
 #include "core/watch.hpp"
 #include "throughput/flow_program.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 
 struct DrawProgram {
   std::shared_ptr<FlowProgram> program;
@@ -11,6 +11,6 @@ struct DrawProgram {
 };
 
 /// The LP of `Model::draw`: a group for each pair of one minimal and one Valiant candidate, with those two columns.
-DrawProgram draw_program(const Paths& paths, std::vector<Flow> flows, std::uint64_t seed, const Watch& watch);
+DrawProgram draw_program(const routing::Paths& paths, std::vector<Flow> flows, std::uint64_t seed, const Watch& watch);
 
-}  // namespace loadline
+}  // namespace loadline::throughput

@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 std::vector<double> capacities_of(const Topology& topology) {
@@ -24,13 +24,13 @@ class ProgramSplits final : public Splits {
 
   std::vector<BundleShare> bundles(std::size_t flow) const override {
     std::vector<BundleShare> found;
-    std::map<std::pair<Bundle::Kind, Path>, std::size_t> paths;  // Under `draw`, a path is in many pairs.
+    std::map<std::pair<Bundle::Kind, routing::Path>, std::size_t> paths;  // Under `draw`, a path is in many pairs.
     for (std::size_t group = program_->first_group(flow); group < program_->first_group(flow + 1); ++group) {
       std::size_t index = program_->first()[group];
       for (const lp::Column& column : program_->spell(group)) {
         const Bundle& bundle = program_->bundles()[index];
         const double share = shares_[index++] * program_->rates()[group] / flows()[flow].rate;
-        Path path(bundle.is_path ? column.size() : 0);
+        routing::Path path(bundle.is_path ? column.size() : 0);
         for (std::size_t hop = 0; hop < path.size(); ++hop) path[hop] = column[hop].row;
         const std::size_t at =
             bundle.is_path ? paths.try_emplace({bundle.kind, path}, found.size()).first->second : found.size();
@@ -116,4 +116,4 @@ std::shared_ptr<const Splits> make_splits(std::shared_ptr<FlowProgram> program, 
   return std::make_shared<ProgramSplits>(std::move(program), std::move(shares));
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

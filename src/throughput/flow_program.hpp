@@ -6,7 +6,7 @@
 #include "lp/program.hpp"
 #include "throughput/splits.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 
 /// What one column stands for.
 struct Bundle {
@@ -52,4 +52,4 @@ BundleShare describe(const Bundle& bundle, const lp::Column& column, double shar
 
 std::shared_ptr<const Splits> make_splits(std::shared_ptr<FlowProgram> program, std::vector<double> shares);
 
-}  // namespace loadline
+}  // namespace loadline::throughput

@@ -8,26 +8,26 @@
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 /// Adds the nodes of the state that `arcs` leave.
-void add_state(std::span<const PathDag::Arc> arcs, std::vector<std::uint32_t>& lengths, LegDag& dag) {
+void add_state(std::span<const routing::PathDag::Arc> arcs, std::vector<std::uint32_t>& lengths, LegDag& dag) {
   const auto for_each_onward = [&](const auto& visit) {
-    for (const PathDag::Arc& arc : arcs) {
+    for (const routing::PathDag::Arc& arc : arcs) {
       for (std::uint32_t to = arc.to; to < dag.nodes.size() && dag.nodes[to].chance > 0; to += dag.states)
         visit(arc, to);
     }
   };
   lengths.clear();
-  for_each_onward([&](const PathDag::Arc&, std::uint32_t to) {
+  for_each_onward([&](const routing::PathDag::Arc&, std::uint32_t to) {
     if (std::ranges::find(lengths, dag.nodes[to].hops + 1) == lengths.end()) lengths.push_back(dag.nodes[to].hops + 1);
   });
   if (lengths.size() * dag.states > dag.nodes.size()) dag.nodes.resize(lengths.size() * dag.states);
   for (std::uint32_t layer = 0; layer < lengths.size(); ++layer) {
     const std::uint32_t from = layer * dag.states + arcs[0].from;
     LegDag::Node node{0, static_cast<std::uint32_t>(dag.arcs.size()), lengths[layer]};
-    for_each_onward([&](const PathDag::Arc& arc, std::uint32_t to) {
+    for_each_onward([&](const routing::PathDag::Arc& arc, std::uint32_t to) {
       if (dag.nodes[to].hops + 1 != node.hops) return;
       dag.arcs.push_back({from, to, arc.channel});
       node.chance += dag.arc_chances.emplace_back(arc.chance * dag.nodes[to].chance);
@@ -39,7 +39,7 @@ void add_state(std::span<const PathDag::Arc> arcs, std::vector<std::uint32_t>& l
   }
 }
 
-LegDag leg_dag(const Paths& paths, RouterId destination, PathDag& plain) {
+LegDag leg_dag(const routing::Paths& paths, RouterId destination, routing::PathDag& plain) {
   paths.minimal().toward(destination, plain);
   LegDag dag{plain.states, std::vector<LegDag::Node>(plain.states)};
   dag.nodes[destination].chance = 1;
@@ -78,7 +78,7 @@ struct Legs::Reading {
   };
   std::vector<Part> parts;
   lp::Column entries;
-  std::vector<ChancePath> listed;
+  std::vector<routing::ChancePath> listed;
   lp::Column frontier, next;  // Masses on nodes.
 
   std::span<const lp::Entry> of(const Part& part) const { return {entries.data() + part.begin, part.end - part.begin}; }
@@ -120,7 +120,7 @@ std::span<const LegDag> Legs::dags() const {
   const std::scoped_lock lock(mutex_);
   if (!dags_.empty()) return dags_;
   const RouterId routers = paths_.topology().routers();
-  PathDag plain;
+  routing::PathDag plain;
   const LegDag example = leg_dag(paths_, routers / 2, plain);
   require_memory((24.0 * example.arcs.size() + 16.0 * example.nodes.size()) * routers, "the table of router pairs",
                  "use a network with fewer routers");
@@ -129,7 +129,7 @@ std::span<const LegDag> Legs::dags() const {
   std::vector<LegDag> built(routers);
   parallel_pieces(routers, 16, [&](std::size_t begin, std::size_t end) {
     check_setup();
-    PathDag scratch;
+    routing::PathDag scratch;
     for (std::size_t router = begin; router < end; ++router) built[router] = leg_dag(paths_, router, scratch);
   });
   return dags_ = std::move(built);
@@ -169,7 +169,7 @@ void Legs::read(RouterId source, RouterId destination, Reading& reading) const {
 
 double Legs::count_minimal(RouterId source, RouterId destination) const {
   if (has_few_paths()) {
-    thread_local std::vector<ChancePath> listed;
+    thread_local std::vector<routing::ChancePath> listed;
     paths_.minimal().list(source, destination, listed);
     return static_cast<double>(listed.size());
   }
@@ -194,7 +194,7 @@ HopColumns Legs::minimal(RouterId source, RouterId destination) const {
 }
 
 HopColumns Legs::valiant(RouterId source, RouterId destination) const {
-  const Intermediates intermediates = paths_.intermediates(source, destination);
+  const routing::Intermediates intermediates = paths_.intermediates(source, destination);
   Reading out;
   Reading in;
   HopColumns found;
@@ -213,14 +213,14 @@ HopColumns Legs::valiant(RouterId source, RouterId destination) const {
   return found;
 }
 
-std::array<Intermediates::Range, 3> id_ranges(const Intermediates& intermediates) {
-  std::array<Intermediates::Range, 3> ranges{};
+std::array<routing::Intermediates::Range, 3> id_ranges(const routing::Intermediates& intermediates) {
+  std::array<routing::Intermediates::Range, 3> ranges{};
   std::size_t count = 0;
   std::uint32_t begin = 0;
   const auto close_at = [&](std::uint32_t end) {
     if (begin < end) ranges[count++] = {intermediates.pool[begin], intermediates.pool[end - 1] + 1};
   };
-  for (const Intermediates::Range& skipped : intermediates.skipped) {
+  for (const routing::Intermediates::Range& skipped : intermediates.skipped) {
     if (skipped.begin == skipped.end) continue;
     close_at(skipped.begin);
     begin = skipped.end;
@@ -229,4 +229,4 @@ std::array<Intermediates::Range, 3> id_ranges(const Intermediates& intermediates
   return ranges;
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

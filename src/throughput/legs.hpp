@@ -8,7 +8,7 @@
 #include "routing/paths.hpp"
 #include "throughput/setup_watch.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 
 /// A `PathDag` in which every walk from one node has the same length. A state whose paths differ in length has one
 /// node for each: node `layer * states + state`.
@@ -45,10 +45,10 @@ struct HopColumns {
 /// threads.
 class Legs {
  public:
-  Legs(Paths paths, Watch watch) : paths_(std::move(paths)), watch_(std::move(watch)) {}
+  Legs(routing::Paths paths, Watch watch) : paths_(std::move(paths)), watch_(std::move(watch)) {}
 
-  const Paths& paths() const { return paths_; }
-  void check_setup() const { loadline::check_setup(watch_); }
+  const routing::Paths& paths() const { return paths_; }
+  void check_setup() const { throughput::check_setup(watch_); }
   /// Toward each router. Built at the first call, in memory that grows with routers squared.
   std::span<const LegDag> dags() const;
   /// Builds what the calls below need. Call it before sharing them out among threads.
@@ -64,13 +64,13 @@ class Legs {
   bool has_few_paths() const;
   void read(RouterId source, RouterId destination, Reading& reading) const;
 
-  Paths paths_;
+  routing::Paths paths_;
   Watch watch_;
   mutable std::mutex mutex_;
   mutable std::vector<LegDag> dags_;
 };
 
 /// Up to three ranges of router ids; the intermediates are the members of the pool that fall in them.
-std::array<Intermediates::Range, 3> id_ranges(const Intermediates& intermediates);
+std::array<routing::Intermediates::Range, 3> id_ranges(const routing::Intermediates& intermediates);
 
-}  // namespace loadline
+}  // namespace loadline::throughput

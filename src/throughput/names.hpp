@@ -3,7 +3,7 @@
 #include "core/settings.hpp"
 #include "loadline/throughput.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 
 inline constexpr Choice<Model> model_choices[] = {
     {"0", Model::m0, "each minimal path, each Valiant path"},
@@ -27,4 +27,4 @@ inline constexpr Choice<Limit> limit_choices[] = {
     {"injection", Limit::injection, "a terminal sends all that it can"},
 };
 
-}  // namespace loadline
+}  // namespace loadline::throughput

@@ -12,13 +12,13 @@
 #include "throughput/setup_watch.hpp"
 #include "topology/reach.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 /// What each router sends to each intermediate on first legs, kept as its changes from one intermediate to the next.
 class FirstLegs {
  public:
-  FirstLegs(const Paths& paths, const RouterTraffic& traffic, const Watch& watch)
+  FirstLegs(const routing::Paths& paths, const traffic::RouterTraffic& traffic, const Watch& watch)
       : changes_(paths.topology().routers() + 1) {
     const RouterId routers = paths.topology().routers();
     // Consecutive flows of one source mostly share their intermediates, so dense traffic needs few changes.
@@ -28,10 +28,10 @@ class FirstLegs {
       check_setup(watch);
       traffic.flows_into(destination, flows);
       for (const Flow& flow : flows) {
-        const Intermediates intermediates = paths.intermediates(flow.source, flow.destination);
+        const routing::Intermediates intermediates = paths.intermediates(flow.source, flow.destination);
         if (intermediates.size() == 0) continue;
         const auto ranges = id_ranges(intermediates);
-        const auto same = [](Intermediates::Range a, Intermediates::Range b) {
+        const auto same = [](routing::Intermediates::Range a, routing::Intermediates::Range b) {
           return a.begin == b.begin && a.end == b.end;
         };
         Stretch& stretch = open[flow.source];
@@ -49,7 +49,7 @@ class FirstLegs {
 
  private:
   struct Stretch {
-    std::array<Intermediates::Range, 3> ranges{};
+    std::array<routing::Intermediates::Range, 3> ranges{};
     double rate = 0;
   };
 
@@ -68,7 +68,7 @@ constexpr RouterId no_pool = ~RouterId{0};
 
 /// Routers with one label have terminals and can reach each other.
 std::vector<RouterId> label_pools(const Topology& topology) {
-  const Reach reach(topology);
+  const topology::Reach reach(topology);
   std::vector<RouterId> pools(topology.routers(), no_pool);
   for (const Terminal& terminal : topology.terminals()) pools[terminal.router] = reach.island(terminal.router);
   return pools;
@@ -77,7 +77,7 @@ std::vector<RouterId> label_pools(const Topology& topology) {
 /// Routes traffic into one destination after another, ascending.
 class Sweep {
  public:
-  Sweep(const Paths& paths, const std::optional<FirstLegs>& first_legs, std::span<const RouterId> pools)
+  Sweep(const routing::Paths& paths, const std::optional<FirstLegs>& first_legs, std::span<const RouterId> pools)
       : paths_(paths), first_legs_(first_legs), pools_(pools), first_rates_(pools.size()) {}
 
   void route_minimally(RouterId destination, std::span<const Flow> flows, std::span<double> loads) {
@@ -104,7 +104,7 @@ class Sweep {
     masses_.assign(first_rates_.size() + 1, 0);
     std::vector<Flow> direct;
     for (const Flow& flow : flows) {
-      const Intermediates intermediates = paths_.intermediates(flow.source, destination);
+      const routing::Intermediates intermediates = paths_.intermediates(flow.source, destination);
       if (intermediates.size() == 0) direct.push_back(flow);
       for (const auto [begin, end] : id_ranges(intermediates)) {
         if (begin == end) continue;
@@ -132,29 +132,30 @@ class Sweep {
   void propagate(RouterId destination, std::span<double> loads) {
     paths_.minimal().toward(destination, dag_);
     masses_.resize(dag_.states);
-    for (const PathDag::Arc& arc : std::views::reverse(dag_.arcs)) {
+    for (const routing::PathDag::Arc& arc : std::views::reverse(dag_.arcs)) {
       const double moved = arc.chance * masses_[arc.from];
       masses_[arc.to] += moved;
       loads[arc.channel] += moved;
     }
   }
 
-  const Paths& paths_;
+  const routing::Paths& paths_;
   const std::optional<FirstLegs>& first_legs_;
   std::span<const RouterId> pools_;
   std::vector<double> first_rates_, masses_;
   RouterId reached_ = 0;
-  PathDag dag_;
-  std::vector<ChancePath> listed_;
+  routing::PathDag dag_;
+  std::vector<routing::ChancePath> listed_;
 };
 
 bool is_quadrant_routing(Routing routing) { return routing == Routing::romm || routing == Routing::rlb; }
 
 }  // namespace
 
-ObliviousLoads oblivious_loads(const Paths& paths, Routing routing, const RouterTraffic& traffic, const Watch& watch) {
+ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, const traffic::RouterTraffic& traffic,
+                               const Watch& watch) {
   const Topology& topology = paths.topology();
-  std::optional<QuadrantPaths> quadrants;
+  std::optional<routing::QuadrantPaths> quadrants;
   std::optional<FirstLegs> first_legs;
   if (is_quadrant_routing(routing)) quadrants.emplace(topology, routing);
   if (routing == Routing::valiant) first_legs.emplace(paths, traffic, watch);
@@ -164,37 +165,37 @@ ObliviousLoads oblivious_loads(const Paths& paths, Routing routing, const Router
   std::vector<double> total(topology.routers());
   std::vector<double> minimal(topology.routers());
   const std::size_t pieces = std::min<std::size_t>(topology.routers() / 32, 2 + (1 << 23) / result.loads.size());
-  parallel_sum(topology.routers(), pieces, std::span(result.loads),
-               [&](std::size_t begin, std::size_t end, std::span<double> own) {
-                 Sweep sweep(paths, first_legs, pools);
-                 std::vector<Flow> flows;
-                 for (RouterId destination = begin; destination < end; ++destination) {
-                   check_setup(watch);
-                   traffic.flows_into(destination, flows);
-                   for (const Flow& flow : flows) total[destination] += flow.rate;
-                   if (quadrants) {
-                     for (const Flow& flow : flows) {
-                       quadrants->add_load(flow, own);
-                       minimal[destination] += flow.rate * quadrants->minimal_chance(flow.source, destination);
+  lp::parallel_sum(topology.routers(), pieces, std::span(result.loads),
+                   [&](std::size_t begin, std::size_t end, std::span<double> own) {
+                     Sweep sweep(paths, first_legs, pools);
+                     std::vector<Flow> flows;
+                     for (RouterId destination = begin; destination < end; ++destination) {
+                       check_setup(watch);
+                       traffic.flows_into(destination, flows);
+                       for (const Flow& flow : flows) total[destination] += flow.rate;
+                       if (quadrants) {
+                         for (const Flow& flow : flows) {
+                           quadrants->add_load(flow, own);
+                           minimal[destination] += flow.rate * quadrants->minimal_chance(flow.source, destination);
+                         }
+                       } else if (first_legs) {
+                         minimal[destination] = sweep.route_valiant_legs(destination, flows, own);
+                       } else {
+                         sweep.route_minimally(destination, flows, own);
+                         minimal[destination] = total[destination];
+                       }
                      }
-                   } else if (first_legs) {
-                     minimal[destination] = sweep.route_valiant_legs(destination, flows, own);
-                   } else {
-                     sweep.route_minimally(destination, flows, own);
-                     minimal[destination] = total[destination];
-                   }
-                 }
-               });
+                   });
   result.minimal_fraction =
       std::accumulate(minimal.begin(), minimal.end(), 0.0) / std::accumulate(total.begin(), total.end(), 0.0);
   return result;
 }
 
-std::shared_ptr<FlowProgram> oblivious_program(const Paths& paths, Routing routing, std::vector<Flow> flows,
+std::shared_ptr<FlowProgram> oblivious_program(const routing::Paths& paths, Routing routing, std::vector<Flow> flows,
                                                const Watch& watch) {
   if (!is_quadrant_routing(routing))
     return bundle_program(paths, std::move(flows), bundling_of({.routing = routing}), watch);
-  const QuadrantPaths quadrants(paths.topology(), routing);
+  const routing::QuadrantPaths quadrants(paths.topology(), routing);
   std::vector<double> loads(paths.topology().channels().size());
   require_memory(12.0 * loads.size() * flows.size(), "listing each flow's channels",
                  "use a smaller torus or fewer flows");
@@ -216,4 +217,4 @@ std::shared_ptr<FlowProgram> oblivious_program(const Paths& paths, Routing routi
                                        std::vector<std::uint32_t>{}, std::move(listing), std::move(bundles));
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

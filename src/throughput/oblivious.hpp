@@ -4,7 +4,7 @@
 #include "throughput/flow_program.hpp"
 #include "traffic/router_traffic.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 
 struct ObliviousLoads {
   std::vector<double> loads;
@@ -12,10 +12,11 @@ struct ObliviousLoads {
 };
 
 /// The expected load on each channel, one destination at a time, so that the flows are never all listed.
-ObliviousLoads oblivious_loads(const Paths& paths, Routing routing, const RouterTraffic& traffic, const Watch& watch);
+ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, const traffic::RouterTraffic& traffic,
+                               const Watch& watch);
 
 /// The same routing as an LP with no choice in it.
-std::shared_ptr<FlowProgram> oblivious_program(const Paths& paths, Routing routing, std::vector<Flow> flows,
+std::shared_ptr<FlowProgram> oblivious_program(const routing::Paths& paths, Routing routing, std::vector<Flow> flows,
                                                const Watch& watch);
 
-}  // namespace loadline
+}  // namespace loadline::throughput

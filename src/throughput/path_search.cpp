@@ -8,7 +8,7 @@
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 constexpr double unreachable = std::numeric_limits<double>::infinity();
@@ -22,16 +22,16 @@ struct Tree {
   std::vector<double> costs;
   std::vector<Step> steps;
 
-  void append_path(std::uint32_t state, Path& path) const {
+  void append_path(std::uint32_t state, routing::Path& path) const {
     for (; steps[state].channel != no_channel; state = steps[state].to) path.push_back(steps[state].channel);
   }
 };
 
-void grow_tree(const PathDag& dag, RouterId destination, std::span<const double> weights, Tree& tree) {
+void grow_tree(const routing::PathDag& dag, RouterId destination, std::span<const double> weights, Tree& tree) {
   tree.costs.assign(dag.states, unreachable);
   tree.steps.assign(dag.states, {});
   tree.costs[destination] = 0;
-  for (const PathDag::Arc& arc : dag.arcs) {
+  for (const routing::PathDag::Arc& arc : dag.arcs) {
     const double cost = weights[arc.channel] + tree.costs[arc.to];
     if (cost >= tree.costs[arc.from]) continue;
     tree.costs[arc.from] = cost;
@@ -84,7 +84,7 @@ class ReversedNetwork {
 
 class TreeSearch final : public PathSearch {
  public:
-  TreeSearch(const Paths& paths, std::span<const Flow> flows, const Bundling& bundling)
+  TreeSearch(const routing::Paths& paths, std::span<const Flow> flows, const Bundling& bundling)
       : paths_(paths), flows_(flows), routers_(paths.topology().routers()), found_(flows.size()) {
     if (bundling.any_path) {
       reversed_.emplace(paths.topology());
@@ -102,7 +102,7 @@ class TreeSearch final : public PathSearch {
     for (double& weight : tolled) weight += toll;
     if (reversed_) reversed_->set_weights(tolled);
     parallel_pieces(routers_, 8, [&](std::size_t begin, std::size_t end) {
-      PathDag dag;
+      routing::PathDag dag;
       Tree scratch;
       for (RouterId destination = begin; destination < end; ++destination) {
         if (trees_.empty() && flows_into(destination).empty()) continue;
@@ -129,7 +129,7 @@ class TreeSearch final : public PathSearch {
     longest_minimal_.resize(flows_.size());
     const std::vector<double> gains(paths_.topology().channels().size(), -1);
     parallel_pieces(routers_, 8, [&](std::size_t begin, std::size_t end) {
-      PathDag dag;
+      routing::PathDag dag;
       Tree tree;
       for (RouterId destination = begin; destination < end; ++destination) {
         if (flows_into(destination).empty()) continue;
@@ -161,7 +161,7 @@ class TreeSearch final : public PathSearch {
     parallel_pieces(flows_.size(), 256, [&](std::size_t begin, std::size_t end) {
       for (std::size_t index = begin; index < end; ++index) {
         const Flow& flow = flows_[index];
-        const Intermediates intermediates = paths_.intermediates(flow.source, flow.destination);
+        const routing::Intermediates intermediates = paths_.intermediates(flow.source, flow.destination);
         const double* const first = &outward[std::size_t{flow.source} * routers_];
         const double* const second = trees_[flow.destination].costs.data();
         FoundPath& found = found_[index];
@@ -181,7 +181,7 @@ class TreeSearch final : public PathSearch {
     });
   }
 
-  const Paths& paths_;
+  const routing::Paths& paths_;
   std::span<const Flow> flows_;
   RouterId routers_;
   std::vector<FoundPath> found_;
@@ -192,13 +192,13 @@ class TreeSearch final : public PathSearch {
 
 }  // namespace
 
-std::unique_ptr<PathSearch> make_path_search(const Paths& paths, std::span<const Flow> flows,
+std::unique_ptr<PathSearch> make_path_search(const routing::Paths& paths, std::span<const Flow> flows,
                                              const Bundling& bundling) {
   return std::make_unique<TreeSearch>(paths, flows, bundling);
 }
 
-double least_cost_on_any_path(const Topology& topology, const RouterTraffic& traffic, std::span<const double> weights,
-                              const Watch& watch) {
+double least_cost_on_any_path(const Topology& topology, const traffic::RouterTraffic& traffic,
+                              std::span<const double> weights, const Watch& watch) {
   ReversedNetwork reversed(topology);
   reversed.set_weights(weights);
   std::vector<double> totals(topology.routers());
@@ -215,4 +215,4 @@ double least_cost_on_any_path(const Topology& topology, const RouterTraffic& tra
   return std::accumulate(totals.begin(), totals.end(), 0.0);
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

@@ -6,10 +6,10 @@
 #include "throughput/flow_program.hpp"
 #include "traffic/router_traffic.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 
 struct FoundPath {
-  Path channels;
+  routing::Path channels;
   double cost = 0;
   Bundle::Kind kind = Bundle::Kind::minimal;
 };
@@ -23,10 +23,11 @@ class PathSearch {
 };
 
 /// `flows` ascend by destination, and like `paths` must outlive the search.
-std::unique_ptr<PathSearch> make_path_search(const Paths& paths, std::span<const Flow> flows, const Bundling& bundling);
+std::unique_ptr<PathSearch> make_path_search(const routing::Paths& paths, std::span<const Flow> flows,
+                                             const Bundling& bundling);
 
 /// The sum over all flows of rate times the cheapest path of any kind, without listing the flows.
-double least_cost_on_any_path(const Topology& topology, const RouterTraffic& traffic, std::span<const double> weights,
-                              const Watch& watch);
+double least_cost_on_any_path(const Topology& topology, const traffic::RouterTraffic& traffic,
+                              std::span<const double> weights, const Watch& watch);
 
-}  // namespace loadline
+}  // namespace loadline::throughput

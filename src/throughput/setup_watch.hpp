@@ -2,7 +2,7 @@
 
 #include "core/watch.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 
 /// Abandons work that would take too long to finish after a stop.
 struct StoppedInSetup {};
@@ -12,4 +12,4 @@ inline void check_setup(const Watch& watch) {
   if (watch.should_stop() && watch.elapsed() > 1) throw StoppedInSetup{};
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

@@ -16,7 +16,7 @@
 #include "throughput/question.hpp"
 #include "throughput/setup_watch.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 constexpr double rounding = 1e-9;
@@ -71,7 +71,7 @@ double peak_use(const Topology& topology, std::span<const double> loads) {
   return peak;
 }
 
-std::vector<Flow> list_flows(const RouterTraffic& traffic) {
+std::vector<Flow> list_flows(const traffic::RouterTraffic& traffic) {
   require_memory(200.0 * static_cast<double>(traffic.flow_bound()), "listing the flows",
                  "use --routing min or valiant, sparser traffic or a smaller network");
   return traffic.flows();
@@ -167,7 +167,7 @@ void prefer_minimal(const Question& question, const ThroughputOptions& options, 
 /// `so_far` is what to report if the work is abandoned.
 Finding find(const Question& question, const ThroughputOptions& options, double terminals_limit, const Watch& watch,
              std::optional<Finding>& so_far) {
-  if (is_oblivious(options.routing)) {
+  if (routing::is_oblivious(options.routing)) {
     Finding finding = find_oblivious(question, options.routing, watch);
     if (options.keep_splits) finding.splits = oblivious_splits(question, options.routing, watch);
     return finding;
@@ -245,7 +245,7 @@ void report(const Topology& topology, const Demand& demand, Finding finding, Thr
     result.notes.emplace_back("The candidate pairs are a seeded sample; the bounds hold for that sample.");
 }
 
-bool crosses_a_channel(const RouterTraffic& traffic, RouterId routers) {
+bool crosses_a_channel(const traffic::RouterTraffic& traffic, RouterId routers) {
   std::vector<Flow> flows;
   for (RouterId destination = 0; destination < routers && flows.empty(); ++destination)
     traffic.flows_into(destination, flows);
@@ -261,23 +261,28 @@ Question pose(const Topology& topology, const Demand& demand, const ThroughputOp
   }
   if (options.routing == Routing::ugal_l || options.routing == Routing::par || options.routing == Routing::duato) {
     refuse("routing {} reacts to local queues, which no LP describes; simulate it, or bound it with {}",
-           name_of(routing_choices, options.routing), options.routing == Routing::duato ? "min-adaptive" : "ugal");
+           name_of(routing::routing_choices, options.routing),
+           options.routing == Routing::duato ? "min-adaptive" : "ugal");
   }
   if (!(options.gap >= 0)) refuse("the gap is {}; give 0 or more", options.gap);
-  require_connected(topology, demand);
-  return {Paths(topology, options.routing, options.minimal), RouterTraffic(topology, demand)};
+  traffic::require_connected(topology, demand);
+  return {routing::Paths(topology, options.routing, options.minimal), traffic::RouterTraffic(topology, demand)};
 }
+
+}  // namespace loadline::throughput
+
+namespace loadline {
 
 Throughput solve_throughput(const Topology& topology, const Demand& demand, const ThroughputOptions& options,
                             const RunControl& control) {
   const Watch watch(control);
   Throughput result;
   with_threads(control.threads, [&] {
-    const Question question = pose(topology, demand, options);
-    result = terminal_limit(topology, demand);
-    if (!crosses_a_channel(question.traffic, topology.routers())) return;
-    if (auto finding = find_in_time(question, options, result.throughput, watch)) {
-      report(topology, demand, std::move(*finding), result);
+    const throughput::Question question = throughput::pose(topology, demand, options);
+    result = throughput::terminal_limit(topology, demand);
+    if (!throughput::crosses_a_channel(question.traffic, topology.routers())) return;
+    if (auto finding = throughput::find_in_time(question, options, result.throughput, watch)) {
+      throughput::report(topology, demand, std::move(*finding), result);
     } else {
       result.stopped = true;
       result.fabric_throughput = result.throughput = 0;

@@ -14,7 +14,7 @@ struct BundleShare {
   std::string label;  ///< Such as "Valiant, 5 hops".
   bool minimal = false;
   double share = 0;  ///< Of its flow.
-  std::vector<Crossing> crossings;
+  std::vector<routing::Crossing> crossings;
 };
 
 /// How the routing that was found divides each flow.
@@ -30,7 +30,10 @@ class Splits {
   virtual double least_cost(std::span<const double> weights) const = 0;
 };
 
+namespace throughput {
+
 /// Every bundle of one flow under `options`, with no shares: the columns of the whole LP. For tiny networks.
 std::vector<BundleShare> list_bundles(const Topology& topology, const Flow& flow, const ThroughputOptions& options);
 
+}  // namespace throughput
 }  // namespace loadline

@@ -11,7 +11,7 @@
 #include "throughput/oblivious.hpp"
 #include "throughput/question.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 constexpr double most_written_entries = 1e8;
@@ -23,10 +23,10 @@ void require_writable(double entries) {
   }
 }
 
-std::shared_ptr<FlowProgram> program_of_bundles(const Paths& paths, std::vector<Flow> flows,
+std::shared_ptr<FlowProgram> program_of_bundles(const routing::Paths& paths, std::vector<Flow> flows,
                                                 const ThroughputOptions& options) {
   const Watch watch({});
-  if (is_oblivious(options.routing)) return oblivious_program(paths, options.routing, std::move(flows), watch);
+  if (routing::is_oblivious(options.routing)) return oblivious_program(paths, options.routing, std::move(flows), watch);
   if (options.routing == Routing::ugal && options.model == Model::draw) {
     return draw_program(paths, std::move(flows), options.seed, watch).program;
   }
@@ -34,11 +34,11 @@ std::shared_ptr<FlowProgram> program_of_bundles(const Paths& paths, std::vector<
 }
 
 /// One group's columns, including those that a solve would generate only as needed.
-std::vector<BundleShare> every_column(const FlowProgram& program, std::size_t group, const Paths& paths,
+std::vector<BundleShare> every_column(const FlowProgram& program, std::size_t group, const routing::Paths& paths,
                                       const ThroughputOptions& options) {
   std::vector<BundleShare> found;
-  const auto add_paths = [&](const std::vector<ChancePath>& listed, Bundle::Kind kind) {
-    for (const ChancePath& path : listed) {
+  const auto add_paths = [&](const std::vector<routing::ChancePath>& listed, Bundle::Kind kind) {
+    for (const routing::ChancePath& path : listed) {
       lp::Column column;
       for (const ChannelId channel : path.channels) column.push_back({channel, 1});
       found.push_back(describe({kind, true, static_cast<std::uint16_t>(column.size())}, column, 0));
@@ -46,7 +46,7 @@ std::vector<BundleShare> every_column(const FlowProgram& program, std::size_t gr
   };
   if (program.generates()) {
     const Flow& flow = program.flows()[group];
-    std::vector<ChancePath> listed;
+    std::vector<routing::ChancePath> listed;
     paths.minimal().list(flow.source, flow.destination, listed);
     add_paths(listed, Bundle::Kind::minimal);
     if (bundling_of(options).valiant == Bundling::Grain::each_path) {
@@ -123,48 +123,53 @@ bool write_arc_form(std::ostream& out, const Topology& topology, std::span<const
 
 }  // namespace
 
-bool write_lp(std::ostream& out, const Topology& topology, const Demand& demand, const ThroughputOptions& options,
-              const RunControl& control) {
-  const Watch watch(control);
-  const Question question = pose(topology, demand, options);
-  require_writable(4.0 * static_cast<double>(question.traffic.flow_bound()));
-  std::vector<Flow> flows = question.traffic.flows();
-  if (flows.empty()) refuse("no traffic crosses a channel, so there is no LP to write; use another pattern");
-  if (options.routing == Routing::optimal) return write_arc_form(out, topology, flows, watch);
-  const auto program = program_of_bundles(question.paths, std::move(flows), options);
-  const auto size_of = [&](std::size_t group) {
-    double entries = 0;
-    for (const BundleShare& bundle : every_column(*program, group, question.paths, options))
-      entries += bundle.crossings.size();
-    return entries;
-  };
-  const std::size_t groups = program->groups();
-  require_writable((size_of(0) + size_of(groups / 3) + size_of(groups / 2) + size_of(groups - 1)) / 4 * groups);
-
-  MpsWriter writer(out, topology, groups);
-  for (std::size_t group = 0; group < groups; ++group) writer.demand(group, program->rates()[group]);
-  for (std::size_t group = 0; group < groups && out; ++group) {
-    if (watch.should_stop()) return false;
-    for (const BundleShare& bundle : every_column(*program, group, question.paths, options)) {
-      writer.next_column();
-      for (const Crossing& crossing : bundle.crossings) writer.entry('c', crossing.channel, crossing.times);
-      writer.entry('f', group, 1);
-    }
-  }
-  writer.finish();
-  return true;
-}
-
 std::vector<BundleShare> list_bundles(const Topology& topology, const Flow& flow, const ThroughputOptions& options) {
   if (options.routing == Routing::optimal)
     refuse("routing optimal allows every path, too many to list; use --routing ugal");
-  const Paths paths(topology, options.routing, options.minimal);
+  const routing::Paths paths(topology, options.routing, options.minimal);
   const auto program = program_of_bundles(paths, {flow}, options);
   std::vector<BundleShare> found;
   for (std::size_t group = 0; group < program->groups(); ++group) {
     for (BundleShare& bundle : every_column(*program, group, paths, options)) found.push_back(std::move(bundle));
   }
   return found;
+}
+
+}  // namespace loadline::throughput
+
+namespace loadline {
+
+bool write_lp(std::ostream& out, const Topology& topology, const Demand& demand, const ThroughputOptions& options,
+              const RunControl& control) {
+  const Watch watch(control);
+  const throughput::Question question = throughput::pose(topology, demand, options);
+  throughput::require_writable(4.0 * static_cast<double>(question.traffic.flow_bound()));
+  std::vector<Flow> flows = question.traffic.flows();
+  if (flows.empty()) refuse("no traffic crosses a channel, so there is no LP to write; use another pattern");
+  if (options.routing == Routing::optimal) return throughput::write_arc_form(out, topology, flows, watch);
+  const auto program = throughput::program_of_bundles(question.paths, std::move(flows), options);
+  const auto size_of = [&](std::size_t group) {
+    double entries = 0;
+    for (const BundleShare& bundle : throughput::every_column(*program, group, question.paths, options))
+      entries += bundle.crossings.size();
+    return entries;
+  };
+  const std::size_t groups = program->groups();
+  throughput::require_writable((size_of(0) + size_of(groups / 3) + size_of(groups / 2) + size_of(groups - 1)) / 4 *
+                               groups);
+
+  throughput::MpsWriter writer(out, topology, groups);
+  for (std::size_t group = 0; group < groups; ++group) writer.demand(group, program->rates()[group]);
+  for (std::size_t group = 0; group < groups && out; ++group) {
+    if (watch.should_stop()) return false;
+    for (const BundleShare& bundle : throughput::every_column(*program, group, question.paths, options)) {
+      writer.next_column();
+      for (const routing::Crossing& crossing : bundle.crossings) writer.entry('c', crossing.channel, crossing.times);
+      writer.entry('f', group, 1);
+    }
+  }
+  writer.finish();
+  return true;
 }
 
 }  // namespace loadline

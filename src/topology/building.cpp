@@ -6,7 +6,7 @@
 #include "core/memory.hpp"
 #include "core/text.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 TopologyParts sized_parts(std::string_view family, const NetworkSize& size) {
   const auto within = [&](double count, std::uint32_t limit, std::string_view what) {
@@ -73,4 +73,4 @@ void set_levels(TopologyParts& parts, const std::vector<RouterId>& widths) {
   }
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

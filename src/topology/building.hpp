@@ -5,7 +5,7 @@
 #include "core/settings.hpp"
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 inline constexpr std::uint32_t most_routers = 1U << 24;
 inline constexpr std::uint32_t most_terminals = 1U << 24;
@@ -38,4 +38,4 @@ void set_levels(TopologyParts& parts, const std::vector<RouterId>& widths);
 
 constexpr std::uint64_t divided_up(std::uint64_t whole, std::uint64_t part) { return (whole + part - 1) / part; }
 
-}  // namespace loadline
+}  // namespace loadline::topology

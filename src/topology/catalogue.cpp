@@ -8,7 +8,7 @@
 #include "core/spec.hpp"
 #include "core/text.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 bool path_exists(std::string_view path) { return access(std::string(path).c_str(), F_OK) == 0; }
@@ -70,4 +70,4 @@ Catalogue::Match Catalogue::match(std::string_view spec) const {
   return file;
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -6,7 +6,7 @@
 
 #include "core/settings.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 struct Preset {
   std::string name;
@@ -40,4 +40,4 @@ struct Catalogue {
   Match match(std::string_view spec) const;
 };
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -12,7 +12,7 @@
 #include "topology/building.hpp"
 #include "topology/links.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 /// The share that `key` gives, as 0.02 or 2%.
@@ -184,4 +184,4 @@ Topology with_failures(const Topology& intact, const Settings& settings, std::ui
   return without_channels(intact, failed, notes);
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -3,7 +3,7 @@
 #include "core/settings.hpp"
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// The keys that every topology takes: fail-links, fail-routers, fail-seed, remove-links and remove-routers.
 std::vector<Parameter> failure_parameters();
@@ -21,4 +21,4 @@ inline bool has_failed(const Topology& topology, RouterId router) {
 /// loses its links. Under one seed, a larger share fails what a smaller one does, and more.
 Topology with_failures(const Topology& intact, const Settings& settings, std::uint64_t seed);
 
-}  // namespace loadline
+}  // namespace loadline::topology

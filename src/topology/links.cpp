@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-namespace loadline {
+namespace loadline::topology {
 
 std::vector<Link> links_of(const Topology& topology) {
   const auto channels = topology.channels();
@@ -37,4 +37,4 @@ std::vector<Link> links_of(const Topology& topology) {
   return links;
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

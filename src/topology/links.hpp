@@ -4,7 +4,7 @@
 
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// A channel and the one that runs back beside it, which is `no_channel` on a one-way link.
 struct Link {
@@ -15,4 +15,4 @@ struct Link {
 /// Every channel in exactly one link, by ascending `forth`.
 std::vector<Link> links_of(const Topology& topology);
 
-}  // namespace loadline
+}  // namespace loadline::topology

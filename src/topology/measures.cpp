@@ -18,7 +18,7 @@
 #include "topology/building.hpp"
 #include "topology/links.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 /// A grid's distance is the sum of one for each dimension.
@@ -191,4 +191,4 @@ Distances measure_distances(const Topology& topology, const RunControl& control)
   return {totals.farthest, mean, totals.sources, totals.sources < wanted};
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -3,7 +3,7 @@
 #include "loadline/run.hpp"
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 struct Hardware {
   std::uint64_t links = 0;         ///< Cables between routers. Each terminal has one more.
@@ -27,4 +27,4 @@ struct Distances {
 
 Distances measure_distances(const Topology& topology, const RunControl& control = {});
 
-}  // namespace loadline
+}  // namespace loadline::topology

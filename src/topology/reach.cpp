@@ -4,7 +4,7 @@
 
 #include "loadline/graph.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 Reach::Reach(const Topology& topology) : island_(topology.routers()) {
   if (island_.empty()) return;
@@ -35,4 +35,4 @@ bool Reach::connects(RouterId from, RouterId to) {
   return reached_[island_[to]];
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

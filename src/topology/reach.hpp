@@ -4,7 +4,7 @@
 
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// Which routers can reach which. Built in linear time; not to be shared between threads.
 class Reach {
@@ -24,4 +24,4 @@ class Reach {
   std::vector<bool> reached_;  ///< From the island `explored_`.
 };
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -7,7 +7,7 @@
 
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// Each router's terminals, in ascending order. A terminal's position among them is its slot.
 class Slots {
@@ -31,4 +31,4 @@ class Slots {
   std::uint32_t most_ = 0;
 };
 
-}  // namespace loadline
+}  // namespace loadline::topology

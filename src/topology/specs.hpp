@@ -7,7 +7,7 @@
 #include "topology/catalogue.hpp"
 
 // What can be known of a topology argument without building it. To add keys to any argument, append ",key=value".
-namespace loadline {
+namespace loadline::topology {
 
 std::vector<Preset> topology_presets();
 
@@ -19,4 +19,4 @@ struct SpecFacts {
 /// Throws InputError for an unknown name or key.
 SpecFacts inspect_topology(std::string_view spec);
 
-}  // namespace loadline
+}  // namespace loadline::topology

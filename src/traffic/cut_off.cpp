@@ -9,7 +9,7 @@
 #include "topology/reach.hpp"
 #include "traffic/router_traffic.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 /// A demand's entries, sorted into those that can be delivered and those that cannot.
@@ -41,7 +41,7 @@ class Severance {
 
   bool delivers(TerminalId source, TerminalId destination) {
     const RouterId from = router_of(source);
-    return !(lose_dead_ && has_failed(topology_, from)) && reach_.connects(from, router_of(destination));
+    return !(lose_dead_ && topology::has_failed(topology_, from)) && reach_.connects(from, router_of(destination));
   }
 
   /// The range's two ends, and every place between them where the island changes.
@@ -67,7 +67,7 @@ class Severance {
   }
 
   const Topology& topology_;
-  Reach reach_;
+  topology::Reach reach_;
   bool lose_dead_;
   std::vector<TerminalId> borders_;
 };
@@ -140,4 +140,4 @@ Demand without_cut_off(const Topology& topology, const Demand& demand) {
   return {demand.terminals(), std::move(severance.kept_rates), std::move(severance.kept_blocks), std::move(notes)};
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

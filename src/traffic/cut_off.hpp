@@ -2,7 +2,7 @@
 
 #include "loadline/traffic.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 
 /// Throws InputError unless the demand is for as many terminals as the network has.
 void require_same_terminals(const Topology& topology, const Demand& demand);
@@ -11,4 +11,4 @@ void require_same_terminals(const Topology& topology, const Demand& demand);
 /// no link, scaled again, with a note of what went. Throws InputError if nothing is left.
 Demand without_cut_off(const Topology& topology, const Demand& demand);
 
-}  // namespace loadline
+}  // namespace loadline::traffic

@@ -9,7 +9,7 @@
 #include "traffic/formats/formats.hpp"
 #include "traffic/placement.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 bool is_consecutive(std::span<const TerminalId> distinct) {
@@ -52,7 +52,7 @@ std::vector<std::uint32_t> seats_for(Job& job, std::uint32_t room, Seat seat, co
 
 /// Spreads each pair of routers' rate evenly over their terminals.
 Job from_router_matrix(TrafficMatrix matrix, const Topology& topology, const TrafficOptions& options) {
-  const Slots slots(topology);
+  const topology::Slots slots(topology);
   Job job{matrix.size, {}, {}, std::move(matrix.notes)};
   std::vector<RouterId> seats;
   if (!matrix.placed && (matrix.size != topology.routers() || !options.placement.empty())) {
@@ -122,4 +122,4 @@ Job diluted(Job job, const Settings& settings) {
   return sum;
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

@@ -2,7 +2,7 @@
 
 #include "traffic/patterns/pattern.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 
 /// The job on the network's terminals. Throws InputError if it is smaller than the network and no placement is given.
 Job placed(Job job, const Topology& topology, const TrafficOptions& options);
@@ -16,4 +16,4 @@ void add_scaled(Job& sum, Job part, double weight);
 /// The key `fraction`: that much of the job, and the rest uniform over its ranks.
 Job diluted(Job job, const Settings& settings);
 
-}  // namespace loadline
+}  // namespace loadline::traffic

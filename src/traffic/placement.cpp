@@ -12,7 +12,7 @@
 #include "topology/failures.hpp"
 #include "topology/slots.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 std::string_view seat_word(Seat seat) { return seat == Seat::terminal ? "terminal" : "router"; }
@@ -23,7 +23,7 @@ std::vector<std::uint32_t> all_seats(const Topology& topology, Seat seat) {
     for (TerminalId id = 0; id < topology.terminals().size(); ++id) seats.push_back(id);
     return seats;
   }
-  const Slots slots(topology);
+  const topology::Slots slots(topology);
   for (RouterId id = 0; id < topology.routers(); ++id) {
     if (!slots.on(id).empty()) seats.push_back(id);
   }
@@ -117,11 +117,11 @@ std::vector<std::uint32_t> place(const Topology& topology, std::uint32_t ranks, 
   } else {
     if (lower_case(how) == "random") Random(seed, stream).shuffle(seats);
     std::ranges::stable_partition(seats, [&](std::uint32_t id) {
-      return !has_failed(topology, seat == Seat::terminal ? topology.terminals()[id].router : id);
+      return !topology::has_failed(topology, seat == Seat::terminal ? topology.terminals()[id].router : id);
     });
   }
   seats.resize(ranks);
   return seats;
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

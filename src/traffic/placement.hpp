@@ -5,7 +5,7 @@
 
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 
 /// What a job's ranks are: terminals, or whole routers that have terminals.
 enum class Seat { terminal, router };
@@ -18,4 +18,4 @@ bool is_placement_file(const std::string& how);
 std::vector<std::uint32_t> place(const Topology& topology, std::uint32_t ranks, const std::string& how,
                                  std::uint64_t seed, Seat seat = Seat::terminal);
 
-}  // namespace loadline
+}  // namespace loadline::traffic

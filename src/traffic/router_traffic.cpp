@@ -8,7 +8,7 @@
 #include "core/memory.hpp"
 #include "traffic/cut_off.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 /// How many terminals of a range are on one router.
@@ -163,4 +163,4 @@ std::vector<Flow> RouterTraffic::flows() const {
   return all;
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

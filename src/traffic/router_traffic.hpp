@@ -6,7 +6,7 @@
 
 #include "loadline/traffic.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 
 /// A demand summed to routers. Blocks stay implicit, and traffic inside one router is left out. Safe to share between
 /// threads, and cheap to copy.
@@ -30,4 +30,4 @@ class RouterTraffic {
 /// are. Takes linear time on a connected network.
 void require_connected(const Topology& topology, const Demand& demand);
 
-}  // namespace loadline
+}  // namespace loadline::traffic

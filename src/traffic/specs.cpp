@@ -8,17 +8,17 @@
 #include "traffic/jobs.hpp"
 #include "traffic/placement.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 constexpr Choice<bool> cut_off_choices[] = {{"refuse", false}, {"drop", true}};
 
-const Catalogue& traffic_catalogue() {
-  static const Catalogue catalogue = [] {
-    Catalogue made{.kind = "traffic pattern", .presets = traffic_presets()};
+const topology::Catalogue& traffic_catalogue() {
+  static const topology::Catalogue catalogue = [] {
+    topology::Catalogue made{.kind = "traffic pattern", .presets = traffic_presets()};
     for (const Pattern& pattern : patterns()) made.forms.push_back({pattern.name, pattern.parameters});
     made.forms.push_back({"file", traffic_file_parameters()});
-    for (Catalogue::Form& form : made.forms) form.parameters = form.parameters + common_traffic_parameters();
+    for (topology::Catalogue::Form& form : made.forms) form.parameters = form.parameters + common_traffic_parameters();
     return made;
   }();
   return catalogue;
@@ -31,7 +31,7 @@ bool starts_part(std::string_view before, std::string_view after) {
   return !in_path && !before.ends_with('=') && !(before.ends_with('e') && parse_integer(split(after, ',')[0]));
 }
 
-std::vector<Catalogue::Match> parts_of_mix(std::string_view spec) {
+std::vector<topology::Catalogue::Match> parts_of_mix(std::string_view spec) {
   std::vector<std::string> texts;
   for (const std::string_view piece : split(spec, '+')) {
     if (texts.empty() || starts_part(texts.back(), piece)) {
@@ -40,13 +40,13 @@ std::vector<Catalogue::Match> parts_of_mix(std::string_view spec) {
       texts.back().append("+").append(piece);
     }
   }
-  std::vector<Catalogue::Match> parts;
+  std::vector<topology::Catalogue::Match> parts;
   parts.reserve(texts.size());
   for (const std::string& text : texts) parts.push_back(traffic_catalogue().match(text));
   return parts;
 }
 
-Job job_of(const Catalogue::Match& part, const Topology& topology, const TrafficOptions& options) {
+Job job_of(const topology::Catalogue::Match& part, const Topology& topology, const TrafficOptions& options) {
   const auto& [form, settings] = part;
   if (form == patterns().size()) return job_from_file(settings, topology, options);
   auto ranks = static_cast<std::uint32_t>(topology.terminals().size());
@@ -67,8 +67,8 @@ std::vector<Parameter> common_traffic_parameters() {
 
 bool drops_cut_off(const Settings& settings) { return settings.choice("cut-off", cut_off_choices); }
 
-SpecFacts inspect_traffic(std::string_view spec, const std::string& placement) {
-  SpecFacts facts{lower_case(placement) == "random"};
+topology::SpecFacts inspect_traffic(std::string_view spec, const std::string& placement) {
+  topology::SpecFacts facts{lower_case(placement) == "random"};
   if (is_placement_file(placement)) facts.files.push_back(placement);
   for (const auto& [form, settings] : parts_of_mix(spec)) {
     facts.uses_seed |= settings.declares("seed") && !settings.given("seed");
@@ -77,22 +77,26 @@ SpecFacts inspect_traffic(std::string_view spec, const std::string& placement) {
   return facts;
 }
 
+}  // namespace loadline::traffic
+
+namespace loadline {
+
 Demand make_traffic(const Topology& topology, std::string_view spec, const TrafficOptions& options) {
   if (topology.terminals().empty()) refuse("{} has no terminals, so it can carry no traffic", topology.parts().name);
-  const std::vector<Catalogue::Match> parts = parts_of_mix(spec);
-  Job sum{static_cast<std::uint32_t>(topology.terminals().size())};
+  const std::vector<topology::Catalogue::Match> parts = traffic::parts_of_mix(spec);
+  traffic::Job sum{static_cast<std::uint32_t>(topology.terminals().size())};
   bool drops = false;
-  for (const Catalogue::Match& part : parts) {
-    drops |= drops_cut_off(part.settings);
+  for (const topology::Catalogue::Match& part : parts) {
+    drops |= traffic::drops_cut_off(part.settings);
     const double weight = part.settings.number("weight", 1e-9, 1e9);
     if (parts.size() == 1) {
-      sum = job_of(part, topology, options);
+      sum = traffic::job_of(part, topology, options);
     } else {
-      add_scaled(sum, job_of(part, topology, options), weight);
+      traffic::add_scaled(sum, traffic::job_of(part, topology, options), weight);
     }
   }
   Demand demand(sum.ranks, std::move(sum.rates), std::move(sum.blocks), std::move(sum.notes));
-  if (drops) return without_cut_off(topology, demand);
+  if (drops) return traffic::without_cut_off(topology, demand);
   return demand;
 }
 

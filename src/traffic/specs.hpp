@@ -2,15 +2,15 @@
 
 #include "topology/specs.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 
-std::vector<Preset> traffic_presets();
+std::vector<topology::Preset> traffic_presets();
 
 /// The keys that every pattern takes: fraction, weight and cut-off.
 std::vector<Parameter> common_traffic_parameters();
 bool drops_cut_off(const Settings& settings);
 
 /// What can be known of a traffic argument without a network. Throws InputError for an unknown name or key.
-SpecFacts inspect_traffic(std::string_view spec, const std::string& placement = {});
+topology::SpecFacts inspect_traffic(std::string_view spec, const std::string& placement = {});
 
-}  // namespace loadline
+}  // namespace loadline::traffic

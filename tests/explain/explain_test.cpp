@@ -46,24 +46,24 @@ TEST_CASE("the tolls prove the limit, the flows fill the channel, and a flow use
     for (const char* traffic : {"permutation", "adversarial", "uniform"}) {
       const std::string question = fmt::format("{} {}", spec, traffic);
       CAPTURE(question);
-      const Scenario scenario{
+      const analysis::Scenario scenario{
           spec, traffic, "", 1, {.model = Model::m5, .gap = 0, .fewest_hops = true, .keep_splits = true}};
-      const Workload workload = build_workload(scenario);
+      const analysis::Workload workload = analysis::build_workload(scenario);
       const Topology& topology = workload.topology;
-      Throughput fabric = solve_fabric(topology, workload.demand, scenario.options, {});
-      tidy_prices(workload, scenario.options, fabric, {});
-      const Tolls tolls = tolls_of(topology, fabric);
+      Throughput fabric = analysis::solve_fabric(topology, workload.demand, scenario.options, {});
+      analysis::tidy_prices(workload, scenario.options, fabric, {});
+      const analysis::Tolls tolls = analysis::tolls_of(topology, fabric);
       CHECK(tolls.bill == exactly(least_bill_under_model_5(topology, set, fabric) / std::ranges::max(fabric.prices)));
       CHECK(tolls.income / tolls.bill == exactly(*fabric.fabric_throughput));
 
       const ChannelId dearest = fabric.bottlenecks.at(0);
       double carried = 0;
-      for (const Flow& flow : flows_through(fabric, dearest)) carried += flow.rate;
+      for (const Flow& flow : analysis::flows_through(fabric, dearest)) carried += flow.rate;
       CHECK(carried == exactly(topology.channels()[dearest].capacity));
-      const std::vector<BundleUse> uses = split_of_flow(topology, fabric, 0);
+      const std::vector<analysis::BundleUse> uses = analysis::split_of_flow(topology, fabric, 0);
       double paid = 0;
-      for (const BundleUse& use : uses) paid += use.share * use.toll;
-      CHECK(paid == exactly(std::ranges::min(uses, {}, &BundleUse::toll).toll));
+      for (const analysis::BundleUse& use : uses) paid += use.share * use.toll;
+      CHECK(paid == exactly(std::ranges::min(uses, {}, &analysis::BundleUse::toll).toll));
     }
   }
 }
@@ -152,9 +152,9 @@ TEST_CASE("capacity is the best routing's throughput under uniform traffic") {
             exactly(1),
         spec);
   }
-  CHECK(uniform_capacity(make_topology("torus:8x8,fail-links=0.1")) == 1.0);
-  CHECK_FALSE(uniform_capacity(make_topology("hyperx:4x4")));
-  CHECK_FALSE(uniform_capacity(make_topology("torus:1")));
+  CHECK(analysis::uniform_capacity(make_topology("torus:8x8,fail-links=0.1")) == 1.0);
+  CHECK_FALSE(analysis::uniform_capacity(make_topology("hyperx:4x4")));
+  CHECK_FALSE(analysis::uniform_capacity(make_topology("torus:1")));
 }
 
 TEST_CASE("the table of the 8-ary 2-cube has the known values") {

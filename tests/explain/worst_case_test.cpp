@@ -66,7 +66,8 @@ void check_exact(const Topology& topology, Routing routing, MinimalSet set) {
         weights[id][from][to] = times[id] / topology.channels()[id].capacity;
     }
   }
-  const auto partners = partners_in(worst_case_traffic(topology, "worst-case", {.routing = routing, .minimal = set}));
+  const auto partners =
+      partners_in(analysis::worst_case_traffic(topology, "worst-case", {.routing = routing, .minimal = set}));
   double found = 0;
   double worst = 0;
   for (const WeightRows& channel : weights) {
@@ -92,7 +93,7 @@ TEST_CASE("the matching is the heaviest, with ties and with rows that stand for 
       for (const std::uint32_t to : column_of) spelled_out[from].push_back(weights[row_of[from] * columns.size() + to]);
     }
     double total = 0;
-    for (const auto [row, column, count] : heaviest_matching<double>(weights, rows, columns, Watch({}))) {
+    for (const auto [row, column, count] : analysis::heaviest_matching<double>(weights, rows, columns, Watch({}))) {
       total += count * weights[row * columns.size() + column];
       rows[row] -= count;
       columns[column] -= count;
@@ -139,7 +140,7 @@ TEST_CASE("an adaptive routing gets the longest matching") {
       hops.emplace_back();
       for (const Terminal& to : topology.terminals()) hops.back().push_back(lister.distance(from.router, to.router));
     }
-    const Demand demand = worst_case_traffic(topology, "worst-case", {});
+    const Demand demand = analysis::worst_case_traffic(topology, "worst-case", {});
     CHECK(weight_of(partners_in(demand), hops) == heaviest_by_subsets(hops));
     CHECK(contains(demand.notes().back(), "heuristic"));
   }
@@ -147,11 +148,12 @@ TEST_CASE("an adaptive routing gets the longest matching") {
 
 TEST_CASE("the worst case reports terminals that are cut off, and a search that was stopped") {
   const Topology damaged = make_topology("torus:4x4,remove-routers=5");
-  CHECK(contains(refusal([&] { worst_case_traffic(damaged, "worst-case", {}); }), "1 of 16 terminals are cut off"));
-  const Demand rest = worst_case_traffic(damaged, "worst-case:cut-off=drop", {.routing = Routing::valiant});
+  CHECK(contains(refusal([&] { analysis::worst_case_traffic(damaged, "worst-case", {}); }),
+                 "1 of 16 terminals are cut off"));
+  const Demand rest = analysis::worst_case_traffic(damaged, "worst-case:cut-off=drop", {.routing = Routing::valiant});
   CHECK(rest.rates().size() == 15);
   CHECK(rest.sent()[5] + rest.received()[5] == 0);
-  const Demand hurried = worst_case_traffic(make_topology("mesh:4x4"), "worst-case", {}, {.time_limit = 0});
+  const Demand hurried = analysis::worst_case_traffic(make_topology("mesh:4x4"), "worst-case", {}, {.time_limit = 0});
   CHECK(contains(hurried.notes().back(), "stopped"));
   for (const std::string command : {"traffic", "throughput", "explain"}) {
     CHECK_MESSAGE(run(command + " mesh:4x4 --traffic worst-case --routing min --time-limit 0").exit == 3, command);

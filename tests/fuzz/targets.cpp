@@ -22,10 +22,10 @@ namespace loadline::fuzz {
 namespace {
 
 /// The text's length picks the user's options, so that a corpus is made of plain files.
-ReadOptions options_for(std::string_view text) {
-  ReadOptions options{.path = "input"};
+topology::ReadOptions options_for(std::string_view text) {
+  topology::ReadOptions options{.path = "input"};
   const std::size_t choice = text.size() % 32;
-  if (choice < std::size(listings)) options.links = listings[choice].value;
+  if (choice < std::size(topology::listings)) options.links = topology::listings[choice].value;
   if (choice == 3 || choice == 4) options.header = choice == 3;
   if (choice == 5 || choice == 6) options.parallel = choice == 5;
   if (choice == 7) options.hosts = "leaves";
@@ -36,12 +36,12 @@ ReadOptions options_for(std::string_view text) {
 }
 
 /// A parser that accepts a text must give a sound network: `Topology` refusing it would be our fault, not the file's.
-template <void (*read)(std::string_view, Drawing&)>
+template <void (*read)(std::string_view, topology::Drawing&)>
 void parse_network(std::string_view text) {
-  Drawing drawing(options_for(text));
+  topology::Drawing drawing(options_for(text));
   read(text, drawing);
-  TopologyParts parts = assemble(drawing);
-  restore_structure(drawing.structure, parts);
+  TopologyParts parts = topology::assemble(drawing);
+  topology::restore_structure(drawing.structure, parts);
   ensure(parts.router_names.empty() || parts.router_names.size() == parts.routers, "a router has no name");
   ensure(parts.terminal_names.empty() || parts.terminal_names.size() == parts.terminals.size(),
          "a terminal has no name");
@@ -53,13 +53,14 @@ void parse_network(std::string_view text) {
 }
 
 /// Also covers the recognition of every format, and the table reader.
-void read_list(std::string_view text, Drawing& drawing) {
-  const bool is_adjacency = recognise_format(text, "input") == TopologyFormat::adjacency || text.size() % 32 == 11;
-  (is_adjacency ? read_adjacency_list : read_edge_list)(text, drawing);
+void read_list(std::string_view text, topology::Drawing& drawing) {
+  const bool is_adjacency =
+      topology::recognise_format(text, "input") == topology::TopologyFormat::adjacency || text.size() % 32 == 11;
+  (is_adjacency ? topology::read_adjacency_list : topology::read_edge_list)(text, drawing);
 }
 
 void parse_booksim(std::string_view text) {
-  const BookSimNetwork network = read_booksim_config(text, "input");
+  const topology::BookSimNetwork network = topology::read_booksim_config(text, "input");
   ensure(network.spec.empty() != network.anynet_path.empty(), "a configuration must name one network");
 }
 
@@ -73,14 +74,14 @@ const Topology& named_network() {
 }
 
 void parse_matrix(std::string_view text) {
-  Settings settings("", traffic_file_parameters());
+  Settings settings("", traffic::traffic_file_parameters());
   settings.set("path", "input");
   if (text.size() % 16 == 1) settings.set("level", "router");
   if (text.size() % 16 == 2) settings.set("ids", "from-1");
   if (text.size() % 16 == 3) settings.set("format", "dense");
   if (text.size() % 16 == 5) settings.set("format", "sparse");
-  const TrafficMatrix matrix = parse_traffic(text, settings, named_network(), text.size() % 4 == 0);
-  const std::uint32_t in_network = matrix.level == TrafficMatrix::Level::router ? 3 : 6;
+  const traffic::TrafficMatrix matrix = traffic::parse_traffic(text, settings, named_network(), text.size() % 4 == 0);
+  const std::uint32_t in_network = matrix.level == traffic::TrafficMatrix::Level::router ? 3 : 6;
   for (const Rate& rate : matrix.rates) {
     ensure(std::max(rate.source, rate.destination) < (matrix.placed ? in_network : matrix.size), "an id is too high");
     ensure(std::isfinite(rate.rate) && rate.rate > 0, "a rate is not positive and finite");
@@ -95,7 +96,7 @@ std::string file_holding(std::string_view text) {
 }
 
 void parse_placement(std::string_view text) {
-  const auto seats = place(named_network(), 3, file_holding(text), 1);
+  const auto seats = traffic::place(named_network(), 3, file_holding(text), 1);
   const std::set<std::uint32_t> distinct(seats.begin(), seats.end());
   ensure(distinct.size() == 3 && *distinct.rbegin() < 6, "the ranks lack terminals of their own");
 }
@@ -117,29 +118,32 @@ void parse_spec(std::string_view text) {
   static const std::vector<Parameter> keys =
       std::vector<Parameter>{{"sizes", "AxB", "", "2"},         {"p", "N", "", "1"},          {"local", "X", "", "1"},
                              {"directed", "BOOL", "", "false"}, {"links", "HOW", "", "once"}, {"seed", "N", ""}} +
-      failure_parameters();
-  static const Catalogue catalogue{"topology",
-                                   {{"grid", keys}, {"file", std::vector<Parameter>{{"path", "FILE", ""}} + keys}},
-                                   {{"small", "grid:2x2,p=2", "", ""}}};
+      topology::failure_parameters();
+  static const topology::Catalogue catalogue{
+      "topology",
+      {{"grid", keys}, {"file", std::vector<Parameter>{{"path", "FILE", ""}} + keys}},
+      {{"small", "grid:2x2,p=2", "", ""}}};
   const Settings settings = catalogue.match(text).settings;
-  ensure(std::ranges::min(sizes_setting(settings, "sizes")) > 0 && count_setting(settings, "p") > 0, "a size is 0");
+  ensure(std::ranges::min(topology::sizes_setting(settings, "sizes")) > 0 && topology::count_setting(settings, "p") > 0,
+         "a size is 0");
   const double local = settings.number("local", 0.5, 100);
   ensure(local >= 0.5 && local <= 100, "a number is out of range");
   settings.flag("directed");
-  settings.choice("links", listings);
-  const Topology damaged = with_failures(named_network(), settings, seed_setting(settings, "seed", 1));
+  settings.choice("links", topology::listings);
+  const Topology damaged =
+      topology::with_failures(named_network(), settings, topology::seed_setting(settings, "seed", 1));
   ensure(damaged.channels().size() % 2 == 0, "half a link has failed");
 }
 
 constexpr Target all_targets[] = {
     {"lists", parse_network<read_list>},
-    {"anynet", parse_network<read_anynet>},
+    {"anynet", parse_network<topology::read_anynet>},
     {"booksim", parse_booksim},
-    {"gml", parse_network<read_gml>},
-    {"ibnetdiscover", parse_network<read_ibnetdiscover>},
-    {"slurm", parse_network<read_slurm>},
-    {"graphml", parse_network<read_graphml>},
-    {"dot", parse_network<read_dot>},
+    {"gml", parse_network<topology::read_gml>},
+    {"ibnetdiscover", parse_network<topology::read_ibnetdiscover>},
+    {"slurm", parse_network<topology::read_slurm>},
+    {"graphml", parse_network<topology::read_graphml>},
+    {"dot", parse_network<topology::read_dot>},
     {"traffic", parse_matrix},
     {"placement", parse_placement},
     {"timings", parse_timings},

@@ -18,8 +18,9 @@ using test::contains;
 const SimulationOptions duato{.routing = Routing::duato, .router = RouterPreset::wormhole};
 const std::string duato_flags = " --routing duato --router wormhole ";
 
-LatencyParts parts_at(const Topology& topology, const Demand& demand, double load, const SimulationOptions& options) {
-  return model_latency(topology, demand, {&load, 1}, options).points.at(0).parts.value();
+latency::LatencyParts parts_at(const Topology& topology, const Demand& demand, double load,
+                               const SimulationOptions& options) {
+  return latency::model_latency(topology, demand, {&load, 1}, options).points.at(0).parts.value();
 }
 
 TEST_CASE("a lone packet takes as long as in the simulator") {
@@ -53,7 +54,7 @@ TEST_CASE("a lone flow queues at its source as a Geo/D/1 queue does") {
   const Demand demand(12, {{0, 3, 1}});
   for (const double load : {0.2, 0.5}) {
     const double busy = load / 32 * service;
-    const LatencyParts parts = parts_at(ring, demand, load, options);
+    const latency::LatencyParts parts = parts_at(ring, demand, load, options);
     CHECK(parts.source_wait == Approx(busy * (service - 1) / (2 * (1 - busy))).epsilon(0.02));
     CHECK(parts.multiplexing == Approx(0));
   }
@@ -62,7 +63,8 @@ TEST_CASE("a lone flow queues at its source as a Geo/D/1 queue does") {
 TEST_CASE("single flits from many senders queue at a hot spot as in a slotted output queue") {
   std::vector<Rate> rates;
   for (TerminalId source = 0; source < 4; ++source) rates.push_back({source, 0, 1});
-  const LatencyParts parts = parts_at(make_topology("torus:1,p=4"), Demand(4, rates), 0.2, {.routing = Routing::min});
+  const latency::LatencyParts parts =
+      parts_at(make_topology("torus:1,p=4"), Demand(4, rates), 0.2, {.routing = Routing::min});
   CHECK(parts.multiplexing == Approx(0.75 * 0.8 / (2 * 0.2)).epsilon(0.03));
 }
 
@@ -82,7 +84,7 @@ TEST_CASE("with Poisson arrivals, the chain of VCs gives Erlang's formulas") {
   const std::vector<float> even(4, 1);
   std::vector<float> held(4);
   const auto settled = [&](std::uint32_t escapes, float queued) {
-    queueing::VcChain chain(3 - escapes, escapes, 1);
+    latency::VcChain chain(3 - escapes, escapes, 1);
     chain.arrivals() = {std::vector<float>(3 - escapes, 2), escapes > 0 ? 2.0F : 0, queued};
     for (int sweep = 0; sweep < 50; ++sweep) REQUIRE(chain.settle(releases, even, held));
     return chain;
@@ -90,15 +92,15 @@ TEST_CASE("with Poisson arrivals, the chain of VCs gives Erlang's formulas") {
   CHECK(settled(0, 0).full() == Approx(4 / 19.0));
   CHECK(settled(0, 2).full() == Approx(4 / 9.0));
   // The escape VC takes the overflow of two.
-  const queueing::VcChain overflow = settled(1, 0);
+  const latency::VcChain overflow = settled(1, 0);
   CHECK(overflow.full() == Approx(2 / 5.0));
   CHECK(overflow.full() * overflow.escape_held() == Approx(4 / 19.0));
 }
 
 TEST_CASE("merging by symmetry finds the kinds and keeps the answer") {
   const Topology torus = make_topology("torus:4x4x4,directed=true");
-  const queueing::Fabric fabric{torus, router_config(torus, duato), std::vector<std::uint32_t>(192, 1)};
-  const auto kinds = [&](const Demand& demand) { return queueing::Kinds(fabric, demand, true).routers().size(); };
+  const latency::Fabric fabric{torus, router_config(torus, duato), std::vector<std::uint32_t>(192, 1)};
+  const auto kinds = [&](const Demand& demand) { return latency::Kinds(fabric, demand, true).routers().size(); };
   const Demand reversal = make_traffic(torus, "digit-reversal:fraction=0.5");
   std::vector<Rate> rates(reversal.rates().begin(), reversal.rates().end());
   rates[1].rate *= 1.0001;
@@ -132,15 +134,17 @@ TEST_CASE("the model is within 10% of the simulator at about two thirds of satur
 TEST_CASE("a curve rises to a saturation below the channels' limit, and is the same on any thread count") {
   const Topology torus = make_topology("torus:8x8,directed=true");
   const Demand demand = make_traffic(torus, "uniform");
-  const LatencyCurve curve = model_latency(torus, demand, {}, duato, {.threads = 2});
+  const latency::LatencyCurve curve = latency::model_latency(torus, demand, {}, duato, {.threads = 2});
   CHECK(curve.saturation.value() < 2 / 7.0);
   REQUIRE(curve.points.size() >= 8);
   double previous = 0;
-  for (const LatencyPoint& point : curve.points) {
+  for (const latency::LatencyPoint& point : curve.points) {
     CHECK(point.parts.value().total() > previous);
     previous = point.parts.value().total();
-    CHECK(model_latency(torus, demand, {&point.load, 1}, duato, {.threads = 1}).points[0].parts.value().total() ==
-          previous);
+    CHECK(latency::model_latency(torus, demand, {&point.load, 1}, duato, {.threads = 1})
+              .points[0]
+              .parts.value()
+              .total() == previous);
   }
   for (const double load : {curve.saturation.value() * 1.02, 0.5, 4.0}) {
     const test::Ran ran =

@@ -54,7 +54,8 @@ std::vector<std::string> specs_to_draw() {
                                  "jellyfish:routers=1201,degree=8",
                                  "jellyfish:routers=1000,degree=3",
                                  "jellyfish:routers=16,degree=3"};
-  for (const Family& family : families()) specs.insert(specs.end(), family.examples.begin(), family.examples.end());
+  for (const topology::Family& family : topology::families())
+    specs.insert(specs.end(), family.examples.begin(), family.examples.end());
   return specs;
 }
 
@@ -65,7 +66,7 @@ std::vector<double> random_loads(const Topology& topology, double most, Random& 
 }
 
 std::string lines_coloured(double share) {
-  return fmt::format("//g[@class='channels'][@stroke='{}']/path[not(@fill)]", heat_colour(share));
+  return fmt::format("//g[@class='channels'][@stroke='{}']/path[not(@fill)]", charts::heat_colour(share));
 }
 
 }  // namespace
@@ -106,10 +107,10 @@ TEST_CASE("one full channel shows however much is merged, and the file stays sma
     std::vector<double> loads = random_loads(topology, 0.9, random);
     const ChannelId full = random.below(loads.size());
     loads[full] = topology.channels()[full].capacity;
-    const std::string svg = draw_network(topology, loads, spec).svg;
+    const std::string svg = pictures::draw_network(topology, loads, spec).svg;
     const Parsed picture(svg);
     const std::size_t pieces = picture.letters(lines_coloured(1) + "/@d", 'M') +
-                               picture.all(fmt::format("//circle[@fill='{}']", heat_colour(1))).size();
+                               picture.all(fmt::format("//circle[@fill='{}']", charts::heat_colour(1))).size();
     CHECK(pieces >= 1);
     CHECK(pieces <= 4);  // Two stubs, in two views.
     CHECK(svg.size() < 300'000);
@@ -124,7 +125,7 @@ TEST_CASE("an arrow runs from its channel's router to the next, in the colour of
     const Channel& channel = topology.channels()[id];
     std::vector<double> loads(topology.channels().size());
     loads[id] = 1;
-    const Parsed picture(draw_network(topology, loads, "").svg);
+    const Parsed picture(pictures::draw_network(topology, loads, "").svg);
     const auto paths = picture.all(lines_coloured(channel.from / 3 == channel.to / 3 ? 1 : 0.25) + "/@d");
     REQUIRE(paths.size() == 1);
     const std::size_t last = paths[0].rfind(' ');
@@ -186,7 +187,7 @@ TEST_CASE("a network of no known shape finds its levels, or lies flat") {
 TEST_CASE("each failed link is dashed and crossed, and one of parallel links is only crossed") {
   const auto marks = [](const std::string& spec) {
     const Topology topology = make_topology(spec);
-    const Parsed picture(draw_network(topology, std::vector<double>(topology.channels().size()), "").svg);
+    const Parsed picture(pictures::draw_network(topology, std::vector<double>(topology.channels().size()), "").svg);
     // The legend has one of each.
     return std::pair(picture.letters("//g[@class='failed']/path[@stroke-dasharray]/@d", 'M') - 1,
                      picture.letters("//g[@class='failed']/path[last()]/@d", 'M') - 1);
@@ -201,7 +202,7 @@ TEST_CASE("each failed link is dashed and crossed, and one of parallel links is 
 TEST_CASE("the colours of load darken steadily, so that no hue is needed to read them") {
   double before = 1e9;
   for (int step = 0; step <= 40; ++step) {
-    const unsigned long colour = std::stoul(heat_colour(step / 40.0).substr(1), nullptr, 16);
+    const unsigned long colour = std::stoul(charts::heat_colour(step / 40.0).substr(1), nullptr, 16);
     const auto linear = [&](int shift) { return std::pow((colour >> shift & 255) / 255.0, 2.2); };
     const double luminance = 0.2126 * linear(16) + 0.7152 * linear(8) + 0.0722 * linear(0);
     CHECK(luminance < before);
@@ -212,13 +213,14 @@ TEST_CASE("the colours of load darken steadily, so that no hue is needed to read
 TEST_CASE("the cells of a matrix equal a sum over every pair of terminals") {
   Random random(3);
   for (const TerminalId terminals : {7U, 141U, 431U}) {
-    TrafficCells cells(make_topology(fmt::format("torus:{}", terminals)));
+    pictures::TrafficCells cells(make_topology(fmt::format("torus:{}", terminals)));
     const TerminalId size = cells.cell_size();
     std::vector<double> expected(cells.side() * cells.side());
     for (int block = 0; block < 12; ++block) {
       const auto range = [&] {
         const TerminalId first = random.below(terminals);
-        return TrafficCells::Range{first, block % 3 == 0 ? terminals - first : 1 + random.below(terminals - first)};
+        return pictures::TrafficCells::Range{first,
+                                             block % 3 == 0 ? terminals - first : 1 + random.below(terminals - first)};
       };
       const auto from = range();
       const auto to = range();
@@ -240,12 +242,12 @@ TEST_CASE("the cells of a matrix equal a sum over every pair of terminals") {
 }
 
 TEST_CASE("a matrix has its senders in rows") {
-  TrafficCells cells(make_topology("torus:6"));
+  pictures::TrafficCells cells(make_topology("torus:6"));
   cells.add({1}, {2, 3}, 0.5);
   cells.add({4}, {0}, 2);
-  const Parsed picture(draw_matrix(cells, "").svg);
+  const Parsed picture(pictures::draw_matrix(cells, "").svg);
   const auto runs = [&](double share) {
-    return picture.all(fmt::format("//g[@class='cells']/path[@stroke='{}']/@d", heat_colour(share)));
+    return picture.all(fmt::format("//g[@class='cells']/path[@stroke='{}']/@d", charts::heat_colour(share)));
   };
   CHECK(picture.all("//g[@class='cells']/path").size() == 2);
   CHECK(runs(0.25) == std::vector<std::string>{"M2 1.5h3"});
@@ -260,9 +262,10 @@ TEST_CASE("names stay text in every picture") {
                            .link_classes = {name, "b"},
                            .router_names = {name, "b"}});
   const std::vector<double> loads{1, 0};
-  for (const Figure& figure :
-       {draw_network(topology, loads, name), draw_load_histogram(topology, loads, name),
-        draw_flow(topology, {0, 1, {1, loads}}, name), draw_matrix(TrafficCells(topology), name)}) {
+  for (const charts::Figure& figure :
+       {pictures::draw_network(topology, loads, name), pictures::draw_load_histogram(topology, loads, name),
+        pictures::draw_flow(topology, {0, 1, {1, loads}}, name),
+        pictures::draw_matrix(pictures::TrafficCells(topology), name)}) {
     const Parsed picture(figure.svg);
     CHECK(picture.all("//script").empty());
     CHECK(std::ranges::count(picture.all("//text"), name) > 0);
@@ -287,15 +290,15 @@ TEST_CASE("random networks, with islands, one-way channels and any family's name
     CHECK(std::ranges::max(view.dot_of) < view.dots.size());
     CHECK(std::ranges::all_of(
         view.dots, [&](Point dot) { return dot.x > 0 && dot.x < sheet_width && dot.y > 0 && dot.y < layout.height; }));
-    CHECK(Parsed(draw_network(topology, loads, "").svg).all("//circle").size() == view.dots.size());
-    CHECK(!test::contains(draw_flow(topology, {0, 1, {1, loads}}, "").svg, "nan"));
+    CHECK(Parsed(pictures::draw_network(topology, loads, "").svg).all("//circle").size() == view.dots.size());
+    CHECK(!test::contains(pictures::draw_flow(topology, {0, 1, {1, loads}}, "").svg, "nan"));
   }
 }
 
 TEST_CASE("a network with no channel is still drawn") {
   for (const char* spec : {"torus:1", "fattree:k=4,n=1"}) {
     const Topology topology = make_topology(spec);
-    CHECK(Parsed(draw_network(topology, {}, "").svg).all("//circle").size() == 1);
-    CHECK(Parsed(draw_load_histogram(topology, {}, "").svg).all("//rect/title").empty());
+    CHECK(Parsed(pictures::draw_network(topology, {}, "").svg).all("//circle").size() == 1);
+    CHECK(Parsed(pictures::draw_load_histogram(topology, {}, "").svg).all("//rect/title").empty());
   }
 }

@@ -9,7 +9,7 @@
 namespace loadline::test {
 namespace {
 
-std::vector<double> ticks_for(const Axis& axis, const std::vector<double>& values) {
+std::vector<double> ticks_for(const charts::Axis& axis, const std::vector<double>& values) {
   const charts::Scale scale(axis, values, 0, 100);
   return {scale.ticks().begin(), scale.ticks().end()};
 }
@@ -26,16 +26,16 @@ TEST_CASE("every chart is well-formed XML with finite coordinates, whatever its 
   const std::vector<double> samples[] = {{}, {0}, {5, 5}, {-2, 1e-12, 1e15}, {NAN, INFINITY, 1}, {1, 1 + 1e-13}};
   std::string all = "<all>";
   for (const auto& values : samples) {
-    Series series{name};
-    std::vector<Bar> bars;
+    charts::Series series{name};
+    std::vector<charts::Bar> bars;
     for (const double value : values) {
-      series.points.push_back({value, value, Spread{0, 2}, name});
-      bars.push_back({name, name, value, Spread{0, 2}});
+      series.points.push_back({value, value, charts::Spread{0, 2}, name});
+      bars.push_back({name, name, value, charts::Spread{0, 2}});
     }
     for (const bool log : {false, true}) {
-      all += draw_plot({name, {name, log, false}, {name, log}, {series}, {{name, 1}}}).svg;
+      all += charts::draw_plot({name, {name, log, false}, {name, log}, {series}, {{name, 1}}}).svg;
     }
-    all += draw_bars(name, name, bars).svg + draw_histogram(name, name, name, values).svg;
+    all += charts::draw_bars(name, name, bars).svg + charts::draw_histogram(name, name, name, values).svg;
   }
   for (const char* banned : {"<script", "nan", "inf"}) CHECK_MESSAGE(!contains(all, banned), std::string(banned));
   const Scratch scratch;
@@ -46,7 +46,7 @@ TEST_CASE("every chart is well-formed XML with finite coordinates, whatever its 
 TEST_CASE("a line that leaves the plot keeps its slope") {
   const auto line_to = [](double x, double y) {
     const std::string svg =
-        draw_plot({"", {}, {.most = 4}, {{"", {{0, 0}, {x, y}}, Series::Style::curve}}, {{"", 8}}}).svg;
+        charts::draw_plot({"", {}, {.most = 4}, {{"", {{0, 0}, {x, y}}, charts::Series::Style::curve}}, {{"", 8}}}).svg;
     const std::size_t start = svg.find(" d=\"M");
     return svg.substr(start, svg.find('>', start) - start);
   };
@@ -55,16 +55,16 @@ TEST_CASE("a line that leaves the plot keeps its slope") {
 }
 
 TEST_CASE("a histogram counts each value once") {
-  const std::string svg = draw_histogram("", "", "", std::vector{0.0, 0.1, 0.3, 0.3, 0.35, 0.4}, 4).svg;
+  const std::string svg = charts::draw_histogram("", "", "", std::vector{0.0, 0.1, 0.3, 0.3, 0.35, 0.4}, 4).svg;
   for (const char* bin : {">0 to 0.1: 1<", ">0.1 to 0.2: 1<", ">0.3 to 0.4: 3<", ">0.4 to 0.5: 1<"}) {
     CHECK(contains(svg, bin));
   }
 }
 
 TEST_CASE("a front names only the points that nothing beats") {
-  const Contender contenders[] = {
+  const charts::Contender contenders[] = {
       {"a", {3, 0.9, {}, "wide"}}, {"a", {2, 0.4, {}, "beaten"}}, {"b", {1, 0.5, {}, "cheap"}}};
-  const std::string svg = draw_front("", {}, {}, contenders).svg;
+  const std::string svg = charts::draw_front("", {}, {}, contenders).svg;
   CHECK(contains(svg, ">wide</text>"));
   CHECK(contains(svg, ">cheap</text>"));
   CHECK(!contains(svg, ">beaten</text>"));
@@ -75,7 +75,7 @@ TEST_CASE("a page escapes every text, and leaves out what the text leaves out") 
   report.field("a", "<i>", "<i>", "<i>").field("b", "", "secret").note("<i>");
   report.table({"t", "<i>", {{"c", "<i>"}, {"d", ""}}, {{"<i>", "secret"}}});
   std::ostringstream page;
-  write_page(page, "<i>", report, std::vector{Figure{"\"><i>", "", "<i>"}});
+  charts::write_page(page, "<i>", report, std::vector{charts::Figure{"\"><i>", "", "<i>"}});
   CHECK(contains(page.str(), "<td>&#60;i&#62;</td>"));
   CHECK(!contains(page.str(), "<i>"));
   CHECK(!contains(page.str(), "secret"));

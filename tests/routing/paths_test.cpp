@@ -55,13 +55,13 @@ void for_each_path_case(const Check& check) {
     const MinimalSet set = each.set;
     INFO(topology.parts().name, ", set ", static_cast<int>(set));
     PathLister lister(topology, set);
-    check(Paths(topology, Routing::min, set), lister, topology.routers());
+    check(routing::Paths(topology, Routing::min, set), lister, topology.routers());
   }
 }
 
-Walks merged(const std::vector<ChancePath>& paths) {
+Walks merged(const std::vector<routing::ChancePath>& paths) {
   Walks walks;
-  for (const ChancePath& path : paths) walks[path.channels] += path.chance;
+  for (const routing::ChancePath& path : paths) walks[path.channels] += path.chance;
   return walks;
 }
 
@@ -73,11 +73,11 @@ bool same_walks(const Walks& found, const Walks& expected) {
 
 /// Whether `draw` gives only expected walks, at their chances: a chi-squared test, which chance alone all but never
 /// fails.
-bool draws_fairly(const Walks& expected, const std::function<void(Path&)>& draw) {
+bool draws_fairly(const Walks& expected, const std::function<void(routing::Path&)>& draw) {
   const std::size_t draws = expected.size() == 1 ? 4 : 600 + 20 * expected.size();
   Walks seen;
   for (std::size_t done = 0; done < draws; ++done) {
-    Path path = {no_channel};  // A draw appends, and must leave this alone.
+    routing::Path path = {no_channel};  // A draw appends, and must leave this alone.
     draw(path);
     const Walk walk(path.begin() + 1, path.end());
     if (path.front() != no_channel || !expected.contains(walk)) return false;
@@ -89,12 +89,12 @@ bool draws_fairly(const Walks& expected, const std::function<void(Path&)>& draw)
 }
 
 /// The walks from each state, built in the order that the arcs promise.
-std::vector<Walks> walks_of_chain(const PathDag& dag, RouterId destination) {
+std::vector<Walks> walks_of_chain(const routing::PathDag& dag, RouterId destination) {
   std::vector<Walks> walks(dag.states);
   walks[destination][{}] = 1;
   std::set<std::uint32_t> closed;
   for (std::size_t index = 0; index < dag.arcs.size(); ++index) {
-    const PathDag::Arc& arc = dag.arcs[index];
+    const routing::PathDag::Arc& arc = dag.arcs[index];
     if (index > 0 && dag.arcs[index - 1].from != arc.from) closed.insert(dag.arcs[index - 1].from);
     REQUIRE((!closed.contains(arc.from) && (closed.contains(arc.to) || arc.to == destination)));
     for (const auto& [rest, chance] : walks[arc.to]) {
@@ -107,9 +107,9 @@ std::vector<Walks> walks_of_chain(const PathDag& dag, RouterId destination) {
 }
 
 TEST_CASE("the minimal paths that are listed and chained are those of the definition") {
-  for_each_path_case([](const Paths& paths, PathLister& lister, RouterId routers) {
-    std::vector<ChancePath> listed;
-    PathDag dag;
+  for_each_path_case([](const routing::Paths& paths, PathLister& lister, RouterId routers) {
+    std::vector<routing::ChancePath> listed;
+    routing::PathDag dag;
     std::size_t longest = 0;
     for (RouterId to = 0; to < routers; ++to) {
       paths.minimal().toward(to, dag);
@@ -129,12 +129,12 @@ TEST_CASE("the minimal paths that are listed and chained are those of the defini
 }
 
 TEST_CASE("the intermediates and the Valiant paths are those of the definition") {
-  for_each_path_case([](const Paths& paths, PathLister& lister, RouterId routers) {
-    std::vector<ChancePath> listed;
+  for_each_path_case([](const routing::Paths& paths, PathLister& lister, RouterId routers) {
+    std::vector<routing::ChancePath> listed;
     for (RouterId from = 0; from < routers; ++from) {
       for (RouterId to = 0; to < routers; ++to) {
         INFO(from, " to ", to);
-        const Intermediates intermediates = paths.intermediates(from, to);
+        const routing::Intermediates intermediates = paths.intermediates(from, to);
         std::vector<RouterId> vias(intermediates.size());
         for (std::uint32_t index = 0; index < vias.size(); ++index) vias[index] = intermediates[index];
         REQUIRE(vias == lister.intermediates(from, to));
@@ -148,16 +148,16 @@ TEST_CASE("the intermediates and the Valiant paths are those of the definition")
 
 TEST_CASE("minimal and Valiant paths are drawn at their chances") {
   Random random(1);
-  for_each_path_case([&](const Paths& paths, PathLister& lister, RouterId routers) {
+  for_each_path_case([&](const routing::Paths& paths, PathLister& lister, RouterId routers) {
     for (int pair = 0; pair < 6; ++pair) {
       const RouterId from = random.below(routers);
       const RouterId to = random.below(routers);
       if (!lister.connected(from, to)) continue;
       INFO(from, " to ", to);
-      CHECK(
-          draws_fairly(lister.minimal(from, to), [&](Path& path) { paths.minimal().sample(from, to, random, path); }));
+      CHECK(draws_fairly(lister.minimal(from, to),
+                         [&](routing::Path& path) { paths.minimal().sample(from, to, random, path); }));
       if (pair > 0) continue;
-      CHECK(draws_fairly(lister.valiant(from, to), [&](Path& path) {
+      CHECK(draws_fairly(lister.valiant(from, to), [&](routing::Path& path) {
         const std::uint32_t middle = 1 + paths.sample_valiant(from, to, random, path);
         const RouterId via = middle == 1 ? from : paths.topology().channels()[path[middle - 1]].to;
         REQUIRE(lister.minimal(from, via).contains(Walk(path.begin() + 1, path.begin() + middle)));
@@ -182,7 +182,7 @@ bool finishes_each_dimension(const Topology& topology, std::span<const ChannelId
 void check_quadrants(const Topology& topology, Routing routing, RouterId from, RouterId to, Random& random) {
   INFO(topology.parts().name, " from ", from, " to ", to);
   const PathLister lister(topology, MinimalSet::dor);
-  const QuadrantPaths paths(topology, routing);
+  const routing::QuadrantPaths paths(topology, routing);
   const Walks expected = lister.quadrant(from, to, routing);
   const std::vector<double> crossings = lister.crossings(expected);
   std::vector<double> loads(crossings.size(), 1);
@@ -192,7 +192,7 @@ void check_quadrants(const Topology& topology, Routing routing, RouterId from, R
   double minimal = 0;
   for (const auto& [walk, chance] : expected) minimal += walk.size() == lister.distance(from, to) ? chance : 0;
   CHECK(paths.minimal_chance(from, to) == doctest::Approx(minimal));
-  CHECK(draws_fairly(expected, [&](Path& path) {
+  CHECK(draws_fairly(expected, [&](routing::Path& path) {
     const std::uint32_t middle = 1 + paths.sample(from, to, random, path);
     REQUIRE(finishes_each_dimension(topology, std::span(path).first(middle).subspan(1)));
     REQUIRE(finishes_each_dimension(topology, std::span(path).subspan(middle)));
@@ -215,11 +215,12 @@ TEST_CASE("romm and rlb load and draw the paths of the definition") {
 }
 
 TEST_CASE("failures one after another leave the paths that they would leave together") {
-  Settings later("", failure_parameters());
+  Settings later("", topology::failure_parameters());
   later.set("remove-links", "5-6");
-  const Paths paths(with_failures(make_topology("torus:4x3,remove-links=0-1"), later, 1), Routing::min);
+  const routing::Paths paths(topology::with_failures(make_topology("torus:4x3,remove-links=0-1"), later, 1),
+                             Routing::min);
   PathLister lister(make_topology("torus:4x3,remove-links=0-1+5-6"), MinimalSet::dor);
-  std::vector<ChancePath> listed;
+  std::vector<routing::ChancePath> listed;
   for (RouterId pair = 0; pair < 12 * 12; ++pair) {
     paths.minimal().list(pair / 12, pair % 12, listed);
     REQUIRE(same_walks(merged(listed), lister.minimal(pair / 12, pair % 12)));
@@ -227,7 +228,9 @@ TEST_CASE("failures one after another leave the paths that they would leave toge
 }
 
 TEST_CASE("each network and routing has its default minimal set") {
-  const auto default_set = [](const char* spec, Routing routing) { return Paths(make_topology(spec), routing).set(); };
+  const auto default_set = [](const char* spec, Routing routing) {
+    return routing::Paths(make_topology(spec), routing).set();
+  };
   for (const char* grid : {"torus:4x4", "mesh:3x3", "hyperx:3x3", "torus:4x4,fail-links=0.1"}) {
     CHECK(default_set(grid, Routing::ugal) == MinimalSet::dor);
     CHECK(default_set(grid, Routing::min_adaptive) == MinimalSet::shortest);
@@ -239,7 +242,7 @@ TEST_CASE("each network and routing has its default minimal set") {
 
 TEST_CASE("paths that a network does not have are refused") {
   const auto set_refusal = [](const Topology& topology, MinimalSet set) {
-    return refusal([&] { Paths(topology, Routing::min, set); });
+    return refusal([&] { routing::Paths(topology, Routing::min, set); });
   };
   CHECK(contains(set_refusal(make_topology("slimfly:q=3"), MinimalSet::dor), "--minimal shortest"));
   CHECK(contains(set_refusal(make_topology("torus:4"), MinimalSet::hierarchical), "no dragonfly"));
@@ -250,16 +253,16 @@ TEST_CASE("paths that a network does not have are refused") {
   broken.channels.pop_back();
   CHECK(contains(set_refusal(Topology(broken), MinimalSet::hierarchical), "cliques"));
   for (const char* spec : {"mesh:4x4", "torus:4x4,fail-links=0.1", "torus:4,directed=true", "slimfly:q=3"}) {
-    CHECK(contains(refusal([&] { QuadrantPaths(make_topology(spec), Routing::rlb); }), "needs a torus"));
+    CHECK(contains(refusal([&] { routing::QuadrantPaths(make_topology(spec), Routing::rlb); }), "needs a torus"));
   }
 }
 
 TEST_CASE("a set too large to list is refused, and can still be drawn from") {
-  const Paths paths(make_topology("mesh:30x30"), Routing::min, MinimalSet::shortest);
-  std::vector<ChancePath> listed;
+  const routing::Paths paths(make_topology("mesh:30x30"), Routing::min, MinimalSet::shortest);
+  std::vector<routing::ChancePath> listed;
   CHECK(contains(refusal([&] { paths.minimal().list(0, 899, listed); }), "at most 5000000 are listed"));
   Random random(3);
-  Path path;
+  routing::Path path;
   paths.minimal().sample(0, 899, random, path);
   CHECK(path.size() == 58);
 }

@@ -50,7 +50,7 @@ inline std::vector<Routing> routings_on(const Topology& topology) {
 }
 
 inline std::string case_name(const std::string& network, Routing routing) {
-  return network + " under " + name_of(routing_choices, routing);
+  return network + " under " + name_of(routing::routing_choices, routing);
 }
 
 /// Two routers with `terminals` terminals each, joined by one link.

@@ -52,7 +52,7 @@ class PathDependencies : public Dependencies {
   bool within_limits = true;
 
  private:
-  const std::vector<ChancePath>& legs(RouterId source, RouterId target) {
+  const std::vector<routing::ChancePath>& legs(RouterId source, RouterId target) {
     auto& listed = legs_[{source, target}];
     if (listed.empty()) rules_.paths().minimal().list(source, target, listed);
     return listed;
@@ -62,14 +62,14 @@ class PathDependencies : public Dependencies {
     const Routing routing = rules_.routing();
     if (routing == Routing::romm || routing == Routing::rlb) {
       for (int draw = 0; draw < 30; ++draw) {
-        Path path;
+        routing::Path path;
         const std::uint32_t first_leg = rules_.quadrants().sample(source, target, random_, path);
         add_path(path, first_leg);
       }
       return;
     }
-    for (const ChancePath& leg : legs(source, target)) {
-      const Path& minimal = leg.channels;
+    for (const routing::ChancePath& leg : legs(source, target)) {
+      const routing::Path& minimal = leg.channels;
       if (!rules_.reconsiders(minimal)) {
         add_path(minimal, minimal.size());
         continue;
@@ -81,14 +81,15 @@ class PathDependencies : public Dependencies {
   }
 
   void add_detours(RouterId source, RouterId target, ChannelId regretted) {
-    const Intermediates middles = rules_.paths().intermediates(source, target);
+    const routing::Intermediates middles = rules_.paths().intermediates(source, target);
     if (middles.size() == 0) {
-      for (const ChancePath& leg : legs(source, target)) add_path(leg.channels, leg.channels.size(), regretted);
+      for (const routing::ChancePath& leg : legs(source, target))
+        add_path(leg.channels, leg.channels.size(), regretted);
     }
     for (std::uint32_t index = 0; index < middles.size(); ++index) {
-      for (const ChancePath& first : legs(source, middles[index])) {
-        for (const ChancePath& second : legs(middles[index], target)) {
-          Path path = first.channels;
+      for (const routing::ChancePath& first : legs(source, middles[index])) {
+        for (const routing::ChancePath& second : legs(middles[index], target)) {
+          routing::Path path = first.channels;
           path.insert(path.end(), second.channels.begin(), second.channels.end());
           add_path(path, first.channels.size(), regretted);
         }
@@ -96,7 +97,8 @@ class PathDependencies : public Dependencies {
     }
   }
 
-  void add_path(const Path& path, std::size_t first_leg, ChannelId regretted = no_channel, bool tentative = false) {
+  void add_path(const routing::Path& path, std::size_t first_leg, ChannelId regretted = no_channel,
+                bool tentative = false) {
     std::uint16_t classes[64];
     rules_.assign(path, first_leg, classes);
     if (tentative) classes[0] = rules_.tentative_class(path[0]);
@@ -109,19 +111,19 @@ class PathDependencies : public Dependencies {
   }
 
   const Topology& topology_;
-  RouteRules rules_;
+  sim::RouteRules rules_;
   Random random_{1};
-  std::map<std::pair<RouterId, RouterId>, std::vector<ChancePath>> legs_;
+  std::map<std::pair<RouterId, RouterId>, std::vector<routing::ChancePath>> legs_;
 };
 
 // The dependencies of the hops that are written into packets, under queues that keep changing.
 Dependencies planned_dependencies(const Topology& topology, Routing routing) {
-  const Fabric fabric(topology, {.routing = routing}, Watch({}));
-  std::vector<Lane> lanes(fabric.lanes.size());
-  const Cycle now = 0;
-  Planner planner(fabric, lanes, now);
-  PacketPool pool(fabric.rules.longest());
-  Packet& packet = pool[pool.acquire()];
+  const sim::Fabric fabric(topology, {.routing = routing}, Watch({}));
+  std::vector<sim::Lane> lanes(fabric.lanes.size());
+  const sim::Cycle now = 0;
+  sim::Planner planner(fabric, lanes, now);
+  sim::PacketPool pool(fabric.rules.longest());
+  sim::Packet& packet = pool[pool.acquire()];
   Dependencies dependencies(topology);
   Random random(2);
   const auto terminals = topology.terminals();
@@ -132,7 +134,7 @@ Dependencies planned_dependencies(const Topology& topology, Routing routing) {
     for (RouterId at = terminals[random.below(terminals.size())].router;;) {
       if (packet.undecided) planner.plan(packet, at);
       const std::uint32_t hop = packet.hops()[packet.step++];
-      const LaneSpec& lane = fabric.lanes[fabric.first_exit[at] + (hop >> fabric.class_bits)];
+      const sim::LaneSpec& lane = fabric.lanes[fabric.first_exit[at] + (hop >> fabric.class_bits)];
       if (lane.ejects) break;
       const std::uint32_t vc_class = hop % (1U << fabric.class_bits);
       if (held) dependencies.add(held->first, held->second, lane.channel, vc_class);
@@ -145,17 +147,17 @@ Dependencies planned_dependencies(const Topology& topology, Routing routing) {
 
 // An escape VC depends on every one that its packet may ask for later, after any number of adaptive hops.
 Dependencies extended_escape_dependencies(const Topology& topology) {
-  const DuatoRouting duato(topology);
+  const sim::DuatoRouting duato(topology);
   Dependencies dependencies(topology);
-  Path nearer;
+  routing::Path nearer;
   for (RouterId target = 0; target < topology.routers(); ++target) {
     for (RouterId router = 0; router < topology.routers(); ++router) {
       if (router == target) continue;
-      const DuatoRouting::Escape held = duato.choices(router, target, nearer);
+      const sim::DuatoRouting::Escape held = duato.choices(router, target, nearer);
       std::vector<RouterId> reached{topology.channels()[held.channel].to};
       for (std::size_t done = 0; done < reached.size(); ++done) {
         if (reached[done] == target) continue;
-        const DuatoRouting::Escape wanted = duato.choices(reached[done], target, nearer);
+        const sim::DuatoRouting::Escape wanted = duato.choices(reached[done], target, nearer);
         dependencies.add(held.channel, held.vc, wanted.channel, wanted.vc);
         for (const ChannelId channel : nearer) {
           const RouterId next = topology.channels()[channel].to;

@@ -15,17 +15,17 @@ namespace {
 // Each channel's utilisation at load 1 under an oblivious routing.
 std::vector<double> analytic_utilisation(const Topology& topology, const Demand& demand, Routing routing) {
   std::vector<double> loads(topology.channels().size());
-  const Paths paths(topology, Routing::min);
-  std::vector<ChancePath> listed;
-  for (const Flow& flow : RouterTraffic(topology, demand).flows()) {
+  const routing::Paths paths(topology, Routing::min);
+  std::vector<routing::ChancePath> listed;
+  for (const Flow& flow : traffic::RouterTraffic(topology, demand).flows()) {
     if (routing == Routing::min) {
       paths.minimal().list(flow.source, flow.destination, listed);
     } else if (routing == Routing::valiant) {
       paths.list_valiant(flow.source, flow.destination, listed);
     } else {
-      QuadrantPaths(topology, routing).add_load(flow, loads);
+      routing::QuadrantPaths(topology, routing).add_load(flow, loads);
     }
-    for (const ChancePath& path : listed) {
+    for (const routing::ChancePath& path : listed) {
       for (const ChannelId channel : path.channels) loads[channel] += flow.rate * path.chance;
     }
   }
@@ -49,7 +49,7 @@ TEST_CASE("measured channel loads under the oblivious routings match the analyti
     const Topology topology = make_topology(network);
     const Demand demand = make_traffic(topology, "permutation:fraction=0.7");
     for (const Routing routing : routings_on(topology)) {
-      if (!is_oblivious(routing)) continue;
+      if (!routing::is_oblivious(routing)) continue;
       INFO(case_name(network, routing));
       const auto expected = analytic_utilisation(topology, demand, routing);
       const double load = 0.6 / std::max(1.0, std::ranges::max(expected));
@@ -178,8 +178,9 @@ TEST_CASE("a confidence interval covers the true mean about 95 times in 100") {
   Random random(5);
   int covered = 0;
   for (int trial = 0; trial < 1000; ++trial) {
-    BatchRatio mean;
-    for (std::size_t draw = 0; draw < 10 * batch_count; ++draw) mean.add(draw % batch_count, random.unit(), 1);
+    sim::BatchRatio mean;
+    for (std::size_t draw = 0; draw < 10 * sim::batch_count; ++draw)
+      mean.add(draw % sim::batch_count, random.unit(), 1);
     covered += std::abs(mean.value() - 0.5) <= mean.error() ? 1 : 0;
   }
   CHECK((covered > 930 && covered < 970));
@@ -187,7 +188,7 @@ TEST_CASE("a confidence interval covers the true mean about 95 times in 100") {
 
 TEST_CASE("percentiles are exact for short latencies and close for long ones") {
   for (const std::uint32_t scale : {1U, 100'000U}) {
-    PacketTally tally;
+    sim::PacketTally tally;
     for (std::uint32_t latency = 1; latency <= 1000; ++latency) tally.add(0, latency * scale, 1, latency % 4 != 0);
     Simulation run;
     tally.describe(run);

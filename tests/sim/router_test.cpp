@@ -12,11 +12,11 @@ namespace loadline::test {
 namespace {
 
 // Sends a fixed number of packets of mixed lengths from each terminal, and keeps its own books of every buffer.
-class Audit final : PacketFeed {
+class Audit final : sim::PacketFeed {
  public:
-  Audit(const Fabric& fabric, std::uint32_t packets_each)
+  Audit(const sim::Fabric& fabric, std::uint32_t packets_each)
       : fabric_(fabric), network_(fabric, *this), left_(fabric.topology.terminals().size(), packets_each) {
-    network_.watch_moves([this](const FlitMove& move) { record(move); });
+    network_.watch_moves([this](const sim::FlitMove& move) { record(move); });
     for (TerminalId id = 0; id < left_.size(); ++id) network_.wake(id, 0);
     while (delivered_ < left_.size() * packets_each && network_.now() < 50'000) network_.advance(50'000);
     require(delivered_ == left_.size() * packets_each, "every packet arrives");
@@ -32,9 +32,9 @@ class Audit final : PacketFeed {
 
  private:
   struct Buffer {
-    std::deque<FlitMove> flits;
-    std::deque<Cycle> credits;  // When those on their way back reach the sender.
-    FlitMove last{.packet = no_packet};
+    std::deque<sim::FlitMove> flits;
+    std::deque<sim::Cycle> credits;  // When those on their way back reach the sender.
+    sim::FlitMove last{.packet = sim::no_packet};
   };
   struct Sent {
     TerminalId destination;
@@ -48,24 +48,28 @@ class Audit final : PacketFeed {
   Order take(TerminalId terminal) override {
     sent_.push_back({random_.below(left_.size()), 1 + random_.below(fabric_.router.packet_flits)});
     flits_sent_ += sent_.back().flits;
-    return {sent_.back().destination,         sent_.back().flits, 0, std::uint32_t(sent_.size() - 1), {},
-            --left_[terminal] > 0 ? 0 : never};
+    return {sent_.back().destination,
+            sent_.back().flits,
+            0,
+            std::uint32_t(sent_.size() - 1),
+            {},
+            --left_[terminal] > 0 ? 0 : sim::never};
   }
 
-  void deliver(const Packet& packet, Cycle now) override {
+  void deliver(const sim::Packet& packet, sim::Cycle now) override {
     ++delivered_;
     const auto found = std::ranges::find_if(ejected_, [&](const auto& entry) {
-      const LaneRange& own = fabric_.ejection_lanes[sent_[packet.owner].destination];
-      const FlitMove& tail = entry.second;
+      const sim::LaneRange& own = fabric_.ejection_lanes[sent_[packet.owner].destination];
+      const sim::FlitMove& tail = entry.second;
       return tail.arrives == now && tail.flit + 1 == sent_[packet.owner].flits && tail.to - own.first < own.count;
     });
     require(found != ejected_.end(), "a packet ends when its tail reaches its own terminal");
     if (found != ejected_.end()) ejected_.erase(found);
   }
 
-  void record(const FlitMove& move) {
-    const LaneSpec& from = fabric_.lanes[move.from];
-    const LaneSpec& to = fabric_.lanes[move.to];
+  void record(const sim::FlitMove& move) {
+    const sim::LaneSpec& from = fabric_.lanes[move.from];
+    const sim::LaneSpec& to = fabric_.lanes[move.to];
     require(from.to == to.from && move.to_vc < fabric_.router.vcs, "a flit stays on the network");
     require(move.arrives > move.now + to.latency, "a link takes its latency");
     const double steps = std::ceil(fabric_.router.speedup);
@@ -82,17 +86,17 @@ class Audit final : PacketFeed {
     enter(buffers_[{move.to, move.to_vc}], move, to.ejects);
   }
 
-  void leave(Buffer& buffer, const FlitMove& move, std::uint32_t latency) {
+  void leave(Buffer& buffer, const sim::FlitMove& move, std::uint32_t latency) {
     require(!buffer.flits.empty(), "a flit leaves a buffer that it entered");
     if (buffer.flits.empty()) return;
-    const FlitMove& front = buffer.flits.front();
+    const sim::FlitMove& front = buffer.flits.front();
     require(front.packet == move.packet && front.flit == move.flit, "a buffer is first in, first out");
     require(front.arrives <= move.now, "a flit arrives before it leaves");
     buffer.flits.pop_front();
     buffer.credits.push_back(move.now + latency + 1);
   }
 
-  void enter(Buffer& buffer, const FlitMove& move, bool ejects) {
+  void enter(Buffer& buffer, const sim::FlitMove& move, bool ejects) {
     require(move.flit == 0 || (buffer.last.packet == move.packet && buffer.last.flit + 1 == move.flit),
             "a packet holds its VC, and its flits keep their order");
     buffer.last = move;
@@ -102,7 +106,7 @@ class Audit final : PacketFeed {
       return;
     }
     while (!buffer.credits.empty() && buffer.credits.front() <= move.now) buffer.credits.pop_front();
-    const DuatoRouting* duato = fabric_.rules.duato();
+    const sim::DuatoRouting* duato = fabric_.rules.duato();
     if (duato != nullptr && move.flit == 0 && move.to_vc >= duato->escape_vcs()) {
       require(buffer.flits.empty() && buffer.credits.empty(), "an adaptive VC is given out only when empty");
     }
@@ -110,25 +114,26 @@ class Audit final : PacketFeed {
     require(buffer.flits.size() + buffer.credits.size() <= fabric_.router.buffer_flits, "a flit needs a credit");
   }
 
-  const Fabric& fabric_;
-  Network network_;
+  const sim::Fabric& fabric_;
+  sim::Network network_;
   Random random_{7};
   std::vector<std::uint32_t> left_;
   std::vector<Sent> sent_;
   std::size_t delivered_ = 0;
   std::size_t flits_sent_ = 0;
   std::size_t flits_ejected_ = 0;
-  std::map<std::pair<LaneId, std::uint32_t>, Buffer> buffers_;
-  std::map<std::pair<LaneId, Cycle>, int> inputs_;
-  std::map<std::pair<LaneId, Cycle>, int> outputs_;
-  std::map<LaneId, std::vector<Cycle>> arrivals_;
-  std::map<PacketId, FlitMove> ejected_;
+  std::map<std::pair<sim::LaneId, std::uint32_t>, Buffer> buffers_;
+  std::map<std::pair<sim::LaneId, sim::Cycle>, int> inputs_;
+  std::map<std::pair<sim::LaneId, sim::Cycle>, int> outputs_;
+  std::map<sim::LaneId, std::vector<sim::Cycle>> arrivals_;
+  std::map<sim::PacketId, sim::FlitMove> ejected_;
   std::set<std::string> faults_;
 };
 
-Cycle lone_message_cycles(const std::string& network, SimulationOptions options, TerminalId to, std::uint64_t flits) {
+sim::Cycle lone_message_cycles(const std::string& network, SimulationOptions options, TerminalId to,
+                               std::uint64_t flits) {
   options.routing = Routing::min;
-  MessageNetwork messages(make_topology(network), options);
+  sim::MessageNetwork messages(make_topology(network), options);
   messages.send(5, 0, to, flits);
   CHECK(messages.advance(1'000'000) == 5U);
   return messages.now();
@@ -143,17 +148,17 @@ struct RingQueue {
   double behind_switch = 0;
 };
 int diverted_on_ring(const SimulationOptions& options, const std::vector<RingQueue>& queues) {
-  const Fabric fabric(make_topology("torus:8"), options, Watch({}));
-  const Cycle now = 50;
-  std::vector<Lane> lanes(fabric.lanes.size());
+  const sim::Fabric fabric(make_topology("torus:8"), options, Watch({}));
+  const sim::Cycle now = 50;
+  std::vector<sim::Lane> lanes(fabric.lanes.size());
   for (const RingQueue& queue : queues) {
     const auto spec =
         std::ranges::find_if(fabric.lanes, [&](auto& lane) { return lane.from == queue.from && lane.to == queue.to; });
     lanes[spec - fabric.lanes.begin()] = {.free_at = now + queue.behind_switch, .wanted_by = queue.before_switch};
   }
-  Planner planner(fabric, lanes, now);
-  PacketPool pool(fabric.rules.longest());
-  Packet& packet = pool[pool.acquire()];
+  sim::Planner planner(fabric, lanes, now);
+  sim::PacketPool pool(fabric.rules.longest());
+  sim::Packet& packet = pool[pool.acquire()];
   int diverted = 0;
   for (int count = 0; count < 100; ++count) {
     packet = {.destination = 2, .minimal = true, .undecided = true};
@@ -194,7 +199,7 @@ TEST_CASE("flits are conserved, keep their order, and never exceed a buffer or a
       options.buffer_flits = 1 + random.below(5);
       options.speedup = 1 + 0.75 * random.below(3);
       options.link_latencies = {{"", 1 + random.below(3)}};
-      CHECK(Audit(Fabric(topology, options, Watch({})), 15).faults() == "");
+      CHECK(Audit(sim::Fabric(topology, options, Watch({})), 15).faults() == "");
     }
   }
 }
@@ -226,13 +231,13 @@ TEST_CASE("a message is cut into packets, and may be given its route") {
   CHECK(lone_message_cycles("mesh:8", {}, 3, 1000) == 2 + 2 * 4 + 999);
 
   const Topology ring = make_topology("torus:5");
-  Path long_way;
+  routing::Path long_way;
   for (RouterId router = 0; router < 4; ++router) {
     for (const ChannelId id : ring.channels_from(router)) {
       if (ring.channels()[id].to == router + 1) long_way.push_back(id);
     }
   }
-  MessageNetwork messages(ring, {.routing = Routing::min}, 4);
+  sim::MessageNetwork messages(ring, {.routing = Routing::min}, 4);
   CHECK(!messages.advance(100));
   messages.send(1, 0, 4, 10, long_way);
   CHECK(messages.advance(1000) == 1U);

@@ -53,30 +53,30 @@ TEST_CASE("compare warns of an unfair comparison, and goes on past a pattern tha
 }
 
 TEST_CASE("the capacity bound is never below the optimal routing, and is exact on a torus") {
-  CHECK(capacity_bound(make_topology("torus:16x4")) == doctest::Approx(8.0 / 16));
+  CHECK(analysis::capacity_bound(make_topology("torus:16x4")) == doctest::Approx(8.0 / 16));
   for (const char* spec :
        {"dragonfly:p=4,a=3,h=1", "slimfly:q=3,p=6", "leafspine:leaves=4,spines=2,p=7", "mesh:6x3,p=2"}) {
     const Topology topology = make_topology(spec);
     const Throughput best =
         solve_throughput(topology, make_traffic(topology, "uniform"), {.routing = Routing::optimal, .gap = 0.01});
-    CHECK(capacity_bound(topology) >= *best.fabric_throughput * (1 - 1e-9));
-    CHECK(capacity_bound(topology) < *best.fabric_throughput * 2);
+    CHECK(analysis::capacity_bound(topology) >= *best.fabric_throughput * (1 - 1e-9));
+    CHECK(analysis::capacity_bound(topology) < *best.fabric_throughput * 2);
   }
 }
 
 TEST_CASE("a design's finalists fit, hold a Clos, and are on the front exactly when nothing beats them") {
-  const DesignOptions options{.budget = {30, 8}, .screened = 3, .finalists = 6};
-  const Design design = design_network(options);
+  const analysis::DesignOptions options{.budget = {30, 8}, .screened = 3, .finalists = 6};
+  const analysis::Design design = analysis::design_network(options);
   REQUIRE(design.finalists.size() > 2);
   CHECK(design.finalists.size() <= 6);
   CHECK(design.configurations.size() > design.finalists.size());
   int closes = 0;
-  for (const Finalist& finalist : design.finalists) {
+  for (const analysis::Finalist& finalist : design.finalists) {
     const Topology topology = make_topology(finalist.network.spec);
     CHECK(topology.terminals().size() >= 30);
     CHECK(finalist.network.bill.radix <= 8);
     closes += topology.parts().levels.empty() ? 0 : 1;
-    const bool beaten = std::ranges::any_of(design.finalists, [&](const Finalist& rival) {
+    const bool beaten = std::ranges::any_of(design.finalists, [&](const analysis::Finalist& rival) {
       const double saving = finalist.network.cost - rival.network.cost;
       const auto [less, more] =
           std::minmax({rival.typical.mean / finalist.typical.mean, rival.bad.mean / finalist.bad.mean});
@@ -89,13 +89,13 @@ TEST_CASE("a design's finalists fit, hold a Clos, and are on the front exactly w
 }
 
 TEST_CASE("with room for all, no screened configuration beats a design on the front") {
-  const Design design = design_network({.budget = {40, 9}, .screened = 2, .finalists = 40});
+  const analysis::Design design = analysis::design_network({.budget = {40, 9}, .screened = 2, .finalists = 40});
   int checked = 0;
-  for (const Configuration& each : design.configurations) {
-    if (each.stage != Stage::screened) continue;
-    const auto scores = compare_networks({each.spec}, {}).scores;
+  for (const analysis::Configuration& each : design.configurations) {
+    if (each.stage != analysis::Stage::screened) continue;
+    const auto scores = analysis::compare_networks({each.spec}, {}).scores;
     ++checked;
-    for (const Finalist& finalist : design.finalists) {
+    for (const analysis::Finalist& finalist : design.finalists) {
       const bool is_better = each.cost <= finalist.network.cost && scores[0].mean > 1.03 * finalist.typical.mean &&
                              scores[1].mean > 1.03 * finalist.bad.mean;
       CHECK_MESSAGE(!(finalist.on_front && is_better), each.spec, " beats ", finalist.network.spec);

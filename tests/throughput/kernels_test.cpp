@@ -73,14 +73,15 @@ TEST_CASE("each family's kernel and the general one match the spelled columns") 
                                     "polarfly:q=7,p=2",
                                     "fattree:k=3,n=3"}) {
     const Topology topology = make_topology(network);
-    const Question question = pose(topology, make_traffic(topology, "permutation"), {});
+    const throughput::Question question = throughput::pose(topology, make_traffic(topology, "permutation"), {});
     for (const Model model : {Model::m3, Model::m5}) {
-      for (const KernelChoice kernel : {KernelChoice::best, KernelChoice::general}) {
+      for (const throughput::KernelChoice kernel :
+           {throughput::KernelChoice::best, throughput::KernelChoice::general}) {
         CAPTURE(network);
         CAPTURE(static_cast<int>(model));
         CAPTURE(static_cast<int>(kernel));
-        const auto program =
-            bundle_program(question.paths, question.traffic.flows(), bundling_of({.model = model}), Watch({}), kernel);
+        const auto program = throughput::bundle_program(question.paths, question.traffic.flows(),
+                                                        throughput::bundling_of({.model = model}), Watch({}), kernel);
         check_products<double>(*program, 1e-11);
         check_products<float>(*program, 1e-4);
       }

@@ -9,10 +9,10 @@
 namespace loadline::test {
 namespace {
 
-std::shared_ptr<FlowProgram> model_3_of(const std::string& network, const std::string& pattern) {
+std::shared_ptr<throughput::FlowProgram> model_3_of(const std::string& network, const std::string& pattern) {
   const Topology topology = make_topology(network);
-  const Question question = pose(topology, make_traffic(topology, pattern), {});
-  return bundle_program(question.paths, question.traffic.flows(), bundling_of({}), Watch({}));
+  const throughput::Question question = throughput::pose(topology, make_traffic(topology, pattern), {});
+  return throughput::bundle_program(question.paths, question.traffic.flows(), throughput::bundling_of({}), Watch({}));
 }
 
 /// One unit over a road of capacity 1 or a road of capacity 2, which it crosses twice.
@@ -106,8 +106,9 @@ TEST_CASE("a sample's candidates load the channels as the oblivious routings do"
   const Topology topology = make_topology("torus:8x8");
   const Demand demand = make_traffic(topology, "permutation");
   ThroughputOptions options{.minimal = MinimalSet::shortest};
-  const Question question = pose(topology, demand, options);
-  const DrawProgram drawn = draw_program(question.paths, question.traffic.flows(), 1, Watch({}));
+  const throughput::Question question = throughput::pose(topology, demand, options);
+  const throughput::DrawProgram drawn =
+      throughput::draw_program(question.paths, question.traffic.flows(), 1, Watch({}));
   REQUIRE(drawn.sampled);
   for (const std::size_t candidate : {0, 1}) {
     std::vector<double> shares(drawn.program->columns());

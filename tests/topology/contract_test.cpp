@@ -12,8 +12,8 @@
 namespace loadline::test {
 namespace {
 
-void for_each_example(const std::function<void(const Family&, const std::string&)>& check) {
-  for (const Family& family : families()) {
+void for_each_example(const std::function<void(const topology::Family&, const std::string&)>& check) {
+  for (const topology::Family& family : topology::families()) {
     REQUIRE_FALSE(family.examples.empty());
     for (const std::string& example : family.examples) {
       CAPTURE(example);
@@ -33,7 +33,7 @@ void check_distances(const Topology& topology) {
       pairs += hops > 0 ? 1 : 0;
     }
   }
-  const Distances distances = measure_distances(topology);
+  const topology::Distances distances = topology::measure_distances(topology);
   CHECK(distances.sources == topology.routers());
   CHECK(distances.diameter == diameter);
   CHECK(distances.mean == doctest::Approx(total / pairs));
@@ -42,11 +42,11 @@ void check_distances(const Topology& topology) {
 }  // namespace
 
 TEST_CASE("every family builds a connected network whose channels come in pairs") {
-  for_each_example([](const Family& family, const std::string& example) {
+  for_each_example([](const topology::Family& family, const std::string& example) {
     const Topology topology = make_topology(example);
     CHECK(topology.parts().family == family.name);
     CHECK_FALSE(topology.terminals().empty());
-    CHECK(Reach(topology).islands() == 1);
+    CHECK(topology::Reach(topology).islands() == 1);
     Ends backwards;
     for (const Channel& channel : topology.channels()) backwards.emplace(channel.to, channel.from);
     CHECK((backwards == ends_of(topology)) != contains(example, "directed=true"));
@@ -54,22 +54,22 @@ TEST_CASE("every family builds a connected network whose channels come in pairs"
 }
 
 TEST_CASE("every family's distances are those of a plain search, whole or damaged") {
-  for_each_example([](const Family&, const std::string& example) {
+  for_each_example([](const topology::Family&, const std::string& example) {
     check_distances(make_topology(example));
     check_distances(make_topology(example + ",fail-links=30%"));
   });
 }
 
 TEST_CASE("the run's seed changes a network exactly when its spec says so") {
-  for_each_example([](const Family&, const std::string& example) {
+  for_each_example([](const topology::Family&, const std::string& example) {
     CHECK(ends_of(make_topology(example, 1)) == ends_of(make_topology(example, 1)));
     CHECK((ends_of(make_topology(example, 1)) != ends_of(make_topology(example, 2))) ==
-          inspect_topology(example).uses_seed);
+          topology::inspect_topology(example).uses_seed);
   });
 }
 
 TEST_CASE("every key of every family refuses nonsense by name") {
-  for (const Family& family : families()) {
+  for (const topology::Family& family : topology::families()) {
     const std::string& example = family.examples.front();
     CHECK(contains(refusal([&] { make_topology(example + ",colour=red"); }), "colour"));
     for (const Parameter& key : family.parameters) {
@@ -83,16 +83,16 @@ TEST_CASE("every key of every family refuses nonsense by name") {
 }
 
 TEST_CASE("the networks that a family offers for a budget meet it") {
-  for (const Family& family : families()) {
+  for (const topology::Family& family : topology::families()) {
     if (family.fitting == nullptr) continue;
     std::size_t offered = 0;
-    for (const Budget budget : {Budget{1, 2}, {7, 4}, {50, 8}, {130, 12}, {300, 24}}) {
+    for (const topology::Budget budget : {topology::Budget{1, 2}, {7, 4}, {50, 8}, {130, 12}, {300, 24}}) {
       for (const std::string& spec : family.fitting(budget)) {
         CAPTURE(spec);
         const Topology topology = make_topology(spec);
         CHECK(topology.terminals().size() >= budget.terminals);
-        CHECK(count_hardware(topology).radix <= budget.radix);
-        CHECK(Reach(topology).islands() == 1);
+        CHECK(topology::count_hardware(topology).radix <= budget.radix);
+        CHECK(topology::Reach(topology).islands() == 1);
         ++offered;
       }
     }
@@ -101,7 +101,7 @@ TEST_CASE("the networks that a family offers for a budget meet it") {
 }
 
 TEST_CASE("every family is solved and simulated, whole or damaged") {
-  for (const Family& family : families()) {
+  for (const topology::Family& family : topology::families()) {
     for (const char* damage : {"", ",fail-links=3%"}) {
       const std::string question = family.examples.front() + damage + " --traffic adversarial --json";
       CAPTURE(question);

@@ -28,8 +28,8 @@ TEST_CASE("a failed router loses its links and keeps its number") {
   const Topology damaged = make_topology("mesh:3x3,remove-routers=4");
   CHECK(damaged.routers() == 9);
   CHECK(damaged.channels().size() == 16);
-  CHECK(has_failed(damaged, 4));
-  CHECK_FALSE(has_failed(damaged, 3));
+  CHECK(topology::has_failed(damaged, 4));
+  CHECK_FALSE(topology::has_failed(damaged, 3));
   const Ran ran = run("topology mesh:3x3,remove-routers=4 --json");
   CHECK(ran.text("connected") == "false");
   CHECK(ran.text("diameter") == "null");
@@ -64,7 +64,7 @@ TEST_CASE("surviving channels point back at themselves in the whole network") {
 TEST_CASE("reach agrees with a plain search on broken one-way networks") {
   for (int seed = 1; seed <= 10; ++seed) {
     const Topology damaged = make_topology("torus:5x4,directed=true,fail-links=0.3", seed);
-    Reach reach(damaged);
+    topology::Reach reach(damaged);
     int wrong = 0;
     for (RouterId from = 0; from < damaged.routers(); ++from) {
       const std::vector<int> hops = hops_from(damaged, from);

@@ -92,7 +92,7 @@ TEST_CASE("a dragonfly is wired by its arrangement at every number of groups") {
 TEST_CASE("finite fields obey the axioms") {
   for (const std::uint32_t q : {2, 3, 4, 7, 8, 9, 16, 25, 27}) {
     CAPTURE(q);
-    const FiniteField field(q);
+    const topology::FiniteField field(q);
     bool holds = true;
     for (std::uint32_t x = 0; x < q; ++x) {
       holds &= field.add(x, field.negative(x)) == 0 && (x == 0 || field.multiply(x, field.inverse(x)) == 1);
@@ -107,12 +107,12 @@ TEST_CASE("finite fields obey the axioms") {
 
 TEST_CASE("fields are numbered as the manual says") {
   for (const auto& [prime, root] : std::map<int, int>{{3, 2}, {5, 2}, {7, 3}, {17, 3}, {23, 5}, {41, 6}}) {
-    CHECK(FiniteField(prime).power(1) == root);
+    CHECK(topology::FiniteField(prime).power(1) == root);
   }
-  CHECK(FiniteField(4).power(2) == 3);   // x^2 = x + 1
-  CHECK(FiniteField(8).power(3) == 3);   // x^3 = x + 1
-  CHECK(FiniteField(9).power(2) == 4);   // x^2 = x + 1
-  CHECK(FiniteField(16).power(4) == 3);  // x^4 = x + 1
+  CHECK(topology::FiniteField(4).power(2) == 3);   // x^2 = x + 1
+  CHECK(topology::FiniteField(8).power(3) == 3);   // x^3 = x + 1
+  CHECK(topology::FiniteField(9).power(2) == 4);   // x^2 = x + 1
+  CHECK(topology::FiniteField(16).power(4) == 3);  // x^4 = x + 1
 }
 
 TEST_CASE("a Slim Fly is regular with diameter 2 for every prime power") {
@@ -120,14 +120,14 @@ TEST_CASE("a Slim Fly is regular with diameter 2 for every prime power") {
     CAPTURE(q);
     const Topology slimfly = make_topology(fmt::format("slimfly:q={}", q));
     const int degree = (3 * q - (q % 4 == 3 ? -1 : q % 4)) / 2;
-    const Hardware hardware = count_hardware(slimfly);
+    const topology::Hardware hardware = topology::count_hardware(slimfly);
     CHECK(slimfly.routers() == 2 * q * q);
     CHECK(slimfly.terminals().size() == 2 * q * q * ((degree + 1) / 2));
     CHECK(hardware.least_degree == degree);
     CHECK(hardware.most_degree == degree);
     CHECK(hardware.links == q * q * degree);
     // Only a simple graph of diameter 2 has this mean.
-    CHECK(measure_distances(slimfly).mean == doctest::Approx(2 - degree / (2.0 * q * q - 1)).epsilon(1e-12));
+    CHECK(topology::measure_distances(slimfly).mean == doctest::Approx(2 - degree / (2.0 * q * q - 1)).epsilon(1e-12));
   }
 }
 
@@ -144,8 +144,8 @@ TEST_CASE("a PolarFly has diameter 2 and no cycle of four") {
     CAPTURE(q);
     const Topology polarfly = make_topology(fmt::format("polarfly:q={}", q));
     CHECK(polarfly.routers() == q * q + q + 1);
-    CHECK(count_hardware(polarfly).links == q * (q + 1) * (q + 1) / 2);
-    CHECK(measure_distances(polarfly).diameter == 2);
+    CHECK(topology::count_hardware(polarfly).links == q * (q + 1) * (q + 1) / 2);
+    CHECK(topology::measure_distances(polarfly).diameter == 2);
     CHECK(most_common_neighbours(polarfly) == 1);
   }
 }
@@ -177,8 +177,8 @@ TEST_CASE("a Jellyfish is simple and regular, and far from the ring that it star
     const Topology jellyfish = make_topology("jellyfish:routers=200,degree=5", seed);
     const Ends ends = ends_of(jellyfish);
     CHECK(std::set(ends.begin(), ends.end()).size() == 1000);
-    CHECK(count_hardware(jellyfish).most_degree == 5);
-    CHECK(measure_distances(jellyfish).mean < 3.6);  // Moore's bound is 3.3.
+    CHECK(topology::count_hardware(jellyfish).most_degree == 5);
+    CHECK(topology::measure_distances(jellyfish).mean < 3.6);  // Moore's bound is 3.3.
   }
   CHECK(ends_of(make_topology("jellyfish:routers=6,degree=5")) == ends_of(make_topology("hyperx:6")));
 }
@@ -199,7 +199,7 @@ TEST_CASE("a partly filled Clos keeps to its radix, and blocks no more than its 
         CAPTURE(spec);
         const Topology clos = make_topology(spec);
         CHECK(clos.terminals().size() == terminals);
-        CHECK(count_hardware(clos).radix <= radix);
+        CHECK(topology::count_hardware(clos).radix <= radix);
         CHECK(run("throughput " + spec + " --routing min --traffic adversarial --json").number("throughput") >
               0.999 / taper);
       }
@@ -208,7 +208,7 @@ TEST_CASE("a partly filled Clos keeps to its radix, and blocks no more than its 
 }
 
 TEST_CASE("the distances of a long, damaged ring are estimated from a sample") {
-  const Distances line = measure_distances(make_topology("torus:30000,remove-links=0-1"));
+  const topology::Distances line = topology::measure_distances(make_topology("torus:30000,remove-links=0-1"));
   CHECK(line.sources < 30000);
   CHECK_FALSE(line.stopped);
   CHECK(line.diameter <= 29999);

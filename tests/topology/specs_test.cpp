@@ -10,8 +10,8 @@
 namespace loadline::test {
 
 TEST_CASE("every preset has the terminals that its description states") {
-  REQUIRE_FALSE(topology_presets().empty());
-  for (const Preset& preset : topology_presets()) {
+  REQUIRE_FALSE(topology::topology_presets().empty());
+  for (const topology::Preset& preset : topology::topology_presets()) {
     CAPTURE(preset.name);
     std::string description = preset.description;
     std::erase(description, ',');

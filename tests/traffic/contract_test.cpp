@@ -17,8 +17,9 @@ constexpr const char* fits_all = "torus:4x4,p=4";
 
 std::vector<std::string> examples_and_presets() {
   std::vector<std::string> specs;
-  for (const Pattern& pattern : patterns()) specs.insert(specs.end(), pattern.examples.begin(), pattern.examples.end());
-  for (const Preset& preset : traffic_presets()) specs.push_back(preset.name);
+  for (const traffic::Pattern& pattern : traffic::patterns())
+    specs.insert(specs.end(), pattern.examples.begin(), pattern.examples.end());
+  for (const topology::Preset& preset : traffic::traffic_presets()) specs.push_back(preset.name);
   return specs;
 }
 
@@ -39,7 +40,7 @@ void check_sums(const Topology& topology, const Demand& demand) {
   CHECK(error < 1e-9);
   CHECK(std::ranges::max(demand.sent()) == doctest::Approx(1));
 
-  const RouterTraffic traffic(topology, demand);
+  const traffic::RouterTraffic traffic(topology, demand);
   const std::vector<Flow> flows = traffic.flows();
   Dense summed(topology.routers(), std::vector<double>(topology.routers()));
   for (const Flow& flow : flows) summed[flow.source][flow.destination] = flow.rate;
@@ -60,9 +61,9 @@ TEST_CASE("every example and preset is scaled, and sums to terminals and routers
 }
 
 TEST_CASE("on every family, a pattern is built or refused by its name") {
-  for (const Family& family : families()) {
+  for (const topology::Family& family : topology::families()) {
     const Topology topology = make_topology(family.examples.back());
-    for (const Pattern& pattern : patterns()) {
+    for (const traffic::Pattern& pattern : traffic::patterns()) {
       const std::string spec = pattern.examples.empty() ? pattern.name : pattern.examples.front();
       INFO(topology.parts().name, " with ", spec);
       const std::string message =
@@ -76,7 +77,7 @@ TEST_CASE("the run's seed changes a pattern exactly when its spec says so") {
   for (const std::string& spec : examples_and_presets()) {
     CAPTURE(spec);
     CHECK((dense(fits_all, spec, {.seed = 1}) != dense(fits_all, spec, {.seed = 2})) ==
-          inspect_traffic(spec).uses_seed);
+          traffic::inspect_traffic(spec).uses_seed);
   }
 }
 
@@ -89,9 +90,9 @@ TEST_CASE("failures never change a pattern") {
 
 TEST_CASE("every key of every pattern refuses nonsense by name") {
   const Topology topology = make_topology(fits_all);
-  for (const Pattern& pattern : patterns()) {
+  for (const traffic::Pattern& pattern : traffic::patterns()) {
     if (pattern.examples.empty()) continue;
-    const std::vector<Parameter> keys = pattern.parameters + common_traffic_parameters();
+    const std::vector<Parameter> keys = pattern.parameters + traffic::common_traffic_parameters();
     for (const Parameter& key : keys) {
       for (const char* value : {"soon", "1e99", "-99999999999"}) {
         const std::string spec = with_key(pattern.examples.front(), keys, key.name, value);

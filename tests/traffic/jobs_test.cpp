@@ -21,7 +21,10 @@ TEST_CASE("a caller's matrix is checked") {
   CHECK(contains(refused({0, 1, -1}), "from 0 up"));
   CHECK(contains(refused({0, 1, std::nan("")}), "finite"));
   CHECK(contains(refused({0, 1, 0}), "all zeros"));
-  CHECK(contains(refusal([] { require_connected(make_topology("torus:4"), Demand(3, {{0, 1, 1}})); }), "has 4"));
+  CHECK(contains(refusal([] {
+                   traffic::require_connected(make_topology("torus:4"), Demand(3, {{0, 1, 1}}));
+                 }),
+                 "has 4"));
 }
 
 TEST_CASE("a small job runs where it is placed") {
@@ -56,10 +59,11 @@ TEST_CASE("a wrong placement file is refused with its line") {
 
 TEST_CASE("pairs that are cut off are named and counted") {
   const Topology halves = make_topology("mesh:6,remove-links=1-2");
-  const std::string message = refusal([&] { require_connected(halves, make_traffic(halves, "uniform+shift:by=1")); });
+  const std::string message =
+      refusal([&] { traffic::require_connected(halves, make_traffic(halves, "uniform+shift:by=1")); });
   CHECK(contains(message, "terminal 1 (router 1) is not connected to terminal 2 (router 2)"));
   CHECK(contains(message, "16 pairs"));
-  CHECK(refusal([&] { require_connected(halves, make_traffic(halves, "all-to-all:size=2")); }).empty());
+  CHECK(refusal([&] { traffic::require_connected(halves, make_traffic(halves, "all-to-all:size=2")); }).empty());
 }
 
 TEST_CASE("pairs that are cut off are dropped only on request, with a note") {

@@ -104,7 +104,7 @@ TEST_CASE("on an irregular network, adversarial traffic goes to the farthest fre
 }
 
 TEST_CASE("adversarial traffic overloads no terminal, and holds minimal routing to its closed form") {
-  for (const Family& family : families()) {
+  for (const topology::Family& family : topology::families()) {
     const Demand demand = make_traffic(make_topology(family.examples.front()), "adversarial");
     CHECK(std::ranges::max(demand.received()) == doctest::Approx(1));
   }

@@ -10,7 +10,7 @@
 #include "routing/names.hpp"
 #include "sim/options.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 namespace {
 
 ChannelAgreement compare_channels(const Topology& topology, const Throughput& lp, const Simulation& run) {
@@ -92,7 +92,7 @@ class Diagnosis {
     options_.simulation.vcs =
         std::max(options_.simulation.vcs.value_or(1), router_config(topology_, with_enough_vcs).vcs);
     simulate_again(Suspect::local_information,
-                   fmt::format("{}, which sees every queue", name_of(routing_choices, check_.lp_routing)));
+                   fmt::format("{}, which sees every queue", name_of(routing::routing_choices, check_.lp_routing)));
   }
 
   void try_drawn_candidates() {
@@ -104,7 +104,7 @@ class Diagnosis {
   }
 
   std::uint32_t longest_link() const {
-    const auto latencies = channel_latencies(topology_, options_.simulation);
+    const auto latencies = sim::channel_latencies(topology_, options_.simulation);
     return latencies.empty() ? 1 : std::ranges::max(latencies);
   }
 
@@ -138,7 +138,7 @@ Check check_throughput(const Topology& topology, const Demand& demand, const Che
   const Watch watch(control);
   router_config(topology, options.simulation);  // A router that cannot be built is refused before any long work.
   CheckOptions agreed = options;
-  agreed.solve.routing = bounding_routing(options.simulation.routing);
+  agreed.solve.routing = routing::bounding_routing(options.simulation.routing);
   agreed.solve.minimal = options.simulation.minimal;
   agreed.solve.fewest_hops = true;
 
@@ -159,4 +159,4 @@ Check check_throughput(const Topology& topology, const Demand& demand, const Che
   return check;
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

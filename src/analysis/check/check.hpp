@@ -7,7 +7,7 @@
 #include "loadline/simulate.hpp"
 #include "loadline/throughput.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 struct CheckOptions {
   SimulationOptions simulation;  ///< Its routing and minimal set hold for the LP too.
@@ -55,4 +55,4 @@ struct Check {
 Check check_throughput(const Topology& topology, const Demand& demand, const CheckOptions& options,
                        const RunControl& control = {});
 
-}  // namespace loadline
+}  // namespace loadline::analysis

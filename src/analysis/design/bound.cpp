@@ -7,7 +7,7 @@
 
 #include "core/random.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 namespace {
 
 constexpr double no_bound = std::numeric_limits<double>::infinity();
@@ -77,4 +77,4 @@ double capacity_bound(const Topology& topology) {
   return bound;
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

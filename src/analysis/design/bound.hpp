@@ -2,7 +2,7 @@
 
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 /// A ceiling on the fabric's throughput under uniform traffic, for every routing: capacity divided by the fewest
 /// crossings that the traffic needs, over all channels, over each link class and over each router's own channels.
@@ -10,4 +10,4 @@ namespace loadline {
 /// traffic crosses a channel.
 double capacity_bound(const Topology& topology);
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -12,7 +12,7 @@
 #include "topology/reach.hpp"
 #include "traffic/specs.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 namespace {
 
 /// One score's solve with one seed.
@@ -32,7 +32,7 @@ class Comparer {
   Comparer(const CompareOptions& options, const RunControl& control) : options_(options), watch_(control) {}
 
   Comparison compare(const std::vector<std::string>& specs) && {
-    for (const std::string& pattern : options_.patterns) inspect_traffic(pattern);
+    for (const std::string& pattern : options_.patterns) traffic::inspect_traffic(pattern);
     network_count_ = specs.size();
     std::vector<Topology> topologies;
     topologies.reserve(specs.size());
@@ -63,8 +63,8 @@ class Comparer {
   }
 
   std::optional<std::uint32_t> diameter(const Topology& topology) const {
-    if (Reach(topology).islands() > 1) return std::nullopt;
-    const Distances distances = measure_distances(topology, watch_.remaining());
+    if (topology::Reach(topology).islands() > 1) return std::nullopt;
+    const topology::Distances distances = topology::measure_distances(topology, watch_.remaining());
     return distances.sources == topology.routers() ? std::optional(distances.diameter) : std::nullopt;
   }
 
@@ -72,7 +72,8 @@ class Comparer {
     std::vector<Trial> trials;
     for (const std::string& pattern : options_.patterns) {
       const std::uint32_t seeds =
-          inspect_topology(spec).uses_seed || inspect_traffic(pattern).uses_seed ? options_.seeds : 1;
+          topology::inspect_topology(spec).uses_seed || traffic::inspect_traffic(pattern).uses_seed ? options_.seeds
+                                                                                                    : 1;
       for (const Routing routing : options_.routings) {
         for (std::uint32_t run = 0; run < seeds; ++run)
           trials.push_back({comparison_.scores.size(), options_.seed + run});
@@ -97,7 +98,7 @@ class Comparer {
     Scenario scenario{.topology = spec, .traffic = score.traffic, .seed = trial.seed};
     scenario.options = {.routing = score.routing, .model = options_.model, .gap = options_.gap, .seed = trial.seed};
     try {
-      const bool is_built = trial.seed == options_.seed || !inspect_topology(spec).uses_seed;
+      const bool is_built = trial.seed == options_.seed || !topology::inspect_topology(spec).uses_seed;
       const Topology topology = is_built ? with_first_seed : make_topology(spec, trial.seed);
       const Workload workload{topology, build_demand(topology, scenario, watch_.remaining())};
       if (watch_.should_stop()) return;  // A search for the worst case may have been cut short.
@@ -188,4 +189,4 @@ Comparison compare_networks(const std::vector<std::string>& specs, const Compare
   return Comparer(options, control).compare(specs);
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

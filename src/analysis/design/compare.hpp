@@ -7,7 +7,7 @@
 #include "analysis/design/cost.hpp"
 #include "loadline/throughput.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 /// What stands for typical traffic and for a bad case, on every family alike.
 inline constexpr const char* typical_traffic = "permutation";
@@ -68,4 +68,4 @@ struct Comparison {
 Comparison compare_networks(const std::vector<std::string>& specs, const CompareOptions& options,
                             const RunControl& control = {});
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -4,11 +4,11 @@
 
 #include "topology/measures.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 Bill bill_of(const Topology& topology) {
   const Topology& bought = topology.parts().intact ? *topology.parts().intact : topology;
-  const Hardware hardware = count_hardware(bought);
+  const topology::Hardware hardware = topology::count_hardware(bought);
   return {bought.terminals().size(), bought.routers(), hardware.links, hardware.ports, hardware.radix};
 }
 
@@ -26,4 +26,4 @@ CostModel cost_model_from(const Settings& settings) {
   return {price("router-cost"), price("port-cost"), price("cable-cost")};
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -5,7 +5,7 @@
 #include "core/settings.hpp"
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 /// What a buyer pays for, which failures do not change.
 struct Bill {
@@ -33,4 +33,4 @@ struct CostModel {
 std::vector<Parameter> cost_parameters();
 CostModel cost_model_from(const Settings& settings);
 
-}  // namespace loadline
+}  // namespace loadline::analysis

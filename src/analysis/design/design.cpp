@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "core/watch.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 namespace {
 
 using Shortlist = std::vector<Configuration*>;
@@ -79,7 +79,7 @@ class Designer {
  private:
   void list_configurations() {
     std::vector<std::string> names;
-    for (const Family& family : families()) {
+    for (const topology::Family& family : topology::families()) {
       if (family.fitting == nullptr) continue;
       names.push_back(family.name);
       const bool is_clos = family.name == "clos" || family.name == "fattree";
@@ -249,7 +249,7 @@ class Designer {
 
   Shortlist best_buys_of_absent_families(const Shortlist& chosen) {
     Shortlist best;
-    for (const Family& family : families()) {
+    for (const topology::Family& family : topology::families()) {
       const Shortlist members = screened([&](const Configuration& each) { return each.family == family.name; });
       if (members.empty() || members.front()->is_clos) continue;
       if (std::ranges::count(chosen, family.name, &Configuration::family) > 0) continue;
@@ -305,4 +305,4 @@ Design design_network(const DesignOptions& options, const RunControl& control) {
   return Designer(options, control).design();
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -8,10 +8,10 @@
 #include "core/settings.hpp"
 #include "topology/families/family.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 struct DesignOptions {
-  Budget budget;
+  topology::Budget budget;
   std::vector<std::string> families;  ///< Empty takes all. The folded Clos is always taken.
   std::string failures;               ///< Such as ",fail-links=0.02", to follow every configuration.
   double least_throughput = 0.2;      ///< Configurations whose bound is lower are dropped.
@@ -73,4 +73,4 @@ struct Design {
 /// Throws InputError if a family is unknown, a failure is wrong or nothing fits.
 Design design_network(const DesignOptions& options, const RunControl& control = {});
 
-}  // namespace loadline
+}  // namespace loadline::analysis

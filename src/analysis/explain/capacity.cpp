@@ -3,13 +3,13 @@
 #include "routing/minimal_sets.hpp"
 #include "topology/slots.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 std::optional<double> uniform_capacity(const Topology& topology) {
   const std::optional<Grid>& grid = topology.parts().grid;
-  const auto channels = undamaged(topology).channels();
+  const auto channels = routing::undamaged(topology).channels();
   if (!grid || grid->kind == Grid::Kind::hyperx || channels.empty()) return std::nullopt;
-  const std::size_t terminals_each = Slots(topology).most();
+  const std::size_t terminals_each = topology::Slots(topology).most();
   const auto [narrowest, widest] = std::ranges::minmax(channels, {}, &Channel::capacity);
   if (narrowest.capacity != widest.capacity || terminals_each * topology.routers() != topology.terminals().size()) {
     return std::nullopt;
@@ -28,4 +28,4 @@ std::optional<double> fraction_of_capacity(const Topology& topology, std::option
   return capacity && fabric_throughput ? std::optional(*fabric_throughput / *capacity) : std::nullopt;
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -7,7 +7,7 @@
 #include "routing/names.hpp"
 #include "topology/reach.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 namespace {
 
 constexpr double negligible = 1e-6;
@@ -56,7 +56,7 @@ double share_cut_by(const Topology& topology, std::span<const double> tolls, std
   for (ChannelId id = 0; id < tolls.size(); ++id) {
     if (tolls[id] == 0) free.channels.push_back({topology.channels()[id].to, topology.channels()[id].from});
   }
-  Reach reversed((Topology(std::move(free))));  // The flows come by destination.
+  topology::Reach reversed((Topology(std::move(free))));  // The flows come by destination.
   double cut = 0;
   double total = 0;
   for (const Flow& flow : flows) {
@@ -67,9 +67,11 @@ double share_cut_by(const Topology& topology, std::span<const double> tolls, std
 }
 
 /// "0 1 5", or nothing unless the crossings are those of one path that visits no router twice.
-std::string routers_along(const Topology& topology, RouterId from, std::vector<Crossing> crossings) {
+std::string routers_along(const Topology& topology, RouterId from, std::vector<routing::Crossing> crossings) {
   std::string text = topology.router_name(from);
-  const auto leaves = [&](const Crossing& crossing) { return topology.channels()[crossing.channel].from == from; };
+  const auto leaves = [&](const routing::Crossing& crossing) {
+    return topology.channels()[crossing.channel].from == from;
+  };
   while (!crossings.empty()) {
     const auto next = std::ranges::find_if(crossings, leaves);
     if (std::ranges::count_if(crossings, leaves) != 1 || std::abs(next->times - 1) > negligible) return {};
@@ -109,9 +111,9 @@ void tidy_prices(const Workload& workload, const ThroughputOptions& options, Thr
                  const RunControl& control) {
   const Topology& topology = workload.topology;
   // Without the routing's choices nothing can be checked; a direct solve prices the fullest channels alike already.
-  if (!fabric.splits || is_oblivious(options.routing) || fabric.solver == "minimal-bound") return;
+  if (!fabric.splits || routing::is_oblivious(options.routing) || fabric.solver == "minimal-bound") return;
   const ThroughputOptions minimal{.routing = Routing::min,
-                                  .minimal = Paths(topology, options.routing, options.minimal).set()};
+                                  .minimal = routing::Paths(topology, options.routing, options.minimal).set()};
   std::vector<double> prices =
       mean_prices(topology, fabric.prices, solve_throughput(topology, workload.demand, minimal, control).loads);
   const double proved = 1 / fabric.splits->least_cost(prices);
@@ -179,4 +181,4 @@ std::vector<BundleUse> split_of_flow(const Topology& topology, const Throughput&
   return uses;
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -5,7 +5,7 @@
 
 // Why a throughput is what it is. A `fabric` is a finished result of `solve_fabric` in which some traffic crosses a
 // channel. What speaks of flows needs its splits.
-namespace loadline {
+namespace loadline::analysis {
 
 /// The terminal that saturates first, and the throughput at which it does.
 struct TerminalLimit {
@@ -59,4 +59,4 @@ struct BundleUse {
 /// The bundles of one flow: minimal ones first, and then the most used.
 std::vector<BundleUse> split_of_flow(const Topology& topology, const Throughput& fabric, std::size_t flow);
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "throughput/splits.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 Flow named_flow(const Topology& topology, const std::string& text) {
   const auto names = split(text, ',');
@@ -56,4 +56,4 @@ std::size_t chosen_flow(const Topology& topology, const Throughput& result, cons
   return found == tried.end() ? dearest.front() : *found;
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -6,7 +6,7 @@
 #include "loadline/throughput.hpp"
 
 // Choosing one flow to look at.
-namespace loadline {
+namespace loadline::analysis {
 
 /// Reads the value of --flow, "A,B". Throws InputError unless it names two routers.
 Flow named_flow(const Topology& topology, const std::string& text);
@@ -15,4 +15,4 @@ Flow named_flow(const Topology& topology, const std::string& text);
 /// bottlenecks, if possible one that splits. Throws InputError if the named pair has no traffic.
 std::size_t chosen_flow(const Topology& topology, const Throughput& result, const std::optional<Flow>& named);
 
-}  // namespace loadline
+}  // namespace loadline::analysis

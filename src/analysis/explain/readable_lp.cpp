@@ -7,7 +7,7 @@
 #include "throughput/splits.hpp"
 #include "traffic/router_traffic.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 namespace {
 
 std::string lp_term(double coefficient, const std::string& variable) {
@@ -54,7 +54,7 @@ std::string readable_lp(const Workload& workload, const ThroughputOptions& optio
     refuse("--show lp: the LP has over {} variables; use a smaller network, or `loadline throughput --write-lp`",
            most_variables);
   };
-  const RouterTraffic traffic(topology, workload.demand);
+  const traffic::RouterTraffic traffic(topology, workload.demand);
   require_few(traffic.flow_bound() / 2);
   std::vector<Flow> flows = traffic.flows();
   std::ranges::stable_sort(flows, {}, &Flow::source);
@@ -68,7 +68,7 @@ std::string readable_lp(const Workload& workload, const ThroughputOptions& optio
   for (const Flow& flow : flows) {
     const std::string pair = fmt::format("_{}_{}", flow.source, flow.destination);
     std::vector<std::string> names;
-    for (const BundleShare& bundle : list_bundles(topology, flow, options)) {
+    for (const BundleShare& bundle : throughput::list_bundles(topology, flow, options)) {
       require_few(++variables);
       names.push_back(unused_name(bundle_stem(bundle, options.routing) + pair, uses));
       for (const auto [channel, times] : bundle.crossings)
@@ -84,4 +84,4 @@ std::string readable_lp(const Workload& workload, const ThroughputOptions& optio
   return text + "End";
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -5,7 +5,7 @@
 
 #include "analysis/worst_case/worst_case.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 std::vector<Routing> classic_routings(const Topology& topology) {
   using enum Routing;
@@ -42,4 +42,4 @@ std::vector<TableRow> routing_table(const Topology& topology, Scenario scenario,
   return rows;
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

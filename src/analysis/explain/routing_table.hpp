@@ -2,7 +2,7 @@
 
 #include "analysis/explain/what_if.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 /// The routings and the patterns of the textbooks' tables, as far as they fit the network.
 std::vector<Routing> classic_routings(const Topology& topology);
@@ -19,4 +19,4 @@ struct TableRow {
 std::vector<TableRow> routing_table(const Topology& topology, Scenario scenario, std::span<const std::string> patterns,
                                     std::span<const Routing> routings, const Watch& watch);
 
-}  // namespace loadline
+}  // namespace loadline::analysis

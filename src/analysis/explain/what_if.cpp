@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "topology/links.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 Trial try_fabric(const Topology& topology, const Demand& demand, ThroughputOptions options, const Watch& watch) {
   if (watch.should_stop()) return {.stopped = true};
@@ -43,7 +43,7 @@ std::vector<Upgrade> try_upgrades(const Workload& workload, const ThroughputOpti
   if (fabric.bottlenecks.empty()) return upgrades;
   widen("the bottlenecks", fabric.bottlenecks, 1 + extra);
   const ChannelId dearest = fabric.bottlenecks.front();
-  for (const auto [forth, back] : links_of(topology)) {
+  for (const auto [forth, back] : topology::links_of(topology)) {
     if (forth != dearest && back != dearest) continue;
     widen("the link of " + topology.channel_name(dearest),
           back == no_channel ? std::vector{forth} : std::vector{forth, back}, 2);
@@ -80,4 +80,4 @@ std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions
   return rungs;
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -4,7 +4,7 @@
 #include "core/watch.hpp"
 
 // The same traffic solved again, on another network or with another routing.
-namespace loadline {
+namespace loadline::analysis {
 
 /// One more solve of the fabric. It has no bounds if it was refused, or stopped before it found any.
 struct Trial {
@@ -38,4 +38,4 @@ struct Rung {
 /// From the oblivious routings, through UGAL's models from the coarsest, to `optimal`.
 std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions& options, const Watch& watch);
 
-}  // namespace loadline
+}  // namespace loadline::analysis

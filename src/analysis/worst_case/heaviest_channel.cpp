@@ -8,7 +8,7 @@
 #include "core/parallel.hpp"
 #include "routing/quadrant.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 namespace {
 
 constexpr std::string_view smaller_search = "use a smaller network, or --traffic adversarial";
@@ -22,7 +22,7 @@ struct PairCrossing {
 using PairCrossings = std::vector<PairCrossing>;
 
 /// Every channel, or where the network's symmetry makes channels alike, the narrowest of each kind.
-std::vector<ChannelId> channels_to_try(const Paths& paths, Routing routing, const Hosts& hosts) {
+std::vector<ChannelId> channels_to_try(const routing::Paths& paths, Routing routing, const Hosts& hosts) {
   const Topology& topology = paths.topology();
   const std::optional<Grid>& grid = topology.parts().grid;
   const bool symmetric = grid && grid->kind != Grid::Kind::mesh && !topology.parts().intact &&
@@ -42,9 +42,9 @@ std::vector<ChannelId> channels_to_try(const Paths& paths, Routing routing, cons
 }
 
 /// For each state of the chain, its crossings of the channels that have a `place`, named by that place.
-std::vector<std::vector<Crossing>> crossings_by_state(const PathDag& dag, std::span<const ChannelId> place,
-                                                      std::size_t places) {
-  std::vector<std::vector<Crossing>> found(dag.states);
+std::vector<std::vector<routing::Crossing>> crossings_by_state(const routing::PathDag& dag,
+                                                               std::span<const ChannelId> place, std::size_t places) {
+  std::vector<std::vector<routing::Crossing>> found(dag.states);
   std::vector<double> sum(places);
   for (auto arc = dag.arcs.begin(); arc != dag.arcs.end();) {
     const std::uint32_t state = arc->from;
@@ -56,12 +56,12 @@ std::vector<std::vector<Crossing>> crossings_by_state(const PathDag& dag, std::s
       if (place[arc->channel] != no_channel) add(place[arc->channel], arc->chance);
       for (const auto [at, times] : found[arc->to]) add(at, arc->chance * times);
     }
-    for (Crossing& crossing : found[state]) crossing.times = std::exchange(sum[crossing.channel], 0);
+    for (routing::Crossing& crossing : found[state]) crossing.times = std::exchange(sum[crossing.channel], 0);
   }
   return found;
 }
 
-std::vector<PairCrossings> minimal_crossings(const Paths& paths, const Hosts& hosts,
+std::vector<PairCrossings> minimal_crossings(const routing::Paths& paths, const Hosts& hosts,
                                              std::span<const ChannelId> channels, const Watch& watch) {
   std::vector<ChannelId> place(paths.topology().channels().size(), no_channel);
   for (ChannelId at = 0; at < channels.size(); ++at) place[channels[at]] = at;
@@ -70,9 +70,9 @@ std::vector<PairCrossings> minimal_crossings(const Paths& paths, const Hosts& ho
   double stored = 0;
   for (std::uint32_t first = 0; first < hosts.size(); first += batch) {
     leave_if_stopped(watch);
-    std::vector<std::vector<std::vector<Crossing>>> toward(std::min(batch, hosts.size() - first));
+    std::vector<std::vector<std::vector<routing::Crossing>>> toward(std::min(batch, hosts.size() - first));
     parallel_for(toward.size(), [&](std::size_t index) {
-      PathDag dag;
+      routing::PathDag dag;
       paths.minimal().toward(hosts.routers[first + index], dag);
       toward[index] = crossings_by_state(dag, place, channels.size());
     });
@@ -103,7 +103,7 @@ RouterId translated(const Grid& grid, RouterId router, RouterId from, RouterId t
 /// Every flow is a translation of one that starts at router 0.
 std::vector<PairCrossings> quadrant_crossings(const Topology& topology, Routing routing, const Hosts& hosts,
                                               std::span<const ChannelId> channels, const Watch& watch) {
-  const QuadrantPaths quadrants(topology, routing);
+  const routing::QuadrantPaths quadrants(topology, routing);
   require_memory(24.0 * hosts.size() * hosts.size() * channels.size(), "the exact worst case", smaller_search);
   const Grid& grid = *topology.parts().grid;
   std::vector<PairCrossings> found(channels.size());
@@ -139,7 +139,7 @@ double direct_bound(const PairCrossings& crossings, const Hosts& hosts) {
 /// Turns a channel's crossings by minimal legs into its crossings by Valiant paths.
 class ValiantLegs {
  public:
-  ValiantLegs(const Paths& paths, const Hosts& hosts) : paths_(paths), hosts_(hosts) {
+  ValiantLegs(const routing::Paths& paths, const Hosts& hosts) : paths_(paths), hosts_(hosts) {
     for (std::uint32_t from = 0; from < hosts.size(); ++from) {
       for (std::uint32_t to = 0; to < from; ++to) {
         const std::uint32_t choices = between(from, to).size();
@@ -182,7 +182,7 @@ class ValiantLegs {
   }
 
  private:
-  Intermediates between(std::uint32_t from, std::uint32_t to) const {
+  routing::Intermediates between(std::uint32_t from, std::uint32_t to) const {
     return paths_.intermediates(hosts_.routers[from], hosts_.routers[to]);
   }
   std::size_t in_one_group(std::uint32_t from, std::uint32_t to) const {
@@ -190,9 +190,9 @@ class ValiantLegs {
     return size > 0 && hosts_.routers[from] / size == hosts_.routers[to] / size ? 1 : 0;
   }
   double chance(std::uint32_t from, std::uint32_t via, std::uint32_t to) const {
-    const Intermediates choices = between(from, to);
+    const routing::Intermediates choices = between(from, to);
     const std::uint32_t at = via - hosts_.position[choices.pool.front()];  // The pool is a run of the hosts.
-    const auto skips = [&](Intermediates::Range range) { return at >= range.begin && at < range.end; };
+    const auto skips = [&](routing::Intermediates::Range range) { return at >= range.begin && at < range.end; };
     return from == to || at >= choices.pool.size() || std::ranges::any_of(choices.skipped, skips)
                ? 0
                : 1.0 / choices.size();
@@ -202,7 +202,7 @@ class ValiantLegs {
     return legs;
   }
 
-  const Paths& paths_;
+  const routing::Paths& paths_;
   const Hosts& hosts_;
   std::array<double, 2> most_chance_{};  // Of one intermediate: between groups, and inside one.
 };
@@ -247,7 +247,7 @@ std::pair<double, std::vector<Match>> heaviest_load(const PairCrossings& crossin
 
 }  // namespace
 
-void load_heaviest_channel(const Paths& paths, Routing routing, const Hosts& hosts, const Watch& watch,
+void load_heaviest_channel(const routing::Paths& paths, Routing routing, const Hosts& hosts, const Watch& watch,
                            std::vector<Rate>& worst) {
   const Topology& topology = paths.topology();
   // Where all pairs share their intermediates, every permutation that keeps nobody at home loads every channel alike.
@@ -279,4 +279,4 @@ void load_heaviest_channel(const Paths& paths, Routing routing, const Hosts& hos
   }
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

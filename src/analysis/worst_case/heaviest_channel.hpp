@@ -3,11 +3,11 @@
 #include "analysis/worst_case/hosts.hpp"
 #include "routing/paths.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 /// Replaces `worst` with ever worse permutations for an oblivious routing, the last being the worst of all. A channel's
 /// load is a sum over pairs, so its worst permutation is a heaviest matching. Throws SearchStopped.
-void load_heaviest_channel(const Paths& paths, Routing routing, const Hosts& hosts, const Watch& watch,
+void load_heaviest_channel(const routing::Paths& paths, Routing routing, const Hosts& hosts, const Watch& watch,
                            std::vector<Rate>& worst);
 
-}  // namespace loadline
+}  // namespace loadline::analysis

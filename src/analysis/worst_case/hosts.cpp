@@ -2,10 +2,10 @@
 
 #include "topology/reach.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 Hosts::Hosts(const Topology& topology) : position(topology.routers(), none), slots(topology) {
-  const Reach reach(topology);
+  const topology::Reach reach(topology);
   std::vector<std::uint32_t> on_island(reach.islands());
   for (const Terminal& terminal : topology.terminals()) ++on_island[reach.island(terminal.router)];
   const auto largest = std::ranges::max_element(on_island);
@@ -42,4 +42,4 @@ std::vector<Rate> Hosts::half_turn() const {
   return rates;
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

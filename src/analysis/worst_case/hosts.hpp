@@ -4,7 +4,7 @@
 #include "loadline/traffic.hpp"
 #include "topology/slots.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 /// The routers among whose terminals a permutation is sought: those that have any, on the island that has the most.
 /// The rows and columns of a `Match` are positions in `routers`.
@@ -23,7 +23,7 @@ struct Hosts {
   std::vector<std::uint32_t> counts;    ///< The terminals of each.
   std::vector<std::uint32_t> position;  ///< Of each of the network's routers, or `none`.
   std::uint32_t terminals = 0;
-  Slots slots;
+  topology::Slots slots;
 };
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -8,7 +8,7 @@
 #include "core/parallel.hpp"
 #include "routing/paths.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 namespace {
 
 constexpr std::uint16_t not_reached = 0xffff;
@@ -42,7 +42,7 @@ std::vector<std::uint16_t> hops_between(const Topology& topology, const Hosts& h
 
 /// The permutation whose minimal paths cost most at `prices`. A routing that may leave the drawn path takes the
 /// cheapest.
-std::vector<Rate> dearest_matching(const Paths& paths, bool picks_path, const Hosts& hosts,
+std::vector<Rate> dearest_matching(const routing::Paths& paths, bool picks_path, const Hosts& hosts,
                                    std::span<const double> prices, const Watch& watch) {
   const std::size_t size = hosts.size();
   require_memory(2.0 * size * size, "the search for a worse permutation", "leave out search=");
@@ -51,13 +51,13 @@ std::vector<Rate> dearest_matching(const Paths& paths, bool picks_path, const Ho
   const double unit = std::ranges::max(prices) / 64;
   parallel_pieces(size, 32, [&](std::size_t begin, std::size_t end) {
     leave_if_stopped(watch);
-    PathDag dag;
+    routing::PathDag dag;
     std::vector<double> cost;
     for (std::size_t to = begin; to < end; ++to) {
       paths.minimal().toward(hosts.routers[to], dag);
       cost.assign(dag.states, picks_path ? HUGE_VAL : 0);
       cost[hosts.routers[to]] = 0;
-      for (const PathDag::Arc& arc : dag.arcs) {
+      for (const routing::PathDag::Arc& arc : dag.arcs) {
         const double onward = prices[arc.channel] + cost[arc.to];
         cost[arc.from] = picks_path ? std::min(cost[arc.from], onward) : cost[arc.from] + arc.chance * onward;
       }
@@ -93,7 +93,7 @@ std::vector<Rate> longest_matching(const Topology& topology, const Hosts& hosts,
 
 double worsen(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options, std::uint32_t steps,
               const Watch& watch, std::vector<Rate>& worst) {
-  const Paths paths(topology, options.routing, options.minimal);
+  const routing::Paths paths(topology, options.routing, options.minimal);
   const bool picks_path = options.routing != Routing::ugal || options.model <= Model::m2;
   const Topology fabric = fabric_only(topology);
   const auto solve = [&](const std::vector<Rate>& rates) {
@@ -129,4 +129,4 @@ double worsen(const Topology& topology, const Hosts& hosts, const ThroughputOpti
   return lowest.throughput / start;
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

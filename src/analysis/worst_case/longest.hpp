@@ -4,7 +4,7 @@
 #include "loadline/throughput.hpp"
 
 // Bad permutations for adaptive routings. Both throw SearchStopped.
-namespace loadline {
+namespace loadline::analysis {
 
 /// The permutation whose shortest paths have the most hops in all.
 std::vector<Rate> longest_matching(const Topology& topology, const Hosts& hosts, const Watch& watch);
@@ -14,4 +14,4 @@ std::vector<Rate> longest_matching(const Topology& topology, const Hosts& hosts,
 double worsen(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options, std::uint32_t steps,
               const Watch& watch, std::vector<Rate>& worst);
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-namespace loadline {
+namespace loadline::analysis {
 namespace {
 
 // The Hungarian method in phases. Potentials keep row + column >= weight, and only pairs where they are equal are
@@ -163,4 +163,4 @@ using MatchCounts = std::span<const std::uint32_t>;
 template std::vector<Match> heaviest_matching(std::span<const double>, MatchCounts, MatchCounts, const Watch&);
 template std::vector<Match> heaviest_matching(std::span<const std::uint16_t>, MatchCounts, MatchCounts, const Watch&);
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -6,7 +6,7 @@
 
 #include "core/watch.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 /// Leaves a search for bad traffic when its time is up.
 struct SearchStopped {};
@@ -27,4 +27,4 @@ template <class Weight>
 std::vector<Match> heaviest_matching(std::span<const Weight> weights, std::span<const std::uint32_t> rows,
                                      std::span<const std::uint32_t> columns, const Watch& watch);
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -11,7 +11,7 @@
 #include "traffic/jobs.hpp"
 #include "traffic/specs.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 namespace {
 
 constexpr std::string_view worst_case_name = "worst-case";
@@ -19,7 +19,7 @@ constexpr std::string_view cut_short_note =
     "The search for the worst case was stopped; this is only the worst permutation so far.";
 
 ThroughputOptions search_options(ThroughputOptions options) {
-  options.routing = bounding_routing(options.routing);
+  options.routing = routing::bounding_routing(options.routing);
   options.fewest_hops = options.keep_splits = false;
   return options;
 }
@@ -27,8 +27,9 @@ ThroughputOptions search_options(ThroughputOptions options) {
 /// Returns the sentence that says what `worst` now is.
 std::string find_worst(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options,
                        std::uint32_t steps, const Watch& watch, std::vector<Rate>& worst) {
-  if (is_oblivious(options.routing)) {
-    load_heaviest_channel(Paths(topology, options.routing, options.minimal), options.routing, hosts, watch, worst);
+  if (routing::is_oblivious(options.routing)) {
+    load_heaviest_channel(routing::Paths(topology, options.routing, options.minimal), options.routing, hosts, watch,
+                          worst);
     return "For an oblivious routing the worst case is exact: no permutation loads a channel more.";
   }
   worst = longest_matching(topology, hosts, watch);
@@ -54,15 +55,15 @@ bool is_cut_short(const Demand& demand) { return std::ranges::count(demand.notes
 Demand worst_case_traffic(const Topology& topology, std::string_view spec, const ThroughputOptions& options,
                           const RunControl& control) {
   const Watch watch(control);
-  const Pattern& pattern = *std::ranges::find(patterns(), worst_case_name, &Pattern::name);
-  const Settings settings = spec_settings(spec, pattern.parameters + common_traffic_parameters());
+  const traffic::Pattern& pattern = *std::ranges::find(traffic::patterns(), worst_case_name, &traffic::Pattern::name);
+  const Settings settings = spec_settings(spec, pattern.parameters + traffic::common_traffic_parameters());
   const std::uint32_t steps = settings.integer("search", 0, 1000000);
-  const bool drops = drops_cut_off(settings);
+  const bool drops = traffic::drops_cut_off(settings);
   const std::uint32_t terminals = topology.terminals().size();
   if (terminals == 0) refuse("{} has no terminals, so it can carry no traffic", topology.parts().name);
 
   const Hosts hosts(topology);
-  Job job{terminals, hosts.half_turn()};
+  traffic::Job job{terminals, hosts.half_turn()};
   std::vector<std::string> notes;
   if (hosts.terminals < terminals) {
     const std::string cut =
@@ -76,9 +77,9 @@ Demand worst_case_traffic(const Topology& topology, std::string_view spec, const
   } catch (const SearchStopped&) {
     notes.emplace_back(cut_short_note);
   }
-  job = diluted(std::move(job), settings);
+  job = traffic::diluted(std::move(job), settings);
   const Demand demand(terminals, std::move(job.rates), std::move(job.blocks), std::move(notes));
-  return drops && !demand.blocks().empty() ? without_cut_off(topology, demand) : demand;
+  return drops && !demand.blocks().empty() ? traffic::without_cut_off(topology, demand) : demand;
 }
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -4,7 +4,7 @@
 
 #include "loadline/throughput.hpp"
 
-namespace loadline {
+namespace loadline::analysis {
 
 /// Whether the traffic argument is `worst-case[:key=value,...]` and no mix.
 bool is_worst_case(std::string_view spec);
@@ -17,4 +17,4 @@ Demand worst_case_traffic(const Topology& topology, std::string_view spec, const
 /// Whether `demand` is from a search that was stopped, so that no result on it is the one that was asked for.
 bool is_cut_short(const Demand& demand);
 
-}  // namespace loadline
+}  // namespace loadline::analysis

@@ -13,11 +13,11 @@ namespace {
 
 Outcome run_step(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
-  const Scenario scenario = scenario_from(settings);
+  const analysis::Scenario scenario = analysis::scenario_from(settings);
   const std::string path = settings.text("out");
   const Topology topology = make_topology(scenario.topology, scenario.seed);
   const Demand demand = collective::step_traffic(topology, settings, {scenario.seed, scenario.placement});
-  write_traffic(demand, path);
+  traffic::write_traffic(demand, path);
   Outcome outcome;
   outcome.report.field("pairs", "pairs", demand.rates().size()).field("out", "written to", path);
   return outcome;
@@ -36,7 +36,7 @@ Command collective_step_command() {
 }  // namespace
 
 std::vector<Parameter> replay_parameters() {
-  std::vector<Parameter> router = router_parameters();
+  std::vector<Parameter> router = sim::router_parameters();
   std::erase_if(router, [](const Parameter& parameter) { return parameter.name == "link-latency"; });
   return std::vector<Parameter>{{"simulate", "", "also replay the schedule in the flit-level simulator"},
                                 {"flit-bytes", "N", "the bytes in a flit", "64"}} +
@@ -45,9 +45,9 @@ std::vector<Parameter> replay_parameters() {
 
 collective::TimingOptions timing_options_from(const Settings& settings) {
   collective::TimingOptions options{
-      .routing = scenario_from(settings).options,
+      .routing = analysis::scenario_from(settings).options,
       .flit_bytes = static_cast<std::uint32_t>(settings.integer("flit-bytes", 1, 1 << 30))};
-  const SimulationOptions router = simulation_options_from(settings);
+  const SimulationOptions router = sim::simulation_options_from(settings);
   if (settings.flag("simulate")) options.simulate = router;
   return options;
 }

@@ -58,18 +58,18 @@ Table ports_table(const Topology& topology, const collective::OpenFlowExport& ru
   return table;
 }
 
-Figure draw_routes(const Plan& plan) {
-  std::vector<Bar> bars;
+charts::Figure draw_routes(const Plan& plan) {
+  std::vector<charts::Bar> bars;
   bars.reserve(plan.routes.size() + 1);
   for (const FixedRoutes& routes : plan.routes)
     bars.push_back({routes.name, "", routes.seconds * microseconds_per_second});
   bars.push_back({"bound", "", plan.bound_seconds * microseconds_per_second});
-  return draw_bars("Time by way of routing", "Time (us)", bars);
+  return charts::draw_bars("Time by way of routing", "Time (us)", bars);
 }
 
 Outcome run_plan(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
-  require_page_folder(settings);
+  charts::require_page_folder(settings);
   collective::TimingOptions options = timing_options_from(settings);
   options.routing.routing = Routing::min;
   const Topology topology = make_topology(settings.text("topology"), options.routing.seed);
@@ -103,15 +103,15 @@ Outcome run_plan(const Invocation& invocation) {
       .notes(plan.notes)
       .notes(topology.parts().notes);
   if (plan.stopped) report.note("Stopped early: these are the best routes found by then, and the bound still holds.");
-  const Figure figure = draw_routes(plan);
-  write_requested_page(settings, "Planned routes on " + topology.parts().name, report, {&figure, 1});
+  const charts::Figure figure = draw_routes(plan);
+  charts::write_requested_page(settings, "Planned routes on " + topology.parts().name, report, {&figure, 1});
   return outcome;
 }
 
 }  // namespace
 
 Command collective_plan_command() {
-  std::vector<Parameter> gap = solver_parameters();
+  std::vector<Parameter> gap = analysis::solver_parameters();
   std::erase_if(gap, [](const Parameter& parameter) { return parameter.name != "gap"; });
   return {"collective plan",
           "Give each pair of a collective a path that avoids contention, and export OpenFlow rules",
@@ -119,7 +119,7 @@ Command collective_plan_command() {
           collective::call_parameters("allreduce", "recursive-doubling", "1M") + collective::job_parameters() + gap +
               std::vector<Parameter>{{"out", "DIR", "write each switch's OpenFlow rules, and ports.csv"},
                                      {"first-address", "IPV4", "terminal 0's address; the others count on", "10.0.0.1"},
-                                     report_parameter()} +
+                                     charts::report_parameter()} +
               replay_parameters(),
           {"loadline collective plan fattree:k=4,n=3 --placement random",
            "loadline collective plan leafspine:leaves=4,spines=2,p=7 --ranks 16 --placement random --out rules"},

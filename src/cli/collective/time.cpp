@@ -67,28 +67,28 @@ Table timing_table(const collective::Job& job, std::string key, std::string titl
   return table;
 }
 
-Figure draw_steps(const Timing& timing) {
-  Series series;
+charts::Figure draw_steps(const Timing& timing) {
+  charts::Series series;
   for (const collective::StepTime& step : timing.step_times) {
     const double time = step.seconds * microseconds_per_second;
     series.points.push_back({step.run.first + 1.0, time});
     if (step.run.steps > 1) series.points.push_back({1.0 * (step.run.first + step.run.steps), time});
   }
-  return draw_plot({"Each step, alone on the network", {"Step"}, {"Time (us)"}, {series}});
+  return charts::draw_plot({"Each step, alone on the network", {"Step"}, {"Time (us)"}, {series}});
 }
 
-Figure draw_comparison(std::span<const Timing> timings, bool several_sizes) {
-  Plot plot{"Time by size", {"Bytes", true}, {"Time (us)", true}};
-  std::vector<Bar> bars;
+charts::Figure draw_comparison(std::span<const Timing> timings, bool several_sizes) {
+  charts::Plot plot{"Time by size", {"Bytes", true}, {"Time (us)", true}};
+  std::vector<charts::Bar> bars;
   for (const Timing& timing : timings) {
     if (!timing.seconds) continue;
     const std::string label = collective::algorithm_label(timing.call);
     const double time = *timing.seconds * microseconds_per_second;
-    if (std::ranges::count(plot.series, label, &Series::name) == 0) plot.series.push_back({label});
-    std::ranges::find(plot.series, label, &Series::name)->points.push_back({1.0 * timing.call.bytes, time});
+    if (std::ranges::count(plot.series, label, &charts::Series::name) == 0) plot.series.push_back({label});
+    std::ranges::find(plot.series, label, &charts::Series::name)->points.push_back({1.0 * timing.call.bytes, time});
     bars.push_back({label, "", time});
   }
-  return several_sizes ? draw_plot(plot) : draw_bars("Time by algorithm", "Time (us)", bars);
+  return several_sizes ? charts::draw_plot(plot) : charts::draw_bars("Time by algorithm", "Time (us)", bars);
 }
 
 void add_timing_notes(const collective::Comparison& comparison, Report& report) {
@@ -105,8 +105,8 @@ void add_timing_notes(const collective::Comparison& comparison, Report& report) 
 
 Outcome run_time(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
-  require_page_folder(settings);
-  require_page_folder(settings, "out");
+  charts::require_page_folder(settings);
+  charts::require_page_folder(settings, "out");
   collective::TimingOptions options = timing_options_from(settings);
   options.method = settings.choice("method", collective::method_choices);
   const Topology topology = make_topology(settings.text("topology"), options.routing.seed);
@@ -117,7 +117,7 @@ Outcome run_time(const Invocation& invocation) {
   Outcome outcome{.exit = comparison.stopped ? Exit::stopped : Exit::done};
   Report& report = outcome.report;
   report.field("topology", "network", topology.parts().name)
-      .field("routing", "routing", name_of(routing_choices, options.routing.routing))
+      .field("routing", "routing", name_of(routing::routing_choices, options.routing.routing))
       .field("stopped", "", comparison.stopped);
   std::vector<const Timing*> all;
   all.reserve(comparison.timings.size());
@@ -135,10 +135,11 @@ Outcome run_time(const Invocation& invocation) {
 
   if (settings.given("out")) write_file(settings.text("out"), [&](std::ostream& out) { write_csv(out, cases); });
   if (settings.given("report")) {
-    const Figure figure =
+    const charts::Figure figure =
         calls.size() == 1 ? draw_steps(*all.front()) : draw_comparison(comparison.timings, several_sizes);
-    write_requested_page(settings, collective::operation_name(calls.front().operation) + " on " + topology.parts().name,
-                         report, {&figure, 1});
+    charts::write_requested_page(settings,
+                                 collective::operation_name(calls.front().operation) + " on " + topology.parts().name,
+                                 report, {&figure, 1});
   }
   return outcome;
 }
@@ -150,14 +151,14 @@ std::vector<Parameter> time_parameters() {
     if (parameter.name == "bytes" || parameter.name == "degree")
       parameter.help += "; or a list; A..B doubles from A to B";
   }
-  std::vector<Parameter> routing = workload_parameters() + solver_parameters();
+  std::vector<Parameter> routing = analysis::workload_parameters() + analysis::solver_parameters();
   std::erase_if(routing, [](const Parameter& parameter) {
     return parameter.name == "traffic" || parameter.name == "placement" || parameter.name == "fewest-hops";
   });
   return call + collective::job_parameters() + routing +
          std::vector<Parameter>{{"method", "NAME", joined(names_of(collective::method_choices)), "auto"},
                                 {"out", "FILE", "write one row for each case as CSV"},
-                                report_parameter()} +
+                                charts::report_parameter()} +
          replay_parameters();
 }
 

@@ -59,9 +59,10 @@ loadline \- find the load at which an interconnection network saturates
     for (const std::string& example : command.examples) std::cout << ".PP\n" << roff("$ " + example) << '\n';
   }
   std::cout << ".SH TOPOLOGIES\n";
-  for (const Family& family : families()) write_entry(family.examples.front(), family.summary);
+  for (const topology::Family& family : topology::families()) write_entry(family.examples.front(), family.summary);
   std::cout << ".SH TRAFFIC\n";
-  for (const Pattern& one : patterns()) write_entry(one.examples.empty() ? one.name : one.examples[0], one.summary);
+  for (const traffic::Pattern& one : traffic::patterns())
+    write_entry(one.examples.empty() ? one.name : one.examples[0], one.summary);
   std::cout << ".SH EXIT STATUS\n";
   write_entry("0", "done");
   write_entry("1", "an internal fault");
@@ -73,15 +74,15 @@ loadline \- find the load at which an interconnection network saturates
 
 /// `Record` is `Family` or `Pattern`.
 template <class Record>
-std::string spec_words(const std::vector<Record>& records, const std::vector<Preset>& presets) {
+std::string spec_words(const std::vector<Record>& records, const std::vector<topology::Preset>& presets) {
   std::string words;
   for (const Record& record : records) words += record.name + " ";
-  for (const Preset& preset : presets) words += preset.name + " ";
+  for (const topology::Preset& preset : presets) words += preset.name + " ";
   return words;
 }
 
 void write_completion() {
-  const std::string topologies = spec_words(families(), topology_presets());
+  const std::string topologies = spec_words(topology::families(), topology::topology_presets());
   std::map<std::string, std::string> followers;  // The words that may follow "", or the first word of a command.
   std::string commands;
   for (const Command& command : all_commands()) {
@@ -122,8 +123,10 @@ _loadline() {{
 }}
 complete -o default -F _loadline loadline
 )bash",
-                           commands, spec_words(patterns(), traffic_presets()), joined(names_of(routing_choices), " "),
-                           joined(names_of(minimal_set_choices), " "), joined(names_of(model_choices), " "));
+                           commands, spec_words(traffic::patterns(), traffic::traffic_presets()),
+                           joined(names_of(routing::routing_choices), " "),
+                           joined(names_of(routing::minimal_set_choices), " "),
+                           joined(names_of(throughput::model_choices), " "));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace loadline::cli {
 
 std::vector<Parameter> model_parameters() {
-  std::vector<Parameter> parameters = solver_parameters();
+  std::vector<Parameter> parameters = analysis::solver_parameters();
   std::erase_if(parameters, [](const Parameter& parameter) { return parameter.name == "fewest-hops"; });
   return parameters;
 }

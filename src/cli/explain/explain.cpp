@@ -50,28 +50,30 @@ std::vector<Section> wanted_sections(const Settings& settings, const Topology& t
 }
 
 /// Empty if it was not asked for and is not short.
-std::string lp_text(const Workload& workload, const ThroughputOptions& options, bool asked) {
+std::string lp_text(const analysis::Workload& workload, const ThroughputOptions& options, bool asked) {
   try {
-    return readable_lp(workload, options, asked ? asked_lp_variables : unasked_lp_variables);
+    return analysis::readable_lp(workload, options, asked ? asked_lp_variables : unasked_lp_variables);
   } catch (const InputError&) {
     if (asked) throw;
     return {};
   }
 }
 
-Report verdict(const Scenario& scenario, const Workload& workload, const Throughput& fabric,
-               const TerminalLimit& terminal) {
+Report verdict(const analysis::Scenario& scenario, const analysis::Workload& workload, const Throughput& fabric,
+               const analysis::TerminalLimit& terminal) {
   const bool is_ugal = scenario.options.routing == Routing::ugal;
   const bool fabric_first = fabric.throughput <= terminal.throughput * (1 + 1e-9);
-  const std::optional<double> of_capacity = fraction_of_capacity(workload.topology, fabric.fabric_throughput);
+  const std::optional<double> of_capacity = analysis::fraction_of_capacity(workload.topology, fabric.fabric_throughput);
   Report report;
   report.field("topology", "network", scenario.topology)
       .field("traffic", "traffic", scenario.traffic)
-      .field("routing", "routing", name_of(routing_choices, scenario.options.routing))
-      .field("model", is_ugal ? "model" : "", is_ugal ? Cell(name_of(model_choices, scenario.options.model)) : Cell())
+      .field("routing", "routing", name_of(routing::routing_choices, scenario.options.routing))
+      .field("model", is_ugal ? "model" : "",
+             is_ugal ? Cell(name_of(throughput::model_choices, scenario.options.model)) : Cell())
       .field("throughput", "throughput", std::min(fabric.throughput, terminal.throughput),
              "flits per cycle for the busiest sender")
-      .field("limited_by", "limited by", name_of(limit_choices, fabric_first ? Limit::fabric : terminal.kind))
+      .field("limited_by", "limited by",
+             name_of(throughput::limit_choices, fabric_first ? Limit::fabric : terminal.kind))
       .field("fabric_throughput", "", fabric.fabric_throughput)
       .field("upper_bound", "", fabric.upper_bound)
       .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity)
@@ -91,52 +93,53 @@ Report verdict(const Scenario& scenario, const Workload& workload, const Through
           : "No traffic crosses a channel, so there is no more to explain.");
 }
 
-std::vector<Figure> figures_of(const Scenario& scenario, const Topology& topology, const Throughput& fabric,
-                               std::span<const Rung> rungs) {
+std::vector<charts::Figure> figures_of(const analysis::Scenario& scenario, const Topology& topology,
+                                       const Throughput& fabric, std::span<const analysis::Rung> rungs) {
   if (!fabric.fabric_throughput || fabric.stopped) return {};
   std::vector<double> loads = fabric.loads;
   for (double& load : loads) load *= *fabric.fabric_throughput;
-  std::vector<Figure> figures = {draw_network(
+  std::vector<charts::Figure> figures = {pictures::draw_network(
       topology, loads,
       fmt::format(
           "{} under {} traffic, with {} routing\nAt the fabric's limit: {:.3g} flits per cycle for the busiest sender",
-          scenario.topology, scenario.traffic, name_of(routing_choices, scenario.options.routing),
+          scenario.topology, scenario.traffic, name_of(routing::routing_choices, scenario.options.routing),
           *fabric.fabric_throughput))};
-  std::vector<Bar> bars;
-  for (const Rung& rung : rungs) {
+  std::vector<charts::Bar> bars;
+  for (const analysis::Rung& rung : rungs) {
     if (!rung.solved.fabric_throughput || rung.solved.stopped) continue;
-    const std::string model = rung.model ? ", model " + name_of(model_choices, *rung.model) : "";
-    bars.push_back({name_of(routing_choices, rung.routing) + model, "", *rung.solved.fabric_throughput});
+    const std::string model = rung.model ? ", model " + name_of(throughput::model_choices, *rung.model) : "";
+    bars.push_back({name_of(routing::routing_choices, rung.routing) + model, "", *rung.solved.fabric_throughput});
   }
   if (!bars.empty())
     figures.push_back(
-        draw_bars("The same traffic under each routing", "The fabric's throughput (flits per cycle)", bars));
+        charts::draw_bars("The same traffic under each routing", "The fabric's throughput (flits per cycle)", bars));
   return figures;
 }
 
 Outcome run_explain(const Invocation& call) {
   const Settings& settings = call.settings;
   const Watch watch(call.control);
-  require_page_folder(settings);
+  charts::require_page_folder(settings);
   const double extra = settings.number("extra", 0.001, 1000);
-  Scenario scenario = scenario_from(settings);
+  analysis::Scenario scenario = analysis::scenario_from(settings);
   ThroughputOptions& options = scenario.options;
-  const Workload workload = build_workload(scenario, watch.remaining());
+  const analysis::Workload workload = analysis::build_workload(scenario, watch.remaining());
   const Topology& topology = workload.topology;
   const std::vector<Section> sections = wanted_sections(settings, topology);
   const auto shows = [&](Section section) { return std::ranges::count(sections, section) > 0; };
-  const auto named = settings.given("flow") ? std::optional(named_flow(topology, settings.text("flow"))) : std::nullopt;
+  const auto named =
+      settings.given("flow") ? std::optional(analysis::named_flow(topology, settings.text("flow"))) : std::nullopt;
 
   options.fewest_hops = true;
-  options.keep_splits = RouterTraffic(topology, workload.demand).flow_bound() <= most_flows_followed;
+  options.keep_splits = traffic::RouterTraffic(topology, workload.demand).flow_bound() <= most_flows_followed;
   if (!settings.given("gap") && topology.routers() <= most_routers_solved_exactly) options.gap = 0;
-  Throughput fabric = solve_fabric(topology, workload.demand, options, watch.remaining());
+  Throughput fabric = analysis::solve_fabric(topology, workload.demand, options, watch.remaining());
   const bool explains = fabric.upper_bound && !fabric.stopped;
-  if (explains) tidy_prices(workload, options, fabric, watch.remaining());
-  const TerminalLimit terminal = first_full_terminal(workload);
+  if (explains) analysis::tidy_prices(workload, options, fabric, watch.remaining());
+  const analysis::TerminalLimit terminal = analysis::first_full_terminal(workload);
   Report report = verdict(scenario, workload, fabric, terminal);
-  bool stopped = fabric.stopped || is_cut_short(workload.demand);
-  std::vector<Rung> rungs;
+  bool stopped = fabric.stopped || analysis::is_cut_short(workload.demand);
+  std::vector<analysis::Rung> rungs;
   std::string lp;
   if (explains) {
     const Narrator narrator{topology, options, fabric, terminal.throughput, settings.flag("json") ? 1000U : 8U, report};
@@ -144,16 +147,16 @@ Outcome run_explain(const Invocation& call) {
     if (shows(Section::channels)) narrator.tell_channels();
     if (shows(Section::proof)) narrator.tell_proof();
     if (!fabric.splits) report.note("The traffic has millions of flows, too many to follow one by one.");
-    if (shows(Section::flow) && fabric.splits) narrator.tell_flow(chosen_flow(topology, fabric, named));
+    if (shows(Section::flow) && fabric.splits) narrator.tell_flow(analysis::chosen_flow(topology, fabric, named));
     if (shows(Section::upgrades)) {
-      const std::vector<Upgrade> upgrades = try_upgrades(workload, options, fabric, extra, watch);
+      const std::vector<analysis::Upgrade> upgrades = analysis::try_upgrades(workload, options, fabric, extra, watch);
       narrator.tell_upgrades(upgrades);
-      for (const Upgrade& upgrade : upgrades) stopped |= upgrade.solved.stopped;
+      for (const analysis::Upgrade& upgrade : upgrades) stopped |= upgrade.solved.stopped;
     }
     if (shows(Section::ladder)) {
-      rungs = climb_ladder(workload, options, watch);
+      rungs = analysis::climb_ladder(workload, options, watch);
       narrator.tell_ladder(rungs);
-      for (const Rung& rung : rungs) stopped |= rung.solved.stopped;
+      for (const analysis::Rung& rung : rungs) stopped |= rung.solved.stopped;
     }
     if (!settings.given("show") && !shows(Section::ladder)) {
       report.note("--show upgrades,ladder solves again with more capacity, and under every other routing.");
@@ -162,8 +165,8 @@ Outcome run_explain(const Invocation& call) {
   report.field("status", "", stopped ? "stopped" : "solved");
   if (stopped) report.note("Stopped early: the throughputs shown can be reached, but more may be possible.");
   if (settings.given("report")) {
-    write_requested_page(settings, "Why " + scenario.topology + " saturates", report,
-                         figures_of(scenario, topology, fabric, rungs));
+    charts::write_requested_page(settings, "Why " + scenario.topology + " saturates", report,
+                                 figures_of(scenario, topology, fabric, rungs));
   }
   if (!lp.empty()) report.field("lp", "", lp);
   if (!lp.empty() && !settings.flag("json")) report.note("\nThe whole LP\n" + lp);
@@ -179,7 +182,7 @@ Command explain_command() {
   return {"explain",
           "Say why the throughput is what it is, and what would raise it",
           {topology_operand()},
-          workload_parameters() + model +
+          analysis::workload_parameters() + model +
               std::vector<Parameter>{
                   {"show", "PART...",
                    joined(names_of(section_choices)) +
@@ -187,7 +190,7 @@ Command explain_command() {
                   {"flow", "A,B",
                    "show the split of the flow from router A to router B; by default, one that fills a bottleneck"},
                   {"extra", "SHARE", "how much capacity an upgrade adds", "0.1"},
-                  report_parameter()},
+                  charts::report_parameter()},
           {"loadline explain torus:5 --traffic tornado",
            "loadline explain dragonfly:p=2,a=4,h=2 --traffic adversarial --routing min --show channels,proof",
            "loadline explain dragonfly:p=2,a=4,h=2 --traffic adversarial --flow 0,5 --show flow,ladder"},

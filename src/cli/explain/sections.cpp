@@ -15,13 +15,14 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string trial_status(const Trial& trial) {
+std::string trial_status(const analysis::Trial& trial) {
   return !trial.refusal.empty() ? "refused" : trial.stopped ? "stopped" : "solved";
 }
 
-std::string_view freedom_of(const Rung& rung) {
-  if (rung.model) return std::ranges::find(model_choices, *rung.model, &Choice<Model>::value)->help;
-  const std::string_view help = std::ranges::find(routing_choices, rung.routing, &Choice<Routing>::value)->help;
+std::string_view freedom_of(const analysis::Rung& rung) {
+  if (rung.model) return std::ranges::find(throughput::model_choices, *rung.model, &Choice<Model>::value)->help;
+  const std::string_view help =
+      std::ranges::find(routing::routing_choices, rung.routing, &Choice<Routing>::value)->help;
   return help.substr(0, help.find(" ("));
 }
 
@@ -35,7 +36,7 @@ void Narrator::add_head(Table table) const {
   report.table(std::move(table));
 }
 
-Cell Narrator::throughput_of(const Trial& trial) const {
+Cell Narrator::throughput_of(const analysis::Trial& trial) const {
   return trial.fabric_throughput ? Cell(std::min(*trial.fabric_throughput, terminal_limit)) : Cell();
 }
 
@@ -64,7 +65,7 @@ void Narrator::tell_channels() const {
       "fillers",
       "The flows that fill channel " + name,
       {{"from", "from router"}, {"to", "to router"}, {"load", "flits per cycle"}, {"share", "share of the channel"}}};
-  for (const Flow& flow : flows_through(fabric, dearest)) {
+  for (const Flow& flow : analysis::flows_through(fabric, dearest)) {
     flows.rows.push_back(
         {topology.router_name(flow.source), topology.router_name(flow.destination), flow.rate, flow.rate / capacity});
   }
@@ -72,9 +73,9 @@ void Narrator::tell_channels() const {
 }
 
 void Narrator::tell_proof() const {
-  const Tolls tolls = tolls_of(topology, fabric);
+  const analysis::Tolls tolls = analysis::tolls_of(topology, fabric);
   const bool ranges =
-      std::ranges::any_of(tolls.bands, [](const Tolls::Band& band) { return band.most - band.least > 1e-4; });
+      std::ranges::any_of(tolls.bands, [](const analysis::Tolls::Band& band) { return band.most - band.least > 1e-4; });
   Table table{"tolls",
               "Tolls that prove the limit (the dual prices, with the dearest as 1)",
               {{"class", "class"},
@@ -83,7 +84,7 @@ void Narrator::tell_proof() const {
                {"least", ranges ? "least toll" : ""},
                {"most", ranges ? "most" : "toll"},
                {"income", "income when full"}}};
-  for (const Tolls::Band& band : tolls.bands) {
+  for (const analysis::Tolls::Band& band : tolls.bands) {
     table.rows.push_back({topology.parts().link_classes[topology.channels()[band.example].link_class],
                           topology.channel_name(band.example), band.channels, band.least, band.most, band.income});
   }
@@ -93,7 +94,8 @@ void Narrator::tell_proof() const {
       .field("cut_share", "", tolls.cut_share);
   const std::string income = cell_text(tolls.income);
   const std::string bill = cell_text(tolls.bill);
-  const char* paths = is_oblivious(options.routing) ? "on this routing's paths" : "on its cheapest allowed paths";
+  const char* paths =
+      routing::is_oblivious(options.routing) ? "on this routing's paths" : "on its cheapest allowed paths";
   if (tolls.all_equal) {
     report
         .note(
@@ -124,15 +126,15 @@ void Narrator::tell_flow(std::size_t flow) const {
   Table table{"bundles",
               fmt::format("How the flow from router {} to router {} splits", from, to),
               {{"bundle", "paths"}, {"minimal"}, {"share", "share"}, {"hops", "hops"}, {"toll", "toll for a flit"}}};
-  const std::vector<BundleUse> uses = split_of_flow(topology, fabric, flow);
+  const std::vector<analysis::BundleUse> uses = analysis::split_of_flow(topology, fabric, flow);
   double minimal = 0;
-  for (const BundleUse& use : uses) {
+  for (const analysis::BundleUse& use : uses) {
     table.rows.push_back({use.label, use.minimal, use.share, use.hops, use.toll});
     minimal += use.minimal ? use.share : 0;
   }
   report.field("flow", "", from + "," + to);
   add_head(std::move(table));
-  if (is_oblivious(options.routing)) {
+  if (routing::is_oblivious(options.routing)) {
     report.note("An oblivious routing has no choice: it draws each path by chance, however full the channels are.");
   } else {
     report
@@ -143,7 +145,7 @@ void Narrator::tell_flow(std::size_t flow) const {
   }
 }
 
-void Narrator::tell_upgrades(std::span<const Upgrade> upgrades) const {
+void Narrator::tell_upgrades(std::span<const analysis::Upgrade> upgrades) const {
   Table table{"upgrades",
               "What more capacity gains",
               {{"what", "widen"},
@@ -154,8 +156,8 @@ void Narrator::tell_upgrades(std::span<const Upgrade> upgrades) const {
                {"gain_percent", "gain, %"},
                {"throughput"},
                {"status"}}};
-  for (const Upgrade& upgrade : upgrades) {
-    const Trial& solved = upgrade.solved;
+  for (const analysis::Upgrade& upgrade : upgrades) {
+    const analysis::Trial& solved = upgrade.solved;
     std::optional<double> gain;
     if (trial_status(solved) == "solved") {
       // More capacity never loses, so a fall is only the gap of the two solves.
@@ -170,7 +172,7 @@ void Narrator::tell_upgrades(std::span<const Upgrade> upgrades) const {
           "first.");
 }
 
-void Narrator::tell_ladder(std::span<const Rung> rungs) const {
+void Narrator::tell_ladder(std::span<const analysis::Rung> rungs) const {
   Table table{"ladder",
               "The same traffic under each routing",
               {{"routing", "routing"},
@@ -182,20 +184,21 @@ void Narrator::tell_ladder(std::span<const Rung> rungs) const {
                {"sampled"},
                {"status"},
                {"paths", "a flow takes"}}};
-  const Trial& best = rungs.back().solved;
-  for (const Rung& rung : rungs) {
-    const Trial& solved = rung.solved;
+  const analysis::Trial& best = rungs.back().solved;
+  for (const analysis::Rung& rung : rungs) {
+    const analysis::Trial& solved = rung.solved;
     const bool compares = trial_status(solved) == "solved" && trial_status(best) == "solved";
     table.rows.push_back(
-        {name_of(routing_choices, rung.routing), rung.model ? Cell(name_of(model_choices, *rung.model)) : Cell(),
-         throughput_of(solved), solved.fabric_throughput, solved.upper_bound,
+        {name_of(routing::routing_choices, rung.routing),
+         rung.model ? Cell(name_of(throughput::model_choices, *rung.model)) : Cell(), throughput_of(solved),
+         solved.fabric_throughput, solved.upper_bound,
          compares ? Cell(std::round(100 * *solved.fabric_throughput / *best.fabric_throughput)) : Cell(),
          solved.sampled, trial_status(solved), std::string(freedom_of(rung))});
   }
   report.table(std::move(table));
-  for (const Rung& rung : rungs) {
-    const std::string name = rung.model ? "Model " + name_of(model_choices, *rung.model)
-                                        : "Routing " + name_of(routing_choices, rung.routing);
+  for (const analysis::Rung& rung : rungs) {
+    const std::string name = rung.model ? "Model " + name_of(throughput::model_choices, *rung.model)
+                                        : "Routing " + name_of(routing::routing_choices, rung.routing);
     if (!rung.solved.refusal.empty()) report.note(fmt::format("{} is left out: {}.", name, rung.solved.refusal));
     if (rung.solved.sampled) report.note(name + " used a seeded sample of the candidate pairs.");
   }

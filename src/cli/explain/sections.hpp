@@ -18,13 +18,13 @@ struct Narrator {
   void tell_channels() const;
   void tell_flow(std::size_t flow) const;
   void tell_proof() const;
-  void tell_upgrades(std::span<const Upgrade> upgrades) const;
-  void tell_ladder(std::span<const Rung> rungs) const;
+  void tell_upgrades(std::span<const analysis::Upgrade> upgrades) const;
+  void tell_ladder(std::span<const analysis::Rung> rungs) const;
 
  private:
   /// Adds the table's first rows, and says so in its title if there are more.
   void add_head(Table table) const;
-  Cell throughput_of(const Trial& trial) const;
+  Cell throughput_of(const analysis::Trial& trial) const;
 };
 
 }  // namespace loadline::cli

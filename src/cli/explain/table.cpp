@@ -16,13 +16,13 @@ namespace loadline::cli {
 namespace {
 
 /// For people: a row for each pattern and a column for each routing, in units of `unit`.
-Table grid_of(std::span<const TableRow> rows, std::span<const Routing> routings, double unit) {
+Table grid_of(std::span<const analysis::TableRow> rows, std::span<const Routing> routings, double unit) {
   Table table{.columns = {{"traffic", "traffic"}}};
   for (const Routing routing : routings)
-    table.columns.push_back({name_of(routing_choices, routing), name_of(routing_choices, routing)});
-  for (const TableRow& row : rows) {
+    table.columns.push_back({name_of(routing::routing_choices, routing), name_of(routing::routing_choices, routing)});
+  for (const analysis::TableRow& row : rows) {
     auto& cells = table.rows.emplace_back(1, row.pattern);
-    for (const Trial& trial : row.by_routing) {
+    for (const analysis::Trial& trial : row.by_routing) {
       const bool known = trial.fabric_throughput && !trial.stopped;
       cells.push_back(known ? Cell(fmt::format("{:.3f}", *trial.fabric_throughput / unit)) : Cell());
     }
@@ -30,29 +30,31 @@ Table grid_of(std::span<const TableRow> rows, std::span<const Routing> routings,
   return table;
 }
 
-std::vector<Bar> bars_of(std::span<const TableRow> rows, std::span<const Routing> routings, double unit) {
-  std::vector<Bar> bars;
-  for (const TableRow& row : rows) {
+std::vector<charts::Bar> bars_of(std::span<const analysis::TableRow> rows, std::span<const Routing> routings,
+                                 double unit) {
+  std::vector<charts::Bar> bars;
+  for (const analysis::TableRow& row : rows) {
     for (std::size_t at = 0; at < routings.size(); ++at) {
-      const Trial& trial = row.by_routing[at];
+      const analysis::Trial& trial = row.by_routing[at];
       if (trial.fabric_throughput && !trial.stopped)
-        bars.push_back({row.pattern, name_of(routing_choices, routings[at]), *trial.fabric_throughput / unit});
+        bars.push_back({row.pattern, name_of(routing::routing_choices, routings[at]), *trial.fabric_throughput / unit});
     }
   }
   return bars;
 }
 
 /// For scripts: a row for each solve.
-Table solves_of(const Topology& topology, std::span<const TableRow> rows, std::span<const Routing> routings) {
+Table solves_of(const Topology& topology, std::span<const analysis::TableRow> rows, std::span<const Routing> routings) {
   Table table{
       "results",
       "",
       {{"traffic"}, {"routing"}, {"fabric_throughput"}, {"upper_bound"}, {"fraction_of_capacity"}, {"stopped"}}};
-  for (const TableRow& row : rows) {
+  for (const analysis::TableRow& row : rows) {
     for (std::size_t at = 0; at < routings.size(); ++at) {
-      const Trial& trial = row.by_routing[at];
-      table.rows.push_back({row.pattern, name_of(routing_choices, routings[at]), trial.fabric_throughput,
-                            trial.upper_bound, fraction_of_capacity(topology, trial.fabric_throughput), trial.stopped});
+      const analysis::Trial& trial = row.by_routing[at];
+      table.rows.push_back({row.pattern, name_of(routing::routing_choices, routings[at]), trial.fabric_throughput,
+                            trial.upper_bound, analysis::fraction_of_capacity(topology, trial.fabric_throughput),
+                            trial.stopped});
     }
   }
   return table;
@@ -60,21 +62,22 @@ Table solves_of(const Topology& topology, std::span<const TableRow> rows, std::s
 
 Outcome run_table(const Invocation& call) {
   const Watch watch(call.control);
-  require_page_folder(call.settings);
+  charts::require_page_folder(call.settings);
   Settings single = call.settings;
   single.set("traffic", "uniform");
   single.set("routing", "ugal");
-  const Scenario scenario = scenario_from(single);
+  const analysis::Scenario scenario = analysis::scenario_from(single);
   const Topology topology = make_topology(scenario.topology, scenario.seed);
-  const auto patterns = call.settings.given("traffic") ? patterns_in(call.settings) : classic_patterns(topology);
-  const auto routings = call.settings.given("routing") ? choices_in(call.settings, "routing", routing_choices)
-                                                       : classic_routings(topology);
-  const std::vector<TableRow> rows = routing_table(topology, scenario, patterns, routings, watch);
+  const auto patterns =
+      call.settings.given("traffic") ? patterns_in(call.settings) : analysis::classic_patterns(topology);
+  const auto routings = call.settings.given("routing") ? choices_in(call.settings, "routing", routing::routing_choices)
+                                                       : analysis::classic_routings(topology);
+  const std::vector<analysis::TableRow> rows = analysis::routing_table(topology, scenario, patterns, routings, watch);
 
-  const std::optional<double> capacity = uniform_capacity(topology);
+  const std::optional<double> capacity = analysis::uniform_capacity(topology);
   Report report;
   report.field("topology", "network", scenario.topology)
-      .field("model", "UGAL model", name_of(model_choices, scenario.options.model))
+      .field("model", "UGAL model", name_of(throughput::model_choices, scenario.options.model))
       .field("capacity", capacity ? "capacity" : "", capacity, "flits per cycle a terminal, under uniform traffic");
   Table grid = grid_of(rows, routings, capacity.value_or(1));
   grid.key = "grid";
@@ -82,25 +85,25 @@ Outcome run_table(const Invocation& call) {
                         : "The fabric's throughput, in flits per cycle for the busiest sender";
   report.table(grid).notes(topology.parts().notes);
   bool stopped = false;
-  for (const TableRow& row : rows) {
+  for (const analysis::TableRow& row : rows) {
     report.notes(row.notes);
-    stopped |= std::ranges::any_of(row.by_routing, &Trial::stopped);
+    stopped |= std::ranges::any_of(row.by_routing, &analysis::Trial::stopped);
   }
   if (stopped) report.note("Stopped early: the solves that did not end are left out.");
   const Table solves = solves_of(topology, rows, routings);
   if (call.settings.given("csv"))
     write_file(call.settings.text("csv"), [&](std::ostream& out) { write_csv(out, solves); });
-  const std::vector<Bar> bars = bars_of(rows, routings, capacity.value_or(1));
-  std::vector<Figure> figures;
-  if (!bars.empty()) figures.push_back(draw_bars("Routings on " + scenario.topology, grid.title, bars));
-  write_requested_page(call.settings, "Routings on " + scenario.topology, report, figures);
+  const std::vector<charts::Bar> bars = bars_of(rows, routings, capacity.value_or(1));
+  std::vector<charts::Figure> figures;
+  if (!bars.empty()) figures.push_back(charts::draw_bars("Routings on " + scenario.topology, grid.title, bars));
+  charts::write_requested_page(call.settings, "Routings on " + scenario.topology, report, figures);
   return {report.table(solves), stopped ? Exit::stopped : Exit::done};
 }
 
 }  // namespace
 
 Command table_command() {
-  std::vector<Parameter> workload = workload_parameters();
+  std::vector<Parameter> workload = analysis::workload_parameters();
   for (Parameter& parameter : workload) {
     if (parameter.name == "traffic")
       parameter = {"traffic", "PATTERN...", "the rows, with commas between; by default the classic ones"};
@@ -111,7 +114,7 @@ Command table_command() {
           "Tabulate routings against traffic patterns, as textbooks do",
           {topology_operand()},
           workload + model_parameters() +
-              std::vector<Parameter>{{"csv", "FILE", "also write one row for each entry"}, report_parameter()},
+              std::vector<Parameter>{{"csv", "FILE", "also write one row for each entry"}, charts::report_parameter()},
           {"loadline table torus:8x8",
            "loadline table dragonfly:p=2,a=4,h=2 --traffic uniform,adversarial --routing min,valiant,ugal"},
           run_table};

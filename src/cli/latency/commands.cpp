@@ -16,14 +16,14 @@ namespace {
 struct Part {
   const char* key;
   const char* label;
-  double LatencyParts::*cycles;
+  double latency::LatencyParts::*cycles;
 };
 
-constexpr Part latency_parts[] = {{"source_wait", "source wait", &LatencyParts::source_wait},
-                                  {"hops", "hops", &LatencyParts::hops},
-                                  {"transmission", "transmission", &LatencyParts::transmission},
-                                  {"blocking", "blocking", &LatencyParts::blocking},
-                                  {"multiplexing", "multiplexing", &LatencyParts::multiplexing}};
+constexpr Part latency_parts[] = {{"source_wait", "source wait", &latency::LatencyParts::source_wait},
+                                  {"hops", "hops", &latency::LatencyParts::hops},
+                                  {"transmission", "transmission", &latency::LatencyParts::transmission},
+                                  {"blocking", "blocking", &latency::LatencyParts::blocking},
+                                  {"multiplexing", "multiplexing", &latency::LatencyParts::multiplexing}};
 
 std::optional<double> stable_latency(const Simulation& run) {
   if (run.status != SimulationStatus::stable || !run.latency) return std::nullopt;
@@ -31,22 +31,22 @@ std::optional<double> stable_latency(const Simulation& run) {
 }
 
 /// One load's results, which are fields when it is the only one and a table's row otherwise.
-std::vector<Field> fields_of(const LatencyPoint& point, const Simulation* run) {
+std::vector<Field> fields_of(const latency::LatencyPoint& point, const Simulation* run) {
   std::vector<Field> fields = {{"offered", "offered", point.load, "flits per cycle"},
-                               {"status", "status", name_of(simulation_status_choices, point.status)},
+                               {"status", "status", name_of(sim::simulation_status_choices, point.status)},
                                {"latency", "latency", point.parts ? Cell(point.parts->total()) : Cell(), "cycles"}};
   for (const Part& part : latency_parts) {
     fields.push_back({part.key, part.label, point.parts ? Cell(*point.parts.*part.cycles) : Cell(), "cycles"});
   }
   if (run == nullptr) return fields;
   const auto simulated = stable_latency(*run);
-  fields.push_back({"simulated_status", "", name_of(simulation_status_choices, run->status)});
+  fields.push_back({"simulated_status", "", name_of(sim::simulation_status_choices, run->status)});
   fields.push_back({"simulated_latency", "simulated", simulated, "cycles"});
   fields.push_back({"error", "error", simulated && point.parts ? Cell(point.parts->total() / *simulated - 1) : Cell()});
   return fields;
 }
 
-Table points_table(const LatencyCurve& curve, std::span<const Simulation> runs) {
+Table points_table(const latency::LatencyCurve& curve, std::span<const Simulation> runs) {
   Table table{"loads", curve.points.size() > 1 ? "Mean latency in cycles" : ""};
   for (std::size_t index = 0; index < curve.points.size(); ++index) {
     auto& row = table.rows.emplace_back();
@@ -58,7 +58,7 @@ Table points_table(const LatencyCurve& curve, std::span<const Simulation> runs) 
   return table;
 }
 
-Report latency_report(const LatencyCurve& curve, std::span<const Simulation> runs) {
+Report latency_report(const latency::LatencyCurve& curve, std::span<const Simulation> runs) {
   Report report;
   if (curve.points.size() == 1) {
     for (const Field& field : fields_of(curve.points[0], runs.empty() ? nullptr : runs.data())) {
@@ -71,54 +71,58 @@ Report latency_report(const LatencyCurve& curve, std::span<const Simulation> run
   report.field("vcs", "VCs", curve.router.vcs);
   report.field("buffer_flits", "buffer", curve.router.buffer_flits, "flits for each VC");
   report.table(points_table(curve, runs)).notes(curve.notes);
-  if (curve.saturation || std::ranges::count(curve.points, SimulationStatus::saturated, &LatencyPoint::status) > 0) {
+  if (curve.saturation ||
+      std::ranges::count(curve.points, SimulationStatus::saturated, &latency::LatencyPoint::status) > 0) {
     report.note(
         "The model is meant for loads up to 70% of saturation; `simulate` and `throughput` find the limit itself.");
   }
   return report;
 }
 
-Figure latency_figure(const std::string& title, const LatencyCurve& curve, std::span<const Simulation> runs) {
-  Series model{"Queueing model", {}, curve.points.size() > 1 ? Series::Style::curve : Series::Style::dots};
-  Series empty{"Empty network", {}, Series::Style::curve, 2};
-  for (const LatencyPoint& point : curve.points) {
+charts::Figure latency_figure(const std::string& title, const latency::LatencyCurve& curve,
+                              std::span<const Simulation> runs) {
+  charts::Series model{
+      "Queueing model", {}, curve.points.size() > 1 ? charts::Series::Style::curve : charts::Series::Style::dots};
+  charts::Series empty{"Empty network", {}, charts::Series::Style::curve, 2};
+  for (const latency::LatencyPoint& point : curve.points) {
     if (!point.parts) continue;
     model.points.push_back({point.load, point.parts->total()});
     empty.points.push_back({point.load, point.parts->hops + point.parts->transmission});
   }
-  std::ranges::sort(model.points, {}, &PlotPoint::x);
-  Series simulated{"Simulated", {}, Series::Style::dots, 1};
+  std::ranges::sort(model.points, {}, &charts::PlotPoint::x);
+  charts::Series simulated{"Simulated", {}, charts::Series::Style::dots, 1};
   for (const Simulation& run : runs) {
     if (const auto mean = stable_latency(run)) {
-      simulated.points.push_back({run.offered, *mean, Spread{*mean - run.latency->error, *mean + run.latency->error}});
+      simulated.points.push_back(
+          {run.offered, *mean, charts::Spread{*mean - run.latency->error, *mean + run.latency->error}});
     }
   }
-  Plot plot{title, {"Offered load (flits per cycle)"}, {"Mean latency (cycles)"}, {model, empty}};
+  charts::Plot plot{title, {"Offered load (flits per cycle)"}, {"Mean latency (cycles)"}, {model, empty}};
   if (curve.saturation) plot.limits.push_back({"The model saturates", *curve.saturation});
   if (!runs.empty()) plot.series.push_back(simulated);
   if (!empty.points.empty()) {
     const double most = 6 * empty.points.front().y;
-    const auto towers = [&](const PlotPoint& point) { return point.y > most; };
+    const auto towers = [&](const charts::PlotPoint& point) { return point.y > most; };
     if (std::ranges::any_of(model.points, towers) || std::ranges::any_of(simulated.points, towers)) plot.y.most = most;
   }
-  return draw_plot(plot);
+  return charts::draw_plot(plot);
 }
 
 Outcome run_latency(const Invocation& call) {
   const Settings& settings = call.settings;
   const Watch watch(call.control);
-  const SimulationOptions options = simulation_options_from(settings);
+  const SimulationOptions options = sim::simulation_options_from(settings);
   std::vector<double> loads;
-  if (settings.given("load")) loads = parse_loads(settings.text("load"), settings.place("load"));
-  for (const char* key : {"csv", "svg", "report"}) require_page_folder(settings, key);
-  const Scenario scenario = scenario_from(settings);
-  const auto [topology, demand] = build_workload(scenario, watch.remaining());
-  const LatencyCurve curve = model_latency(topology, demand, loads, options, watch.remaining());
+  if (settings.given("load")) loads = sim::parse_loads(settings.text("load"), settings.place("load"));
+  for (const char* key : {"csv", "svg", "report"}) charts::require_page_folder(settings, key);
+  const analysis::Scenario scenario = analysis::scenario_from(settings);
+  const auto [topology, demand] = analysis::build_workload(scenario, watch.remaining());
+  const latency::LatencyCurve curve = latency::model_latency(topology, demand, loads, options, watch.remaining());
 
   std::vector<Simulation> runs;
   if (settings.flag("simulate") && !curve.stopped()) {
     loads.clear();
-    for (const LatencyPoint& point : curve.points) loads.push_back(point.load);
+    for (const latency::LatencyPoint& point : curve.points) loads.push_back(point.load);
     runs = simulate_loads(topology, demand, loads, options, watch.remaining());
   }
   const bool stopped = curve.stopped() || std::ranges::count(runs, SimulationStatus::stopped, &Simulation::status) > 0;
@@ -126,12 +130,12 @@ Outcome run_latency(const Invocation& call) {
   outcome.report.notes(topology.parts().notes).notes(demand.notes());
 
   const std::string title = scenario.topology + ", " + scenario.traffic + ", " + settings.text("routing");
-  const Figure figure = latency_figure(title, curve, runs);
+  const charts::Figure figure = latency_figure(title, curve, runs);
   if (settings.given("svg")) write_file(settings.text("svg"), [&](std::ostream& out) { out << figure.svg; });
   if (settings.given("csv")) {
     write_file(settings.text("csv"), [&](std::ostream& out) { write_csv(out, points_table(curve, runs)); });
   }
-  write_requested_page(settings, "Latency of " + title, outcome.report, {&figure, 1});
+  charts::write_requested_page(settings, "Latency of " + title, outcome.report, {&figure, 1});
   return outcome;
 }
 
@@ -144,12 +148,12 @@ std::vector<Command> latency_commands() {
   const std::vector<Parameter> outputs = {
       {"csv", "FILE", "also write one row for each load"},
       {"svg", "FILE", "draw latency against load; with --simulate, the model's and the simulator's"},
-      report_parameter()};
+      charts::report_parameter()};
   return {
       {"latency",
        "Predict packet latency with a queueing model",
        {topology_operand()},
-       workload_parameters() + own + simulation_parameters() + outputs,
+       analysis::workload_parameters() + own + sim::simulation_parameters() + outputs,
        {"loadline latency torus:8x8 --routing duato --router wormhole --load 0.2",
         "loadline latency torus:8x8 --traffic digit-reversal:fraction=0.5 --routing duato --router wormhole",
         "loadline latency torus:4x4 --routing duato --router wormhole --load 0.1:0.4:0.1 --simulate --svg both.svg"},

@@ -38,9 +38,9 @@ Table choice_table(std::string key, std::string title, const Choice<Value> (&cho
   return table;
 }
 
-Table preset_table(std::string key, std::string title, const std::vector<Preset>& presets) {
+Table preset_table(std::string key, std::string title, const std::vector<topology::Preset>& presets) {
   Table table{std::move(key), std::move(title), {{"name", "name"}, {"spec"}, {"summary", "what it is"}, {"source"}}};
-  for (const Preset& one : presets) table.rows.push_back({one.name, one.spec, one.description, one.source});
+  for (const topology::Preset& one : presets) table.rows.push_back({one.name, one.spec, one.description, one.source});
   return table;
 }
 
@@ -53,26 +53,26 @@ struct Topic {
 std::vector<Topic> overview_topics() {
   return {
       {"families", Report()
-                       .table(record_table("families", "Families", families()))
-                       .table(key_table("topology_keys", "Keys of every topology", failure_parameters()))},
+                       .table(record_table("families", "Families", topology::families()))
+                       .table(key_table("topology_keys", "Keys of every topology", topology::failure_parameters()))},
       {"patterns",
        Report()
-           .table(record_table("patterns", "Patterns (--traffic)", patterns()))
-           .table(key_table("traffic_keys", "Keys of every pattern", common_traffic_parameters()))
+           .table(record_table("patterns", "Patterns (--traffic)", traffic::patterns()))
+           .table(key_table("traffic_keys", "Keys of every pattern", traffic::common_traffic_parameters()))
            .note("A step of a collective is a pattern too: collective:op=allreduce,algorithm=ring,step=1.")},
       {"routings", Report()
-                       .table(choice_table("routings", "Routings (--routing)", routing_choices))
-                       .table(choice_table("minimal_sets", "Minimal sets (--minimal)", minimal_set_choices))},
-      {"models", Report().table(choice_table("models", "UGAL models (--model)", model_choices))},
+                       .table(choice_table("routings", "Routings (--routing)", routing::routing_choices))
+                       .table(choice_table("minimal_sets", "Minimal sets (--minimal)", routing::minimal_set_choices))},
+      {"models", Report().table(choice_table("models", "UGAL models (--model)", throughput::model_choices))},
       {"presets", Report()
-                      .table(preset_table("topology_presets", "Preset topologies", topology_presets()))
-                      .table(preset_table("traffic_presets", "Preset patterns", traffic_presets()))},
+                      .table(preset_table("topology_presets", "Preset topologies", topology::topology_presets()))
+                      .table(preset_table("traffic_presets", "Preset patterns", traffic::traffic_presets()))},
   };
 }
 
 template <class Record>
 void add_topics(std::vector<Topic>& topics, const std::vector<Record>& records, const std::vector<Parameter>& common,
-                const std::vector<Preset>& presets) {
+                const std::vector<topology::Preset>& presets) {
   for (const Record& one : records) {
     topics.push_back({one.name, Report()
                                     .field("name", "name", one.name)
@@ -80,7 +80,7 @@ void add_topics(std::vector<Topic>& topics, const std::vector<Record>& records, 
                                     .field("examples", "examples", joined(one.examples, "  "))
                                     .table(key_table("keys", "Keys", one.parameters + common))});
   }
-  for (const Preset& one : presets) {
+  for (const topology::Preset& one : presets) {
     topics.push_back({one.name, Report()
                                     .field("name", "name", one.name)
                                     .field("summary", "what it is", one.description)
@@ -102,10 +102,10 @@ Outcome run_list(const Invocation& call) {
       {"all", all.note("`loadline list NAME` shows the keys of a family or a pattern, or a preset's source.")});
   topics.push_back(
       {"file", Report()
-                   .table(key_table("topology_keys", "Keys of a topology file", topology_file_parameters()))
-                   .table(key_table("traffic_keys", "Keys of a traffic file", traffic_file_parameters()))});
-  add_topics(topics, families(), failure_parameters(), topology_presets());
-  add_topics(topics, patterns(), common_traffic_parameters(), traffic_presets());
+                   .table(key_table("topology_keys", "Keys of a topology file", topology::topology_file_parameters()))
+                   .table(key_table("traffic_keys", "Keys of a traffic file", traffic::traffic_file_parameters()))});
+  add_topics(topics, topology::families(), topology::failure_parameters(), topology::topology_presets());
+  add_topics(topics, traffic::patterns(), traffic::common_traffic_parameters(), traffic::traffic_presets());
   std::vector<std::string> names(topics.size());
   std::ranges::transform(topics, names.begin(), &Topic::name);
   return {topics[call.settings.position("what", names)].report};

@@ -31,7 +31,7 @@ Table class_table(const Topology& topology) {
 }
 
 void add_size(Report& report, const Topology& topology) {
-  const Hardware hardware = count_hardware(topology);
+  const topology::Hardware hardware = topology::count_hardware(topology);
   const bool regular = hardware.least_degree == hardware.most_degree;
   report.field("topology", "topology", topology.parts().name)
       .field("family", "", topology.parts().family)
@@ -45,8 +45,8 @@ void add_size(Report& report, const Topology& topology) {
       .field("unused_ports", "unused ports", topology.parts().unused_ports);
 }
 
-void add_distances(Report& report, const Topology& topology, const Distances& distances) {
-  const std::uint32_t islands = Reach(topology).islands();
+void add_distances(Report& report, const Topology& topology, const topology::Distances& distances) {
+  const std::uint32_t islands = topology::Reach(topology).islands();
   const bool connected = islands <= 1;
   const bool exact = distances.sources == topology.routers();
   const auto add = [&](const std::string& prefix, bool known, const std::string& unit) {
@@ -70,13 +70,14 @@ Outcome run_topology(const Invocation& call) {
     refuse(
         "--format is for the file that --out names; give that too, or set an input's format as file:path=F,format=...");
   }
-  const Scenario scenario = scenario_from(settings);
+  const analysis::Scenario scenario = analysis::scenario_from(settings);
   const Topology topology = make_topology(scenario.topology, scenario.seed);
   std::vector<std::string> losses;
   if (settings.given("out")) {
-    losses = write_topology(topology, settings.text("out"), settings.given("format") ? settings.text("format") : "");
+    losses = topology::write_topology(topology, settings.text("out"),
+                                      settings.given("format") ? settings.text("format") : "");
   }
-  const Distances distances = measure_distances(topology, call.control);
+  const topology::Distances distances = topology::measure_distances(topology, call.control);
   Report report;
   add_size(report, topology);
   if (settings.given("out")) report.field("out", "written to", settings.text("out"));
@@ -93,7 +94,8 @@ Command topology_command() {
       .summary = "Describe a network, or write it to a file",
       .operands = {topology_operand()},
       .options = {{"out", "FILE", "write the network to this file"},
-                  {"format", "NAME", "for --out, if not by its extension: " + joined(written_topology_formats())}},
+                  {"format", "NAME",
+                   "for --out, if not by its extension: " + joined(topology::written_topology_formats())}},
       .examples = {"loadline topology slimfly:q=5", "loadline topology torus:8x8,fail-links=5% --out damaged.graphml"},
       .run = run_topology,
   };

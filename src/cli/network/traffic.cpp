@@ -11,7 +11,7 @@
 namespace loadline::cli {
 namespace {
 
-Report traffic_report(const Scenario& scenario, const Workload& workload) {
+Report traffic_report(const analysis::Scenario& scenario, const analysis::Workload& workload) {
   const Demand& demand = workload.demand;
   const auto active = [](std::span<const double> totals) { return totals.size() - std::ranges::count(totals, 0.0); };
   const auto busiest = std::ranges::max_element(demand.received());
@@ -35,20 +35,20 @@ Outcome run_traffic(const Invocation& call) {
   const bool prints = writes && settings.text("out") == "-";
   if (settings.given("format") && !writes) refuse("--format is for the file that --out names; give that too");
   if (prints && settings.flag("json")) refuse("--out - and --json both need standard output; give --out a file");
-  const std::vector<std::string> formats = written_traffic_formats();
+  const std::vector<std::string> formats = traffic::written_traffic_formats();
   const std::string format = settings.given("format") ? formats[settings.position("format", formats)] : "";
 
-  const Scenario scenario = scenario_from(settings);
-  const Workload workload = build_workload(scenario, call.control);
-  const Exit exit = is_cut_short(workload.demand) ? Exit::stopped : Exit::done;
+  const analysis::Scenario scenario = analysis::scenario_from(settings);
+  const analysis::Workload workload = analysis::build_workload(scenario, call.control);
+  const Exit exit = analysis::is_cut_short(workload.demand) ? Exit::stopped : Exit::done;
   if (prints) {
-    print_traffic(workload.demand, call.out, format.empty() ? "csv" : format);
+    traffic::print_traffic(workload.demand, call.out, format.empty() ? "csv" : format);
     for (const std::string& note : workload.demand.notes()) call.err << note << '\n';
     return {.exit = exit};
   }
   Report report = traffic_report(scenario, workload);
   if (writes) {
-    write_traffic(workload.demand, settings.text("out"), format);
+    traffic::write_traffic(workload.demand, settings.text("out"), format);
     report.field("out", "written to", settings.text("out"));
   }
   return {report.notes(workload.topology.parts().notes).notes(workload.demand.notes()), exit};
@@ -61,10 +61,11 @@ Command traffic_command() {
       .name = "traffic",
       .summary = "Describe a traffic pattern, or write its matrix",
       .operands = {topology_operand()},
-      .options = workload_parameters() +
-                 std::vector<Parameter>{
-                     {"out", "FILE", "write the matrix to this file; - is standard output"},
-                     {"format", "NAME", "for --out, if not by its extension: " + joined(written_traffic_formats())}},
+      .options =
+          analysis::workload_parameters() +
+          std::vector<Parameter>{
+              {"out", "FILE", "write the matrix to this file; - is standard output"},
+              {"format", "NAME", "for --out, if not by its extension: " + joined(traffic::written_traffic_formats())}},
       .examples = {"loadline traffic torus:8x8 --traffic tornado --out tornado.csv",
                    "loadline traffic slimfly:q=5 --traffic stencil:8x8 --placement random --out -"},
       .run = run_traffic,

@@ -48,23 +48,24 @@ std::vector<Picture> wanted_pictures(const Settings& settings, bool is_page) {
   return {settings.given("flow") ? Picture::flow : Picture::network};
 }
 
-FlowPaths paths_of_flow(const Topology& topology, const Splits& splits, std::size_t index, Routing routing) {
-  FlowPaths paths{.source = splits.flows()[index].source, .destination = splits.flows()[index].destination};
+pictures::FlowPaths paths_of_flow(const Topology& topology, const Splits& splits, std::size_t index, Routing routing) {
+  pictures::FlowPaths paths{.source = splits.flows()[index].source, .destination = splits.flows()[index].destination};
   if (routing == Routing::rlb) paths.other_name = "RLB";
   if (routing == Routing::optimal) paths.other_name = "longer";
   for (const BundleShare& bundle : splits.bundles(index)) {
     constexpr double solver_noise = 1e-7;
     if (bundle.share < solver_noise) continue;
-    FlowPart& part = bundle.minimal ? paths.minimal : paths.other;
+    pictures::FlowPart& part = bundle.minimal ? paths.minimal : paths.other;
     part.share += bundle.share;
     part.crossings.resize(topology.channels().size());
-    for (const Crossing& crossing : bundle.crossings) part.crossings[crossing.channel] += bundle.share * crossing.times;
+    for (const routing::Crossing& crossing : bundle.crossings)
+      part.crossings[crossing.channel] += bundle.share * crossing.times;
   }
   return paths;
 }
 
-TrafficCells cells_of(const Workload& workload) {
-  TrafficCells cells(workload.topology);
+pictures::TrafficCells cells_of(const analysis::Workload& workload) {
+  pictures::TrafficCells cells(workload.topology);
   for (const Rate& rate : workload.demand.rates()) cells.add({rate.source}, {rate.destination}, rate.rate);
   for (const Block& block : workload.demand.blocks()) {
     cells.add({block.first_source, block.sources}, {block.first_destination, block.destinations}, block.rate);
@@ -75,18 +76,22 @@ TrafficCells cells_of(const Workload& workload) {
 /// Gathers the figures of one scenario, and what the command says about them.
 class Album {
  public:
-  Album(Scenario scenario, const RunControl& control)
-      : scenario_(std::move(scenario)), watch_(control), workload_(build_workload(scenario_, watch_.remaining())) {
+  Album(analysis::Scenario scenario, const RunControl& control)
+      : scenario_(std::move(scenario)),
+        watch_(control),
+        workload_(analysis::build_workload(scenario_, watch_.remaining())) {
     subject_ = fmt::format("{} under {} traffic", scenario_.topology, scenario_.traffic);
     report.field("topology", "network", scenario_.topology).field("traffic", "traffic", scenario_.traffic);
     report.notes(topology().parts().notes).notes(workload_.demand.notes());
   }
 
   const Topology& topology() const { return workload_.topology; }
-  bool stopped() const { return is_cut_short(workload_.demand) || result_.stopped; }
+  bool stopped() const { return analysis::is_cut_short(workload_.demand) || result_.stopped; }
 
   /// Keeping every flow's split takes far more memory than the solve itself needs.
-  bool has_too_many_flows() const { return RouterTraffic(topology(), workload_.demand).flow_bound() > most_flows_kept; }
+  bool has_too_many_flows() const {
+    return traffic::RouterTraffic(topology(), workload_.demand).flow_bound() > most_flows_kept;
+  }
 
   void solve(bool shows_flow) {
     ThroughputOptions options = scenario_.options;
@@ -96,8 +101,8 @@ class Album {
     loads_ = result_.loads;
     for (double& load : loads_) load *= result_.throughput;
     const bool is_ugal = options.routing == Routing::ugal;
-    const std::string routing = name_of(routing_choices, options.routing);
-    const std::string model = name_of(model_choices, options.model);
+    const std::string routing = name_of(routing::routing_choices, options.routing);
+    const std::string model = name_of(throughput::model_choices, options.model);
     const std::string rate = fmt::format("{:.3g}", result_.throughput);
     solved_subject_ = fmt::format(
         "{}, with {} routing{}\n{} {} {} per cycle for the busiest sender{}", subject_, routing,
@@ -106,40 +111,40 @@ class Album {
     report.field("routing", "routing", routing)
         .field("model", is_ugal ? "model" : "", is_ugal ? Cell(model) : Cell())
         .field("throughput", "throughput", result_.throughput, "flits per cycle for the busiest sender")
-        .field("limited_by", "limited by", name_of(limit_choices, result_.limited_by))
+        .field("limited_by", "limited by", name_of(throughput::limit_choices, result_.limited_by))
         .field("status", stopped() ? "status" : "", stopped() ? "stopped" : "solved")
         .notes(result_.notes);
     if (stopped()) {
       report.note("The solve was stopped before the gap closed. The pictures show the best routing found by then.");
-    } else if (!is_oblivious(options.routing)) {
+    } else if (!routing::is_oblivious(options.routing)) {
       report.note("The pictures show one routing among those with the fewest hops at this throughput.");
     }
   }
 
   void add(Picture picture, const std::optional<Flow>& named) {
     if (picture == Picture::matrix) {
-      figures.push_back(draw_matrix(cells_of(workload_), subject_));
+      figures.push_back(pictures::draw_matrix(cells_of(workload_), subject_));
     } else if (stopped() && result_.throughput == 0) {
       report.note(
           fmt::format("There is no {} picture: no routing was found in time.", name_of(picture_choices, picture)));
     } else if (picture == Picture::flow) {
       add_flow(named);
     } else {
-      figures.push_back(
-          (picture == Picture::network ? draw_network : draw_load_histogram)(topology(), loads_, solved_subject_));
+      figures.push_back((picture == Picture::network ? pictures::draw_network : pictures::draw_load_histogram)(
+          topology(), loads_, solved_subject_));
     }
   }
 
   Report report;
-  std::vector<Figure> figures;
+  std::vector<charts::Figure> figures;
 
  private:
   /// An oblivious routing gives a flow the same paths whatever the others do.
-  bool solves_flow_alone() const { return is_oblivious(scenario_.options.routing) && has_too_many_flows(); }
+  bool solves_flow_alone() const { return routing::is_oblivious(scenario_.options.routing) && has_too_many_flows(); }
 
   Throughput solve_alone(const Flow& flow) const {
     std::vector<Flow> arriving;
-    RouterTraffic(topology(), workload_.demand).flows_into(flow.destination, arriving);
+    traffic::RouterTraffic(topology(), workload_.demand).flows_into(flow.destination, arriving);
     if (std::ranges::count(arriving, flow.source, &Flow::source) == 0) {
       refuse("--flow: router {} sends nothing to router {}; name a pair that has traffic",
              topology().router_name(flow.source), topology().router_name(flow.destination));
@@ -164,16 +169,16 @@ class Album {
       report.note("There is no flow to draw.");
       return;
     }
-    const std::size_t index = chosen_flow(topology(), result, named);
-    const FlowPaths paths = paths_of_flow(topology(), *result.splits, index, scenario_.options.routing);
-    figures.push_back(draw_flow(topology(), paths, solved_subject_));
+    const std::size_t index = analysis::chosen_flow(topology(), result, named);
+    const pictures::FlowPaths paths = paths_of_flow(topology(), *result.splits, index, scenario_.options.routing);
+    figures.push_back(pictures::draw_flow(topology(), paths, solved_subject_));
     report.field("flow", "flow", topology().router_name(paths.source) + "," + topology().router_name(paths.destination))
         .field("flow_minimal_fraction", "its minimal fraction", paths.minimal.share);
   }
 
-  Scenario scenario_;
+  analysis::Scenario scenario_;
   Watch watch_;
-  Workload workload_;
+  analysis::Workload workload_;
   std::string subject_;
   std::string solved_subject_;
   Throughput result_;
@@ -184,14 +189,14 @@ Outcome run_picture(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   const std::string path = settings.text("out");
   const bool is_page = names_a_page(path);
-  require_page_folder(settings, "out");
+  charts::require_page_folder(settings, "out");
   std::vector<Picture> wanted = wanted_pictures(settings, is_page);
   const auto shows_flow = [&] { return std::ranges::count(wanted, Picture::flow) > 0; };
   if (settings.given("flow") && !shows_flow()) refuse("--flow: only the picture of a flow uses it; give --show flow");
 
-  Album album(scenario_from(settings), invocation.control);
+  Album album(analysis::scenario_from(settings), invocation.control);
   std::optional<Flow> named;
-  if (settings.given("flow")) named = named_flow(album.topology(), settings.text("flow"));
+  if (settings.given("flow")) named = analysis::named_flow(album.topology(), settings.text("flow"));
   if (shows_flow() && !named && album.has_too_many_flows()) {
     if (wanted.size() == 1) refuse("--show flow: there are too many flows to choose among; name one with --flow A,B");
     std::erase(wanted, Picture::flow);
@@ -201,7 +206,7 @@ Outcome run_picture(const Invocation& invocation) {
   for (const Picture picture : wanted) album.add(picture, named);
   if (!album.figures.empty()) {
     write_file(path, [&](std::ostream& out) {
-      if (is_page) write_page(out, settings.text("topology"), album.report, album.figures);
+      if (is_page) charts::write_page(out, settings.text("topology"), album.report, album.figures);
       if (!is_page) out << album.figures[0].svg;
     });
     album.report.field("out", "written to", path);
@@ -212,7 +217,7 @@ Outcome run_picture(const Invocation& invocation) {
 }  // namespace
 
 std::vector<Command> picture_commands() {
-  std::vector<Parameter> solver = solver_parameters();
+  std::vector<Parameter> solver = analysis::solver_parameters();
   std::erase_if(solver, [](const Parameter& parameter) { return parameter.name == "fewest-hops"; });
   return {{"picture",
            "Draw the channel loads, a flow's paths or the traffic, as SVG or a web page",
@@ -221,7 +226,7 @@ std::vector<Command> picture_commands() {
                {"out", "FILE", "F.svg holds one picture; F.html holds them all"},
                {"show", "PICTURE", joined(names_of(picture_choices)) + "; an SVG shows the network unless told"},
                {"flow", "A,B", "draw the flow from router A to router B; by default, one that fills a bottleneck"}} +
-               workload_parameters() + solver,
+               analysis::workload_parameters() + solver,
            {"loadline picture dragonfly:p=2,a=4,h=2 --traffic adversarial --routing min --out loads.svg",
             "loadline picture torus:8x8 --traffic tornado --flow 0,27 --out flow.svg",
             "loadline picture slimfly:q=5 --traffic permutation --out pictures.html"},

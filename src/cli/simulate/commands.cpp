@@ -11,18 +11,19 @@
 namespace loadline::cli {
 namespace {
 
-Outcome published(const Invocation& call, const std::string& title, const Workload& work, Illustrated page, Exit exit) {
+Outcome published(const Invocation& call, const std::string& title, const analysis::Workload& work, Illustrated page,
+                  Exit exit) {
   page.report.notes(work.topology.parts().notes).notes(work.demand.notes());
   if (call.settings.given("svg")) {
     write_file(call.settings.text("svg"), [&](std::ostream& out) { out << page.figures.front().svg; });
   }
-  write_requested_page(call.settings, title + " " + work.topology.parts().name, page.report, page.figures);
+  charts::write_requested_page(call.settings, title + " " + work.topology.parts().name, page.report, page.figures);
   return {std::move(page.report), exit};
 }
 
 void require_output_folders(const Settings& settings) {
   for (const char* key : {"csv", "svg", "report"}) {
-    if (settings.declares(key)) require_page_folder(settings, key);
+    if (settings.declares(key)) charts::require_page_folder(settings, key);
   }
 }
 
@@ -33,11 +34,11 @@ void write_requested_csv(const Settings& settings, const Table& table) {
 Outcome run_simulate(const Invocation& call) {
   const Settings& settings = call.settings;
   const Watch watch(call.control);
-  const SimulationOptions options = simulation_options_from(settings);
+  const SimulationOptions options = sim::simulation_options_from(settings);
   std::vector<double> loads;
-  if (settings.given("load")) loads = parse_loads(settings.text("load"), settings.place("load"));
+  if (settings.given("load")) loads = sim::parse_loads(settings.text("load"), settings.place("load"));
   require_output_folders(settings);
-  const Workload work = build_workload(scenario_from(settings), watch.remaining());
+  const analysis::Workload work = analysis::build_workload(analysis::scenario_from(settings), watch.remaining());
   const bool details = settings.flag("details");
 
   if (loads.empty()) {
@@ -57,12 +58,12 @@ Outcome run_simulate(const Invocation& call) {
 
 Outcome run_check(const Invocation& call) {
   const Watch watch(call.control);
-  const Scenario scenario = scenario_from(call.settings);
-  const CheckOptions options{simulation_options_from(call.settings), scenario.options,
-                             call.settings.number("tolerance", 0, 1000)};
+  const analysis::Scenario scenario = analysis::scenario_from(call.settings);
+  const analysis::CheckOptions options{sim::simulation_options_from(call.settings), scenario.options,
+                                       call.settings.number("tolerance", 0, 1000)};
   require_output_folders(call.settings);
-  const Workload work = build_workload(scenario, watch.remaining());
-  const Check check = check_throughput(work.topology, work.demand, options, watch.remaining());
+  const analysis::Workload work = analysis::build_workload(scenario, watch.remaining());
+  const analysis::Check check = analysis::check_throughput(work.topology, work.demand, options, watch.remaining());
   const Exit verdict = check.agrees ? Exit::done : Exit::disagreement;
   return published(call, "Check of", work, describe_check(work.topology, check, options.tolerance),
                    check.stopped ? Exit::stopped : verdict);
@@ -78,16 +79,16 @@ std::vector<Command> simulate_commands() {
       {"details", "", "list every channel's utilisation and every sender's accepted rate"},
       {"csv", "FILE", "also write one row for each load"},
       {"svg", "FILE", "draw latency against a list of loads, one load's channel utilisation, or a search's loads"},
-      report_parameter()};
+      charts::report_parameter()};
   const std::vector<Parameter> verdict{
       {"tolerance", "X", "the largest error that counts as agreement", "0.1"},
       {"svg", "FILE", "draw the accepted load against the offered one, with the LP's limit"},
-      report_parameter()};
+      charts::report_parameter()};
   return {
       {"simulate",
        "Simulate flit by flit: one load, a latency-load table, or a search for saturation",
        {topology_operand()},
-       workload_parameters() + load + simulation_parameters() + outputs,
+       analysis::workload_parameters() + load + sim::simulation_parameters() + outputs,
        {"loadline simulate torus:8x8 --routing min --router wormhole --load 0.2",
         "loadline simulate torus:4x4 --routing duato --router wormhole --load 0.1:0.7:0.1 --svg latency.svg",
         "loadline simulate dragonfly:p=2,a=4,h=1 --traffic adversarial"},
@@ -95,7 +96,7 @@ std::vector<Command> simulate_commands() {
       {"check",
        "Compare the LP's throughput with the simulated saturation",
        {topology_operand()},
-       workload_parameters() + solver_parameters() + simulation_parameters() + verdict,
+       analysis::workload_parameters() + analysis::solver_parameters() + sim::simulation_parameters() + verdict,
        {"loadline check dragonfly:p=2,a=4,h=1 --traffic adversarial --model draw"},
        run_check},
   };

@@ -16,21 +16,21 @@ constexpr const char* flit_rate = "flits per cycle";
 constexpr const char* offered_axis = "Offered load (flits per cycle)";
 constexpr std::size_t channels_shown = 5;
 
-constexpr Choice<Suspect> suspect_choices[] = {
-    {"buffers", Suspect::buffers,
+constexpr Choice<analysis::Suspect> suspect_choices[] = {
+    {"buffers", analysis::Suspect::buffers,
      "buffers: they are too shallow to cover a packet or the credits' round trip, so channels stand idle"},
-    {"head-of-line blocking", Suspect::head_of_line_blocking,
+    {"head-of-line blocking", analysis::Suspect::head_of_line_blocking,
      "head-of-line blocking: packets wait behind others that want a different channel"},
-    {"local information", Suspect::local_information,
+    {"local information", analysis::Suspect::local_information,
      "local information: the router decides by its own queues, and cannot see the channels that limit it"},
-    {"bundles", Suspect::bundles,
+    {"bundles", analysis::Suspect::bundles,
      "the model's bundles: they divide a flow otherwise than a choice between two drawn paths does; use --model draw"},
-    {"unexplained", Suspect::unexplained,
+    {"unexplained", analysis::Suspect::unexplained,
      "no single suspect: what is left may be sampling error, or full buffers that block other traffic; try more "
      "--cycles or --buffer-flits"},
 };
 
-std::string status_name(SimulationStatus status) { return name_of(simulation_status_choices, status); }
+std::string status_name(SimulationStatus status) { return name_of(sim::simulation_status_choices, status); }
 
 Cell latency_cell(const Simulation& run, double LatencyStatistics::*part) {
   return run.latency ? Cell((*run.latency).*part) : Cell();
@@ -77,9 +77,9 @@ void add_channels_and_senders(Illustrated& page, const Topology& topology, const
     fullest.rows.push_back({topology.channel_name(id), run.utilisation[id]});
   }
   page.report.table(std::move(fullest));
-  page.figures.push_back(draw_histogram("Channel utilisation", "Utilisation", "Channels", run.utilisation));
+  page.figures.push_back(charts::draw_histogram("Channel utilisation", "Utilisation", "Channels", run.utilisation));
   page.figures.push_back(
-      draw_histogram("Accepted from each sender", "Flits per cycle", "Senders", run.sender_accepted));
+      charts::draw_histogram("Accepted from each sender", "Flits per cycle", "Senders", run.sender_accepted));
   if (!details) return;
   Table channels{"channels", "Channels", columns};
   for (ChannelId id = 0; id < run.utilisation.size(); ++id) {
@@ -112,35 +112,35 @@ void add_caveats(Report& report, std::span<const Simulation> runs) {
 }
 
 // Saturated latencies only say how long the run was, so they are left out of the plot.
-Figure latency_figure(std::span<const Simulation> runs) {
-  Series mean{"Mean"};
-  Series tail{"99th percentile"};
+charts::Figure latency_figure(std::span<const Simulation> runs) {
+  charts::Series mean{"Mean"};
+  charts::Series tail{"99th percentile"};
   for (const Simulation& run : runs) {
     if (run.status != SimulationStatus::stable || !run.latency) continue;
     const LatencyStatistics& latency = *run.latency;
     mean.points.push_back(
-        {run.offered, latency.mean, Spread{latency.mean - latency.error, latency.mean + latency.error}});
+        {run.offered, latency.mean, charts::Spread{latency.mean - latency.error, latency.mean + latency.error}});
     tail.points.push_back({run.offered, latency.p99});
   }
-  for (Series* series : {&mean, &tail}) std::ranges::sort(series->points, {}, &PlotPoint::x);
-  return draw_plot({"Latency against load", {offered_axis}, {"Latency (cycles)"}, {mean, tail}});
+  for (charts::Series* series : {&mean, &tail}) std::ranges::sort(series->points, {}, &charts::PlotPoint::x);
+  return charts::draw_plot({"Latency against load", {offered_axis}, {"Latency (cycles)"}, {mean, tail}});
 }
 
 template <class Runs, class Load>
-Figure accepted_figure(const Runs& runs, Load load, std::vector<MarkedLimit> limits = {}) {
-  Series mean{"All senders"};
-  Series worst{"Worst sender"};
+charts::Figure accepted_figure(const Runs& runs, Load load, std::vector<charts::MarkedLimit> limits = {}) {
+  charts::Series mean{"All senders"};
+  charts::Series worst{"Worst sender"};
   for (const auto& run : runs) {
     if (run.status == SimulationStatus::stopped) continue;
     mean.points.push_back({run.*load, run.accepted});
     worst.points.push_back({run.*load, run.*load * run.worst_share});
   }
-  for (Series* series : {&mean, &worst}) std::ranges::sort(series->points, {}, &PlotPoint::x);
-  return draw_plot({"Accepted against offered load",
-                    {offered_axis},
-                    {"Accepted (flits per cycle)"},
-                    {mean, worst},
-                    std::move(limits)});
+  for (charts::Series* series : {&mean, &worst}) std::ranges::sort(series->points, {}, &charts::PlotPoint::x);
+  return charts::draw_plot({"Accepted against offered load",
+                            {offered_axis},
+                            {"Accepted (flits per cycle)"},
+                            {mean, worst},
+                            std::move(limits)});
 }
 
 void add_saturation(Report& report, const Saturation& search) {
@@ -152,7 +152,7 @@ void add_saturation(Report& report, const Saturation& search) {
   }
 }
 
-Table priced_channel_table(const Topology& topology, const Check& check) {
+Table priced_channel_table(const Topology& topology, const analysis::Check& check) {
   Table table{"priced_channels",
               "The LP's dearest channels",
               {{"channel", "channel"}, {"price", "price"}, {"utilisation", "simulated utilisation"}}};
@@ -164,7 +164,7 @@ Table priced_channel_table(const Topology& topology, const Check& check) {
   return table;
 }
 
-Table evidence_table(const Check& check) {
+Table evidence_table(const analysis::Check& check) {
   Table table{"evidence",
               "With one suspect after another taken away",
               {{"suspect", "suspect"},
@@ -172,25 +172,26 @@ Table evidence_table(const Check& check) {
                {"throughput", "LP"},
                {"saturation", "simulated"},
                {"explains", "share explained"}}};
-  for (const Evidence& step : check.evidence) {
+  for (const analysis::Evidence& step : check.evidence) {
     table.rows.push_back(
         {name_of(suspect_choices, step.suspect), step.change, step.throughput, step.saturation, step.explains});
   }
   return table;
 }
 
-Figure channel_figure(const Topology& topology, const Check& check) {
+charts::Figure channel_figure(const Topology& topology, const analysis::Check& check) {
   constexpr std::size_t most_dots = 2000;
   const std::vector<double>& simulated = check.simulated.at_saturation.utilisation;
   const std::size_t channels = std::min(simulated.size(), check.lp.loads.size());
-  std::vector<Series> series{{"Other channels", {}, Series::Style::dots}, {"Priced", {}, Series::Style::dots}};
+  std::vector<charts::Series> series{{"Other channels", {}, charts::Series::Style::dots},
+                                     {"Priced", {}, charts::Series::Style::dots}};
   std::vector<bool> priced(topology.channels().size());
   for (const ChannelId id : check.lp.bottlenecks) priced[id] = true;
   for (std::size_t id = 0; id < channels; id += 1 + channels / most_dots) {
     const double predicted = check.lp.loads[id] * check.lp.throughput / topology.channels()[id].capacity;
     series[priced[id] ? 1 : 0].points.push_back({predicted, simulated[id], {}, topology.channel_name(id)});
   }
-  return draw_plot({"Channels at saturation", {"Utilisation in the LP"}, {"Simulated utilisation"}, series});
+  return charts::draw_plot({"Channels at saturation", {"Utilisation in the LP"}, {"Simulated utilisation"}, series});
 }
 
 }  // namespace
@@ -288,9 +289,9 @@ Illustrated describe_search(const Topology& topology, const Saturation& search, 
   return page;
 }
 
-Illustrated describe_check(const Topology& topology, const Check& check, double tolerance) {
+Illustrated describe_check(const Topology& topology, const analysis::Check& check, double tolerance) {
   const Saturation& search = check.simulated;
-  const ChannelAgreement& channels = check.channels;
+  const analysis::ChannelAgreement& channels = check.channels;
   Illustrated page{{},
                    {accepted_figure(search.probes, &Probe::load, {{"LP", check.lp.throughput, false}}),
                     channel_figure(topology, check)}};
@@ -298,7 +299,7 @@ Illustrated describe_check(const Topology& topology, const Check& check, double 
   const char* verdict = check.agrees ? "agree" : "disagree";
   report.field("verdict", "verdict", check.stopped ? "stopped" : verdict)
       .field("throughput", "LP throughput", check.lp.throughput, flit_rate)
-      .field("lp_routing", "  for routing", name_of(routing_choices, check.lp_routing))
+      .field("lp_routing", "  for routing", name_of(routing::routing_choices, check.lp_routing))
       .field("sampled", "", check.lp.sampled);
   add_saturation(report, search);
   report.field("error", "error", check.error, "(throughput / saturation - 1)")
@@ -318,7 +319,7 @@ Illustrated describe_check(const Topology& topology, const Check& check, double 
   report.table(priced_channel_table(topology, check)).table(evidence_table(check));
   add_deadlock(report, topology, search.deadlock);
   if (check.cause) {
-    const auto* suspect = std::ranges::find(suspect_choices, *check.cause, &Choice<Suspect>::value);
+    const auto* suspect = std::ranges::find(suspect_choices, *check.cause, &Choice<analysis::Suspect>::value);
     report.note(fmt::format("The evidence points to {}.", suspect->help));
   }
   report.notes(check.lp.notes).notes(search.notes);

@@ -12,14 +12,14 @@ namespace loadline::cli {
 /// A result, and the figures that its HTML page adds, of which there is at least one.
 struct Illustrated {
   Report report;
-  std::vector<Figure> figures;
+  std::vector<charts::Figure> figures;
 };
 
 /// With `details`, every sender and every channel gets a row.
 Illustrated describe_run(const Topology& topology, const Simulation& run, bool details);
 Illustrated describe_runs(const Topology& topology, std::span<const Simulation> runs);
 Illustrated describe_search(const Topology& topology, const Saturation& search, bool details);
-Illustrated describe_check(const Topology& topology, const Check& check, double tolerance);
+Illustrated describe_check(const Topology& topology, const analysis::Check& check, double tolerance);
 
 /// One row for each load.
 Table load_table(std::span<const Simulation> runs);

@@ -18,40 +18,40 @@ std::vector<Parameter> ranking_parameters(const std::string& default_seeds) {
       {"gap", "G", "stop once upper_bound / lower_bound - 1 is at most this; closer figures tie", "0.01"},
       {"seeds", "N", "how many seeds whatever is random runs over, from --seed up", default_seeds},
   };
-  return own + cost_parameters() + failure_parameters() + std::vector{report_parameter()};
+  return own + analysis::cost_parameters() + topology::failure_parameters() + std::vector{charts::report_parameter()};
 }
 
-CompareOptions ranking_options(const Settings& settings) {
-  Settings solver("--", solver_parameters());
+analysis::CompareOptions ranking_options(const Settings& settings) {
+  Settings solver("--", analysis::solver_parameters());
   for (const char* key : {"model", "gap"}) solver.set(key, settings.text(key));
-  const ThroughputOptions options = scenario_from(solver).options;
+  const ThroughputOptions options = analysis::scenario_from(solver).options;
   return {.model = options.model,
           .gap = options.gap,
           .seed = static_cast<std::uint64_t>(settings.integer("seed", 0, std::numeric_limits<std::int64_t>::max())),
           .seeds = static_cast<std::uint32_t>(settings.integer("seeds", 1, 10'000)),
-          .cost = cost_model_from(settings)};
+          .cost = analysis::cost_model_from(settings)};
 }
 
 std::string failure_keys(const Settings& settings) {
   std::string keys;
-  for (const Parameter& failure : failure_parameters()) {
+  for (const Parameter& failure : topology::failure_parameters()) {
     if (settings.given(failure.name)) keys += fmt::format(",{}={}", failure.name, settings.text(failure.name));
   }
   return keys;
 }
 
-std::string cost_note(const CostModel& cost) {
+std::string cost_note(const analysis::CostModel& cost) {
   return fmt::format("Cost is {} a router, {} a router port in use and {} a cable between routers.", cost.router,
                      cost.port, cost.cable);
 }
 
-void add_network_picture(std::vector<Figure>& figures, const Score& score) {
+void add_network_picture(std::vector<charts::Figure>& figures, const analysis::Score& score) {
   constexpr std::size_t most_figures = 24;
   if (!score.with_first_seed || figures.size() >= most_figures) return;
   const auto& [topology, loads] = *score.with_first_seed;
   const std::string subject = fmt::format("{}, {} traffic, {} routing, at saturation", topology.parts().name,
-                                          score.traffic, name_of(routing_choices, score.routing));
-  figures.push_back(draw_network(topology, loads, subject));
+                                          score.traffic, name_of(routing::routing_choices, score.routing));
+  figures.push_back(pictures::draw_network(topology, loads, subject));
   figures.back().title = subject;
 }
 

@@ -11,7 +11,7 @@
 namespace loadline::cli {
 namespace {
 
-Table network_table(const Comparison& comparison) {
+Table network_table(const analysis::Comparison& comparison) {
   Table table{"networks", "Networks"};
   for (const char* key : {"topology", "terminals", "routers", "radix", "cables", "ports", "diameter", "cost"}) {
     table.columns.push_back({key, key});
@@ -23,17 +23,17 @@ Table network_table(const Comparison& comparison) {
 }
 
 /// The scores of one pattern and routing together, best first.
-std::vector<Score> ranked_scores(const Comparison& comparison) {
+std::vector<analysis::Score> ranked_scores(const analysis::Comparison& comparison) {
   const std::size_t each = comparison.scores.size() / comparison.networks.size();
-  std::vector<Score> scores;
+  std::vector<analysis::Score> scores;
   for (std::size_t first = 0; first < each; ++first) {
     for (std::size_t at = first; at < comparison.scores.size(); at += each) scores.push_back(comparison.scores[at]);
-    std::ranges::stable_sort(std::span(scores).last(comparison.networks.size()), {}, &Score::rank);
+    std::ranges::stable_sort(std::span(scores).last(comparison.networks.size()), {}, &analysis::Score::rank);
   }
   return scores;
 }
 
-Table score_table(const Comparison& comparison) {
+Table score_table(const analysis::Comparison& comparison) {
   Table table{"results",
               "Throughput (flits per cycle)",
               {{"traffic", "traffic"},
@@ -49,9 +49,9 @@ Table score_table(const Comparison& comparison) {
                {"seeds", ""},
                {"sampled", ""},
                {"reason", ""}}};
-  for (const Score& score : ranked_scores(comparison)) {
+  for (const analysis::Score& score : ranked_scores(comparison)) {
     const auto from = [&](std::uint32_t runs, Cell cell) { return score.runs >= runs ? std::move(cell) : Cell(); };
-    table.rows.push_back({score.traffic, name_of(routing_choices, score.routing), from(1, score.rank),
+    table.rows.push_back({score.traffic, name_of(routing::routing_choices, score.routing), from(1, score.rank),
                           comparison.networks[score.network].spec, from(1, score.mean), from(2, score.least),
                           from(2, score.most), from(1, score.per_cable), from(1, score.per_port),
                           score.share_of_optimal, score.runs, score.sampled,
@@ -60,34 +60,35 @@ Table score_table(const Comparison& comparison) {
   return table;
 }
 
-std::vector<Figure> comparison_figures(const Comparison& comparison, const CompareOptions& options) {
-  std::vector<Figure> figures;
-  std::vector<Figure> fronts;
+std::vector<charts::Figure> comparison_figures(const analysis::Comparison& comparison,
+                                               const analysis::CompareOptions& options) {
+  std::vector<charts::Figure> figures;
+  std::vector<charts::Figure> fronts;
   for (const Routing routing : options.routings) {
-    const std::string name = name_of(routing_choices, routing);
-    std::vector<Bar> bars;
-    std::vector<Bar> bars_per_port;
+    const std::string name = name_of(routing::routing_choices, routing);
+    std::vector<charts::Bar> bars;
+    std::vector<charts::Bar> bars_per_port;
     for (const std::string& pattern : options.patterns) {
-      std::vector<Contender> contenders;
-      for (const Score& score : comparison.scores) {
+      std::vector<charts::Contender> contenders;
+      for (const analysis::Score& score : comparison.scores) {
         if (score.routing != routing || score.traffic != pattern || score.runs == 0) continue;
-        const ComparedNetwork& network = comparison.networks[score.network];
-        const Spread spread{score.least, score.most};
+        const analysis::ComparedNetwork& network = comparison.networks[score.network];
+        const charts::Spread spread{score.least, score.most};
         bars.push_back({pattern, network.spec, score.mean, spread});
         bars_per_port.push_back({pattern, network.spec, score.per_port});
         contenders.push_back(
             {network.family, {network.cost / network.bill.terminals, score.mean, spread, network.spec}});
       }
       if (contenders.size() < 3) continue;
-      fronts.push_back(draw_front(fmt::format("Throughput against cost: {}, {}", pattern, name),
-                                  {"Cost (price units per terminal)"}, {throughput_axis}, contenders));
+      fronts.push_back(charts::draw_front(fmt::format("Throughput against cost: {}, {}", pattern, name),
+                                          {"Cost (price units per terminal)"}, {throughput_axis}, contenders));
     }
-    figures.push_back(draw_bars("Throughput: " + name, throughput_axis, bars));
-    figures.push_back(draw_bars("Throughput for each router port: " + name,
-                                "Delivered traffic (flits per cycle per port)", bars_per_port));
+    figures.push_back(charts::draw_bars("Throughput: " + name, throughput_axis, bars));
+    figures.push_back(charts::draw_bars("Throughput for each router port: " + name,
+                                        "Delivered traffic (flits per cycle per port)", bars_per_port));
   }
   figures.insert(figures.end(), fronts.begin(), fronts.end());
-  for (const Score& score : comparison.scores) {
+  for (const analysis::Score& score : comparison.scores) {
     if (score.traffic == options.patterns.back() && score.routing == options.routings.back()) {
       add_network_picture(figures, score);
     }
@@ -96,34 +97,35 @@ std::vector<Figure> comparison_figures(const Comparison& comparison, const Compa
 }
 
 Outcome run_compare(const Invocation& call) {
-  CompareOptions options = ranking_options(call.settings);
+  analysis::CompareOptions options = ranking_options(call.settings);
   options.patterns = patterns_in(call.settings);
-  options.routings = choices_in(call.settings, "routing", routing_choices);
+  options.routings = choices_in(call.settings, "routing", routing::routing_choices);
   options.with_optimal = !call.settings.flag("no-optimal");
   std::vector<std::string> specs = call.operands;
   for (std::string& spec : specs) spec += failure_keys(call.settings);
-  require_page_folder(call.settings);
-  const Comparison comparison = compare_networks(specs, options, call.control);
-  if (!comparison.stopped && std::ranges::count(comparison.scores, 0, &Score::runs) == std::ssize(comparison.scores)) {
+  charts::require_page_folder(call.settings);
+  const analysis::Comparison comparison = analysis::compare_networks(specs, options, call.control);
+  if (!comparison.stopped &&
+      std::ranges::count(comparison.scores, 0, &analysis::Score::runs) == std::ssize(comparison.scores)) {
     refuse("compare: {}", comparison.scores.front().reason);
   }
 
   Report report;
-  report.field("model", "UGAL model", name_of(model_choices, options.model))
+  report.field("model", "UGAL model", name_of(throughput::model_choices, options.model))
       .field("gap", "gap", options.gap)
       .field("stopped", "", comparison.stopped)
       .table(network_table(comparison))
       .table(score_table(comparison))
       .notes(comparison.warnings);
-  for (const Score& score : comparison.scores) {
+  for (const analysis::Score& score : comparison.scores) {
     if (score.reason.empty()) continue;
     report.note(fmt::format("{}, {}, {}: {}", comparison.networks[score.network].spec, score.traffic,
-                            name_of(routing_choices, score.routing), score.reason));
+                            name_of(routing::routing_choices, score.routing), score.reason));
   }
   if (comparison.stopped) report.note("Stopped early: the solves that did not end are left out.");
   report.note(cost_note(options.cost));
   if (call.settings.given("report")) {
-    write_requested_page(call.settings, "Networks compared", report, comparison_figures(comparison, options));
+    charts::write_requested_page(call.settings, "Networks compared", report, comparison_figures(comparison, options));
   }
   return {report, comparison.stopped ? Exit::stopped : Exit::done};
 }

@@ -14,16 +14,16 @@
 namespace loadline::cli {
 namespace {
 
-DesignOptions design_options(const Settings& settings) {
+analysis::DesignOptions design_options(const Settings& settings) {
   const auto count = [&](std::string_view key, int least, int most) {
     return static_cast<std::uint32_t>(settings.integer(key, least, most));
   };
-  DesignOptions options{.budget = {count("terminals", 2, 100'000), count("radix", 3, 512)},
-                        .failures = failure_keys(settings),
-                        .least_throughput = settings.number("min-throughput", 0, 1),
-                        .screened = count("screen", 1, 1000),
-                        .finalists = count("finalists", 1, 1000),
-                        .comparison = ranking_options(settings)};
+  analysis::DesignOptions options{.budget = {count("terminals", 2, 100'000), count("radix", 3, 512)},
+                                  .failures = failure_keys(settings),
+                                  .least_throughput = settings.number("min-throughput", 0, 1),
+                                  .screened = count("screen", 1, 1000),
+                                  .finalists = count("finalists", 1, 1000),
+                                  .comparison = ranking_options(settings)};
   const std::string names = settings.given("families") ? lower_case(settings.text("families")) : "";
   for (const std::string_view name : split(names, ',')) {
     if (!trimmed(name).empty()) options.families.emplace_back(trimmed(name));
@@ -31,7 +31,7 @@ DesignOptions design_options(const Settings& settings) {
   return options;
 }
 
-Table finalist_table(const Design& design) {
+Table finalist_table(const analysis::Design& design) {
   Table table{"finalists",
               "Finalists, by cost (throughputs in flits per cycle)",
               {{"topology", "topology"},
@@ -48,7 +48,7 @@ Table finalist_table(const Design& design) {
                {"bad_case", "bad case"},
                {"on_front", "on front"}}};
   for (const auto& [network, typical, bad, on_front] : design.finalists) {
-    const Bill& bill = network.bill;
+    const analysis::Bill& bill = network.bill;
     table.rows.push_back({network.spec, network.family, bill.terminals, bill.routers, bill.radix, bill.cables,
                           network.diameter, network.cost, typical.mean, typical.least, typical.most, bad.mean,
                           on_front});
@@ -56,7 +56,7 @@ Table finalist_table(const Design& design) {
   return table;
 }
 
-Table configuration_table(const Design& design, bool shown) {
+Table configuration_table(const analysis::Design& design, bool shown) {
   Table table{"configurations",
               shown ? "Every configuration that fits" : "",
               {{"topology", "topology"},
@@ -69,69 +69,71 @@ Table configuration_table(const Design& design, bool shown) {
                {"screened_bad_case", "model 3 bad case"},
                {"stage", "stage"},
                {"reason", "reason"}}};
-  for (const Configuration& each : design.configurations) {
+  for (const analysis::Configuration& each : design.configurations) {
     const auto if_built = [&](Cell cell) { return each.bill.routers > 0 ? std::move(cell) : Cell(); };
     table.rows.push_back(
         {each.spec, if_built(each.bill.terminals), if_built(each.bill.routers), if_built(each.bill.radix),
          if_built(each.cost), std::isfinite(each.bound) ? if_built(each.bound) : Cell(),
          each.screening ? each.screening->typical : Cell(), each.screening ? each.screening->bad : Cell(),
-         name_of(stage_choices, each.stage), each.reason.empty() ? Cell() : each.reason});
+         name_of(analysis::stage_choices, each.stage), each.reason.empty() ? Cell() : each.reason});
   }
   return table;
 }
 
-Figure front_figure(const Design& design, const std::string& failures, const std::string& title,
-                    Score Finalist::*which) {
-  std::vector<Contender> contenders;
-  for (const Finalist& finalist : design.finalists) {
-    const Score& score = finalist.*which;
+charts::Figure front_figure(const analysis::Design& design, const std::string& failures, const std::string& title,
+                            analysis::Score analysis::Finalist::*which) {
+  std::vector<charts::Contender> contenders;
+  for (const analysis::Finalist& finalist : design.finalists) {
+    const analysis::Score& score = finalist.*which;
     const std::string& spec = finalist.network.spec;
     const std::string label = spec.substr(0, spec.size() - failures.size());
     contenders.push_back(
-        {finalist.network.family, {finalist.network.cost, score.mean, Spread{score.least, score.most}, label}});
+        {finalist.network.family, {finalist.network.cost, score.mean, charts::Spread{score.least, score.most}, label}});
   }
-  return draw_front(failures.empty() ? title : title + ": " + failures.substr(1), {"Cost (price units)"},
-                    {throughput_axis}, contenders);
+  return charts::draw_front(failures.empty() ? title : title + ": " + failures.substr(1), {"Cost (price units)"},
+                            {throughput_axis}, contenders);
 }
 
-Report design_report(const Design& design, const DesignOptions& options, bool lists_all) {
+Report design_report(const analysis::Design& design, const analysis::DesignOptions& options, bool lists_all) {
   const auto& all = design.configurations;
   Report report;
   report.field("fitting", "configurations that fit", all.size())
       .field("screened", "screened by model 3",
-             std::ranges::count_if(all, [](const Configuration& each) { return each.screening.has_value(); }))
-      .field("model", "ranked by model", name_of(model_choices, options.comparison.model))
+             std::ranges::count_if(all, [](const analysis::Configuration& each) { return each.screening.has_value(); }))
+      .field("model", "ranked by model", name_of(throughput::model_choices, options.comparison.model))
       .field("stopped", "", design.stopped)
       .table(finalist_table(design))
       .table(configuration_table(design, lists_all || design.finalists.empty()))
       .notes(design.warnings)
       .note("Typical is the mean over random permutations, and the bad case is the longest matching, both under UGAL.")
       .note(cost_note(options.comparison.cost));
-  if (const auto failed = std::ranges::find(all, Stage::failed, &Configuration::stage); failed != all.end()) {
+  if (const auto failed = std::ranges::find(all, analysis::Stage::failed, &analysis::Configuration::stage);
+      failed != all.end()) {
     report.note(fmt::format("Configurations that failed: {}, such as {}: {}",
-                            std::ranges::count(all, Stage::failed, &Configuration::stage), failed->spec,
-                            failed->reason));
+                            std::ranges::count(all, analysis::Stage::failed, &analysis::Configuration::stage),
+                            failed->spec, failed->reason));
   }
   if (design.stopped) report.note("Stopped early: the front is that of the configurations that were solved in time.");
   return report;
 }
 
-void write_design_page(const Settings& settings, const Design& design, const DesignOptions& options) {
-  std::vector<Figure> figures{
-      front_figure(design, options.failures, "Typical throughput against cost", &Finalist::typical),
-      front_figure(design, options.failures, "Bad-case throughput against cost", &Finalist::bad)};
-  for (const Finalist& finalist : design.finalists) {
+void write_design_page(const Settings& settings, const analysis::Design& design,
+                       const analysis::DesignOptions& options) {
+  std::vector<charts::Figure> figures{
+      front_figure(design, options.failures, "Typical throughput against cost", &analysis::Finalist::typical),
+      front_figure(design, options.failures, "Bad-case throughput against cost", &analysis::Finalist::bad)};
+  for (const analysis::Finalist& finalist : design.finalists) {
     if (finalist.on_front) add_network_picture(figures, finalist.bad);
   }
   const std::string title =
       fmt::format("Networks for {} terminals on routers of {} ports", options.budget.terminals, options.budget.radix);
-  write_requested_page(settings, title, design_report(design, options, true), figures);
+  charts::write_requested_page(settings, title, design_report(design, options, true), figures);
 }
 
 Outcome run_design(const Invocation& call) {
-  const DesignOptions options = design_options(call.settings);
-  require_page_folder(call.settings);
-  const Design design = design_network(options, call.control);
+  const analysis::DesignOptions options = design_options(call.settings);
+  charts::require_page_folder(call.settings);
+  const analysis::Design design = analysis::design_network(options, call.control);
   if (call.settings.given("report")) write_design_page(call.settings, design, options);
   return {design_report(design, options, call.settings.flag("all")), design.stopped ? Exit::stopped : Exit::done};
 }
@@ -139,7 +141,7 @@ Outcome run_design(const Invocation& call) {
 }  // namespace
 
 Command design_command() {
-  const DesignOptions usual;
+  const analysis::DesignOptions usual;
   const std::vector<Parameter> own{
       {"terminals", "N", "the least number of terminals"},
       {"radix", "K", "the most ports on a router, those of its terminals included"},

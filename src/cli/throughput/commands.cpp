@@ -70,23 +70,25 @@ Table class_table(const Topology& topology, const Throughput& result) {
   return table;
 }
 
-Report throughput_report(const Scenario& scenario, const Workload& workload, const Throughput& result, bool json) {
+Report throughput_report(const analysis::Scenario& scenario, const analysis::Workload& workload,
+                         const Throughput& result, bool json) {
   const ThroughputOptions& options = scenario.options;
   const bool is_ugal = options.routing == Routing::ugal;
   const std::size_t listed = std::min<std::size_t>(result.bottlenecks.size(), json ? 1000 : 5);
   Table bottlenecks = channel_table(workload.topology, result, std::span(result.bottlenecks).first(listed));
   bottlenecks.title =
       fmt::format("Bottlenecks of the fabric, dearest first ({} of {})", listed, result.bottlenecks.size());
-  const std::optional<double> of_capacity = fraction_of_capacity(workload.topology, result.fabric_throughput);
+  const std::optional<double> of_capacity = analysis::fraction_of_capacity(workload.topology, result.fabric_throughput);
   Report report;
   report.field("topology", "network", scenario.topology)
       .field("terminals", "terminals", workload.topology.terminals().size())
       .field("traffic", "traffic", scenario.traffic)
-      .field("routing", "routing", name_of(routing_choices, options.routing))
-      .field("model", is_ugal ? "model" : "", is_ugal ? Cell(name_of(model_choices, options.model)) : Cell())
+      .field("routing", "routing", name_of(routing::routing_choices, options.routing))
+      .field("model", is_ugal ? "model" : "",
+             is_ugal ? Cell(name_of(throughput::model_choices, options.model)) : Cell())
       .field("seed", "", scenario.seed)
       .field("throughput", "throughput", result.throughput, "flits per cycle for the busiest sender")
-      .field("limited_by", "limited by", name_of(limit_choices, result.limited_by))
+      .field("limited_by", "limited by", name_of(throughput::limit_choices, result.limited_by))
       .field("fabric_throughput", "", result.fabric_throughput)
       .field("lower_bound", "fabric, at least", result.fabric_throughput, "(a routing that reaches it was found)")
       .field("upper_bound", "fabric, at most", result.upper_bound, "(proved by channel prices)")
@@ -105,7 +107,7 @@ Report throughput_report(const Scenario& scenario, const Workload& workload, con
   if (result.stopped) report.note("The solve was stopped before the gap closed. The bounds hold.");
   if (!result.fabric_throughput) {
     report.note("No traffic crosses a channel, so only the terminals set a limit.");
-  } else if (!is_oblivious(options.routing)) {
+  } else if (!routing::is_oblivious(options.routing)) {
     report.note(options.fewest_hops
                     ? "Hops and loads describe one routing among those with the fewest hops at this throughput."
                     : "Hops and loads describe one routing among many; --fewest-hops picks the shortest.");
@@ -114,7 +116,7 @@ Report throughput_report(const Scenario& scenario, const Workload& workload, con
 }
 
 /// Returns false, and leaves no file, if it was stopped.
-bool write_whole_lp(const std::string& path, const Workload& workload, const ThroughputOptions& options,
+bool write_whole_lp(const std::string& path, const analysis::Workload& workload, const ThroughputOptions& options,
                     const Watch& watch) {
   struct Stopped {};
   try {
@@ -130,18 +132,18 @@ bool write_whole_lp(const std::string& path, const Workload& workload, const Thr
 Outcome run_throughput(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   const Watch watch(invocation.control);
-  const Scenario scenario = scenario_from(settings);
+  const analysis::Scenario scenario = analysis::scenario_from(settings);
   for (const char* key : {"loads", "write-lp"}) {
     if (settings.given(key) && settings.text(key) == "-")
       refuse("--{} -: the result needs standard output; name a file", key);
-    require_page_folder(settings, key);
+    charts::require_page_folder(settings, key);
   }
-  const Workload workload = build_workload(scenario, watch.remaining());
+  const analysis::Workload workload = analysis::build_workload(scenario, watch.remaining());
   if (settings.given("write-lp") && !write_whole_lp(settings.text("write-lp"), workload, scenario.options, watch)) {
     return {Report().field("status", "status", "stopped").note("The LP was not written."), Exit::stopped};
   }
   Throughput result = solve_throughput(workload.topology, workload.demand, scenario.options, watch.remaining());
-  result.stopped |= is_cut_short(workload.demand);
+  result.stopped |= analysis::is_cut_short(workload.demand);
   if (settings.given("loads")) {
     std::vector<ChannelId> all(workload.topology.channels().size());
     std::iota(all.begin(), all.end(), 0);
@@ -159,7 +161,7 @@ std::vector<Command> throughput_commands() {
       {"throughput",
        "Find the load at which a network saturates, with proved bounds",
        {topology_operand()},
-       workload_parameters() + solver_parameters() +
+       analysis::workload_parameters() + analysis::solver_parameters() +
            std::vector<Parameter>{{"loads", "FILE", "write each channel's load at saturation and its price, as CSV"},
                                   {"write-lp", "FILE", "write the whole LP as MPS, for any other solver"}},
        {"loadline throughput dragonfly:p=4,a=8,h=4 --traffic adversarial",

@@ -9,10 +9,10 @@ namespace {
 
 /// Follows `next_hop(router, pair)` for every pair, a destination at a time, so that its paths are found only once.
 template <class NextHop>
-std::vector<Path> hop_by_hop(const Job& job, const Exchange& exchange, const NextHop& next_hop) {
+std::vector<routing::Path> hop_by_hop(const Job& job, const Exchange& exchange, const NextHop& next_hop) {
   std::vector<std::uint32_t> order = exchange.by_appearance;
   std::ranges::sort(order, {}, [&](std::uint32_t index) { return job.router(exchange.pairs[index].destination); });
-  std::vector<Path> paths(exchange.pairs.size());
+  std::vector<routing::Path> paths(exchange.pairs.size());
   for (const std::uint32_t index : order) {
     const Pair pair = exchange.pairs[index];
     for (RouterId router = job.router(pair.source); router != job.router(pair.destination);) {
@@ -33,13 +33,13 @@ struct ArrivalRecorder : boost::default_dijkstra_visitor {
 
 }  // namespace
 
-std::vector<Path> static_paths(const Job& job, const Exchange& exchange, Tiers& tiers) {
+std::vector<routing::Path> static_paths(const Job& job, const Exchange& exchange, Tiers& tiers) {
   return hop_by_hop(job, exchange, [&](RouterId router, Pair pair) {
     return tiers.static_hop(router, job.terminals[pair.destination]);
   });
 }
 
-std::vector<Path> hashed_paths(const Job& job, const Exchange& exchange, Tiers& tiers, std::uint64_t seed) {
+std::vector<routing::Path> hashed_paths(const Job& job, const Exchange& exchange, Tiers& tiers, std::uint64_t seed) {
   return hop_by_hop(job, exchange, [&](RouterId router, Pair pair) {
     const auto hops = tiers.next_hops(router, job.router(pair.destination));
     const std::uint64_t header = std::uint64_t{job.terminals[pair.source]} << 32 | job.terminals[pair.destination];
@@ -47,12 +47,12 @@ std::vector<Path> hashed_paths(const Job& job, const Exchange& exchange, Tiers& 
   });
 }
 
-std::optional<std::vector<Path>> greedy_paths(const Job& job, const Exchange& exchange, const Watch& watch) {
+std::optional<std::vector<routing::Path>> greedy_paths(const Job& job, const Exchange& exchange, const Watch& watch) {
   const CompressedRows& rows = job.topology.graph().rows;
   std::vector<std::uint32_t> costs(job.topology.channels().size(), 1);
   std::vector<std::uint32_t> distances(job.topology.routers());
   std::vector<ChannelId> arrived_by(job.topology.routers());
-  std::vector<Path> paths(exchange.pairs.size());
+  std::vector<routing::Path> paths(exchange.pairs.size());
   for (const std::uint32_t index : exchange.by_appearance) {
     const RouterId source = job.router(exchange.pairs[index].source);
     const RouterId destination = job.router(exchange.pairs[index].destination);
@@ -63,7 +63,7 @@ std::optional<std::vector<Path>> greedy_paths(const Job& job, const Exchange& ex
         boost::weight_map(boost::make_iterator_property_map(costs.begin(), get(boost::edge_index, rows)))
             .distance_map(distances.data())
             .visitor(ArrivalRecorder(arrived_by)));
-    Path& path = paths[index];
+    routing::Path& path = paths[index];
     for (RouterId router = destination; router != source; router = job.topology.channels()[path.back()].from) {
       path.push_back(arrived_by[router]);
       ++costs[path.back()];

@@ -78,8 +78,8 @@ struct Climb {
   std::uint32_t pair;
   RouterId left;
   RouterId right;
-  Path rising;
-  Path falling;
+  routing::Path rising;
+  routing::Path falling;
 };
 
 /// Takes both ends of each climb one level up, by the channels of the same colour.
@@ -101,7 +101,7 @@ void climb_one_level(const Topology& topology, const Tiers& tiers, std::vector<C
 
 }  // namespace
 
-void colour_paths(const Job& job, const Exchange& exchange, const Tiers& tiers, std::vector<Path>& paths) {
+void colour_paths(const Job& job, const Exchange& exchange, const Tiers& tiers, std::vector<routing::Path>& paths) {
   // A pair keeps the path from the first step that has it, so the fullest steps go first.
   std::vector<const Exchange::Step*> steps(exchange.steps.size());
   std::ranges::transform(exchange.steps, steps.begin(), [](const Exchange::Step& step) { return &step; });

@@ -54,7 +54,7 @@ Exchange::Exchange(const Schedule& schedule) {
   }
 }
 
-FixedRoutes evaluate(const Job& job, const Exchange& exchange, std::string name, std::vector<Path> paths) {
+FixedRoutes evaluate(const Job& job, const Exchange& exchange, std::string name, std::vector<routing::Path> paths) {
   FixedRoutes routes{std::move(name), std::move(paths)};
   ChannelLoads channels(job);
   RankLoads ranks(job);

@@ -23,7 +23,7 @@ struct Exchange {
   std::vector<Step> steps;
 };
 
-FixedRoutes evaluate(const Job& job, const Exchange& exchange, std::string name, std::vector<Path> paths);
+FixedRoutes evaluate(const Job& job, const Exchange& exchange, std::string name, std::vector<routing::Path> paths);
 
 /// The shortest paths of a network, seen as a tree with the terminals at the bottom.
 class Tiers {
@@ -35,7 +35,7 @@ class Tiers {
   std::span<const ChannelId> up(RouterId router) const { return up_[router]; }
   std::span<const ChannelId> down(RouterId router) const { return down_[router]; }
   /// The channels that lead nearer; none at the destination, or if it is out of reach. They last until the next call.
-  std::span<const PathDag::Arc> next_hops(RouterId router, RouterId destination) {
+  std::span<const routing::PathDag::Arc> next_hops(RouterId router, RouterId destination) {
     return shortest_.next_hops(router, destination);
   }
   /// D-mod-k: the destination's digits, lowest first, pick the way up. `no_channel` where there is no next hop.
@@ -50,16 +50,16 @@ class Tiers {
   std::vector<std::vector<ChannelId>> down_;
 };
 
-std::vector<Path> static_paths(const Job& job, const Exchange& exchange, Tiers& tiers);
+std::vector<routing::Path> static_paths(const Job& job, const Exchange& exchange, Tiers& tiers);
 /// Each router hashes the pair to pick a next hop.
-std::vector<Path> hashed_paths(const Job& job, const Exchange& exchange, Tiers& tiers, std::uint64_t seed);
+std::vector<routing::Path> hashed_paths(const Job& job, const Exchange& exchange, Tiers& tiers, std::uint64_t seed);
 /// Takahashi et al.: each pair in turn takes a cheapest path, where a channel costs 1 plus the pairs already on it.
 /// Empty after a stop.
-std::optional<std::vector<Path>> greedy_paths(const Job& job, const Exchange& exchange, const Watch& watch);
+std::optional<std::vector<routing::Path>> greedy_paths(const Job& job, const Exchange& exchange, const Watch& watch);
 
 /// Replaces the paths that go up a tree and down again with ones that spread each step evenly. On a full fat-tree, no
 /// two messages of a permutation then share a channel.
-void colour_paths(const Job& job, const Exchange& exchange, const Tiers& tiers, std::vector<Path>& paths);
+void colour_paths(const Job& job, const Exchange& exchange, const Tiers& tiers, std::vector<routing::Path>& paths);
 /// Moves pairs off contended channels, one at a time. The result is never slower than `start`.
 FixedRoutes improved(const Job& job, const Exchange& exchange, Tiers& tiers, FixedRoutes start, std::uint64_t seed,
                      const Watch& watch);

@@ -11,7 +11,7 @@ namespace {
 /// step's maximum, which alone would not reward clearing one of several equally full channels.
 class Rerouter {
  public:
-  Rerouter(const Job& job, const Exchange& exchange, Tiers& tiers, std::vector<Path> paths, std::uint64_t seed)
+  Rerouter(const Job& job, const Exchange& exchange, Tiers& tiers, std::vector<routing::Path> paths, std::uint64_t seed)
       : job_(job),
         exchange_(exchange),
         tiers_(tiers),
@@ -30,7 +30,7 @@ class Rerouter {
     for (std::uint32_t pair = 0; pair < paths_.size(); ++pair) load(pair, 1);
   }
 
-  const std::vector<Path>& paths() const { return paths_; }
+  const std::vector<routing::Path>& paths() const { return paths_; }
 
   /// Returns whether any channel was busier than its step's terminals.
   bool pass(const Watch& watch) {
@@ -103,14 +103,14 @@ class Rerouter {
     std::vector<RouterId> routers{source};
     reached_[source] = {};
     for (std::size_t done = 0; done < routers.size(); ++done) {
-      for (const PathDag::Arc& arc : tiers_.next_hops(routers[done], destination)) {
+      for (const routing::PathDag::Arc& arc : tiers_.next_hops(routers[done], destination)) {
         const Reached offer{reached_[arc.from].cost + cost(pair, arc.channel), arc.channel};
         Reached& next = reached_[arc.to];
         if (next.by == no_channel) routers.push_back(arc.to);
         if (next.by == no_channel || offer.cost < next.cost) next = offer;
       }
     }
-    Path& path = paths_[pair];
+    routing::Path& path = paths_[pair];
     double old_cost = 0;
     for (const ChannelId channel : path) old_cost += cost(pair, channel);
     if (reached_[destination].cost < old_cost) {
@@ -126,7 +126,7 @@ class Rerouter {
   const Job& job_;
   const Exchange& exchange_;
   Tiers& tiers_;
-  std::vector<Path> paths_;
+  std::vector<routing::Path> paths_;
   Random random_;
   std::vector<std::vector<Use>> uses_;
   std::vector<StepLoad> steps_;

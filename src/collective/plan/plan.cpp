@@ -30,7 +30,7 @@ class Planner {
   void add_baselines(Plan& plan) {
     // The greedy method searches the whole network for each pair.
     constexpr double most_greedy_work = 1e10;
-    const auto add = [&](const char* name, std::vector<Path> paths) {
+    const auto add = [&](const char* name, std::vector<routing::Path> paths) {
       plan.routes.push_back(evaluate(job_, exchange_, name, std::move(paths)));
     };
     add("static", static_paths(job_, exchange_, tiers_));
@@ -44,7 +44,7 @@ class Planner {
   }
 
   FixedRoutes best_routes(const std::vector<FixedRoutes>& baselines) {
-    std::vector<Path> coloured = baselines.front().paths;
+    std::vector<routing::Path> coloured = baselines.front().paths;
     colour_paths(job_, exchange_, tiers_, coloured);
     FixedRoutes best = improve(evaluate(job_, exchange_, "", std::move(coloured)));
     const FixedRoutes& rival = *std::ranges::min_element(baselines, {}, &FixedRoutes::seconds);
@@ -58,7 +58,7 @@ class Planner {
   }
 
   double bound(const Plan& plan) const {
-    const std::vector<Path>& shortest = plan.routes.front().paths;
+    const std::vector<routing::Path>& shortest = plan.routes.front().paths;
     RankLoads ranks(job_);
     double seconds = 0;
     for (std::size_t index = 0; index < exchange_.steps.size(); ++index) {
@@ -94,10 +94,11 @@ class Planner {
     std::uint64_t messages = 0;
     for (const Exchange::Step& step : exchange_.steps) messages += step.messages.size() * step.run.steps;
     for (FixedRoutes& routes : plan.routes) {
-      GivenRoutes given{[&](Rank source, Rank destination) -> const Path& {
+      GivenRoutes given{[&](Rank source, Rank destination) -> const routing::Path& {
         return plan.path(routes, {source, destination});
       }};
-      for (const Path& path : routes.paths) given.longest = std::max<std::uint32_t>(given.longest, path.size());
+      for (const routing::Path& path : routes.paths)
+        given.longest = std::max<std::uint32_t>(given.longest, path.size());
       routes.replay = replay_flits(job_, schedule_, messages, options_, watch_, plan.notes, given);
     }
   }
@@ -112,7 +113,7 @@ class Planner {
 
 }  // namespace
 
-const Path& Plan::path(const FixedRoutes& fixed, Pair pair) const {
+const routing::Path& Plan::path(const FixedRoutes& fixed, Pair pair) const {
   return fixed.paths[std::ranges::lower_bound(pairs, pair) - pairs.begin()];
 }
 

@@ -19,7 +19,7 @@ struct Pair {
 /// One path for each pair, kept through all the steps.
 struct FixedRoutes {
   std::string name;  ///< "static", "ecmp", "greedy" or "planned".
-  std::vector<Path> paths;
+  std::vector<routing::Path> paths;
   double seconds = 0;  ///< With the steps in lockstep.
   double max_link_flows = 0;
   std::vector<StepTime> step_times;
@@ -37,7 +37,7 @@ struct Plan {
   std::vector<std::string> notes;
 
   const FixedRoutes& planned() const { return routes.back(); }
-  const Path& path(const FixedRoutes& fixed, Pair pair) const;
+  const routing::Path& path(const FixedRoutes& fixed, Pair pair) const;
 };
 
 /// Of `options`, this reads the seed, the LP's gap and what concerns the replay. Throws InputError if the schedule is

@@ -18,7 +18,8 @@ Demand step_traffic(const Topology& topology, const Settings& settings, const Tr
   if (schedule.steps() == 0) refuse("{}: one rank has no steps; give at least 2", settings.place("ranks"));
   std::vector<Message> messages;
   schedule.step(settings.integer("step", 1, schedule.steps()) - 1, messages);
-  const std::vector<TerminalId> terminals = place(topology, schedule.call().ranks, options.placement, options.seed);
+  const std::vector<TerminalId> terminals =
+      traffic::place(topology, schedule.call().ranks, options.placement, options.seed);
   const bool all_empty = std::ranges::max(messages, {}, &Message::bytes).bytes == 0;
   std::vector<Rate> rates(messages.size());
   std::ranges::transform(messages, rates.begin(), [&](const Message& message) {

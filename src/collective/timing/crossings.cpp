@@ -5,7 +5,7 @@
 
 namespace loadline::collective {
 
-void Footprint::assign(const Path& path) {
+void Footprint::assign(const routing::Path& path) {
   crossings.clear();
   for (const ChannelId channel : path) crossings.push_back({channel, 1});
   hops = path.size();
@@ -16,7 +16,7 @@ PairRoutes::PairRoutes(const Topology& topology, Routing routing, MinimalSet set
   if (routing == Routing::romm || routing == Routing::rlb) quadrants_.emplace(topology, routing);
 }
 
-void PairRoutes::draw(RouterId source, RouterId destination, Random& random, Path& path) const {
+void PairRoutes::draw(RouterId source, RouterId destination, Random& random, routing::Path& path) const {
   path.clear();
   if (source == destination) return;
   if (quadrants_) {
@@ -59,7 +59,7 @@ void PairRoutes::spread_by_layers(RouterId source, RouterId destination) {
     next_layer_.clear();
     for (const std::uint32_t state : layer_) {
       const double share = std::exchange(share_at_[state], 0);
-      for (const PathDag::Arc& arc : leaving[state]) {
+      for (const routing::PathDag::Arc& arc : leaving[state]) {
         if (share_at_[arc.to] == 0) next_layer_.push_back(arc.to);
         share_at_[arc.to] += share * arc.chance;
         footprint_.crossings.push_back({arc.channel, share * arc.chance});
@@ -69,7 +69,7 @@ void PairRoutes::spread_by_layers(RouterId source, RouterId destination) {
   }
 }
 
-std::span<const PathDag::Arc> PairRoutes::next_hops(std::uint32_t state, RouterId destination) {
+std::span<const routing::PathDag::Arc> PairRoutes::next_hops(std::uint32_t state, RouterId destination) {
   return dag_toward(destination).leaving[state];
 }
 
@@ -88,7 +88,7 @@ const PairRoutes::IndexedDag& PairRoutes::dag_toward(RouterId destination) {
   IndexedDag& indexed = dags_[destination];
   paths_.minimal().toward(destination, indexed.dag);
   indexed.leaving.resize(indexed.dag.states);
-  for (const PathDag::Arc& arc : indexed.dag.arcs) {
+  for (const routing::PathDag::Arc& arc : indexed.dag.arcs) {
     auto& arcs = indexed.leaving[arc.from];
     arcs = {&arc - arcs.size(), arcs.size() + 1};
   }

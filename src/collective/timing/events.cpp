@@ -48,7 +48,7 @@ class MessageEvents final : public Transport {
 
  private:
   struct alignas(64) Flight {
-    Path path;
+    routing::Path path;
     double bytes = 0;
     std::uint32_t id = 0;
     Rank destination = 0;
@@ -61,7 +61,7 @@ class MessageEvents final : public Transport {
     const RouterId destination = job_.router(flight.destination);
     Random random(seed_, flight.id);
     routes_.draw(source, destination, random, flight.path);
-    if (is_oblivious(routes_.routing())) return;
+    if (routing::is_oblivious(routes_.routing())) return;
     const double wait = queueing(flight.path, now);
     if (wait == 0) return;
     other_.clear();
@@ -75,7 +75,7 @@ class MessageEvents final : public Transport {
     }
   }
 
-  double queueing(const Path& path, double now) const {
+  double queueing(const routing::Path& path, double now) const {
     double seconds = 0;
     for (const ChannelId channel : path) seconds += std::max(0.0, channel_free_[channel] - now);
     return seconds;
@@ -137,7 +137,7 @@ class MessageEvents final : public Transport {
   std::deque<Event> unhindered_;
   EventQueue delayed_;
   EventQueue arrivals_;
-  Path other_;
+  routing::Path other_;
   std::uint64_t moves_ = 0;
 };
 

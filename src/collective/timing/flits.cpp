@@ -48,7 +48,7 @@ class FlitReplay final : public Transport {
         watch_(watch),
         network_(job.topology, clock.options, routes.longest) {}
 
-  const MessageNetwork& network() const { return network_; }
+  const sim::MessageNetwork& network() const { return network_; }
 
   void send(std::uint32_t id, const Transfer& transfer, double /*now*/) override {
     const std::uint64_t flits =
@@ -83,7 +83,7 @@ class FlitReplay final : public Transport {
   const FlitClock& clock_;
   const GivenRoutes& routes_;
   const Watch& watch_;
-  MessageNetwork network_;
+  sim::MessageNetwork network_;
   EventQueue arrivals_;
   std::uint64_t in_flight_ = 0;
 };

@@ -15,7 +15,7 @@ void require_ring(const Job& job) {
   for (Rank rank = 0; rank < ring.size(); ++rank) {
     ring[rank] = {job.terminals[rank], job.terminals[(rank + 1) % ring.size()], 1};
   }
-  require_connected(job.topology, Demand(job.topology.terminals().size(), std::move(ring)));
+  traffic::require_connected(job.topology, Demand(job.topology.terminals().size(), std::move(ring)));
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ Job job_from(const Settings& settings, const Topology& topology, Rank ranks, std
                     .hop_latency = settings.number("hop-latency-ns", 0, 1e9) * nanosecond,
                     .overhead = settings.number("overhead-ns", 0, 1e9) * nanosecond,
                     .reduce_time = settings.number("reduce-ns-per-byte", 0, 1e6) * nanosecond};
-  Job job{topology, place(topology, ranks, settings.text("placement"), seed), costs};
+  Job job{topology, traffic::place(topology, ranks, settings.text("placement"), seed), costs};
   require_ring(job);
   return job;
 }

@@ -155,7 +155,7 @@ class BufferedPackets final : public Transport {
   }
 
   /// The bytes that wait for the channels, but for one packet on each: a steady stream is no queue.
-  double queued(const Path& path, const Packet& packet, double now) const {
+  double queued(const routing::Path& path, const Packet& packet, double now) const {
     double bytes = 0;
     for (const ChannelId channel : path) {
       const Link& link = links_[channel];
@@ -169,7 +169,7 @@ class BufferedPackets final : public Transport {
     path_.clear();
     for (std::uint32_t state = source; state != destination;) {
       const auto arcs = routes_.next_hops(state, destination);
-      const PathDag::Arc* arc = arcs.data();
+      const routing::PathDag::Arc* arc = arcs.data();
       for (; arc != &arcs.back() && place >= arc->chance; ++arc) place -= arc->chance;
       place /= arc->chance;
       path_.push_back(arc->channel);
@@ -261,7 +261,7 @@ class BufferedPackets final : public Transport {
   const Job& job_;
   PairRoutes& routes_;
   const Watch& watch_;
-  RouteRules rules_;
+  sim::RouteRules rules_;
   std::uint64_t seed_;
   Random random_;
   std::uint32_t flit_bytes_;
@@ -273,8 +273,8 @@ class BufferedPackets final : public Transport {
   std::vector<std::uint32_t> changed_;  ///< Buffers that may now admit a packet.
   RadixQueue heads_;
   EventQueue arrivals_;
-  Path path_;
-  Path detour_;
+  routing::Path path_;
+  routing::Path detour_;
   std::vector<std::uint16_t> classes_;
   std::uint64_t moves_ = 0;
 };

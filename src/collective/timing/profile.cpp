@@ -11,7 +11,7 @@
 namespace loadline::collective {
 
 Profile Profiler::profile(const Schedule& schedule, bool with_lp) {
-  const bool always_detours = is_oblivious(options_.routing) && options_.routing != Routing::min;
+  const bool always_detours = routing::is_oblivious(options_.routing) && options_.routing != Routing::min;
   const bool may_detour = with_lp && options_.routing != Routing::min;
   Profile profile{.stopped = true};
   std::vector<Message> messages;
@@ -48,7 +48,7 @@ Profile Profiler::profile(const Schedule& schedule, bool with_lp) {
 std::optional<FabricLoad> Profiler::follow(std::span<const Message> messages, const Schedule::Run& run, bool draws,
                                            Profile& profile) {
   Random random(options_.seed, run.first);
-  Path path;
+  routing::Path path;
   Footprint drawn;
   for (std::size_t index = 0; index < messages.size(); ++index) {
     if (index % 256 == 0 && watch_.should_stop()) return std::nullopt;

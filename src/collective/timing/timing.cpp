@@ -20,7 +20,7 @@ constexpr double most_flow_crossings = 1 << 24;
 constexpr Rank most_flow_tree_ranks = 1 << 15;
 
 TimingOptions with_modelled_routing(TimingOptions options) {
-  options.routing.routing = bounding_routing(options.routing.routing);
+  options.routing.routing = routing::bounding_routing(options.routing.routing);
   return options;
 }
 
@@ -55,8 +55,8 @@ class Timer {
     summarise(std::move(profile.steps), timing);
     if (routes_.routing() != options_.routing.routing) {
       timing.notes.push_back(fmt::format("Only the simulator has {}, so the model uses {}.",
-                                         name_of(routing_choices, options_.routing.routing),
-                                         name_of(routing_choices, routes_.routing())));
+                                         name_of(routing::routing_choices, options_.routing.routing),
+                                         name_of(routing::routing_choices, routes_.routing())));
     }
     if (options_.simulate && !timing.stopped) {
       timing.replay = replay_flits(job_, schedule, timing.messages, options_, watch_, timing.notes);

@@ -86,7 +86,7 @@ std::optional<double> run_ranks(const Job& job, const Schedule& schedule, std::u
                                 const Watch& watch);
 
 struct GivenRoutes {
-  std::function<const Path&(Rank, Rank)> of;  ///< If empty, the routing chooses.
+  std::function<const routing::Path&(Rank, Rank)> of;  ///< If empty, the routing chooses.
   std::uint32_t longest = 0;
 };
 

@@ -6,7 +6,7 @@
 #include "report/charts/charts.hpp"
 #include "report/charts/scale.hpp"
 
-namespace loadline {
+namespace loadline::charts {
 namespace {
 
 constexpr double bar_height = 15;
@@ -22,13 +22,13 @@ std::vector<std::string> distinct_names(std::span<const Bar> bars, std::string B
 
 double widest_label(const std::vector<std::string>& names) {
   double width = 0;
-  for (const std::string& name : names) width = std::max(width, text_width(charts::shortened(name)));
+  for (const std::string& name : names) width = std::max(width, text_width(shortened(name)));
   return width;
 }
 
 double bar_end(const Bar& bar) { return bar.spread ? std::max(bar.spread->high, bar.value) : bar.value; }
 
-void draw_bar(Svg& svg, const charts::Scale& scale, const Bar& bar, double top, const std::string& colour) {
+void draw_bar(Svg& svg, const Scale& scale, const Bar& bar, double top, const std::string& colour) {
   const auto [left, right] = std::minmax({scale.pixel(0), scale.pixel(bar.value)});
   svg.shape("rect", {{"x", left}, {"y", top}, {"width", right - left}, {"height", bar_height - 2}, {"fill", colour}},
             fmt::format("{} {}: {:.5g}", bar.group, bar.series, bar.value));
@@ -53,12 +53,12 @@ Figure draw_bars(const std::string& title, const std::string& axis_label, std::s
   std::vector<double> ends;
   for (const Bar& bar : shown) ends.insert(ends.end(), {bar.value, bar_end(bar)});
 
-  charts::Frame frame{.left = widest_label(groups) + 22, .top = 36};
+  Frame frame{.left = widest_label(groups) + 22, .top = 36};
   frame.right = frame.left + 420;
   frame.bottom = frame.top + shown.size() * bar_height + groups.size() * group_gap;
   const double legend_left = frame.right + 50;
   Svg svg(std::max(legend_left + 26 + widest_label(series), 1.15 * text_width(title) + 24), frame.bottom + 48, title);
-  const charts::Scale scale({}, ends, frame.left, frame.right);
+  const Scale scale({}, ends, frame.left, frame.right);
   draw_title_and_x_axis(svg, frame, title, scale, axis_label);
 
   double top = frame.top + group_gap / 2;
@@ -69,16 +69,16 @@ Figure draw_bars(const std::string& title, const std::string& axis_label, std::s
       draw_bar(svg, scale, bar, top, series_colour(std::ranges::find(series, bar.series) - series.begin()));
       top += bar_height;
     }
-    svg.text(frame.left - 8, (group_top + top) / 2 + 3, charts::shortened(group), {{"text-anchor", "end"}});
+    svg.text(frame.left - 8, (group_top + top) / 2 + 3, shortened(group), {{"text-anchor", "end"}});
     top += group_gap;
   }
   for (std::size_t index = 0; index < series.size(); ++index) {
     if (series[index].empty()) continue;
     const double y = frame.top + group_gap / 2 + index * bar_height;
     svg.shape("rect", {{"x", legend_left}, {"y", y}, {"width", 12}, {"height", 12}, {"fill", series_colour(index)}});
-    svg.text(legend_left + 18, y + 10, charts::shortened(series[index]));
+    svg.text(legend_left + 18, y + 10, shortened(series[index]));
   }
   return {title, std::move(svg).finish()};
 }
 
-}  // namespace loadline
+}  // namespace loadline::charts

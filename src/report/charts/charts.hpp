@@ -8,7 +8,7 @@
 #include "report/charts/svg.hpp"
 
 // Values that are not finite, or not positive on a logarithmic axis, are left out of every chart.
-namespace loadline {
+namespace loadline::charts {
 
 struct Axis {
   std::string label;  ///< With its unit, such as "Latency (cycles)".
@@ -77,4 +77,4 @@ struct Bar {
 /// Horizontal bars from zero, which leave room for long names. Groups and series keep their order of appearance.
 Figure draw_bars(const std::string& title, const std::string& axis_label, std::span<const Bar> bars);
 
-}  // namespace loadline
+}  // namespace loadline::charts

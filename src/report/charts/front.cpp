@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace loadline {
+namespace loadline::charts {
 
 Figure draw_front(const std::string& title, const Axis& x, const Axis& y, std::span<const Contender> contenders) {
   Plot plot{title, x, y};
@@ -22,4 +22,4 @@ Figure draw_front(const std::string& title, const Axis& x, const Axis& y, std::s
   return draw_plot(plot);
 }
 
-}  // namespace loadline
+}  // namespace loadline::charts

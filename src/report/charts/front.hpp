@@ -2,7 +2,7 @@
 
 #include "report/charts/charts.hpp"
 
-namespace loadline {
+namespace loadline::charts {
 
 struct Contender {
   std::string kind;  ///< Contenders of one kind share a colour.
@@ -12,4 +12,4 @@ struct Contender {
 /// A scatter plot, with a labelled staircase through the points that no other point beats on both axes.
 Figure draw_front(const std::string& title, const Axis& x, const Axis& y, std::span<const Contender> contenders);
 
-}  // namespace loadline
+}  // namespace loadline::charts

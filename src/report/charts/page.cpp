@@ -11,7 +11,7 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 
-namespace loadline {
+namespace loadline::charts {
 namespace {
 
 /// Browsers take many seconds to lay out more.
@@ -178,4 +178,4 @@ void write_requested_page(const Settings& settings, const std::string& title, co
   write_file(settings.text("report"), [&](std::ostream& out) { write_page(out, title, report, figures); });
 }
 
-}  // namespace loadline
+}  // namespace loadline::charts

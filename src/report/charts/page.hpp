@@ -8,7 +8,7 @@
 #include "report/charts/svg.hpp"
 #include "report/report.hpp"
 
-namespace loadline {
+namespace loadline::charts {
 
 /// One HTML page that needs nothing else: the report's fields and notes, the figures, each with a button that saves it
 /// as SVG, and the report's tables, which sort and filter. It shows what `write_text` shows.
@@ -22,4 +22,4 @@ void require_page_folder(const Settings& settings, std::string_view key = "repor
 void write_requested_page(const Settings& settings, const std::string& title, const Report& report,
                           std::span<const Figure> figures);
 
-}  // namespace loadline
+}  // namespace loadline::charts

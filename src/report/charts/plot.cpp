@@ -6,11 +6,9 @@
 #include "report/charts/charts.hpp"
 #include "report/charts/scale.hpp"
 
-namespace loadline {
+namespace loadline::charts {
 namespace {
 
-using charts::Frame;
-using charts::Scale;
 using Style = Series::Style;
 
 constexpr Frame plot_frame{.left = 78, .right = 600, .top = 38, .bottom = 350};
@@ -119,7 +117,7 @@ class Painter {
   void draw_labels(const std::vector<PlotPoint>& points) {
     double ceiling = plot_frame.bottom;
     for (const PlotPoint& point : points) {
-      const std::string label = charts::shortened(point.label);
+      const std::string label = shortened(point.label);
       ceiling = std::min(y_.pixel(point.y) - 7, ceiling - 12);
       const double end = std::max(x_.pixel(point.x) - 3, plot_frame.left + 0.85 * text_width(label));
       if (ceiling > plot_frame.top - 8) svg_.text(end, ceiling, label, {{"text-anchor", "end"}, {"font-size", 10.5}});
@@ -153,7 +151,7 @@ void draw_legend_entry(Svg& svg, const Series& series, std::size_t colour, doubl
   const double x = plot_frame.right + 22;
   if (is_joined(series)) svg.line(x, y, x + 22, y, stroke_of(series, colour));
   if (is_marked(series) || series.style == Style::column) draw_mark(svg, x + 11, y, colour);
-  svg.text(x + 28, y + 4, charts::shortened(series.name));
+  svg.text(x + 28, y + 4, shortened(series.name));
 }
 
 }  // namespace
@@ -163,7 +161,7 @@ Figure draw_plot(const Plot& plot) {
   double legend_bottom = plot_frame.top;
   for (const Series& series : plot.series) {
     if (series.name.empty()) continue;
-    width = std::max(width, plot_frame.right + 62 + text_width(charts::shortened(series.name)));
+    width = std::max(width, plot_frame.right + 62 + text_width(shortened(series.name)));
     legend_bottom += legend_step;
   }
   Svg svg(width, std::max(plot_frame.bottom + 48, legend_bottom + 8), plot.title);
@@ -193,7 +191,7 @@ Figure draw_histogram(const std::string& title, const std::string& axis_label, c
   if (!finite.empty()) {
     const auto [least, most] = std::ranges::minmax(finite);
     const double range = most - least > 1e-6 * std::abs(most) ? most - least : std::max(std::abs(most), 1.0);
-    const double step = charts::round_step(range / std::max<double>(bins, 1));
+    const double step = round_step(range / std::max<double>(bins, 1));
     const double first = std::floor(least / step + 1e-9) * step;
     const auto bin_of = [&](double value) {
       return static_cast<std::size_t>(std::max(0.0, (value - first) / step + 1e-9));
@@ -209,4 +207,4 @@ Figure draw_histogram(const std::string& title, const std::string& axis_label, c
   return draw_plot({title, {.label = axis_label, .from_zero = false}, {counted}, {columns}, std::move(limits)});
 }
 
-}  // namespace loadline
+}  // namespace loadline::charts

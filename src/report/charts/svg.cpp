@@ -6,7 +6,7 @@
 #include <boost/locale/encoding_utf.hpp>
 #include <cmath>
 
-namespace loadline {
+namespace loadline::charts {
 
 std::string escaped(std::string_view text) {
   std::string safe;
@@ -91,4 +91,4 @@ std::string Svg::finish() && {
   return std::move(markup_);
 }
 
-}  // namespace loadline
+}  // namespace loadline::charts

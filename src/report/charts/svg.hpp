@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace loadline {
+namespace loadline::charts {
 
 /// `text` as it must stand in HTML or SVG, in content or a quoted attribute, to stay text.
 std::string escaped(std::string_view text);
@@ -56,4 +56,4 @@ struct Figure {
   std::string caption;  ///< Shown below the picture on a page; may be empty.
 };
 
-}  // namespace loadline
+}  // namespace loadline::charts

@@ -8,8 +8,7 @@
 #include "report/pictures/sheet.hpp"
 #include "report/pictures/strands.hpp"
 
-namespace loadline {
-namespace pictures {
+namespace loadline::pictures {
 namespace {
 
 constexpr double unused_below = 1e-9;
@@ -60,11 +59,11 @@ class FlowPainter {
     }
   }
 
-  Figure draw(const std::string& subject) const {
+  charts::Figure draw(const std::string& subject) const {
     const std::string title =
         fmt::format("Paths from router {} to router {}", short_name(flow_.source), short_name(flow_.destination));
     const std::string caption = layout_.caption + " Width shows how many flits cross a line, for each 100 of the flow.";
-    return draw_sheet({title, subject, layout_.height + 50, caption}, [&](Svg& svg) {
+    return draw_sheet({title, subject, layout_.height + 50, caption}, [&](charts::Svg& svg) {
       draw_backdrop(svg, layout_);
       for (std::size_t index = 0; index < lines_.size(); ++index) draw_view(svg, layout_.views[index], lines_[index]);
       draw_legend(svg, layout_.height + 14);
@@ -81,9 +80,9 @@ class FlowPainter {
   double width_of(double crossings) const {
     return std::max(0.4, std::round(5 * widest_ * std::sqrt(crossings / most_)) / 5);
   }
-  static std::string colour_of(bool minimal) { return series_colour(minimal ? minimal_series : other_series); }
+  static std::string colour_of(bool minimal) { return charts::series_colour(minimal ? minimal_series : other_series); }
 
-  void draw_view(Svg& svg, const View& view, std::span<const Line> lines) const {
+  void draw_view(charts::Svg& svg, const View& view, std::span<const Line> lines) const {
     draw_unused(svg, view);
     draw_failures(svg, topology_, view);
     for (const bool minimal : {false, true}) draw_part(svg, view, lines, minimal);
@@ -108,7 +107,7 @@ class FlowPainter {
     tag(destination, -source_side, "destination");
   }
 
-  void draw_unused(Svg& svg, const View& view) const {
+  void draw_unused(charts::Svg& svg, const View& view) const {
     const std::vector<double> zeros(topology_.channels().size());
     std::string path;
     for (const Strand& strand : strands_of(topology_, view, zeros, Directions::together)) {
@@ -119,7 +118,7 @@ class FlowPainter {
   }
 
   /// Minimal paths keep to the middle of a link, and the others to its right, so that neither hides the other.
-  void draw_part(Svg& svg, const View& view, std::span<const Line> lines, bool minimal) const {
+  void draw_part(charts::Svg& svg, const View& view, std::span<const Line> lines, bool minimal) const {
     std::vector<Strand> strands;
     for (const Line& line : lines) {
       if (line.minimal == minimal) strands.push_back(line.strand);
@@ -147,7 +146,7 @@ class FlowPainter {
     svg.close();
   }
 
-  void draw_legend(Svg& svg, double top) const {
+  void draw_legend(charts::Svg& svg, double top) const {
     double y = top;
     for (const bool minimal : {true, false}) {
       const double share = (minimal ? flow_.minimal : flow_.other).share;
@@ -175,15 +174,14 @@ class FlowPainter {
 };
 
 }  // namespace
-}  // namespace pictures
 
-Figure draw_flow(const Topology& topology, const FlowPaths& flow, const std::string& subject) {
+charts::Figure draw_flow(const Topology& topology, const FlowPaths& flow, const std::string& subject) {
   for (const FlowPart* part : {&flow.minimal, &flow.other}) {
     ensure(part->crossings.empty() || part->crossings.size() == topology.channels().size(),
            "a flow needs its crossings of each channel");
   }
   ensure(std::max(flow.source, flow.destination) < topology.routers(), "a flow runs between routers");
-  return pictures::FlowPainter(topology, flow).draw(subject);
+  return FlowPainter(topology, flow).draw(subject);
 }
 
-}  // namespace loadline
+}  // namespace loadline::pictures

@@ -8,8 +8,7 @@
 #include "report/pictures/pictures.hpp"
 #include "report/pictures/sheet.hpp"
 
-namespace loadline {
-namespace pictures {
+namespace loadline::pictures {
 namespace {
 
 constexpr std::size_t load_bins = 20;
@@ -36,10 +35,9 @@ std::vector<ClassCounts> count_by_class(const Topology& topology, std::span<cons
 }
 
 }  // namespace
-}  // namespace pictures
 
-Figure draw_load_histogram(const Topology& topology, std::span<const double> loads, const std::string& subject) {
-  using namespace pictures;
+charts::Figure draw_load_histogram(const Topology& topology, std::span<const double> loads,
+                                   const std::string& subject) {
   ensure(loads.size() == topology.channels().size(), "a histogram needs one load for each channel");
   const std::vector<ClassCounts> classes = count_by_class(topology, loads);
   std::array<double, load_bins> totals{};
@@ -53,7 +51,7 @@ Figure draw_load_histogram(const Topology& topology, std::span<const double> loa
   const charts::Scale y({}, std::array{std::max(2.0, std::ranges::max(totals))}, frame.bottom, frame.top);
   const std::string caption =
       fmt::format("The {} channels carry {:.3g}% of their capacity on average.", loads.size(), 100 * mean);
-  return draw_sheet({"Histogram of channel loads", subject, frame.bottom + 46, caption}, [&](Svg& svg) {
+  return draw_sheet({"Histogram of channel loads", subject, frame.bottom + 46, caption}, [&](charts::Svg& svg) {
     draw_y_axis(svg, frame, y, "Channels");
     draw_title_and_x_axis(svg, frame, "", x, "Load (% of the channel's capacity)");
     for (std::size_t bin = 0; bin < load_bins; ++bin) {
@@ -70,7 +68,7 @@ Figure draw_load_histogram(const Topology& topology, std::span<const double> loa
              {"y", top},
              {"width", width},
              {"height", y.pixel(below) - top},
-             {"fill", series_colour(index)}},
+             {"fill", charts::series_colour(index)}},
             fmt::format("{}, {}% to {}%: {}", classes[index].name, bin * bin_percent, (bin + 1) * bin_percent, count));
         below += count;
       }
@@ -84,11 +82,12 @@ Figure draw_load_histogram(const Topology& topology, std::span<const double> loa
     }
     for (std::size_t index = 0; classes.size() > 1 && index < classes.size(); ++index) {
       const double top = frame.top + 20 * index;
-      svg.shape("rect",
-                {{"x", frame.right + 20}, {"y", top}, {"width", 12}, {"height", 12}, {"fill", series_colour(index)}});
+      svg.shape(
+          "rect",
+          {{"x", frame.right + 20}, {"y", top}, {"width", 12}, {"height", 12}, {"fill", charts::series_colour(index)}});
       svg.text(frame.right + 38, top + 10, charts::shortened(classes[index].name));
     }
   });
 }
 
-}  // namespace loadline
+}  // namespace loadline::pictures

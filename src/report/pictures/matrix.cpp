@@ -7,8 +7,7 @@
 #include "report/pictures/pictures.hpp"
 #include "report/pictures/sheet.hpp"
 
-namespace loadline {
-namespace pictures {
+namespace loadline::pictures {
 namespace {
 
 /// Cells keep to the borders of groups, or else of routers, so that a pattern's blocks stay sharp.
@@ -42,10 +41,10 @@ std::map<int, std::string> cell_runs(const TrafficCells& cells, double most) {
   return runs;
 }
 
-void draw_matrix_axes(Svg& svg, const TrafficCells& cells, Point corner, double cell) {
+void draw_matrix_axes(charts::Svg& svg, const TrafficCells& cells, Point corner, double cell) {
   const double side = cell * cells.side();
   std::uint32_t stride = 1;
-  while (stride * cell < 12 + text_width(std::to_string(cells.terminals()))) stride *= 2;
+  while (stride * cell < 12 + charts::text_width(std::to_string(cells.terminals()))) stride *= 2;
   for (std::uint32_t index = 0; index < cells.side(); index += stride) {
     const std::string first = std::to_string(index * cells.cell_size());
     const double along = (index + 0.5) * cell;
@@ -58,17 +57,16 @@ void draw_matrix_axes(Svg& svg, const TrafficCells& cells, Point corner, double 
       "rect",
       {{"x", corner.x}, {"y", corner.y}, {"width", side}, {"height", side}, {"fill", "none"}, {"stroke", quiet_ink}});
   svg.text(corner.x + side / 2, corner.y - 28, "Receiving terminal", {{"text-anchor", "middle"}});
-  svg.text(-corner.y - side / 2, corner.x - 22 - text_width(std::to_string(cells.terminals())), "Sending terminal",
-           {{"text-anchor", "middle"}, {"transform", "rotate(-90)"}});
+  svg.text(-corner.y - side / 2, corner.x - 22 - charts::text_width(std::to_string(cells.terminals())),
+           "Sending terminal", {{"text-anchor", "middle"}, {"transform", "rotate(-90)"}});
 }
 
 }  // namespace
-}  // namespace pictures
 
 TrafficCells::TrafficCells(const Topology& topology)
     : terminals_(topology.terminals().size()),
-      cell_size_(pictures::cell_size_for(topology)),
-      side_(pictures::pieces_of(terminals_, cell_size_)),
+      cell_size_(cell_size_for(topology)),
+      side_(pieces_of(terminals_, cell_size_)),
       sums_(side_ * side_) {}
 
 void TrafficCells::add(Range sources, Range destinations, double rate) {
@@ -88,8 +86,7 @@ double TrafficCells::rate(std::uint32_t row, std::uint32_t column) const {
   return sums_[row * side_ + column] / std::min(cell_size_, terminals_ - row * cell_size_);
 }
 
-Figure draw_matrix(const TrafficCells& cells, const std::string& subject) {
-  using namespace pictures;
+charts::Figure draw_matrix(const TrafficCells& cells, const std::string& subject) {
   double most = 0;
   for (std::uint32_t index = 0; index < cells.side() * cells.side(); ++index) {
     most = std::max(most, cells.rate(index / cells.side(), index % cells.side()));
@@ -104,12 +101,12 @@ Figure draw_matrix(const TrafficCells& cells, const std::string& subject) {
                 "A cell is {0} terminals by {0}, and shows what the mean sender of its row sends to all the "
                 "terminals of its column. White is no traffic.",
                 cells.cell_size());
-  return draw_sheet({"Traffic matrix", subject, bottom + 54, caption}, [&](Svg& svg) {
+  return draw_sheet({"Traffic matrix", subject, bottom + 54, caption}, [&](charts::Svg& svg) {
     svg.open("g", {{"class", "cells"},
                    {"transform", fmt::format("translate({}) scale({})", coordinates(corner), cell)},
                    {"shape-rendering", "crispEdges"}});
     for (const auto& [step, path] : cell_runs(cells, most)) {
-      svg.shape("path", {{"d", path}, {"stroke", heat_colour(1.0 * step / heat_steps)}});
+      svg.shape("path", {{"d", path}, {"stroke", charts::heat_colour(1.0 * step / heat_steps)}});
     }
     svg.close();
     draw_matrix_axes(svg, cells, corner, cell);
@@ -117,4 +114,4 @@ Figure draw_matrix(const TrafficCells& cells, const std::string& subject) {
   });
 }
 
-}  // namespace loadline
+}  // namespace loadline::pictures

@@ -7,8 +7,7 @@
 #include "report/pictures/sheet.hpp"
 #include "report/pictures/strands.hpp"
 
-namespace loadline {
-namespace pictures {
+namespace loadline::pictures {
 namespace {
 
 /// A solver leaves traces of load that mean nothing.
@@ -16,7 +15,9 @@ constexpr double idle_below = 1e-6;
 
 int colour_rank(const Strand& strand) { return strand.peak < idle_below ? -1 : heat_step(strand.peak); }
 
-std::string rank_colour(int rank) { return rank < 0 ? std::string(idle_colour) : heat_colour(1.0 * rank / heat_steps); }
+std::string rank_colour(int rank) {
+  return rank < 0 ? std::string(idle_colour) : charts::heat_colour(1.0 * rank / heat_steps);
+}
 
 std::string strand_tooltip(const Topology& topology, const Strand& strand) {
   std::string busiest = fmt::format("{}: {:.1f}%", topology.channel_name(strand.peak_channel), 100 * strand.peak);
@@ -39,7 +40,7 @@ bool has_room_for_arrows(const View& view, std::span<const Strand> strands) {
 }
 
 /// Draws the busiest lines last and widest, so that they show, and so that load reads without colour too.
-void draw_loaded_lines(Svg& svg, const Topology& topology, const View& view, std::vector<Strand> strands,
+void draw_loaded_lines(charts::Svg& svg, const Topology& topology, const View& view, std::vector<Strand> strands,
                        Directions directions) {
   std::erase_if(strands, [](const Strand& strand) { return strand.from == strand.to; });
   std::ranges::stable_sort(strands, {}, colour_rank);
@@ -79,7 +80,7 @@ std::vector<std::string> inner_colours(const Layout& layout, const View& view, s
   return fills;
 }
 
-void draw_load_legend(Svg& svg, const Topology& topology, double top) {
+void draw_load_legend(charts::Svg& svg, const Topology& topology, double top) {
   const auto [least, most] = topology.channels().empty()
                                  ? std::ranges::minmax_result<Channel>{}
                                  : std::ranges::minmax(topology.channels(), {}, &Channel::capacity);
@@ -95,10 +96,8 @@ void draw_load_legend(Svg& svg, const Topology& topology, double top) {
 }
 
 }  // namespace
-}  // namespace pictures
 
-Figure draw_network(const Topology& topology, std::span<const double> loads, const std::string& subject) {
-  using namespace pictures;
+charts::Figure draw_network(const Topology& topology, std::span<const double> loads, const std::string& subject) {
   ensure(loads.size() == topology.channels().size(), "a picture needs one load for each channel");
   std::vector<double> shares(loads.size());
   for (ChannelId id = 0; id < loads.size(); ++id)
@@ -133,7 +132,7 @@ Figure draw_network(const Topology& topology, std::span<const double> loads, con
   if (fills_dots) caption += " A dot's colour shows the busiest channel inside it.";
   if (topology.parts().intact && merges_channels) caption += " A cross alone marks where some of the links failed.";
 
-  return draw_sheet({"Channel loads", subject, layout.height + 66, caption}, [&](Svg& svg) {
+  return draw_sheet({"Channel loads", subject, layout.height + 66, caption}, [&](charts::Svg& svg) {
     draw_backdrop(svg, layout);
     for (std::size_t index = 0; index < strands.size(); ++index) {
       const View& view = layout.views[index];
@@ -146,4 +145,4 @@ Figure draw_network(const Topology& topology, std::span<const double> loads, con
   });
 }
 
-}  // namespace loadline
+}  // namespace loadline::pictures

@@ -9,13 +9,13 @@
 
 // Pictures of one network. Each explains itself, and merges routers or terminals where there are too many to tell
 // apart. `subject` is the line under the title, such as the traffic and the routing.
-namespace loadline {
+namespace loadline::pictures {
 
 /// The network in its natural layout. `loads` holds each channel's flits per cycle.
-Figure draw_network(const Topology& topology, std::span<const double> loads, const std::string& subject);
+charts::Figure draw_network(const Topology& topology, std::span<const double> loads, const std::string& subject);
 
 /// How many channels of each class carry what share of their capacity.
-Figure draw_load_histogram(const Topology& topology, std::span<const double> loads, const std::string& subject);
+charts::Figure draw_load_histogram(const Topology& topology, std::span<const double> loads, const std::string& subject);
 
 /// The part of a flow that takes one kind of path.
 struct FlowPart {
@@ -31,7 +31,7 @@ struct FlowPaths {
   std::string other_name = "Valiant";
 };
 
-Figure draw_flow(const Topology& topology, const FlowPaths& flow, const std::string& subject);
+charts::Figure draw_flow(const Topology& topology, const FlowPaths& flow, const std::string& subject);
 
 /// Terminal-to-terminal rates, summed into few enough cells to draw.
 class TrafficCells {
@@ -60,6 +60,6 @@ class TrafficCells {
   std::vector<double> sums_;
 };
 
-Figure draw_matrix(const TrafficCells& cells, const std::string& subject);
+charts::Figure draw_matrix(const TrafficCells& cells, const std::string& subject);
 
-}  // namespace loadline
+}  // namespace loadline::pictures

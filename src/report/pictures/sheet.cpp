@@ -16,7 +16,7 @@ std::vector<std::string> wrapped_lines(const std::string& text) {
     lines.emplace_back();
     for (const std::string_view piece : split(paragraph, ' ')) {
       const std::string word = charts::shortened(std::string(piece));
-      if (text_width(lines.back()) + text_width(word) > sheet_width) lines.emplace_back();
+      if (charts::text_width(lines.back()) + charts::text_width(word) > sheet_width) lines.emplace_back();
       lines.back().append(lines.back().empty() ? "" : " ").append(word);
     }
   }
@@ -25,13 +25,13 @@ std::vector<std::string> wrapped_lines(const std::string& text) {
 
 }  // namespace
 
-Figure draw_sheet(const Sheet& sheet, const std::function<void(Svg&)>& draw) {
+charts::Figure draw_sheet(const Sheet& sheet, const std::function<void(charts::Svg&)>& draw) {
   constexpr double line_height = 16;
   const auto subject = wrapped_lines(sheet.subject);
   const auto caption = wrapped_lines(sheet.caption);
   const double top = 38 + line_height * subject.size();
   const double bottom = std::ceil(top + sheet.height);
-  Svg svg(sheet_width, bottom + line_height * caption.size() + 14, sheet.title + ". " + sheet.subject);
+  charts::Svg svg(sheet_width, bottom + line_height * caption.size() + 14, sheet.title + ". " + sheet.subject);
   const auto write = [&](const std::vector<std::string>& lines, double y) {
     for (const std::string& line : lines) {
       svg.text(sheet_margin, y += line_height, line, {{"fill", quiet_ink}, {"font-size", 11.5}});
@@ -48,13 +48,13 @@ Figure draw_sheet(const Sheet& sheet, const std::function<void(Svg&)>& draw) {
 
 int heat_step(double share) { return std::lround(std::clamp(share, 0.0, 1.0) * heat_steps); }
 
-void draw_colour_bar(Svg& svg, Point corner, const std::string& label, double most, std::string_view unit) {
+void draw_colour_bar(charts::Svg& svg, Point corner, const std::string& label, double most, std::string_view unit) {
   constexpr double step_width = 7;
   svg.text(corner.x, corner.y + 12, label);
   svg.open("g", {{"shape-rendering", "crispEdges"}, {"stroke-width", 12}});
   for (int step = 0; step <= heat_steps; ++step) {
     const std::string path = fmt::format("M{}h{}", coordinates(corner + Point{step * step_width, 25}), step_width);
-    svg.shape("path", {{"d", path}, {"stroke", heat_colour(1.0 * step / heat_steps)}});
+    svg.shape("path", {{"d", path}, {"stroke", charts::heat_colour(1.0 * step / heat_steps)}});
   }
   svg.close();
   for (int quarter = 0; quarter <= 4; ++quarter) {

@@ -22,14 +22,14 @@ struct Sheet {
 };
 
 /// `draw` works from y = 0 down. The caption is part of the picture, so that it travels with the file.
-Figure draw_sheet(const Sheet& sheet, const std::function<void(Svg&)>& draw);
+charts::Figure draw_sheet(const Sheet& sheet, const std::function<void(charts::Svg&)>& draw);
 
 /// Colours come in this many steps above zero, so that shapes of one colour can share an element.
 inline constexpr int heat_steps = 40;
 int heat_step(double share);
 
 /// The colours of the values from 0 to `most`, under `label`. It takes 300 by 50 pixels.
-void draw_colour_bar(Svg& svg, Point corner, const std::string& label, double most, std::string_view unit);
+void draw_colour_bar(charts::Svg& svg, Point corner, const std::string& label, double most, std::string_view unit);
 
 /// "x y", to a tenth of a pixel.
 std::string coordinates(Point point);

@@ -19,7 +19,7 @@ std::string cross_at(Point at, double arm) {
   return fmt::format("M{0}l{1} {1}m0 -{1}l-{1} {1}", coordinates(at - Point{arm, arm}), 2 * arm);
 }
 
-void stroke_failures(Svg& svg, const std::string& lines, const std::string& crosses, double width) {
+void stroke_failures(charts::Svg& svg, const std::string& lines, const std::string& crosses, double width) {
   svg.open("g", {{"class", "failed"}, {"fill", "none"}, {"stroke", failure_colour}});
   if (!lines.empty()) svg.shape("path", {{"d", lines}, {"stroke-width", width}, {"stroke-dasharray", "4 3"}});
   svg.shape("path", {{"d", crosses}, {"stroke", "#fff"}, {"stroke-width", 3 * width}, {"stroke-linecap", "round"}});
@@ -58,9 +58,9 @@ std::string name_ending(const std::string& name) {
 }
 
 /// Each name below its dot or else above it, unless one has no room.
-void draw_names_beside(Svg& svg, const View& view, std::span<const std::string> names) {
+void draw_names_beside(charts::Svg& svg, const View& view, std::span<const std::string> names) {
   constexpr double size = 10;
-  const auto half_width = [&](DotId dot) { return text_width(names[dot]) * size / 24; };
+  const auto half_width = [&](DotId dot) { return charts::text_width(names[dot]) * size / 24; };
   std::vector<Point> places;
   for (DotId dot = 0; dot < names.size(); ++dot) {
     Point at{std::clamp(view.dots[dot].x, half_width(dot), sheet_width - half_width(dot)),
@@ -79,11 +79,11 @@ void draw_names_beside(Svg& svg, const View& view, std::span<const std::string> 
   for (DotId dot = 0; dot < names.size(); ++dot) draw_tag(svg, places[dot], names[dot], size, "#000");
 }
 
-void draw_router_names(Svg& svg, const Topology& topology, const View& view, std::span<const Members> members,
+void draw_router_names(charts::Svg& svg, const Topology& topology, const View& view, std::span<const Members> members,
                        std::span<const std::string> fills) {
   std::vector<std::string> names;
   for (const Members& own : members) names.push_back(name_ending(topology.router_name(own.first)));
-  const double widest = text_width(std::ranges::max(names, {}, &std::string::size)) / 12;
+  const double widest = charts::text_width(std::ranges::max(names, {}, &std::string::size)) / 12;
   const double size = std::min({11.0, 1.25 * view.radius, 1.6 * view.radius / widest});
   if (size < 6.5 || widest > 2.5) {
     if (!topology.parts().router_names.empty() && names.size() <= 64) draw_names_beside(svg, view, names);
@@ -92,7 +92,7 @@ void draw_router_names(Svg& svg, const Topology& topology, const View& view, std
   svg.open("g", {{"text-anchor", "middle"}, {"font-size", std::round(10 * size) / 10}});
   for (DotId dot = 0; dot < names.size(); ++dot) {
     svg.text(std::round(10 * view.dots[dot].x) / 10, std::round(10 * view.dots[dot].y + 3.6 * size) / 10, names[dot],
-             fills[dot].empty() ? Svg::Attributes{} : Svg::Attributes{{"fill", "#fff"}});
+             fills[dot].empty() ? charts::Svg::Attributes{} : charts::Svg::Attributes{{"fill", "#fff"}});
   }
   svg.close();
 }
@@ -163,7 +163,7 @@ std::string Course::arrowhead(double width) const {
   return triangle(at(along), unit(at(along + 0.01) - at(along)));
 }
 
-void draw_failures(Svg& svg, const Topology& topology, const View& view) {
+void draw_failures(charts::Svg& svg, const Topology& topology, const View& view) {
   const TopologyParts& parts = topology.parts();
   if (!parts.intact) return;
   std::vector<double> failed(parts.intact->channels().size(), 1);
@@ -183,12 +183,12 @@ void draw_failures(Svg& svg, const Topology& topology, const View& view) {
   stroke_failures(svg, lines, crosses, few ? 1.5 : 1);
 }
 
-void draw_failure_key(Svg& svg, Point at) {
+void draw_failure_key(charts::Svg& svg, Point at) {
   stroke_failures(svg, fmt::format("M{}h32", coordinates(at)), cross_at(at + Point{16, 0}, 4), 1.5);
   svg.text(at.x + 40, at.y + 4, "failed link");
 }
 
-void draw_dots(Svg& svg, const Topology& topology, const View& view, std::span<const std::string> fills) {
+void draw_dots(charts::Svg& svg, const Topology& topology, const View& view, std::span<const std::string> fills) {
   const std::vector<Members> members = members_of(topology, view);
   const double radius = std::round(10 * view.radius) / 10;
   const bool many = view.dots.size() > 320;
@@ -201,9 +201,9 @@ void draw_dots(Svg& svg, const Topology& topology, const View& view, std::span<c
       specks += fmt::format("M{}h0", coordinates(view.dots[dot]));
       continue;
     }
-    Svg::Attributes attributes{{"cx", std::round(10 * view.dots[dot].x) / 10},
-                               {"cy", std::round(10 * view.dots[dot].y) / 10},
-                               {"r", many && own.routers == 1 ? std::max(radius, 4.5) : radius}};
+    charts::Svg::Attributes attributes{{"cx", std::round(10 * view.dots[dot].x) / 10},
+                                       {"cy", std::round(10 * view.dots[dot].y) / 10},
+                                       {"r", many && own.routers == 1 ? std::max(radius, 4.5) : radius}};
     if (!fills[dot].empty()) attributes.emplace_back("fill", fills[dot]);
     if (is_dead) attributes.insert(attributes.end(), {{"stroke", failure_colour}, {"stroke-width", 2}});
     const std::string name = "router " + topology.router_name(own.first);
@@ -218,7 +218,7 @@ void draw_dots(Svg& svg, const Topology& topology, const View& view, std::span<c
   if (!many && !merges_routers(view)) draw_router_names(svg, topology, view, members, fills);
 }
 
-void draw_backdrop(Svg& svg, const Layout& layout) {
+void draw_backdrop(charts::Svg& svg, const Layout& layout) {
   svg.open("g", {{"fill", "none"}, {"stroke", "#ececec"}, {"stroke-linecap", "round"}});
   for (const Band& band : layout.bands) svg.shape("path", {{"d", band.path}, {"stroke-width", std::round(band.width)}});
   svg.close();
@@ -234,7 +234,7 @@ void draw_backdrop(Svg& svg, const Layout& layout) {
   svg.close();
 }
 
-void draw_tag(Svg& svg, Point at, const std::string& text, double size, std::string_view colour) {
+void draw_tag(charts::Svg& svg, Point at, const std::string& text, double size, std::string_view colour) {
   const Point base{std::round(at.x), std::round(at.y + 0.36 * size)};
   svg.open("g", {{"text-anchor", "middle"}, {"font-size", size}, {"fill", colour}});
   svg.text(base.x, base.y, text, {{"stroke", "#fff"}, {"stroke-width", 3.5}, {"stroke-linejoin", "round"}});

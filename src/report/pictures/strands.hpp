@@ -49,17 +49,17 @@ class Course {
 
 /// The failed links of `topology` as dashed lines with a cross. A line that still has a working channel gets the cross
 /// alone.
-void draw_failures(Svg& svg, const Topology& topology, const View& view);
+void draw_failures(charts::Svg& svg, const Topology& topology, const View& view);
 /// A sample of that, and its name.
-void draw_failure_key(Svg& svg, Point at);
+void draw_failure_key(charts::Svg& svg, Point at);
 
 /// The view's dots, named where there is room. `fills` holds a colour for each, or "" for a plain one.
-void draw_dots(Svg& svg, const Topology& topology, const View& view, std::span<const std::string> fills);
+void draw_dots(charts::Svg& svg, const Topology& topology, const View& view, std::span<const std::string> fills);
 
 /// The layout's bands and labels.
-void draw_backdrop(Svg& svg, const Layout& layout);
+void draw_backdrop(charts::Svg& svg, const Layout& layout);
 
 /// Text with a white edge, which reads over lines.
-void draw_tag(Svg& svg, Point at, const std::string& text, double size, std::string_view colour);
+void draw_tag(charts::Svg& svg, Point at, const std::string& text, double size, std::string_view colour);
 
 }  // namespace loadline::pictures

@@ -32,7 +32,7 @@ std::string titled(const std::string& title, const Slice& panel) {
   return panel.label().empty() ? title : title + ": " + panel.label();
 }
 
-Axis axis_for(const std::string& key, const std::vector<double>& values) {
+charts::Axis axis_for(const std::string& key, const std::vector<double>& values) {
   const auto [least, most] = std::ranges::minmax(values);
   std::string label = key;
   if (key == "terminals") label = "Size (terminals)";
@@ -43,13 +43,13 @@ Axis axis_for(const std::string& key, const std::vector<double>& values) {
 }
 
 /// One line: the mean of `y` at each `x`.
-Series trace(const Slice& slice, const std::string& x, const std::string& y) {
-  Series series{slice.label()};
+charts::Series trace(const Slice& slice, const std::string& x, const std::string& y) {
+  charts::Series series{slice.label()};
   for (const Slice& at_x : slice.having(x).having(y).split_by({x})) {
     series.points.push_back(at_x.mean(y));
     series.points.back().x = at_x.numbers(x).front();
   }
-  std::ranges::sort(series.points, {}, &PlotPoint::x);
+  std::ranges::sort(series.points, {}, &charts::PlotPoint::x);
   return series;
 }
 
@@ -92,7 +92,7 @@ class Plotter {
     return panels;
   }
 
-  void add_with_spread(Figure figure) {
+  void add_with_spread(charts::Figure figure) {
     if (has(sheet_.axes, "seed") || has(sheet_.axes, "fail_seed"))
       figure.caption = "Means over the seeds; whiskers reach the least and the most.";
     plots_.figures.push_back(std::move(figure));
@@ -136,10 +136,10 @@ class Plotter {
     const Layout layout = lay_out(swept, others, x);
     for (const Slice& panel : first_few(swept.split_by(layout.panels, x))) {
       const std::string against = x == "terminals" ? "size" : x.starts_with("fail_") ? "failures" : x;
-      Plot plot{
+      charts::Plot plot{
           titled(measure.name + " against " + against, panel), axis_for(x, panel.numbers(x)), {measure.axis_label()}};
       for (const Slice& line : panel.split_by(layout.series, x)) plot.series.push_back(trace(line, x, measure.key));
-      add_with_spread(draw_plot(plot));
+      add_with_spread(charts::draw_plot(plot));
     }
     return true;
   }
@@ -150,37 +150,37 @@ class Plotter {
     std::vector<Slice> panels = rows.split_by(layout.panels);
     std::erase_if(panels, [&](const Slice& panel) { return panel.split_by(axes_).size() > most; });
     for (const Slice& panel : first_few(std::move(panels))) {
-      std::vector<Bar> bars;
+      std::vector<charts::Bar> bars;
       for (const Slice& grouped : panel.split_by({group})) {
         for (const Slice& bar : grouped.split_by(layout.series)) {
-          const PlotPoint mean = bar.mean(measure.key);
+          const charts::PlotPoint mean = bar.mean(measure.key);
           bars.push_back({grouped.label(), bar.label(), mean.y, mean.spread});
         }
       }
-      add_with_spread(draw_bars(titled(measure.name, panel), measure.axis_label(), bars));
+      add_with_spread(charts::draw_bars(titled(measure.name, panel), measure.axis_label(), bars));
     }
   }
 
   void plot_fronts(const Slice& rows, const Measure& measure) {
     if (rows.split_by({"topology"}).size() < 4) return;
     for (const Slice& panel : first_few(rows.split_by(without(axes_, "topology")))) {
-      std::vector<Contender> contenders;
+      std::vector<charts::Contender> contenders;
       for (const Slice& network : panel.split_by({"topology"})) {
-        PlotPoint point = network.mean(measure.key);
+        charts::PlotPoint point = network.mean(measure.key);
         point.x = network.mean("ports").y / network.mean("terminals").y;
         point.label = network.label();
         contenders.push_back({network.text("family"), point});
       }
-      add_with_spread(draw_front(titled(measure.name + " against cost", panel), {"Cost (router ports per terminal)"},
-                                 {measure.axis_label()}, contenders));
+      add_with_spread(charts::draw_front(titled(measure.name + " against cost", panel),
+                                         {"Cost (router ports per terminal)"}, {measure.axis_label()}, contenders));
     }
   }
 
   void plot_histograms(const std::vector<Slice>& panels, const Measure& measure) {
     for (const Slice& panel : panels) {
       const std::size_t bins = std::clamp(2 * std::sqrt(panel.size()), 8.0, 40.0);
-      plots_.figures.push_back(draw_histogram(titled("Distribution of the cases", panel), measure.axis_label(), "Cases",
-                                              panel.numbers(measure.key), bins));
+      plots_.figures.push_back(charts::draw_histogram(titled("Distribution of the cases", panel), measure.axis_label(),
+                                                      "Cases", panel.numbers(measure.key), bins));
     }
   }
 
@@ -188,21 +188,21 @@ class Plotter {
     if (all_.having("latency").size() + all_.having("model_latency").size() == 0) return;
     const Layout layout = lay_out(all_, axes_);
     for (const Slice& panel : first_few(all_.split_by(layout.panels))) {
-      Plot plot{titled("Latency against load", panel), axis_for("load", {1}), {"Mean latency (cycles)"}};
+      charts::Plot plot{titled("Latency against load", panel), axis_for("load", {1}), {"Mean latency (cycles)"}};
       std::size_t colour = 0;
       for (const Slice& line : panel.split_by(layout.series)) add_latency_lines(plot, line, colour++);
-      add_with_spread(draw_plot(plot));
+      add_with_spread(charts::draw_plot(plot));
     }
   }
 
-  static void add_latency_lines(Plot& plot, const Slice& line, std::size_t colour) {
+  static void add_latency_lines(charts::Plot& plot, const Slice& line, std::size_t colour) {
     // Past saturation, latency only measures the length of the run.
     constexpr double shown_multiple_of_least = 6;
     for (const bool modelled : {false, true}) {
-      Series series = trace(line, "load", modelled ? "model_latency" : "latency");
+      charts::Series series = trace(line, "load", modelled ? "model_latency" : "latency");
       if (series.points.empty()) continue;
       series.colour = colour;
-      series.style = modelled ? Series::Style::curve : Series::Style::line;
+      series.style = modelled ? charts::Series::Style::curve : charts::Series::Style::line;
       if (modelled) series.name += series.name.empty() ? "queueing model" : ", queueing model";
       if (series.name.empty()) series.name = "simulated";
       plot.y.most = std::max(plot.y.most.value_or(0), shown_multiple_of_least * series.points.front().y);
@@ -216,18 +216,18 @@ class Plotter {
     constexpr std::size_t most_dots = 2000;
     const Slice rows = all_.having("throughput").having("saturation");
     if (rows.size() < 2 || rows.size() > most_dots) return;
-    Plot plot{"The LP against the simulator",
-              {"Simulated saturation (flits per cycle per terminal)"},
-              {"LP throughput (flits per cycle per terminal)"}};
+    charts::Plot plot{"The LP against the simulator",
+                      {"Simulated saturation (flits per cycle per terminal)"},
+                      {"LP throughput (flits per cycle per terminal)"}};
     for (const Slice& routing : rows.split_by({"routing", "model"})) {
-      Series& dots = plot.series.emplace_back(Series{routing.label(), {}, Series::Style::dots});
+      charts::Series& dots = plot.series.emplace_back(charts::Series{routing.label(), {}, charts::Series::Style::dots});
       for (const Slice& row : routing.split_by(sheet_.axes)) {
         dots.points.push_back({.x = row.mean("saturation").y, .y = row.mean("throughput").y, .label = row.label()});
       }
     }
     const double most = std::ranges::max(rows.numbers("saturation"));
-    plot.series.push_back({"equal", {{0, 0}, {most, most}}, Series::Style::curve});
-    plots_.figures.push_back(draw_plot(plot));
+    plot.series.push_back({"equal", {{0, 0}, {most, most}}, charts::Series::Style::curve});
+    plots_.figures.push_back(charts::draw_plot(plot));
   }
 
   const Sheet& sheet_;

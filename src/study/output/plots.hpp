@@ -8,7 +8,7 @@
 namespace loadline::study {
 
 struct Plots {
-  std::vector<Figure> figures;
+  std::vector<charts::Figure> figures;
   std::size_t left_out = 0;  ///< Past the most that are drawn of one kind.
 };
 

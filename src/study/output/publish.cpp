@@ -80,12 +80,12 @@ std::string plot_file_name(const std::string& title, const std::set<std::string>
 }
 
 /// Removes the plots that the last report drew and this one does not. Other files there are the user's.
-void write_plots(const Folder& folder, const std::vector<Figure>& figures) {
+void write_plots(const Folder& folder, const std::vector<charts::Figure>& figures) {
   const std::filesystem::path plots = folder.path("plots");
   std::error_code ignored;
   std::filesystem::create_directory(plots, ignored);
   std::set<std::string> names;
-  for (const Figure& figure : figures) {
+  for (const charts::Figure& figure : figures) {
     const std::string& name = *names.insert(plot_file_name(figure.title, names)).first;
     write_file(plots / name, [&](std::ostream& out) { out << figure.svg; });
   }
@@ -134,7 +134,8 @@ Tally publish(const Folder& folder, Plan plan) {
   page.notes(tally.notes);
   page.note("Throughputs and loads are flits per cycle for the busiest sender; latencies are cycles.");
   page.table(std::move(sheet.table));
-  write_file(folder.path("report.html"), [&](std::ostream& out) { write_page(out, plan.title, page, plots.figures); });
+  write_file(folder.path("report.html"),
+             [&](std::ostream& out) { charts::write_page(out, plan.title, page, plots.figures); });
   return tally;
 }
 

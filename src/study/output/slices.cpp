@@ -40,10 +40,11 @@ std::vector<double> Slice::numbers(const std::string& key) const {
   return numbers;
 }
 
-PlotPoint Slice::mean(const std::string& key) const {
+charts::PlotPoint Slice::mean(const std::string& key) const {
   const std::vector<double> values = numbers(key);
   const auto [least, most] = std::ranges::minmax(values);
-  return {.y = std::accumulate(values.begin(), values.end(), 0.0) / values.size(), .spread = Spread{least, most}};
+  return {.y = std::accumulate(values.begin(), values.end(), 0.0) / values.size(),
+          .spread = charts::Spread{least, most}};
 }
 
 Slice Slice::having(const std::string& key) const {

@@ -23,7 +23,7 @@ class Slice {
   std::string text(const std::string& key) const;
   std::vector<double> numbers(const std::string& key) const;
   /// The mean as y, with the least and the most as its spread. The column must hold a number.
-  PlotPoint mean(const std::string& key) const;
+  charts::PlotPoint mean(const std::string& key) const;
 
   /// The rows that have a number under `key`.
   Slice having(const std::string& key) const;

@@ -15,9 +15,9 @@ bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 std::vector<std::string> files_named(std::string_view key, const std::string& value) {
   try {
-    if (key == "topology") return inspect_topology(value).files;
-    if (key == "traffic") return inspect_traffic(value).files;
-    return key == "placement" ? inspect_traffic("uniform", value).files : std::vector<std::string>();
+    if (key == "topology") return topology::inspect_topology(value).files;
+    if (key == "traffic") return traffic::inspect_traffic(value).files;
+    return key == "placement" ? traffic::inspect_traffic("uniform", value).files : std::vector<std::string>();
   } catch (const InputError&) {
     // An unknown name may yet be that of a file beside the study. If not, building it says what is wrong.
     return {value.substr(0, value.find(','))};

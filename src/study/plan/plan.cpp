@@ -50,17 +50,18 @@ void refuse_unread_keys(StudyFile& file, const Case& base) {
 void check_value(Case probe, const std::string& key, const StudyAxis::Value& value, const std::string& folder) {
   probe.set(key, value.text);
   const Settings settings = settings_of(probe, folder, {{key, value.place}});
-  const Scenario scenario = scenario_from(settings);
-  simulation_options_from(settings);
+  const analysis::Scenario scenario = analysis::scenario_from(settings);
+  sim::simulation_options_from(settings);
   const Routing routing = scenario.options.routing;
-  if (key == "routing" && probe.value("run") == "lp" && bounding_routing(routing) != routing) {
+  if (key == "routing" && probe.value("run") == "lp" && routing::bounding_routing(routing) != routing) {
     refuse("{}: only the simulator has {}; set run = \"both\"", value.place, value.text);
   }
-  if (key == "load") settings.number("load", 1e-6, most_load);
+  if (key == "load") settings.number("load", 1e-6, sim::most_load);
   try {
     if (key == "topology" || is_failure_key(key)) make_topology(scenario.topology, scenario.seed);
     if (key != "traffic" && key != "placement") return;
-    for (const std::string& path : inspect_traffic(scenario.traffic, scenario.placement).files) read_file(path);
+    for (const std::string& path : traffic::inspect_traffic(scenario.traffic, scenario.placement).files)
+      read_file(path);
   } catch (const InputError& error) {
     refuse("{}: {}", value.place, error.what());
   }

@@ -50,7 +50,7 @@ std::vector<std::string> text_values(const std::string& key, const std::string& 
     return expand_text(trimmed(text), place);
   }
   std::vector<std::string> loads;
-  for (const double load : parse_loads(text, place)) loads.push_back(number_text(load));
+  for (const double load : sim::parse_loads(text, place)) loads.push_back(number_text(load));
   return loads;
 }
 

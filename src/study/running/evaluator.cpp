@@ -38,13 +38,13 @@ std::string solver_key(const ThroughputOptions& options) {
 }
 
 /// The same for two scenarios that put the same traffic on a network.
-std::string traffic_key(const Scenario& scenario) {
-  const bool is_random = inspect_traffic(scenario.traffic, scenario.placement).uses_seed;
+std::string traffic_key(const analysis::Scenario& scenario) {
+  const bool is_random = traffic::inspect_traffic(scenario.traffic, scenario.placement).uses_seed;
   std::string key = fmt::format("{}\n{}\n{}", scenario.traffic, scenario.placement, is_random ? scenario.seed : 0);
-  if (!is_worst_case(scenario.traffic)) return key;
+  if (!analysis::is_worst_case(scenario.traffic)) return key;
   // The worst case follows the routing, and its search also the solver.
   ThroughputOptions options = scenario.options;
-  options.routing = bounding_routing(options.routing);
+  options.routing = routing::bounding_routing(options.routing);
   if (scenario.traffic.find('=') != std::string::npos)
     return fmt::format("{} {} {}", key, solver_key(options), options.seed);
   return fmt::format("{} {}", key, solver_key({.routing = options.routing, .minimal = options.minimal}));
@@ -62,18 +62,18 @@ void put_throughput(Results& results, const Throughput& solved) {
   results["throughput"] = solved.throughput;
   results["fabric_throughput"] = solved.fabric_throughput;
   if (solved.upper_bound && std::isfinite(*solved.upper_bound)) results["upper_bound"] = solved.upper_bound;
-  results["limited_by"] = name_of(limit_choices, solved.limited_by);
+  results["limited_by"] = name_of(throughput::limit_choices, solved.limited_by);
   results["mean_hops"] = solved.mean_hops;
   results["minimal_fraction"] = solved.minimal_fraction;
   results["solver"] = solved.solver;
   results["sampled"] = solved.sampled;
 }
 
-void simulate_at(Results& results, const Workload& workload, double load, const SimulationOptions& options,
+void simulate_at(Results& results, const analysis::Workload& workload, double load, const SimulationOptions& options,
                  const Watch& watch) {
   const Simulation run = simulate(workload.topology, workload.demand, load, options, watch.remaining());
   if (run.status == SimulationStatus::stopped) throw Stopped();
-  results["sim_status"] = name_of(simulation_status_choices, run.status);
+  results["sim_status"] = name_of(sim::simulation_status_choices, run.status);
   results["accepted"] = run.accepted;
   results["sim_mean_hops"] = run.mean_hops;
   if (!run.latency) return;
@@ -82,7 +82,7 @@ void simulate_at(Results& results, const Workload& workload, double load, const 
   results["latency_p99"] = run.latency->p99;
 }
 
-void search_saturation(Results& results, const Workload& workload, const SimulationOptions& options,
+void search_saturation(Results& results, const analysis::Workload& workload, const SimulationOptions& options,
                        const Watch& watch) {
   const Saturation found = find_saturation(workload.topology, workload.demand, options, watch.remaining());
   results["saturation_low"] = found.low;
@@ -93,14 +93,15 @@ void search_saturation(Results& results, const Workload& workload, const Simulat
   if (!found.deadlock.empty()) results["sim_status"] = "deadlock";
 }
 
-void model_latency_at(Results& results, const Workload& workload, double load, const SimulationOptions& options,
-                      const Watch& watch) {
-  const LatencyCurve curve = model_latency(workload.topology, workload.demand, {&load, 1}, options, watch.remaining());
+void model_latency_at(Results& results, const analysis::Workload& workload, double load,
+                      const SimulationOptions& options, const Watch& watch) {
+  const latency::LatencyCurve curve =
+      latency::model_latency(workload.topology, workload.demand, {&load, 1}, options, watch.remaining());
   if (curve.stopped()) throw Stopped();
   if (const auto& parts = curve.points.front().parts) results["model_latency"] = parts->total();
 }
 
-void put_network(Results& results, const std::string& family, const Bill& bill) {
+void put_network(Results& results, const std::string& family, const analysis::Bill& bill) {
   results["family"] = family;
   results["terminals"] = bill.terminals;
   results["routers"] = bill.routers;
@@ -150,12 +151,12 @@ Record Evaluator::evaluate(Record record) {
 void Evaluator::attempt(Record& record, bool alone) {
   const Case& subject = record.subject;
   const Settings settings = settings_of(subject, folder_);
-  const Scenario scenario = scenario_from(settings);
-  const std::string network_key =
-      fmt::format("{}\n{}", scenario.topology, inspect_topology(scenario.topology).uses_seed ? scenario.seed : 0);
+  const analysis::Scenario scenario = analysis::scenario_from(settings);
+  const std::string network_key = fmt::format(
+      "{}\n{}", scenario.topology, topology::inspect_topology(scenario.topology).uses_seed ? scenario.seed : 0);
   const auto network = networks_.get(network_key, [&] {
     const Topology topology = make_topology(scenario.topology, scenario.seed);
-    return Network{topology, bill_of(topology)};
+    return Network{topology, analysis::bill_of(topology)};
   });
   put_network(record.results, network->topology.parts().family, network->bill);
 
@@ -168,26 +169,27 @@ void Evaluator::attempt(Record& record, bool alone) {
   const std::string workload_key = fmt::format("{}\n{}", network_key, traffic_key(scenario));
   const LazyWorkload workload = [&] {
     return workloads_.get(workload_key, [&] {
-      Workload built{network->topology, build_demand(network->topology, scenario, watch.remaining())};
+      analysis::Workload built{network->topology,
+                               analysis::build_demand(network->topology, scenario, watch.remaining())};
       if (watch.should_stop()) throw Stopped();
       return built;
     });
   };
 
   if (subject.runs("lp")) solve(record, workload, scenario.options, workload_key, watch);
-  const SimulationOptions options = simulation_options_from(settings);
+  const SimulationOptions options = sim::simulation_options_from(settings);
   if (!settings.given("load")) {
     if (subject.runs("simulate")) search_saturation(record.results, *workload(), options, watch);
     return;
   }
-  const double load = settings.number("load", 0, most_load);
+  const double load = settings.number("load", 0, sim::most_load);
   if (subject.runs("simulate")) simulate_at(record.results, *workload(), load, options, watch);
   if (subject.runs("latency")) model_latency_at(record.results, *workload(), load, options, watch);
 }
 
 void Evaluator::solve(Record& record, const LazyWorkload& workload, ThroughputOptions options,
                       const std::string& workload_key, const Watch& watch) {
-  if (record.subject.value("run") != "lp") options.routing = bounding_routing(options.routing);
+  if (record.subject.value("run") != "lp") options.routing = routing::bounding_routing(options.routing);
   if (options.routing != Routing::ugal) options.model = ThroughputOptions().model;
   const auto solved = solutions_.get(fmt::format("{}\n{}", workload_key, solver_key(options)), [&] {
     const auto built = workload();

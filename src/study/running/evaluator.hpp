@@ -23,10 +23,10 @@ class Evaluator {
  private:
   struct Network {
     Topology topology;
-    Bill bill;
+    analysis::Bill bill;
   };
 
-  using LazyWorkload = std::function<std::shared_ptr<const Workload>()>;
+  using LazyWorkload = std::function<std::shared_ptr<const analysis::Workload>()>;
 
   void attempt(Record& record, bool alone);
   void solve(Record& record, const LazyWorkload& workload, ThroughputOptions options, const std::string& workload_key,
@@ -37,7 +37,7 @@ class Evaluator {
   const Watch& watch_;
   MemoryGate gate_;
   Memo<Network> networks_;
-  Memo<Workload> workloads_;
+  Memo<analysis::Workload> workloads_;
   Memo<Throughput> solutions_;
 };
 

@@ -9,7 +9,7 @@
 #include "throughput/kernels/kernel.hpp"
 #include "throughput/kernels/lanes.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 template <class Real>
@@ -275,9 +275,9 @@ class DragonflyEngine {
 
 }  // namespace
 
-std::unique_ptr<ValiantKernel> dragonfly_kernel(const Paths& paths, std::span<const Flow> flows) {
+std::unique_ptr<ValiantKernel> dragonfly_kernel(const routing::Paths& paths, std::span<const Flow> flows) {
   auto layout = lay_out_dragonfly(paths, flows);
   return layout ? std::make_unique<KernelOf<DragonflyLayout, DragonflyEngine>>(std::move(*layout)) : nullptr;
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

@@ -6,7 +6,7 @@
 #include "throughput/kernels/kernel.hpp"
 #include "throughput/kernels/lanes.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 /// The global channels from each group to each other, or nothing if the network is not wired as a dragonfly.
@@ -113,7 +113,7 @@ void arrange_flows(DragonflyLayout& layout) {
 
 }  // namespace
 
-std::optional<DragonflyLayout> lay_out_dragonfly(const Paths& paths, std::span<const Flow> flows) {
+std::optional<DragonflyLayout> lay_out_dragonfly(const routing::Paths& paths, std::span<const Flow> flows) {
   const Topology& topology = paths.topology();
   const std::uint32_t a = topology.parts().group_size;
   if (paths.set() != MinimalSet::hierarchical || topology.parts().intact || topology.routers() < 2 * a ||
@@ -132,4 +132,4 @@ std::optional<DragonflyLayout> lay_out_dragonfly(const Paths& paths, std::span<c
   return layout;
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

@@ -5,7 +5,7 @@
 
 #include "routing/paths.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 
 /// A dragonfly's wiring, with one lane for each transit group and choice of the two global links through it.
 struct DragonflyLayout {
@@ -39,6 +39,6 @@ struct DragonflyLayout {
 };
 
 /// Empty where `dragonfly_kernel` does not apply.
-std::optional<DragonflyLayout> lay_out_dragonfly(const Paths& paths, std::span<const Flow> flows);
+std::optional<DragonflyLayout> lay_out_dragonfly(const routing::Paths& paths, std::span<const Flow> flows);
 
-}  // namespace loadline
+}  // namespace loadline::throughput

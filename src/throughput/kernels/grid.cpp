@@ -9,7 +9,7 @@
 #include "throughput/kernels/kernel.hpp"
 #include "throughput/kernels/lanes.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 struct GridAxis {
@@ -19,9 +19,9 @@ struct GridAxis {
   /// fastest, and likewise at `inward + (e * stride + low) * (routers / stride) + high * size + c`.
   std::size_t outward = 0, inward = 0;
   std::size_t ports = 0;
-  std::vector<ChannelId> channels;               ///< Entry `router * ports + port`.
-  std::vector<std::vector<PathDag::Arc>> steps;  ///< Toward each coordinate; an arc's `channel` is a port.
-  std::vector<std::uint32_t> hops;               ///< Entry `c * size + e`.
+  std::vector<ChannelId> channels;                        ///< Entry `router * ports + port`.
+  std::vector<std::vector<routing::PathDag::Arc>> steps;  ///< Toward each coordinate; an arc's `channel` is a port.
+  std::vector<std::uint32_t> hops;                        ///< Entry `c * size + e`.
 
   std::size_t coordinate(RouterId router) const { return router / stride % size; }
 };
@@ -195,7 +195,7 @@ class GridEngine {
   void price(std::span<const Real> weights, std::span<Real> sums) {
     for_each_line([&](const Line& line, std::vector<Real>& cost) {
       std::ranges::fill(cost, 0);
-      for (const PathDag::Arc& arc : line.steps) {
+      for (const routing::PathDag::Arc& arc : line.steps) {
         cost[arc.from] += static_cast<Real>(arc.chance) * (weights[line.channel(arc)] + cost[arc.to]);
       }
       for (std::size_t c = 0; c < cost.size(); ++c) line.outward[c * line.outward_step] = line.inward[c] = cost[c];
@@ -209,19 +209,19 @@ class GridEngine {
 
   void load(std::span<const Real> amounts, std::span<Real> loads) {
     const std::size_t pieces = layout_.flows.size() * layout_.routers / (16 * tables_.size() + (1 << 16));
-    parallel_sum(layout_.flows.size(), pieces, std::span(tables_),
-                 [&](std::size_t begin, std::size_t end, std::span<Real> own) {
-                   GridFlow<Real> view(layout_);
-                   for (std::size_t at = begin; at < end; ++at) {
-                     const auto amount = amounts.subspan(at * layout_.slots, layout_.slots);
-                     if (std::ranges::any_of(amount, [](Real value) { return value != 0; })) {
-                       view.load(layout_.flows[at], amount.data(), own.data());
-                     }
-                   }
-                 });
+    lp::parallel_sum(layout_.flows.size(), pieces, std::span(tables_),
+                     [&](std::size_t begin, std::size_t end, std::span<Real> own) {
+                       GridFlow<Real> view(layout_);
+                       for (std::size_t at = begin; at < end; ++at) {
+                         const auto amount = amounts.subspan(at * layout_.slots, layout_.slots);
+                         if (std::ranges::any_of(amount, [](Real value) { return value != 0; })) {
+                           view.load(layout_.flows[at], amount.data(), own.data());
+                         }
+                       }
+                     });
     for_each_line([&](const Line& line, std::vector<Real>& mass) {
       for (std::size_t c = 0; c < mass.size(); ++c) mass[c] = line.outward[c * line.outward_step] + line.inward[c];
-      for (const PathDag::Arc& arc : std::views::reverse(line.steps)) {
+      for (const routing::PathDag::Arc& arc : std::views::reverse(line.steps)) {
         const Real moved = static_cast<Real>(arc.chance) * mass[arc.from];
         mass[arc.to] += moved;
         loads[line.channel(arc)] += moved;
@@ -232,14 +232,16 @@ class GridEngine {
  private:
   /// The segments of one line of routers that end at one coordinate.
   struct Line {
-    std::span<const PathDag::Arc> steps;
+    std::span<const routing::PathDag::Arc> steps;
     const ChannelId* channels;
     std::size_t channel_step;
     Real* outward;
     std::size_t outward_step;
     Real* inward;
 
-    ChannelId channel(const PathDag::Arc& arc) const { return channels[arc.from * channel_step + arc.channel]; }
+    ChannelId channel(const routing::PathDag::Arc& arc) const {
+      return channels[arc.from * channel_step + arc.channel];
+    }
   };
 
   template <class Visit>
@@ -283,17 +285,17 @@ void number_ports(const Topology& topology, std::size_t dimension, GridAxis& axi
 }
 
 /// Takes the steps along the axis from the paths into the routers of its first line.
-void read_steps(const Paths& paths, GridAxis& axis) {
+void read_steps(const routing::Paths& paths, GridAxis& axis) {
   axis.steps.resize(axis.size);
   axis.hops.resize(axis.size * axis.size);
-  PathDag dag;
+  routing::PathDag dag;
   for (std::size_t e = 0; e < axis.size; ++e) {
     paths.minimal().toward(e * axis.stride, dag);
     ensure(dag.states == paths.topology().routers(), "dimension order needs no hidden state");
-    for (const PathDag::Arc& arc : dag.arcs) {
+    for (const routing::PathDag::Arc& arc : dag.arcs) {
       if (arc.from % axis.stride != 0 || arc.from / axis.stride >= axis.size) continue;
       const ChannelId* const ports = &axis.channels[arc.from * axis.ports];
-      const PathDag::Arc& step = axis.steps[e].emplace_back(PathDag::Arc{
+      const routing::PathDag::Arc& step = axis.steps[e].emplace_back(routing::PathDag::Arc{
           static_cast<std::uint32_t>(arc.from / axis.stride), static_cast<std::uint32_t>(arc.to / axis.stride),
           static_cast<ChannelId>(std::find(ports, ports + axis.ports, arc.channel) - ports), arc.chance});
       axis.hops[step.from * axis.size + e] = axis.hops[step.to * axis.size + e] + 1;
@@ -303,7 +305,7 @@ void read_steps(const Paths& paths, GridAxis& axis) {
 
 }  // namespace
 
-std::unique_ptr<ValiantKernel> grid_kernel(const Paths& paths, std::span<const Flow> flows) {
+std::unique_ptr<ValiantKernel> grid_kernel(const routing::Paths& paths, std::span<const Flow> flows) {
   const Topology& topology = paths.topology();
   if (paths.set() != MinimalSet::dor || topology.parts().intact || !every_router_has_terminals(topology))
     return nullptr;
@@ -323,4 +325,4 @@ std::unique_ptr<ValiantKernel> grid_kernel(const Paths& paths, std::span<const F
   return std::make_unique<KernelOf<GridLayout, GridEngine>>(std::move(layout));
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

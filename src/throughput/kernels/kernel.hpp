@@ -6,7 +6,7 @@
 
 #include "throughput/legs.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 
 /// The Valiant paths of some flows as a matrix that is never stored. Its column `flow * slots() + hops` is the sum of
 /// the flow's Valiant paths of that many hops, each times its chance, times a positive factor that is the flow's own.
@@ -47,9 +47,9 @@ class KernelOf final : public ValiantKernel {
 // `flows` ascend by destination and then source, and like `legs` must outlive the kernel.
 
 /// Null unless the network is an intact dragonfly with hierarchical paths and few links between two groups.
-std::unique_ptr<ValiantKernel> dragonfly_kernel(const Paths& paths, std::span<const Flow> flows);
+std::unique_ptr<ValiantKernel> dragonfly_kernel(const routing::Paths& paths, std::span<const Flow> flows);
 /// Null unless the network is an intact grid with dimension-order paths.
-std::unique_ptr<ValiantKernel> grid_kernel(const Paths& paths, std::span<const Flow> flows);
+std::unique_ptr<ValiantKernel> grid_kernel(const routing::Paths& paths, std::span<const Flow> flows);
 /// Null unless every minimal path has at most two hops, and most have two.
 std::unique_ptr<ValiantKernel> two_hop_kernel(const Legs& legs, std::span<const Flow> flows);
 /// For any network, with tables of router pairs.
@@ -62,4 +62,4 @@ inline bool every_router_has_terminals(const Topology& topology) {
   return std::find(has.begin(), has.end(), false) == has.end();
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

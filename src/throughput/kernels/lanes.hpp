@@ -13,7 +13,7 @@
 #define LOADLINE_VECTORISED
 #endif
 
-namespace loadline {
+namespace loadline::throughput {
 
 /// As many values as one 256-bit register holds.
 template <class Real>
@@ -74,4 +74,4 @@ constexpr std::size_t rounded_up(std::size_t count, std::size_t multiple) {
   return (count + multiple - 1) / multiple * multiple;
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

@@ -9,14 +9,14 @@
 #include "throughput/kernels/kernel.hpp"
 #include "throughput/kernels/lanes.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 constexpr std::size_t tile = 16;
 constexpr std::int16_t no_leg = 0x3fff;  // Two of these still fit, and match no hop count.
 
 struct TableLayout {
-  using Ranges = std::array<Intermediates::Range, 3>;
+  using Ranges = std::array<routing::Intermediates::Range, 3>;
 
   std::size_t slots = 0, routers = 0, stride = 0, layers = 1, nodes = 0, arcs = 0;
   std::span<const LegDag> dags;
@@ -80,11 +80,11 @@ class TableEngine {
     transpose<true>(layout_, legs_[0], legs_[1]);
     std::vector<Real> added(loads.size());
     const std::size_t pieces = layout_.arcs / (4 * loads.size() + (1 << 14));
-    parallel_sum(layout_.routers, pieces, std::span(added),
-                 [&](std::size_t begin, std::size_t end, std::span<Real> own) {
-                   std::vector<Real> masses;
-                   load_legs(begin, end, masses, own.data());
-                 });
+    lp::parallel_sum(layout_.routers, pieces, std::span(added),
+                     [&](std::size_t begin, std::size_t end, std::span<Real> own) {
+                       std::vector<Real> masses;
+                       load_legs(begin, end, masses, own.data());
+                     });
     for (std::size_t channel = 0; channel < loads.size(); ++channel) loads[channel] += added[channel];
   }
 
@@ -162,7 +162,7 @@ class TableEngine {
   [[gnu::always_inline]] void for_each_stretch(std::size_t flow, const Visit& visit) const {
     for (std::size_t first = 0; first < layout_.layers; ++first) {
       for (std::size_t second = 0; second < layout_.layers; ++second) {
-        for (const Intermediates::Range& range : layout_.ranges[flow]) {
+        for (const routing::Intermediates::Range& range : layout_.ranges[flow]) {
           if (range.begin >= range.end) continue;
           visit(layout_.row(first, layout_.flows[flow].source) + range.begin,
                 layout_.row(second, layout_.flows[flow].destination) + range.begin, range.end - range.begin);
@@ -297,4 +297,4 @@ std::unique_ptr<ValiantKernel> table_kernel(const Legs& legs, std::span<const Fl
   return std::make_unique<KernelOf<TableLayout, TableEngine>>(std::move(layout));
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

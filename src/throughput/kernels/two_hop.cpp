@@ -7,7 +7,7 @@
 #include "core/parallel.hpp"
 #include "throughput/kernels/kernel.hpp"
 
-namespace loadline {
+namespace loadline::throughput {
 namespace {
 
 /// Columns whose entries are nearly all 1. The others are kept apart, so that the long loops need no factor.
@@ -213,4 +213,4 @@ std::unique_ptr<ValiantKernel> two_hop_kernel(const Legs& legs, std::span<const 
   return std::make_unique<KernelOf<TwoHopLayout, TwoHopEngine>>(std::move(layout));
 }
 
-}  // namespace loadline
+}  // namespace loadline::throughput

@@ -5,7 +5,7 @@
 #include "topology/building.hpp"
 #include "topology/families/family.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 constexpr std::uint32_t largest_radix = 4096;
@@ -111,4 +111,4 @@ Family clos_family() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

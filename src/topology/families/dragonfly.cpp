@@ -6,7 +6,7 @@
 #include "topology/families/family.hpp"
 #include "topology/families/global_links.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 TopologyParts build_dragonfly(const Settings& settings, std::uint64_t /*seed*/) {
@@ -63,4 +63,4 @@ Family dragonfly_family() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -6,7 +6,7 @@
 #include "topology/families/family.hpp"
 #include "topology/families/global_links.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 TopologyParts build_dragonfly_plus(const Settings& settings, std::uint64_t /*seed*/) {
@@ -60,4 +60,4 @@ Family dragonfly_plus_family() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

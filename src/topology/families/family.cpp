@@ -1,6 +1,6 @@
 #include "topology/families/family.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 const std::vector<Family>& families() {
   static const std::vector<Family> all = {
@@ -11,4 +11,4 @@ const std::vector<Family>& families() {
   return all;
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

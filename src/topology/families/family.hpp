@@ -6,7 +6,7 @@
 #include "core/settings.hpp"
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// What a buyer asks of a network.
 struct Budget {
@@ -41,4 +41,4 @@ Family leafspine_family();
 Family clos_family();
 Family jellyfish_family();
 
-}  // namespace loadline
+}  // namespace loadline::topology

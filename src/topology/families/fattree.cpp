@@ -5,7 +5,7 @@
 #include "topology/building.hpp"
 #include "topology/families/family.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 TopologyParts build_fattree(const Settings& settings, std::uint64_t /*seed*/) {
@@ -50,4 +50,4 @@ Family fattree_family() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 std::uint32_t smallest_factor(std::uint32_t number) {
@@ -55,4 +55,4 @@ std::uint32_t FiniteField::add(std::uint32_t one, std::uint32_t other) const {
   return sum;
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

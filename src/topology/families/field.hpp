@@ -5,7 +5,7 @@
 
 #include "core/settings.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 inline constexpr std::uint32_t largest_field = 1024;
 
@@ -42,4 +42,4 @@ class FiniteField {
   std::vector<std::uint32_t> logarithms_;
 };
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "topology/building.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 std::vector<Parameter> GlobalLinks::parameters(const std::string& ports) {
   return {{"g", "N", "groups; " + ports + "+1 unless given"},
@@ -48,4 +48,4 @@ void GlobalLinks::add_channels(TopologyParts& parts, RouterId router, RouterId f
   }
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -3,7 +3,7 @@
 #include "core/settings.hpp"
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// How the groups of a dragonfly or a Dragonfly+ are wired to each other.
 class GlobalLinks {
@@ -41,4 +41,4 @@ class GlobalLinks {
 /// The setting `local` or `global`.
 double capacity_setting(const Settings& settings, std::string_view key);
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "topology/building.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 /// The most channels that leave a router along one dimension.
@@ -91,4 +91,4 @@ std::vector<std::string> fitting_grids(std::string_view family, Grid::Kind kind,
   return specs;
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

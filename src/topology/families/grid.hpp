@@ -2,7 +2,7 @@
 
 #include "topology/families/family.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// The sizes and p.
 std::vector<Parameter> grid_parameters();
@@ -13,4 +13,4 @@ TopologyParts build_grid(std::string_view family, const Grid& grid, std::uint32_
 /// Near-cubic grids of each number of dimensions that meet the budget.
 std::vector<std::string> fitting_grids(std::string_view family, Grid::Kind kind, const Budget& budget);
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -3,7 +3,7 @@
 #include "topology/building.hpp"
 #include "topology/families/grid.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 constexpr std::uint32_t largest_hypercube = 24;
@@ -50,4 +50,4 @@ Family hypercube_family() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -6,7 +6,7 @@
 #include "topology/families/family.hpp"
 #include "topology/reach.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 constexpr std::uint32_t most_jellyfish_degree = 256;
@@ -107,4 +107,4 @@ Family jellyfish_family() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -5,7 +5,7 @@
 #include "topology/building.hpp"
 #include "topology/families/family.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 TopologyParts build_leafspine(const Settings& settings, std::uint64_t /*seed*/) {
@@ -49,4 +49,4 @@ Family leafspine_family() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -1,7 +1,7 @@
 #include "topology/building.hpp"
 #include "topology/families/grid.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 Family mesh_family() {
   return {
@@ -18,4 +18,4 @@ Family mesh_family() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -7,7 +7,7 @@
 #include "topology/families/family.hpp"
 #include "topology/families/field.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 /// The q + 1 points orthogonal to one. Point (1, y, z) is y*q + z, (0, 1, z) is q*q + z, and (0, 0, 1) is the last.
@@ -71,4 +71,4 @@ Family polarfly_family() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -6,7 +6,7 @@
 #include "topology/families/family.hpp"
 #include "topology/families/field.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 /// The exponents of the generator set X of McKay, Miller and Siran, for q = 4w + d.
@@ -70,4 +70,4 @@ Family slimfly_family() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

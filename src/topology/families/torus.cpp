@@ -1,7 +1,7 @@
 #include "topology/building.hpp"
 #include "topology/families/grid.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 Family torus_family() {
   return {
@@ -18,4 +18,4 @@ Family torus_family() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

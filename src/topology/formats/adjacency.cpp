@@ -10,7 +10,7 @@
 #include "topology/formats/assemble.hpp"
 #include "topology/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 using Rows = std::span<const Row>;
@@ -232,4 +232,4 @@ void read_adjacency_list(std::string_view text, Drawing& drawing) {
   read_headed_rows(rows, drawing);
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -9,7 +9,7 @@
 #include "topology/formats/assemble.hpp"
 #include "topology/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 class AnynetReader {
@@ -135,4 +135,4 @@ void read_anynet(std::string_view text, Drawing& drawing) {
   if (reader.saw_node_latency()) drawing.notes.emplace_back("The latencies of the nodes' own links were not used.");
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

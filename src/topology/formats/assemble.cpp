@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "topology/building.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -287,4 +287,4 @@ TopologyParts assemble(Drawing& drawing) {
   return Assembly(drawing).build();
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

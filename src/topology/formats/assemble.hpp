@@ -5,7 +5,7 @@
 #include "loadline/topology.hpp"
 #include "topology/formats/drawing.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// Decides which of a drawing's nodes are routers and terminals and which of its edges are links, numbers them, scales
 /// the speeds, and adds a note on each decision. Throws InputError if the drawing is empty, ambiguous or too large.
@@ -21,4 +21,4 @@ LinkListing choose_listing(Drawing& drawing, const std::vector<std::uint32_t>& t
 /// Turns every edge's speed into flits per cycle.
 void scale_speeds(Drawing& drawing);
 
-}  // namespace loadline
+}  // namespace loadline::topology

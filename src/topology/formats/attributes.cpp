@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "topology/building.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 constexpr std::string_view role_keys[] = {"type",      "typ",      "kind",        "role",
@@ -128,4 +128,4 @@ void EdgeDescriber::finish() {
   }
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -7,7 +7,7 @@
 #include "topology/formats/drawing.hpp"
 
 // What the attributes of GraphML, GML and DOT say about a network. Keys are matched in any letter case.
-namespace loadline {
+namespace loadline::topology {
 
 struct KeyValue {
   std::string_view key;
@@ -35,4 +35,4 @@ class EdgeDescriber {
   std::string passed_over_;  // An attribute that might have been meant as a capacity.
 };
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -7,7 +7,7 @@
 #include "topology/formats/lexer.hpp"
 #include "topology/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 class BookSimConfig {
@@ -118,4 +118,4 @@ BookSimNetwork read_booksim_config(std::string_view text, const std::string& pat
   return network;
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -15,7 +15,7 @@
 #include "topology/formats/lexer.hpp"
 #include "topology/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 /// Refuses, before Graphviz starts on it, a short text that would take much time or memory: "{a b ...} -- {c d ...}"
@@ -232,4 +232,4 @@ void read_dot(std::string_view text, Drawing& drawing) {
   drawing.arrows = std::ranges::all_of(drawing.edges, joins_ports) ? Arrows::plain : Arrows::declared;
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -3,7 +3,7 @@
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 NodeIndex Drawing::node(std::string_view id, std::size_t line) {
   if (id.empty()) refuse_at(line, "a node has no name; give it one");
@@ -61,4 +61,4 @@ void Drawing::require_known_version(std::string_view version, std::size_t line) 
   }
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

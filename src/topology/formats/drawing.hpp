@@ -11,7 +11,7 @@
 #include "topology/formats/options.hpp"
 #include "topology/formats/speed.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 using NodeIndex = std::uint32_t;
 
@@ -98,4 +98,4 @@ class Drawing {
   std::unordered_map<std::string, NodeIndex> index_;
 };
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -9,7 +9,7 @@
 #include "topology/formats/list_rows.hpp"
 #include "topology/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 const Headings from_headings = {"source",     "src",     "from",    "sourcenode", "fromnode",
@@ -141,4 +141,4 @@ void read_edge_list(std::string_view text, Drawing& drawing) {
   headers.apply_netbench(drawing);
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -11,7 +11,7 @@
 #include "topology/formats/readers.hpp"
 #include "topology/formats/structure.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 struct FormatRecord {
@@ -119,4 +119,4 @@ TopologyParts read_topology(const Settings& settings) {
   return read_drawn(format, text, std::move(options));
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

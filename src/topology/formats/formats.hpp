@@ -7,7 +7,7 @@
 #include "core/settings.hpp"
 #include "loadline/topology.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// The keys of `file:path=F,...`; `path` comes first.
 std::vector<Parameter> topology_file_parameters();
@@ -24,4 +24,4 @@ std::vector<std::string> written_topology_formats();
 std::vector<std::string> write_topology(const Topology& topology, const std::string& path,
                                         std::string_view format = {});
 
-}  // namespace loadline
+}  // namespace loadline::topology

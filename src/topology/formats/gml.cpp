@@ -9,7 +9,7 @@
 #include "topology/formats/lexer.hpp"
 #include "topology/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 /// GML writes letters outside ASCII as XML does: "Z&#252;rich".
@@ -133,4 +133,4 @@ void read_gml(std::string_view text, Drawing& drawing) {
   GmlReader(text, drawing).read();
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -9,7 +9,7 @@
 #include "topology/formats/attributes.hpp"
 #include "topology/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 constexpr std::size_t most_default_values = 256;
@@ -139,4 +139,4 @@ void read_graphml(std::string_view text, Drawing& drawing) {
   GraphmlReader(text, drawing).read();
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -7,7 +7,7 @@
 #include "topology/formats/assemble.hpp"
 #include "topology/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 constexpr auto absent = std::string_view::npos;
@@ -160,4 +160,4 @@ void read_ibnetdiscover(std::string_view text, Drawing& drawing) {
   reader.finish();
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

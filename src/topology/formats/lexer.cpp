@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 std::string_view Lexer::take(std::size_t length) {
   const std::string_view taken = rest_.substr(0, length);
@@ -66,4 +66,4 @@ Token Lexer::next() {
   return {Token::Kind::word, take(length), line};
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace loadline {
+namespace loadline::topology {
 
 struct Token {
   enum class Kind { word, quoted, mark, end };
@@ -40,4 +40,4 @@ class Lexer {
   std::size_t line_ = 1;
 };
 
-}  // namespace loadline
+}  // namespace loadline::topology

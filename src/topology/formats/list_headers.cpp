@@ -5,7 +5,7 @@
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 constexpr std::string_view netbench_keys[] = {"|v|", "|e|", "tors", "servers", "switches"};
@@ -114,4 +114,4 @@ void ListHeaders::apply_netbench(Drawing& drawing) const {
                                     : fmt::format("Only NetBench's ToRs have terminals, p={} each.", each));
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -6,7 +6,7 @@
 
 #include "topology/formats/drawing.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// The lines of an edge list that are not links: NetBench's `KEY=VALUE` lines, and the comments that our writer adds.
 class ListHeaders {
@@ -29,4 +29,4 @@ class ListHeaders {
   std::vector<std::size_t> lines_;
 };
 
-}  // namespace loadline
+}  // namespace loadline::topology

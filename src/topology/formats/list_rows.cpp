@@ -6,7 +6,7 @@
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 using Links = std::span<const ListedLink>;
@@ -155,4 +155,4 @@ std::size_t count_rows_above_links(Links links, Drawing& drawing) {
   return titles + (starts_with_counts(links.subspan(titles), drawing) ? 1 : 0);
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

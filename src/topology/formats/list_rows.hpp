@@ -7,7 +7,7 @@
 #include "topology/formats/drawing.hpp"
 
 // The rows of an edge list that has no known header.
-namespace loadline {
+namespace loadline::topology {
 
 /// A row's two names, and the column after them.
 struct ListedLink {
@@ -27,4 +27,4 @@ std::string cells_from(const Row& row, std::size_t column);
 /// Throws InputError for counts that the rows below do not bear out.
 std::size_t count_rows_above_links(std::span<const ListedLink> links, Drawing& drawing);
 
-}  // namespace loadline
+}  // namespace loadline::topology

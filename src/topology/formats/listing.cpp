@@ -7,7 +7,7 @@
 #include "topology/formats/assemble.hpp"
 #include "topology/reach.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 /// The same for an arrow and the arrow back.
@@ -108,4 +108,4 @@ LinkListing choose_listing(Drawing& drawing, const std::vector<std::uint32_t>& t
   return listing;
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

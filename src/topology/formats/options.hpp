@@ -6,7 +6,7 @@
 
 #include "core/settings.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// What an entry from a to b means.
 enum class LinkListing { once, both_ways, directed };
@@ -28,4 +28,4 @@ struct ReadOptions {
   std::string hosts;
 };
 
-}  // namespace loadline
+}  // namespace loadline::topology

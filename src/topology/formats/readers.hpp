@@ -4,7 +4,7 @@
 
 #include "topology/formats/drawing.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 // Each reader adds what a file's text lists to `drawing`, and throws InputError, with the line, if it cannot.
 
@@ -35,4 +35,4 @@ enum class TopologyFormat { edges, adjacency, anynet, booksim, graphml, gml, dot
 /// The format, by the text alone: published files have every extension and none.
 TopologyFormat recognise_format(std::string_view text, const std::string& path);
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "topology/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 /// DOT and GML both start with "graph", and differ in the bracket that follows.
@@ -74,4 +74,4 @@ TopologyFormat recognise_format(std::string_view text, const std::string& path) 
   return is_adjacency_list(text, path) ? TopologyFormat::adjacency : TopologyFormat::edges;
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

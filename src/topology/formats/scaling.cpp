@@ -6,7 +6,7 @@
 #include "core/tables/lines.hpp"
 #include "topology/formats/assemble.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 using SpeedCounts = std::map<double, std::size_t>;
@@ -75,4 +75,4 @@ void scale_speeds(Drawing& drawing) {
   }
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "topology/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 constexpr std::size_t most_expanded_names = 1'000'000;
@@ -246,4 +246,4 @@ void read_slurm(std::string_view text, Drawing& drawing) {
   reader.finish();
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

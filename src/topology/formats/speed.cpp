@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 using NamedRate = std::pair<std::string_view, double>;
@@ -50,4 +50,4 @@ std::optional<Speed> parse_physical_speed(std::string_view text) {
   return Speed{*gigabits, Speed::Unit::gigabits};
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

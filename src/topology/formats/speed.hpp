@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-namespace loadline {
+namespace loadline::topology {
 
 /// What a file says that a link carries.
 struct Speed {
@@ -20,4 +20,4 @@ struct Speed {
 /// Reads "10Gbps", "25 GB/s", "100GbE" or InfiniBand's "4xQDR"; empty for anything else, a bare number included.
 std::optional<Speed> parse_physical_speed(std::string_view text);
 
-}  // namespace loadline
+}  // namespace loadline::topology

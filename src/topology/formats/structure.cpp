@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "topology/families/grid.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 constexpr Choice<Grid::Kind> grid_kinds[] = {{"torus", Grid::Kind::torus, ""},
@@ -123,4 +123,4 @@ void restore_structure(const DrawnStructure& structure, TopologyParts& parts) {
   }
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

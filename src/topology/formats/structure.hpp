@@ -5,7 +5,7 @@
 #include "loadline/topology.hpp"
 #include "topology/formats/drawing.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 
 /// The coordinates and groups worth writing: none after failures, which they no longer describe.
 DrawnStructure structure_of(const Topology& topology);
@@ -14,4 +14,4 @@ DrawnStructure structure_of(const Topology& topology);
 /// and the file may have been edited since it was written.
 void restore_structure(const DrawnStructure& structure, TopologyParts& parts);
 
-}  // namespace loadline
+}  // namespace loadline::topology

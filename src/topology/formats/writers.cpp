@@ -14,7 +14,7 @@
 #include "topology/links.hpp"
 #include "topology/slots.hpp"
 
-namespace loadline {
+namespace loadline::topology {
 namespace {
 
 using Losses = std::vector<std::string>;
@@ -347,4 +347,4 @@ std::vector<std::string> write_topology(const Topology& topology, const std::str
   return std::move(network.losses);
 }
 
-}  // namespace loadline
+}  // namespace loadline::topology

@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "traffic/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 enum class TrafficFormat { automatic, sparse, dense, matrix_market };
@@ -70,4 +70,4 @@ TrafficMatrix read_traffic(const Settings& settings, const Topology& topology, b
   return parse_traffic(read_file(settings.text("path")), settings, topology, gave_placement);
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

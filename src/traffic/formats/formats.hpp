@@ -8,7 +8,7 @@
 #include "core/settings.hpp"
 #include "loadline/traffic.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 
 /// A file's traffic, before it is placed on the network. It has at least one positive rate, and pairs may repeat.
 struct TrafficMatrix {
@@ -42,4 +42,4 @@ void write_traffic(const Demand& demand, const std::string& path, std::string_vi
 /// The same text on a stream; `format` is one of `written_traffic_formats`.
 void print_traffic(const Demand& demand, std::ostream& out, std::string_view format = "csv");
 
-}  // namespace loadline
+}  // namespace loadline::traffic

@@ -5,7 +5,7 @@
 #include "topology/building.hpp"
 #include "traffic/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 struct Banner {
@@ -33,8 +33,8 @@ ListedTraffic read_matrix_market(const TextTable& table, std::string_view banner
   if (table.rows().empty()) refuse("{}: the line of sizes is missing; check that the file is whole", table.name());
   const Row& sizes = table.rows()[0];
   const auto rows = table.rows().subspan(1);
-  const auto side = sizes.integer(0, "number of rows", 1, most_terminals);
-  if (sizes.integer(1, "number of columns", 1, most_terminals) != side) {
+  const auto side = sizes.integer(0, "number of rows", 1, topology::most_terminals);
+  if (sizes.integer(1, "number of columns", 1, topology::most_terminals) != side) {
     refuse("{}: the matrix is {}x{}; traffic needs a square one", sizes.place(), side, sizes[1]);
   }
   const auto stated = !banner.is_array      ? sizes.integer(2, "number of entries", 0, std::int64_t{1} << 48)
@@ -68,4 +68,4 @@ ListedTraffic read_matrix_market(const TextTable& table, std::string_view banner
   return listed;
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

@@ -8,7 +8,7 @@
 #include "core/tables/table.hpp"
 #include "traffic/formats/formats.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 
 /// A file's entries, before their ends are looked up in the network.
 struct ListedTraffic {
@@ -50,4 +50,4 @@ TrafficMatrix resolve_traffic(ListedTraffic listed, const Settings& settings, co
 TrafficMatrix parse_traffic(std::string_view text, const Settings& settings, const Topology& topology,
                             bool gave_placement);
 
-}  // namespace loadline
+}  // namespace loadline::traffic

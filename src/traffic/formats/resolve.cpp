@@ -9,7 +9,7 @@
 #include "topology/building.hpp"
 #include "traffic/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 using Level = TrafficMatrix::Level;
@@ -143,7 +143,7 @@ class Resolver {
   void resolve_numbers() {
     const Level level = level_.value_or(Level::terminal);
     const std::uint32_t base = kind_ == IdKind::from_1 ? 1 : 0;
-    const std::uint32_t count = gave_placement_ ? most_terminals : count_of(level);
+    const std::uint32_t count = gave_placement_ ? topology::most_terminals : count_of(level);
     const bool names_zero = std::ranges::any_of(listed_.ends, [](const auto& end) { return whole_id(end.text) == 0; });
     Ids ids;
     for (const auto& end : listed_.ends) {
@@ -209,4 +209,4 @@ TrafficMatrix resolve_traffic(ListedTraffic listed, const Settings& settings, co
   return Resolver(std::move(listed), settings, topology, gave_placement).resolve();
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

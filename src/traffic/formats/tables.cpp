@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "traffic/formats/readers.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 using RowSpan = std::span<const Row>;
@@ -317,4 +317,4 @@ ListedTraffic read_dense_matrix(const TextTable& table) {
   return listed;
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

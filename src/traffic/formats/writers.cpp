@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "traffic/formats/formats.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 /// At up to 36 bytes a row, this many stay within the largest file that can be read.
@@ -87,4 +87,4 @@ void write_traffic(const Demand& demand, const std::string& path, std::string_vi
   write_file(path, [&](std::ostream& out) { print_traffic(demand, out, chosen); });
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

@@ -6,7 +6,7 @@
 #include "topology/slots.hpp"
 #include "traffic/patterns/pattern.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 Job to_group_ahead(const PatternInput& input, std::uint32_t size) {
@@ -126,7 +126,7 @@ class Pairing {
   }
 
   const Topology& topology_;
-  Slots slots_;
+  topology::Slots slots_;
   std::vector<std::uint32_t> sending_;  ///< How many of each router's terminals have been given a destination.
   std::vector<std::uint32_t> receiving_;
   Job job_;
@@ -169,4 +169,4 @@ std::vector<Pattern> adversarial_patterns() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

@@ -7,7 +7,7 @@
 #include "topology/slots.hpp"
 #include "traffic/patterns/pattern.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 Job tornado_job(const PatternInput& input) {
@@ -35,7 +35,7 @@ void reserve_rates(Job& job, double count, std::string_view pattern) {
 
 Job nearest_neighbor_job(const PatternInput& input) {
   const Topology& topology = input.topology;
-  const Slots slots(topology);
+  const topology::Slots slots(topology);
   Job job{input.ranks};
   double pairs = 0;
   for (const Terminal& terminal : topology.terminals()) pairs += topology.channels_from(terminal.router).size();
@@ -75,7 +75,7 @@ std::vector<std::vector<int>> stencil_steps(const std::vector<std::uint32_t>& si
 
 Job stencil_job(const PatternInput& input) {
   constexpr std::size_t most_dimensions = 6;
-  const std::vector<std::uint32_t> sizes = sizes_setting(input.settings, "size");
+  const std::vector<std::uint32_t> sizes = topology::sizes_setting(input.settings, "size");
   if (sizes.size() > most_dimensions) refuse("stencil: the limit is {} dimensions", most_dimensions);
   double ranks = 1;
   for (const std::uint32_t size : sizes) ranks *= size;
@@ -122,4 +122,4 @@ std::vector<Pattern> geometric_patterns() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

@@ -6,7 +6,7 @@
 #include "topology/building.hpp"
 #include "topology/slots.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 
 const std::vector<Pattern>& patterns() {
   static const std::vector<Pattern> all = [] {
@@ -37,7 +37,7 @@ const Grid& grid_for(const Topology& topology, std::string_view pattern) {
 Job moved_on_grid(const Topology& topology, std::string_view pattern,
                   const std::function<void(std::vector<std::uint32_t>&)>& move) {
   const std::vector<std::uint32_t>& sizes = grid_for(topology, pattern).sizes;
-  const Slots slots(topology);
+  const topology::Slots slots(topology);
   Job job{static_cast<std::uint32_t>(topology.terminals().size())};
   job.rates.reserve(job.ranks);
   std::vector<std::uint32_t> coordinates(sizes.size());
@@ -72,8 +72,9 @@ std::uint32_t terminals_in_group(const Topology& topology) {
 }
 
 std::uint32_t offset_setting(const Settings& settings, std::string_view key, std::uint32_t count) {
-  const std::int64_t offset = settings.integer(key, -std::int64_t{most_terminals}, most_terminals) % count;
+  const std::int64_t offset =
+      settings.integer(key, -std::int64_t{topology::most_terminals}, topology::most_terminals) % count;
   return offset < 0 ? offset + count : offset;
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

@@ -7,7 +7,7 @@
 #include "core/settings.hpp"
 #include "loadline/traffic.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 
 /// Traffic in any unit between the ranks 0 .. ranks - 1. Unless the job is placed, rank r is terminal r.
 struct Job {
@@ -59,4 +59,4 @@ std::uint32_t terminals_in_group(const Topology& topology);
 /// A setting that shifts by any whole number, brought into 0 .. count - 1.
 std::uint32_t offset_setting(const Settings& settings, std::string_view key, std::uint32_t count);
 
-}  // namespace loadline
+}  // namespace loadline::traffic

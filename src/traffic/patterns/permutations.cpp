@@ -9,14 +9,14 @@
 #include "topology/slots.hpp"
 #include "traffic/patterns/pattern.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 Job random_permutation_job(const PatternInput& input) {
   constexpr std::uint64_t stream = 0x7e51;
   std::vector<TerminalId> partners(input.ranks);
   std::iota(partners.begin(), partners.end(), 0);
-  Random(seed_setting(input.settings, "seed", input.seed), stream).shuffle(partners);
+  Random(topology::seed_setting(input.settings, "seed", input.seed), stream).shuffle(partners);
   return one_partner_each(input.ranks, [&](TerminalId rank) { return partners[rank]; });
 }
 
@@ -27,7 +27,7 @@ Job shift_job(const PatternInput& input) {
   }
   const std::string key = settings.given("by") ? "by" : settings.given("routers") ? "routers" : "groups";
   std::uint64_t unit = 1;
-  if (key == "routers") unit = Slots(input.topology).most();
+  if (key == "routers") unit = topology::Slots(input.topology).most();
   if (key == "groups") unit = terminals_in_group(input.topology);
   if (unit == 0) refuse("shift: {} has no groups, as a dragonfly has; give by or routers", input.topology.parts().name);
   const std::uint64_t ahead = unit * offset_setting(settings, key, input.ranks);
@@ -96,4 +96,4 @@ std::vector<Pattern> permutation_patterns() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic

@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "traffic/patterns/pattern.hpp"
 
-namespace loadline {
+namespace loadline::traffic {
 namespace {
 
 Job uniform_job(const PatternInput& input) { return {input.ranks, {}, {{0, input.ranks, 0, input.ranks, 1}}}; }
@@ -72,4 +72,4 @@ std::vector<Pattern> spread_patterns() {
   };
 }
 
-}  // namespace loadline
+}  // namespace loadline::traffic
