@@ -51,7 +51,7 @@ void measure(const Case& item, double peak) {
   const Topology topology = make_topology(item.network);
   const throughput::Question question = throughput::pose(topology, make_traffic(topology, "permutation"), {});
   const std::vector<Flow> flows = question.traffic.flows();
-  const throughput::Legs legs(question.paths, Watch({}));
+  const throughput::Legs legs(question.paths);
   const auto kernel = item.kernel == "dragonfly" ? throughput::dragonfly_kernel(question.paths, flows)
                       : item.kernel == "grid"    ? throughput::grid_kernel(question.paths, flows)
                       : item.kernel == "two-hop" ? throughput::two_hop_kernel(legs, flows)

@@ -4,8 +4,8 @@
 #include <ostream>
 
 #include "cli/parse.hpp"
+#include "core/deadline.hpp"
 #include "core/parallel.hpp"
-#include "core/watch.hpp"
 
 namespace loadline::cli {
 namespace {
@@ -30,7 +30,7 @@ class ProgressLine {
   static constexpr std::string_view erase = "\r\033[K";
   std::ostream& err_;
   std::mutex mutex_;
-  Watch clock_{{}};
+  Deadline clock_{{}};
   double next_time_ = 1;
   bool shown_ = false;
 };

@@ -22,22 +22,6 @@ void write_directly(const std::string& path, const std::string& shown,
 
 }  // namespace
 
-std::string read_file(const std::string& path) {
-  constexpr std::size_t size_limit = std::size_t{1} << 30;
-  std::ifstream in(path, std::ios::binary);
-  std::error_code no_size;
-  const auto size = std::filesystem::file_size(path, no_size);
-  std::string bytes;
-  bool too_long = !no_size && size > size_limit;
-  for (char piece[1 << 16]; in && !too_long; too_long = bytes.size() > size_limit) {
-    bytes.append(piece, in.read(piece, sizeof piece).gcount());
-  }
-  if (too_long) refuse("{}: the file is past the limit of 1 GiB; give a smaller one", path);
-  if (!in.eof()) refuse("{}: cannot be read ({}); check the path", path, std::strerror(errno));
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  return bytes;
-}
-
 void write_file(const std::string& path, const std::function<void(std::ostream&)>& write) {
   std::error_code error;
   // A device or a pipe must be written to, never replaced.

@@ -4,10 +4,9 @@
 #include <iosfwd>
 #include <string>
 
-namespace loadline {
+#include "core/input.hpp"
 
-/// The file's bytes without a UTF-8 byte-order mark. Throws InputError if it cannot be read or is past the size limit.
-std::string read_file(const std::string& path);
+namespace loadline {
 
 /// Writes beside `path` and then renames, so that `path` is either whole or untouched. Throws InputError if it cannot.
 void write_file(const std::string& path, const std::function<void(std::ostream&)>& write);

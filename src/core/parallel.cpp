@@ -4,15 +4,13 @@
 #include <tbb/task_arena.h>
 
 #include <future>
-#include <utility>
 #include <vector>
 
-#include "core/parallel_check.hpp"
+#include "core/ambient.hpp"
+#include "core/deadline.hpp"
 
 namespace loadline {
 namespace {
-
-thread_local const std::function<void()>* current_check = nullptr;
 
 #ifdef __SANITIZE_THREAD__
 // ThreadSanitizer cannot see oneTBB's synchronisation, so under it the tasks take turns among plain threads.
@@ -34,10 +32,6 @@ void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) 
 
 }  // namespace
 
-ParallelCheck::ParallelCheck(std::function<void()> check)
-    : check_(std::move(check)), outer_(std::exchange(current_check, &check_)) {}
-ParallelCheck::~ParallelCheck() { current_check = outer_; }
-
 void with_threads(unsigned threads, const std::function<void()>& work) {
   if (threads == 0 || threads >= thread_count()) return work();
   tbb::task_arena(static_cast<int>(threads)).execute(work);
@@ -47,8 +41,9 @@ unsigned thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {
   if (count == 1) return task(0);
-  run_tasks(count, [&task, check = current_check](std::size_t index) {
-    if (check != nullptr) (*check)();
+  run_tasks(count, [&task, inherited = ambient](std::size_t index) {
+    const AmbientScope entered(inherited);
+    check_stop();
     task(index);
   });
 }

@@ -10,7 +10,8 @@ namespace loadline {
 void with_threads(unsigned threads, const std::function<void()>& work);
 unsigned thread_count();
 
-/// Calls `task(0) .. task(count - 1)` in any order, on any thread, and passes on an exception.
+/// Calls `task(0) .. task(count - 1)` in any order, on any thread, and passes on an exception. Each task
+/// runs under the caller's deadline, and begins with `check_stop`.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
 
 /// Calls `task(begin, end)` on pieces of [0, count). The pieces depend on `piece` alone, never on the thread count, so

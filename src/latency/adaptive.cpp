@@ -8,9 +8,9 @@ namespace {
 /// A request is an option's number or, after those, an ejection port's.
 class AdaptivePlan : public Plan {
  public:
-  AdaptivePlan(const Fabric& network, const Demand& traffic, std::uint64_t seed, const Watch& watch)
-      : Plan(network, traffic, true), choices(fabric, demand, kinds, watch) {
-    if (watch.should_stop()) return;
+  AdaptivePlan(const Fabric& network, const Demand& traffic, std::uint64_t seed, const Deadline& deadline)
+      : Plan(network, traffic, true), choices(fabric, demand, kinds, deadline) {
+    if (deadline.should_stop()) return;
     for (const Situation& situation : choices.situations()) {
       even_chances.insert(even_chances.end(), situation.options, 1.0F / situation.options);
     }
@@ -24,7 +24,7 @@ class AdaptivePlan : public Plan {
         loads[option.link] += even_arrivals[index] / situation.options;
       }
     }
-    routes = draw_routes(fabric, demand, kinds, seed, std::bind_front(&AdaptivePlan::draw, this), watch);
+    routes = draw_routes(fabric, demand, kinds, seed, std::bind_front(&AdaptivePlan::draw, this), deadline);
   }
 
   std::unique_ptr<Allocation> start(double load) const override;
@@ -196,9 +196,9 @@ std::unique_ptr<Allocation> AdaptivePlan::start(double load) const {
 }  // namespace
 
 std::unique_ptr<Plan> adaptive_plan(const Fabric& fabric, const Demand& demand, std::uint64_t seed,
-                                    const Watch& watch) {
-  auto plan = std::make_unique<AdaptivePlan>(fabric, demand, seed, watch);
-  return watch.should_stop() ? nullptr : std::move(plan);
+                                    const Deadline& deadline) {
+  auto plan = std::make_unique<AdaptivePlan>(fabric, demand, seed, deadline);
+  return deadline.should_stop() ? nullptr : std::move(plan);
 }
 
 }  // namespace loadline::latency

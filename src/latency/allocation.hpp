@@ -74,11 +74,12 @@ class Plan {
   std::vector<double> loads;  ///< Flits a cycle on each link when the busiest sender offers 1, before any adaptation.
 };
 
-/// Duato's routing on an intact torus or mesh. Null if `watch` stops it.
-std::unique_ptr<Plan> adaptive_plan(const Fabric& fabric, const Demand& demand, std::uint64_t seed, const Watch& watch);
+/// Duato's routing on an intact torus or mesh. Null if `deadline` stops it.
+std::unique_ptr<Plan> adaptive_plan(const Fabric& fabric, const Demand& demand, std::uint64_t seed,
+                                    const Deadline& deadline);
 
-/// A routing whose path is fixed at the source. Null if `watch` stops it.
+/// A routing whose path is fixed at the source. Null if `deadline` stops it.
 std::unique_ptr<Plan> fixed_plan(const Fabric& fabric, const Demand& demand, const SimulationOptions& options,
-                                 const Watch& watch);
+                                 const Deadline& deadline);
 
 }  // namespace loadline::latency

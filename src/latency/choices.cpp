@@ -33,7 +33,7 @@ float commoner_share(std::span<const double> remaining) {
 
 }  // namespace
 
-Choices::Choices(const Fabric& fabric, const Demand& demand, const Kinds& kinds, const Watch& watch)
+Choices::Choices(const Fabric& fabric, const Demand& demand, const Kinds& kinds, const Deadline& deadline)
     : kinds_(kinds),
       ports_(fabric.topology),
       routers_(fabric.topology.routers()),
@@ -56,7 +56,7 @@ Choices::Choices(const Fabric& fabric, const Demand& demand, const Kinds& kinds,
   const traffic::RouterTraffic traffic(fabric.topology, demand);
   std::vector<Flow> flows;
   for (const RouterId destination : kinds.routers()) {
-    if (watch.should_stop()) break;
+    if (deadline.should_stop()) break;
     traffic.flows_into(destination, flows);
     if (!flows.empty()) add_visits(destination, flows);
   }

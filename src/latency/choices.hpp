@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 #include "latency/kinds.hpp"
 #include "routing/grid_ports.hpp"
 #include "traffic/router_traffic.hpp"
@@ -27,8 +27,8 @@ struct Situation {
 /// The choices of Duato's routing on an intact torus or mesh. It refers to the fabric and the kinds.
 class Choices {
  public:
-  /// Throws InputError if there are too many pairs of a router and a kind. It is not whole if `watch` stops it.
-  Choices(const Fabric& fabric, const Demand& demand, const Kinds& kinds, const Watch& watch);
+  /// Throws InputError if there are too many pairs of a router and a kind. It is not whole if `deadline` stops it.
+  Choices(const Fabric& fabric, const Demand& demand, const Kinds& kinds, const Deadline& deadline);
 
   std::span<const Situation> situations() const { return situations_; }
   std::span<const Option> options() const { return options_; }

@@ -95,7 +95,7 @@ struct Pool {
 class FixedPlan : public Plan {
  public:
   FixedPlan(const Fabric& fabric, const Demand& demand, const sim::RouteRules& rules, const Throughput& solved,
-            std::uint64_t seed, const Watch& watch)
+            std::uint64_t seed, const Deadline& deadline)
       : Plan(fabric, demand, false) {
     loads = solved.loads;
     loads.resize(fabric.topology.channels().size());
@@ -119,8 +119,8 @@ class FixedPlan : public Plan {
       for (std::size_t at = 0; at < path.size(); ++at) hops.push_back({path[at], first_pool[path[at]] + classes[at]});
       hops.push_back({fabric.ejection(destination), first_pool[fabric.ejection(destination)]});
     };
-    routes = draw_routes(fabric, demand, kinds, seed, draw, watch);
-    if (fabric.router.packet_flits > 1) find_shares(draw, Random(seed, 1), watch);
+    routes = draw_routes(fabric, demand, kinds, seed, draw, deadline);
+    if (fabric.router.packet_flits > 1) find_shares(draw, Random(seed, 1), deadline);
   }
 
   std::unique_ptr<Allocation> start(double load) const override;
@@ -130,10 +130,10 @@ class FixedPlan : public Plan {
 
  private:
   /// Blocking rises steeply with a pool's share, so the shares get a larger sample than the routes.
-  void find_shares(const RouteDrawer& draw, Random random, const Watch& watch) {
+  void find_shares(const RouteDrawer& draw, Random random, const Deadline& deadline) {
     std::vector<Hop> hops;
     const std::uint32_t count = 8 * routes.per_sender;
-    for (TerminalId source = 0; source < demand.terminals() && !watch.should_stop(); ++source) {
+    for (TerminalId source = 0; source < demand.terminals() && !deadline.should_stop(); ++source) {
       for (std::uint32_t stratum = 0; stratum < count && demand.sent()[source] > 0; ++stratum) {
         hops.clear();
         draw(source, destination_at(demand, source, (stratum + random.unit()) / count), random, hops);
@@ -247,8 +247,8 @@ std::unique_ptr<Allocation> FixedPlan::start(double load) const {
 }  // namespace
 
 std::unique_ptr<Plan> fixed_plan(const Fabric& fabric, const Demand& demand, const SimulationOptions& options,
-                                 const Watch& watch) {
-  const sim::RouteRules rules(fabric.topology, options, watch);
+                                 const Deadline& deadline) {
+  const sim::RouteRules rules(fabric.topology, options, deadline);
   const bool adapts = !routing::is_oblivious(options.routing);
   const Throughput solved = solve_throughput(fabric.topology, demand,
                                              {.routing = options.routing,
@@ -256,10 +256,10 @@ std::unique_ptr<Plan> fixed_plan(const Fabric& fabric, const Demand& demand, con
                                               .fewest_hops = adapts,
                                               .keep_splits = adapts,
                                               .seed = options.seed},
-                                             watch.remaining());
-  if (solved.stopped || watch.should_stop()) return nullptr;
-  auto plan = std::make_unique<FixedPlan>(fabric, demand, rules, solved, options.seed, watch);
-  return watch.should_stop() ? nullptr : std::move(plan);
+                                             deadline.remaining());
+  if (solved.stopped || deadline.should_stop()) return nullptr;
+  auto plan = std::make_unique<FixedPlan>(fabric, demand, rules, solved, options.seed, deadline);
+  return deadline.should_stop() ? nullptr : std::move(plan);
 }
 
 }  // namespace loadline::latency

@@ -16,8 +16,8 @@ namespace {
 
 class LatencyModel {
  public:
-  LatencyModel(const Plan& plan, const Watch& watch)
-      : fabric_(plan.fabric), demand_(plan.demand), plan_(plan), watch_(watch) {
+  LatencyModel(const Plan& plan, const Deadline& deadline)
+      : fabric_(plan.fabric), demand_(plan.demand), plan_(plan), deadline_(deadline) {
     const Fabric& fabric = plan.fabric;
     const Demand& demand = plan.demand;
     const double all_sent = std::reduce(demand.sent().begin(), demand.sent().end());
@@ -36,7 +36,7 @@ class LatencyModel {
 
   LatencyPoint at(double load) const {
     if (load >= terminal_limit_) return {load, SimulationStatus::saturated};
-    LatencyPoint point = fabric_.router.packet_flits == 1 ? single_flits(load) : solve_point(plan_, load, watch_);
+    LatencyPoint point = fabric_.router.packet_flits == 1 ? single_flits(load) : solve_point(plan_, load, deadline_);
     if (point.parts) point.parts->hops = head_cycles_;
     return point;
   }
@@ -75,7 +75,7 @@ class LatencyModel {
   const Fabric& fabric_;
   const Demand& demand_;
   const Plan& plan_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   double head_cycles_ = Fabric::injection_cycles;
   double mean_hops_ = 0;
   double terminal_limit_ = std::numeric_limits<double>::infinity();
@@ -126,7 +126,7 @@ bool LatencyCurve::stopped() const {
 
 LatencyCurve model_latency(const Topology& topology, const Demand& demand, std::span<const double> loads,
                            const SimulationOptions& options, const RunControl& control) {
-  const Watch watch(control);
+  const Deadline deadline(control);
   require_modelled(options, loads);
   const Fabric fabric{topology, router_config(topology, options), sim::channel_latencies(topology, options)};
   if (demand.terminals() != topology.terminals().size()) {
@@ -137,10 +137,10 @@ LatencyCurve model_latency(const Topology& topology, const Demand& demand, std::
   LatencyCurve curve{.router = fabric.router};
   for (const double load : loads) curve.points.push_back({load, SimulationStatus::stopped});
   with_threads(control.threads, [&] {
-    const auto plan = options.routing == Routing::duato ? adaptive_plan(fabric, demand, options.seed, watch)
-                                                        : fixed_plan(fabric, demand, options, watch);
+    const auto plan = options.routing == Routing::duato ? adaptive_plan(fabric, demand, options.seed, deadline)
+                                                        : fixed_plan(fabric, demand, options, deadline);
     if (!plan) return;
-    const LatencyModel model(*plan, watch);
+    const LatencyModel model(*plan, deadline);
     curve.mean_hops = model.mean_hops();
     if (loads.empty()) curve.saturation = model.saturation();
     if (curve.saturation > 0) {

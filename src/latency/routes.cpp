@@ -30,7 +30,7 @@ struct Witness {
 class Witnesses {
  public:
   Witnesses(const Fabric& fabric, const Demand& demand, std::uint32_t per_sender, const RouteDrawer& draw,
-            Random& random, const Watch& watch)
+            Random& random, const Deadline& deadline)
       : of_link_(fabric.links()), last_met_by_(std::size_t{per_sender} * demand.terminals()) {
     std::vector<std::uint32_t> order(last_met_by_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -38,7 +38,7 @@ class Witnesses {
     std::vector<Hop> hops;
     for (const std::uint32_t route : order) {
       const TerminalId source = route / per_sender;
-      if (route % 1024 == 0 && watch.should_stop()) return;
+      if (route % 1024 == 0 && deadline.should_stop()) return;
       if (demand.sent()[source] <= 0) continue;
       hops.clear();
       draw(source, destination_at(demand, source, (route % per_sender + random.unit()) / per_sender), random, hops);
@@ -156,7 +156,7 @@ TerminalId destination_at(const Demand& demand, TerminalId source, double fracti
 }
 
 Routes draw_routes(const Fabric& fabric, const Demand& demand, const Kinds& kinds, std::uint64_t seed,
-                   const RouteDrawer& draw, const Watch& watch) {
+                   const RouteDrawer& draw, const Deadline& deadline) {
   std::vector<TerminalId> senders;
   for (TerminalId terminal = 0; terminal < demand.terminals(); ++terminal) {
     const LinkId ejection = fabric.ejection(terminal);
@@ -166,7 +166,7 @@ Routes draw_routes(const Fabric& fabric, const Demand& demand, const Kinds& kind
   const std::uint32_t everyone = senders.size() * kinds.shifts().size();
   require_memory(2.0 * most_witnesses * sizeof(Witness) * fabric.links(), "the latency model", "use a smaller network");
   Random random(seed);
-  Witnesses witnesses(fabric, demand, std::max(dense, least_witnesses / everyone), draw, random, watch);
+  Witnesses witnesses(fabric, demand, std::max(dense, least_witnesses / everyone), draw, random, deadline);
 
   Routes drawn{.per_sender = std::max<std::uint32_t>(dense, least_routes / senders.size())};
   const double most_hops = 1.0 * witnesses.longest() * senders.size() * drawn.per_sender;
@@ -176,7 +176,7 @@ Routes draw_routes(const Fabric& fabric, const Demand& demand, const Kinds& kind
   }
   require_memory(most_hops * (sizeof(Hop) + sizeof(Feed)), "the latency model", "use a smaller network");
   for (const TerminalId sender : senders) {
-    if (watch.should_stop()) break;
+    if (deadline.should_stop()) break;
     for (std::uint32_t stratum = 0; stratum < drawn.per_sender; ++stratum) {
       const TerminalId destination = destination_at(demand, sender, (stratum + random.unit()) / drawn.per_sender);
       // Each member of the kind has witnesses of its own, so the routes are spread over them.

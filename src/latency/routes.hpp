@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "core/deadline.hpp"
 #include "core/random.hpp"
-#include "core/watch.hpp"
 #include "latency/kinds.hpp"
 
 namespace loadline::latency {
@@ -55,8 +55,8 @@ TerminalId destination_at(const Demand& demand, TerminalId source, double fracti
 using RouteDrawer = std::function<void(TerminalId source, TerminalId destination, Random&, std::vector<Hop>&)>;
 
 /// Draws the same number of routes for each kind of sender, and finds their overlaps with a second sample, drawn from
-/// every sender. The result is not whole if `watch` stops it.
+/// every sender. The result is not whole if `deadline` stops it.
 Routes draw_routes(const Fabric& fabric, const Demand& demand, const Kinds& kinds, std::uint64_t seed,
-                   const RouteDrawer& draw, const Watch& watch);
+                   const RouteDrawer& draw, const Deadline& deadline);
 
 }  // namespace loadline::latency

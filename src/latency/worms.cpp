@@ -75,12 +75,12 @@ class Worms {
     }
   }
 
-  /// One round of the fixed point. False if a link, a queue for VCs or a source is overloaded, or `watch` stops it.
-  bool step(const Watch& watch) {
+  /// One round of the fixed point. False if a link, a queue for VCs or a source is overloaded, or `deadline` stops it.
+  bool step(const Deadline& deadline) {
     if (!allocation_->update(sharing_.find_holding(around_, *allocation_))) return false;
     if (std::ranges::max(allocation_->rates) * flits_ >= 1) return false;
     sharing_.find_crowding(*allocation_);
-    return follow_routes(watch);
+    return follow_routes(deadline);
   }
 
   const LatencyParts& parts() const { return parts_; }
@@ -207,7 +207,7 @@ class Worms {
     return odds + 1e-300;
   }
 
-  bool follow_routes(const Watch& watch) {
+  bool follow_routes(const Deadline& deadline) {
     std::ranges::fill(around_, Surroundings{});
     parts_ = {};
     const auto sent = plan_.demand.sent();
@@ -215,7 +215,7 @@ class Worms {
     const std::size_t stride = std::clamp<std::size_t>(routes_.hops.size() / (enough_visits * around_.size()), 1, 4);
     std::vector<double> odds(routes_.per_sender);
     for (std::size_t first = 0; first < routes_.routes.size(); first += routes_.per_sender) {
-      if (watch.should_stop()) return false;
+      if (deadline.should_stop()) return false;
       const auto own = std::span(routes_.routes).subspan(first, routes_.per_sender);
       const TerminalId source = own.front().source;
       const double share = plan_.kinds.shifts().size() * sent[source] / all_sent;
@@ -256,10 +256,10 @@ class Worms {
 
 }  // namespace
 
-LatencyPoint solve_point(const Plan& plan, double load, const Watch& watch) {
+LatencyPoint solve_point(const Plan& plan, double load, const Deadline& deadline) {
   Worms worms(plan, load);
   double latency = 0, change = 0;
-  for (int round = 0; round < most_rounds && worms.step(watch); ++round) {
+  for (int round = 0; round < most_rounds && worms.step(deadline); ++round) {
     const double last_change = std::exchange(change, std::abs(worms.parts().total() - latency));
     latency = worms.parts().total();
     // The changes shrink geometrically, so this one and all that follow add up to change / (1 - change / last_change).
@@ -269,7 +269,7 @@ LatencyPoint solve_point(const Plan& plan, double load, const Watch& watch) {
     if (settled || std::max(change, last_change) < allowed / 100)
       return {load, SimulationStatus::stable, worms.parts()};
   }
-  return {load, watch.should_stop() ? SimulationStatus::stopped : SimulationStatus::saturated};
+  return {load, deadline.should_stop() ? SimulationStatus::stopped : SimulationStatus::saturated};
 }
 
 }  // namespace loadline::latency

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 #include "latency/allocation.hpp"
 #include "latency/latency.hpp"
 
 namespace loadline::latency {
 
 /// Iterates from an empty network to the fixed point of VC occupancy, holding times and link sharing.
-LatencyPoint solve_point(const Plan& plan, double load, const Watch& watch);
+LatencyPoint solve_point(const Plan& plan, double load, const Deadline& deadline);
 
 }  // namespace loadline::latency

@@ -33,7 +33,7 @@ void tune(ClpSimplex& clp) {
 
 }  // namespace
 
-bool run_to_optimum(const std::shared_ptr<ClpSimplex>& clp, ClpMethod method, const Watch& watch) {
+bool run_to_optimum(const std::shared_ptr<ClpSimplex>& clp, ClpMethod method, const Deadline& deadline) {
   tune(*clp);
   const auto stop = std::make_shared<std::atomic<bool>>(false);
   const StopOnFlag handler(stop);
@@ -56,8 +56,8 @@ bool run_to_optimum(const std::shared_ptr<ClpSimplex>& clp, ClpMethod method, co
   // One factorisation can take minutes and cannot be cancelled, so a stop leaves CLP to end on a thread of its own.
   std::thread(std::move(solve)).detach();
   while (optimal.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
-    watch.progress(line);
-    if (watch.should_stop()) {
+    deadline.progress(line);
+    if (deadline.should_stop()) {
       *stop = true;
       optimal.wait_for(std::chrono::milliseconds(200));
       return false;

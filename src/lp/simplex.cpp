@@ -21,8 +21,8 @@ constexpr double near_cheapest = 0.01;
 /// settled group costs nothing, a two-way choice is one bounded variable, and only wider choices need a row.
 class Master {
  public:
-  Master(Program& program, Point start, const SimplexPlan& plan, const Watch& watch)
-      : program_(program), plan_(plan), watch_(watch), point_(std::move(start)), groups_(program.groups()) {
+  Master(Program& program, Point start, const SimplexPlan& plan, const Deadline& deadline)
+      : program_(program), plan_(plan), deadline_(deadline), point_(std::move(start)), groups_(program.groups()) {
     const std::vector<double> loads = loads_of(program, point_.shares);
     unit_ = plan.ceiling.value_or(peak_of(loads, program.capacities()));
     choose_keys();
@@ -107,7 +107,7 @@ class Master {
     parallel_pieces(candidates.size(), 16, [&](std::size_t begin, std::size_t end) {
       // A group belongs to the piece that holds its first candidate.
       while (begin > 0 && begin < end && candidates[begin].group == candidates[begin - 1].group) ++begin;
-      for (std::size_t at = begin; at < end && !watch_.should_stop();) {
+      for (std::size_t at = begin; at < end && !deadline_.should_stop();) {
         const std::uint32_t index = candidates[at].group;
         const std::vector<Column> columns = program_.spell(index);
         for (; at < candidates.size() && candidates[at].group == index; ++at) {
@@ -183,7 +183,7 @@ class Master {
 
   /// Returns whether it reached the optimum of the present rows and columns.
   bool solve_present(Method method) {
-    if (watch_.should_stop()) return false;
+    if (deadline_.should_stop()) return false;
     const auto owner = std::make_shared<ClpSimplex>();
     ClpSimplex& clp = *owner;
     clp.setLogLevel(0);
@@ -198,7 +198,7 @@ class Master {
             if (method == Method::from_values && status == ClpSimplex::atLowerBound && value > 0)
               clp.setColumnStatus(column, ClpSimplex::superBasic);
           });
-    if (!run_to_optimum(owner, method, watch_)) return false;
+    if (!run_to_optimum(owner, method, deadline_)) return false;
     read_solution(clp, row_index);
     return true;
   }
@@ -256,7 +256,7 @@ class Master {
 
   Program& program_;
   SimplexPlan plan_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   Point point_;
   std::vector<Group> groups_;
   std::vector<ClpSimplex::Status> row_status_;
@@ -268,8 +268,8 @@ class Master {
 
 }  // namespace
 
-Point solve_by_simplex(Program& program, Point start, const SimplexPlan& plan, const Watch& watch) {
-  return Master(program, std::move(start), plan, watch).solve();
+Point solve_by_simplex(Program& program, Point start, const SimplexPlan& plan, const Deadline& deadline) {
+  return Master(program, std::move(start), plan, deadline).solve();
 }
 
 }  // namespace loadline::lp

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 #include "lp/program.hpp"
 
 namespace loadline::lp {
@@ -14,7 +14,7 @@ struct SimplexPlan {
   std::optional<double> ceiling;
 };
 
-/// CLP's optimum, or the point that it had reached when `watch` stopped it. `start` must keep under any ceiling.
-Point solve_by_simplex(Program& program, Point start, const SimplexPlan& plan, const Watch& watch);
+/// CLP's optimum, or the point that it had reached when `deadline` stopped it. `start` must keep under any ceiling.
+Point solve_by_simplex(Program& program, Point start, const SimplexPlan& plan, const Deadline& deadline);
 
 }  // namespace loadline::lp

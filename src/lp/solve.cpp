@@ -44,7 +44,7 @@ void require_simplex_memory(const Program& program) {
                  "use --gap 0.0001 and --solver auto");
 }
 
-Certificate run_first_order(Program& program, const Goal& goal, const Watch& watch) {
+Certificate run_first_order(Program& program, const Goal& goal, const Deadline& deadline) {
   const bool clp_follows = goal.gap < finest_gap;
   const std::size_t most_steps =
       clp_follows ? std::max<std::size_t>(1200, program.rows() / 2) : steps_before_simplex(program);
@@ -52,21 +52,21 @@ Certificate run_first_order(Program& program, const Goal& goal, const Watch& wat
   const double low_enough = goal.gap > 0 && program.columns() > 20000 ? goal.low_enough : 0;
   if (program.spelled_size() > 1e9 || program.rows() > 50000)
     checkpoint(goal, certify(program, starting_point(program)));
-  const double started = watch.elapsed();
+  const double started = deadline.elapsed();
   FirstOrder method(program, starting_point(program));
   std::size_t next_checkpoint = 16;
   for (double margin = 0.995;; margin *= 0.9) {
     const double gap = std::max(goal.gap, finest_gap) * margin;
-    const auto must_end = [&] { return method.steps() >= most_steps || watch.should_stop(); };
+    const auto must_end = [&] { return method.steps() >= most_steps || deadline.should_stop(); };
     do {
       if (must_end()) break;
       method.step();
       if (method.steps() % 16 == 0 && method.floor() > 0) {
-        watch.progress(fmt::format("step {}: the fabric's throughput is between {:.5g} and {:.5g}", method.steps(),
-                                   1 / method.peak(), 1 / method.floor()));
+        deadline.progress(fmt::format("step {}: the fabric's throughput is between {:.5g} and {:.5g}", method.steps(),
+                                      1 / method.peak(), 1 / method.floor()));
       }
       if (method.steps() == next_checkpoint) {
-        const bool steps_are_slow = watch.elapsed() - started > 0.1 * static_cast<double>(next_checkpoint);
+        const bool steps_are_slow = deadline.elapsed() - started > 0.1 * static_cast<double>(next_checkpoint);
         if (steps_are_slow) checkpoint(goal, certify(program, method.best()));
         next_checkpoint *= 2;
       }
@@ -77,9 +77,9 @@ Certificate run_first_order(Program& program, const Goal& goal, const Watch& wat
 }
 
 /// Runs CLP, and moves `start` onto the columns that the program has afterwards.
-Point run_simplex(Program& program, Point& start, const SimplexPlan& plan, const Watch& watch) {
+Point run_simplex(Program& program, Point& start, const SimplexPlan& plan, const Deadline& deadline) {
   const std::vector<std::uint32_t> first(program.first().begin(), program.first().end());
-  Point reached = solve_by_simplex(program, start, plan, watch);
+  Point reached = solve_by_simplex(program, start, plan, deadline);
   std::vector<double> moved(program.columns());
   for (std::size_t group = 0; group < program.groups(); ++group)
     std::copy_n(&start.shares[first[group]], first[group + 1] - first[group], &moved[program.first()[group]]);
@@ -88,8 +88,8 @@ Point run_simplex(Program& program, Point& start, const SimplexPlan& plan, const
 }
 
 /// A stopped simplex may be worse than where it began, on either side.
-Certificate finish_by_simplex(Program& program, Certificate start, bool whole, const Watch& watch) {
-  Certificate finished = certify(program, run_simplex(program, start.point, {.whole = whole}, watch));
+Certificate finish_by_simplex(Program& program, Certificate start, bool whole, const Deadline& deadline) {
+  Certificate finished = certify(program, run_simplex(program, start.point, {.whole = whole}, deadline));
   if (finished.peak > start.peak) {
     finished.point.shares = std::move(start.point.shares);
     finished.loads = std::move(start.loads);
@@ -105,25 +105,26 @@ Certificate finish_by_simplex(Program& program, Certificate start, bool whole, c
 
 /// The second stage: the least total load with the peak kept under `allowed`. The certificate's split stays valid.
 std::vector<double> lighten(Program& program, Certificate& certificate, const Goal& goal, double allowed,
-                            const Watch& watch) {
+                            const Deadline& deadline) {
   const double least_ceiling = certificate.peak * (1 + 1e-9);
   if (goal.gap >= finest_gap && goal.method != Method::simplex && !is_small(program)) {
     FirstOrder method(program, certificate.point, std::max(least_ceiling, goal.low_enough * (1 - goal.gap / 2)));
     const auto is_done = [&] { return method.peak() <= allowed * (1 - 1e-5) && method.excess_load() <= 3 * goal.gap; };
-    while (!is_done() && method.steps() < steps_before_simplex(program) && !watch.should_stop()) {
+    while (!is_done() && method.steps() < steps_before_simplex(program) && !deadline.should_stop()) {
       method.step();
-      if (method.steps() % 16 == 0) watch.progress(fmt::format("step {}: shortening the paths", method.steps()));
+      if (method.steps() % 16 == 0) deadline.progress(fmt::format("step {}: shortening the paths", method.steps()));
     }
     certificate.point.shares = method.start();
-    if (is_done() || watch.should_stop()) return method.best().shares;
+    if (is_done() || deadline.should_stop()) return method.best().shares;
   }
-  return run_simplex(program, certificate.point, {.ceiling = std::max(least_ceiling, goal.low_enough)}, watch).shares;
+  return run_simplex(program, certificate.point, {.ceiling = std::max(least_ceiling, goal.low_enough)}, deadline)
+      .shares;
 }
 
-void describe_least_load(Program& program, Solution& solution, const Goal& goal, const Watch& watch) {
+void describe_least_load(Program& program, Solution& solution, const Goal& goal, const Deadline& deadline) {
   Certificate& certificate = solution.certificate;
   const double allowed = std::max({goal.low_enough, certificate.floor * (1 + goal.gap), certificate.peak});
-  std::vector<double> shares = lighten(program, certificate, goal, allowed, watch);
+  std::vector<double> shares = lighten(program, certificate, goal, allowed, deadline);
   std::vector<double> loads = loads_of(program, shares);
   const double peak = peak_of(loads, program.capacities());
   solution.shares = certificate.point.shares;
@@ -137,7 +138,7 @@ void describe_least_load(Program& program, Solution& solution, const Goal& goal,
   solution.loads = std::move(loads);
 }
 
-Solution solve_unmerged(Program& program, const Goal& goal, const Watch& watch) {
+Solution solve_unmerged(Program& program, const Goal& goal, const Deadline& deadline) {
   Solution solution;
   Certificate& certificate = solution.certificate;
   const bool simplex_only = goal.method == Method::simplex || (goal.method == Method::automatic && is_small(program));
@@ -145,36 +146,37 @@ Solution solve_unmerged(Program& program, const Goal& goal, const Watch& watch) 
   if (simplex_only) {
     certificate = certify(program, starting_point(program));
     checkpoint(goal, certificate);
-    certificate = finish_by_simplex(program, certificate, true, watch);
+    certificate = finish_by_simplex(program, certificate, true, deadline);
     solution.solver = "clp";
   } else {
     // The second stage needs half of the gap as room to move in.
     Goal first_stage = goal;
     if (goal.least_load && goal.gap >= 2 * finest_gap) first_stage.gap /= 2;
-    certificate = run_first_order(program, first_stage, watch);
+    certificate = run_first_order(program, first_stage, deadline);
     solution.solver = "first-order";
-    if ((goal.gap == 0 || !reaches(certificate, goal)) && !watch.should_stop()) {
+    if ((goal.gap == 0 || !reaches(certificate, goal)) && !deadline.should_stop()) {
       checkpoint(goal, certificate);
-      certificate = finish_by_simplex(program, certificate, false, watch);
+      certificate = finish_by_simplex(program, certificate, false, deadline);
       solution.solver += "+clp";
     }
   }
   solution.shares = certificate.point.shares;
   solution.loads = certificate.loads;
-  if (goal.least_load && !watch.should_stop()) {
+  if (goal.least_load && !deadline.should_stop()) {
     checkpoint(goal, certificate);
-    describe_least_load(program, solution, goal, watch);
+    describe_least_load(program, solution, goal, deadline);
   }
-  solution.stopped = !reaches(certificate, goal) || (goal.least_load && watch.should_stop());
+  solution.stopped = !reaches(certificate, goal) || (goal.least_load && deadline.should_stop());
   return solution;
 }
 
 }  // namespace
 
-std::optional<Solution> solve_merged(Program& program, Partition partition, const Goal& goal, const Watch& watch) {
+std::optional<Solution> solve_merged(Program& program, Partition partition, const Goal& goal,
+                                     const Deadline& deadline) {
   Quotient quotient(program, std::move(partition));
   Solution solution =
-      solve_unmerged(quotient.program(), {goal.method, goal.gap, goal.low_enough, goal.least_load}, watch);
+      solve_unmerged(quotient.program(), {goal.method, goal.gap, goal.low_enough, goal.least_load}, deadline);
   solution.certificate = certify(program, quotient.lift(solution.certificate.point));
   if (!solution.stopped && !reaches(solution.certificate, goal)) return std::nullopt;
   solution.solver = "symmetry+" + solution.solver;
@@ -190,13 +192,13 @@ std::optional<Solution> solve_merged(Program& program, Partition partition, cons
   return solution;
 }
 
-Solution solve(Program& program, const Goal& goal, const Watch& watch) {
+Solution solve(Program& program, const Goal& goal, const Deadline& deadline) {
   if (goal.method == Method::automatic && !program.generates() && !is_small(program)) {
-    if (auto partition = find_symmetry(program, watch)) {
-      if (auto solution = solve_merged(program, std::move(*partition), goal, watch)) return std::move(*solution);
+    if (auto partition = find_symmetry(program, deadline)) {
+      if (auto solution = solve_merged(program, std::move(*partition), goal, deadline)) return std::move(*solution);
     }
   }
-  return solve_unmerged(program, goal, watch);
+  return solve_unmerged(program, goal, deadline);
 }
 
 }  // namespace loadline::lp

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 #include "lp/certificate.hpp"
 #include "lp/symmetry.hpp"
 
@@ -27,10 +27,10 @@ struct Solution {
   bool stopped = false;
 };
 
-Solution solve(Program& program, const Goal& goal, const Watch& watch);
+Solution solve(Program& program, const Goal& goal, const Deadline& deadline);
 
 /// Solves the quotient and certifies the lifted answer on the whole program. Empty if that does not reach the goal,
 /// which is what a wrong merge leads to.
-std::optional<Solution> solve_merged(Program& program, Partition partition, const Goal& goal, const Watch& watch);
+std::optional<Solution> solve_merged(Program& program, Partition partition, const Goal& goal, const Deadline& deadline);
 
 }  // namespace loadline::lp

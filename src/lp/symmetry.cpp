@@ -33,7 +33,7 @@ std::size_t number_colours(const Colours& colours, std::size_t most, std::vector
 
 }  // namespace
 
-std::optional<Partition> find_symmetry(Program& program, const Watch& watch) {
+std::optional<Partition> find_symmetry(Program& program, const Deadline& deadline) {
   constexpr std::size_t most_rounds = 24;
   const std::size_t most_rows = std::min<std::size_t>(program.rows() / 8, 4000);
   const auto first = program.first();
@@ -48,7 +48,7 @@ std::optional<Partition> find_symmetry(Program& program, const Watch& watch) {
   Partition partition;
   std::size_t row_classes = number_colours(rows, most_rows, partition.rows);
   for (std::size_t round = 0, before = 0; row_classes != before; ++round) {
-    if (row_classes > most_rows || round == most_rounds || watch.should_stop()) return std::nullopt;
+    if (row_classes > most_rows || round == most_rounds || deadline.should_stop()) return std::nullopt;
     std::ranges::transform(rows, by_row.begin(), value_of);
     program.price(by_row, by_column);
     parallel_pieces(groups.size(), 1 << 12, [&](std::size_t begin, std::size_t end) {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 #include "lp/program.hpp"
 
 namespace loadline::lp {
@@ -14,7 +14,7 @@ struct Partition {
 
 /// Colour refinement, with `price` and `load` on random values in place of lists of neighbours. Empty if too little
 /// merges to be worth it. The classes are right with high probability only, so certify what comes of them.
-std::optional<Partition> find_symmetry(Program& program, const Watch& watch);
+std::optional<Partition> find_symmetry(Program& program, const Deadline& deadline);
 
 /// One row, group and column for each class.
 class Quotient {

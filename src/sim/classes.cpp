@@ -205,12 +205,12 @@ struct PathExtremes {
 };
 
 PathExtremes extremes_between(const routing::MinimalPaths& paths, const std::vector<RouterId>& hosts,
-                              const std::vector<std::uint8_t>& descends, const Watch& watch) {
+                              const std::vector<std::uint8_t>& descends, const Deadline& deadline) {
   std::vector<PathExtremes> into(hosts.size());
   parallel_pieces(hosts.size(), 16, [&](std::size_t begin, std::size_t end) {
     routing::PathDag dag;
     std::vector<PathExtremes> from;
-    for (std::size_t index = begin; index < end && !watch.should_stop(); ++index) {
+    for (std::size_t index = begin; index < end && !deadline.should_stop(); ++index) {
       paths.toward(hosts[index], dag);
       from.assign(dag.states, {});
       for (const routing::PathDag::Arc& arc : dag.arcs)
@@ -234,12 +234,12 @@ std::vector<RouterId> leg_ends(const Topology& topology) {
   return ends;
 }
 
-std::unique_ptr<const LegClasses> searched_classes(const routing::Paths& paths, const Watch& watch) {
+std::unique_ptr<const LegClasses> searched_classes(const routing::Paths& paths, const Deadline& deadline) {
   const Topology& topology = paths.topology();
   const std::vector<RouterId> hosts = leg_ends(topology);
   if (hosts.empty()) return single_class();
   auto descends = descending_channels(topology, hosts);
-  const PathExtremes worst = extremes_between(paths.minimal(), hosts, descends, watch);
+  const PathExtremes worst = extremes_between(paths.minimal(), hosts, descends, deadline);
   const auto& grid = topology.parts().grid;
   if (grid && grid->kind == Grid::Kind::mesh && !topology.parts().intact &&
       (std::uint64_t{1} << axis_count(*grid)) / 2 <= worst.valleys) {
@@ -252,13 +252,13 @@ std::unique_ptr<const LegClasses> searched_classes(const routing::Paths& paths, 
 
 }  // namespace
 
-std::unique_ptr<const LegClasses> minimal_leg_classes(const routing::Paths& paths, const Watch& watch) {
+std::unique_ptr<const LegClasses> minimal_leg_classes(const routing::Paths& paths, const Deadline& deadline) {
   const Topology& topology = paths.topology();
-  if (topology.parts().intact || paths.set() == MinimalSet::shortest) return searched_classes(paths, watch);
+  if (topology.parts().intact || paths.set() == MinimalSet::shortest) return searched_classes(paths, deadline);
   if (paths.set() == MinimalSet::hierarchical) return std::make_unique<GroupClasses>(topology);
   const Grid& grid = *topology.parts().grid;
   if (grid.kind == Grid::Kind::mesh || grid.kind == Grid::Kind::hyperx) return single_class();
-  if (grid.sizes.size() > 64) return searched_classes(paths, watch);
+  if (grid.sizes.size() > 64) return searched_classes(paths, deadline);
   return std::make_unique<RingClasses>(topology);
 }
 

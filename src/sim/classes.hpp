@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 #include "routing/paths.hpp"
 
 namespace loadline::sim {
@@ -21,8 +21,9 @@ class LegClasses {
 };
 
 /// The scheme with the fewest classes that is known to suit the minimal paths of `paths`. A family's own scheme holds
-/// only on the intact network; elsewhere the paths are searched. If `watch` ends that search, the result must not run.
-std::unique_ptr<const LegClasses> minimal_leg_classes(const routing::Paths& paths, const Watch& watch);
+/// only on the intact network; elsewhere the paths are searched. If `deadline` ends that search, the result must not
+/// run.
+std::unique_ptr<const LegClasses> minimal_leg_classes(const routing::Paths& paths, const Deadline& deadline);
 /// For a whole path of `romm` or `rlb`, taken as one leg.
 std::unique_ptr<const LegClasses> quadrant_classes(const Topology& torus);
 /// For any paths of at most `longest` hops.

@@ -17,11 +17,11 @@ double total_rate(const Demand& demand) { return std::reduce(demand.sent().begin
 // One network under Bernoulli traffic, measured over one window after another.
 class Experiment final : PacketFeed {
  public:
-  Experiment(const Testbed& testbed, double load, const Watch& watch)
+  Experiment(const Testbed& testbed, double load, const Deadline& deadline)
       : testbed_(testbed),
         packet_flits_(testbed.fabric.router.packet_flits),
         load_(load),
-        watch_(watch),
+        deadline_(deadline),
         network_(testbed.fabric, *this),
         random_(testbed.fabric.options.seed, 0x64657374),
         delivered_(testbed.demand.terminals()) {
@@ -124,9 +124,9 @@ class Experiment final : PacketFeed {
     const std::uint64_t cycles_between_looks = clocks_.size() > 2000 ? 1 : 64;
     for (; network_.now() < end; network_.advance(end), ++cycles_run_) {
       if (cycles_run_ % cycles_between_looks != 0) continue;
-      stopped_ = watch_.should_stop();
+      stopped_ = deadline_.should_stop();
       if (cycles_run_ % cycles_between_watchdogs == 0) deadlock_ = network_.find_deadlock();
-      if (cycles_run_ % 256 == 0) watch_.progress(fmt::format("load {:.4g}: cycle {}", load_, network_.now()));
+      if (cycles_run_ % 256 == 0) deadline_.progress(fmt::format("load {:.4g}: cycle {}", load_, network_.now()));
       if (interrupted()) return;
     }
   }
@@ -169,7 +169,7 @@ class Experiment final : PacketFeed {
   const Testbed& testbed_;
   const std::uint32_t packet_flits_;
   const double load_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   Network network_;
   Random random_;
   std::vector<BernoulliClock> clocks_;
@@ -241,8 +241,9 @@ bool may_end_early(const Simulation& result, const WorstShare& worst, Purpose pu
 
 }  // namespace
 
-Testbed::Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options, const Watch& watch)
-    : fabric(topology, options, watch), demand(traffic), destinations(traffic) {
+Testbed::Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options,
+                 const Deadline& deadline)
+    : fabric(topology, options, deadline), demand(traffic), destinations(traffic) {
   if (demand.terminals() != topology.terminals().size()) {
     refuse("the traffic has {} terminals and the network {}; build it for this network", demand.terminals(),
            topology.terminals().size());
@@ -254,8 +255,8 @@ Testbed::Testbed(const Topology& topology, const Demand& traffic, const Simulati
   traffic::require_connected(topology, demand);
 }
 
-LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Watch& watch) {
-  Experiment experiment(testbed, load, watch);
+LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline) {
+  Experiment experiment(testbed, load, deadline);
   std::vector<Cycle> ends = window_ends(testbed, load, purpose);
   const SimulationOptions& options = testbed.fabric.options;
   const Cycle length = ends.back();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 #include "sim/fabric.hpp"
 #include "sim/sources.hpp"
 
@@ -12,7 +12,7 @@ inline constexpr double required_share = 0.98;
 /// A network and its traffic, ready to run at any load. Safe to share between threads.
 struct Testbed {
   /// Throws InputError as `simulate` does.
-  Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options, const Watch& watch);
+  Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options, const Deadline& deadline);
 
   Fabric fabric;
   const Demand& demand;
@@ -31,6 +31,6 @@ struct LoadTrial {
   bool full_length = false;
 };
 
-LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Watch& watch);
+LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline);
 
 }  // namespace loadline::sim

@@ -124,10 +124,11 @@ class LaneLayout {
 
 }  // namespace
 
-Fabric::Fabric(const Topology& network, SimulationOptions chosen, const Watch& watch, std::uint32_t longest_fixed_route)
+Fabric::Fabric(const Topology& network, SimulationOptions chosen, const Deadline& deadline,
+               std::uint32_t longest_fixed_route)
     : topology(network),
       options(std::move(chosen)),
-      rules(topology, options, watch, longest_fixed_route),
+      rules(topology, options, deadline, longest_fixed_route),
       router(configured(rules, options)),
       class_bits(std::bit_width(router.vcs_needed - 1)) {
   if (rules.longest() > most_path_hops) {
@@ -158,7 +159,7 @@ namespace loadline {
 
 RouterConfig router_config(const Topology& topology, const SimulationOptions& options) {
   sim::channel_latencies(topology, options);
-  return sim::configured(sim::RouteRules(topology, options, Watch({})), options);
+  return sim::configured(sim::RouteRules(topology, options, Deadline({})), options);
 }
 
 }  // namespace loadline

@@ -32,7 +32,8 @@ struct LaneRange {
 /// All that runs on one network with one set of options have in common. Safe to share between threads.
 struct Fabric {
   /// Throws InputError as `router_config` does, and if the network is past a limit of the simulator.
-  Fabric(const Topology& network, SimulationOptions chosen, const Watch& watch, std::uint32_t longest_fixed_route = 0);
+  Fabric(const Topology& network, SimulationOptions chosen, const Deadline& deadline,
+         std::uint32_t longest_fixed_route = 0);
 
   /// The cycles that a packet takes over the longest path of an empty network, roughly.
   double crossing_cycles() const;

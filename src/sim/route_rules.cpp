@@ -27,7 +27,7 @@ routing::Paths paths_to_simulate(const Topology& topology, const SimulationOptio
 
 }  // namespace
 
-RouteRules::RouteRules(const Topology& topology, const SimulationOptions& options, const Watch& watch,
+RouteRules::RouteRules(const Topology& topology, const SimulationOptions& options, const Deadline& deadline,
                        std::uint32_t longest_fixed_route)
     : routing_(options.routing),
       paths_(paths_to_simulate(topology, options)),
@@ -41,9 +41,9 @@ RouteRules::RouteRules(const Topology& topology, const SimulationOptions& option
   if (!uses_classes_) {
     leg_classes_ = single_class();
   } else if (longest_fixed_route == 0) {
-    leg_classes_ = quadrants_ ? quadrant_classes(topology) : minimal_leg_classes(paths_, watch);
+    leg_classes_ = quadrants_ ? quadrant_classes(topology) : minimal_leg_classes(paths_, deadline);
   }
-  std::uint32_t longest_leg = watch.should_stop() ? 1 : paths_.minimal().longest();
+  std::uint32_t longest_leg = deadline.should_stop() ? 1 : paths_.minimal().longest();
   if (routing_ == Routing::rlb) longest_leg *= 2;
   longest_leg = std::max(longest_leg, longest_fixed_route);
   if (!leg_classes_) leg_classes_ = hop_classes(longest_leg);

@@ -17,7 +17,7 @@ class RouteRules {
  public:
   /// With `longest_fixed_route`, the classes also suit any path of up to that many hops.
   /// Throws InputError if the routing does not apply to the network.
-  RouteRules(const Topology& topology, const SimulationOptions& options, const Watch& watch,
+  RouteRules(const Topology& topology, const SimulationOptions& options, const Deadline& deadline,
              std::uint32_t longest_fixed_route = 0);
 
   Routing routing() const { return routing_; }

@@ -22,8 +22,8 @@ double terminal_ceiling(const Topology& topology, const Demand& demand) {
 // the one that is reported always runs at full length.
 class SaturationSearch {
  public:
-  SaturationSearch(const Testbed& testbed, const Watch& watch)
-      : testbed_(testbed), watch_(watch), ceiling_(terminal_ceiling(testbed.fabric.topology, testbed.demand)) {
+  SaturationSearch(const Testbed& testbed, const Deadline& deadline)
+      : testbed_(testbed), deadline_(deadline), ceiling_(terminal_ceiling(testbed.fabric.topology, testbed.demand)) {
     found_.router = testbed.fabric.router;
     found_.notes = testbed.fabric.notes;
   }
@@ -57,7 +57,7 @@ class SaturationSearch {
   }
 
   void probe(double load, Purpose purpose) {
-    LoadTrial trial = run_trial(testbed_, load, purpose, watch_);
+    LoadTrial trial = run_trial(testbed_, load, purpose, deadline_);
     const Simulation& result = trial.result;
     found_.probes.push_back({load, result.status, result.accepted, result.worst_share, result.cycles});
     found_.cycles += result.cycles;
@@ -98,7 +98,7 @@ class SaturationSearch {
   }
 
   const Testbed& testbed_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   const double ceiling_;
   std::vector<LoadTrial> carried_;  // By rising load.
   std::optional<Probe> refused_;    // The lowest load that was not carried.
@@ -114,11 +114,11 @@ namespace loadline {
 
 Saturation find_saturation(const Topology& topology, const Demand& demand, const SimulationOptions& options,
                            const RunControl& control) {
-  const Watch watch(control);
+  const Deadline deadline(control);
   Saturation found;
   with_threads(control.threads, [&] {
-    const sim::Testbed testbed(topology, demand, options, watch);
-    found = sim::SaturationSearch(testbed, watch).run();
+    const sim::Testbed testbed(topology, demand, options, deadline);
+    found = sim::SaturationSearch(testbed, deadline).run();
   });
   return found;
 }

@@ -18,16 +18,16 @@ std::vector<Simulation> simulate_loads(const Topology& topology, const Demand& d
     if (!(load > 0 && load <= sim::most_load))
       refuse("--load is {:g}; give a load above 0 and up to {:g}", load, sim::most_load);
   }
-  const Watch watch(control);
+  const Deadline deadline(control);
   std::vector<Simulation> results(loads.size());
   with_threads(control.threads, [&] {
-    const sim::Testbed testbed(topology, demand, options, watch);
+    const sim::Testbed testbed(topology, demand, options, deadline);
     parallel_for(loads.size(), [&](std::size_t index) {
-      if (index > 0 && watch.should_stop()) {
+      if (index > 0 && deadline.should_stop()) {
         results[index] = {
             .status = SimulationStatus::stopped, .offered = loads[index], .router = testbed.fabric.router};
       } else {
-        results[index] = sim::run_trial(testbed, loads[index], sim::Purpose::latency, watch).result;
+        results[index] = sim::run_trial(testbed, loads[index], sim::Purpose::latency, deadline).result;
       }
     });
   });

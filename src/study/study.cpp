@@ -18,10 +18,10 @@ namespace loadline::study {
 namespace {
 
 /// The plan, and the options as the file completes them.
-std::pair<Plan, StudyOptions> prepare(StudyOptions options, const Watch& watch) {
+std::pair<Plan, StudyOptions> prepare(StudyOptions options, const Deadline& deadline) {
   StudyFile file = read_study_file(options.file);
   if (!options.case_time_limit) options.case_time_limit = file.case_time_limit;
-  Plan plan = make_plan(std::move(file), options.seed, watch);
+  Plan plan = make_plan(std::move(file), options.seed, deadline);
   return {std::move(plan), std::move(options)};
 }
 
@@ -50,18 +50,18 @@ std::optional<Record> record_in(const std::string& message) {
   return message.empty() ? std::nullopt : decode_record(message, "mpirun");
 }
 
-void dispatch(Dispatcher& dispatcher, Cluster* cluster, const StudyOptions& options, const Watch& watch) {
+void dispatch(Dispatcher& dispatcher, Cluster* cluster, const StudyOptions& options, const Deadline& deadline) {
   const Exchange exchange = [&](const std::optional<Record>& finished) { return dispatcher.exchange(finished); };
   const auto serve = [&] {
     cluster->serve([&](const std::string& request) { return message_of(exchange(record_in(request))); });
   };
   auto server = cluster != nullptr ? std::async(std::launch::async, serve) : std::future<void>();
-  work_through(exchange, folder_of(options.file), watch, cluster != nullptr ? cluster->local_processes() : 1);
+  work_through(exchange, folder_of(options.file), deadline, cluster != nullptr ? cluster->local_processes() : 1);
   if (server.valid()) server.get();
 }
 
-StudyRun lead(const StudyOptions& given, Cluster* cluster, const Watch& watch) {
-  auto [plan, options] = prepare(given, watch);
+StudyRun lead(const StudyOptions& given, Cluster* cluster, const Deadline& deadline) {
+  auto [plan, options] = prepare(given, deadline);
   const Shard shard = options.shard;
   const Folder folder = Folder::create(options.folder);
   const auto claim = folder.claim(shard.count == 1 ? "" : fmt::format("shard-{}-of-{}", shard.index, shard.count));
@@ -80,8 +80,8 @@ StudyRun lead(const StudyOptions& given, Cluster* cluster, const Watch& watch) {
     std::ranges::stable_partition(missing, [&](const Case* subject) { return !was_cut_short(*subject, stored); });
   }
   store_plan(folder, plan);
-  Dispatcher dispatcher(missing, options.case_time_limit, folder.journal(), watch);
-  dispatch(dispatcher, cluster, options, watch);
+  Dispatcher dispatcher(missing, options.case_time_limit, folder.journal(), deadline);
+  dispatch(dispatcher, cluster, options, deadline);
   run.ran = dispatcher.finish();
   run.stopped = run.ran < missing.size();
   run.tally = publish(folder, std::move(plan));
@@ -106,16 +106,16 @@ Shard parse_shard(std::string_view text) {
 }
 
 std::optional<StudyRun> run_study(const StudyOptions& options, const RunControl& control) {
-  const Watch watch(control);
+  const Deadline deadline(control);
   const auto cluster = Cluster::join();
-  if (!cluster || cluster->is_server()) return lead(options, cluster.get(), watch);
+  if (!cluster || cluster->is_server()) return lead(options, cluster.get(), deadline);
   work_through([&](const std::optional<Record>& finished) { return record_in(cluster->ask(message_of(finished))); },
-               folder_of(options.file), watch, cluster->local_processes());
+               folder_of(options.file), deadline, cluster->local_processes());
   return std::nullopt;
 }
 
 Table preview_study(const StudyOptions& options, const RunControl& control) {
-  const auto [plan, completed] = prepare(options, Watch(control));
+  const auto [plan, completed] = prepare(options, Deadline(control));
   Folder::require_usable(options.folder);
   const Stored stored = Folder::holds_study(options.folder) ? Folder::open(options.folder).load() : Stored();
   std::vector<Record> records;

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/deadline.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "throughput/kernels/kernel.hpp"
 #include "throughput/path_search.hpp"
-#include "throughput/setup_watch.hpp"
 
 namespace loadline::throughput {
 namespace {
@@ -22,9 +22,8 @@ std::vector<double> rates_of(std::span<const Flow> flows) {
 
 class BundleProgram final : public FlowProgram {
  public:
-  BundleProgram(const routing::Paths& paths, std::vector<Flow>&& all, const Bundling& bundling, const Watch& watch,
-                KernelChoice kernel)
-      : FlowProgram(paths.topology(), all, rates_of(all)), legs_(paths, watch), bundling_(bundling) {
+  BundleProgram(const routing::Paths& paths, std::vector<Flow>&& all, const Bundling& bundling, KernelChoice kernel)
+      : FlowProgram(paths.topology(), all, rates_of(all)), legs_(paths), bundling_(bundling) {
     all = {};
     const bool by_path = bundling.any_path || bundling.valiant == Grain::each_path;
     if (!by_path) legs_.prepare();
@@ -32,7 +31,7 @@ class BundleProgram final : public FlowProgram {
       search_ = make_path_search(legs_.paths(), flows(), bundling);
     }
     if (bundling.valiant == Grain::by_hops || bundling.valiant == Grain::all_in_one) make_kernel(kernel);
-    list_columns(watch);
+    list_columns();
   }
 
   void price(std::span<const float> weights, std::span<float> costs) override { price_all(weights, costs, by_slot_); }
@@ -182,13 +181,13 @@ class BundleProgram final : public FlowProgram {
     if (total > 0 && slots_per_bundle_ > 1) to.add_unlisted(flow * slots_, 0, total);
   }
 
-  void list_columns(const Watch& watch) {
+  void list_columns() {
     std::vector<double> hop_sums(by_slot_.size());
     if (kernel_) kernel_->price(std::vector<double>(rows(), 1), hop_sums);
     constexpr std::size_t piece = 1024;
     std::vector<Columns> parts(groups() / piece + 1);
     parallel_pieces(groups(), piece, [&](std::size_t begin, std::size_t end) {
-      check_setup(watch);
+      check_stop();
       Columns& part = parts[begin / piece];
       std::vector<routing::ChancePath> scratch;
       for (std::size_t index = begin; index < end; ++index) {
@@ -260,8 +259,8 @@ class BundleProgram final : public FlowProgram {
 }  // namespace
 
 std::shared_ptr<FlowProgram> bundle_program(const routing::Paths& paths, std::vector<Flow> flows,
-                                            const Bundling& bundling, const Watch& watch, KernelChoice kernel) {
-  return std::make_shared<BundleProgram>(paths, std::move(flows), bundling, watch, kernel);
+                                            const Bundling& bundling, KernelChoice kernel) {
+  return std::make_shared<BundleProgram>(paths, std::move(flows), bundling, kernel);
 }
 
 }  // namespace loadline::throughput

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/watch.hpp"
 #include "throughput/flow_program.hpp"
 
 namespace loadline::throughput {
@@ -10,7 +9,6 @@ enum class KernelChoice { best, general };
 /// The LP of a bundling: minimal bundles listed, Valiant bundles behind a kernel, and single paths generated as needed.
 /// `flows` ascend by destination and then source.
 std::shared_ptr<FlowProgram> bundle_program(const routing::Paths& paths, std::vector<Flow> flows,
-                                            const Bundling& bundling, const Watch& watch,
-                                            KernelChoice kernel = KernelChoice::best);
+                                            const Bundling& bundling, KernelChoice kernel = KernelChoice::best);
 
 }  // namespace loadline::throughput

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/deadline.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "throughput/legs.hpp"
-#include "throughput/setup_watch.hpp"
 
 namespace loadline::throughput {
 namespace {
@@ -98,8 +98,8 @@ std::uint32_t sample_quota(std::size_t flows) {
 
 }  // namespace
 
-DrawProgram draw_program(const routing::Paths& paths, std::vector<Flow> flows, std::uint64_t seed, const Watch& watch) {
-  const Legs legs(paths, watch);
+DrawProgram draw_program(const routing::Paths& paths, std::vector<Flow> flows, std::uint64_t seed) {
+  const Legs legs(paths);
   legs.prepare();
   const bool sampled = !can_list_all_pairs(legs, flows);
   const std::uint32_t quota = sample_quota(flows.size());
@@ -109,7 +109,7 @@ DrawProgram draw_program(const routing::Paths& paths, std::vector<Flow> flows, s
   constexpr std::size_t piece = 64;
   std::vector<Pairs> parts(flows.size() / piece + 1);
   parallel_pieces(flows.size(), piece, [&](std::size_t begin, std::size_t end) {
-    check_setup(watch);
+    check_stop();
     Pairs& pairs = parts[begin / piece];
     for (std::size_t index = begin; index < end; ++index) {
       pairs.counts.push_back(0);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/watch.hpp"
 #include "throughput/flow_program.hpp"
 
 namespace loadline::throughput {
@@ -11,6 +10,6 @@ struct DrawProgram {
 };
 
 /// The LP of `Model::draw`: a group for each pair of one minimal and one Valiant candidate, with those two columns.
-DrawProgram draw_program(const routing::Paths& paths, std::vector<Flow> flows, std::uint64_t seed, const Watch& watch);
+DrawProgram draw_program(const routing::Paths& paths, std::vector<Flow> flows, std::uint64_t seed);
 
 }  // namespace loadline::throughput

@@ -128,7 +128,7 @@ std::span<const LegDag> Legs::dags() const {
     refuse("a minimal path is past the limit of 8,000 hops; use a smaller network");
   std::vector<LegDag> built(routers);
   parallel_pieces(routers, 16, [&](std::size_t begin, std::size_t end) {
-    check_setup();
+    check_stop();
     routing::PathDag scratch;
     for (std::size_t router = begin; router < end; ++router) built[router] = leg_dag(paths_, router, scratch);
   });

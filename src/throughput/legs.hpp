@@ -3,10 +3,9 @@
 #include <array>
 #include <mutex>
 
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 #include "lp/program.hpp"
 #include "routing/paths.hpp"
-#include "throughput/setup_watch.hpp"
 
 namespace loadline::throughput {
 
@@ -45,10 +44,9 @@ struct HopColumns {
 /// threads.
 class Legs {
  public:
-  Legs(routing::Paths paths, Watch watch) : paths_(std::move(paths)), watch_(std::move(watch)) {}
+  explicit Legs(routing::Paths paths) : paths_(std::move(paths)) {}
 
   const routing::Paths& paths() const { return paths_; }
-  void check_setup() const { throughput::check_setup(watch_); }
   /// Toward each router. Built at the first call, in memory that grows with routers squared.
   std::span<const LegDag> dags() const;
   /// Builds what the calls below need. Call it before sharing them out among threads.
@@ -65,7 +63,6 @@ class Legs {
   void read(RouterId source, RouterId destination, Reading& reading) const;
 
   routing::Paths paths_;
-  Watch watch_;
   mutable std::mutex mutex_;
   mutable std::vector<LegDag> dags_;
 };

@@ -4,12 +4,12 @@
 #include <numeric>
 #include <utility>
 
+#include "core/deadline.hpp"
 #include "core/memory.hpp"
 #include "lp/parallel_sum.hpp"
 #include "routing/quadrant.hpp"
 #include "throughput/bundle_program.hpp"
 #include "throughput/legs.hpp"
-#include "throughput/setup_watch.hpp"
 #include "topology/reach.hpp"
 
 namespace loadline::throughput {
@@ -18,14 +18,14 @@ namespace {
 /// What each router sends to each intermediate on first legs, kept as its changes from one intermediate to the next.
 class FirstLegs {
  public:
-  FirstLegs(const routing::Paths& paths, const traffic::RouterTraffic& traffic, const Watch& watch)
+  FirstLegs(const routing::Paths& paths, const traffic::RouterTraffic& traffic)
       : changes_(paths.topology().routers() + 1) {
     const RouterId routers = paths.topology().routers();
     // Consecutive flows of one source mostly share their intermediates, so dense traffic needs few changes.
     std::vector<Stretch> open(routers);
     std::vector<Flow> flows;
     for (RouterId destination = 0; destination < routers; ++destination) {
-      check_setup(watch);
+      check_stop();
       traffic.flows_into(destination, flows);
       for (const Flow& flow : flows) {
         const routing::Intermediates intermediates = paths.intermediates(flow.source, flow.destination);
@@ -152,13 +152,12 @@ bool is_quadrant_routing(Routing routing) { return routing == Routing::romm || r
 
 }  // namespace
 
-ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, const traffic::RouterTraffic& traffic,
-                               const Watch& watch) {
+ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, const traffic::RouterTraffic& traffic) {
   const Topology& topology = paths.topology();
   std::optional<routing::QuadrantPaths> quadrants;
   std::optional<FirstLegs> first_legs;
   if (is_quadrant_routing(routing)) quadrants.emplace(topology, routing);
-  if (routing == Routing::valiant) first_legs.emplace(paths, traffic, watch);
+  if (routing == Routing::valiant) first_legs.emplace(paths, traffic);
   const std::vector<RouterId> pools = first_legs ? label_pools(topology) : std::vector<RouterId>(topology.routers());
 
   ObliviousLoads result{std::vector<double>(topology.channels().size())};
@@ -170,7 +169,7 @@ ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, con
                      Sweep sweep(paths, first_legs, pools);
                      std::vector<Flow> flows;
                      for (RouterId destination = begin; destination < end; ++destination) {
-                       check_setup(watch);
+                       check_stop();
                        traffic.flows_into(destination, flows);
                        for (const Flow& flow : flows) total[destination] += flow.rate;
                        if (quadrants) {
@@ -191,10 +190,8 @@ ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, con
   return result;
 }
 
-std::shared_ptr<FlowProgram> oblivious_program(const routing::Paths& paths, Routing routing, std::vector<Flow> flows,
-                                               const Watch& watch) {
-  if (!is_quadrant_routing(routing))
-    return bundle_program(paths, std::move(flows), bundling_of({.routing = routing}), watch);
+std::shared_ptr<FlowProgram> oblivious_program(const routing::Paths& paths, Routing routing, std::vector<Flow> flows) {
+  if (!is_quadrant_routing(routing)) return bundle_program(paths, std::move(flows), bundling_of({.routing = routing}));
   const routing::QuadrantPaths quadrants(paths.topology(), routing);
   std::vector<double> loads(paths.topology().channels().size());
   require_memory(12.0 * loads.size() * flows.size(), "listing each flow's channels",
@@ -202,7 +199,7 @@ std::shared_ptr<FlowProgram> oblivious_program(const routing::Paths& paths, Rout
   lp::Listing listing;
   std::vector<double> rates;
   for (const Flow& flow : flows) {
-    check_setup(watch);
+    check_stop();
     quadrants.add_load({flow.source, flow.destination, 1}, loads);
     lp::Column column;
     for (ChannelId channel = 0; channel < loads.size(); ++channel) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/watch.hpp"
 #include "throughput/flow_program.hpp"
 #include "traffic/router_traffic.hpp"
 
@@ -12,11 +11,9 @@ struct ObliviousLoads {
 };
 
 /// The expected load on each channel, one destination at a time, so that the flows are never all listed.
-ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, const traffic::RouterTraffic& traffic,
-                               const Watch& watch);
+ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, const traffic::RouterTraffic& traffic);
 
 /// The same routing as an LP with no choice in it.
-std::shared_ptr<FlowProgram> oblivious_program(const routing::Paths& paths, Routing routing, std::vector<Flow> flows,
-                                               const Watch& watch);
+std::shared_ptr<FlowProgram> oblivious_program(const routing::Paths& paths, Routing routing, std::vector<Flow> flows);
 
 }  // namespace loadline::throughput

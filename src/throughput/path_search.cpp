@@ -198,7 +198,7 @@ std::unique_ptr<PathSearch> make_path_search(const routing::Paths& paths, std::s
 }
 
 double least_cost_on_any_path(const Topology& topology, const traffic::RouterTraffic& traffic,
-                              std::span<const double> weights, const Watch& watch) {
+                              std::span<const double> weights, const Deadline& deadline) {
   ReversedNetwork reversed(topology);
   reversed.set_weights(weights);
   std::vector<double> totals(topology.routers());
@@ -206,7 +206,7 @@ double least_cost_on_any_path(const Topology& topology, const traffic::RouterTra
     Tree tree;
     std::vector<Flow> flows;
     // Leaving flows out only weakens the bound, so a stop needs no more than that.
-    for (RouterId destination = begin; destination < end && !watch.should_stop(); ++destination) {
+    for (RouterId destination = begin; destination < end && !deadline.should_stop(); ++destination) {
       traffic.flows_into(destination, flows);
       if (!flows.empty()) reversed.grow(destination, tree);
       for (const Flow& flow : flows) totals[destination] += flow.rate * tree.costs[flow.source];

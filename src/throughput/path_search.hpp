@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 #include "throughput/flow_program.hpp"
 #include "traffic/router_traffic.hpp"
 
@@ -28,6 +28,6 @@ std::unique_ptr<PathSearch> make_path_search(const routing::Paths& paths, std::s
 
 /// The sum over all flows of rate times the cheapest path of any kind, without listing the flows.
 double least_cost_on_any_path(const Topology& topology, const traffic::RouterTraffic& traffic,
-                              std::span<const double> weights, const Watch& watch);
+                              std::span<const double> weights, const Deadline& deadline);
 
 }  // namespace loadline::throughput

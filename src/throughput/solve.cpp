@@ -4,17 +4,16 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
-#include "core/parallel_check.hpp"
 #include "routing/names.hpp"
 #include "throughput/bundle_program.hpp"
 #include "throughput/draw_program.hpp"
 #include "throughput/oblivious.hpp"
 #include "throughput/path_search.hpp"
 #include "throughput/question.hpp"
-#include "throughput/setup_watch.hpp"
 
 namespace loadline::throughput {
 namespace {
@@ -77,9 +76,9 @@ std::vector<Flow> list_flows(const traffic::RouterTraffic& traffic) {
   return traffic.flows();
 }
 
-Finding find_oblivious(const Question& question, Routing routing, const Watch& watch) {
+Finding find_oblivious(const Question& question, Routing routing) {
   const Topology& topology = question.paths.topology();
-  ObliviousLoads routed = oblivious_loads(question.paths, routing, question.traffic, watch);
+  ObliviousLoads routed = oblivious_loads(question.paths, routing, question.traffic);
   Finding finding{
       .peak = peak_use(topology, routed.loads), .minimal_fraction = routed.minimal_fraction, .solver = "direct"};
   finding.prices = prices_on_fullest(topology, routed.loads, finding.peak);
@@ -88,25 +87,25 @@ Finding find_oblivious(const Question& question, Routing routing, const Watch& w
   return finding;
 }
 
-std::shared_ptr<const Splits> oblivious_splits(const Question& question, Routing routing, const Watch& watch) {
-  auto program = oblivious_program(question.paths, routing, list_flows(question.traffic), watch);
+std::shared_ptr<const Splits> oblivious_splits(const Question& question, Routing routing) {
+  auto program = oblivious_program(question.paths, routing, list_flows(question.traffic));
   return make_splits(program, std::vector<double>(program->columns(), 1));
 }
 
 /// Under dense traffic, `min` is often as good as any routing or good enough for the terminals. Every adaptive routing
 /// allows it, and no routing beats the cheapest paths, so that is proved without listing a flow.
-Finding bracket_by_minimal(const Question& question, const lp::Goal& goal, const Watch& watch) {
+Finding bracket_by_minimal(const Question& question, const lp::Goal& goal, const Deadline& deadline) {
   const Topology& topology = question.paths.topology();
-  Finding finding = find_oblivious(question, Routing::min, watch);
+  Finding finding = find_oblivious(question, Routing::min);
   finding.solver = "minimal-bound";
-  finding.floor = least_cost_on_any_path(topology, question.traffic, finding.prices, watch);
+  finding.floor = least_cost_on_any_path(topology, question.traffic, finding.prices, deadline);
   if (finding.peak > finding.floor * (1 + std::max(goal.gap, rounding))) {
     std::vector<double> even = prices_on_fullest(topology, finding.loads, 0);
     // At even prices a shortest path is a cheapest one, and `min` takes only those unless it is hierarchical.
     const bool takes_shortest = question.paths.set() != MinimalSet::hierarchical;
     const double floor = takes_shortest      ? even[0] * sum_of(finding.loads)
                          : finding.floor > 0 ? 0
-                                             : least_cost_on_any_path(topology, question.traffic, even, watch);
+                                             : least_cost_on_any_path(topology, question.traffic, even, deadline);
     if (floor > finding.floor) {
       finding.floor = floor;
       finding.prices = std::move(even);
@@ -126,19 +125,19 @@ void improve(std::optional<Finding>& best, Finding found) {
   best = std::move(found);
 }
 
-Finding find_by_lp(const Question& question, const ThroughputOptions& options, lp::Goal goal, const Watch& watch,
+Finding find_by_lp(const Question& question, const ThroughputOptions& options, lp::Goal goal, const Deadline& deadline,
                    std::optional<Finding>& so_far) {
   DrawProgram built;
   if (options.routing == Routing::ugal && options.model == Model::draw) {
-    built = draw_program(question.paths, list_flows(question.traffic), options.seed, watch);
+    built = draw_program(question.paths, list_flows(question.traffic), options.seed);
   } else {
-    built.program = bundle_program(question.paths, list_flows(question.traffic), bundling_of(options), watch);
+    built.program = bundle_program(question.paths, list_flows(question.traffic), bundling_of(options));
   }
   goal.on_checkpoint = [&](lp::Certificate proved) {
     improve(so_far, {proved.peak, proved.floor, std::move(proved.loads), std::move(proved.point.prices),
                      built.program->minimal_fraction(proved.point.shares), "first-order", true, built.sampled});
   };
-  lp::Solution solution = lp::solve(*built.program, goal, watch);
+  lp::Solution solution = lp::solve(*built.program, goal, deadline);
   return {solution.certificate.peak,
           solution.certificate.floor,
           std::move(solution.loads),
@@ -153,23 +152,23 @@ Finding find_by_lp(const Question& question, const ThroughputOptions& options, l
 
 /// A Valiant path can be as short as a minimal one, so where `min` does as well it is the plainer routing to describe.
 void prefer_minimal(const Question& question, const ThroughputOptions& options, const lp::Goal& goal,
-                    const Watch& watch, Finding& finding) {
-  Finding minimal = find_oblivious(question, Routing::min, watch);
+                    Finding& finding) {
+  Finding minimal = find_oblivious(question, Routing::min);
   if (minimal.peak > std::max(finding.peak, goal.low_enough) * (1 + rounding) ||
       sum_of(minimal.loads) > sum_of(finding.loads) * (1 + 1e-7)) {
     return;
   }
   finding.loads = std::move(minimal.loads);
   finding.minimal_fraction = 1;
-  if (options.keep_splits) finding.splits = oblivious_splits(question, Routing::min, watch);
+  if (options.keep_splits) finding.splits = oblivious_splits(question, Routing::min);
 }
 
 /// `so_far` is what to report if the work is abandoned.
-Finding find(const Question& question, const ThroughputOptions& options, double terminals_limit, const Watch& watch,
-             std::optional<Finding>& so_far) {
+Finding find(const Question& question, const ThroughputOptions& options, double terminals_limit,
+             const Deadline& deadline, std::optional<Finding>& so_far) {
   if (routing::is_oblivious(options.routing)) {
-    Finding finding = find_oblivious(question, options.routing, watch);
-    if (options.keep_splits) finding.splits = oblivious_splits(question, options.routing, watch);
+    Finding finding = find_oblivious(question, options.routing);
+    if (options.keep_splits) finding.splits = oblivious_splits(question, options.routing);
     return finding;
   }
   constexpr lp::Method methods[] = {lp::Method::automatic, lp::Method::simplex, lp::Method::first_order};
@@ -179,38 +178,30 @@ Finding find(const Question& question, const ThroughputOptions& options, double 
   const bool is_dense = flows > 50000 && 4 * flows > std::uint64_t{question.paths.topology().routers()} * 200;
   const bool minimal_is_lightest = question.paths.set() != MinimalSet::hierarchical;
   if (!is_dense || options.solver != Solver::automatic || (options.fewest_hops && !minimal_is_lightest)) {
-    Finding finding = find_by_lp(question, options, goal, watch, so_far);
-    if (options.fewest_hops && !finding.stopped) prefer_minimal(question, options, goal, watch, finding);
+    Finding finding = find_by_lp(question, options, goal, deadline, so_far);
+    if (options.fewest_hops && !finding.stopped) prefer_minimal(question, options, goal, finding);
     return finding;
   }
-  Finding bracket = bracket_by_minimal(question, goal, watch);
+  Finding bracket = bracket_by_minimal(question, goal, deadline);
   if (bracket.peak <= bracket.floor * (1 + std::max(goal.gap, rounding)) ||
       (goal.gap > 0 && bracket.peak < goal.low_enough)) {
-    if (options.keep_splits) bracket.splits = oblivious_splits(question, Routing::min, watch);
+    if (options.keep_splits) bracket.splits = oblivious_splits(question, Routing::min);
     return bracket;
   }
   so_far = std::move(bracket);
-  check_setup(watch);
-  return find_by_lp(question, options, goal, watch, so_far);
+  check_stop();
+  return find_by_lp(question, options, goal, deadline, so_far);
 }
 
 /// After a stop the solver has a moment to certify its latest point. Past that, the last checkpoint is the answer.
 std::optional<Finding> find_in_time(const Question& question, const ThroughputOptions& options, double terminals_limit,
-                                    const Watch& watch) {
-  constexpr double grace_seconds = 0.8;
-  std::atomic<double> noticed = -1;
-  const ParallelCheck check([&] {
-    if (!watch.should_stop()) return;
-    if (noticed < 0) noticed = watch.elapsed();
-    if (watch.elapsed() > noticed + grace_seconds) check_setup(watch);
-  });
+                                    const Deadline& deadline) {
+  std::optional<Finding> found;
   std::optional<Finding> so_far;
-  try {
-    return find(question, options, terminals_limit, watch, so_far);
-  } catch (const StoppedInSetup&) {
-    if (so_far) so_far->stopped = true;
-    return so_far;
-  }
+  if (run_until_stopped(deadline, [&] { found = find(question, options, terminals_limit, deadline, so_far); }))
+    return found;
+  if (so_far) so_far->stopped = true;
+  return so_far;
 }
 
 std::vector<ChannelId> find_bottlenecks(const Topology& topology, const Finding& finding) {
@@ -275,13 +266,13 @@ namespace loadline {
 
 Throughput solve_throughput(const Topology& topology, const Demand& demand, const ThroughputOptions& options,
                             const RunControl& control) {
-  const Watch watch(control);
+  const Deadline deadline(control);
   Throughput result;
   with_threads(control.threads, [&] {
     const throughput::Question question = throughput::pose(topology, demand, options);
     result = throughput::terminal_limit(topology, demand);
     if (!throughput::crosses_a_channel(question.traffic, topology.routers())) return;
-    if (auto finding = throughput::find_in_time(question, options, result.throughput, watch)) {
+    if (auto finding = throughput::find_in_time(question, options, result.throughput, deadline)) {
       throughput::report(topology, demand, std::move(*finding), result);
     } else {
       result.stopped = true;

@@ -25,12 +25,11 @@ void require_writable(double entries) {
 
 std::shared_ptr<FlowProgram> program_of_bundles(const routing::Paths& paths, std::vector<Flow> flows,
                                                 const ThroughputOptions& options) {
-  const Watch watch({});
-  if (routing::is_oblivious(options.routing)) return oblivious_program(paths, options.routing, std::move(flows), watch);
+  if (routing::is_oblivious(options.routing)) return oblivious_program(paths, options.routing, std::move(flows));
   if (options.routing == Routing::ugal && options.model == Model::draw) {
-    return draw_program(paths, std::move(flows), options.seed, watch).program;
+    return draw_program(paths, std::move(flows), options.seed).program;
   }
-  return bundle_program(paths, std::move(flows), bundling_of(options), watch);
+  return bundle_program(paths, std::move(flows), bundling_of(options));
 }
 
 /// One group's columns, including those that a solve would generate only as needed.
@@ -94,7 +93,8 @@ class MpsWriter {
 
 /// All paths cannot be listed, so `optimal` has a column for each destination and channel, and a row for each
 /// destination and router: what leaves the router, less what enters, covers what it sends.
-bool write_arc_form(std::ostream& out, const Topology& topology, std::span<const Flow> flows, const Watch& watch) {
+bool write_arc_form(std::ostream& out, const Topology& topology, std::span<const Flow> flows,
+                    const Deadline& deadline) {
   std::vector<RouterId> destinations;
   for (const Flow& flow : flows) {
     if (destinations.empty() || destinations.back() != flow.destination) destinations.push_back(flow.destination);
@@ -107,7 +107,7 @@ bool write_arc_form(std::ostream& out, const Topology& topology, std::span<const
     writer.demand(index * routers + flow.source, flow.rate);
   }
   for (std::size_t index = 0; index < destinations.size() && out; ++index) {
-    if (watch.should_stop()) return false;
+    if (deadline.should_stop()) return false;
     for (ChannelId id = 0; id < topology.channels().size(); ++id) {
       const Channel& channel = topology.channels()[id];
       if (channel.from == destinations[index]) continue;
@@ -141,12 +141,12 @@ namespace loadline {
 
 bool write_lp(std::ostream& out, const Topology& topology, const Demand& demand, const ThroughputOptions& options,
               const RunControl& control) {
-  const Watch watch(control);
+  const Deadline deadline(control);
   const throughput::Question question = throughput::pose(topology, demand, options);
   throughput::require_writable(4.0 * static_cast<double>(question.traffic.flow_bound()));
   std::vector<Flow> flows = question.traffic.flows();
   if (flows.empty()) refuse("no traffic crosses a channel, so there is no LP to write; use another pattern");
-  if (options.routing == Routing::optimal) return throughput::write_arc_form(out, topology, flows, watch);
+  if (options.routing == Routing::optimal) return throughput::write_arc_form(out, topology, flows, deadline);
   const auto program = throughput::program_of_bundles(question.paths, std::move(flows), options);
   const auto size_of = [&](std::size_t group) {
     double entries = 0;
@@ -161,7 +161,7 @@ bool write_lp(std::ostream& out, const Topology& topology, const Demand& demand,
   throughput::MpsWriter writer(out, topology, groups);
   for (std::size_t group = 0; group < groups; ++group) writer.demand(group, program->rates()[group]);
   for (std::size_t group = 0; group < groups && out; ++group) {
-    if (watch.should_stop()) return false;
+    if (deadline.should_stop()) return false;
     for (const BundleShare& bundle : throughput::every_column(*program, group, question.paths, options)) {
       writer.next_column();
       for (const routing::Crossing& crossing : bundle.crossings) writer.entry('c', crossing.channel, crossing.times);

@@ -10,10 +10,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/deadline.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "core/watch.hpp"
 #include "loadline/graph.hpp"
 #include "topology/building.hpp"
 #include "topology/links.hpp"
@@ -60,8 +60,8 @@ class WideSearch {
         arriving_(seen_.size()),
         touched_(seen_.size()) {}
 
-  /// Empty totals if the watch stops it, or it takes more than `most_steps`.
-  SearchTotals from(std::span<const RouterId> sources, const Watch& watch, double most_steps = HUGE_VAL) && {
+  /// Empty totals if the deadline stops it, or it takes more than `most_steps`.
+  SearchTotals from(std::span<const RouterId> sources, const Deadline& deadline, double most_steps = HUGE_VAL) && {
     SearchTotals totals{static_cast<RouterId>(sources.size())};
     for (std::size_t i = 0; i < sources.size(); ++i) {
       fresh_[sources[i]][i / 64] = seen_[sources[i]][i / 64] = std::uint64_t{1} << i % 64;
@@ -69,7 +69,7 @@ class WideSearch {
     frontier_.assign(sources.begin(), sources.end());
     for (std::uint32_t hops = 1; !frontier_.empty() && totals.pairs < sources.size() * (seen_.size() - 1); ++hops) {
       totals.steps += spread();
-      if (watch.should_stop() || totals.steps > most_steps) return {};
+      if (deadline.should_stop() || totals.steps > most_steps) return {};
       const std::uint64_t found = settle();
       totals.pairs += found;
       totals.hops += found * hops;
@@ -123,13 +123,14 @@ class WideSearch {
 };
 
 /// Searches from each run of `WideSearch::width` sources, and adds to `totals`.
-void search_all(const Topology& topology, std::span<const RouterId> sources, const Watch& watch, SearchTotals& totals) {
+void search_all(const Topology& topology, std::span<const RouterId> sources, const Deadline& deadline,
+                SearchTotals& totals) {
   std::vector<SearchTotals> parts(divided_up(sources.size(), WideSearch::width));
   std::atomic<std::size_t> done = 0;
   parallel_pieces(sources.size(), WideSearch::width, [&](std::size_t begin, std::size_t end) {
-    if (watch.should_stop()) return;
-    parts[begin / WideSearch::width] = WideSearch(topology).from(sources.subspan(begin, end - begin), watch);
-    watch.progress(fmt::format("distances: {}%", 100 * ++done / parts.size()));
+    if (deadline.should_stop()) return;
+    parts[begin / WideSearch::width] = WideSearch(topology).from(sources.subspan(begin, end - begin), deadline);
+    deadline.progress(fmt::format("distances: {}%", 100 * ++done / parts.size()));
   });
   for (const SearchTotals& part : parts) {
     totals = {totals.sources + part.sources, std::max(totals.farthest, part.farthest), totals.pairs + part.pairs,
@@ -138,11 +139,11 @@ void search_all(const Topology& topology, std::span<const RouterId> sources, con
 }
 
 /// A run follows each channel once for each distinct distance from its sources, so a deep network gets fewer sources.
-std::size_t sample_size(const Topology& topology, RouterId typical, const Watch& watch) {
+std::size_t sample_size(const Topology& topology, RouterId typical, const Deadline& deadline) {
   constexpr double sample_steps = 1e8;
   constexpr double most_sources = 2 * WideSearch::width;
   const double passes = sample_steps / topology.channels().size();
-  const bool shallow = 2 * WideSearch(topology).from({&typical, 1}, watch).farthest <= passes;
+  const bool shallow = 2 * WideSearch(topology).from({&typical, 1}, deadline).farthest <= passes;
   return std::min<std::size_t>(shallow ? most_sources : std::clamp(passes, 2.0, most_sources), topology.routers());
 }
 
@@ -170,7 +171,7 @@ Distances measure_distances(const Topology& topology, const RunControl& control)
   constexpr double most_steps = 1e9;
   if (topology.parts().grid && !topology.parts().intact)
     return grid_distances(*topology.parts().grid, topology.routers());
-  const Watch watch(control);
+  const Deadline deadline(control);
   std::vector<RouterId> sources(topology.routers());
   std::iota(sources.begin(), sources.end(), 0);
   SearchTotals totals;
@@ -180,12 +181,12 @@ Distances measure_distances(const Topology& topology, const RunControl& control)
                    "use fewer threads");
     // Routers with near numbers share most of a search, so the first run shows what an exact answer costs.
     const std::size_t first = std::min<std::size_t>(WideSearch::width, sources.size());
-    totals = WideSearch(topology).from(std::span(sources).first(first), watch,
+    totals = WideSearch(topology).from(std::span(sources).first(first), deadline,
                                        most_steps / divided_up(sources.size(), WideSearch::width));
-    if (totals.sources == first) return search_all(topology, std::span(sources).subspan(first), watch, totals);
+    if (totals.sources == first) return search_all(topology, std::span(sources).subspan(first), deadline, totals);
     Random(1).shuffle(sources);
-    wanted = sample_size(topology, sources[0], watch);
-    search_all(topology, std::span(sources).first(wanted), watch, totals);
+    wanted = sample_size(topology, sources[0], deadline);
+    search_all(topology, std::span(sources).first(wanted), deadline, totals);
   });
   const double mean = totals.pairs == 0 ? 0 : static_cast<double>(totals.hops) / static_cast<double>(totals.pairs);
   return {totals.farthest, mean, totals.sources, totals.sources < wanted};

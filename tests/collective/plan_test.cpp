@@ -158,7 +158,7 @@ TEST_CASE("static routes are d-mod-k, which suits ranks in order") {
 TEST_CASE("the greedy method avoids the channels that earlier steps reserved") {
   const Job wide{make_topology("leafspine:leaves=3,spines=2,p=1"), {0, 1, 2}};
   const Exchange exchange(Schedule({Operation::bcast, Algorithm::binomial, 3, 8}));
-  const std::vector<routing::Path> paths = *greedy_paths(wide, exchange, Watch({}));
+  const std::vector<routing::Path> paths = *greedy_paths(wide, exchange, Deadline({}));
   CHECK(paths[0].front() != paths[1].front());
 }
 

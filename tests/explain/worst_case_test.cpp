@@ -93,7 +93,7 @@ TEST_CASE("the matching is the heaviest, with ties and with rows that stand for 
       for (const std::uint32_t to : column_of) spelled_out[from].push_back(weights[row_of[from] * columns.size() + to]);
     }
     double total = 0;
-    for (const auto [row, column, count] : analysis::heaviest_matching<double>(weights, rows, columns, Watch({}))) {
+    for (const auto [row, column, count] : analysis::heaviest_matching<double>(weights, rows, columns, Deadline({}))) {
       total += count * weights[row * columns.size() + column];
       rows[row] -= count;
       columns[column] -= count;

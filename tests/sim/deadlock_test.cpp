@@ -39,7 +39,7 @@ class Dependencies {
 class PathDependencies : public Dependencies {
  public:
   PathDependencies(const Topology& topology, const SimulationOptions& options)
-      : Dependencies(topology), topology_(topology), rules_(topology, options, Watch({})) {
+      : Dependencies(topology), topology_(topology), rules_(topology, options, Deadline({})) {
     std::set<RouterId> hosts;
     for (const Terminal& terminal : topology.terminals()) hosts.insert(terminal.router);
     for (const RouterId source : hosts) {
@@ -118,7 +118,7 @@ class PathDependencies : public Dependencies {
 
 // The dependencies of the hops that are written into packets, under queues that keep changing.
 Dependencies planned_dependencies(const Topology& topology, Routing routing) {
-  const sim::Fabric fabric(topology, {.routing = routing}, Watch({}));
+  const sim::Fabric fabric(topology, {.routing = routing}, Deadline({}));
   std::vector<sim::Lane> lanes(fabric.lanes.size());
   const sim::Cycle now = 0;
   sim::Planner planner(fabric, lanes, now);

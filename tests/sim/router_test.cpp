@@ -148,7 +148,7 @@ struct RingQueue {
   double behind_switch = 0;
 };
 int diverted_on_ring(const SimulationOptions& options, const std::vector<RingQueue>& queues) {
-  const sim::Fabric fabric(make_topology("torus:8"), options, Watch({}));
+  const sim::Fabric fabric(make_topology("torus:8"), options, Deadline({}));
   const sim::Cycle now = 50;
   std::vector<sim::Lane> lanes(fabric.lanes.size());
   for (const RingQueue& queue : queues) {
@@ -199,7 +199,7 @@ TEST_CASE("flits are conserved, keep their order, and never exceed a buffer or a
       options.buffer_flits = 1 + random.below(5);
       options.speedup = 1 + 0.75 * random.below(3);
       options.link_latencies = {{"", 1 + random.below(3)}};
-      CHECK(Audit(sim::Fabric(topology, options, Watch({})), 15).faults() == "");
+      CHECK(Audit(sim::Fabric(topology, options, Deadline({})), 15).faults() == "");
     }
   }
 }

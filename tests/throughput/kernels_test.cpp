@@ -81,7 +81,7 @@ TEST_CASE("each family's kernel and the general one match the spelled columns") 
         CAPTURE(static_cast<int>(model));
         CAPTURE(static_cast<int>(kernel));
         const auto program = throughput::bundle_program(question.paths, question.traffic.flows(),
-                                                        throughput::bundling_of({.model = model}), Watch({}), kernel);
+                                                        throughput::bundling_of({.model = model}), kernel);
         check_products<double>(*program, 1e-11);
         check_products<float>(*program, 1e-4);
       }

@@ -12,7 +12,7 @@ namespace {
 std::shared_ptr<throughput::FlowProgram> model_3_of(const std::string& network, const std::string& pattern) {
   const Topology topology = make_topology(network);
   const throughput::Question question = throughput::pose(topology, make_traffic(topology, pattern), {});
-  return throughput::bundle_program(question.paths, question.traffic.flows(), throughput::bundling_of({}), Watch({}));
+  return throughput::bundle_program(question.paths, question.traffic.flows(), throughput::bundling_of({}));
 }
 
 /// One unit over a road of capacity 1 or a road of capacity 2, which it crosses twice.
@@ -54,12 +54,12 @@ TEST_CASE("symmetric traffic is solved on a quotient, with the answer of the who
 
 TEST_CASE("the check on the whole network catches a wrong merge") {
   const auto program = model_3_of("torus:8x8", "tornado:dims=1");
-  const Watch watch({});
-  const lp::Partition right = lp::find_symmetry(*program, watch).value();
-  CHECK(lp::solve_merged(*program, right, {}, watch).has_value());
+  const Deadline deadline({});
+  const lp::Partition right = lp::find_symmetry(*program, deadline).value();
+  CHECK(lp::solve_merged(*program, right, {}, deadline).has_value());
   lp::Partition wrong = right;
   std::ranges::fill(wrong.rows, 0);
-  CHECK(!lp::solve_merged(*program, wrong, {}, watch).has_value());
+  CHECK(!lp::solve_merged(*program, wrong, {}, deadline).has_value());
 }
 
 TEST_CASE("the bound from minimal routing agrees with the LP under dense traffic") {
@@ -107,8 +107,7 @@ TEST_CASE("a sample's candidates load the channels as the oblivious routings do"
   const Demand demand = make_traffic(topology, "permutation");
   ThroughputOptions options{.minimal = MinimalSet::shortest};
   const throughput::Question question = throughput::pose(topology, demand, options);
-  const throughput::DrawProgram drawn =
-      throughput::draw_program(question.paths, question.traffic.flows(), 1, Watch({}));
+  const throughput::DrawProgram drawn = throughput::draw_program(question.paths, question.traffic.flows(), 1);
   REQUIRE(drawn.sampled);
   for (const std::size_t candidate : {0, 1}) {
     std::vector<double> shares(drawn.program->columns());

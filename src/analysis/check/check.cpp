@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
-#include "core/watch.hpp"
 #include "routing/bounding.hpp"
 #include "routing/names.hpp"
 #include "sim/options.hpp"
@@ -33,12 +33,13 @@ ChannelAgreement compare_channels(const Topology& topology, const Throughput& lp
 // Takes suspects away, one after another, until the two numbers agree.
 class Diagnosis {
  public:
-  Diagnosis(const Topology& topology, const Demand& demand, CheckOptions options, Check& check, const Watch& watch)
+  Diagnosis(const Topology& topology, const Demand& demand, CheckOptions options, Check& check,
+            const Deadline& deadline)
       : topology_(topology),
         demand_(demand),
         options_(std::move(options)),
         check_(check),
-        watch_(watch),
+        deadline_(deadline),
         throughput_(check.lp.throughput),
         saturation_(check.simulated.saturation),
         gap_(std::abs(throughput_ - saturation_)) {}
@@ -50,7 +51,7 @@ class Diagnosis {
       try_global_view();
     }
     try_drawn_candidates();
-    if (watch_.should_stop()) return;
+    if (deadline_.should_stop()) return;
     const auto most = std::ranges::max_element(check_.evidence, {}, &Evidence::explains);
     const double left = std::abs(throughput_ - saturation_) / gap_;
     const bool found = most != check_.evidence.end() && (most->explains >= left || settled());
@@ -99,7 +100,7 @@ class Diagnosis {
     if (check_.lp_routing != Routing::ugal || options_.solve.model == Model::draw || settled()) return;
     options_.solve.model = Model::draw;
     options_.solve.fewest_hops = false;
-    const Throughput drawn = solve_throughput(topology_, demand_, options_.solve, watch_.remaining());
+    const Throughput drawn = solve_throughput(topology_, demand_, options_.solve, deadline_.remaining());
     if (!drawn.stopped) record(Suspect::bundles, "--model draw", drawn.throughput, saturation_);
   }
 
@@ -110,7 +111,7 @@ class Diagnosis {
 
   void simulate_again(Suspect suspect, std::string change) {
     if (settled()) return;
-    const Saturation again = find_saturation(topology_, demand_, options_.simulation, watch_.remaining());
+    const Saturation again = find_saturation(topology_, demand_, options_.simulation, deadline_.remaining());
     if (!again.stopped) record(suspect, std::move(change), throughput_, again.saturation);
   }
 
@@ -125,7 +126,7 @@ class Diagnosis {
   const Demand& demand_;
   CheckOptions options_;
   Check& check_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   double throughput_;
   double saturation_;
   const double gap_;
@@ -135,15 +136,15 @@ class Diagnosis {
 
 Check check_throughput(const Topology& topology, const Demand& demand, const CheckOptions& options,
                        const RunControl& control) {
-  const Watch watch(control);
+  const Deadline deadline(control);
   router_config(topology, options.simulation);  // A router that cannot be built is refused before any long work.
   CheckOptions agreed = options;
   agreed.solve.routing = routing::bounding_routing(options.simulation.routing);
   agreed.solve.minimal = options.simulation.minimal;
   agreed.solve.fewest_hops = true;
 
-  Check check{.lp = solve_throughput(topology, demand, agreed.solve, watch.remaining()),
-              .simulated = find_saturation(topology, demand, options.simulation, watch.remaining()),
+  Check check{.lp = solve_throughput(topology, demand, agreed.solve, deadline.remaining()),
+              .simulated = find_saturation(topology, demand, options.simulation, deadline.remaining()),
               .lp_routing = agreed.solve.routing};
   check.stopped = check.lp.stopped || check.simulated.stopped;
   if (check.simulated.saturation > 0) check.error = check.lp.throughput / check.simulated.saturation - 1;
@@ -151,7 +152,7 @@ Check check_throughput(const Topology& topology, const Demand& demand, const Che
   check.channels = compare_channels(topology, check.lp, check.simulated.at_saturation);
   if (check.agrees || check.stopped) return check;
   try {
-    Diagnosis(topology, demand, std::move(agreed), check, watch).run();
+    Diagnosis(topology, demand, std::move(agreed), check, deadline).run();
   } catch (const InputError& refusal) {
     // A variant may be past a limit that the user's own case is not, and the comparison still stands.
     check.simulated.notes.push_back(fmt::format("The search for a cause ended early: {}.", refusal.what()));

@@ -4,10 +4,10 @@
 #include <numeric>
 
 #include "analysis/scenario.hpp"
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/spec.hpp"
-#include "core/watch.hpp"
 #include "topology/measures.hpp"
 #include "topology/reach.hpp"
 #include "traffic/specs.hpp"
@@ -29,7 +29,7 @@ struct Trial {
 
 class Comparer {
  public:
-  Comparer(const CompareOptions& options, const RunControl& control) : options_(options), watch_(control) {}
+  Comparer(const CompareOptions& options, const RunControl& control) : options_(options), deadline_(control) {}
 
   Comparison compare(const std::vector<std::string>& specs) && {
     for (const std::string& pattern : options_.patterns) traffic::inspect_traffic(pattern);
@@ -64,7 +64,7 @@ class Comparer {
 
   std::optional<std::uint32_t> diameter(const Topology& topology) const {
     if (topology::Reach(topology).islands() > 1) return std::nullopt;
-    const topology::Distances distances = topology::measure_distances(topology, watch_.remaining());
+    const topology::Distances distances = topology::measure_distances(topology, deadline_.remaining());
     return distances.sources == topology.routers() ? std::optional(distances.diameter) : std::nullopt;
   }
 
@@ -84,24 +84,24 @@ class Comparer {
   }
 
   std::optional<Throughput> solve(const Workload& workload, const ThroughputOptions& options) const {
-    RunControl control = watch_.remaining();
+    RunControl control = deadline_.remaining();
     control.progress = nullptr;
     Throughput result = solve_throughput(workload.topology, workload.demand, options, control);
     return result.stopped ? std::nullopt : std::optional(std::move(result));
   }
 
   void run_trial(Trial& trial, const std::string& spec, const Topology& with_first_seed) const {
-    if (watch_.should_stop()) return;
+    if (deadline_.should_stop()) return;
     const Score& score = comparison_.scores[trial.score];
-    watch_.progress(
+    deadline_.progress(
         fmt::format("{} of {}: {}, {}, seed {}", score.network + 1, network_count_, spec, score.traffic, trial.seed));
     Scenario scenario{.topology = spec, .traffic = score.traffic, .seed = trial.seed};
     scenario.options = {.routing = score.routing, .model = options_.model, .gap = options_.gap, .seed = trial.seed};
     try {
       const bool is_built = trial.seed == options_.seed || !topology::inspect_topology(spec).uses_seed;
       const Topology topology = is_built ? with_first_seed : make_topology(spec, trial.seed);
-      const Workload workload{topology, build_demand(topology, scenario, watch_.remaining())};
-      if (watch_.should_stop()) return;  // A search for the worst case may have been cut short.
+      const Workload workload{topology, build_demand(topology, scenario, deadline_.remaining())};
+      if (deadline_.should_stop()) return;  // A search for the worst case may have been cut short.
       const auto result = solve(workload, scenario.options);
       if (!result) return;
       trial.throughput = result->throughput;
@@ -113,7 +113,7 @@ class Comparer {
       trial.offered = std::accumulate(workload.demand.sent().begin(), workload.demand.sent().end(), 0.0);
       if (options_.with_optimal) trial.optimal = ceiling(workload, scenario.options, *result);
     } catch (const InputError& error) {
-      if (!watch_.should_stop()) trial.reason = error.what();
+      if (!deadline_.should_stop()) trial.reason = error.what();
     }
   }
 
@@ -176,7 +176,7 @@ class Comparer {
   }
 
   const CompareOptions& options_;
-  Watch watch_;
+  Deadline deadline_;
   std::size_t network_count_ = 0;
   Comparison comparison_;
 };

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "analysis/design/bound.hpp"
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
-#include "core/watch.hpp"
 
 namespace loadline::analysis {
 namespace {
@@ -59,7 +59,7 @@ RunControl with_half_the_time(RunControl control) {
 class Designer {
  public:
   Designer(const DesignOptions& options, const RunControl& control)
-      : options_(options), watch_(control), search_watch_(with_half_the_time(control)) {}
+      : options_(options), deadline_(control), search_deadline_(with_half_the_time(control)) {}
 
   Design design() && {
     list_configurations();
@@ -104,8 +104,8 @@ class Designer {
   }
 
   void measure(Configuration& candidate) const {
-    if (search_watch_.should_stop()) return;
-    watch_.progress("bounding " + candidate.spec);
+    if (search_deadline_.should_stop()) return;
+    deadline_.progress("bounding " + candidate.spec);
     try {
       const Topology topology = make_topology(candidate.spec, options_.comparison.seed);
       candidate.bill = bill_of(topology);
@@ -170,7 +170,7 @@ class Designer {
       candidate->stage = Stage::bound;
       if (is_outdone(*candidate)) continue;
       candidate->stage = Stage::listed;
-      if (search_watch_.should_stop()) continue;
+      if (search_deadline_.should_stop()) continue;
       const Comparison result = solve_once(*candidate, Model::m3);
       if (result.stopped || !is_scored(*candidate, result.scores[0], result.scores[1])) continue;
       candidate->stage = Stage::screened;
@@ -179,8 +179,8 @@ class Designer {
   }
 
   Comparison solve_once(const Configuration& candidate, Model model) const {
-    watch_.progress("screening " + candidate.spec);
-    RunControl control = search_watch_.remaining();
+    deadline_.progress("screening " + candidate.spec);
+    RunControl control = search_deadline_.remaining();
     control.progress = nullptr;
     const CompareOptions quickly{
         .patterns = patterns(), .model = model, .gap = screening_gap, .seed = options_.comparison.seed};
@@ -265,7 +265,7 @@ class Designer {
     if (specs.empty()) return;
     CompareOptions options = options_.comparison;
     options.patterns = patterns();
-    Comparison result = compare_networks(specs, options, watch_.remaining());
+    Comparison result = compare_networks(specs, options, deadline_.remaining());
     design_.stopped |= result.stopped;
     design_.warnings = std::move(result.warnings);
     for (std::size_t index = 0; index < chosen.size(); ++index) {
@@ -287,8 +287,8 @@ class Designer {
   }
 
   const DesignOptions& options_;
-  Watch watch_;
-  Watch search_watch_;
+  Deadline deadline_;
+  Deadline search_deadline_;
   Design design_;
 };
 

@@ -23,7 +23,7 @@ std::vector<std::string> classic_patterns(const Topology& topology) {
 }
 
 std::vector<TableRow> routing_table(const Topology& topology, Scenario scenario, std::span<const std::string> patterns,
-                                    std::span<const Routing> routings, const Watch& watch) {
+                                    std::span<const Routing> routings, const Deadline& deadline) {
   std::vector<TableRow> rows;
   for (const std::string& pattern : patterns) {
     TableRow& row = rows.emplace_back(TableRow{pattern});
@@ -31,8 +31,8 @@ std::vector<TableRow> routing_table(const Topology& topology, Scenario scenario,
     std::optional<Demand> demand;
     for (const Routing routing : routings) {
       scenario.options.routing = routing;
-      if (!demand || is_worst_case(pattern)) demand = build_demand(topology, scenario, watch.remaining());
-      row.by_routing.push_back(try_fabric(topology, *demand, scenario.options, watch));
+      if (!demand || is_worst_case(pattern)) demand = build_demand(topology, scenario, deadline.remaining());
+      row.by_routing.push_back(try_fabric(topology, *demand, scenario.options, deadline));
       if (!row.by_routing.back().refusal.empty()) throw InputError(row.by_routing.back().refusal);
       for (const std::string& note : demand->notes()) {
         if (std::ranges::count(row.notes, note) == 0) row.notes.push_back(note);

@@ -17,6 +17,6 @@ struct TableRow {
 /// Solves the fabric under every pattern and routing; `worst-case` is each routing's own. `scenario` gives the other
 /// options. Throws InputError if a pattern or a routing does not fit.
 std::vector<TableRow> routing_table(const Topology& topology, Scenario scenario, std::span<const std::string> patterns,
-                                    std::span<const Routing> routings, const Watch& watch);
+                                    std::span<const Routing> routings, const Deadline& deadline);
 
 }  // namespace loadline::analysis

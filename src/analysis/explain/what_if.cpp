@@ -8,11 +8,11 @@
 
 namespace loadline::analysis {
 
-Trial try_fabric(const Topology& topology, const Demand& demand, ThroughputOptions options, const Watch& watch) {
-  if (watch.should_stop()) return {.stopped = true};
+Trial try_fabric(const Topology& topology, const Demand& demand, ThroughputOptions options, const Deadline& deadline) {
+  if (deadline.should_stop()) return {.stopped = true};
   options.fewest_hops = options.keep_splits = false;
   try {
-    const Throughput result = solve_fabric(topology, demand, options, watch.remaining());
+    const Throughput result = solve_fabric(topology, demand, options, deadline.remaining());
     if (result.stopped && result.throughput == 0) return {.stopped = true};
     return {result.fabric_throughput, result.upper_bound, result.stopped, result.sampled};
   } catch (const InputError& error) {
@@ -21,7 +21,7 @@ Trial try_fabric(const Topology& topology, const Demand& demand, ThroughputOptio
 }
 
 std::vector<Upgrade> try_upgrades(const Workload& workload, const ThroughputOptions& options, const Throughput& fabric,
-                                  double extra, const Watch& watch) {
+                                  double extra, const Deadline& deadline) {
   const Topology& topology = workload.topology;
   std::vector<Upgrade> upgrades;
   const auto widen = [&](std::string what, std::span<const ChannelId> ids, double factor) {
@@ -33,7 +33,7 @@ std::vector<Upgrade> try_upgrades(const Workload& workload, const ThroughputOpti
       parts.channels[id].capacity *= factor;
     }
     upgrades.push_back({std::move(what), ids.size(), factor, *fabric.upper_bound * (1 + (factor - 1) * priced),
-                        try_fabric(Topology(std::move(parts)), workload.demand, options, watch)});
+                        try_fabric(Topology(std::move(parts)), workload.demand, options, deadline)});
   };
   std::vector<std::vector<ChannelId>> classes(topology.parts().link_classes.size());
   for (ChannelId id = 0; id < topology.channels().size(); ++id)
@@ -56,7 +56,7 @@ bool is_whole_torus(const Topology& topology) {
   return parts.grid && parts.grid->kind == Grid::Kind::torus && !parts.intact;
 }
 
-std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions& options, const Watch& watch) {
+std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions& options, const Deadline& deadline) {
   std::vector<Rung> rungs = {{Routing::min}, {Routing::valiant}};
   if (is_whole_torus(workload.topology)) rungs.insert(rungs.end(), {{Routing::romm}, {Routing::rlb}});
   rungs.push_back({Routing::min_adaptive});
@@ -70,12 +70,12 @@ std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions
   std::ranges::stable_partition(
       order, [](const Rung* rung) { return rung->model != Model::m0 && rung->model != Model::draw; });
   for (std::size_t done = 0; done < order.size(); ++done) {
-    watch.progress(fmt::format("ladder: routing {} of {}", done + 1, order.size()));
+    deadline.progress(fmt::format("ladder: routing {} of {}", done + 1, order.size()));
     Rung& rung = *order[done];
     ThroughputOptions own = options;
     own.routing = rung.routing;
     own.model = rung.model.value_or(own.model);
-    rung.solved = try_fabric(workload.topology, workload.demand, own, watch);
+    rung.solved = try_fabric(workload.topology, workload.demand, own, deadline);
   }
   return rungs;
 }

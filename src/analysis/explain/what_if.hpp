@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/scenario.hpp"
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 
 // The same traffic solved again, on another network or with another routing.
 namespace loadline::analysis {
@@ -13,7 +13,7 @@ struct Trial {
   bool sampled = false;
   std::string refusal;
 };
-Trial try_fabric(const Topology& topology, const Demand& demand, ThroughputOptions options, const Watch& watch);
+Trial try_fabric(const Topology& topology, const Demand& demand, ThroughputOptions options, const Deadline& deadline);
 
 struct Upgrade {
   std::string what;
@@ -25,7 +25,7 @@ struct Upgrade {
 /// Widens each class of links by the share `extra`, then the bottlenecks, and then doubles the dearest link.
 /// `fabric` must have an upper bound.
 std::vector<Upgrade> try_upgrades(const Workload& workload, const ThroughputOptions& options, const Throughput& fabric,
-                                  double extra, const Watch& watch);
+                                  double extra, const Deadline& deadline);
 
 /// Whether romm and rlb both apply.
 bool is_whole_torus(const Topology& topology);
@@ -36,6 +36,6 @@ struct Rung {
   Trial solved;
 };
 /// From the oblivious routings, through UGAL's models from the coarsest, to `optimal`.
-std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions& options, const Watch& watch);
+std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions& options, const Deadline& deadline);
 
 }  // namespace loadline::analysis

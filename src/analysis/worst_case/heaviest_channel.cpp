@@ -62,14 +62,14 @@ std::vector<std::vector<routing::Crossing>> crossings_by_state(const routing::Pa
 }
 
 std::vector<PairCrossings> minimal_crossings(const routing::Paths& paths, const Hosts& hosts,
-                                             std::span<const ChannelId> channels, const Watch& watch) {
+                                             std::span<const ChannelId> channels, const Deadline& deadline) {
   std::vector<ChannelId> place(paths.topology().channels().size(), no_channel);
   for (ChannelId at = 0; at < channels.size(); ++at) place[channels[at]] = at;
   std::vector<PairCrossings> found(channels.size());
   constexpr std::uint32_t batch = 16;
   double stored = 0;
   for (std::uint32_t first = 0; first < hosts.size(); first += batch) {
-    leave_if_stopped(watch);
+    deadline.check();
     std::vector<std::vector<std::vector<routing::Crossing>>> toward(std::min(batch, hosts.size() - first));
     parallel_for(toward.size(), [&](std::size_t index) {
       routing::PathDag dag;
@@ -102,14 +102,14 @@ RouterId translated(const Grid& grid, RouterId router, RouterId from, RouterId t
 
 /// Every flow is a translation of one that starts at router 0.
 std::vector<PairCrossings> quadrant_crossings(const Topology& topology, Routing routing, const Hosts& hosts,
-                                              std::span<const ChannelId> channels, const Watch& watch) {
+                                              std::span<const ChannelId> channels, const Deadline& deadline) {
   const routing::QuadrantPaths quadrants(topology, routing);
   require_memory(24.0 * hosts.size() * hosts.size() * channels.size(), "the exact worst case", smaller_search);
   const Grid& grid = *topology.parts().grid;
   std::vector<PairCrossings> found(channels.size());
   std::vector<double> loads;
   for (RouterId offset = 1; offset < topology.routers(); ++offset) {
-    leave_if_stopped(watch);
+    deadline.check();
     loads.assign(topology.channels().size(), 0);
     quadrants.add_load({0, offset, 1}, loads);
     for (ChannelId id = 0; id < loads.size(); ++id) {
@@ -227,7 +227,7 @@ struct MatrixSide {
 
 /// Returns the heaviest load, and the pairs that make it.
 std::pair<double, std::vector<Match>> heaviest_load(const PairCrossings& crossings, const Hosts& hosts,
-                                                    const Watch& watch) {
+                                                    const Deadline& deadline) {
   const MatrixSide rows(crossings, &PairCrossing::from, hosts);
   const MatrixSide columns(crossings, &PairCrossing::to, hosts);
   const std::size_t width = columns.counts.size();
@@ -237,7 +237,7 @@ std::pair<double, std::vector<Match>> heaviest_load(const PairCrossings& crossin
   for (const auto [from, to, times] : crossings) weights[rows.line[from] * width + columns.line[to]] = times;
   double load = 0;
   std::vector<Match> pairs;
-  for (const auto [row, column, count] : heaviest_matching<double>(weights, rows.counts, columns.counts, watch)) {
+  for (const auto [row, column, count] : heaviest_matching<double>(weights, rows.counts, columns.counts, deadline)) {
     const double weight = weights[row * width + column];
     load += count * weight;
     if (weight > 0) pairs.push_back({rows.host[row], columns.host[column], count});
@@ -247,7 +247,7 @@ std::pair<double, std::vector<Match>> heaviest_load(const PairCrossings& crossin
 
 }  // namespace
 
-void load_heaviest_channel(const routing::Paths& paths, Routing routing, const Hosts& hosts, const Watch& watch,
+void load_heaviest_channel(const routing::Paths& paths, Routing routing, const Hosts& hosts, const Deadline& deadline,
                            std::vector<Rate>& worst) {
   const Topology& topology = paths.topology();
   // Where all pairs share their intermediates, every permutation that keeps nobody at home loads every channel alike.
@@ -258,8 +258,8 @@ void load_heaviest_channel(const routing::Paths& paths, Routing routing, const H
   }
   const std::vector<ChannelId> channels = channels_to_try(paths, routing, hosts);
   const std::vector<PairCrossings> crossings = routing == Routing::romm || routing == Routing::rlb
-                                                   ? quadrant_crossings(topology, routing, hosts, channels, watch)
-                                                   : minimal_crossings(paths, hosts, channels, watch);
+                                                   ? quadrant_crossings(topology, routing, hosts, channels, deadline)
+                                                   : minimal_crossings(paths, hosts, channels, deadline);
   const auto valiant = routing == Routing::valiant ? std::optional(ValiantLegs(paths, hosts)) : std::nullopt;
   const auto capacity = [&](std::size_t at) { return topology.channels()[channels[at]].capacity; };
   std::vector<std::pair<double, std::size_t>> bounds(channels.size());
@@ -271,8 +271,8 @@ void load_heaviest_channel(const routing::Paths& paths, Routing routing, const H
   double peak = 0;
   for (const auto& [bound, at] : bounds) {
     if (bound <= peak * (1 + 1e-10)) return;
-    const auto [load, pairs] = valiant ? heaviest_load(valiant->joined(crossings[at]), hosts, watch)
-                                       : heaviest_load(crossings[at], hosts, watch);
+    const auto [load, pairs] = valiant ? heaviest_load(valiant->joined(crossings[at]), hosts, deadline)
+                                       : heaviest_load(crossings[at], hosts, deadline);
     if (load / capacity(at) <= peak * (1 + 1e-10)) continue;
     peak = load / capacity(at);
     worst = hosts.permutation(pairs);

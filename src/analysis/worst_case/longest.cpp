@@ -14,14 +14,14 @@ namespace {
 constexpr std::uint16_t not_reached = 0xffff;
 
 /// The hops between every two hosts, row by row.
-std::vector<std::uint16_t> hops_between(const Topology& topology, const Hosts& hosts, const Watch& watch) {
+std::vector<std::uint16_t> hops_between(const Topology& topology, const Hosts& hosts, const Deadline& deadline) {
   const std::size_t size = hosts.size();
   require_memory(2.0 * size * size, "the longest matching", "use a smaller network, or --traffic adversarial");
   std::vector<RouterId> heads;
   for (const Channel& channel : topology.channels()) heads.push_back(channel.to);
   std::vector<std::uint16_t> table(size * size);
   parallel_pieces(size, 32, [&](std::size_t begin, std::size_t end) {
-    leave_if_stopped(watch);
+    deadline.check();
     std::vector<std::uint16_t> hops;
     std::vector<RouterId> queue(topology.routers());
     for (std::size_t from = begin; from < end; ++from) {
@@ -43,14 +43,14 @@ std::vector<std::uint16_t> hops_between(const Topology& topology, const Hosts& h
 /// The permutation whose minimal paths cost most at `prices`. A routing that may leave the drawn path takes the
 /// cheapest.
 std::vector<Rate> dearest_matching(const routing::Paths& paths, bool picks_path, const Hosts& hosts,
-                                   std::span<const double> prices, const Watch& watch) {
+                                   std::span<const double> prices, const Deadline& deadline) {
   const std::size_t size = hosts.size();
   require_memory(2.0 * size * size, "the search for a worse permutation", "leave out search=");
   std::vector<std::uint16_t> weights(size * size);
   // Coarse weights are enough for a guess that is checked, and keep the matching quick.
   const double unit = std::ranges::max(prices) / 64;
   parallel_pieces(size, 32, [&](std::size_t begin, std::size_t end) {
-    leave_if_stopped(watch);
+    deadline.check();
     routing::PathDag dag;
     std::vector<double> cost;
     for (std::size_t to = begin; to < end; ++to) {
@@ -66,7 +66,7 @@ std::vector<Rate> dearest_matching(const routing::Paths& paths, bool picks_path,
       }
     }
   });
-  return hosts.permutation(heaviest_matching<std::uint16_t>(weights, hosts.counts, hosts.counts, watch));
+  return hosts.permutation(heaviest_matching<std::uint16_t>(weights, hosts.counts, hosts.counts, deadline));
 }
 
 /// Two routers exchange as many partners as they can.
@@ -86,20 +86,20 @@ void swap_partners(const Topology& topology, std::vector<Rate>& rates, Random& r
 
 }  // namespace
 
-std::vector<Rate> longest_matching(const Topology& topology, const Hosts& hosts, const Watch& watch) {
+std::vector<Rate> longest_matching(const Topology& topology, const Hosts& hosts, const Deadline& deadline) {
   return hosts.permutation(
-      heaviest_matching<std::uint16_t>(hops_between(topology, hosts, watch), hosts.counts, hosts.counts, watch));
+      heaviest_matching<std::uint16_t>(hops_between(topology, hosts, deadline), hosts.counts, hosts.counts, deadline));
 }
 
 double worsen(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options, std::uint32_t steps,
-              const Watch& watch, std::vector<Rate>& worst) {
+              const Deadline& deadline, std::vector<Rate>& worst) {
   const routing::Paths paths(topology, options.routing, options.minimal);
   const bool picks_path = options.routing != Routing::ugal || options.model <= Model::m2;
   const Topology fabric = fabric_only(topology);
   const auto solve = [&](const std::vector<Rate>& rates) {
     Throughput result =
-        solve_throughput(fabric, Demand(topology.terminals().size(), rates), options, watch.remaining());
-    if (result.stopped) throw SearchStopped{};
+        solve_throughput(fabric, Demand(topology.terminals().size(), rates), options, deadline.remaining());
+    if (result.stopped) throw Stopped();
     return result;
   };
   Throughput lowest = solve(worst);
@@ -107,7 +107,7 @@ double worsen(const Topology& topology, const Hosts& hosts, const ThroughputOpti
   const double start = lowest.throughput;
   Random random(0);
   for (std::uint32_t step = 0; step < steps; ++step) {
-    leave_if_stopped(watch);
+    deadline.check();
     std::vector<Rate> candidate = worst;
     if (step % 3 == 2) {
       swap_partners(topology, candidate, random);
@@ -118,13 +118,13 @@ double worsen(const Topology& topology, const Hosts& hosts, const ThroughputOpti
       const double shake = step == 0 ? 0 : random.unit();
       for (double& price : prices)
         price = price * (1 - shake * random.unit()) + shake * scale * std::pow(random.unit(), step % 3 == 0 ? 1 : 8);
-      candidate = dearest_matching(paths, picks_path, hosts, prices, watch);
+      candidate = dearest_matching(paths, picks_path, hosts, prices, deadline);
     }
     Throughput result = solve(candidate);
     if (result.throughput > lowest.throughput) continue;
     lowest = std::move(result);
     worst = std::move(candidate);
-    watch.progress(fmt::format("worst-case: step {}, fabric throughput {:.5g}", step + 1, lowest.throughput));
+    deadline.progress(fmt::format("worst-case: step {}, fabric throughput {:.5g}", step + 1, lowest.throughput));
   }
   return lowest.throughput / start;
 }

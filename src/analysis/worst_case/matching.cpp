@@ -32,9 +32,9 @@ class Hungarian {
     rounding_ = 1e-12 * std::ranges::max(row_potential_);
   }
 
-  std::vector<Match> solve(const Watch& watch) {
+  std::vector<Match> solve(const Deadline& deadline) {
     while (std::ranges::max(row_left_) > 0) {
-      leave_if_stopped(watch);
+      deadline.check();
       if (!match_more()) move_potentials();
     }
     std::vector<Match> matches;
@@ -155,12 +155,13 @@ class Hungarian {
 
 template <class Weight>
 std::vector<Match> heaviest_matching(std::span<const Weight> weights, std::span<const std::uint32_t> rows,
-                                     std::span<const std::uint32_t> columns, const Watch& watch) {
-  return Hungarian<Weight>(weights, rows, columns).solve(watch);
+                                     std::span<const std::uint32_t> columns, const Deadline& deadline) {
+  return Hungarian<Weight>(weights, rows, columns).solve(deadline);
 }
 
 using MatchCounts = std::span<const std::uint32_t>;
-template std::vector<Match> heaviest_matching(std::span<const double>, MatchCounts, MatchCounts, const Watch&);
-template std::vector<Match> heaviest_matching(std::span<const std::uint16_t>, MatchCounts, MatchCounts, const Watch&);
+template std::vector<Match> heaviest_matching(std::span<const double>, MatchCounts, MatchCounts, const Deadline&);
+template std::vector<Match> heaviest_matching(std::span<const std::uint16_t>, MatchCounts, MatchCounts,
+                                              const Deadline&);
 
 }  // namespace loadline::analysis

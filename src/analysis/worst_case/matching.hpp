@@ -4,15 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 
 namespace loadline::analysis {
-
-/// Leaves a search for bad traffic when its time is up.
-struct SearchStopped {};
-inline void leave_if_stopped(const Watch& watch) {
-  if (watch.should_stop()) throw SearchStopped{};
-}
 
 struct Match {
   std::uint32_t row = 0;
@@ -25,6 +19,6 @@ struct Match {
 /// Where all the counts are equal, each row is matched with one column.
 template <class Weight>
 std::vector<Match> heaviest_matching(std::span<const Weight> weights, std::span<const std::uint32_t> rows,
-                                     std::span<const std::uint32_t> columns, const Watch& watch);
+                                     std::span<const std::uint32_t> columns, const Deadline& deadline);
 
 }  // namespace loadline::analysis

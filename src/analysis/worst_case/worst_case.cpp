@@ -26,18 +26,18 @@ ThroughputOptions search_options(ThroughputOptions options) {
 
 /// Returns the sentence that says what `worst` now is.
 std::string find_worst(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options,
-                       std::uint32_t steps, const Watch& watch, std::vector<Rate>& worst) {
+                       std::uint32_t steps, const Deadline& deadline, std::vector<Rate>& worst) {
   if (routing::is_oblivious(options.routing)) {
-    load_heaviest_channel(routing::Paths(topology, options.routing, options.minimal), options.routing, hosts, watch,
+    load_heaviest_channel(routing::Paths(topology, options.routing, options.minimal), options.routing, hosts, deadline,
                           worst);
     return "For an oblivious routing the worst case is exact: no permutation loads a channel more.";
   }
-  worst = longest_matching(topology, hosts, watch);
+  worst = longest_matching(topology, hosts, deadline);
   if (steps == 0) {
     return "For an adaptive routing the worst case is a heuristic, the longest matching; worst-case:search=100 looks "
            "further.";
   }
-  const double ratio = worsen(topology, hosts, search_options(options), steps, watch, worst);
+  const double ratio = worsen(topology, hosts, search_options(options), steps, deadline, worst);
   return fmt::format(
       "The worst case is a heuristic: {} steps of local search took the fabric's throughput {:.1f}% below the longest "
       "matching's.",
@@ -54,7 +54,7 @@ bool is_cut_short(const Demand& demand) { return std::ranges::count(demand.notes
 
 Demand worst_case_traffic(const Topology& topology, std::string_view spec, const ThroughputOptions& options,
                           const RunControl& control) {
-  const Watch watch(control);
+  const Deadline deadline(control);
   const traffic::Pattern& pattern = *std::ranges::find(traffic::patterns(), worst_case_name, &traffic::Pattern::name);
   const Settings settings = spec_settings(spec, pattern.parameters + traffic::common_traffic_parameters());
   const std::uint32_t steps = settings.integer("search", 0, 1000000);
@@ -71,12 +71,11 @@ Demand worst_case_traffic(const Topology& topology, std::string_view spec, const
     if (!drops) refuse("worst-case: {}; write worst-case:cut-off=drop to leave them out", cut);
     notes.push_back(cut + ", and are left out of the permutation.");
   }
-  try {
+  const bool ended = run_until_stopped(deadline, [&] {
     with_threads(control.threads,
-                 [&] { notes.push_back(find_worst(topology, hosts, options, steps, watch, job.rates)); });
-  } catch (const SearchStopped&) {
-    notes.emplace_back(cut_short_note);
-  }
+                 [&] { notes.push_back(find_worst(topology, hosts, options, steps, deadline, job.rates)); });
+  });
+  if (!ended) notes.emplace_back(cut_short_note);
   job = traffic::diluted(std::move(job), settings);
   const Demand demand(terminals, std::move(job.rates), std::move(job.blocks), std::move(notes));
   return drops && !demand.blocks().empty() ? traffic::without_cut_off(topology, demand) : demand;

@@ -118,12 +118,12 @@ std::vector<charts::Figure> figures_of(const analysis::Scenario& scenario, const
 
 Outcome run_explain(const Invocation& call) {
   const Settings& settings = call.settings;
-  const Watch watch(call.control);
+  const Deadline deadline(call.control);
   charts::require_page_folder(settings);
   const double extra = settings.number("extra", 0.001, 1000);
   analysis::Scenario scenario = analysis::scenario_from(settings);
   ThroughputOptions& options = scenario.options;
-  const analysis::Workload workload = analysis::build_workload(scenario, watch.remaining());
+  const analysis::Workload workload = analysis::build_workload(scenario, deadline.remaining());
   const Topology& topology = workload.topology;
   const std::vector<Section> sections = wanted_sections(settings, topology);
   const auto shows = [&](Section section) { return std::ranges::count(sections, section) > 0; };
@@ -133,9 +133,9 @@ Outcome run_explain(const Invocation& call) {
   options.fewest_hops = true;
   options.keep_splits = traffic::RouterTraffic(topology, workload.demand).flow_bound() <= most_flows_followed;
   if (!settings.given("gap") && topology.routers() <= most_routers_solved_exactly) options.gap = 0;
-  Throughput fabric = analysis::solve_fabric(topology, workload.demand, options, watch.remaining());
+  Throughput fabric = analysis::solve_fabric(topology, workload.demand, options, deadline.remaining());
   const bool explains = fabric.upper_bound && !fabric.stopped;
-  if (explains) analysis::tidy_prices(workload, options, fabric, watch.remaining());
+  if (explains) analysis::tidy_prices(workload, options, fabric, deadline.remaining());
   const analysis::TerminalLimit terminal = analysis::first_full_terminal(workload);
   Report report = verdict(scenario, workload, fabric, terminal);
   bool stopped = fabric.stopped || analysis::is_cut_short(workload.demand);
@@ -149,12 +149,13 @@ Outcome run_explain(const Invocation& call) {
     if (!fabric.splits) report.note("The traffic has millions of flows, too many to follow one by one.");
     if (shows(Section::flow) && fabric.splits) narrator.tell_flow(analysis::chosen_flow(topology, fabric, named));
     if (shows(Section::upgrades)) {
-      const std::vector<analysis::Upgrade> upgrades = analysis::try_upgrades(workload, options, fabric, extra, watch);
+      const std::vector<analysis::Upgrade> upgrades =
+          analysis::try_upgrades(workload, options, fabric, extra, deadline);
       narrator.tell_upgrades(upgrades);
       for (const analysis::Upgrade& upgrade : upgrades) stopped |= upgrade.solved.stopped;
     }
     if (shows(Section::ladder)) {
-      rungs = analysis::climb_ladder(workload, options, watch);
+      rungs = analysis::climb_ladder(workload, options, deadline);
       narrator.tell_ladder(rungs);
       for (const analysis::Rung& rung : rungs) stopped |= rung.solved.stopped;
     }

@@ -61,7 +61,7 @@ Table solves_of(const Topology& topology, std::span<const analysis::TableRow> ro
 }
 
 Outcome run_table(const Invocation& call) {
-  const Watch watch(call.control);
+  const Deadline deadline(call.control);
   charts::require_page_folder(call.settings);
   Settings single = call.settings;
   single.set("traffic", "uniform");
@@ -72,7 +72,8 @@ Outcome run_table(const Invocation& call) {
       call.settings.given("traffic") ? patterns_in(call.settings) : analysis::classic_patterns(topology);
   const auto routings = call.settings.given("routing") ? choices_in(call.settings, "routing", routing::routing_choices)
                                                        : analysis::classic_routings(topology);
-  const std::vector<analysis::TableRow> rows = analysis::routing_table(topology, scenario, patterns, routings, watch);
+  const std::vector<analysis::TableRow> rows =
+      analysis::routing_table(topology, scenario, patterns, routings, deadline);
 
   const std::optional<double> capacity = analysis::uniform_capacity(topology);
   Report report;

@@ -3,8 +3,8 @@
 
 #include "analysis/scenario.hpp"
 #include "cli/command.hpp"
+#include "core/deadline.hpp"
 #include "core/files.hpp"
-#include "core/watch.hpp"
 #include "latency/latency.hpp"
 #include "report/charts/charts.hpp"
 #include "report/charts/page.hpp"
@@ -110,20 +110,20 @@ charts::Figure latency_figure(const std::string& title, const latency::LatencyCu
 
 Outcome run_latency(const Invocation& call) {
   const Settings& settings = call.settings;
-  const Watch watch(call.control);
+  const Deadline deadline(call.control);
   const SimulationOptions options = sim::simulation_options_from(settings);
   std::vector<double> loads;
   if (settings.given("load")) loads = sim::parse_loads(settings.text("load"), settings.place("load"));
   for (const char* key : {"csv", "svg", "report"}) charts::require_page_folder(settings, key);
   const analysis::Scenario scenario = analysis::scenario_from(settings);
-  const auto [topology, demand] = analysis::build_workload(scenario, watch.remaining());
-  const latency::LatencyCurve curve = latency::model_latency(topology, demand, loads, options, watch.remaining());
+  const auto [topology, demand] = analysis::build_workload(scenario, deadline.remaining());
+  const latency::LatencyCurve curve = latency::model_latency(topology, demand, loads, options, deadline.remaining());
 
   std::vector<Simulation> runs;
   if (settings.flag("simulate") && !curve.stopped()) {
     loads.clear();
     for (const latency::LatencyPoint& point : curve.points) loads.push_back(point.load);
-    runs = simulate_loads(topology, demand, loads, options, watch.remaining());
+    runs = simulate_loads(topology, demand, loads, options, deadline.remaining());
   }
   const bool stopped = curve.stopped() || std::ranges::count(runs, SimulationStatus::stopped, &Simulation::status) > 0;
   Outcome outcome{latency_report(curve, runs), stopped ? Exit::stopped : Exit::done};

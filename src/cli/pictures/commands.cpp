@@ -6,10 +6,10 @@
 #include "analysis/scenario.hpp"
 #include "analysis/worst_case/worst_case.hpp"
 #include "cli/command.hpp"
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "core/watch.hpp"
 #include "report/charts/page.hpp"
 #include "report/pictures/pictures.hpp"
 #include "routing/names.hpp"
@@ -78,8 +78,8 @@ class Album {
  public:
   Album(analysis::Scenario scenario, const RunControl& control)
       : scenario_(std::move(scenario)),
-        watch_(control),
-        workload_(analysis::build_workload(scenario_, watch_.remaining())) {
+        deadline_(control),
+        workload_(analysis::build_workload(scenario_, deadline_.remaining())) {
     subject_ = fmt::format("{} under {} traffic", scenario_.topology, scenario_.traffic);
     report.field("topology", "network", scenario_.topology).field("traffic", "traffic", scenario_.traffic);
     report.notes(topology().parts().notes).notes(workload_.demand.notes());
@@ -97,7 +97,7 @@ class Album {
     ThroughputOptions options = scenario_.options;
     options.fewest_hops = true;
     options.keep_splits = shows_flow && !solves_flow_alone();
-    result_ = solve_throughput(topology(), workload_.demand, options, watch_.remaining());
+    result_ = solve_throughput(topology(), workload_.demand, options, deadline_.remaining());
     loads_ = result_.loads;
     for (double& load : loads_) load *= result_.throughput;
     const bool is_ugal = options.routing == Routing::ugal;
@@ -156,7 +156,7 @@ class Album {
     ThroughputOptions options = scenario_.options;
     options.keep_splits = true;
     const Demand alone(terminals.size(), {{terminal_on(flow.source), terminal_on(flow.destination), 1}});
-    return solve_throughput(topology(), alone, options, watch_.remaining());
+    return solve_throughput(topology(), alone, options, deadline_.remaining());
   }
 
   void add_flow(const std::optional<Flow>& named) {
@@ -177,7 +177,7 @@ class Album {
   }
 
   analysis::Scenario scenario_;
-  Watch watch_;
+  Deadline deadline_;
   analysis::Workload workload_;
   std::string subject_;
   std::string solved_subject_;

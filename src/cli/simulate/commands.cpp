@@ -3,8 +3,8 @@
 #include "analysis/scenario.hpp"
 #include "cli/command.hpp"
 #include "cli/simulate/reports.hpp"
+#include "core/deadline.hpp"
 #include "core/files.hpp"
-#include "core/watch.hpp"
 #include "report/charts/page.hpp"
 #include "sim/options.hpp"
 
@@ -33,21 +33,21 @@ void write_requested_csv(const Settings& settings, const Table& table) {
 
 Outcome run_simulate(const Invocation& call) {
   const Settings& settings = call.settings;
-  const Watch watch(call.control);
+  const Deadline deadline(call.control);
   const SimulationOptions options = sim::simulation_options_from(settings);
   std::vector<double> loads;
   if (settings.given("load")) loads = sim::parse_loads(settings.text("load"), settings.place("load"));
   require_output_folders(settings);
-  const analysis::Workload work = analysis::build_workload(analysis::scenario_from(settings), watch.remaining());
+  const analysis::Workload work = analysis::build_workload(analysis::scenario_from(settings), deadline.remaining());
   const bool details = settings.flag("details");
 
   if (loads.empty()) {
-    const Saturation search = find_saturation(work.topology, work.demand, options, watch.remaining());
+    const Saturation search = find_saturation(work.topology, work.demand, options, deadline.remaining());
     write_requested_csv(settings, probe_table(search.probes));
     return published(call, "Saturation of", work, describe_search(work.topology, search, details),
                      search.stopped ? Exit::stopped : Exit::done);
   }
-  const auto runs = simulate_loads(work.topology, work.demand, loads, options, watch.remaining());
+  const auto runs = simulate_loads(work.topology, work.demand, loads, options, deadline.remaining());
   write_requested_csv(settings, load_table(runs));
   const bool is_list = settings.text("load").find_first_of(",:") != std::string::npos;
   const bool stopped = std::ranges::count(runs, SimulationStatus::stopped, &Simulation::status) > 0;
@@ -57,13 +57,13 @@ Outcome run_simulate(const Invocation& call) {
 }
 
 Outcome run_check(const Invocation& call) {
-  const Watch watch(call.control);
+  const Deadline deadline(call.control);
   const analysis::Scenario scenario = analysis::scenario_from(call.settings);
   const analysis::CheckOptions options{sim::simulation_options_from(call.settings), scenario.options,
                                        call.settings.number("tolerance", 0, 1000)};
   require_output_folders(call.settings);
-  const analysis::Workload work = analysis::build_workload(scenario, watch.remaining());
-  const analysis::Check check = analysis::check_throughput(work.topology, work.demand, options, watch.remaining());
+  const analysis::Workload work = analysis::build_workload(scenario, deadline.remaining());
+  const analysis::Check check = analysis::check_throughput(work.topology, work.demand, options, deadline.remaining());
   const Exit verdict = check.agrees ? Exit::done : Exit::disagreement;
   return published(call, "Check of", work, describe_check(work.topology, check, options.tolerance),
                    check.stopped ? Exit::stopped : verdict);

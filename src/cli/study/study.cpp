@@ -4,8 +4,8 @@
 #include <ostream>
 
 #include "cli/study/commands.hpp"
+#include "core/deadline.hpp"
 #include "core/error.hpp"
-#include "core/watch.hpp"
 
 namespace loadline::cli {
 namespace {
@@ -23,9 +23,9 @@ study::StudyOptions study_options(const Settings& settings) {
 RunControl with_logged_progress(RunControl control, std::ostream& err) {
   constexpr double seconds_between_lines = 30;
   if (control.progress) return control;
-  control.progress = [&err, since = Watch({})](std::string_view line) mutable {
+  control.progress = [&err, since = Deadline({})](std::string_view line) mutable {
     if (since.elapsed() < seconds_between_lines) return;
-    since = Watch({});
+    since = Deadline({});
     err << line << std::endl;
   };
   return control;
@@ -41,12 +41,12 @@ void add_outputs(Report& report, const study::Tally& tally, std::string folder) 
 }
 
 Outcome dry_run(const study::StudyOptions& options, const RunControl& control) {
-  const Watch watch(control);
+  const Deadline deadline(control);
   Table cases = study::preview_study(options, control);
   const auto to_run =
       std::ranges::count_if(cases.rows, [](const auto& row) { return std::get<bool>(row.back().value); });
   const std::size_t count = cases.rows.size();
-  Outcome outcome{.exit = watch.should_stop() ? Exit::stopped : Exit::done};
+  Outcome outcome{.exit = deadline.should_stop() ? Exit::stopped : Exit::done};
   outcome.report.table(std::move(cases)).field("cases", "cases", count).field("to_run", "to run", to_run);
   return outcome;
 }

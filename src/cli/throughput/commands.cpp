@@ -5,9 +5,9 @@
 #include "analysis/scenario.hpp"
 #include "analysis/worst_case/worst_case.hpp"
 #include "cli/command.hpp"
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
-#include "core/watch.hpp"
 #include "report/charts/page.hpp"
 #include "routing/names.hpp"
 #include "throughput/names.hpp"
@@ -117,32 +117,28 @@ Report throughput_report(const analysis::Scenario& scenario, const analysis::Wor
 
 /// Returns false, and leaves no file, if it was stopped.
 bool write_whole_lp(const std::string& path, const analysis::Workload& workload, const ThroughputOptions& options,
-                    const Watch& watch) {
-  struct Stopped {};
-  try {
+                    const Deadline& deadline) {
+  return run_until_stopped(deadline, [&] {
     write_file(path, [&](std::ostream& out) {
-      if (!write_lp(out, workload.topology, workload.demand, options, watch.remaining())) throw Stopped{};
+      if (!write_lp(out, workload.topology, workload.demand, options, deadline.remaining())) throw Stopped{};
     });
-  } catch (const Stopped&) {
-    return false;
-  }
-  return true;
+  });
 }
 
 Outcome run_throughput(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
-  const Watch watch(invocation.control);
+  const Deadline deadline(invocation.control);
   const analysis::Scenario scenario = analysis::scenario_from(settings);
   for (const char* key : {"loads", "write-lp"}) {
     if (settings.given(key) && settings.text(key) == "-")
       refuse("--{} -: the result needs standard output; name a file", key);
     charts::require_page_folder(settings, key);
   }
-  const analysis::Workload workload = analysis::build_workload(scenario, watch.remaining());
-  if (settings.given("write-lp") && !write_whole_lp(settings.text("write-lp"), workload, scenario.options, watch)) {
+  const analysis::Workload workload = analysis::build_workload(scenario, deadline.remaining());
+  if (settings.given("write-lp") && !write_whole_lp(settings.text("write-lp"), workload, scenario.options, deadline)) {
     return {Report().field("status", "status", "stopped").note("The LP was not written."), Exit::stopped};
   }
-  Throughput result = solve_throughput(workload.topology, workload.demand, scenario.options, watch.remaining());
+  Throughput result = solve_throughput(workload.topology, workload.demand, scenario.options, deadline.remaining());
   result.stopped |= analysis::is_cut_short(workload.demand);
   if (settings.given("loads")) {
     std::vector<ChannelId> all(workload.topology.channels().size());

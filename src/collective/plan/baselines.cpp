@@ -47,7 +47,8 @@ std::vector<routing::Path> hashed_paths(const Job& job, const Exchange& exchange
   });
 }
 
-std::optional<std::vector<routing::Path>> greedy_paths(const Job& job, const Exchange& exchange, const Watch& watch) {
+std::optional<std::vector<routing::Path>> greedy_paths(const Job& job, const Exchange& exchange,
+                                                       const Deadline& deadline) {
   const CompressedRows& rows = job.topology.graph().rows;
   std::vector<std::uint32_t> costs(job.topology.channels().size(), 1);
   std::vector<std::uint32_t> distances(job.topology.routers());
@@ -57,7 +58,7 @@ std::optional<std::vector<routing::Path>> greedy_paths(const Job& job, const Exc
     const RouterId source = job.router(exchange.pairs[index].source);
     const RouterId destination = job.router(exchange.pairs[index].destination);
     if (source == destination) continue;
-    if (watch.should_stop()) return std::nullopt;
+    if (deadline.should_stop()) return std::nullopt;
     boost::dijkstra_shortest_paths_no_color_map(
         rows, source,
         boost::weight_map(boost::make_iterator_property_map(costs.begin(), get(boost::edge_index, rows)))

@@ -2,7 +2,7 @@
 
 #include "collective/plan/plan.hpp"
 #include "collective/timing/step_loads.hpp"
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 
 // What the ways of choosing routes share.
 namespace loadline::collective {
@@ -55,13 +55,14 @@ std::vector<routing::Path> static_paths(const Job& job, const Exchange& exchange
 std::vector<routing::Path> hashed_paths(const Job& job, const Exchange& exchange, Tiers& tiers, std::uint64_t seed);
 /// Takahashi et al.: each pair in turn takes a cheapest path, where a channel costs 1 plus the pairs already on it.
 /// Empty after a stop.
-std::optional<std::vector<routing::Path>> greedy_paths(const Job& job, const Exchange& exchange, const Watch& watch);
+std::optional<std::vector<routing::Path>> greedy_paths(const Job& job, const Exchange& exchange,
+                                                       const Deadline& deadline);
 
 /// Replaces the paths that go up a tree and down again with ones that spread each step evenly. On a full fat-tree, no
 /// two messages of a permutation then share a channel.
 void colour_paths(const Job& job, const Exchange& exchange, const Tiers& tiers, std::vector<routing::Path>& paths);
 /// Moves pairs off contended channels, one at a time. The result is never slower than `start`.
 FixedRoutes improved(const Job& job, const Exchange& exchange, Tiers& tiers, FixedRoutes start, std::uint64_t seed,
-                     const Watch& watch);
+                     const Deadline& deadline);
 
 }  // namespace loadline::collective

@@ -33,14 +33,14 @@ class Rerouter {
   const std::vector<routing::Path>& paths() const { return paths_; }
 
   /// Returns whether any channel was busier than its step's terminals.
-  bool pass(const Watch& watch) {
+  bool pass(const Deadline& deadline) {
     if (!find_peaks()) return false;
     std::vector<std::uint32_t> order = exchange_.by_appearance;
     random_.shuffle(order);
     std::ranges::stable_sort(order, {},
                              [&](std::uint32_t pair) { return job_.router(exchange_.pairs[pair].destination); });
     for (const std::uint32_t pair : order) {
-      if (watch.should_stop()) return false;
+      if (deadline.should_stop()) return false;
       load(pair, -1);
       reroute(pair);
       load(pair, 1);
@@ -136,14 +136,14 @@ class Rerouter {
 }  // namespace
 
 FixedRoutes improved(const Job& job, const Exchange& exchange, Tiers& tiers, FixedRoutes start, std::uint64_t seed,
-                     const Watch& watch) {
+                     const Deadline& deadline) {
   // Small plans can afford to wander for longer.
   const std::size_t patience = std::clamp<std::size_t>(100'000 / (1 + exchange.pairs.size()), 2, 40);
   require_memory(8.0 * exchange.steps.size() * job.topology.channels().size(), "the load of each channel in each step",
                  "use fewer ranks or an algorithm with fewer steps");
   Rerouter rerouter(job, exchange, tiers, start.paths, seed);
   FixedRoutes best = std::move(start);
-  for (std::size_t idle_passes = 0; idle_passes < patience && rerouter.pass(watch); ++idle_passes) {
+  for (std::size_t idle_passes = 0; idle_passes < patience && rerouter.pass(deadline); ++idle_passes) {
     FixedRoutes tried = evaluate(job, exchange, best.name, rerouter.paths());
     if (tried.seconds >= best.seconds * (1 - 1e-9)) continue;
     best = std::move(tried);

@@ -11,18 +11,23 @@ namespace {
 
 class Planner {
  public:
-  Planner(const Job& job, const Schedule& schedule, const TimingOptions& options, const Watch& watch)
-      : job_(job), schedule_(schedule), options_(options), watch_(watch), exchange_(schedule), tiers_(job.topology) {}
+  Planner(const Job& job, const Schedule& schedule, const TimingOptions& options, const Deadline& deadline)
+      : job_(job),
+        schedule_(schedule),
+        options_(options),
+        deadline_(deadline),
+        exchange_(schedule),
+        tiers_(job.topology) {}
 
   Plan plan() {
     Plan plan{.call = schedule_.call(), .steps = schedule_.steps(), .pairs = exchange_.pairs};
     add_baselines(plan);
-    watch_.progress("planning routes");
+    deadline_.progress("planning routes");
     plan.routes.push_back(best_routes(plan.routes));
-    watch_.progress("finding the bound");
+    deadline_.progress("finding the bound");
     plan.bound_seconds = bound(plan);
     if (options_.simulate) replay(plan);
-    plan.stopped = watch_.should_stop();
+    plan.stopped = deadline_.should_stop();
     return plan;
   }
 
@@ -39,8 +44,8 @@ class Planner {
       plan.notes.emplace_back("The greedy method is left out: pairs times channels is past its limit of 1e10.");
       return;
     }
-    watch_.progress("finding the greedy routes");
-    if (auto paths = greedy_paths(job_, exchange_, watch_)) add("greedy", std::move(*paths));
+    deadline_.progress("finding the greedy routes");
+    if (auto paths = greedy_paths(job_, exchange_, deadline_)) add("greedy", std::move(*paths));
   }
 
   FixedRoutes best_routes(const std::vector<FixedRoutes>& baselines) {
@@ -54,7 +59,7 @@ class Planner {
   }
 
   FixedRoutes improve(FixedRoutes start) {
-    return improved(job_, exchange_, tiers_, std::move(start), options_.routing.seed, watch_);
+    return improved(job_, exchange_, tiers_, std::move(start), options_.routing.seed, deadline_);
   }
 
   double bound(const Plan& plan) const {
@@ -69,7 +74,7 @@ class Planner {
       // Where the plan does as well as a fabric with no limit would, the LP has nothing to add.
       const bool reached =
           plan.planned().step_times[index].seconds <= ranks.time(step.run, fabric).seconds * (1 + 1e-9);
-      if (!reached && !watch_.should_stop()) fabric.seconds = least_fabric_seconds(step.messages);
+      if (!reached && !deadline_.should_stop()) fabric.seconds = least_fabric_seconds(step.messages);
       seconds += ranks.time(step.run, fabric).seconds * step.run.steps;
     }
     return seconds;
@@ -86,7 +91,7 @@ class Planner {
     if (bytes == 0) return 0;
     const Demand demand(job_.topology.terminals().size(), std::move(rates));
     const ThroughputOptions options{.routing = Routing::optimal, .gap = options_.routing.gap};
-    const auto ceiling = solve_throughput(job_.topology, demand, options, watch_.remaining()).upper_bound;
+    const auto ceiling = solve_throughput(job_.topology, demand, options, deadline_.remaining()).upper_bound;
     return ceiling ? bytes / total_rate(demand) / (*ceiling * job_.costs.bandwidth) : 0;
   }
 
@@ -99,14 +104,14 @@ class Planner {
       }};
       for (const routing::Path& path : routes.paths)
         given.longest = std::max<std::uint32_t>(given.longest, path.size());
-      routes.replay = replay_flits(job_, schedule_, messages, options_, watch_, plan.notes, given);
+      routes.replay = replay_flits(job_, schedule_, messages, options_, deadline_, plan.notes, given);
     }
   }
 
   const Job& job_;
   const Schedule& schedule_;
   const TimingOptions& options_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   Exchange exchange_;
   Tiers tiers_;
 };
@@ -118,10 +123,10 @@ const routing::Path& Plan::path(const FixedRoutes& fixed, Pair pair) const {
 }
 
 Plan plan_routes(const Job& job, const Call& call, const TimingOptions& options, const RunControl& control) {
-  const Watch watch(control);
+  const Deadline deadline(control);
   const Schedule schedule(call);
   Plan plan;
-  with_threads(control.threads, [&] { plan = Planner(job, schedule, options, watch).plan(); });
+  with_threads(control.threads, [&] { plan = Planner(job, schedule, options, deadline).plan(); });
   return plan;
 }
 

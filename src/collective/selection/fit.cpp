@@ -5,9 +5,9 @@
 #include <tuple>
 
 #include "collective/selection/model.hpp"
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "core/watch.hpp"
 
 namespace loadline::selection {
 namespace {
@@ -163,11 +163,11 @@ std::vector<const Collective*> Model::selectable() const {
 }
 
 Fitting fit_model(std::span<const Timing> timings, std::int64_t fanout, const RunControl& control) {
-  const Watch watch(control);
+  const Deadline deadline(control);
   Fitting fitting;
   std::vector<std::string> shortages;
   for (Fitted& fit : by_method(timings, fanout)) {
-    fitting.stopped = watch.should_stop();
+    fitting.stopped = deadline.should_stop();
     if (fitting.stopped) return fitting;
     if (std::string lack = shortage(fit); lack.empty()) {
       fitting.model.fits.push_back(best_fit(std::move(fit)));

@@ -11,10 +11,10 @@ namespace {
 /// its bytes take. Buffers are unbounded. An event is a message's head coming to a link.
 class MessageEvents final : public Transport {
  public:
-  MessageEvents(const Job& job, const PairRoutes& routes, std::uint64_t seed, const Watch& watch)
+  MessageEvents(const Job& job, const PairRoutes& routes, std::uint64_t seed, const Deadline& deadline)
       : job_(job),
         routes_(routes),
-        watch_(watch),
+        deadline_(deadline),
         seed_(seed),
         channel_free_(job.topology.channels().size()),
         injection_free_(job.terminals.size()),
@@ -34,7 +34,7 @@ class MessageEvents final : public Transport {
       const double next_head = std::min(unhindered, next_time(delayed_));
       if (!arrivals_.empty() && arrivals_.top().time <= std::min(until, next_head)) return take_next(arrivals_);
       if (next_head == never || next_head > until) return std::nullopt;
-      if (moves_ % 65536 == 0 && watch_.should_stop()) return std::nullopt;
+      if (moves_ % 65536 == 0 && deadline_.should_stop()) return std::nullopt;
       ++moves_;
       if (next_head == next_time(delayed_)) {
         move_head(take_next(delayed_));
@@ -127,7 +127,7 @@ class MessageEvents final : public Transport {
 
   const Job& job_;
   const PairRoutes& routes_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   std::uint64_t seed_;
   std::vector<double> channel_free_;
   std::vector<double> injection_free_;
@@ -144,8 +144,8 @@ class MessageEvents final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> event_transport(const Job& job, const PairRoutes& routes, std::uint64_t seed,
-                                           const Watch& watch) {
-  return std::make_unique<MessageEvents>(job, routes, seed, watch);
+                                           const Deadline& deadline) {
+  return std::make_unique<MessageEvents>(job, routes, seed, deadline);
 }
 
 }  // namespace loadline::collective

@@ -41,11 +41,11 @@ struct FlitClock {
 
 class FlitReplay final : public Transport {
  public:
-  FlitReplay(const Job& job, const FlitClock& clock, const GivenRoutes& routes, const Watch& watch)
+  FlitReplay(const Job& job, const FlitClock& clock, const GivenRoutes& routes, const Deadline& deadline)
       : job_(job),
         clock_(clock),
         routes_(routes),
-        watch_(watch),
+        deadline_(deadline),
         network_(job.topology, clock.options, routes.longest) {}
 
   const sim::MessageNetwork& network() const { return network_; }
@@ -61,7 +61,7 @@ class FlitReplay final : public Transport {
 
   std::optional<Event> advance(double until) override {
     constexpr double cycles_between_checks = 64;
-    while (!watch_.should_stop()) {
+    while (!deadline_.should_stop()) {
       const double next = std::min(until, next_time(arrivals_));
       if (next == never && in_flight_ == 0) return std::nullopt;
       const double last = std::round(next / clock_.cycle);
@@ -82,7 +82,7 @@ class FlitReplay final : public Transport {
   const Job& job_;
   const FlitClock& clock_;
   const GivenRoutes& routes_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   sim::MessageNetwork network_;
   EventQueue arrivals_;
   std::uint64_t in_flight_ = 0;
@@ -91,15 +91,15 @@ class FlitReplay final : public Transport {
 }  // namespace
 
 Replay replay_flits(const Job& job, const Schedule& schedule, std::uint64_t messages, const TimingOptions& options,
-                    const Watch& watch, std::vector<std::string>& notes, const GivenRoutes& routes) {
+                    const Deadline& deadline, std::vector<std::string>& notes, const GivenRoutes& routes) {
   const FlitClock clock(job, options);
-  FlitReplay replay(job, clock, routes, watch);
+  FlitReplay replay(job, clock, routes, deadline);
   const auto add_note = [&](const std::string& note) {
     if (std::ranges::count(notes, note) == 0) notes.push_back(note);
   };
   if (clock.is_slow) add_note("A hop of the flit-level core lasts longer than the hop latency; lower --flit-bytes.");
   for (const std::string& note : replay.network().notes()) add_note(note);
-  const std::optional<double> seconds = run_ranks(job, schedule, messages, replay, watch);
+  const std::optional<double> seconds = run_ranks(job, schedule, messages, replay, deadline);
   return {seconds, replay.network().flit_hops()};
 }
 

@@ -10,8 +10,8 @@ namespace {
 /// receiver max-min fairly. Both kinds are "links" here: the channels first, then one for each rank.
 class FairFlows final : public Transport {
  public:
-  FairFlows(const Job& job, PairRoutes& routes, const Profile& profile, const Watch& watch)
-      : job_(job), routes_(routes), profile_(profile), watch_(watch), senders_(job.terminals.size()) {
+  FairFlows(const Job& job, PairRoutes& routes, const Profile& profile, const Deadline& deadline)
+      : job_(job), routes_(routes), profile_(profile), deadline_(deadline), senders_(job.terminals.size()) {
     links_.reserve(job.topology.channels().size() + senders_.size());
     for (ChannelId id = 0; id < job.topology.channels().size(); ++id) links_.push_back({job.channel_rate(id)});
     for (Rank rank = 0; rank < senders_.size(); ++rank) links_.push_back({job.terminal_rate(rank)});
@@ -28,7 +28,7 @@ class FairFlows final : public Transport {
     while (true) {
       const double next = std::min({until, next_time(ends_), next_time(arrivals_)});
       if (changes_ > 0 && next > now_ && sharing_time() < next) {
-        if (watch_.should_stop()) return std::nullopt;
+        if (deadline_.should_stop()) return std::nullopt;
         now_ = sharing_time();
         share();
         continue;
@@ -216,7 +216,7 @@ class FairFlows final : public Transport {
   const Job& job_;
   PairRoutes& routes_;
   const Profile& profile_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   std::vector<Sender> senders_;
   std::vector<Link> links_;
   std::vector<Rank> active_;
@@ -232,8 +232,8 @@ class FairFlows final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> flow_transport(const Job& job, PairRoutes& routes, const Profile& profile,
-                                          const Watch& watch) {
-  return std::make_unique<FairFlows>(job, routes, profile, watch);
+                                          const Deadline& deadline) {
+  return std::make_unique<FairFlows>(job, routes, profile, deadline);
 }
 
 }  // namespace loadline::collective

@@ -14,11 +14,11 @@ namespace {
 /// it, wherever those are bound.
 class BufferedPackets final : public Transport {
  public:
-  BufferedPackets(const Job& job, PairRoutes& routes, const TimingOptions& options, const Watch& watch)
+  BufferedPackets(const Job& job, PairRoutes& routes, const TimingOptions& options, const Deadline& deadline)
       : job_(job),
         routes_(routes),
-        watch_(watch),
-        rules_(job.topology, {.routing = routes.routing(), .minimal = routes.paths().set()}, watch),
+        deadline_(deadline),
+        rules_(job.topology, {.routing = routes.routing(), .minimal = routes.paths().set()}, deadline),
         seed_(options.routing.seed),
         random_(seed_),
         flit_bytes_(options.flit_bytes),
@@ -41,7 +41,7 @@ class BufferedPackets final : public Transport {
       const double next_head = heads_.next_time();
       if (!arrivals_.empty() && arrivals_.top().time <= std::min(until, next_head)) return take_next(arrivals_);
       if (next_head == never || next_head > until) return std::nullopt;
-      if (moves_ % 4096 == 0 && watch_.should_stop()) return std::nullopt;
+      if (moves_ % 4096 == 0 && deadline_.should_stop()) return std::nullopt;
       ++moves_;
       arrive(heads_.take_next());
       admit_waiting(next_head);
@@ -260,7 +260,7 @@ class BufferedPackets final : public Transport {
 
   const Job& job_;
   PairRoutes& routes_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   sim::RouteRules rules_;
   std::uint64_t seed_;
   Random random_;
@@ -282,8 +282,8 @@ class BufferedPackets final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> packet_transport(const Job& job, PairRoutes& routes, const TimingOptions& options,
-                                            const Watch& watch) {
-  return std::make_unique<BufferedPackets>(job, routes, options, watch);
+                                            const Deadline& deadline) {
+  return std::make_unique<BufferedPackets>(job, routes, options, deadline);
 }
 
 }  // namespace loadline::collective

@@ -16,7 +16,7 @@ Profile Profiler::profile(const Schedule& schedule, bool with_lp) {
   Profile profile{.stopped = true};
   std::vector<Message> messages;
   for (const Schedule::Run& run : schedule.runs()) {
-    watch_.progress(fmt::format("step {} of {}", run.first + 1, schedule.steps()));
+    deadline_.progress(fmt::format("step {} of {}", run.first + 1, schedule.steps()));
     schedule.step(run.first, messages);
     if (routes_.paths().set() == MinimalSet::shortest) {
       // Such paths are found for a destination at a time, and a large network cannot keep them all.
@@ -51,7 +51,7 @@ std::optional<FabricLoad> Profiler::follow(std::span<const Message> messages, co
   routing::Path path;
   Footprint drawn;
   for (std::size_t index = 0; index < messages.size(); ++index) {
-    if (index % 256 == 0 && watch_.should_stop()) return std::nullopt;
+    if (index % 256 == 0 && deadline_.should_stop()) return std::nullopt;
     const RouterId source = job_.router(messages[index].source);
     const RouterId destination = job_.router(messages[index].destination);
     if (draws) {
@@ -83,7 +83,7 @@ std::optional<Profiler::Solution> Profiler::solve(std::span<const Message> messa
 
   const double count = rates.size();
   const Demand demand(job_.topology.terminals().size(), std::move(rates));
-  const Throughput result = solve_throughput(job_.topology, demand, options_, watch_.remaining());
+  const Throughput result = solve_throughput(job_.topology, demand, options_, deadline_.remaining());
   if (result.stopped) return std::nullopt;
   const double scaled_total = total_rate(demand);
   const double rate = *result.fabric_throughput * job_.costs.bandwidth;

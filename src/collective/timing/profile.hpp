@@ -3,7 +3,7 @@
 #include <map>
 
 #include "collective/timing/step_loads.hpp"
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 
 namespace loadline::collective {
 
@@ -32,12 +32,12 @@ struct Profile {
 /// Keeps the LPs that it has solved, because other sizes and algorithms repeat the same steps.
 class Profiler {
  public:
-  Profiler(const Job& job, PairRoutes& routes, const TimingOptions& options, const Watch& watch)
+  Profiler(const Job& job, PairRoutes& routes, const TimingOptions& options, const Deadline& deadline)
       : job_(job),
         routes_(routes),
         options_(options.routing),
         flit_bytes_(options.flit_bytes),
-        watch_(watch),
+        deadline_(deadline),
         channels_(job),
         ranks_(job) {}
 
@@ -58,7 +58,7 @@ class Profiler {
   PairRoutes& routes_;
   const ThroughputOptions& options_;
   std::uint32_t flit_bytes_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   ChannelLoads channels_;
   RankLoads ranks_;
   std::map<std::uint64_t, Solution> solved_;  ///< By a hash of the demand.

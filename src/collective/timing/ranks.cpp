@@ -30,15 +30,15 @@ class Ranks {
     }
   }
 
-  std::optional<double> run(const Watch& watch) {
+  std::optional<double> run(const Deadline& deadline) {
     for (Rank rank = 0; rank < ranks_.size(); ++rank) begin_step(rank, 0);
     for (std::uint64_t events = 0; delivered_ < transfers_.size(); ++events) {
-      if (events % 1024 == 0 && !carries_on(watch)) return std::nullopt;
+      if (events % 1024 == 0 && !carries_on(deadline)) return std::nullopt;
       const double until = std::min(next_time(step_ends_), next_time(sends_));
       if (const std::optional<Event> arrival = transport_.advance(until)) {
         receive(*arrival);
       } else if (until == never) {
-        ensure(watch.should_stop(), "a schedule waits for a message that nobody sends");
+        ensure(deadline.should_stop(), "a schedule waits for a message that nobody sends");
         return std::nullopt;
       } else if (next_time(step_ends_) == until) {
         begin_step(take_next(step_ends_).id, until);
@@ -48,7 +48,7 @@ class Ranks {
       }
     }
     // A transport that was asked to stop may have fallen behind the ranks.
-    if (watch.should_stop()) return std::nullopt;
+    if (deadline.should_stop()) return std::nullopt;
     return std::ranges::max(ranks_, {}, &State::free_at).free_at;
   }
 
@@ -60,9 +60,9 @@ class Ranks {
     double free_at = 0;      ///< Its processor.
   };
 
-  bool carries_on(const Watch& watch) const {
-    watch.progress(fmt::format("{} of {} messages delivered", delivered_, transfers_.size()));
-    return !watch.should_stop();
+  bool carries_on(const Deadline& deadline) const {
+    deadline.progress(fmt::format("{} of {} messages delivered", delivered_, transfers_.size()));
+    return !deadline.should_stop();
   }
 
   double occupy(Rank rank, double now, double seconds) {
@@ -104,7 +104,7 @@ class Ranks {
 }  // namespace
 
 std::optional<double> run_ranks(const Job& job, const Schedule& schedule, std::uint64_t messages, Transport& transport,
-                                const Watch& watch) {
+                                const Deadline& deadline) {
   constexpr std::uint64_t most_messages = 1 << 30;
   const char* advice = "use --method lockstep, without --simulate";
   if (messages > most_messages) {
@@ -115,13 +115,13 @@ std::optional<double> run_ranks(const Job& job, const Schedule& schedule, std::u
   transfers.reserve(messages);
   std::vector<Message> listed;
   for (std::uint32_t step = 0; step < schedule.steps(); ++step) {
-    if (watch.should_stop()) return std::nullopt;
+    if (deadline.should_stop()) return std::nullopt;
     schedule.step(step, listed);
     for (const Message& message : listed) {
       transfers.push_back({message.source, message.destination, message.bytes, step, message.combines});
     }
   }
-  return Ranks(job, std::move(transfers), transport).run(watch);
+  return Ranks(job, std::move(transfers), transport).run(deadline);
 }
 
 }  // namespace loadline::collective

@@ -26,13 +26,13 @@ TimingOptions with_modelled_routing(TimingOptions options) {
 
 class Timer {
  public:
-  Timer(const Job& job, const TimingOptions& options, const Watch& watch)
+  Timer(const Job& job, const TimingOptions& options, const Deadline& deadline)
       : job_(job),
         options_(options),
-        watch_(watch),
+        deadline_(deadline),
         model_(with_modelled_routing(options)),
         routes_(job.topology, model_.routing.routing, model_.routing.minimal),
-        profiler_(job, routes_, model_, watch) {
+        profiler_(job, routes_, model_, deadline) {
     // The LP's routing stands in for one that only the simulator has, but only where that one applies.
     if (routes_.routing() != options.routing.routing) router_config(job.topology, {.routing = options.routing.routing});
     if (options.method != Method::packets) return;
@@ -59,7 +59,7 @@ class Timer {
                                          name_of(routing::routing_choices, routes_.routing())));
     }
     if (options_.simulate && !timing.stopped) {
-      timing.replay = replay_flits(job_, schedule, timing.messages, options_, watch_, timing.notes);
+      timing.replay = replay_flits(job_, schedule, timing.messages, options_, deadline_, timing.notes);
       timing.stopped = !timing.replay->seconds;
     }
     return timing;
@@ -71,7 +71,7 @@ class Timer {
     std::uint64_t largest = 0;
     std::vector<Message> messages;
     for (const Schedule::Run& run : schedule.runs()) {
-      if (watch_.should_stop()) break;
+      if (deadline_.should_stop()) break;
       schedule.step(run.first, messages);
       timing.messages += messages.size() * run.steps;
       for (const Message& message : messages) largest = std::max(largest, message.bytes);
@@ -97,16 +97,16 @@ class Timer {
   }
 
   std::unique_ptr<Transport> transport(Method method, const Profile& profile) {
-    if (method == Method::events) return event_transport(job_, routes_, options_.routing.seed, watch_);
-    if (method == Method::packets) return packet_transport(job_, routes_, options_, watch_);
-    return flow_transport(job_, routes_, profile, watch_);
+    if (method == Method::events) return event_transport(job_, routes_, options_.routing.seed, deadline_);
+    if (method == Method::packets) return packet_transport(job_, routes_, options_, deadline_);
+    return flow_transport(job_, routes_, profile, deadline_);
   }
 
   void find_seconds(const Schedule& schedule, const Profile& profile, Timing& timing) {
     timing.lockstep_seconds = 0;
     for (const StepTime& step : profile.steps) *timing.lockstep_seconds += step.seconds * step.run.steps;
     if (timing.method != Method::lockstep) {
-      timing.seconds = run_ranks(job_, schedule, timing.messages, *transport(timing.method, profile), watch_);
+      timing.seconds = run_ranks(job_, schedule, timing.messages, *transport(timing.method, profile), deadline_);
       timing.stopped = !timing.seconds;
     }
     if (timing.seconds) return;
@@ -124,7 +124,7 @@ class Timer {
 
   const Job& job_;
   const TimingOptions& options_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   TimingOptions model_;
   PairRoutes routes_;
   Profiler profiler_;
@@ -134,8 +134,8 @@ class Timer {
 
 Comparison time_collectives(const Job& job, std::span<const Call> calls, const TimingOptions& options,
                             const RunControl& control) {
-  const Watch watch(control);
-  Timer timer(job, options, watch);
+  const Deadline deadline(control);
+  Timer timer(job, options, deadline);
   Comparison comparison;
   with_threads(control.threads, [&] {
     for (const Call& call : calls) {

@@ -65,17 +65,17 @@ class Transport {
   /// `now` is the `until` of the last call of `advance`.
   virtual void send(std::uint32_t id, const Transfer& transfer, double now) = 0;
   /// Runs until the last byte of a message arrives, and says which and when. Empty if none has by `until`, or if the
-  /// watch asks for a stop.
+  /// deadline asks for a stop.
   virtual std::optional<Event> advance(double until) = 0;
 };
 
 std::unique_ptr<Transport> event_transport(const Job& job, const PairRoutes& routes, std::uint64_t seed,
-                                           const Watch& watch);
+                                           const Deadline& deadline);
 /// For `Routing::min`, `valiant` and `ugal`.
 std::unique_ptr<Transport> packet_transport(const Job& job, PairRoutes& routes, const TimingOptions& options,
-                                            const Watch& watch);
+                                            const Deadline& deadline);
 std::unique_ptr<Transport> flow_transport(const Job& job, PairRoutes& routes, const Profile& profile,
-                                          const Watch& watch);
+                                          const Deadline& deadline);
 
 /// The bytes of queue that a detour must save: one hop's worth. With none, a lone message flees its own packets.
 inline double ugal_bias(const Costs& costs) { return costs.hop_latency * costs.bandwidth; }
@@ -83,7 +83,7 @@ inline double ugal_bias(const Costs& costs) { return costs.hop_latency * costs.b
 /// Takes every rank through its steps, and returns when the last is done, or nothing after a stop. `messages` is the
 /// schedule's number of them. Throws InputError if they cannot fit in memory.
 std::optional<double> run_ranks(const Job& job, const Schedule& schedule, std::uint64_t messages, Transport& transport,
-                                const Watch& watch);
+                                const Deadline& deadline);
 
 struct GivenRoutes {
   std::function<const routing::Path&(Rank, Rank)> of;  ///< If empty, the routing chooses.
@@ -92,6 +92,6 @@ struct GivenRoutes {
 
 /// `run_ranks` on the flit-level core. Adds to `notes` whatever the core cannot match.
 Replay replay_flits(const Job& job, const Schedule& schedule, std::uint64_t messages, const TimingOptions& options,
-                    const Watch& watch, std::vector<std::string>& notes, const GivenRoutes& routes = {});
+                    const Deadline& deadline, std::vector<std::string>& notes, const GivenRoutes& routes = {});
 
 }  // namespace loadline::collective

@@ -99,7 +99,7 @@ std::vector<Case> product(const Case& base, const std::vector<StudyAxis>& axes, 
 
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
-Plan make_plan(StudyFile file, std::uint64_t seed, const Watch& watch) {
+Plan make_plan(StudyFile file, std::uint64_t seed, const Deadline& deadline) {
   if (find_axis(file, "topology") == nullptr) {
     refuse("{}: the key `topology` is missing; add a line such as topology = \"torus:8x8\"", file.path);
   }
@@ -116,7 +116,7 @@ Plan make_plan(StudyFile file, std::uint64_t seed, const Watch& watch) {
   for (const StudyAxis& axis : file.axes) {
     for (const StudyAxis::Value& value : axis.values) {
       // A run that is stopping will start no case, so it need not finish checking them.
-      if (!watch.should_stop()) check_value(base, axis.key, value, folder);
+      if (!deadline.should_stop()) check_value(base, axis.key, value, folder);
     }
   }
   return {file.title, product(base, file.axes, folder)};

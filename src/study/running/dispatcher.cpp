@@ -23,8 +23,8 @@ void Dispatcher::store(const Record& record) {
   ++stored_;
   if (record.status != Status::ok) ++not_ok_;
   const double left = since_start_.elapsed() / stored_ * (cases_.size() - stored_);
-  watch_.progress(fmt::format("{} of {} cases, {} failed or timed out, about {} left", stored_, cases_.size(), not_ok_,
-                              duration_text(left)));
+  deadline_.progress(fmt::format("{} of {} cases, {} failed or timed out, about {} left", stored_, cases_.size(),
+                                 not_ok_, duration_text(left)));
 }
 
 std::optional<Record> Dispatcher::exchange(const std::optional<Record>& finished) {
@@ -32,7 +32,7 @@ std::optional<Record> Dispatcher::exchange(const std::optional<Record>& finished
   if (error_) return std::nullopt;
   try {
     if (finished) store(*finished);
-    if (handed_out_ == cases_.size() || watch_.should_stop()) return std::nullopt;
+    if (handed_out_ == cases_.size() || deadline_.should_stop()) return std::nullopt;
     Record begun{.subject = *cases_[handed_out_++], .time_limit = time_limit_};
     journal_.append(begun);  // If the case kills the process, this line tells the next run to leave it for last.
     return begun;
@@ -48,10 +48,11 @@ std::size_t Dispatcher::finish() {
   return stored_;
 }
 
-void work_through(const Exchange& exchange, const std::string& study_folder, const Watch& watch, unsigned processes) {
+void work_through(const Exchange& exchange, const std::string& study_folder, const Deadline& deadline,
+                  unsigned processes) {
   constexpr double usable_share = 0.8;
   const unsigned threads = std::clamp(std::thread::hardware_concurrency() / processes, 1U, thread_count());
-  Evaluator evaluator(study_folder, watch, threads, usable_share * available_memory() / processes);
+  Evaluator evaluator(study_folder, deadline, threads, usable_share * available_memory() / processes);
   // A thread that finds no case left goes on to help inside the others' solves.
   with_threads(threads, [&] {
     parallel_for(threads, [&](std::size_t /*lane*/) {

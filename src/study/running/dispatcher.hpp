@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 #include "study/store/folder.hpp"
 
 namespace loadline::study {
@@ -17,9 +17,10 @@ using Exchange = std::function<std::optional<Record>(const std::optional<Record>
 /// Hands out cases to whichever thread or rank is free, and stores what comes back.
 class Dispatcher {
  public:
-  /// The cases and `watch` must outlive this.
-  Dispatcher(std::vector<const Case*> cases, std::optional<double> time_limit, Journal journal, const Watch& watch)
-      : cases_(std::move(cases)), time_limit_(time_limit), journal_(std::move(journal)), watch_(watch) {}
+  /// The cases and `deadline` must outlive this.
+  Dispatcher(std::vector<const Case*> cases, std::optional<double> time_limit, Journal journal,
+             const Deadline& deadline)
+      : cases_(std::move(cases)), time_limit_(time_limit), journal_(std::move(journal)), deadline_(deadline) {}
 
   /// An `Exchange`, for any thread. It gives no more once the run must stop or a result could not be stored.
   std::optional<Record> exchange(const std::optional<Record>& finished);
@@ -32,8 +33,8 @@ class Dispatcher {
   std::vector<const Case*> cases_;
   std::optional<double> time_limit_;
   Journal journal_;
-  const Watch& watch_;
-  Watch since_start_{{}};
+  const Deadline& deadline_;
+  Deadline since_start_{{}};
   std::mutex mutex_;
   std::size_t handed_out_ = 0;
   std::size_t stored_ = 0;
@@ -42,6 +43,7 @@ class Dispatcher {
 };
 
 /// Runs the cases that `exchange` gives, one on each thread, until it gives no more. `processes` share this machine.
-void work_through(const Exchange& exchange, const std::string& study_folder, const Watch& watch, unsigned processes);
+void work_through(const Exchange& exchange, const std::string& study_folder, const Deadline& deadline,
+                  unsigned processes);
 
 }  // namespace loadline::study

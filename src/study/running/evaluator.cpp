@@ -16,9 +16,6 @@
 namespace loadline::study {
 namespace {
 
-/// An engine met a time limit or an interrupt. Throwing keeps its partial answer from being shared.
-struct Stopped {};
-
 /// Enough to span the cases of one seed, so that what is not random is solved for the first seed alone.
 constexpr std::size_t solutions_kept = 4096;
 
@@ -70,8 +67,8 @@ void put_throughput(Results& results, const Throughput& solved) {
 }
 
 void simulate_at(Results& results, const analysis::Workload& workload, double load, const SimulationOptions& options,
-                 const Watch& watch) {
-  const Simulation run = simulate(workload.topology, workload.demand, load, options, watch.remaining());
+                 const Deadline& deadline) {
+  const Simulation run = simulate(workload.topology, workload.demand, load, options, deadline.remaining());
   if (run.status == SimulationStatus::stopped) throw Stopped();
   results["sim_status"] = name_of(sim::simulation_status_choices, run.status);
   results["accepted"] = run.accepted;
@@ -83,8 +80,8 @@ void simulate_at(Results& results, const analysis::Workload& workload, double lo
 }
 
 void search_saturation(Results& results, const analysis::Workload& workload, const SimulationOptions& options,
-                       const Watch& watch) {
-  const Saturation found = find_saturation(workload.topology, workload.demand, options, watch.remaining());
+                       const Deadline& deadline) {
+  const Saturation found = find_saturation(workload.topology, workload.demand, options, deadline.remaining());
   results["saturation_low"] = found.low;
   results["saturation_high"] = found.high;
   if (found.stopped) throw Stopped();
@@ -94,9 +91,9 @@ void search_saturation(Results& results, const analysis::Workload& workload, con
 }
 
 void model_latency_at(Results& results, const analysis::Workload& workload, double load,
-                      const SimulationOptions& options, const Watch& watch) {
+                      const SimulationOptions& options, const Deadline& deadline) {
   const latency::LatencyCurve curve =
-      latency::model_latency(workload.topology, workload.demand, {&load, 1}, options, watch.remaining());
+      latency::model_latency(workload.topology, workload.demand, {&load, 1}, options, deadline.remaining());
   if (curve.stopped()) throw Stopped();
   if (const auto& parts = curve.points.front().parts) results["model_latency"] = parts->total();
 }
@@ -111,16 +108,16 @@ void put_network(Results& results, const std::string& family, const analysis::Bi
 
 }  // namespace
 
-Evaluator::Evaluator(std::string folder, const Watch& watch, unsigned threads, double memory_bytes)
+Evaluator::Evaluator(std::string folder, const Deadline& deadline, unsigned threads, double memory_bytes)
     : folder_(std::move(folder)),
-      watch_(watch),
+      deadline_(deadline),
       gate_(memory_bytes),
       networks_(threads),
       workloads_(threads),
       solutions_(solutions_kept) {}
 
 Record Evaluator::evaluate(Record record) {
-  const Watch clock({});
+  const Deadline clock({});
   record.version = version();
   record.status = Status::failed;
   try {
@@ -143,7 +140,7 @@ Record Evaluator::evaluate(Record record) {
   } catch (const std::exception& error) {
     record.reason = fmt::format("internal fault: {}", error.what());
   }
-  if (record.status != Status::ok && watch_.should_stop()) record.status = Status::pending;
+  if (record.status != Status::ok && deadline_.should_stop()) record.status = Status::pending;
   record.seconds = clock.elapsed();
   return record;
 }
@@ -161,39 +158,39 @@ void Evaluator::attempt(Record& record, bool alone) {
   put_network(record.results, network->topology.parts().family, network->bill);
 
   const MemoryGate::Pass pass(gate_, alone ? HUGE_VAL : estimated_bytes(network->topology, subject));
-  RunControl control = watch_.remaining();
+  RunControl control = deadline_.remaining();
   control.time_limit = std::min(control.time_limit, record.time_limit.value_or(HUGE_VAL));
   control.progress = nullptr;
-  const Watch watch(control);
+  const Deadline deadline(control);
 
   const std::string workload_key = fmt::format("{}\n{}", network_key, traffic_key(scenario));
   const LazyWorkload workload = [&] {
     return workloads_.get(workload_key, [&] {
       analysis::Workload built{network->topology,
-                               analysis::build_demand(network->topology, scenario, watch.remaining())};
-      if (watch.should_stop()) throw Stopped();
+                               analysis::build_demand(network->topology, scenario, deadline.remaining())};
+      deadline.check();
       return built;
     });
   };
 
-  if (subject.runs("lp")) solve(record, workload, scenario.options, workload_key, watch);
+  if (subject.runs("lp")) solve(record, workload, scenario.options, workload_key, deadline);
   const SimulationOptions options = sim::simulation_options_from(settings);
   if (!settings.given("load")) {
-    if (subject.runs("simulate")) search_saturation(record.results, *workload(), options, watch);
+    if (subject.runs("simulate")) search_saturation(record.results, *workload(), options, deadline);
     return;
   }
   const double load = settings.number("load", 0, sim::most_load);
-  if (subject.runs("simulate")) simulate_at(record.results, *workload(), load, options, watch);
-  if (subject.runs("latency")) model_latency_at(record.results, *workload(), load, options, watch);
+  if (subject.runs("simulate")) simulate_at(record.results, *workload(), load, options, deadline);
+  if (subject.runs("latency")) model_latency_at(record.results, *workload(), load, options, deadline);
 }
 
 void Evaluator::solve(Record& record, const LazyWorkload& workload, ThroughputOptions options,
-                      const std::string& workload_key, const Watch& watch) {
+                      const std::string& workload_key, const Deadline& deadline) {
   if (record.subject.value("run") != "lp") options.routing = routing::bounding_routing(options.routing);
   if (options.routing != Routing::ugal) options.model = ThroughputOptions().model;
   const auto solved = solutions_.get(fmt::format("{}\n{}", workload_key, solver_key(options)), [&] {
     const auto built = workload();
-    const Throughput result = solve_throughput(built->topology, built->demand, options, watch.remaining());
+    const Throughput result = solve_throughput(built->topology, built->demand, options, deadline.remaining());
     if (!result.stopped) return without_channels(result);
     put_throughput(record.results, result);
     record.results["throughput"] = Cell();  // Only the bounds are proved.

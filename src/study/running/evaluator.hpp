@@ -2,7 +2,7 @@
 
 #include "analysis/design/cost.hpp"
 #include "analysis/scenario.hpp"
-#include "core/watch.hpp"
+#include "core/deadline.hpp"
 #include "study/case.hpp"
 #include "study/running/memo.hpp"
 #include "study/running/memory_gate.hpp"
@@ -13,8 +13,8 @@ namespace loadline::study {
 /// ask for the same LP share its answer.
 class Evaluator {
  public:
-  /// `folder` holds the study file. `watch` is the whole run's, and must outlive this.
-  Evaluator(std::string folder, const Watch& watch, unsigned threads, double memory_bytes);
+  /// `folder` holds the study file. `deadline` is the whole run's, and must outlive this.
+  Evaluator(std::string folder, const Deadline& deadline, unsigned threads, double memory_bytes);
 
   /// Fills in a record that has its case and its time limit. Whatever goes wrong becomes its status and reason. It
   /// stays pending if the whole run must stop first.
@@ -30,11 +30,11 @@ class Evaluator {
 
   void attempt(Record& record, bool alone);
   void solve(Record& record, const LazyWorkload& workload, ThroughputOptions options, const std::string& workload_key,
-             const Watch& watch);
+             const Deadline& deadline);
   void require_same_inputs(const Case& subject) const;
 
   std::string folder_;
-  const Watch& watch_;
+  const Deadline& deadline_;
   MemoryGate gate_;
   Memo<Network> networks_;
   Memo<analysis::Workload> workloads_;

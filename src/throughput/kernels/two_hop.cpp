@@ -193,7 +193,7 @@ std::unique_ptr<ValiantKernel> two_hop_kernel(const Legs& legs, std::span<const 
   std::vector<MostlyOnes> parts(tasks / piece + 1);
   layout.has_four_hops.resize(flows.size());
   parallel_pieces(tasks, piece, [&](std::size_t begin, std::size_t end) {
-    legs.check_setup();
+    check_stop();
     std::array<lp::Column, 3> scratch;
     MostlyOnes& part = parts[begin / piece];
     for (std::size_t task = begin; task < end; ++task) {

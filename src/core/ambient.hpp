@@ -1,0 +1,30 @@
+#pragma once
+
+#include <utility>
+
+namespace loadline {
+
+struct StopScope;
+class ReadScope;
+
+/// What work inherits from its caller without a parameter. `parallel_for` hands it to its tasks.
+struct Ambient {
+  StopScope* stop = nullptr;
+  ReadScope* reads = nullptr;
+};
+
+inline thread_local Ambient ambient;
+
+/// Replaces this thread's `ambient` while it lives.
+class AmbientScope {
+ public:
+  explicit AmbientScope(Ambient inner) : outer_(std::exchange(ambient, inner)) {}
+  ~AmbientScope() { ambient = outer_; }
+  AmbientScope(const AmbientScope&) = delete;
+  AmbientScope& operator=(const AmbientScope&) = delete;
+
+ private:
+  Ambient outer_;
+};
+
+}  // namespace loadline

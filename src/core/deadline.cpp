@@ -1,0 +1,61 @@
+#include "core/deadline.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/ambient.hpp"
+
+namespace loadline {
+
+struct StopScope {
+  const Deadline& deadline;
+  /// On the deadline's clock. It starts with the first check after the stop, so each enclosing scope gets a grace of
+  /// its own in which to report what an inner one saved.
+  std::atomic<double> grace_ends = HUGE_VAL;
+};
+
+double Deadline::elapsed() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+bool Deadline::should_stop() const {
+  if (control_.interrupt != nullptr && control_.interrupt->load()) return true;
+  return std::isfinite(control_.time_limit) && elapsed() >= control_.time_limit;
+}
+
+void Deadline::check() const {
+  if (should_stop()) throw Stopped();
+}
+
+void Deadline::progress(std::string_view line) const {
+  if (control_.progress) control_.progress(line);
+}
+
+RunControl Deadline::remaining() const {
+  RunControl rest = control_;
+  rest.time_limit = std::max(0.0, control_.time_limit - elapsed());
+  return rest;
+}
+
+bool run_until_stopped(const Deadline& deadline, const std::function<void()>& work) {
+  StopScope scope{deadline};
+  bool ended = true;
+  try {
+    const AmbientScope entered({&scope, ambient.reads});
+    work();
+  } catch (const Stopped&) {
+    ended = false;
+  }
+  if (ambient.stop != nullptr && std::isfinite(scope.grace_ends)) ambient.stop->grace_ends = HUGE_VAL;
+  return ended;
+}
+
+void check_stop() {
+  constexpr double grace_seconds = 0.8;
+  if (ambient.stop == nullptr || !ambient.stop->deadline.should_stop()) return;
+  const double now = ambient.stop->deadline.elapsed();
+  double ends = HUGE_VAL;
+  if (!ambient.stop->grace_ends.compare_exchange_strong(ends, now + grace_seconds) && now > ends) throw Stopped();
+}
+
+}  // namespace loadline

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace loadline {
+
+/// The bytes of a file that the user gave, without a UTF-8 byte-order mark. Every enclosing ReadScope sees them. Throws
+/// InputError if it cannot be read or is past the size limit.
+std::string read_file(const std::string& path);
+
+/// The same for a file that Loadline keeps for itself, which is no input.
+std::string read_own_file(const std::string& path);
+
+/// While it lives, `on_read` is told of each file that this thread or its parallel loops read, one call at a time, and
+/// may throw. A pipe gives the same bytes at every read, until the outermost scope ends.
+class ReadScope {
+ public:
+  using Observer = std::function<void(const std::string& path, std::string_view bytes)>;
+  explicit ReadScope(Observer on_read = {});
+  ~ReadScope();
+  ReadScope(const ReadScope&) = delete;
+  ReadScope& operator=(const ReadScope&) = delete;
+
+ private:
+  friend std::string read_file(const std::string& path);
+  struct Shared;
+
+  Observer on_read_;
+  ReadScope* outer_;
+  std::shared_ptr<Shared> shared_;
+};
+
+}  // namespace loadline
