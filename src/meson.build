@@ -33,7 +33,9 @@ foreach module, used : module_uses
       path = meson.global_source_root() / fs.parent(source) / fs.name(source)
       if fs.exists(path)
         unit = fs.parent(source).underscorify() + '.cpp'
-        units += {unit: units.get(unit, '') + '#include "@0@"\n'.format(path)}
+        # A relative path lets ccache serve one checkout from another's builds.
+        relative = path.replace(meson.current_source_dir() + '/', '')
+        units += {unit: units.get(unit, '') + '#include "@0@"\n'.format(relative)}
       else
         generated += source
       endif
