@@ -46,6 +46,7 @@ struct Flow {
 };
 
 class Topology;
+struct Subnet;
 
 /// Everything that a `Topology` is made from. Only `routers`, `channels` and `terminals` are required.
 struct TopologyParts {
@@ -66,6 +67,8 @@ struct TopologyParts {
   std::shared_ptr<const Topology> intact;
   /// After failures, each channel's id in `intact`. `channels` must then already be sorted.
   std::vector<ChannelId> intact_ids;
+  /// For a dump of an InfiniBand fabric, its addresses and port numbers, which are opaque here. Otherwise null.
+  std::shared_ptr<const Subnet> subnet;
 };
 
 struct Graph;  // The Boost.Graph type, defined in <loadline/graph.hpp>.
