@@ -22,17 +22,10 @@ bool Reach::connects(RouterId from, RouterId to) {
   if (start == island_[to] || onward_[start].empty()) return start == island_[to];
   if (explored_ != start) {
     explored_ = start;
-    reached_.assign(islands(), false);
-    for (std::vector<std::uint32_t> pending{start}; !pending.empty();) {
-      const std::uint32_t island = pending.back();
-      pending.pop_back();
-      for (const std::uint32_t next : onward_[island]) {
-        if (!reached_[next]) pending.push_back(next);
-        reached_[next] = true;
-      }
-    }
+    from_explored_ = BreadthFirst(islands());
+    from_explored_.extend({&start, 1}, [&](std::uint32_t island) { return std::span(onward_[island]); });
   }
-  return reached_[island_[to]];
+  return from_explored_.hops[island_[to]] != unreached;
 }
 
 }  // namespace loadline::topology

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "loadline/topology.hpp"
+#include "topology/search.hpp"
 
 namespace loadline::topology {
 
@@ -21,7 +21,7 @@ class Reach {
   std::vector<std::uint32_t> island_;
   std::vector<std::vector<std::uint32_t>> onward_;
   std::uint32_t explored_ = ~std::uint32_t{0};
-  std::vector<bool> reached_;  ///< From the island `explored_`.
+  BreadthFirst from_explored_{0};
 };
 
 }  // namespace loadline::topology

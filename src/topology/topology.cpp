@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "loadline/graph.hpp"
+#include "topology/search.hpp"
 
 namespace loadline {
 namespace {
@@ -61,6 +62,11 @@ Topology::Topology(TopologyParts parts) {
       boost::make_transform_iterator(parts.channels.cend(), ends), parts.routers, parts.channels.size())});
   first_out_ = graph_->rows.m_forward.m_rowstart;
   parts_ = std::make_shared<TopologyParts>(std::move(parts));
+}
+
+std::span<const RouterId> topology::successors(const Topology& topology, RouterId router) {
+  const auto& rows = topology.graph().rows.m_forward;
+  return {rows.m_column.data() + rows.m_rowstart[router], rows.m_column.data() + rows.m_rowstart[router + 1]};
 }
 
 std::string Topology::router_name(RouterId router) const {

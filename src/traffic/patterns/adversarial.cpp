@@ -1,8 +1,8 @@
 // Each family's classic bad case for minimal routing.
 #include <algorithm>
-#include <utility>
 
 #include "core/error.hpp"
+#include "topology/search.hpp"
 #include "topology/slots.hpp"
 #include "traffic/patterns/pattern.hpp"
 
@@ -45,9 +45,7 @@ class Pairing {
         slots_(topology),
         sending_(topology.routers()),
         receiving_(topology.routers()),
-        job_{static_cast<std::uint32_t>(topology.terminals().size())} {
-    for (const Channel& channel : topology.channels()) far_ends_.push_back(channel.to);
-  }
+        job_{static_cast<std::uint32_t>(topology.terminals().size())} {}
 
   /// Finds walks a-b-c-d in which a-b-c and b-c-d are the only shortest paths, and sends a to c and b to d. At
   /// diameter 2, no permutation can put more on a channel than this does on b-c.
@@ -73,9 +71,10 @@ class Pairing {
       refuse("adversarial: on this network, senders times channels is past the limit of {:g}; try permutation",
              most_steps);
     }
+    topology::BreadthFirst search(topology_.routers());
     for (RouterId router = 0; router < topology_.routers(); ++router) {
       if (!can_send(router)) continue;
-      const std::vector<RouterId> order = by_distance(router);
+      const auto order = search.restart(topology_, {&router, 1});
       for (auto far = order.rbegin(); far != order.rend() && can_send(router); ++far) join(router, *far);
     }
   }
@@ -92,10 +91,7 @@ class Pairing {
     }
   }
 
-  std::span<const RouterId> next_to(RouterId router) const {
-    const auto ids = topology_.channels_from(router);
-    return std::span(far_ends_).subspan(*ids.begin(), ids.size());
-  }
+  std::span<const RouterId> next_to(RouterId router) const { return topology::successors(topology_, router); }
 
   /// A free neighbour of `middle` whose only shortest path to `end` goes through `middle`.
   std::optional<RouterId> far_neighbour(RouterId middle, RouterId end, bool (Pairing::*is_free)(RouterId) const) const {
@@ -109,28 +105,11 @@ class Pairing {
     return std::nullopt;
   }
 
-  std::vector<RouterId> by_distance(RouterId source) const {
-    std::vector<RouterId> order(topology_.routers() + 1, source);
-    std::vector<std::uint16_t> unseen(topology_.routers(), 1);
-    unseen[source] = 0;
-    std::size_t found = 1;
-    for (std::size_t next = 0; next < found && found < unseen.size(); ++next) {
-      // Without a branch, which could not be predicted on a random graph.
-      for (const RouterId router : next_to(order[next])) {
-        order[found] = router;
-        found += std::exchange(unseen[router], 0);
-      }
-    }
-    order.resize(found);
-    return order;
-  }
-
   const Topology& topology_;
   topology::Slots slots_;
   std::vector<std::uint32_t> sending_;  ///< How many of each router's terminals have been given a destination.
   std::vector<std::uint32_t> receiving_;
   Job job_;
-  std::vector<RouterId> far_ends_;  ///< Of each channel, packed for the searches.
 };
 
 Job adversarial_job(const PatternInput& input) {
