@@ -8,25 +8,34 @@
 namespace loadline::selection {
 namespace {
 
-test::Ran measure(const std::string& mpirun_flags, const std::string& flags) {
+test::Ran mpirun(int ranks, const std::string& flags, const std::string& program) {
   return test::shell(
-      fmt::format("timeout 120 mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n 3 {} "
-                  "'{}/src/collective/selection/loadline-measure' --repeats 1 {}",
-                  mpirun_flags, test::build_folder(), flags));
+      fmt::format("timeout 120 mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n {} {} '{}'/{}", ranks,
+                  flags, test::build_folder(), program));
 }
 
-/// Algorithm 3 of each collective is the faster below 4,096 bytes, and algorithm 2 from there on.
-std::string timings_that_cross() {
+test::Ran measure(const std::string& mpirun_flags, const std::string& flags) {
+  return mpirun(3, mpirun_flags, "src/collective/selection/loadline-measure --repeats 1 " + flags);
+}
+
+/// The rules for timings in which algorithm `small` of each collective is much the faster below 4,096 bytes, and
+/// algorithm `large` from there on. Numbers past a collective's last algorithm start again at 1.
+std::string rules_that_cross(int ranks, int small, int large) {
   std::string text = "collective,algorithm,ranks,bytes,microseconds\n";
   for (const Collective& collective : collectives()) {
     if (!collective.has_size()) continue;
     for (const int bytes : {3072, 3584, 4096, 5120}) {
-      for (const int id : {3, 2}) {
-        text += fmt::format("{},{},3,{},{}\n", collective.name, id, bytes, (id == 3) == (bytes < 4096) ? 10 : 20);
+      for (const int id : {small, large}) {
+        const int time = (id == small) == (bytes < 4096) ? 10 : id == small ? 20 : 30;
+        text += fmt::format("{},{},{},{},{}\n", collective.name, (id - 1) % (collective.algorithms.size() - 1) + 1,
+                            ranks, bytes, time);
       }
     }
   }
-  return text;
+  const test::Scratch scratch;
+  const std::string model = scratch.path("model.json");
+  REQUIRE(test::run("collective fit " + scratch.write("timings.csv", text) + " --out " + model).exit == 0);
+  return test::run(fmt::format("collective rules {} --ranks {}", model, ranks)).out;
 }
 
 /// Gives every rule for algorithm 2 a number that Open MPI lacks, so that a call fails just where that rule applies.
@@ -54,10 +63,7 @@ TEST_CASE("names and numbers are those of the installed Open MPI") {
 
 TEST_CASE("mpirun changes algorithm exactly at the written threshold") {
   const test::Scratch scratch;
-  const std::string model = scratch.path("model.json");
-  REQUIRE(test::run("collective fit " + scratch.write("timings.csv", timings_that_cross()) + " --out " + model).exit ==
-          0);
-  const std::string rules = test::run("collective rules " + model + " --ranks 3").out;
+  const std::string rules = rules_that_cross(3, 3, 2);
   const auto run_under = [&](const std::string& text) {
     return measure("--mca coll_tuned_dynamic_rules_filename " + scratch.write("rules", text),
                    "--ranks 3 --bytes 4095,4096 --algorithms default");
@@ -68,11 +74,39 @@ TEST_CASE("mpirun changes algorithm exactly at the written threshold") {
   const std::string tripped = run_under(with_tripwires(rules)).out;
   INFO(rules, tripped);
   for (const Collective& collective : collectives()) {
-    if (!collective.has_size()) continue;
+    if (!collective.has_size() || !collective.ranks_agree_on_size()) continue;
     const std::string row = fmt::format("\n{},default,3,", collective.name);
     CHECK(test::contains(tripped, row + "4095,"));
     CHECK_FALSE(test::contains(tripped, row + "4095,error"));
     CHECK(test::contains(tripped, row + "4096,error-13"));
+  }
+}
+
+TEST_CASE("a program with 0 in its unused arguments, and calls in place, is right under every algorithm's rules") {
+  for (int id = 1; id <= 8; ++id) {
+    const test::Scratch scratch;
+    const std::string rules = rules_that_cross(4, id, id + 1);
+    const std::size_t start = rules.find("--mca");
+    const std::string printed_flags = rules.substr(start, rules.find("FILE", start) - start);
+    REQUIRE(test::contains(printed_flags, "--mca coll_tuned_priority 100"));
+    const test::Ran ran = mpirun(4, printed_flags + scratch.write("rules", rules), "tests/selection/legal-calls");
+    REQUIRE_MESSAGE(ran.exit == 0, rules, ran.out, ran.err);
+    CHECK(ran.out == "0 wrong\n0 wrong\n0 wrong\n0 wrong\n");
+  }
+}
+
+TEST_CASE("an installed rules file does not override what loadline-measure forces") {
+  const test::Scratch scratch;
+  const std::string setting = "coll_tuned_dynamic_rules_filename";
+  const std::string failing = scratch.write("rules", "1\n7\n1\n2\n1\n0 99 0 0\n");
+  const std::string installed =
+      "--mca mca_base_param_files " + scratch.write("site.conf", setting + "=" + failing + "\n");
+  const std::string call = "--ops bcast --ranks 3 --bytes 8 --algorithms ";
+  CHECK(test::contains(measure(installed, call + "default").out, "default,3,8,error"));
+  for (const std::string& flags : {installed, fmt::format("--mca {} {}", setting, failing)}) {
+    const std::string timed = measure(flags, call + "default,binomial").out;
+    CHECK(test::contains(timed, "binomial,3,8,"));
+    CHECK_FALSE(test::contains(timed, "error"));
   }
 }
 

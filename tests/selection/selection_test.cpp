@@ -161,6 +161,43 @@ TEST_CASE("a rules file, read as Open MPI reads it, makes the same choices") {
   }
 }
 
+TEST_CASE("where ranks can disagree on the size, one rule serves all sizes and its cost is told") {
+  const std::array<const char*, 3> cases[] = {
+      {"gather", "basic_linear", "binomial"}, {"scatter", "basic_linear", "binomial"}, {"allgather", "ring", "bruck"}};
+  for (const auto& [collective, small, large] : cases) {
+    // The first takes 1 + m/1000 us and the second 3 + m/4000: 11/5.5 at worst, against 3.025/1.1.
+    std::vector<Timing> timings;
+    for (const std::int64_t bytes : {100, 1000, 10'000}) {
+      timings.push_back({method_named(collective, small), {8, bytes, 1 + bytes / 1000.0}});
+      timings.push_back({method_named(collective, large), {8, bytes, 3 + bytes / 4000.0}});
+      timings.push_back({method_named(collective, "default"), {8, bytes, (1 + bytes / 1000.0) / 1.5}});
+    }
+    const Model model = fit_model(timings, 4).model;
+    const auto rules = make_rules(model, std::vector<std::int64_t>{8});
+    REQUIRE(rules.at(0).blocks.at(0).rules.size() == 1);
+    CHECK(rules[0].blocks[0].rules[0].fit->method.algorithm->name == std::string_view(small));
+    CHECK(rules[0].against_best.factor == Approx(2).epsilon(0.01));
+    CHECK(contains(rules_notes(rules).at(1),
+                   "times as long as the best algorithm (8 ranks, 10000 bytes), and up to 1.50"));
+  }
+}
+
+TEST_CASE("rules give Bruck's algorithms a fan-out of 2, and say which programs they do not suit") {
+  const auto rules_for = [](const char* collective, const char* algorithm) {
+    const Method method = method_named(collective, algorithm);
+    const std::vector<Timing> timings = {{method, {4, 8, 1}}, {method, {4, 64, 2}}, {method, {8, 64, 3}}};
+    std::ostringstream text;
+    write_rules(text, make_rules(fit_model(timings, 4).model));
+    return text.str();
+  };
+  CHECK(contains(rules_for("allgather", "bruck"), " 0 2 2 0 # bruck"));
+  CHECK(contains(rules_for("alltoall", "modified_bruck"), " 0 3 2 0 # modified_bruck"));
+  CHECK(contains(rules_for("reduce", "binomial"), "need commutative operations"));
+  CHECK_FALSE(contains(rules_for("reduce", "in-order_binary"), "commutative"));
+  CHECK(contains(rules_for("bcast", "scatter_allgather"), "need the same count"));
+  CHECK_FALSE(contains(rules_for("bcast", "binomial"), "same count"));
+}
+
 TEST_CASE("two_proc is chosen for two ranks only") {
   const std::vector<Timing> timings = {{method_named("barrier", "two_proc"), {2, 0, 1}}};
   const Model model = fit_model(timings, 4).model;

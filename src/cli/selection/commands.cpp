@@ -193,18 +193,21 @@ Outcome run_rules(const Invocation& call) {
   if (settings.given("out")) {
     write_file(settings.text("out"), [&](std::ostream& out) { out << text.str(); });
     report.field("file", "rules written to", settings.text("out"));
-    report.note("Run with: mpirun --mca coll_tuned_use_dynamic_rules 1 --mca coll_tuned_dynamic_rules_filename FILE");
   } else {
     report.field("text", "", text.str());
   }
-  Table table{
-      "collectives", "Rules", {{"collective", "collective"}, {"blocks", "communicator sizes"}, {"rules", "rules"}}};
-  for (const auto& [collective, blocks] : rules) {
+  Table table{"collectives",
+              "Rules",
+              {{"collective", "collective"},
+               {"blocks", "communicator sizes"},
+               {"rules", "rules"},
+               {"worst_slowdown", "worst slowdown"}}};
+  for (const CollectiveRules& one : rules) {
     std::size_t count = 0;
-    for (const RuleBlock& block : blocks) count += block.rules.size();
-    table.rows.push_back({std::string(collective->name), blocks.size(), count});
+    for (const RuleBlock& block : one.blocks) count += block.rules.size();
+    table.rows.push_back({std::string(one.collective->name), one.blocks.size(), count, one.against_best.factor});
   }
-  return {report.table(std::move(table))};
+  return {report.table(std::move(table)).notes(rules_notes(rules))};
 }
 
 }  // namespace

@@ -40,6 +40,9 @@ struct Collective {
 
   bool has_size() const { return name != "barrier"; }
   bool reduces() const { return name.ends_with("reduce"); }
+  /// Open MPI 4.1 compares a rule's threshold with each rank's send count, even where MPI leaves that unused: in place,
+  /// and away from a scatter's root. An in-place alltoall escapes, as it takes one algorithm whatever the rule.
+  bool ranks_agree_on_size() const { return !name.ends_with("gather") && name != "scatter"; }
 };
 
 /// The collectives of Open MPI 4.1's `tuned` component that can be fitted, by ascending id.

@@ -23,6 +23,8 @@ constexpr const char* usage = R"(Usage: mpirun -n RANKS loadline-measure [OPTION
   --bytes LIST       bytes for each rank (default: 4,16,64,...,1048576)
   --segment-bytes N  segment size of the algorithms that have one (default: 0, whole messages)
   --repeats N        calls for each timing, of which the median is kept (default: 20)
+
+A rules file is set aside, as it would override the forced algorithms. With `--algorithms default` alone, it is timed.
 )";
 
 const std::vector<std::string> known_ops = {"allgather", "allreduce", "alltoall", "barrier",
@@ -84,7 +86,7 @@ Options parse_options(int argc, char** argv, int world_size) {
     if (power + power / 2 < world_size) options.ranks.push_back(power + power / 2);
   }
   options.ranks.push_back(world_size);
-  opterr = 0;
+  opterr = optind = 0;
   for (int flag = 0; (flag = getopt_long(argc, argv, "h", flags, nullptr)) != -1;) {
     if (flag == 'o') options.ops = words(optarg);
     if (flag == 'a') options.algorithms = words(optarg);
@@ -102,6 +104,16 @@ Options parse_options(int argc, char** argv, int world_size) {
   return options;
 }
 
+/// Open MPI reads its rules file in MPI_Init, so this must be known before the number of ranks is.
+bool forces_algorithms(int argc, char** argv) {
+  constexpr int any_world_size = 1 << 29;
+  try {
+    return parse_options(argc, argv, any_world_size).algorithms != std::vector<std::string>{"default"};
+  } catch (const std::runtime_error&) {
+    return false;  // Rank 0 reports it later.
+  }
+}
+
 int variable_index(const std::string& name) {
   int index = 0;
   if (MPI_T_cvar_get_index(name.c_str(), &index) == MPI_SUCCESS) return index;
@@ -117,6 +129,19 @@ void set_variable(const std::string& name, int value) {
     throw std::runtime_error("this Open MPI does not let " + name + " be set; use version 4.1 or later");
   }
   MPI_T_cvar_handle_free(&handle);
+}
+
+/// A site's openmpi-mca-params-override.conf wins over the environment.
+void require_no_rules_file() {
+  MPI_T_cvar_handle handle = nullptr;
+  int size = 0;
+  MPI_T_cvar_handle_alloc(variable_index("coll_tuned_dynamic_rules_filename"), nullptr, &handle, &size);
+  std::vector<char> path(size + 1);
+  MPI_T_cvar_read(handle, path.data());
+  MPI_T_cvar_handle_free(&handle);
+  if (path[0] == '\0') return;
+  throw std::runtime_error(std::string("this Open MPI insists on the rules in ") + path.data() +
+                           ", which override a forced algorithm; take them out of openmpi-mca-params-override.conf");
 }
 
 /// Asks the library, so that the names and numbers are those of the version in use.
@@ -236,9 +261,11 @@ void measure(const Options& options, int rank) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  const bool forces = forces_algorithms(argc, argv);
   setenv("OMPI_MCA_coll_tuned_use_dynamic_rules", "1", 1);
   // Above any other component, which would otherwise run its own algorithm under every name.
-  setenv("OMPI_MCA_coll_tuned_priority", "100", 0);
+  setenv("OMPI_MCA_coll_tuned_priority", "100", forces ? 1 : 0);
+  if (forces) setenv("OMPI_MCA_coll_tuned_dynamic_rules_filename", "", 1);
   int provided = 0;
   int rank = 0;
   int world_size = 0;
@@ -251,6 +278,7 @@ int main(int argc, char** argv) {
     const Options options = parse_options(argc, argv, world_size);
     if (options.help && rank == 0) std::fputs(usage, stdout);
     if (!options.help && world_size < 2) throw std::runtime_error("one rank sends nothing; start at least 2");
+    if (!options.help && forces) require_no_rules_file();
     if (!options.help) measure(options, rank);
   } catch (const std::runtime_error& error) {
     if (rank == 0) std::fprintf(stderr, "loadline-measure: %s\n\n%s", error.what(), usage);
