@@ -111,7 +111,7 @@ TEST_CASE("an installed rules file does not override what loadline-measure force
 }
 
 TEST_CASE("what loadline-measure prints can be fitted whole") {
-  const test::Ran measured = measure("", "--bytes 16,4096 --segment-bytes 1024");
+  const test::Ran measured = measure("--tag-output", "--bytes 16,4096 --segment-bytes 1024");
   REQUIRE_MESSAGE(measured.exit == 0, measured.err);
   const test::Scratch scratch;
   const test::Ran fitted = test::run("collective fit " + scratch.write("timings.csv", measured.out) + " --json");

@@ -1,5 +1,7 @@
 #include "collective/selection/timings.hpp"
 
+#include <fmt/core.h>
+
 #include "core/files.hpp"
 #include "support/support.hpp"
 
@@ -39,12 +41,93 @@ TEST_CASE("a table reads the same as people save it") {
   }
 }
 
+TEST_CASE("the unit in a heading counts") {
+  const TimingFile described{.collective = "bcast", .algorithm = "chain", .ranks = 4};
+  for (const std::string text : {
+           "Size (KB),Time (us)\n0.5,1500\n",
+           "Size（KB）,Time（ms）\n0.5,1.5\n",
+           "#\u00a0Size  Avg\u00a0Latency(us)\n512\u00a01500\n",
+           "size_kib,latency_ms\n0.5,1.5\n",
+           "Message size [MiB];Time [s]\n0,00048828125;0,0015\n",
+           "sizeKB,timeNs\n0.5,1500000\n",
+           "Size (bytes per rank),Latency (µs)\n512,1500\n",
+           "Size,Min Latency(us),Avg Latency(us),Max Latency(us)\n512,1,2,1500\n",
+           "bytes,time (max; ms)\n512,1.5\n",
+           "# Size (KB)  Avg Latency(us)\n0.5  1500\n",
+       }) {
+    INFO(text);
+    const Point point = timings_in(text, described).rows.at(0).point;
+    CHECK(point.bytes == 512);
+    CHECK(point.microseconds == doctest::Approx(1500));
+  }
+  CHECK(timings_in("bytes,us,Segment size (KB)\n8,1,4\n", described).rows.at(0).method.segment_bytes == 4096);
+  const auto refusal_of = [&](const std::string& text) { return test::refusal([&] { timings_in(text, described); }); };
+  CHECK(test::contains(refusal_of("size (doubles),us\n8,1\n"), "'size (doubles)' does not convert to bytes"));
+  CHECK(test::contains(refusal_of("bytes,time (cycles)\n8,1\n"), "does not convert to microseconds"));
+  CHECK(test::contains(refusal_of("bytes,time (us)\n8,1\nbytes,time (ms)\n8,1\n"), ":3: a second table"));
+  CHECK(test::contains(refusal_of("size (B),us\n8,1\nsize (KB),us\n8,1\n"), ":3: a second table"));
+}
+
+TEST_CASE("runs that differ in another column are not merged unasked") {
+  const auto with_column = [](const std::string& heading, const std::string& first, const std::string& second) {
+    std::string text = "collective,algorithm,ranks,bytes,microseconds," + heading + "\n";
+    for (const int bytes : {8, 64, 512}) {
+      text += fmt::format("bcast,chain,4,{0},1,{1}\nbcast,chain,4,{0},9,{2}\n", bytes, first, second);
+    }
+    return text;
+  };
+  const std::string mapped = with_column("Map by", "core", "node");
+  CHECK(test::contains(fit_text(mapped).err, "where mapby is 'core' and not 'node'"));
+  for (const char* heading : {"ppn", "N", "comment"}) CHECK(fit_text(with_column(heading, "1", "2")).exit == 2);
+  const Timings apart =
+      timings_in("op,algorithm,ranks,bytes,us,cpu\nbcast,chain,4,8,1,a\nbcast,binomial,4,8,2,b\n", {});
+  CHECK(test::contains(apart.notes.at(0), "rows that differ in cpu are fitted together"));
+  CHECK(fit_text(mapped, "--merge map_by").number("timings") == 6);
+  CHECK(fit_text(mapped, "--where mapby=Node").number("timings") == 3);
+  CHECK(timings_in(mapped, {.where = "map by=node"}).rows.at(2).point.microseconds == 9);
+  CHECK(test::contains(fit_text(mapped, "--where mapping=node").err, "not among the file's extra columns"));
+  CHECK(fit_text(with_column("run_id", "1", "2")).number("timings") == 6);
+  CHECK(fit_text(with_column("site", "a", "a")).number("timings") == 6);
+  const test::Scratch scratch;
+  const std::string thin = scratch.write("thin", with_column("node", "thin", "thin"));
+  CHECK(test::run("collective fit " + thin + " " + scratch.write("fat", with_column("node", "fat", "fat"))).exit == 2);
+}
+
+TEST_CASE("a benchmark's runs are told apart, and only blocking MPI calls are fitted") {
+  const auto run_of = [](const std::string& title, int time) {
+    return fmt::format("\n# OSU {0} Latency Test v7.3\n# Size  Avg Latency(us)\n4 {1}\n8 {1}\n16 {1}\n", title, time);
+  };
+  const std::string flags = "--ranks 4 --algorithm 3";
+  const std::string twice = run_of("MPI Allreduce", 1) + run_of("MPI Broadcast", 2) + run_of("MPI Allreduce", 3);
+  CHECK(test::contains(fit_text(twice, flags).err, "where run is '1' and not '2'"));
+  CHECK(fit_text(run_of("MPI Allreduce", 1) + "4 2\n8 2\n", flags).exit == 2);
+  CHECK(fit_text(twice, flags + " --merge run").number("timings") == 9);
+  CHECK(timings_in(twice, {.algorithm = "3", .ranks = 4, .where = "run=2"}).rows.at(0).point.microseconds == 3);
+  for (const std::string title : {"MPI Allreduce Persistent", "MPI All-to-All Personalized Exchange Persistent",
+                                  "NCCL-CUDA Allreduce", "OpenSHMEM Broadcast"}) {
+    const test::Ran ran = fit_text(run_of("MPI-CUDA Allreduce", 1) + run_of(title, 2), flags);
+    CHECK(ran.number("timings") == 3);
+    CHECK(test::contains(ran.err, "rules choose for MPI's blocking ones"));
+  }
+}
+
+TEST_CASE("a launcher's labels are not part of the output") {
+  for (const std::string label :
+       {"[1,0]<stdout>:", "[prterun-n1-77@1,0]<stdout>: ", " 0: ", "[0] ", "Mon Jan  5 10:00:00 2026[1,0]<stdout>:"}) {
+    const std::string inside = label.ends_with(">:") ? label : "";
+    const std::string text = fmt::format(
+        "{0}# OSU MPI Gather Latency Test v7.3\n{0}# Size  Avg Latency(us)\n{0}64  {1}2.5\n", label, inside);
+    const Point point = timings_in(text, {.algorithm = "binomial", .ranks = 4}).rows.at(0).point;
+    CHECK((point.bytes == 64 && point.microseconds == 2.5));
+  }
+}
+
 TEST_CASE("OSU's output needs a rank count and an algorithm") {
   const std::string text =
       "\n# OSU MPI All-to-All Personalized Exchange Latency Test v7.3\n# Datatype: MPI_CHAR.\n"
       "# Size       Avg Latency(us)   Min Latency(us)   Max Latency(us)  Iterations\n"
       "1   2.00  1.00  3.00  1000\n2   2.50  1.00  3.50  1000\n4  2.7";
-  CHECK(test::contains(fit_text(text).err, "give --ranks N and --algorithm NAME"));
+  CHECK(test::contains(fit_text(text).err, "does not state the rank count or the algorithm"));
   const Timings timings = timings_in(text, {.algorithm = "pairwise", .ranks = 6});
   REQUIRE(timings.rows.size() == 2);
   CHECK(timings.rows[1].method.collective->name == "alltoall");

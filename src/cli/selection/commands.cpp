@@ -19,7 +19,9 @@ std::vector<Parameter> unsaid_parameters() {
   return {{"op", "NAME", "the collective, where a file does not state it"},
           {"algorithm", "NAME", "the algorithm that was forced, where a file does not state it"},
           {"ranks", "N", "the rank count, where a file does not state it"},
-          {"segment-bytes", "N", "the segment size that was forced, where a file does not state it"}};
+          {"segment-bytes", "N", "the segment size that was forced, where a file does not state it"},
+          {"where", "COLUMN=VALUE", "read only the rows with this value; run=N is a benchmark's Nth run; join with +"},
+          {"merge", "COLUMN", "take rows that differ in this column as repeats; join with +"}};
 }
 
 void read_unsaid(const Settings& settings, TimingFile& file) {
@@ -27,6 +29,8 @@ void read_unsaid(const Settings& settings, TimingFile& file) {
   if (settings.given("algorithm")) file.algorithm = settings.text("algorithm");
   if (settings.given("ranks")) file.ranks = settings.integer("ranks", 2, most_ranks);
   if (settings.given("segment-bytes")) file.segment_bytes = settings.integer("segment-bytes", 0, most_segment_bytes);
+  if (settings.given("where")) file.where = settings.text("where");
+  if (settings.given("merge")) file.merge = settings.text("merge");
 }
 
 TimingFile timing_file(const std::string& operand, const Settings& flags) {

@@ -1,4 +1,4 @@
-sources += files('algorithms.cpp', 'fit.cpp', 'rules.cpp', 'select.cpp', 'store.cpp', 'timings.cpp')
+sources += files('algorithms.cpp', 'fit.cpp', 'headings.cpp', 'rules.cpp', 'select.cpp', 'store.cpp', 'timings.cpp')
 
 open_mpi = dependency('ompi-c', required: get_option('mpi'))
 measure_programs = []

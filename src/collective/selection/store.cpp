@@ -3,7 +3,7 @@
 
 #include "collective/selection/model.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "core/input.hpp"
 
 namespace loadline::selection {
 namespace {
@@ -73,8 +73,7 @@ void write_model(std::ostream& out, const Model& model) {
 Model read_model(const std::string& path) {
   const Json json = Json::parse(read_file(path), nullptr, false);
   if (!json.contains("format") || json["format"] != format_name) {
-    refuse("{}: this is not a whole selection model; write one with `loadline collective fit TIMINGS --out FILE`",
-           path);
+    refuse("{}: this is not a whole selection model; write one with `loadline collective fit` and ‹out=FILE›", path);
   }
   Model model;
   try {

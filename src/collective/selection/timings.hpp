@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,6 +49,14 @@ struct Skipped {
 };
 
 struct Timings {
+  /// Where a column of a call's setup was first given. A later timing is a repeat only if it has the same value.
+  struct Stated {
+    std::string value;
+    std::string path;
+    std::size_t line = 0;
+  };
+  /// By algorithm, and then segment size, ranks and bytes; and then by column.
+  std::map<std::pair<const Algorithm*, std::array<std::int64_t, 3>>, std::map<std::string, Stated>> setups;
   std::vector<Timing> rows;
   std::vector<Skipped> skipped;
   std::vector<std::string> notes;
@@ -59,10 +69,15 @@ struct TimingFile {
   std::string algorithm;
   std::optional<std::int64_t> ranks;
   std::int64_t segment_bytes = 0;
+  /// "COLUMN=VALUE+...": the only rows to read. The tables of a benchmark's output have the column `run`, from 1.
+  std::string where;
+  /// "COLUMN+...": the columns in which repeats of one call may differ.
+  std::string merge;
 };
 
 /// Adds the rows of a plain CSV file, or of the output of OSU's or Intel's benchmarks, to `timings`.
-/// Throws InputError if the file cannot be read, holds no usable row, or lacks something that `file` does not supply.
+/// Throws InputError if the file cannot be read, holds no usable row, lacks something that `file` does not supply, or
+/// times one call under two setups.
 void read_timings(const TimingFile& file, Timings& timings);
 
 }  // namespace loadline::selection
