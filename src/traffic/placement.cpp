@@ -75,7 +75,11 @@ class SeatFile {
   }
 
   std::uint32_t take(const Row& row, std::size_t column) {
-    const auto found = ids_.find(std::string(row[column]));
+    auto found = ids_.find(std::string(row[column]));
+    // Spreadsheets and pandas write 7 as "7.0".
+    if (const auto number = parse_number(row[column]); number && found == ids_.end()) {
+      found = ids_.find(fmt::format("{}", *number));
+    }
     if (found == ids_.end()) {
       refuse("{}: {} is no {} that a rank can run on; give a name from the network, or a number from 0", row.place(),
              excerpt(row[column]), word_);

@@ -72,7 +72,8 @@ topology::SpecFacts inspect_traffic(std::string_view spec, const std::string& pl
   if (is_placement_file(placement)) facts.files.push_back(placement);
   for (const auto& [form, settings] : parts_of_mix(spec)) {
     facts.uses_seed |= settings.declares("seed") && !settings.given("seed");
-    if (form == patterns().size()) facts.files.push_back(settings.text("path"));
+    if (form != patterns().size()) continue;
+    for (const std::string& file : traffic_files(settings.text("path"))) facts.files.push_back(file);
   }
   return facts;
 }

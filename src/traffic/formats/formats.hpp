@@ -26,6 +26,10 @@ struct TrafficMatrix {
 /// The keys of `file:path=F,...`; `path` comes first.
 std::vector<Parameter> traffic_file_parameters();
 
+/// The files that `path` stands for: itself, or else Open MPI's `.prof` files in that folder, or those that fit it as a
+/// pattern or a prefix. They are sorted.
+std::vector<std::string> traffic_files(const std::string& path);
+
 /// Reads the file that `settings` names. Names are looked up in `topology`, and give a placed matrix. A table of
 /// numbers states no size, so it is a job only if the user `gave_placement`; otherwise its ids are checked against the
 /// network and it is placed. Throws InputError, naming the file and the line, if it is wrong or ambiguous.

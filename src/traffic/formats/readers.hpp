@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "core/tables/table.hpp"
@@ -17,16 +18,31 @@ struct ListedTraffic {
     std::uint32_t destination = 0;
     double rate = 0;
   };
-  /// A name or number as the file spells it, and the first row that has it.
+  /// A name or number as the file spells it, and the first line that has it.
   struct End {
-    std::string_view text;
-    Row row;
+    std::string text;
+    std::size_t line = 0;
   };
   std::vector<Entry> entries;
   std::vector<End> ends;
-  std::uint32_t side = 0;     ///< Of a matrix; 0 for a table, which states no size.
-  bool says_routers = false;  ///< Whether the header speaks of routers.
+  std::uint32_t side = 0;                     ///< Of a matrix; 0 for a table, which states no size.
+  bool may_be_larger = false;                 ///< Whether `side` is only the highest rank that occurs, plus one.
+  std::optional<TrafficMatrix::Level> level;  ///< Where the file says what its ends are.
   std::vector<std::string> notes;
+};
+
+/// Adds each new name to `listed.ends`. The names must outlive it.
+class EndIndex {
+ public:
+  explicit EndIndex(ListedTraffic& listed) : listed_(listed) {}
+
+  std::uint32_t of(std::string_view name, std::size_t line);
+  /// Throws InputError if the cell is empty.
+  std::uint32_t of(const Row& row, std::size_t column, std::string_view what);
+
+ private:
+  ListedTraffic& listed_;
+  std::unordered_map<std::string_view, std::uint32_t> index_;
 };
 
 /// The first row that names a source and a destination column.
@@ -38,6 +54,16 @@ ListedTraffic read_dense_matrix(const TextTable& table);
 /// Throws InputError if the table could be either.
 bool is_dense_matrix(const TextTable& table);
 ListedTraffic read_matrix_market(const TextTable& table, std::string_view banner);
+
+bool is_sndlib(std::string_view text);
+/// The demands of an SNDlib network, in the native form or XML.
+ListedTraffic read_sndlib(std::string_view text, const std::string& path);
+
+bool is_monitoring_output(std::string_view text);
+/// What Open MPI's monitoring printed. `rate` is empty, "bytes" or "messages".
+ListedTraffic read_monitoring(std::string_view text, const std::string& path, std::string_view rate);
+/// The sum of the `traffic_files` of `path`.
+ListedTraffic read_monitoring_files(const std::string& path, std::span<const std::string> files, std::string_view rate);
 
 /// A cell's rate. Throws InputError unless it is finite and not negative.
 double rate_in(const Row& row, std::size_t column);

@@ -71,9 +71,10 @@ class Resolver {
         path_(settings.text("path")),
         level_(settings.choice("level", level_choices)),
         kind_(settings.choice("ids", id_choices)),
+        both_ways_(settings.flag("both-ways")),
         topology_(topology),
         gave_placement_(gave_placement) {
-    if (!level_ && listed_.says_routers) level_ = Level::router;
+    if (!level_) level_ = listed_.level;
   }
 
   TrafficMatrix resolve() {
@@ -82,8 +83,9 @@ class Resolver {
     matrix_.rates.reserve(listed_.entries.size());
     for (const auto& [source, destination, rate] : listed_.entries) {
       if (rate == 0) continue;
-      matrix_.rates.push_back(ids_.empty() ? Rate{source, destination, rate}
-                                           : Rate{ids_[source], ids_[destination], rate});
+      const Rate pair = ids_.empty() ? Rate{source, destination, rate} : Rate{ids_[source], ids_[destination], rate};
+      matrix_.rates.push_back(pair);
+      if (both_ways_ && source != destination) matrix_.rates.push_back({pair.destination, pair.source, rate});
     }
     if (matrix_.rates.empty()) refuse("{}: the file holds no traffic; give at least one pair a rate above 0", path_);
     return std::move(matrix_);
@@ -128,8 +130,8 @@ class Resolver {
     const auto is_name = [](const auto& end) { return !whole_id(end.text); };
     const auto& end =
         most_found > 0 || all_numbers ? listed_.ends[most_found] : *std::ranges::find_if(listed_.ends, is_name);
-    refuse("{}: {} does not name exactly one {} of the network; use names such as {} throughout, or numbers from 0",
-           end.row.place(), excerpt(end.text), level_ ? noun_of(*level_) : "terminal or router",
+    refuse("{}:{}: {} does not name exactly one {} of the network; use names such as {} throughout, or numbers from 0",
+           path_, end.line, excerpt(end.text), level_ ? noun_of(*level_) : "terminal or router",
            excerpt(level_ == Level::router ? topology_.router_name(0) : topology_.terminal_name(0)));
   }
 
@@ -149,7 +151,7 @@ class Resolver {
     for (const auto& end : listed_.ends) {
       const auto number = whole_id(end.text);
       if (!number || *number < base || *number >= count + base) {
-        refuse("{}: there is no {} {}; the network's are numbered {} to {}{}", end.row.place(), noun_of(level),
+        refuse("{}:{}: there is no {} {}; the network's are numbered {} to {}{}", path_, end.line, noun_of(level),
                excerpt(end.text), base, count_of(level) + base - 1,
                number == count && !names_zero ? ", so if the file counts from 1, give ids=from-1" : "");
       }
@@ -162,7 +164,7 @@ class Resolver {
     std::string note = fmt::format("Its ends are {} numbers from {}", noun_of(level), base);
     if (size < count_of(level)) {
       note += fmt::format(", and reach only the first {} of {}", size, count_of(level));
-      if (!gave_placement_) note += "; --placement puts them elsewhere";
+      if (!gave_placement_) note += "; ‹placement› puts them elsewhere";
       if (!level_ && size <= topology_.routers() && topology_.routers() < count_of(level)) {
         note += "; level=router takes them as routers";
       }
@@ -181,7 +183,7 @@ class Resolver {
     if (!level_ && !gave_placement_ && fits_routers && side != topology_.terminals().size()) {
       refuse(
           "{0}: the matrix has {1} rows and the network {2} terminals, so it is either traffic between routers (give "
-          "file:path={0},level=router) or a job of {1} terminals (give --placement linear, random or a file)",
+          "file:path={0},level=router) or a job of {1} terminals (give ‹placement=linear›, random or a file)",
           path_, side, topology_.terminals().size());
     }
     if (level_ == Level::router && fits_routers && !gave_placement_) {
@@ -189,13 +191,52 @@ class Resolver {
     }
     matrix_.level = level_.value_or(Level::terminal);
     if (!matrix_.placed) matrix_.size = side;
+    matrix_.placed |= listed_.may_be_larger && !gave_placement_ && side <= count_of(matrix_.level);
+    if (order_by_labels()) return;
     if (!listed_.ends.empty()) matrix_.notes.emplace_back("Its rows were taken in order, whatever their labels.");
+    if (topology_.parts().family == "file" && !gave_placement_) note_order();
+  }
+
+  /// Labels that are numbers put the rows in numeric order, as a network's file does its nodes.
+  bool order_by_labels() {
+    std::vector<std::pair<double, std::uint32_t>> rows;
+    for (const auto& end : listed_.ends) {
+      const auto number = whole_id(end.text);
+      if (!number) return false;
+      rows.emplace_back(*number, rows.size());
+    }
+    if (rows.empty()) return false;
+    std::ranges::sort(rows);
+    Ids ids(rows.size());
+    for (std::uint32_t at = 0; at < rows.size(); ++at) ids[rows[at].second] = ids_.empty() ? at : ids_[at];
+    ids_ = std::move(ids);
+    matrix_.notes.emplace_back("Its rows were taken in the numeric order of their labels.");
+    return true;
+  }
+
+  /// Programs such as NetworkX write a matrix in the order of the file's nodes, which need not be the network's.
+  void note_order() {
+    constexpr std::uint32_t shown = 4;
+    const Level level = matrix_.level;
+    std::vector<std::string> names;
+    const std::uint32_t rows = std::min(listed_.side, count_of(level));
+    for (std::uint32_t row = 0; row < std::min(shown, rows); ++row) {
+      const std::uint32_t id = ids_.empty() ? row : ids_[row];
+      names.push_back(excerpt(level == Level::router ? topology_.router_name(id) : topology_.terminal_name(id)));
+    }
+    if (rows > shown) names.emplace_back("...");
+    matrix_.notes.push_back(
+        fmt::format("It names no {0}s, so it takes them in the network's order ({1}). Where the nodes have numbers, "
+                    "that is numeric "
+                    "order, however their file lists them; labels on the rows and columns give another.",
+                    noun_of(level), joined(names)));
   }
 
   ListedTraffic listed_;
   std::string path_;
   std::optional<Level> level_;
   IdKind kind_;
+  bool both_ways_;
   const Topology& topology_;
   bool gave_placement_;
   Ids ids_;  // Each end's id; empty if the entries hold ids already.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <ostream>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
@@ -30,6 +31,7 @@ void for_each_pair(const Demand& demand, const std::ostream& out, const Visit& v
   std::vector<Rate> row;
   auto listed = demand.rates().begin();
   for (TerminalId source = 0; source < demand.terminals() && out; ++source) {
+    check_stop();
     for (; !waiting.empty() && waiting.back().first_source == source; waiting.pop_back())
       sending.push_back(waiting.back());
     std::erase_if(sending, [&](const Block& block) { return source - block.first_source >= block.sources; });
