@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
-PUBLIC_HEADER_MODULES = {"run": "core", "graph": "topology", "simulate": "sim"}
+PUBLIC_HEADER_MODULES = {"run": "core", "graph": "topology", "simulate": "sim", "parameter": "core",
+                         "options": "commands"}
 
 
 def module_of(path: Path) -> str:

@@ -10,9 +10,10 @@ module_uses = {
   'latency': ['throughput', 'sim'],
   'collective': ['throughput', 'sim'],
   'analysis': ['throughput', 'sim', 'collective'],
-  'report': ['topology'],
+  'report': ['traffic'],
   'study': ['analysis', 'latency', 'report'],
-  'cli': ['study', 'collective'],
+  'commands': ['study', 'collective'],
+  'cli': ['commands'],
 }
 
 # Every folder adds its files to `sources` and the libraries that it calls to `libraries`.
@@ -48,6 +49,8 @@ foreach module, used : module_uses
 
   if module == 'cli'
     cli_sources = sources
+  elif module == 'commands'
+    command_sources = sources
   else
     library_sources += sources
   endif
@@ -59,13 +62,23 @@ modules_checked = custom_target(
   command: [find_program('../scripts/check_modules.py'), meson.project_source_root(), '@OUTPUT@', module_table],
 )
 
-library = static_library('loadline', library_sources, include_directories: includes, dependencies: libraries, install: true)
+# Code that only reads options and words results compiles faster so.
+lightly_optimised = get_option('optimization') == '0' ? [] : ['optimization=1']
+shared = {'include_directories': includes, 'dependencies': libraries}
+commands = static_library('loadline-commands', command_sources, override_options: lightly_optimised, kwargs: shared)
+library = static_library(
+  'loadline',
+  library_sources,
+  objects: commands.extract_all_objects(recursive: false),
+  install: true,
+  kwargs: shared,
+)
 loadline_dep = declare_dependency(link_with: library, include_directories: includes, dependencies: libraries)
 
 cli = static_library(
   'loadline-cli',
   cli_sources,
   dependencies: [loadline_dep, dependency('CLI11')],
-  override_options: get_option('optimization') == '0' ? [] : ['optimization=1'],
+  override_options: lightly_optimised,
 )
 cli_dep = declare_dependency(link_with: cli, dependencies: loadline_dep)

@@ -8,14 +8,14 @@
 namespace loadline::cli {
 namespace {
 
-void write_overview(std::ostream& out, const std::vector<Command>& commands, const std::string& group) {
+void write_overview(std::ostream& out, const std::string& group) {
   out << "Loadline says at what load an interconnection network saturates, and proves it.\n\n"
          "Usage: loadline COMMAND [OPTIONS]\n\nCommands:\n";
   std::string examples;
-  for (const Command& command : commands) {
+  for (const Command& command : commands::all()) {
     if (!command.name.starts_with(group)) continue;
     out << fmt::format("  {:<20}{}\n", command.name, command.summary);
-    if (!command.examples.empty()) examples += "  " + command.examples.front() + "\n";
+    examples += "  " + examples_of(command).at(0) + "\n";
   }
   out << "\nExamples:\n" << examples << "\n`loadline COMMAND --help` shows a command's options.\n";
 }
@@ -40,21 +40,18 @@ void refuse_unknown_options(const Command& command, const std::vector<Parameter>
 std::optional<Request> parse_command(const Command& command, std::span<const std::string> arguments,
                                      std::ostream& out) {
   CLI::App app(command.summary, "loadline " + command.name);
-  app.allow_extras()->footer("Examples:\n  " + joined(command.examples, "\n  "));
+  app.allow_extras()->footer("Examples:\n  " + joined(examples_of(command), "\n  "));
   app.get_formatter()->column_width(36);
   const std::vector<Parameter> options = command.options + common_parameters();
-  const auto help = [](const Parameter& parameter) {
-    return parameter.help + (parameter.fallback.empty() ? "" : " (default: " + parameter.fallback + ")");
-  };
   for (const Parameter& operand : command.operands) {
-    CLI::Option* added = app.add_option(operand.name)->description(help(operand));
-    if (operand.value_name.ends_with("...")) added->expected(1, -1)->allow_extra_args();
+    CLI::Option* added = app.add_option(operand.name)->description(help_of(operand));
+    if (operand.is_list()) added->expected(1, -1)->allow_extra_args();
   }
   for (const Parameter& option : options) {
-    CLI::Option* added = option.value_name.empty() ? app.add_flag("--" + option.name)
-                                                   : app.add_option("--" + option.name)->type_name(option.value_name);
-    added->description(help(option));
-    if (option.value_name.ends_with("...")) added->take_all();
+    CLI::Option* added = option.is_switch() ? app.add_flag("--" + option.name)
+                                            : app.add_option("--" + option.name)->type_name(option.value_name);
+    added->description(help_of(option));
+    if (option.is_list()) added->take_all();
   }
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
@@ -66,19 +63,24 @@ std::optional<Request> parse_command(const Command& command, std::span<const std
   }
   refuse_unknown_options(command, options, app.remaining());
 
-  Request request{command, Settings("--", command.operands + options), {}};
-  for (const Parameter& operand : command.operands) {
-    const auto& values = app.get_option(operand.name)->results();
-    if (values.empty() && operand.fallback.empty()) {
-      refuse("{}: {} is missing; give {}", command.name, operand.value_name, operand.help);
-    }
-    if (!values.empty()) request.settings.set(operand.name, values.front(), command.name);
-    request.operands.insert(request.operands.end(), values.begin(), values.end());
-  }
+  Request request{command.name, {}, Settings("--", without(common_parameters(), {"seed"}))};
+  for (const Parameter& operand : command.operands)
+    request.options.set(operand.name, app.get_option(operand.name)->results());
   for (const Parameter& option : options) {
-    const auto& values = app.get_option("--" + option.name)->results();
-    if (!values.empty()) request.settings.set(option.name, option.value_name.empty() ? values[0] : joined(values, ","));
+    std::vector<std::string> values = app.get_option("--" + option.name)->results();
+    if (values.empty()) continue;
+    if (option.is_switch()) values.resize(1);
+    if (request.common.declares(option.name)) {
+      request.common.set(option.name, values[0]);
+    } else if (option.output == Parameter::Output::file && values[0] == "-") {
+      request.options.set(option.name, out);
+      request.prints_file = true;
+    } else {
+      request.options.set(option.name, values);
+    }
   }
+  if (request.prints_file && request.common.flag("json"))
+    refuse("an output and --json both need standard output; name a file for the output");
   return request;
 }
 
@@ -89,12 +91,11 @@ std::optional<Request> parse_arguments(std::span<const std::string> arguments, s
     out << "loadline " << version() << '\n';
     return std::nullopt;
   }
-  const std::vector<Command> commands = all_commands();
   std::string group;
   for (; !asks_for_help(arguments); arguments = arguments.subspan(1)) {
     const std::string name = group + arguments[0];
     std::vector<std::string> choices;
-    for (const Command& command : commands) {
+    for (const Command& command : commands::all()) {
       if (command.name == name) return parse_command(command, arguments.subspan(1), out);
       if (command.name.starts_with(group)) choices.push_back(command.name);
     }
@@ -103,7 +104,7 @@ std::optional<Request> parse_arguments(std::span<const std::string> arguments, s
       refuse("{}", unknown_name("command", name, choices));
     }
   }
-  write_overview(out, commands, group);
+  write_overview(out, group);
   return std::nullopt;
 }
 

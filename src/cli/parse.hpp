@@ -3,17 +3,20 @@
 #include <optional>
 #include <span>
 
-#include "cli/command.hpp"
+#include "cli/front.hpp"
+#include "core/settings.hpp"
 
 namespace loadline::cli {
 
 struct Request {
-  Command command;
-  Settings settings;
-  std::vector<std::string> operands;
+  std::string command;
+  Options options;
+  Settings common;           ///< json, threads and time-limit.
+  bool prints_file = false;  ///< An output was given as "-".
 };
 
-/// Empty if the arguments asked for help or the version, which is then written to `out`. Throws InputError.
+/// Empty if the arguments asked for help or the version, which is then written to `out`, as any output named "-" will
+/// be. Throws InputError.
 std::optional<Request> parse_arguments(std::span<const std::string> arguments, std::ostream& out);
 
 }  // namespace loadline::cli

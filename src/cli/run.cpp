@@ -5,10 +5,11 @@
 
 #include "cli/parse.hpp"
 #include "core/deadline.hpp"
-#include "core/parallel.hpp"
 
 namespace loadline::cli {
 namespace {
+
+enum class Exit { done = 0, fault = 1, bad_input = 2, stopped = 3, disagreement = 4 };
 
 /// One line on a terminal, rewritten as work goes on and erased at the end. Quick work shows none.
 class ProgressLine {
@@ -35,27 +36,26 @@ class ProgressLine {
   bool shown_ = false;
 };
 
-Outcome perform(const Request& request, std::ostream& out, std::ostream& err, const Console& console) {
-  const Settings& settings = request.settings;
+Report perform(const Request& request, std::ostream& err, const Console& console) {
   ProgressLine progress(err);
-  RunControl control{.threads = static_cast<unsigned>(settings.integer("threads", 0, 4096)),
-                     .interrupt = console.interrupt};
-  if (settings.given("time-limit")) control.time_limit = settings.number("time-limit", 0, 1e9);
+  RunControl control{.threads = static_cast<unsigned>(request.common.integer("threads")),
+                     .interrupt = console.interrupt,
+                     .log = [&](std::string_view line) { err << "loadline: " << line << std::endl; },
+                     .spelling = as_flag};
+  if (request.common.given("time-limit")) control.time_limit = request.common.number("time-limit");
   if (console.shows_progress) control.progress = [&](std::string_view line) { progress.show(line); };
-  Outcome outcome;
-  with_threads(control.threads, [&] {
-    outcome = request.command.run({settings, request.operands, control, out, err});
-  });
-  return outcome;
+  return commands::run(request.command, request.options, control);
 }
 
 Exit run_or_throw(std::span<const std::string> arguments, std::ostream& out, std::ostream& err,
                   const Console& console) {
   Exit exit = Exit::done;
   if (const auto request = parse_arguments(arguments, out)) {
-    const Outcome outcome = perform(*request, out, err, console);
-    if (!outcome.silent) (request->settings.flag("json") ? write_json : write_text)(out, outcome.report);
-    exit = outcome.exit;
+    const Report report = perform(*request, err, console);
+    // Under mpirun, all ranks but one have nothing to say.
+    if (!report.items().empty())
+      (request->common.flag("json") ? write_json : write_text)(request->prints_file ? err : out, report);
+    if (report.outcome != Outcome::done) exit = report.outcome == Outcome::stopped ? Exit::stopped : Exit::disagreement;
   }
   if (!out.flush()) throw InputError("standard output cannot be written; check the pipe or the free space");
   return exit;

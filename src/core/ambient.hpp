@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "loadline/run.hpp"
+
 namespace loadline {
 
 struct StopScope;
@@ -11,6 +13,7 @@ class ReadScope;
 struct Ambient {
   StopScope* stop = nullptr;
   ReadScope* reads = nullptr;
+  Spelling spelling = nullptr;
 };
 
 inline thread_local Ambient ambient;

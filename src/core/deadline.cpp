@@ -41,7 +41,7 @@ bool run_until_stopped(const Deadline& deadline, const std::function<void()>& wo
   StopScope scope{deadline};
   bool ended = true;
   try {
-    const AmbientScope entered({&scope, ambient.reads});
+    const AmbientScope entered({&scope, ambient.reads, ambient.spelling});
     work();
   } catch (const Stopped&) {
     ended = false;

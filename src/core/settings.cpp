@@ -7,6 +7,31 @@
 
 namespace loadline {
 
+Parameter among(std::vector<std::string> choices, Parameter parameter) {
+  parameter.choices = std::move(choices);
+  return parameter;
+}
+
+Parameter whole_number(double least, double most, Parameter parameter) {
+  parameter.range = {least, most, true};
+  return parameter;
+}
+
+Parameter real_number(double least, double most, Parameter parameter) {
+  parameter.range = {least, most, false};
+  return parameter;
+}
+
+Parameter output_file(Parameter parameter) {
+  parameter.output = Parameter::Output::file;
+  return parameter;
+}
+
+Parameter output_folder(Parameter parameter) {
+  parameter.output = Parameter::Output::folder;
+  return parameter;
+}
+
 Settings::Settings(std::string prefix, std::vector<Parameter> parameters)
     : prefix_(std::move(prefix)), parameters_(std::move(parameters)), values_(parameters_.size()) {}
 
@@ -32,7 +57,8 @@ bool Settings::given(std::string_view key) const { return values_[index(key)].pr
 
 std::string Settings::place(std::string_view key) const {
   const std::string& own = values_[index(key)].place;
-  return own.empty() ? prefix_ + std::string(key) : own;
+  if (!own.empty()) return own;
+  return prefix_.empty() ? fmt::format("‹{}›", key) : prefix_ + std::string(key);
 }
 
 std::string Settings::text(std::string_view key) const {
@@ -58,6 +84,45 @@ double Settings::number(std::string_view key, double least, double most) const {
   return *value;
 }
 
+std::int64_t Settings::integer(std::string_view key) const {
+  const Parameter::Range range = parameters_[index(key)].range.value();
+  return integer(key, static_cast<std::int64_t>(range.least), static_cast<std::int64_t>(range.most));
+}
+
+double Settings::number(std::string_view key) const {
+  const Parameter::Range range = parameters_[index(key)].range.value();
+  return number(key, range.least, range.most);
+}
+
+std::string Settings::optional_text(std::string_view key) const {
+  return given(key) ? text(key) : parameters_[index(key)].fallback;
+}
+
+std::vector<Settings> Settings::each(std::string_view key) const {
+  std::vector<Settings> copies;
+  const std::string list = text(key);
+  for (const std::string_view value : split(list, ',')) {
+    copies.emplace_back(*this).set(key, std::string(trimmed(value)), values_[index(key)].place);
+  }
+  return copies;
+}
+
+void Settings::validate() const {
+  for (const Parameter& parameter : parameters_) {
+    const std::string& key = parameter.name;
+    if (!given(key) || (parameter.choices.empty() && !parameter.range)) continue;
+    for (const Settings& one : parameter.is_list() ? each(key) : std::vector{*this}) {
+      if (!parameter.range) {
+        one.position(key, parameter.choices);
+      } else if (parameter.range->whole) {
+        one.integer(key);
+      } else {
+        one.number(key);
+      }
+    }
+  }
+}
+
 bool Settings::flag(std::string_view key) const {
   if (!given(key) && parameters_[index(key)].fallback.empty()) return false;
   return position(key, std::vector<std::string>{"false", "true"}) == 1;
@@ -72,6 +137,11 @@ std::size_t Settings::position(std::string_view key, std::span<const std::string
 std::vector<Parameter> operator+(std::vector<Parameter> first, const std::vector<Parameter>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
+}
+
+std::vector<Parameter> without(std::vector<Parameter> parameters, std::initializer_list<std::string_view> names) {
+  std::erase_if(parameters, [&](const Parameter& parameter) { return std::ranges::count(names, parameter.name) > 0; });
+  return parameters;
 }
 
 }  // namespace loadline

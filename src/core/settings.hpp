@@ -7,15 +7,16 @@
 #include <utility>
 #include <vector>
 
+#include "loadline/parameter.hpp"
+
 namespace loadline {
 
-/// One key of a spec, one flag of a command or one key of a study. Help and validation come from these records.
-struct Parameter {
-  std::string name;
-  std::string value_name;  ///< Such as "N" or "FILE"; empty for a switch.
-  std::string help;
-  std::string fallback;  ///< The default as text; empty if it has none or it is derived.
-};
+/// `parameter` with the values that it allows, or marked as naming something to write.
+Parameter among(std::vector<std::string> choices, Parameter parameter);
+Parameter whole_number(double least, double most, Parameter parameter);
+Parameter real_number(double least, double most, Parameter parameter);
+Parameter output_file(Parameter parameter);
+Parameter output_folder(Parameter parameter);
 
 template <class Value>
 struct Choice {
@@ -43,7 +44,7 @@ std::string name_of(const Choice<Value> (&choices)[N], Value value) {
 /// missing or is not what the getter asks for.
 class Settings {
  public:
-  /// `prefix` stands before a key in messages: "--" or "dragonfly: ".
+  /// `prefix` stands before a key in messages, as "dragonfly: " does. With none, the keys are a command's options.
   Settings(std::string prefix, std::vector<Parameter> parameters);
 
   /// Replaces any earlier value. Refuses an unknown key. `place`, if given, names the value in later messages.
@@ -58,11 +59,26 @@ class Settings {
   std::string text(std::string_view key) const;
   std::int64_t integer(std::string_view key, std::int64_t least, std::int64_t most) const;
   double number(std::string_view key, double least, double most) const;
+  /// Within the parameter's own range.
+  std::int64_t integer(std::string_view key) const;
+  double number(std::string_view key) const;
+  /// The value, or "" if it is neither given nor has a default.
+  std::string optional_text(std::string_view key) const;
+  /// One copy for each value of a list, with that value alone under `key`.
+  std::vector<Settings> each(std::string_view key) const;
+  /// Checks every given value against its parameter's choices and range.
+  void validate() const;
   /// False if it is neither given nor has a default.
   bool flag(std::string_view key) const;
   template <class Value, std::size_t N>
   Value choice(std::string_view key, const Choice<Value> (&choices)[N]) const {
     return choices[position(key, names_of(choices))].value;
+  }
+  template <class Value, std::size_t N>
+  std::vector<Value> choices(std::string_view key, const Choice<Value> (&allowed)[N]) const {
+    std::vector<Value> values;
+    for (const Settings& one : each(key)) values.push_back(one.choice(key, allowed));
+    return values;
   }
   /// Where the value stands in `names`, in any letter case.
   std::size_t position(std::string_view key, std::span<const std::string> names) const;
@@ -82,5 +98,7 @@ class Settings {
 
 /// `first` followed by `second`.
 std::vector<Parameter> operator+(std::vector<Parameter> first, const std::vector<Parameter>& second);
+/// `parameters` but those named.
+std::vector<Parameter> without(std::vector<Parameter> parameters, std::initializer_list<std::string_view> names);
 
 }  // namespace loadline

@@ -41,8 +41,8 @@ Choices::Choices(const Fabric& fabric, const Demand& demand, const Kinds& kinds,
   const double pairs = static_cast<double>(routers_) * kinds.routers().size();
   if (pairs > most_visits || ports_.axes().size() > most_axes) {
     refuse(
-        "--routing duato: {} routers, of {} kinds under this traffic, in {} dimensions are past the latency model's "
-        "limit of {} routers times kinds in {} dimensions; use --routing min or a smaller network",
+        "‹routing=duato›: {} routers, of {} kinds under this traffic, in {} dimensions are past the latency model's "
+        "limit of {} routers times kinds in {} dimensions; use ‹routing=min› or a smaller network",
         routers_, kinds.routers().size(), ports_.axes().size(), most_visits, most_axes);
   }
   require_memory(pairs * sizeof(Visit), "the table of routing choices", "use a smaller network");

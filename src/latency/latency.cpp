@@ -94,12 +94,12 @@ std::vector<double> loads_below(double saturation) {
 void require_modelled(const SimulationOptions& options, std::span<const double> loads) {
   if (options.routing == Routing::ugal_l || options.routing == Routing::par || options.routing == Routing::optimal) {
     refuse(
-        "--routing {}: the latency model does not cover it; choose duato, min, valiant, romm, rlb, min-adaptive or "
+        "‹routing={}›: the latency model does not cover it; choose duato, min, valiant, romm, rlb, min-adaptive or "
         "ugal",
         name_of(routing::routing_choices, options.routing));
   }
   if (!options.vc_classes) {
-    refuse("--no-vc-classes: the latency model cannot see a deadlock; leave the option out, or use `simulate`");
+    refuse("‹no-vc-classes›: the latency model cannot see a deadlock; leave the option out, or use `simulate`");
   }
   for (const double load : loads) {
     if (!(load > 0) || !std::isfinite(load)) refuse("the load is {}; give flits per cycle above 0", load);

@@ -37,11 +37,11 @@ void require_simplex_memory(const Program& program) {
   constexpr double bytes_per_entry = 40;
   constexpr double most_entries = 2e9;
   if (program.spelled_size() > most_entries) {
-    refuse("the LP has about {:.2g} entries, past CLP's limit of {:.0g}; use --gap 0.0001 and --solver auto",
+    refuse("the LP has about {:.2g} entries, past CLP's limit of {:.0g}; use ‹gap=0.0001› and ‹solver=auto›",
            program.spelled_size(), most_entries);
   }
   require_memory(bytes_per_entry * program.spelled_size(), "CLP's copy of the LP",
-                 "use --gap 0.0001 and --solver auto");
+                 "use ‹gap=0.0001› and ‹solver=auto›");
 }
 
 Certificate run_first_order(Program& program, const Goal& goal, const Deadline& deadline) {

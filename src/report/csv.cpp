@@ -3,7 +3,7 @@
 #include <iomanip>
 #include <ostream>
 
-#include "report/report.hpp"
+#include "loadline/report.hpp"
 
 namespace loadline {
 namespace {

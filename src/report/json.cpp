@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
-#include "report/report.hpp"
+#include "loadline/report.hpp"
 
 namespace loadline {
 namespace {
@@ -34,17 +34,14 @@ Json json_of(const Table& table) {
 
 void write_json(std::ostream& out, const Report& report) {
   Json object = Json::object();
-  Json notes = Json::array();
   for (const auto& item : report.items()) {
     if (const auto* field = std::get_if<Field>(&item)) {
       object[field->key] = json_of(field->value);
     } else if (const auto* table = std::get_if<Table>(&item)) {
       object[table->key] = json_of(*table);
-    } else {
-      notes.push_back(std::get<std::string>(item));
     }
   }
-  object["notes"] = notes;
+  object["notes"] = report.notes();
   out << object.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 

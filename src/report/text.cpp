@@ -4,7 +4,7 @@
 #include <cmath>
 #include <ostream>
 
-#include "report/report.hpp"
+#include "loadline/report.hpp"
 
 namespace loadline {
 namespace {
@@ -17,12 +17,13 @@ std::string printable(std::string text) {
 }
 
 void write_table(std::ostream& out, const Table& table) {
-  std::vector<std::string> lines(table.rows.size() + 1);
+  const auto rows = std::span(table.rows).first(std::min(table.rows.size(), table.rows_shown));
+  std::vector<std::string> lines(rows.size() + 1);
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     if (table.columns[column].heading.empty()) continue;
     std::vector<std::string> texts{printable(table.columns[column].heading)};
     bool is_text = false;
-    for (const auto& row : table.rows) {
+    for (const auto& row : rows) {
       texts.push_back(printable(cell_text(row[column])));
       is_text |= std::holds_alternative<std::string>(row[column].value);
     }
@@ -37,7 +38,7 @@ void write_table(std::ostream& out, const Table& table) {
 }
 
 bool is_shown(const Report::Item& item) {
-  if (const auto* field = std::get_if<Field>(&item)) return !field->label.empty();
+  if (const auto* field = std::get_if<Field>(&item)) return !field->label.empty() || field->is_listing;
   if (const auto* table = std::get_if<Table>(&item)) return !table->title.empty() && !table->rows.empty();
   return true;
 }
@@ -57,15 +58,20 @@ std::string cell_text(const Cell& cell) {
 void write_text(std::ostream& out, const Report& report) {
   std::size_t label_width = 0;
   for (const auto& item : report.items()) {
-    if (const auto* field = std::get_if<Field>(&item)) label_width = std::max(label_width, field->label.size());
+    const auto* field = std::get_if<Field>(&item);
+    if (field != nullptr && !field->is_listing) label_width = std::max(label_width, field->label.size());
   }
   const Report::Item* previous = nullptr;
   for (const auto& item : report.items()) {
     if (!is_shown(item)) continue;
     if (previous != nullptr && (previous->index() != item.index() || std::holds_alternative<Table>(item))) out << '\n';
     previous = &item;
-    if (const auto* field = std::get_if<Field>(&item)) {
-      const bool has_unit = !field->unit.empty() && !std::holds_alternative<std::monostate>(field->value.value);
+    const auto* field = std::get_if<Field>(&item);
+    if (field != nullptr && field->is_listing) {
+      out << printable(field->label + (field->label.empty() ? "" : "\n") + field->value.text());
+      if (!field->value.text().ends_with('\n')) out << '\n';
+    } else if (field != nullptr) {
+      const bool has_unit = !field->unit.empty() && !field->value.is_none();
       out << printable(fmt::format("{:<{}}  {}{}\n", field->label, label_width, cell_text(field->value),
                                    has_unit ? " " + field->unit : ""));
     } else if (const auto* table = std::get_if<Table>(&item)) {

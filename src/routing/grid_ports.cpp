@@ -10,7 +10,7 @@ namespace {
 [[noreturn]] void refuse_grid(const Topology& topology) {
   refuse(
       "{}: its channels are not those of the grid that it declares; remove the grid from the file, or use "
-      "--minimal shortest",
+      "‹minimal=shortest›",
       topology.parts().name);
 }
 

@@ -17,7 +17,7 @@ class Hierarchical final : public NumberedPaths {
         !index_globals(topology)) {
       refuse(
           "{}: hierarchical paths need groups that are cliques, and a link between every two groups; use "
-          "--minimal shortest",
+          "‹minimal=shortest›",
           topology.parts().name);
     }
   }

@@ -14,10 +14,10 @@ namespace {
 
 MinimalSet resolved_set(const TopologyParts& network, Routing routing, MinimalSet set) {
   if (set == MinimalSet::dor && !network.grid) {
-    refuse("--minimal dor: {} is no torus, mesh or HyperX; use --minimal shortest", network.name);
+    refuse("‹minimal=dor›: {} is no torus, mesh or HyperX; use ‹minimal=shortest›", network.name);
   }
   if (set == MinimalSet::hierarchical && network.group_size == 0) {
-    refuse("--minimal hierarchical: {} is no dragonfly; use --minimal shortest", network.name);
+    refuse("‹minimal=hierarchical›: {} is no dragonfly; use ‹minimal=shortest›", network.name);
   }
   if (set != MinimalSet::automatic) return set;
   if (network.group_size > 0) return MinimalSet::hierarchical;

@@ -98,7 +98,7 @@ const Topology& intact_torus(const Topology& topology, Routing routing) {
   const bool ringed = parts.grid && (parts.grid->kind == Grid::Kind::torus ||
                                      (parts.grid->kind == Grid::Kind::directed_torus && routing == Routing::romm));
   if (!ringed || parts.intact) {
-    refuse("--routing {}: it needs a torus with no failures{}, which {} is not; use min, valiant or ugal",
+    refuse("‹routing={}›: it needs a torus with no failures{}, which {} is not; use min, valiant or ugal",
            name_of(routing_choices, routing), routing == Routing::rlb ? " and links both ways" : "", parts.name);
   }
   return topology;

@@ -155,7 +155,7 @@ class Shortest final : public MinimalPaths {
 
   void mark_even_run(ShortestTree& tree, RouterId router, std::uint32_t next_hops) const {
     if (!std::isfinite(tree.paths[router])) {
-      refuse("{}: a pair has more than 1e308 shortest paths; use another --minimal set or a smaller network",
+      refuse("{}: a pair has more than 1e308 shortest paths; use another ‹minimal› set or a smaller network",
              topology_.parts().name);
     }
     const ChannelId first = tree.choices[router].first;

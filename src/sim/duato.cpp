@@ -8,7 +8,7 @@ namespace {
 const Topology& intact_torus_or_mesh(const Topology& topology) {
   const TopologyParts& parts = topology.parts();
   if (!parts.grid || parts.grid->kind == Grid::Kind::hyperx || parts.intact) {
-    refuse("--routing duato: it needs a torus or mesh with no failures, which {} is not; use min-adaptive", parts.name);
+    refuse("‹routing=duato›: it needs a torus or mesh with no failures, which {} is not; use min-adaptive", parts.name);
   }
   return topology;
 }

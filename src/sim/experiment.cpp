@@ -250,7 +250,7 @@ Testbed::Testbed(const Topology& topology, const Demand& traffic, const Simulati
   }
   if (options.cycles.value_or(1) == 0 ||
       std::max(options.cycles.value_or(0), options.warmup_cycles.value_or(0)) > most_cycles) {
-    refuse("--cycles or --warmup-cycles is out of range; measure from 1 cycle to the limit of {}", most_cycles);
+    refuse("‹cycles› or ‹warmup-cycles› is out of range; measure from 1 cycle to the limit of {}", most_cycles);
   }
   traffic::require_connected(topology, demand);
 }

@@ -20,7 +20,7 @@ RouterConfig preset_config(RouterPreset preset) {
 }
 
 void require_within(const char* option, double value, double most) {
-  if (!(value >= 1 && value <= most)) refuse("--{} is {:g}; give 1 to the limit of {:g}", option, value, most);
+  if (!(value >= 1 && value <= most)) refuse("‹{}› is {:g}; give 1 to the limit of {:g}", option, value, most);
 }
 
 RouterConfig configured(const RouteRules& rules, const SimulationOptions& options) {
@@ -29,7 +29,7 @@ RouterConfig configured(const RouteRules& rules, const SimulationOptions& option
   const std::string& network = rules.paths().topology().parts().name;
   const std::uint32_t needed = rules.vcs_needed();
   if (needed > most_vcs) {
-    refuse("--routing {}: on {} it needs {} VCs to be free of deadlock, past the limit of {}; use another routing",
+    refuse("‹routing={}›: on {} it needs {} VCs to be free of deadlock, past the limit of {}; use another routing",
            routing, network, needed, most_vcs);
   }
   const RouterConfig config{
@@ -40,7 +40,7 @@ RouterConfig configured(const RouteRules& rules, const SimulationOptions& option
   require_within("buffer-flits", config.buffer_flits, most_buffer_flits);
   require_within("speedup", config.speedup, most_speedup);
   if (config.vcs < needed) {
-    refuse("--vcs is {}, but {} on {} needs {} VCs to be free of deadlock; give --vcs {} or more", config.vcs, routing,
+    refuse("‹vcs› is {}, but {} on {} needs {} VCs to be free of deadlock; give ‹vcs={}› or more", config.vcs, routing,
            network, needed, needed);
   }
   return config;

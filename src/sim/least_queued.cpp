@@ -11,7 +11,7 @@ MinimalDags::MinimalDags(const routing::Paths& paths)
   if (paths.topology().terminals().empty()) return;
   const Dag& one = toward(paths.topology().terminals().front().router);
   const double bytes = one.leaving.size() * sizeof(Dag::Arcs) + one.arcs.size() * sizeof(Dag::Arc);
-  require_memory(bytes * dags_.size(), "simulating min-adaptive", "use --routing min or duato, or a smaller network");
+  require_memory(bytes * dags_.size(), "simulating min-adaptive", "use ‹routing=min› or duato, or a smaller network");
 }
 
 const MinimalDags::Dag& MinimalDags::toward(RouterId destination) const {

@@ -112,10 +112,10 @@ std::vector<std::uint32_t> channel_latencies(const Topology& topology, const Sim
   std::vector<std::uint32_t> of_class(classes.size());
   std::uint32_t of_the_rest = 0;
   for (const auto& [name, cycles] : options.link_latencies) {
-    if (cycles == 0) refuse("--link-latency is 0; a link takes at least 1 cycle");
+    if (cycles == 0) refuse("‹link-latency› is 0; a link takes at least 1 cycle");
     const auto found = std::ranges::find(classes, lower_case(name));
     if (!name.empty() && found == classes.end())
-      refuse("--link-latency: {}", unknown_name("link class", name, classes));
+      refuse("‹link-latency›: {}", unknown_name("link class", name, classes));
     (name.empty() ? of_the_rest : of_class[found - classes.begin()]) = cycles;
   }
   std::vector<std::uint32_t> latencies;
@@ -123,7 +123,7 @@ std::vector<std::uint32_t> channel_latencies(const Topology& topology, const Sim
     const std::uint32_t chosen = of_class[channel.link_class] != 0 ? of_class[channel.link_class] : of_the_rest;
     latencies.push_back(chosen != 0 ? chosen : std::max(channel.latency, 1U));
     if (latencies.back() > most_link_latency) {
-      refuse("channel {} takes {} cycles, past the limit of {}; set --link-latency",
+      refuse("channel {} takes {} cycles, past the limit of {}; set ‹link-latency›",
              topology.channel_name(latencies.size() - 1), latencies.back(), most_link_latency);
     }
   }

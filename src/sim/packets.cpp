@@ -18,7 +18,7 @@ PacketId PacketPool::fresh() {
     const std::size_t more = capacity_ / 4 + 1024;
     if (more * stride_ > 16'000'000) {
       require_memory(2.0 * more * stride_, "room for more packets in flight",
-                     "lower --load, --buffer-flits or --vcs, or use a smaller network");
+                     "lower ‹load›, ‹buffer-flits› or ‹vcs›, or use a smaller network");
     }
     void* grown = capacity_ + more < no_packet ? std::realloc(bytes_.get(), (capacity_ + more) * stride_) : nullptr;
     if (grown == nullptr) throw std::bad_alloc();

@@ -11,14 +11,14 @@ bool is_quadrant_routing(Routing routing) { return routing == Routing::romm || r
 
 routing::Paths paths_to_simulate(const Topology& topology, const SimulationOptions& options) {
   if (options.routing == Routing::optimal) {
-    refuse("--routing optimal: it is a bound on every routing, which no router runs; simulate ugal or min-adaptive");
+    refuse("‹routing=optimal›: it is a bound on every routing, which no router runs; simulate ugal or min-adaptive");
   }
   if (options.routing == Routing::par && topology.parts().group_size == 0) {
-    refuse("--routing par: it needs a dragonfly, which {} is not; use ugal-l", topology.parts().name);
+    refuse("‹routing=par›: it needs a dragonfly, which {} is not; use ugal-l", topology.parts().name);
   }
   if (options.routing == Routing::duato && options.minimal != MinimalSet::automatic &&
       options.minimal != MinimalSet::shortest) {
-    refuse("--minimal: duato takes any shortest path; leave the option out");
+    refuse("‹minimal›: duato takes any shortest path; leave the option out");
   }
   // These find their own paths, and need only the lengths of the minimal ones.
   if (options.routing == Routing::duato || is_quadrant_routing(options.routing)) return {topology, Routing::min};
@@ -36,7 +36,7 @@ RouteRules::RouteRules(const Topology& topology, const SimulationOptions& option
                 routing_ == Routing::par) {
   if (is_quadrant_routing(routing_)) quadrants_.emplace(topology, routing_);
   if (routing_ == Routing::duato) duato_.emplace(topology);
-  if (duato_ && longest_fixed_route > 0) refuse("--routing duato: its VCs cannot carry fixed routes; use min");
+  if (duato_ && longest_fixed_route > 0) refuse("‹routing=duato›: its VCs cannot carry fixed routes; use min");
 
   if (!uses_classes_) {
     leg_classes_ = single_class();

@@ -16,7 +16,7 @@ std::vector<Simulation> simulate_loads(const Topology& topology, const Demand& d
                                        const SimulationOptions& options, const RunControl& control) {
   for (const double load : loads) {
     if (!(load > 0 && load <= sim::most_load))
-      refuse("--load is {:g}; give a load above 0 and up to {:g}", load, sim::most_load);
+      refuse("‹load› is {:g}; give a load above 0 and up to {:g}", load, sim::most_load);
   }
   const Deadline deadline(control);
   std::vector<Simulation> results(loads.size());

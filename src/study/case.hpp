@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/settings.hpp"
-#include "report/report.hpp"
+#include "loadline/report.hpp"
 
 namespace loadline::study {
 

@@ -100,7 +100,7 @@ Shard parse_shard(std::string_view text) {
   const std::int64_t index = parse_integer(parts.front()).value_or(-1);
   const std::int64_t count = parse_integer(parts.back()).value_or(-1);
   if (parts.size() != 2 || index < 0 || index > count || count < 1 || count > std::int64_t{most_cases}) {
-    refuse("--shard is '{}'; give i/n, with i from 1 to n (or from 0 to n-1) and n up to {}", text, most_cases);
+    refuse("‹shard› is '{}'; give i/n, with i from 1 to n (or from 0 to n-1) and n up to {}", text, most_cases);
   }
   return {static_cast<std::uint32_t>(index % count), static_cast<std::uint32_t>(count)};
 }

@@ -148,7 +148,7 @@ class BundleProgram final : public FlowProgram {
     slots_ = kernel_->slots();
     slots_per_bundle_ = bundling_.valiant == Grain::all_in_one ? slots_ : 1;
     const double bytes_per_slot = slots_per_bundle_ == 1 ? 100 : 24;
-    require_memory(bytes_per_slot * slots_ * groups(), "the LP", "use --model 5, fewer flows or a smaller network");
+    require_memory(bytes_per_slot * slots_ * groups(), "the LP", "use ‹model=5›, fewer flows or a smaller network");
     by_slot_.resize(slots_ * groups());
     amounts_by_slot_.resize(by_slot_.size());
   }

@@ -104,7 +104,7 @@ DrawProgram draw_program(const routing::Paths& paths, std::vector<Flow> flows, s
   const bool sampled = !can_list_all_pairs(legs, flows);
   const std::uint32_t quota = sample_quota(flows.size());
   const double bytes_per_pair = 200 + 24.0 * paths.minimal().longest();
-  if (sampled) require_memory(bytes_per_pair * quota * flows.size(), "the sample of --model draw", "use --model 3");
+  if (sampled) require_memory(bytes_per_pair * quota * flows.size(), "the sample of ‹model=draw›", "use ‹model=3›");
 
   constexpr std::size_t piece = 64;
   std::vector<Pairs> parts(flows.size() / piece + 1);

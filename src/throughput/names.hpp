@@ -18,7 +18,7 @@ inline constexpr Choice<Model> model_choices[] = {
 inline constexpr Choice<Solver> solver_choices[] = {
     {"auto", Solver::automatic, "by the size and symmetry of the LP"},
     {"clp", Solver::clp, "the simplex method"},
-    {"first-order", Solver::first_order, "the matrix-free method, finished by CLP at --gap 0"},
+    {"first-order", Solver::first_order, "the matrix-free method, finished by CLP at ‹gap=0›"},
 };
 
 inline constexpr Choice<Limit> limit_choices[] = {

@@ -90,7 +90,7 @@ class TreeSearch final : public PathSearch {
       reversed_.emplace(paths.topology());
       measure_minimal_paths();
     } else if (bundling.valiant == Bundling::Grain::each_path) {
-      require_memory(32.0 * routers_ * routers_, "model 0's table of router pairs", "use --model 3");
+      require_memory(32.0 * routers_ * routers_, "model 0's table of router pairs", "use ‹model=3›");
       trees_.resize(routers_);
     }
   }

@@ -72,7 +72,7 @@ double peak_use(const Topology& topology, std::span<const double> loads) {
 
 std::vector<Flow> list_flows(const traffic::RouterTraffic& traffic) {
   require_memory(200.0 * static_cast<double>(traffic.flow_bound()), "listing the flows",
-                 "use --routing min or valiant, sparser traffic or a smaller network");
+                 "use ‹routing=min› or valiant, sparser traffic or a smaller network");
   return traffic.flows();
 }
 

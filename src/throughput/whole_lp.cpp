@@ -125,7 +125,7 @@ bool write_arc_form(std::ostream& out, const Topology& topology, std::span<const
 
 std::vector<BundleShare> list_bundles(const Topology& topology, const Flow& flow, const ThroughputOptions& options) {
   if (options.routing == Routing::optimal)
-    refuse("routing optimal allows every path, too many to list; use --routing ugal");
+    refuse("routing optimal allows every path, too many to list; use ‹routing=ugal›");
   const routing::Paths paths(topology, options.routing, options.minimal);
   const auto program = program_of_bundles(paths, {flow}, options);
   std::vector<BundleShare> found;

@@ -123,7 +123,7 @@ void require_connected(const Topology& topology, const Demand& demand) {
   };
   refuse(
       "{} is not connected to {}. Cut off: {}; to go on without them, add cut-off=drop to the traffic, as in "
-      "--traffic uniform:cut-off=drop",
+      "‹traffic=uniform:cut-off=drop›",
       named(severance.lost[0].first_source), named(severance.lost[0].first_destination),
       loss_text(demand, severance.lost));
 }

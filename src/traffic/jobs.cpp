@@ -26,7 +26,7 @@ void add_between(Job& job, std::span<const TerminalId> sources, std::span<const 
   }
   const std::size_t needed = job.rates.size() + sources.size() * destinations.size();
   if (needed > job.rates.capacity()) {
-    require_memory(4.0 * needed * sizeof(Rate), "listing the placed job pair by pair", "try --placement linear");
+    require_memory(4.0 * needed * sizeof(Rate), "listing the placed job pair by pair", "try ‹placement=linear›");
   }
   for (const TerminalId source : sources) {
     for (const TerminalId destination : destinations) job.rates.push_back({source, destination, rate});
@@ -39,7 +39,7 @@ std::vector<std::uint32_t> seats_for(Job& job, std::uint32_t room, Seat seat, co
   const std::string_view seats = seat == Seat::terminal ? "terminals" : "routers with terminals";
   if (job.ranks < room && options.placement.empty()) {
     refuse(
-        "the traffic has {} ranks, but the network has {} {}; say where they run with --placement linear, random or "
+        "the traffic has {} ranks, but the network has {} {}; say where they run with ‹placement=linear›, random or "
         "FILE",
         job.ranks, room, seats);
   }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/command.hpp"
+#include "cli/front.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "support/support.hpp"
@@ -63,7 +63,7 @@ TEST_CASE("every command in the manual runs") {
     check_lines(lines);
     count += lines.size();
   }
-  CHECK(count >= cli::all_commands().size());
+  CHECK(count >= commands::all().size());
 }
 
 TEST_CASE("every link between the manual's files leads somewhere") {
@@ -81,13 +81,13 @@ TEST_CASE("every command has its examples in --help, and they run") {
   const std::string overview = run("--help").out;
   const std::string manual = read_file("docs/commands.md");
   std::vector<std::string> lines;
-  for (const cli::Command& command : cli::all_commands()) {
+  for (const cli::Command& command : commands::all()) {
     CAPTURE(command.name);
     CHECK(contains(overview, command.summary));
     CHECK(contains(manual, "`" + command.name));
-    CHECK_FALSE(command.examples.empty());
+    CHECK_FALSE(cli::examples_of(command).empty());
     const std::string help = run(command.name + " --help").out;
-    for (const std::string& example : command.examples) {
+    for (const std::string& example : cli::examples_of(command)) {
       CHECK(contains(help, example));
       if (example.starts_with("loadline ")) lines.push_back(example);
     }

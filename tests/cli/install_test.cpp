@@ -1,7 +1,7 @@
 // An installed copy, used from another folder as a newcomer would.
 #include <fmt/core.h>
 
-#include "cli/command.hpp"
+#include "cli/front.hpp"
 #include "core/files.hpp"
 #include "support/support.hpp"
 
@@ -36,10 +36,13 @@ TEST_CASE("a program outside the tree builds through pkg-config and gets a throu
   const Ran ran = beside_installed(R"(export PKG_CONFIG_PATH=$(find "$PWD" -name pkgconfig)
       flags=$(pkg-config --define-variable=prefix="$PWD" --cflags --libs loadline)
       ${CXX:-c++} -std=c++20 "$source/tests/cli/outside/main.cpp" $flags -o ring
-      ./ring)");
-  // Three hops one way or five the other: 1/3 by the short way, and 1/3 + 1/5 by both.
-  CHECK_MESSAGE(ran.out == "0.333333\n0.533333\n", ran.err);
+      ${CXX:-c++} -std=c++20 "$source/tests/cli/outside/commands.cpp" $flags -o commands
+      ./ring && ./commands)");
+  // Three hops one way or five the other: 1/3 by the short way, and 1/3 + 1/5 by both. On 9 routers, 4 flows share a
+  // link.
+  CHECK_MESSAGE(ran.out == "0.333333\n0.533333\n0.25 min\n<!DOCTYPE html>\n", ran.err);
   CHECK(contains(read_file("docs/library.md"), read_file("tests/cli/outside/main.cpp")));
+  CHECK(contains(read_file("docs/library.md"), read_file("tests/cli/outside/commands.cpp")));
 }
 
 TEST_CASE("the same program configures with Loadline as its Meson subproject") {
@@ -62,7 +65,7 @@ TEST_CASE("the public headers need only each other, the standard library and Boo
 TEST_CASE("the manual page has every command and option, and groff has no complaint") {
   const Ran page = beside_installed("groff -man -ww -Tascii -P-cbou -rLL=200n share/man/man1/loadline.1");
   CHECK(page.err == "");
-  for (const cli::Command& command : cli::all_commands()) {
+  for (const cli::Command& command : commands::all()) {
     CHECK(contains(page.out, "loadline " + command.name));
     for (const Parameter& option : command.options) CHECK_MESSAGE(contains(page.out, "--" + option.name), option.name);
   }

@@ -1,7 +1,7 @@
 // Scripts rely on the names in promises.txt. Names may be added there, and never taken away.
 #include <algorithm>
 
-#include "cli/command.hpp"
+#include "cli/front.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "support/support.hpp"
@@ -41,7 +41,7 @@ TEST_CASE("every command keeps its promised flags") {
       CHECK_MESSAGE(contains(help, "\n  " + flag + " "), promise.subject, " has lost ", flag);
     }
   }
-  for (const cli::Command& command : cli::all_commands()) {
+  for (const cli::Command& command : commands::all()) {
     CHECK_MESSAGE(std::ranges::count(promised, command.name, &Promise::subject) == 1, "promise ", command.name);
   }
 }

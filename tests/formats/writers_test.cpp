@@ -136,7 +136,7 @@ TEST_CASE("written traffic reads back as the same matrix") {
     const std::vector<double> rates = dense_rates(demand);
     for (const std::string& path : {scratch.path("out.csv"), scratch.path("out.mtx")}) {
       INFO(pattern, " as ", path);
-      traffic::write_traffic(demand, path);
+      write_file(path, [&](std::ostream& out) { traffic::print_traffic(demand, out, traffic::traffic_format(path)); });
       CHECK(std::ranges::equal(dense_rates(make_traffic(network, path)), rates,
                                [](double one, double other) { return std::abs(one - other) < 1e-14; }));
     }

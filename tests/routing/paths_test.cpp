@@ -244,7 +244,7 @@ TEST_CASE("paths that a network does not have are refused") {
   const auto set_refusal = [](const Topology& topology, MinimalSet set) {
     return refusal([&] { routing::Paths(topology, Routing::min, set); });
   };
-  CHECK(contains(set_refusal(make_topology("slimfly:q=3"), MinimalSet::dor), "--minimal shortest"));
+  CHECK(contains(set_refusal(make_topology("slimfly:q=3"), MinimalSet::dor), "‹minimal=shortest›"));
   CHECK(contains(set_refusal(make_topology("torus:4"), MinimalSet::hierarchical), "no dragonfly"));
   TopologyParts rewired = make_topology("torus:5").parts();
   rewired.channels[0].to = 2;

@@ -261,7 +261,7 @@ TEST_CASE("a preset raises its VCs and says so, and too few are refused with the
   REQUIRE(run.notes.size() == 1);
   CHECK(contains(run.notes[0], "raised to 5"));
   options.vcs = 4;
-  CHECK(contains(refusal([&] { router_config(dragonfly, options); }), "--vcs 5"));
+  CHECK(contains(refusal([&] { router_config(dragonfly, options); }), "‹vcs=5›"));
 }
 
 }  // namespace loadline::test

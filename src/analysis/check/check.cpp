@@ -101,7 +101,7 @@ class Diagnosis {
     options_.solve.model = Model::draw;
     options_.solve.fewest_hops = false;
     const Throughput drawn = solve_throughput(topology_, demand_, options_.solve, deadline_.remaining());
-    if (!drawn.stopped) record(Suspect::bundles, "--model draw", drawn.throughput, saturation_);
+    if (!drawn.stopped) record(Suspect::bundles, "‹model=draw›", drawn.throughput, saturation_);
   }
 
   std::uint32_t longest_link() const {

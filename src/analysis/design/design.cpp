@@ -71,7 +71,7 @@ class Designer {
       design_.warnings.emplace_back("No folded Clos of up to four levels has that many terminals at this radix.");
     }
     if (design_.finalists.empty() && !design_.stopped) {
-      design_.warnings.emplace_back("No configuration came through; raise --radix, or lower --min-throughput.");
+      design_.warnings.emplace_back("No configuration came through; raise ‹radix›, or lower ‹min-throughput›.");
     }
     return std::move(design_);
   }
@@ -89,11 +89,11 @@ class Designer {
       }
     }
     for (const std::string& name : options_.families) {
-      if (std::ranges::count(names, name) == 0) refuse("--families: {}", unknown_name("family", name, names));
+      if (std::ranges::count(names, name) == 0) refuse("‹families›: {}", unknown_name("family", name, names));
     }
     auto& all = design_.configurations;
     if (all.empty()) {
-      refuse("design: no family has {} terminals on routers of {} ports; raise --radix", options_.budget.terminals,
+      refuse("design: no family has {} terminals on routers of {} ports; raise ‹radix›", options_.budget.terminals,
              options_.budget.radix);
     }
     parallel_for(all.size(), [&](std::size_t index) { measure(all[index]); });

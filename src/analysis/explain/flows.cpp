@@ -10,12 +10,12 @@ namespace loadline::analysis {
 
 Flow named_flow(const Topology& topology, const std::string& text) {
   const auto names = split(text, ',');
-  if (names.size() != 2) refuse("--flow: '{}' is not two routers; write SOURCE,DESTINATION, such as 0,5", text);
+  if (names.size() != 2) refuse("‹flow›: '{}' is not two routers; write SOURCE,DESTINATION, such as 0,5", text);
   const auto router_called = [&](std::string_view name) {
     for (RouterId router = 0; router < topology.routers(); ++router) {
       if (topology.router_name(router) == name) return router;
     }
-    refuse("--flow: no router is called '{}'; the routers run from '{}' to '{}'", name, topology.router_name(0),
+    refuse("‹flow›: no router is called '{}'; the routers run from '{}' to '{}'", name, topology.router_name(0),
            topology.router_name(topology.routers() - 1));
   };
   return {router_called(trimmed(names[0])), router_called(trimmed(names[1]))};
@@ -31,7 +31,7 @@ std::size_t chosen_flow(const Topology& topology, const Throughput& result, cons
     const auto same_source = std::ranges::find(flows, named->source, &Flow::source);
     const Flow& example = same_source == flows.end() ? flows[0] : *same_source;
     refuse(
-        "--flow: no traffic crosses the network from router {} to router {}; name a pair that has some, such as {},{}",
+        "‹flow›: no traffic crosses the network from router {} to router {}; name a pair that has some, such as {},{}",
         topology.router_name(named->source), topology.router_name(named->destination),
         topology.router_name(example.source), topology.router_name(example.destination));
   }

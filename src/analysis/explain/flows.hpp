@@ -8,7 +8,7 @@
 // Choosing one flow to look at.
 namespace loadline::analysis {
 
-/// Reads the value of --flow, "A,B". Throws InputError unless it names two routers.
+/// Reads the value of ‹flow›, "A,B". Throws InputError unless it names two routers.
 Flow named_flow(const Topology& topology, const std::string& text);
 
 /// A position in `result.splits->flows()`: the named flow's, or else that of one of those that put the most on the

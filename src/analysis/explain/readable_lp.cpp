@@ -47,11 +47,11 @@ std::string readable_lp(const Workload& workload, const ThroughputOptions& optio
   const Topology& topology = workload.topology;
   if (options.routing == Routing::optimal || (options.routing == Routing::ugal && options.model == Model::draw)) {
     refuse(
-        "--show lp: routing optimal and model draw have too many variables to read; use ugal with a model from 0 to 5");
+        "‹show=lp›: routing optimal and model draw have too many variables to read; use ugal with a model from 0 to 5");
   }
   const auto require_few = [&](std::uint64_t variables) {
     if (variables <= most_variables) return;
-    refuse("--show lp: the LP has over {} variables; use a smaller network, or `loadline throughput --write-lp`",
+    refuse("‹show=lp›: the LP has over {} variables; use a smaller network, or `throughput` with ‹write-lp›",
            most_variables);
   };
   const traffic::RouterTraffic traffic(topology, workload.demand);

@@ -11,7 +11,7 @@
 namespace loadline::analysis {
 namespace {
 
-constexpr std::string_view smaller_search = "use a smaller network, or --traffic adversarial";
+constexpr std::string_view smaller_search = "use a smaller network, or ‹traffic=adversarial›";
 
 /// How often a flit between two hosts is expected to cross one channel.
 struct PairCrossing {

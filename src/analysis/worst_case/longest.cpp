@@ -16,7 +16,7 @@ constexpr std::uint16_t not_reached = 0xffff;
 /// The hops between every two hosts, row by row.
 std::vector<std::uint16_t> hops_between(const Topology& topology, const Hosts& hosts, const Deadline& deadline) {
   const std::size_t size = hosts.size();
-  require_memory(2.0 * size * size, "the longest matching", "use a smaller network, or --traffic adversarial");
+  require_memory(2.0 * size * size, "the longest matching", "use a smaller network, or ‹traffic=adversarial›");
   std::vector<RouterId> heads;
   for (const Channel& channel : topology.channels()) heads.push_back(channel.to);
   std::vector<std::uint16_t> table(size * size);

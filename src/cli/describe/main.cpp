@@ -4,7 +4,7 @@
 #include <iostream>
 #include <map>
 
-#include "cli/command.hpp"
+#include "cli/front.hpp"
 #include "core/text.hpp"
 #include "routing/names.hpp"
 #include "throughput/names.hpp"
@@ -30,8 +30,7 @@ void write_entry(std::string_view term, std::string_view meaning) {
 
 void write_parameters(const std::vector<Parameter>& parameters, bool are_options) {
   for (const Parameter& one : parameters) {
-    write_entry(are_options ? "--" + one.name + " " + one.value_name : one.value_name,
-                one.help + (one.fallback.empty() ? "" : " (default: " + one.fallback + ")"));
+    write_entry(are_options ? "--" + one.name + " " + one.value_name : one.value_name, help_of(one));
   }
 }
 
@@ -50,13 +49,13 @@ loadline \- find the load at which an interconnection network saturates
                            version());
   write_parameters(common_parameters(), true);
   std::cout << ".SH COMMANDS\n";
-  for (const Command& command : all_commands()) {
+  for (const Command& command : commands::all()) {
     std::string usage = "loadline " + command.name;
     for (const Parameter& operand : command.operands) usage += " " + operand.value_name;
     std::cout << ".SS " << roff(usage) << '\n' << roff(command.summary) << ".\n";
     write_parameters(command.operands, false);
     write_parameters(command.options, true);
-    for (const std::string& example : command.examples) std::cout << ".PP\n" << roff("$ " + example) << '\n';
+    for (const std::string& example : examples_of(command)) std::cout << ".PP\n" << roff("$ " + example) << '\n';
   }
   std::cout << ".SH TOPOLOGIES\n";
   for (const topology::Family& family : topology::families()) write_entry(family.examples.front(), family.summary);
@@ -85,14 +84,14 @@ void write_completion() {
   const std::string topologies = spec_words(topology::families(), topology::topology_presets());
   std::map<std::string, std::string> followers;  // The words that may follow "", or the first word of a command.
   std::string commands;
-  for (const Command& command : all_commands()) {
+  for (const Command& command : commands::all()) {
     const auto words = split(command.name, ' ');
     followers[""] += fmt::format("{} ", words[0]);
     if (words.size() > 1) followers[std::string(words[0])] += fmt::format("{} ", words[1]);
     std::string switches = "--help";
     std::string valued;
     for (const Parameter& one : command.options + common_parameters()) {
-      (one.value_name.empty() ? switches : valued) += " --" + one.name;
+      (one.is_switch() ? switches : valued) += " --" + one.name;
     }
     const bool takes_topology = !command.operands.empty() && command.operands[0].value_name.starts_with("TOPOLOGY");
     commands += fmt::format("    '{} '*) switches='{}' valued='{}' words='{}' ;;\n", command.name, switches, valued,

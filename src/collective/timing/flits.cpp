@@ -20,7 +20,7 @@ struct FlitClock {
     const double router_cycles = std::ceil(3 / router.speedup);
     const double hop_cycles = std::round(job.costs.hop_latency / cycle);
     if (hop_cycles > most_hop_cycles) {
-      refuse("--simulate: a hop lasts {:.0f} flit times, past the limit of {}; raise --flit-bytes", hop_cycles,
+      refuse("‹simulate›: a hop lasts {:.0f} flit times, past the limit of {}; raise ‹flit-bytes›", hop_cycles,
              most_hop_cycles);
     }
     const auto link_cycles = static_cast<std::uint32_t>(std::max(1.0, hop_cycles - router_cycles));
@@ -70,7 +70,7 @@ class FlitReplay final : public Transport {
         --in_flight_;
         arrivals_.push({(network_.now() + clock_.last_hop_wait) * clock_.cycle, *id});
       } else if (network_.deadlocked()) {
-        refuse("--simulate: the network deadlocked in cycle {}; give the routing its VC classes", network_.now());
+        refuse("‹simulate›: the network deadlocked in cycle {}; give the routing its VC classes", network_.now());
       } else if (target == last) {
         return next == next_time(arrivals_) ? std::optional(take_next(arrivals_)) : std::nullopt;
       }
@@ -97,7 +97,7 @@ Replay replay_flits(const Job& job, const Schedule& schedule, std::uint64_t mess
   const auto add_note = [&](const std::string& note) {
     if (std::ranges::count(notes, note) == 0) notes.push_back(note);
   };
-  if (clock.is_slow) add_note("A hop of the flit-level core lasts longer than the hop latency; lower --flit-bytes.");
+  if (clock.is_slow) add_note("A hop of the flit-level core lasts longer than the hop latency; lower ‹flit-bytes›.");
   for (const std::string& note : replay.network().notes()) add_note(note);
   const std::optional<double> seconds = run_ranks(job, schedule, messages, replay, deadline);
   return {seconds, replay.network().flit_hops()};

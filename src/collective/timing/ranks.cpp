@@ -106,7 +106,7 @@ class Ranks {
 std::optional<double> run_ranks(const Job& job, const Schedule& schedule, std::uint64_t messages, Transport& transport,
                                 const Deadline& deadline) {
   constexpr std::uint64_t most_messages = 1 << 30;
-  const char* advice = "use --method lockstep, without --simulate";
+  const char* advice = "use ‹method=lockstep›, without ‹simulate›";
   if (messages > most_messages) {
     refuse("following each of {} messages is past the limit of {}; {}", messages, most_messages, advice);
   }

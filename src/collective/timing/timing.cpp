@@ -36,9 +36,9 @@ class Timer {
     // The LP's routing stands in for one that only the simulator has, but only where that one applies.
     if (routes_.routing() != options.routing.routing) router_config(job.topology, {.routing = options.routing.routing});
     if (options.method != Method::packets) return;
-    if (!routes_packets()) refuse("--method packets: it follows only the routings min, valiant and ugal; use flows");
+    if (!routes_packets()) refuse("‹method=packets›: it follows only the routings min, valiant and ugal; use flows");
     if (!routes_.can_keep(job.terminals.size())) {
-      refuse("--method packets: {} ranks on {} are past its limit; use flows or events", job.terminals.size(),
+      refuse("‹method=packets›: {} ranks on {} are past its limit; use flows or events", job.terminals.size(),
              job.topology.parts().name);
     }
   }

@@ -1,15 +1,8 @@
 #include "report/charts/page.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
-#include <filesystem>
 #include <ostream>
-
-#include "core/error.hpp"
-#include "core/files.hpp"
 
 namespace loadline::charts {
 namespace {
@@ -93,6 +86,8 @@ for (const button of document.querySelectorAll("figcaption button")) button.oncl
 </html>
 )html";
 
+std::size_t rows_shown(const Table& table) { return std::min(table.rows.size(), table.rows_shown); }
+
 void write_page_cell(std::ostream& out, const Cell& cell) {
   out << "<td";
   if (const auto* whole = std::get_if<std::int64_t>(&cell.value)) out << " data-number=\"" << *whole << '"';
@@ -108,7 +103,7 @@ void write_page_table(std::ostream& out, const Table& table) {
     if (!column.heading.empty()) out << "<th><button>" << escaped(column.heading) << "</button></th>";
   }
   out << "</tr></thead><tbody>\n";
-  for (const auto& row : std::span(table.rows).first(std::min(table.rows.size(), most_rows_on_page))) {
+  for (const auto& row : std::span(table.rows).first(std::min(rows_shown(table), most_rows_on_page))) {
     out << "<tr>";
     for (std::size_t column = 0; column < row.size(); ++column) {
       if (!table.columns[column].heading.empty()) write_page_cell(out, row[column]);
@@ -116,7 +111,7 @@ void write_page_table(std::ostream& out, const Table& table) {
     out << "</tr>\n";
   }
   out << "</tbody></table></div>\n";
-  if (table.rows.size() > most_rows_on_page) {
+  if (rows_shown(table) > most_rows_on_page) {
     out << fmt::format("<p>These are the first {} of {} rows.</p>\n", most_rows_on_page, table.rows.size());
   }
   out << "</section>\n";
@@ -126,7 +121,7 @@ void write_page_tables(std::ostream& out, const Report& report, std::size_t leas
   for (const auto& item : report.items()) {
     const auto* table = std::get_if<Table>(&item);
     if (table == nullptr || table->title.empty()) continue;
-    if (table->rows.size() >= least_rows && table->rows.size() <= most_rows) write_page_table(out, *table);
+    if (rows_shown(*table) >= least_rows && rows_shown(*table) <= most_rows) write_page_table(out, *table);
   }
 }
 
@@ -135,14 +130,12 @@ void write_page_summary(std::ostream& out, const Report& report) {
   for (const auto& item : report.items()) {
     const auto* field = std::get_if<Field>(&item);
     if (field == nullptr || field->label.empty()) continue;
-    const bool has_unit = !field->unit.empty() && !std::holds_alternative<std::monostate>(field->value.value);
+    const bool has_unit = !field->unit.empty() && !field->value.is_none();
     out << "<dt>" << escaped(field->label) << "</dt><dd>"
         << escaped(cell_text(field->value) + (has_unit ? " " + field->unit : "")) << "</dd>\n";
   }
   out << "</dl>\n";
-  for (const auto& item : report.items()) {
-    if (const auto* note = std::get_if<std::string>(&item)) out << "<p>" << escaped(*note) << "</p>\n";
-  }
+  for (const std::string& note : report.notes()) out << "<p>" << escaped(note) << "</p>\n";
 }
 
 }  // namespace
@@ -158,24 +151,6 @@ void write_page(std::ostream& out, const std::string& title, const Report& repor
   }
   write_page_tables(out, report, most_rows_above_figures + 1, SIZE_MAX);
   out << page_script;
-}
-
-Parameter report_parameter() {
-  return {"report", "F.html", "also write the result, with its plots, as a web page that works offline"};
-}
-
-void require_page_folder(const Settings& settings, std::string_view key) {
-  if (!settings.given(key)) return;
-  const std::filesystem::path page = settings.text(key);
-  const auto writable = [](const std::filesystem::path& path) { return access(path.c_str(), W_OK) == 0; };
-  if (writable(page) || writable(page.parent_path() / ".")) return;
-  refuse("{}: cannot be written ({}); name a file in a writable folder", page.string(), std::strerror(errno));
-}
-
-void write_requested_page(const Settings& settings, const std::string& title, const Report& report,
-                          std::span<const Figure> figures) {
-  if (!settings.given("report")) return;
-  write_file(settings.text("report"), [&](std::ostream& out) { write_page(out, title, report, figures); });
 }
 
 }  // namespace loadline::charts

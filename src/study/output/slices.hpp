@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "loadline/report.hpp"
 #include "report/charts/charts.hpp"
-#include "report/report.hpp"
 
 namespace loadline::study {
 

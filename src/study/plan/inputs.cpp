@@ -57,7 +57,7 @@ Settings settings_of(const Case& subject, const std::string& folder, const TextM
   std::string failures;
   for (const auto& [key, value] : subject.chosen()) {
     if (is_failure_key(key)) failures += fmt::format(",{}={}", key, value);
-    settings.set(key, locate(key, value, folder).spec, places.contains(key) ? places.at(key) : "");
+    settings.set(key, locate(key, value, folder).spec, places.contains(key) ? places.at(key) : key);
   }
   settings.set("topology", settings.text("topology") + failures);
   return settings;

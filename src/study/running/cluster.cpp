@@ -30,7 +30,7 @@ class MpiCluster final : public Cluster {
   MpiCluster() {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
-    if (provided < MPI_THREAD_SERIALIZED) refuse("mpirun: this Open MPI does not allow threads; use --shard instead");
+    if (provided < MPI_THREAD_SERIALIZED) refuse("mpirun: this Open MPI does not allow threads; use ‹shard› instead");
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &present_);
   }
@@ -103,7 +103,7 @@ std::unique_ptr<Cluster> Cluster::join() {
 #ifdef LOADLINE_WITH_MPI
   return std::make_unique<MpiCluster>();
 #else
-  refuse("mpirun: this Loadline was built without MPI; build it with -Dmpi=enabled, or use --shard");
+  refuse("mpirun: this Loadline was built without MPI; build it with -Dmpi=enabled, or use ‹shard›");
 #endif
 }
 

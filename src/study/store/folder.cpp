@@ -87,7 +87,7 @@ void Folder::require_usable(const std::string& path) {
 }
 
 Folder Folder::create(const std::string& path) {
-  if (path.empty()) refuse("--out is empty; name a folder");
+  if (path.empty()) refuse("‹out› is empty; name a folder");
   require_usable(path);
   Folder folder(path);
   std::error_code error;
@@ -103,7 +103,7 @@ bool Folder::holds_study(const std::string& path) {
 
 Folder Folder::open(const std::string& path) {
   if (!holds_study(path)) {
-    refuse("{}: no study is stored there; give the folder that `loadline study --out` wrote", path);
+    refuse("{}: no study is stored there; give the folder that was the ‹out› of `study`", path);
   }
   return Folder(path);
 }
@@ -151,7 +151,7 @@ Descriptor Folder::lock(const std::string& name, int mode) const {
   if (file.number() < 0) refuse("{}: cannot be written ({}); check its permissions", path_, std::strerror(errno));
   // Some cluster file systems have no locks. Work may then be done twice, but no result is harmed.
   if (flock(file.number(), mode) != 0 && errno == EWOULDBLOCK) {
-    refuse("{}: another run is working there; wait for it to end, or give each run its own --shard", path_);
+    refuse("{}: another run is working there; wait for it to end, or give each run its own ‹shard›", path_);
   }
   return file;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,5 +24,8 @@ std::vector<std::string> written_topology_formats();
 /// what the format loses. Throws InputError if the format is unknown or the file cannot be written.
 std::vector<std::string> write_topology(const Topology& topology, const std::string& path,
                                         std::string_view format = {});
+/// The same on a stream; `path` only gives the extension.
+std::vector<std::string> print_topology(const Topology& topology, std::ostream& out, const std::string& path,
+                                        std::string_view format);
 
 }  // namespace loadline::topology

@@ -325,7 +325,7 @@ const Writer& writer_for(const std::string& path, std::string_view format) {
     if (format.empty() ? by_extension : writer.name == lower_case(format)) return writer;
   }
   if (!format.empty()) refuse("{}: {}", path, unknown_name("format", format, written_topology_formats()));
-  refuse("{}: its extension names no format; end it in .edges, .graphml, .dot or .anynet, or give --format", path);
+  refuse("{}: its extension names no format; end it in .edges, .graphml, .dot or .anynet, or give ‹format›", path);
 }
 
 }  // namespace
@@ -337,9 +337,16 @@ std::vector<std::string> written_topology_formats() {
 }
 
 std::vector<std::string> write_topology(const Topology& topology, const std::string& path, std::string_view format) {
+  std::vector<std::string> losses;
+  write_file(path, [&](std::ostream& out) { losses = print_topology(topology, out, path, format); });
+  return losses;
+}
+
+std::vector<std::string> print_topology(const Topology& topology, std::ostream& out, const std::string& path,
+                                        std::string_view format) {
   const Writer& writer = writer_for(path, format);
   Export network(topology, writer.allows);
-  write_file(path, [&](std::ostream& out) { writer.write(network, out); });
+  writer.write(network, out);
   for (std::string& loss : network.losses) loss = fmt::format("{} loses {}.", writer.title, loss);
   if (!network.losses.empty() && writer.name != "graphml" && !topology.parts().intact) {
     network.losses.emplace_back("GraphML keeps everything.");

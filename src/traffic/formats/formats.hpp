@@ -15,7 +15,7 @@ struct TrafficMatrix {
   enum class Level { terminal, router };
   Level level = Level::terminal;
   /// Whether the ids are already the network's own terminal or router ids, so that nothing is left to place.
-  /// Otherwise they are the ranks 0 .. size - 1 of a job, which needs `--placement` unless it fills the network.
+  /// Otherwise they are the ranks 0 .. size - 1 of a job, which needs `‹placement›` unless it fills the network.
   bool placed = false;
   /// The side of a dense or Matrix Market matrix; for a table, its highest id plus one.
   std::uint32_t size = 0;
@@ -35,15 +35,13 @@ std::vector<std::string> traffic_files(const std::string& path);
 /// network and it is placed. Throws InputError, naming the file and the line, if it is wrong or ambiguous.
 TrafficMatrix read_traffic(const Settings& settings, const Topology& topology, bool gave_placement);
 
-/// The formats that `write_traffic` knows.
+/// The formats that `print_traffic` knows.
 std::vector<std::string> written_traffic_formats();
 
-/// Writes every pair's rate, by terminal number, to `path`, whole or not at all, in `format` or else the one that its
-/// extension names. Throws InputError if the format is unknown, or the file cannot be written or could not be read back
-/// for its size.
-void write_traffic(const Demand& demand, const std::string& path, std::string_view format = {});
+/// `format`, or if that is empty the one that the extension of `path` names. Throws InputError if it is unknown.
+std::string traffic_format(const std::string& path, std::string_view format = {});
 
-/// The same text on a stream; `format` is one of `written_traffic_formats`.
+/// Writes every pair's rate, by terminal number. Throws InputError if it could not be read back for its size.
 void print_traffic(const Demand& demand, std::ostream& out, std::string_view format = "csv");
 
 }  // namespace loadline::traffic

@@ -3,7 +3,6 @@
 
 #include "core/deadline.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "traffic/formats/formats.hpp"
 
@@ -63,7 +62,7 @@ std::vector<std::string> written_traffic_formats() { return {"csv", "mtx"}; }
 
 void print_traffic(const Demand& demand, std::ostream& out, std::string_view format) {
   require_writable(demand);
-  if (checked_format(format, "--format") == "csv") {
+  if (checked_format(format, "‹format›") == "csv") {
     out << "src,dst,rate\n";
     for_each_pair(demand, out, [&](const Rate& pair) {
       out << fmt::format("{},{},{}\n", pair.source, pair.destination, pair.rate);
@@ -78,15 +77,14 @@ void print_traffic(const Demand& demand, std::ostream& out, std::string_view for
   });
 }
 
-void write_traffic(const Demand& demand, const std::string& path, std::string_view format) {
+std::string traffic_format(const std::string& path, std::string_view format) {
   const std::string name = lower_case(path.substr(path.rfind('/') + 1));
   const std::string extension = name.find('.') == name.npos ? "csv" : name.substr(name.rfind('.') + 1);
-  const std::string chosen = checked_format(!format.empty()      ? format
-                                            : extension == "mm"  ? "mtx"
-                                            : extension == "txt" ? "csv"
-                                                                 : std::string_view(extension),
-                                            path);
-  write_file(path, [&](std::ostream& out) { print_traffic(demand, out, chosen); });
+  return checked_format(!format.empty()      ? format
+                        : extension == "mm"  ? "mtx"
+                        : extension == "txt" ? "csv"
+                                             : std::string_view(extension),
+                        path);
 }
 
 }  // namespace loadline::traffic

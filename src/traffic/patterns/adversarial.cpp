@@ -127,7 +127,7 @@ Job adversarial_job(const PatternInput& input) {
 }
 
 Job worst_case_job(const PatternInput& /*input*/) {
-  refuse("worst-case: it needs a routing; give it alone as the traffic of a command that takes --routing");
+  refuse("worst-case: it needs a routing; give it alone as the traffic of a command that takes ‹routing›");
 }
 
 }  // namespace

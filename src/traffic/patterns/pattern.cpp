@@ -20,7 +20,7 @@ const std::vector<Pattern>& patterns() {
   return all;
 }
 
-Parameter ranks_parameter() { return {"ranks", "N", "run on only this many terminals, which --placement chooses"}; }
+Parameter ranks_parameter() { return {"ranks", "N", "run on only this many terminals, which ‹placement› chooses"}; }
 
 Job one_partner_each(std::uint32_t ranks, const std::function<TerminalId(TerminalId)>& partner) {
   Job job{ranks, std::vector<Rate>(ranks)};

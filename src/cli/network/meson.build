@@ -1,1 +1,0 @@
-sources += files('commands.cpp', 'list.cpp', 'topology.cpp', 'traffic.cpp')

@@ -1,1 +1,0 @@
-sources += files('commands.cpp', 'compare.cpp', 'design.cpp', 'study.cpp')

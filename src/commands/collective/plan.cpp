@@ -1,0 +1,121 @@
+#include "collective/plan/plan.hpp"
+
+#include "collective/plan/openflow.hpp"
+#include "collective/schedule/options.hpp"
+#include "commands/collective/commands.hpp"
+#include "core/files.hpp"
+#include "report/charts/charts.hpp"
+
+namespace loadline::commands {
+namespace {
+
+using collective::FixedRoutes;
+using collective::Plan;
+
+double time_ratio(double slower, double faster) { return faster > 0 ? slower / faster : 1; }
+
+Table routes_table(const Plan& plan) {
+  Table table{"routes",
+              "Ways to route",
+              {{"name", "routes"},
+               {"seconds", ""},
+               {"microseconds", "time (us)"},
+               {"speedup", "speed over static"},
+               {"max_link_flows", "flows on a link"},
+               {"simulated_seconds", ""},
+               {"simulated_microseconds", plan.planned().replay ? "replay (us)" : ""}}};
+  const double static_seconds = plan.routes.front().seconds;
+  for (const FixedRoutes& routes : plan.routes) {
+    const std::optional<double> replay = replayed_seconds(routes.replay);
+    table.rows.push_back({routes.name, routes.seconds, microseconds(routes.seconds),
+                          time_ratio(static_seconds, routes.seconds), routes.max_link_flows, replay,
+                          microseconds(replay)});
+  }
+  table.rows.push_back({"bound",
+                        plan.bound_seconds,
+                        microseconds(plan.bound_seconds),
+                        time_ratio(static_seconds, plan.bound_seconds),
+                        {},
+                        {},
+                        {}});
+  return table;
+}
+
+Table ports_table(const Topology& topology, const collective::OpenFlowExport& rules) {
+  Table table{
+      .columns = {{"switch"}, {"switch_name"}, {"port"}, {"terminal"}, {"address"}, {"next_switch"}, {"channel"}}};
+  for (const collective::Port& port : rules.ports()) {
+    std::vector<Cell>& row =
+        table.rows.emplace_back(std::vector<Cell>{port.router, topology.router_name(port.router), port.number});
+    if (port.terminal) {
+      row.insert(row.end(), {topology.terminal_name(*port.terminal), rules.address(*port.terminal), {}, {}});
+    } else {
+      row.insert(row.end(), {{}, {}, topology.channels()[port.channel].to, topology.channel_name(port.channel)});
+    }
+  }
+  return table;
+}
+
+charts::Figure draw_routes(const Plan& plan) {
+  std::vector<charts::Bar> bars;
+  bars.reserve(plan.routes.size() + 1);
+  for (const FixedRoutes& routes : plan.routes)
+    bars.push_back({routes.name, "", routes.seconds * microseconds_per_second});
+  bars.push_back({"bound", "", plan.bound_seconds * microseconds_per_second});
+  return charts::draw_bars("Time by way of routing", "Time (us)", bars);
+}
+
+Report run_plan(Invocation& call) {
+  const Settings& settings = call.settings;
+  collective::TimingOptions options = timing_options_from(settings);
+  options.routing.routing = Routing::min;
+  const Topology& topology = call.network();
+  const collective::Call asked = collective::call_from(settings, topology);
+  const collective::Job job = collective::job_from(settings, topology, asked.ranks, options.routing.seed);
+  std::optional<collective::OpenFlowExport> rules;
+  if (settings.given("out")) rules.emplace(job, settings.text("first-address"));
+  const Plan plan = plan_routes(job, asked, options, call.control());
+
+  Report report;
+  const FixedRoutes& planned = plan.planned();
+  describe_call(plan.call, report.field("topology", "network", topology.parts().name));
+  report.field("stopped", "", plan.stopped)
+      .field("steps", "steps", plan.steps)
+      .field("pairs", "pairs", plan.pairs.size())
+      .field("seconds", "", planned.seconds)
+      .field("microseconds", "planned time", microseconds(planned.seconds), "us")
+      .field("max_link_flows", "most flows on a link", planned.max_link_flows)
+      .field("bound_seconds", "", plan.bound_seconds)
+      .field("reaches_bound", "reaches the bound",
+             time_ratio(planned.seconds, plan.bound_seconds) <= 1 + options.routing.gap + 1e-9);
+  if (rules) {
+    const std::string folder = settings.text("out");
+    report.field("rules", "OpenFlow rules", rules->write(plan, folder), "in " + folder);
+    write_file(folder + "/ports.csv", [&](std::ostream& out) { write_csv(out, ports_table(topology, *rules)); });
+  }
+  report.table(routes_table(plan));
+  add_step_table(job, planned.step_times, "Each step on the planned routes", report);
+  report.note("The bound lets a message split over all paths, so one path for each pair may be unable to reach it.")
+      .notes(plan.notes)
+      .notes(topology.parts().notes);
+  if (plan.stopped) report.note("Stopped early: these are the best routes found by then, and the bound still holds.");
+  call.publish("Planned routes on " + topology.parts().name, report, [&] { return Figures{draw_routes(plan)}; });
+  return report.stopped_if(plan.stopped);
+}
+
+}  // namespace
+
+Command collective_plan_command() {
+  return {"collective plan",
+          "Give each pair of a collective a path that avoids contention, and export OpenFlow rules",
+          {topology_operand()},
+          collective::call_parameters("allreduce", "recursive-doubling", "1M") + collective::job_parameters() +
+              without(analysis::solver_parameters(), {"model", "solver", "fewest-hops"}) +
+              std::vector<Parameter>{output_folder({"out", "DIR", "write each switch's OpenFlow rules, and ports.csv"}),
+                                     {"first-address", "IPV4", "terminal 0's address; the others count on", "10.0.0.1"},
+                                     report_parameter()} +
+              replay_parameters(),
+          run_plan};
+}
+
+}  // namespace loadline::commands

@@ -1,0 +1,1 @@
+sources += files('explain.cpp', 'picture.cpp', 'sections.cpp')

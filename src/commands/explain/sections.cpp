@@ -1,0 +1,208 @@
+#include "commands/explain/sections.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "routing/names.hpp"
+#include "throughput/names.hpp"
+
+namespace loadline::commands {
+namespace {
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string trial_status(const analysis::Trial& trial) {
+  return !trial.refusal.empty() ? "refused" : trial.stopped ? "stopped" : "solved";
+}
+
+std::string_view freedom_of(const analysis::Rung& rung) {
+  if (rung.model) return std::ranges::find(throughput::model_choices, *rung.model, &Choice<Model>::value)->help;
+  const std::string_view help =
+      std::ranges::find(routing::routing_choices, rung.routing, &Choice<Routing>::value)->help;
+  return help.substr(0, help.find(" ("));
+}
+
+}  // namespace
+
+void Narrator::add_head(Table table) const {
+  constexpr std::size_t most_rows = 1000;
+  table.rows_shown = 8;
+  if (table.rows.size() > table.rows_shown)
+    table.title += fmt::format(" ({} of {})", table.rows_shown, table.rows.size());
+  table.rows.resize(std::min(table.rows.size(), most_rows));
+  report.table(std::move(table));
+}
+
+Cell Narrator::throughput_of(const analysis::Trial& trial) const {
+  return trial.fabric_throughput ? Cell(std::min(*trial.fabric_throughput, terminal_limit)) : Cell();
+}
+
+void Narrator::tell_channels() const {
+  if (fabric.bottlenecks.empty()) return;
+  Table channels{
+      "bottlenecks",
+      "The full channels that set the limit, dearest first",
+      {{"channel", "channel"}, {"class", "class"}, {"capacity", "capacity"}, {"demand", "flits per cycle at load 1"}}};
+  for (const ChannelId id : fabric.bottlenecks) {
+    const Channel& channel = topology.channels()[id];
+    channels.rows.push_back({topology.channel_name(id), topology.parts().link_classes[channel.link_class],
+                             channel.capacity, fabric.loads[id]});
+  }
+  report.field("bottleneck_count", "", fabric.bottlenecks.size());
+  add_head(std::move(channels));
+
+  const ChannelId dearest = fabric.bottlenecks.front();
+  const std::string name = topology.channel_name(dearest);
+  const double capacity = topology.channels()[dearest].capacity;
+  report.note(fmt::format(
+      "At load 1, channel {} would carry {:.4g} flits per cycle. It holds {:.4g}, so it is full at load {:.4g}.", name,
+      fabric.loads[dearest], capacity, capacity / fabric.loads[dearest]));
+  if (!fabric.splits) return;
+  Table flows{
+      "fillers",
+      "The flows that fill channel " + name,
+      {{"from", "from router"}, {"to", "to router"}, {"load", "flits per cycle"}, {"share", "share of the channel"}}};
+  for (const Flow& flow : analysis::flows_through(fabric, dearest)) {
+    flows.rows.push_back(
+        {topology.router_name(flow.source), topology.router_name(flow.destination), flow.rate, flow.rate / capacity});
+  }
+  add_head(std::move(flows));
+}
+
+void Narrator::tell_proof() const {
+  const analysis::Tolls tolls = analysis::tolls_of(topology, fabric);
+  const bool ranges =
+      std::ranges::any_of(tolls.bands, [](const analysis::Tolls::Band& band) { return band.most - band.least > 1e-4; });
+  Table table{"tolls",
+              "Tolls that prove the limit (the dual prices, with the dearest as 1)",
+              {{"class", "class"},
+               {"example", "such as"},
+               {"channels", "channels"},
+               {"least", ranges ? "least toll" : ""},
+               {"most", ranges ? "most" : "toll"},
+               {"income", "income when full"}}};
+  for (const analysis::Tolls::Band& band : tolls.bands) {
+    table.rows.push_back({topology.parts().link_classes[topology.channels()[band.example].link_class],
+                          topology.channel_name(band.example), band.channels, band.least, band.most, band.income});
+  }
+  report.table(std::move(table))
+      .field("toll_income", "", tolls.income)
+      .field("toll_bill", "", tolls.bill)
+      .field("cut_share", "", tolls.cut_share);
+  const std::string income = cell_text(tolls.income);
+  const std::string bill = cell_text(tolls.bill);
+  const char* paths =
+      routing::is_oblivious(options.routing) ? "on this routing's paths" : "on its cheapest allowed paths";
+  if (tolls.all_equal) {
+    report
+        .note(
+            fmt::format("The {} can carry {} flits per cycle in all.", counted(tolls.tolled, "tolled channel"), income))
+        .note(fmt::format("At load 1 the traffic, {}, puts {} on them.", paths, bill));
+  } else {
+    report
+        .note(fmt::format("Let each flit pay the toll of each channel that it crosses. Full channels earn {} a cycle.",
+                          income))
+        .note(fmt::format("At load 1 the traffic, {}, pays {} a cycle.", paths, bill));
+  }
+  report.note(fmt::format("So the load cannot pass {} / {} = {:.4g}.", income, bill, *fabric.upper_bound));
+  if (tolls.tolled == topology.channels().size()) {
+    report.note("Every channel has a toll: the limit is the whole network's capacity against the length of the paths.");
+  } else if (tolls.cut_share > 0.0) {
+    report.note(
+        fmt::format("The tolled channels are a cut: without them, {:.3g}% of the traffic between routers has no path.",
+                    100 * *tolls.cut_share));
+  } else if (tolls.cut_share) {
+    report.note(
+        "The tolled channels are no cut: every flow has a way round them, but not all can take it under this routing.");
+  }
+}
+
+void Narrator::tell_flow(std::size_t flow) const {
+  const std::string from = topology.router_name(fabric.splits->flows()[flow].source);
+  const std::string to = topology.router_name(fabric.splits->flows()[flow].destination);
+  Table table{"bundles",
+              fmt::format("How the flow from router {} to router {} splits", from, to),
+              {{"bundle", "paths"}, {"minimal"}, {"share", "share"}, {"hops", "hops"}, {"toll", "toll for a flit"}}};
+  const std::vector<analysis::BundleUse> uses = analysis::split_of_flow(topology, fabric, flow);
+  double minimal = 0;
+  for (const analysis::BundleUse& use : uses) {
+    table.rows.push_back({use.label, use.minimal, use.share, use.hops, use.toll});
+    minimal += use.minimal ? use.share : 0;
+  }
+  report.field("flow", "", from + "," + to);
+  add_head(std::move(table));
+  if (routing::is_oblivious(options.routing)) {
+    report.note("An oblivious routing has no choice: it draws each path by chance, however full the channels are.");
+  } else {
+    report
+        .note(fmt::format(
+            "{:.3g}% of the flow from {} to {} goes minimally. A best split uses only the cheapest choices.",
+            100 * minimal, from, to))
+        .note("This is one routing among those with the fewest hops at this throughput.");
+  }
+}
+
+void Narrator::tell_upgrades(std::span<const analysis::Upgrade> upgrades) const {
+  Table table{"upgrades",
+              "What more capacity gains",
+              {{"what", "widen"},
+               {"channels", "channels"},
+               {"factor", "times"},
+               {"ceiling", "tolls allow at most"},
+               {"fabric_throughput", "solved again"},
+               {"gain_percent", "gain, %"},
+               {"throughput"},
+               {"status"}}};
+  for (const analysis::Upgrade& upgrade : upgrades) {
+    const analysis::Trial& solved = upgrade.solved;
+    std::optional<double> gain;
+    if (trial_status(solved) == "solved") {
+      // More capacity never loses, so a fall is only the gap of the two solves.
+      gain = std::max(0.0, std::round(1000 * (*solved.fabric_throughput / *fabric.fabric_throughput - 1)) / 10);
+    }
+    table.rows.push_back({upgrade.what, upgrade.channels, upgrade.factor, upgrade.ceiling, solved.fabric_throughput,
+                          gain, throughput_of(solved), trial_status(solved)});
+  }
+  report.table(std::move(table))
+      .note(
+          "Upgrades are for the fabric alone. Where one falls short of what the tolls allow, other channels fill "
+          "first.");
+}
+
+void Narrator::tell_ladder(std::span<const analysis::Rung> rungs) const {
+  Table table{"ladder",
+              "The same traffic under each routing",
+              {{"routing", "routing"},
+               {"model", "model"},
+               {"throughput", "throughput"},
+               {"fabric_throughput", "fabric"},
+               {"upper_bound"},
+               {"percent_of_optimal", "% of optimal"},
+               {"sampled"},
+               {"status"},
+               {"paths", "a flow takes"}}};
+  const analysis::Trial& best = rungs.back().solved;
+  for (const analysis::Rung& rung : rungs) {
+    const analysis::Trial& solved = rung.solved;
+    const bool compares = trial_status(solved) == "solved" && trial_status(best) == "solved";
+    table.rows.push_back(
+        {name_of(routing::routing_choices, rung.routing),
+         rung.model ? Cell(name_of(throughput::model_choices, *rung.model)) : Cell(), throughput_of(solved),
+         solved.fabric_throughput, solved.upper_bound,
+         compares ? Cell(std::round(100 * *solved.fabric_throughput / *best.fabric_throughput)) : Cell(),
+         solved.sampled, trial_status(solved), std::string(freedom_of(rung))});
+  }
+  report.table(std::move(table));
+  for (const analysis::Rung& rung : rungs) {
+    const std::string name = rung.model ? "Model " + name_of(throughput::model_choices, *rung.model)
+                                        : "Routing " + name_of(routing::routing_choices, rung.routing);
+    if (!rung.solved.refusal.empty()) report.note(fmt::format("{} is left out: {}.", name, rung.solved.refusal));
+    if (rung.solved.sampled) report.note(name + " used a seeded sample of the candidate pairs.");
+  }
+}
+
+}  // namespace loadline::commands

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+
+#include "analysis/scenario.hpp"
+#include "core/deadline.hpp"
+#include "loadline/commands.hpp"
+#include "report/charts/svg.hpp"
+
+namespace loadline::commands {
+
+using Figures = std::vector<charts::Figure>;
+
+/// One run of a command: its checked options, its clock, what it builds and where it writes.
+class Invocation {
+ public:
+  /// Throws InputError if `options` do not fit the command.
+  Invocation(const Command& command, const Options& options, const RunControl& control);
+
+  Settings settings;                  ///< The values of a list are joined by commas.
+  std::vector<std::string> operands;  ///< Every operand's values, in order.
+  const Deadline deadline;
+
+  RunControl control() const { return deadline.remaining(); }
+  void warn(std::string_view line) const;
+
+  /// These are built once, unless the caller gave them built.
+  const Topology& network();
+  const analysis::Workload& workload();
+  /// What the network and the traffic say of themselves.
+  std::vector<std::string> input_notes() const;
+  void attach_inputs(Report& report) const;
+
+  /// These do nothing unless the option was given.
+  void write(const std::string& key, const std::function<void(std::ostream&)>& content) const;
+  void write_table(const std::string& key, const Table& table) const;
+  /// Writes the page that ‹report› names, and the first figure to ‹svg› if the command has that.
+  void publish(const std::string& title, const Report& report, const std::function<Figures()>& draw) const;
+
+ private:
+  void take(const Parameter& parameter, const OptionValue& given, const std::string& place);
+
+  std::optional<Topology> network_;
+  std::shared_ptr<const Demand> given_demand_;
+  std::shared_ptr<const analysis::Workload> workload_;
+  std::map<std::string, std::ostream*> streams_;
+};
+
+Parameter topology_operand();
+Parameter report_parameter();
+/// The patterns of a list of ‹traffic›. A comma before `key=value` stays inside its pattern.
+std::vector<std::string> patterns_in(const Settings& settings);
+/// Sets the report's `loads` and `prices`.
+void keep_channels(Report& report, const Throughput& result);
+
+Command throughput_command();
+Command topology_command();
+Command traffic_command();
+Command list_command();
+Command simulate_command();
+Command check_command();
+Command latency_command();
+Command explain_command();
+Command table_command();
+Command picture_command();
+Command compare_command();
+Command design_command();
+Command study_command();
+Command report_command();
+Command collective_time_command();
+Command collective_plan_command();
+Command collective_step_command();
+std::vector<Command> selection_commands();
+
+}  // namespace loadline::commands

@@ -1,0 +1,6 @@
+sources += files('commands.cpp', 'invocation.cpp', 'list.cpp', 'throughput.cpp', 'topology.cpp', 'traffic.cpp')
+subdir('simulation')
+subdir('explain')
+subdir('study')
+subdir('collective')
+subdir('selection')

@@ -1,0 +1,241 @@
+#include <ostream>
+#include <sstream>
+
+#include "collective/selection/rules.hpp"
+#include "collective/selection/select.hpp"
+#include "commands/invocation.hpp"
+#include "core/error.hpp"
+#include "core/spec.hpp"
+#include "core/text.hpp"
+
+namespace loadline::commands {
+namespace {
+
+using namespace selection;
+
+/// What a file of timings may leave unsaid: flags for all files, or keys for one.
+std::vector<Parameter> unsaid_parameters() {
+  return {{"op", "NAME", "the collective, where a file does not state it"},
+          {"algorithm", "NAME", "the algorithm that was forced, where a file does not state it"},
+          {"ranks", "N", "the rank count, where a file does not state it"},
+          {"segment-bytes", "N", "the segment size that was forced, where a file does not state it"},
+          {"where", "COLUMN=VALUE", "read only the rows with this value; run=N is a benchmark's Nth run; join with +"},
+          {"merge", "COLUMN", "take rows that differ in this column as repeats; join with +"}};
+}
+
+void read_unsaid(const Settings& settings, TimingFile& file) {
+  if (settings.given("op")) file.collective = settings.text("op");
+  if (settings.given("algorithm")) file.algorithm = settings.text("algorithm");
+  if (settings.given("ranks")) file.ranks = settings.integer("ranks", 2, most_ranks);
+  if (settings.given("segment-bytes")) file.segment_bytes = settings.integer("segment-bytes", 0, most_segment_bytes);
+  if (settings.given("where")) file.where = settings.text("where");
+  if (settings.given("merge")) file.merge = settings.text("merge");
+}
+
+TimingFile timing_file(const std::string& operand, const Settings& flags) {
+  TimingFile file{.path = operand};
+  read_unsaid(flags, file);
+  if (!operand.starts_with("file:")) return file;
+  const Settings keys =
+      spec_settings(operand, std::vector<Parameter>{{"path", "FILE", "the file"}} + unsaid_parameters());
+  file.path = keys.text("path");
+  read_unsaid(keys, file);
+  return file;
+}
+
+std::vector<std::int64_t> integer_list(const Settings& settings, const std::string& key, std::int64_t least,
+                                       std::int64_t most) {
+  std::vector<std::int64_t> values;
+  const std::string list = settings.text(key);
+  Settings one = settings;
+  for (const std::string_view item : split(list, ',')) {
+    if (item.size() > 1 && item.starts_with('0')) {
+      refuse("{}: '{}' is a list, as commas part its values; write a number without them", settings.place(key), list);
+    }
+    one.set(key, std::string(trimmed(item)));
+    values.push_back(one.integer(key, least, most));
+  }
+  return values;
+}
+
+std::string algorithm_of(const Fitted& fit) { return std::string(fit.method.algorithm->name); }
+
+Table fits_table(const selection::Model& model) {
+  Table table{"fits",
+              "Fitted formulas",
+              {{"collective", "collective"},
+               {"algorithm", "algorithm"},
+               {"segment_bytes", "segment"},
+               {"timings", "timings"},
+               {"latency_microseconds", "latency (us)"},
+               {"nanoseconds_per_byte", "per byte (ns)"},
+               {"child_cost", "child cost"},
+               {"median_error", "median error"}}};
+  for (const Fitted& fit : model.fits) {
+    if (fit.method.algorithm->is_default()) continue;
+    table.rows.push_back({std::string(fit.method.collective->name), algorithm_of(fit), fit.method.segment_bytes,
+                          fit.points.size(), fit.latency, fit.per_byte * 1e3, fit.child_cost, fit.typical_error()});
+  }
+  return table;
+}
+
+Report run_fit(Invocation& call) {
+  const Settings& settings = call.settings;
+  Timings timings;
+  for (const std::string& operand : call.operands) read_timings(timing_file(operand, settings), timings);
+  Table skipped{"skipped", "", {{"file", ""}, {"line", ""}, {"reason", ""}}};
+  for (const Skipped& rows : timings.skipped) {
+    call.warn(rows.sentence());
+    for (const std::size_t line : rows.lines) skipped.rows.push_back({rows.path, line, rows.reason});
+  }
+  const Fitting fitting = fit_model(timings.rows, settings.integer("fanout", 1, most_fanout), call.control());
+  const bool writes = settings.given("out") && !fitting.stopped;
+  if (writes) call.write("out", [&](std::ostream& out) { write_model(out, fitting.model); });
+
+  Report report;
+  report.field("timings", "timings read", timings.rows.size())
+      .field("skipped_rows", "rows skipped", skipped.rows.size());
+  report.field("model", "model written to", writes ? Cell(settings.text("out")) : Cell());
+  report.table(fits_table(fitting.model)).table(std::move(skipped)).notes(timings.notes).notes(fitting.notes);
+  if (fitting.stopped) report.note("The fit was stopped before its end, so no model was written.");
+  return report.stopped_if(fitting.stopped);
+}
+
+const Collective& chosen_collective(const Settings& settings, const selection::Model& model) {
+  const auto fitted = model.selectable();
+  if (!settings.given("op") && fitted.size() == 1) return *fitted.front();
+  const Collective* collective = find_collective(settings.text("op"));
+  if (!collective) refuse("‹op›: {}", unknown_collective(settings.text("op")));
+  std::vector<std::string> names;
+  for (const Collective* one : fitted) {
+    if (one == collective) return *collective;
+    names.emplace_back(one->name);
+  }
+  refuse("‹op›: the model has no algorithm for {}, only for {}; fit timings of it", collective->name, joined(names));
+}
+
+Cell default_time(const Selection& selection) {
+  return selection.library_default ? Cell(selection.library_default->microseconds) : Cell();
+}
+
+Report one_choice(const Selection& selection) {
+  const Prediction& best = selection.candidates.front();
+  Report report;
+  report.field("algorithm", "algorithm", algorithm_of(*best.fit));
+  report.field("algorithm_id", "Open MPI's number", best.fit->method.algorithm->id);
+  report.field("segment_bytes", best.fit->method.segment_bytes > 0 ? "segment" : "", best.fit->method.segment_bytes,
+               "bytes");
+  report.field("microseconds", "predicted time", best.microseconds, "us");
+  report.field("default_microseconds", selection.library_default ? "Open MPI's default" : "", default_time(selection),
+               "us");
+  report.field("extrapolated", "extrapolated", best.extrapolated());
+  Table table{"candidates",
+              "Candidates",
+              {{"algorithm", "algorithm"},
+               {"segment_bytes", "segment"},
+               {"microseconds", "time (us)"},
+               {"extrapolated", "extrapolated"}}};
+  for (const Prediction& one : selection.candidates) {
+    table.rows.push_back({algorithm_of(*one.fit), one.fit->method.segment_bytes, one.microseconds, one.extrapolated()});
+  }
+  report.table(std::move(table));
+  for (const Prediction& one : selection.candidates) {
+    const bool passed_over = one.microseconds < best.microseconds;
+    if (!passed_over && !(&one == &best && best.extrapolated())) continue;
+    const Coverage covered = coverage(*one.fit);
+    report.note(fmt::format("{}: {} was measured on {} to {} ranks and {} to {} bytes.",
+                            passed_over ? "Passed over, as its time is a far guess" : "This extrapolates",
+                            algorithm_of(*one.fit), covered.least_ranks, covered.most_ranks, covered.least_bytes,
+                            covered.most_bytes));
+  }
+  return report;
+}
+
+Report run_select(Invocation& call) {
+  const Settings& settings = call.settings;
+  const selection::Model model = read_model(settings.text("model"));
+  const Collective& collective = chosen_collective(settings, model);
+  const auto rank_counts = integer_list(settings, "ranks", 2, most_ranks);
+  const auto sizes =
+      collective.has_size() ? integer_list(settings, "bytes", 0, most_bytes) : std::vector<std::int64_t>{0};
+  Table table{"choices",
+              "Choices",
+              {{"ranks", "ranks"},
+               {"bytes", "bytes"},
+               {"algorithm", "algorithm"},
+               {"segment_bytes", "segment"},
+               {"microseconds", "time (us)"},
+               {"default_microseconds", "default (us)"},
+               {"extrapolated", "extrapolated"}}};
+  for (const std::int64_t ranks : rank_counts) {
+    const Selector selector(model, collective, ranks, !settings.flag("uncorrected"));
+    for (const std::int64_t bytes : sizes) {
+      const Selection selection = selector.select(bytes);
+      if (rank_counts.size() == 1 && sizes.size() == 1) return one_choice(selection);
+      const Prediction& best = selection.candidates.front();
+      table.rows.push_back({ranks, bytes, algorithm_of(*best.fit), best.fit->method.segment_bytes, best.microseconds,
+                            default_time(selection), best.extrapolated()});
+    }
+  }
+  return Report().table(std::move(table));
+}
+
+Report run_rules(Invocation& call) {
+  const Settings& settings = call.settings;
+  const selection::Model model = read_model(settings.text("model"));
+  const auto rules = make_rules(
+      model, settings.given("ranks") ? integer_list(settings, "ranks", 2, most_ranks) : std::vector<std::int64_t>());
+  std::ostringstream text;
+  write_rules(text, rules);
+  Report report;
+  if (settings.given("out")) {
+    call.write("out", [&](std::ostream& out) { out << text.str(); });
+    report.field("file", "rules written to", settings.text("out"));
+  } else {
+    report.listing("text", "", text.str());
+  }
+  Table table{"collectives",
+              settings.given("out") ? "Rules" : "",
+              {{"collective", "collective"},
+               {"blocks", "communicator sizes"},
+               {"rules", "rules"},
+               {"worst_slowdown", "worst slowdown"}}};
+  for (const CollectiveRules& one : rules) {
+    std::size_t count = 0;
+    for (const RuleBlock& block : one.blocks) count += block.rules.size();
+    table.rows.push_back({std::string(one.collective->name), one.blocks.size(), count, one.against_best.factor});
+  }
+  // Printed rules are a file, which nothing may follow.
+  if (settings.given("out")) report.notes(rules_notes(rules));
+  return report.table(std::move(table));
+}
+
+}  // namespace
+
+std::vector<Command> selection_commands() {
+  const Parameter model{"model", "MODEL", "a file that `collective fit` wrote"};
+  return {
+      {"collective fit",
+       "Fit a model of Open MPI's algorithms to a cluster's timings",
+       {{"timings", "TIMINGS...", "CSV, OSU or IMB files; for keys of one file, file:path=F,algorithm=A,ranks=N"}},
+       std::vector<Parameter>{output_file({"out", "FILE", "write the model, as JSON"})} + unsaid_parameters() +
+           std::vector<Parameter>{{"fanout", "N", "the chains of `chain` when it was timed", "4"}},
+       run_fit},
+      {"collective select",
+       "Choose the fastest of Open MPI's algorithms for a call",
+       {model},
+       {{"op", "NAME", "the collective; needed if the model holds several"},
+        {"ranks", "N,...", "the rank count, or a list"},
+        {"bytes", "N,...", "the bytes for each rank, or a list"},
+        {"uncorrected", "", "use the formulas alone, without the residuals of the nearby timings"}},
+       run_select},
+      {"collective rules",
+       "Write the choices as an Open MPI dynamic rules file",
+       {model},
+       {output_file({"out", "FILE", "write the rules here instead of printing them"}),
+        {"ranks", "N,...", "the communicator sizes to decide for (default: the measured range)"}},
+       run_rules},
+  };
+}
+
+}  // namespace loadline::commands

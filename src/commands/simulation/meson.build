@@ -1,0 +1,1 @@
+sources += files('latency.cpp', 'reports.cpp', 'simulate.cpp')

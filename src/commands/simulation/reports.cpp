@@ -1,0 +1,328 @@
+#include "commands/simulation/reports.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "report/charts/charts.hpp"
+#include "routing/names.hpp"
+#include "sim/options.hpp"
+
+namespace loadline::commands {
+namespace {
+
+constexpr const char* flit_rate = "flits per cycle";
+constexpr const char* offered_axis = "Offered load (flits per cycle)";
+constexpr std::size_t channels_shown = 5;
+
+constexpr Choice<analysis::Suspect> suspect_choices[] = {
+    {"buffers", analysis::Suspect::buffers,
+     "buffers: they are too shallow to cover a packet or the credits' round trip, so channels stand idle"},
+    {"head-of-line blocking", analysis::Suspect::head_of_line_blocking,
+     "head-of-line blocking: packets wait behind others that want a different channel"},
+    {"local information", analysis::Suspect::local_information,
+     "local information: the router decides by its own queues, and cannot see the channels that limit it"},
+    {"bundles", analysis::Suspect::bundles,
+     "the model's bundles: they divide a flow otherwise than a choice between two drawn paths does; use ‹model=draw›"},
+    {"unexplained", analysis::Suspect::unexplained,
+     "no single suspect: what is left may be sampling error, or full buffers that block other traffic; try more "
+     "‹cycles› or ‹buffer-flits›"},
+};
+
+std::string status_name(SimulationStatus status) { return name_of(sim::simulation_status_choices, status); }
+
+Cell latency_cell(const Simulation& run, double LatencyStatistics::*part) {
+  return run.latency ? Cell((*run.latency).*part) : Cell();
+}
+
+void add_router(Report& report, const RouterConfig& router) {
+  report.field("packet_flits", "packet", router.packet_flits, "flits")
+      .field("vcs", "VCs", router.vcs)
+      .field("vcs_needed", "", router.vcs_needed)
+      .field("buffer_flits", "buffer", router.buffer_flits, "flits for each VC")
+      .field("speedup", "speed-up", router.speedup);
+}
+
+void add_work(Report& report, std::uint64_t cycles, std::uint64_t flit_hops) {
+  report.field("cycles", "cycles", cycles).field("flit_hops", "flit-hops", flit_hops);
+}
+
+void add_paths(Report& report, const Simulation& run) {
+  const bool measured = run.packets > 0;
+  report.field("mean_hops", "mean hops", measured ? Cell(run.mean_hops) : Cell())
+      .field("minimal_fraction", "minimal fraction", measured ? Cell(run.minimal_fraction) : Cell());
+}
+
+void add_deadlock(Report& report, const Topology& topology, std::span<const ChannelId> cycle) {
+  if (cycle.empty()) return;
+  Table table{
+      "deadlock", "Deadlock: each channel waits for the next, and the last for the first", {{"channel", "channel"}}};
+  for (const ChannelId id : cycle) table.rows.push_back({topology.channel_name(id)});
+  report.table(std::move(table));
+}
+
+std::vector<ChannelId> fullest_channels(std::span<const double> utilisation) {
+  std::vector<ChannelId> ids(utilisation.size());
+  std::iota(ids.begin(), ids.end(), 0);
+  std::ranges::stable_sort(ids, std::greater(), [&](ChannelId id) { return utilisation[id]; });
+  ids.resize(std::min(ids.size(), channels_shown));
+  return ids;
+}
+
+void add_channels_and_senders(Illustrated& page, const Topology& topology, const Simulation& run, bool details) {
+  const std::vector<Column> columns{{"channel", "channel"}, {"utilisation", "utilisation"}};
+  Table fullest{"fullest_channels", "Fullest channels", columns};
+  for (const ChannelId id : fullest_channels(run.utilisation)) {
+    fullest.rows.push_back({topology.channel_name(id), run.utilisation[id]});
+  }
+  page.report.table(std::move(fullest));
+  page.figures.push_back(charts::draw_histogram("Channel utilisation", "Utilisation", "Channels", run.utilisation));
+  page.figures.push_back(
+      charts::draw_histogram("Accepted from each sender", "Flits per cycle", "Senders", run.sender_accepted));
+  if (!details) return;
+  Table channels{"channels", "Channels", columns};
+  for (ChannelId id = 0; id < run.utilisation.size(); ++id) {
+    channels.rows.push_back({topology.channel_name(id), run.utilisation[id]});
+  }
+  Table senders{"senders", "Senders", {{"terminal", "terminal"}, {"accepted", "accepted"}}};
+  for (TerminalId id = 0; id < run.sender_accepted.size(); ++id) {
+    senders.rows.push_back({topology.terminal_name(id), run.sender_accepted[id]});
+  }
+  page.report.table(std::move(channels)).table(std::move(senders));
+}
+
+void add_caveats(Report& report, std::span<const Simulation> runs) {
+  const auto any = [&](SimulationStatus status) { return std::ranges::count(runs, status, &Simulation::status) > 0; };
+  if (any(SimulationStatus::saturated)) {
+    report.note("At a saturated load, latency is that of the packets that arrived, and grows with the run's length.");
+  }
+  const auto judged_on_few = [](const Simulation& run) {
+    return run.status == SimulationStatus::saturated &&
+           run.offered * run.measured_cycles < 100 * run.router.packet_flits;
+  };
+  if (std::ranges::any_of(runs, judged_on_few)) {
+    report.note("With under 100 packets from each sender, chance can make a run saturated; raise ‹cycles› to be sure.");
+  }
+  if (any(SimulationStatus::stopped)) report.note("A stopped run is described by the cycles that it had finished.");
+  if (std::ranges::any_of(runs, [](auto& run) { return run.status == SimulationStatus::stable && !run.latency; })) {
+    report.note("No packet arrived while a run was measured; raise ‹cycles› or ‹load›.");
+  }
+  report.notes(runs.front().notes);
+}
+
+// Saturated latencies only say how long the run was, so they are left out of the plot.
+charts::Figure latency_figure(std::span<const Simulation> runs) {
+  charts::Series mean{"Mean"};
+  charts::Series tail{"99th percentile"};
+  for (const Simulation& run : runs) {
+    if (run.status != SimulationStatus::stable || !run.latency) continue;
+    const LatencyStatistics& latency = *run.latency;
+    mean.points.push_back(
+        {run.offered, latency.mean, charts::Spread{latency.mean - latency.error, latency.mean + latency.error}});
+    tail.points.push_back({run.offered, latency.p99});
+  }
+  for (charts::Series* series : {&mean, &tail}) std::ranges::sort(series->points, {}, &charts::PlotPoint::x);
+  return charts::draw_plot({"Latency against load", {offered_axis}, {"Latency (cycles)"}, {mean, tail}});
+}
+
+template <class Runs, class Load>
+charts::Figure accepted_figure(const Runs& runs, Load load, std::vector<charts::MarkedLimit> limits = {}) {
+  charts::Series mean{"All senders"};
+  charts::Series worst{"Worst sender"};
+  for (const auto& run : runs) {
+    if (run.status == SimulationStatus::stopped) continue;
+    mean.points.push_back({run.*load, run.accepted});
+    worst.points.push_back({run.*load, run.*load * run.worst_share});
+  }
+  for (charts::Series* series : {&mean, &worst}) std::ranges::sort(series->points, {}, &charts::PlotPoint::x);
+  return charts::draw_plot({"Accepted against offered load",
+                            {offered_axis},
+                            {"Accepted (flits per cycle)"},
+                            {mean, worst},
+                            std::move(limits)});
+}
+
+void add_saturation(Report& report, const Saturation& search) {
+  report.field("saturation", "simulated saturation", search.saturation, flit_rate)
+      .field("saturation_low", "  at least", search.low)
+      .field("saturation_high", "  at most", search.high);
+  if (!search.deadlock.empty()) {
+    report.note("A run deadlocked, and counts as not carried. Given longer, a lower load may deadlock too.");
+  }
+}
+
+Table priced_channel_table(const Topology& topology, const analysis::Check& check) {
+  Table table{"priced_channels",
+              "The LP's dearest channels",
+              {{"channel", "channel"}, {"price", "price"}, {"utilisation", "simulated utilisation"}}};
+  if (!check.channels.agree) return table;
+  for (const ChannelId id : check.lp.bottlenecks | std::views::take(channels_shown)) {
+    table.rows.push_back(
+        {topology.channel_name(id), check.lp.prices[id], check.simulated.at_saturation.utilisation[id]});
+  }
+  return table;
+}
+
+Table evidence_table(const analysis::Check& check) {
+  Table table{"evidence",
+              "With one suspect after another taken away",
+              {{"suspect", "suspect"},
+               {"change", "change"},
+               {"throughput", "LP"},
+               {"saturation", "simulated"},
+               {"explains", "share explained"}}};
+  for (const analysis::Evidence& step : check.evidence) {
+    table.rows.push_back({name_of(suspect_choices, step.suspect), spelled(step.change), step.throughput,
+                          step.saturation, step.explains});
+  }
+  return table;
+}
+
+charts::Figure channel_figure(const Topology& topology, const analysis::Check& check) {
+  constexpr std::size_t most_dots = 2000;
+  const std::vector<double>& simulated = check.simulated.at_saturation.utilisation;
+  const std::size_t channels = std::min(simulated.size(), check.lp.loads.size());
+  std::vector<charts::Series> series{{"Other channels", {}, charts::Series::Style::dots},
+                                     {"Priced", {}, charts::Series::Style::dots}};
+  std::vector<bool> priced(topology.channels().size());
+  for (const ChannelId id : check.lp.bottlenecks) priced[id] = true;
+  for (std::size_t id = 0; id < channels; id += 1 + channels / most_dots) {
+    const double predicted = check.lp.loads[id] * check.lp.throughput / topology.channels()[id].capacity;
+    series[priced[id] ? 1 : 0].points.push_back({predicted, simulated[id], {}, topology.channel_name(id)});
+  }
+  return charts::draw_plot({"Channels at saturation", {"Utilisation in the LP"}, {"Simulated utilisation"}, series});
+}
+
+}  // namespace
+
+Table load_table(std::span<const Simulation> runs) {
+  Table table{"loads",
+              "Loads are flits per cycle; latencies are cycles",
+              {{"offered", "offered"},
+               {"accepted", "accepted"},
+               {"accepted_error", ""},
+               {"latency", "latency"},
+               {"latency_error", "+/-"},
+               {"latency_p50", "median"},
+               {"latency_p95", ""},
+               {"latency_p99", "99%"},
+               {"mean_hops", "hops"},
+               {"minimal_fraction", "minimal"},
+               {"worst_share", ""},
+               {"cycles", ""},
+               {"flit_hops", ""},
+               {"status", "status"}}};
+  for (const Simulation& run : runs) {
+    const auto if_measured = [&](double value) { return run.packets > 0 ? Cell(value) : Cell(); };
+    table.rows.push_back({run.offered, run.accepted, run.accepted_error, latency_cell(run, &LatencyStatistics::mean),
+                          latency_cell(run, &LatencyStatistics::error), latency_cell(run, &LatencyStatistics::p50),
+                          latency_cell(run, &LatencyStatistics::p95), latency_cell(run, &LatencyStatistics::p99),
+                          if_measured(run.mean_hops), if_measured(run.minimal_fraction), run.worst_share, run.cycles,
+                          run.flit_hops, status_name(run.status)});
+  }
+  return table;
+}
+
+Table probe_table(std::span<const Probe> probes) {
+  Table table{"probes",
+              "Loads tried",
+              {{"offered", "offered"},
+               {"accepted", "accepted"},
+               {"worst_share", "worst share"},
+               {"cycles", "cycles"},
+               {"status", "status"}}};
+  for (const Probe& probe : probes) {
+    table.rows.push_back({probe.load, probe.accepted, probe.worst_share, probe.cycles, status_name(probe.status)});
+  }
+  return table;
+}
+
+Illustrated describe_run(const Topology& topology, const Simulation& run, bool details) {
+  Illustrated page;
+  Report& report = page.report;
+  report.field("status", "status", status_name(run.status))
+      .field("offered", "offered", run.offered, flit_rate)
+      .field("accepted", "accepted", run.accepted, flit_rate)
+      .field("accepted_error", "  give or take", run.accepted_error, "(95% confidence)")
+      .field("worst_share", "worst sender's share", run.worst_share)
+      .field("worst_sender", run.worst_share < 0.98 ? "worst sender" : "", topology.terminal_name(run.worst_sender))
+      .field("latency", "latency", latency_cell(run, &LatencyStatistics::mean), "cycles")
+      .field("latency_error", "  give or take", latency_cell(run, &LatencyStatistics::error), "(95% confidence)")
+      .field("latency_p50", "  median", latency_cell(run, &LatencyStatistics::p50))
+      .field("latency_p95", "  95th percentile", latency_cell(run, &LatencyStatistics::p95))
+      .field("latency_p99", "  99th percentile", latency_cell(run, &LatencyStatistics::p99))
+      .field("latency_max", "  longest", latency_cell(run, &LatencyStatistics::max));
+  add_paths(report, run);
+  report.field("packets", "packets measured", run.packets).field("measured_cycles", "", run.measured_cycles);
+  add_work(report, run.cycles, run.flit_hops);
+  add_router(report, run.router);
+  add_deadlock(report, topology, run.deadlock);
+  add_channels_and_senders(page, topology, run, details);
+  add_caveats(report, {&run, 1});
+  return page;
+}
+
+Illustrated describe_runs(const Topology& topology, std::span<const Simulation> runs) {
+  Illustrated page{{}, {latency_figure(runs), accepted_figure(runs, &Simulation::offered)}};
+  add_router(page.report, runs.front().router);
+  page.report.table(load_table(runs));
+  const auto deadlocked = std::ranges::find(runs, SimulationStatus::deadlock, &Simulation::status);
+  if (deadlocked != runs.end()) add_deadlock(page.report, topology, deadlocked->deadlock);
+  add_caveats(page.report, runs);
+  return page;
+}
+
+Illustrated describe_search(const Topology& topology, const Saturation& search, bool details) {
+  Illustrated page{{}, {accepted_figure(search.probes, &Probe::load, {{"Saturation", search.saturation}})}};
+  Report& report = page.report;
+  add_saturation(report, search);
+  report.field("stopped", "", search.stopped);
+  add_paths(report, search.at_saturation);
+  add_work(report, search.cycles, search.flit_hops);
+  add_router(report, search.router);
+  report.table(probe_table(search.probes));
+  add_deadlock(report, topology, search.deadlock);
+  add_channels_and_senders(page, topology, search.at_saturation, details);
+  if (search.stopped) report.note("The search was stopped: the saturation lies somewhere between the two limits.");
+  report.notes(search.notes);
+  return page;
+}
+
+Illustrated describe_check(const Topology& topology, const analysis::Check& check, double tolerance) {
+  const Saturation& search = check.simulated;
+  const analysis::ChannelAgreement& channels = check.channels;
+  Illustrated page{{},
+                   {accepted_figure(search.probes, &Probe::load, {{"LP", check.lp.throughput, false}}),
+                    channel_figure(topology, check)}};
+  Report& report = page.report;
+  const char* verdict = check.agrees ? "agree" : "disagree";
+  report.field("verdict", "verdict", check.stopped ? "stopped" : verdict)
+      .field("throughput", "LP throughput", check.lp.throughput, flit_rate)
+      .field("lp_routing", "  for routing", name_of(routing::routing_choices, check.lp_routing))
+      .field("sampled", "", check.lp.sampled);
+  add_saturation(report, search);
+  report.field("error", "error", check.error, "(throughput / saturation - 1)")
+      .field("tolerance", "tolerance", tolerance)
+      .field("priced_channels_fill", "priced channels fill", channels.agree)
+      .field("priced", "  channels priced", channels.priced)
+      .field("priced_and_full", "  of which full", channels.priced_and_full)
+      .field("full", "  full in all", channels.full)
+      .field("priced_utilisation", "  utilisation by price",
+             channels.agree ? Cell(channels.priced_utilisation) : Cell())
+      .field("peak_utilisation", "  highest utilisation", channels.peak_utilisation)
+      .field("lp_mean_hops", "", check.lp.mean_hops)
+      .field("lp_minimal_fraction", "", check.lp.minimal_fraction);
+  add_paths(report, search.at_saturation);
+  add_router(report, search.router);
+  report.field("cause", "", check.cause ? Cell(name_of(suspect_choices, *check.cause)) : Cell());
+  report.table(priced_channel_table(topology, check)).table(evidence_table(check));
+  add_deadlock(report, topology, search.deadlock);
+  if (check.cause) {
+    const auto* suspect = std::ranges::find(suspect_choices, *check.cause, &Choice<analysis::Suspect>::value);
+    report.note(fmt::format("The evidence points to {}.", suspect->help));
+  }
+  report.notes(check.lp.notes).notes(search.notes);
+  return page;
+}
+
+}  // namespace loadline::commands

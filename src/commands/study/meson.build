@@ -1,0 +1,1 @@
+sources += files('compare.cpp', 'design.cpp', 'ranking.cpp', 'study.cpp', 'table.cpp')
