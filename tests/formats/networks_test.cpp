@@ -18,6 +18,7 @@ const std::string fabric_terminals =
 const std::vector<NetworkSample> network_samples = {
     {"backbone.gml", "Basel-Bern Basel-Zürich Basel-Zürich Bern-Zürich St. Gallen-Zürich*0.25",
      "Basel@Basel Zürich@Zürich Bern@Bern St. Gallen@St. Gallen"},
+    {"cables.csv", "leaf1-spine1 leaf1-spine1 leaf2-spine1*2", "leaf1@leaf1 spine1@spine1 leaf2@leaf2"},
     {"campus.csv",
      "arts-library arts-sports hall data centre-library*4 data centre-science*4 library-science science-sports hall",
      "library@library science@science sports hall@sports hall arts@arts data centre@data centre"},
@@ -30,37 +31,21 @@ const std::vector<NetworkSample> network_samples = {
     {"petersen.adj", "0-1 0-4 0-5 1-2 1-6 2-3 2-7 3-4 3-8 4-9 5-7 5-8 6-8 6-9 7-9",
      "0@0 1@1 2@2 3@3 4@4 5@5 6@6 7@7 8@8 9@9"},
     {"ring.edges", "0-1 0-3*0.5 0-5 1-2 2-3 3-4 4-5", "0@0 1@1 2@2 3@3 4@4 5@5"},
+    {"square.multiline", "(0,0)-(0,1) (0,0)-(1,0)*2.5 (0,1)-(1,1) (1,0)-(1,1)",
+     "(0,0)@(0,0) (1,0)@(1,0) (0,1)@(0,1) (1,1)@(1,1)"},
     {"topology.conf", "leaf1-spine1 leaf1-spine2 leaf2-spine1 leaf2-spine2 leaf3-spine1 leaf3-spine2",
      "node01@leaf1 node02@leaf1 node03@leaf1 node04@leaf1 node05@leaf2 node06@leaf2 node07@leaf2 node09@leaf2 "
      "login@leaf3 gpu1-0@leaf3 gpu1-1@leaf3 gpu2-0@leaf3 gpu2-1@leaf3"},
     {"triangle.anynet", "0-1 0-2 1-2", "0@0 1@0 2@1 3@1 4@2 5@2"},
+    {"two-leaves.ns3", "4-6*4 5-6*4", "0@4 1@4 2@5 3@5"},
     {"two-racks.graphml", "rack-a-rack-b*4", "a1@rack-a a2@rack-a b1@rack-b b2@rack-b"},
 };
-
-void check_links(std::initializer_list<std::string> texts, const std::string& links, const std::string& keys = "") {
-  for (const std::string& text : texts) {
-    INFO(text);
-    std::string found;
-    CHECK(refusal([&] { found = outline(network_in(text, keys)); }) == "");
-    CHECK(found == links);
-  }
-}
-
-/// Each text must be refused with a message that holds the words beside it.
-void check_refused(std::initializer_list<std::pair<std::string, std::string>> cases) {
-  for (const auto& one : cases) {
-    const std::string message = refusal([&] { network_in(one.first); });
-    CHECK_MESSAGE(contains(message, one.second), one.first.substr(0, 200), " gave: ", message);
-  }
-}
 
 std::string repeated(const std::string& piece, int times) {
   std::string text;
   while (times-- > 0) text += piece;
   return text;
 }
-
-std::string notes_of(const Topology& network) { return joined(network.parts().notes, " "); }
 
 }  // namespace
 
@@ -82,7 +67,7 @@ TEST_CASE("each sample gives the network that it draws, however it is saved") {
 
 TEST_CASE("a format that can tell is refused wherever it is cut") {
   for (const char* file : {"backbone.gml", "leaf-spine.dot", "two-racks.graphml", "petersen.adj", "leaf-spine.topology",
-                           "fabric.ibnetdiscover"}) {
+                           "fabric.ibnetdiscover", "two-leaves.ns3"}) {
     const std::string text = read_file(std::string("topologies/samples/") + file);
     for (std::size_t kept = text.size() / 2; kept < text.size() * 9 / 10; kept += 3) {
       CHECK_MESSAGE(contains(refusal([&] { network_in(text.substr(0, kept)); }), "input:"), text.substr(0, kept));

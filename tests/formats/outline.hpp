@@ -59,6 +59,26 @@ inline Topology network_in(const std::string& text, const std::string& keys = ""
   return make_topology(scratch.write("input", text) + keys);
 }
 
+inline void check_links(std::initializer_list<std::string> texts, const std::string& links,
+                        const std::string& keys = "") {
+  for (const std::string& text : texts) {
+    INFO(text);
+    std::string found;
+    CHECK(refusal([&] { found = outline(network_in(text, keys)); }) == "");
+    CHECK(found == links);
+  }
+}
+
+/// Each text must be refused with a message that holds the words beside it.
+inline void check_refused(std::initializer_list<std::pair<std::string, std::string>> cases) {
+  for (const auto& one : cases) {
+    const std::string message = refusal([&] { network_in(one.first); });
+    CHECK_MESSAGE(contains(message, one.second), one.first.substr(0, 200), " gave: ", message);
+  }
+}
+
+inline std::string notes_of(const Topology& network) { return joined(network.parts().notes, " "); }
+
 /// The text as other systems and editors save it.
 inline std::vector<std::string> resaved(const std::string& text) {
   const auto with_ends = [&](std::string_view end) {

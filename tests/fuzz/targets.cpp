@@ -12,6 +12,7 @@
 #include "topology/building.hpp"
 #include "topology/catalogue.hpp"
 #include "topology/failures.hpp"
+#include "topology/families/grid.hpp"
 #include "topology/formats/assemble.hpp"
 #include "topology/formats/readers.hpp"
 #include "topology/formats/structure.hpp"
@@ -32,6 +33,16 @@ topology::ReadOptions options_for(std::string_view text) {
   if (choice == 8) options.hosts = "h";
   if (choice == 9) options.capacity = "weight";
   if (choice == 10) options.terminals_each = 2;
+  if (choice == 12) options.columns = "2+3";
+  if (choice == 13) options.columns = "source+target";
+  if (choice == 14 || choice == 15) options.ports = choice == 14;
+  if (choice == 16) options.hosts = "forward";
+  if (choice == 17) options.capacity = "3";
+  // No file is opened: an Include gets two switches, or the including text again.
+  options.open_named = [text](const std::string& name, const std::string& /*from*/) {
+    const std::string_view leaves = "SwitchName=s0 Nodes=a\nSwitchName=s1 Nodes=b\n";
+    return topology::TextFile{name, std::string(name.ends_with(".conf") ? leaves : text)};
+  };
   return options;
 }
 
@@ -45,6 +56,10 @@ void parse_network(std::string_view text) {
   ensure(parts.router_names.empty() || parts.router_names.size() == parts.routers, "a router has no name");
   ensure(parts.terminal_names.empty() || parts.terminal_names.size() == parts.terminals.size(),
          "a terminal has no name");
+  ensure(!parts.subnet || (parts.subnet->switches.size() == parts.routers &&
+                           parts.subnet->terminals.size() == parts.terminals.size() &&
+                           parts.subnet->channels.size() == parts.channels.size()),
+         "the addresses do not fit the network");
   try {
     const Topology checked(std::move(parts));
   } catch (const InputError& error) {
@@ -54,14 +69,19 @@ void parse_network(std::string_view text) {
 
 /// Also covers the recognition of every format, and the table reader.
 void read_list(std::string_view text, topology::Drawing& drawing) {
-  const bool is_adjacency =
-      topology::recognise_format(text, "input") == topology::TopologyFormat::adjacency || text.size() % 32 == 11;
+  const bool is_adjacency = topology::recognise_format(text, drawing.options) == topology::TopologyFormat::adjacency ||
+                            text.size() % 32 == 11;
   (is_adjacency ? topology::read_adjacency_list : topology::read_edge_list)(text, drawing);
 }
 
 void parse_booksim(std::string_view text) {
   const topology::BookSimNetwork network = topology::read_booksim_config(text, "input");
   ensure(network.spec.empty() != network.anynet_path.empty(), "a configuration must name one network");
+  // A flattened butterfly's terminals must stay on its routers.
+  if (network.spec != "hyperx:2x2,p=4") return;
+  TopologyParts parts = topology::build_grid("hyperx", {Grid::Kind::hyperx, {2, 2}}, 4);
+  network.adjust(parts);
+  ensure(std::ranges::max(parts.terminals, {}, &Terminal::router).router < parts.routers, "a terminal has no router");
 }
 
 const Topology& named_network() {
@@ -137,6 +157,9 @@ void parse_spec(std::string_view text) {
 
 constexpr Target all_targets[] = {
     {"lists", parse_network<read_list>},
+    {"columns", parse_network<topology::read_edge_list>},
+    {"multiline", parse_network<topology::read_multiline_list>},
+    {"ns3", parse_network<topology::read_ns3>},
     {"anynet", parse_network<topology::read_anynet>},
     {"booksim", parse_booksim},
     {"gml", parse_network<topology::read_gml>},

@@ -38,6 +38,7 @@ std::optional<std::vector<std::size_t>> find_columns(const Row& row, const std::
     if (!column) return std::nullopt;
     columns.push_back(*column);
   }
+  for (const std::size_t column : columns) require_one_column(row, column);
   return columns;
 }
 
@@ -159,6 +160,11 @@ void TextTable::drop_margin() {
 }
 
 std::optional<Header> TextTable::find_header(const std::vector<Headings>& wanted) const {
+  return find_header_by([&](const Row& row) { return find_columns(row, wanted); });
+}
+
+std::optional<Header> TextTable::find_header_by(
+    const std::function<std::optional<std::vector<std::size_t>>(const Row&)>& find) const {
   std::vector<Row> candidates(rows_.begin(), rows_.begin() + std::min(rows_.size(), rows_searched_for_header));
   // A comment is a header only if it is as wide as the row below it; a sentence may happen to hold the same words.
   for (const Row& comment : top_comments_) {
@@ -166,9 +172,8 @@ std::optional<Header> TextTable::find_header(const std::vector<Headings>& wanted
     if (below != rows_.end() && below->size() == comment.size()) candidates.push_back(comment);
   }
   for (const Row& row : candidates) {
-    auto columns = find_columns(row, wanted);
+    auto columns = find(row);
     if (!columns) continue;
-    for (const std::size_t column : *columns) require_one_column(row, column);
     Header header{row, std::move(*columns), {}};
     const auto repeats = [&](const Row& other) {
       return std::ranges::all_of(header.columns, [&](std::size_t column) { return other[column] == row[column]; });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -70,6 +71,9 @@ class TextTable {
 
   /// The first row near the top, a comment or not, that has all the `wanted` columns. Rows above it are titles.
   std::optional<Header> find_header(const std::vector<Headings>& wanted) const;
+  /// The same for the first row in which `find` finds the columns that it wants.
+  std::optional<Header> find_header_by(
+      const std::function<std::optional<std::vector<std::size_t>>(const Row&)>& find) const;
 
  private:
   friend class Row;

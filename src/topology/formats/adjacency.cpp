@@ -2,12 +2,14 @@
 // as METIS and the PolarFly and Slim Fly generators write them; and the square matrix of zeros and capacities.
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "core/tables/lines.hpp"
 #include "core/tables/table.hpp"
 #include "core/text.hpp"
 #include "topology/formats/assemble.hpp"
+#include "topology/formats/link_columns.hpp"
+#include "topology/formats/list_rows.hpp"
 #include "topology/formats/readers.hpp"
 
 namespace loadline::topology {
@@ -35,18 +37,24 @@ Rows rows_below_title(const TextTable& table) {
 /// "a: b c" or "a:b,c", but not the ports of "a:1 b:2".
 bool has_colon_head(const Row& row) {
   if (row[0].ends_with(':') || row[1] == ":" || row[0].find(": ") != row[0].npos) return true;
-  return std::ranges::count(row[0], ':') == 1 && row[1].find(':') == row[1].npos &&
+  return std::ranges::count(row[0], ':') == 1 && cells_from(row, 1).find(':') == std::string::npos &&
          parse_integer(row[0].substr(0, row[0].find(':')));
 }
 
+/// A row's cells, with each tuple as one.
+std::vector<std::string> whole_cells(const Row& row) {
+  std::vector<std::string> cells;
+  for (std::size_t column = 0; column < row.size();) cells.push_back(take_name(row, column));
+  return cells;
+}
+
 /// A headed row's router and then its neighbours.
-std::vector<std::string_view> names_in(const Row& row) {
-  std::vector<std::string_view> names;
+std::vector<std::string> names_in(const Row& row) {
+  std::vector<std::string> names;
   const bool has_colon = has_colon_head(row);
-  for (std::size_t column = 0; column < row.size(); ++column) {
-    std::string_view cell = row[column];
+  for (std::string_view cell : whole_cells(row)) {
     if (const auto colon = cell.rfind(':'); has_colon && names.empty() && colon != cell.npos) {
-      names.push_back(trimmed(cell.substr(0, colon)));
+      names.emplace_back(trimmed(cell.substr(0, colon)));
       cell.remove_prefix(colon + 1);
     }
     // After a colon may come a list as Python prints it. Its commas part names, unless they are coordinates' own.
@@ -55,7 +63,7 @@ std::vector<std::string_view> names_in(const Row& row) {
       name = trimmed(name);
       if (is_list && (name.starts_with('[') || name.starts_with('{'))) name.remove_prefix(1);
       if (is_list && (name.ends_with(']') || name.ends_with('}'))) name.remove_suffix(1);
-      if (!name.empty() && name != "->" && name != ":") names.push_back(name);
+      if (!name.empty() && name != "->" && name != ":") names.emplace_back(name);
     }
   }
   return names;
@@ -121,7 +129,7 @@ bool has_counts_row(Rows rows) {
 void read_headed_rows(Rows rows, Drawing& drawing) {
   for (const Row& row : rows) {
     const auto names = names_in(row);
-    const NodeIndex head = drawing.node(names.empty() ? "" : names[0], row.line());
+    const NodeIndex head = drawing.node(names.empty() ? std::string_view() : names[0], row.line());
     for (const std::string_view name : std::span(names).subspan(1)) {
       drawing.add_edge(head, drawing.node(name, row.line()), row.line());
     }
@@ -189,35 +197,63 @@ bool rows_agree(void (*read)(Rows, Drawing&), Rows rows, const std::string& path
   return std::ranges::count(find_twins(trial), no_twin) == 0;
 }
 
+bool is_tuple(std::string_view name) { return name.starts_with('(') && name.ends_with(')'); }
+
 bool is_headed_list(Rows rows, const std::string& path) {
   if (rows.empty()) return false;
   if (std::ranges::all_of(rows, has_colon_head)) return true;
-  const std::size_t narrowest = std::ranges::min(rows, {}, &Row::size).size();
-  const std::size_t widest = std::ranges::max(rows, {}, &Row::size).size();
+  using Cells = std::vector<std::string>;
+  std::vector<Cells> lists;
+  std::unordered_map<std::string, std::size_t> mentions;  // Of each router that has a row.
+  for (const Row& row : rows) {
+    if (!mentions.try_emplace(composed(lists.emplace_back(whole_cells(row))[0])).second) return false;
+  }
+  const std::size_t narrowest = std::ranges::min_element(lists, {}, &Cells::size)->size();
+  const std::size_t widest = std::ranges::max_element(lists, {}, &Cells::size)->size();
   if (widest < 3) return false;
-  std::unordered_set<std::string_view> heads;
-  if (!std::ranges::all_of(rows, [&](const Row& row) { return heads.insert(row[0]).second; })) return false;
-  if (narrowest > 1 && widest == 3) return rows_agree(read_headed_rows, rows, path);
+  if (narrowest > 1 && widest == 3) {
+    if (rows_agree(read_headed_rows, rows, path)) return true;
+    const auto may_have_capacity = [](const Cells& list) { return list.size() == 3 && parse_number(list[2]); };
+    if (std::ranges::any_of(lists, may_have_capacity)) return false;
+  }
   // Where each link is listed once, a router may have no row of its own.
   const bool is_ragged = widest > narrowest + 1 && widest > 3;
-  return std::ranges::all_of(rows, [&](const Row& row) {
-    for (std::size_t column = 1; column < row.size(); ++column) {
-      const bool is_router = heads.contains(row[column]) || (is_ragged && parse_integer(row[column]));
-      if (!is_router || (widest == 3 && row[column] == row[0])) return false;
+  bool has_loop = false;
+  for (const Cells& list : lists) {
+    for (const std::string& name : std::span(list).subspan(1)) {
+      has_loop = has_loop || name == list[0];
+      if (const auto head = mentions.find(composed(name)); head != mentions.end()) {
+        ++head->second;
+      } else if (!(is_ragged && parse_integer(name)) && !(is_tuple(name) && is_tuple(list[0]))) {
+        return false;
+      }
     }
-    return true;
-  });
+  }
+  // A column of indices, capacities or latencies makes some router its own neighbour, and names a few again and again.
+  const bool is_regular = std::ranges::all_of(mentions, [&](const auto& head) { return head.second + 1 == widest; });
+  return !has_loop || (widest > 3 && (narrowest < widest || is_regular));
+}
+
+/// A header settles that rows as wide as it are links, unless it could head neighbours too and the rows bear that out.
+bool has_link_header(const TextTable& table, const ReadOptions& options) {
+  const auto columns = find_link_columns(table, options);
+  if (!columns || !columns->header || columns->body.empty()) return false;
+  const std::size_t widest = std::ranges::max(columns->body, {}, &Row::size).size();
+  if (!columns->doubt.empty()) return columns->only_for_links;
+  if (table.separator() == ' ' ? widest != columns->header->size() : widest > columns->header->size()) return false;
+  return columns->only_for_links || !rows_agree(read_headed_rows, columns->body, options.path);
 }
 
 }  // namespace
 
-bool is_adjacency_list(std::string_view text, const std::string& path) {
-  const TextTable table(path, text);
+bool is_adjacency_list(const TextTable& table, const ReadOptions& options) {
+  if (LinkMatrix(table.rows()).fits()) return true;
   const Rows rows = rows_below_title(table);
-  if (LinkMatrix(table.rows()).fits() || LinkMatrix(rows).fits()) return true;
-  if (!has_counts_row(rows)) return is_headed_list(rows, path);
-  const bool too_wide_for_links = std::ranges::any_of(rows, [](const Row& row) { return row.size() > 3; });
-  return too_wide_for_links || rows_agree(read_counted_rows, rows, path);
+  const bool is_wide = std::ranges::any_of(rows, [](const Row& row) { return row.size() > 3; });
+  const bool looks_so =
+      LinkMatrix(rows).fits() || (has_counts_row(rows) ? is_wide || rows_agree(read_counted_rows, rows, options.path)
+                                                       : is_headed_list(rows, options.path));
+  return looks_so && !has_link_header(table, options);
 }
 
 void read_adjacency_list(std::string_view text, Drawing& drawing) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
@@ -31,9 +32,45 @@ void mark_leaves_as_hosts(Drawing& drawing) {
   for (NodeIndex node = 0; node < neighbour.size(); ++node) drawing.nodes[node].host = neighbour[node] < several;
 }
 
+/// SHARP's aggregation node is inside a switch, and is listed as an adapter.
+bool describes_aggregation_node(std::string_view label) {
+  const std::string text = lower_case(label);
+  const bool by_maker = text.starts_with("mellanox ") || text.starts_with("nvidia ");
+  return text == "aggregation node" || (by_maker && text.find("aggregation node") != text.npos);
+}
+
+/// Returns the cables that it takes out, as their nodes list them.
+std::vector<DrawnEdge> leave_out_services(Drawing& drawing) {
+  for (DrawnNode& node : drawing.nodes) {
+    if (node.host && !drawing.ours && describes_aggregation_node(node.label)) node.service = Service::aggregation_node;
+  }
+  for (const auto& [service, noun] : {std::pair(Service::aggregation_node, "SHARP aggregation node"),
+                                      std::pair(Service::subnet_router, "subnet router")}) {
+    const auto count = std::ranges::count(drawing.nodes, service, &DrawnNode::service);
+    if (count > 0) drawing.notes.push_back(fmt::format("Left out {}, as no job runs there.", counted(count, noun)));
+  }
+  const auto serves = [&](NodeIndex node) { return drawing.nodes[node].service != Service::none; };
+  std::vector<DrawnEdge> cables;
+  for (const DrawnEdge& edge : drawing.edges) {
+    if (serves(edge.from) && !drawing.nodes[edge.to].host) cables.push_back(edge);
+  }
+  std::erase_if(drawing.edges, [&](const DrawnEdge& edge) { return serves(edge.from) || serves(edge.to); });
+  return cables;
+}
+
+/// Each host becomes a router with terminals, and no other router has any.
+void let_hosts_forward(Drawing& drawing) {
+  if (std::ranges::none_of(drawing.nodes, &DrawnNode::host)) {
+    drawing.refuse_at(0, "hosts=forward fits no node, as the file marks none as a host; leave it out");
+  }
+  for (DrawnNode& node : drawing.nodes)
+    node.terminals = std::exchange(node.host, false) ? std::nullopt : std::optional(0U);
+}
+
 void apply_hosts_option(Drawing& drawing) {
   const std::string& hosts = drawing.options.hosts;
   if (hosts.empty()) return;
+  if (hosts == "forward") return let_hosts_forward(drawing);
   for (DrawnNode& node : drawing.nodes) {
     node.host = hosts != "none" && (node.id.starts_with(hosts) || node.label.starts_with(hosts));
     node.terminals.reset();
@@ -91,7 +128,7 @@ bool sort_numerically(std::vector<NodeIndex>& order, const Name& name) {
 std::vector<NodeIndex> numbered_nodes(const Drawing& drawing, bool hosts) {
   std::vector<NodeIndex> order;
   for (NodeIndex node = 0; node < drawing.nodes.size(); ++node) {
-    if (drawing.nodes[node].host == hosts) order.push_back(node);
+    if (drawing.nodes[node].host == hosts && drawing.nodes[node].service == Service::none) order.push_back(node);
   }
   if (!sort_numerically(order, [&](NodeIndex node) { return std::string_view(shown_name(drawing.nodes[node])); })) {
     sort_numerically(order, [&](NodeIndex node) { return std::string_view(drawing.nodes[node].id); });
@@ -148,12 +185,15 @@ class Assembly {
         hosts_(numbered_nodes(drawing, true)),
         number_(drawing.nodes.size()),
         twins_(find_twins(drawing)),
-        listing_(choose_listing(drawing, twins_)) {
+        listing_(choose_listing(drawing, twins_)),
+        // The options that redraw a fabric make its addresses and ports untrue.
+        keeps_subnet_(!drawing.addresses.empty() && drawing.options.hosts.empty() &&
+                      drawing.options.parallel.value_or(true) && listing_ != LinkListing::once) {
     for (std::uint32_t at = 0; at < routers_.size(); ++at) number_[routers_[at]] = at;
     for (std::uint32_t at = 0; at < hosts_.size(); ++at) number_[hosts_[at]] = at;
   }
 
-  TopologyParts build() {
+  TopologyParts build(const std::vector<DrawnEdge>& service_cables) {
     NetworkSize size{static_cast<double>(routers_.size()), 2.0 * static_cast<double>(drawing_.edges.size()), 0};
     for (const NodeIndex router : routers_) size.terminals += counted_terminals(router);
     if (size.terminals > most_nodes_in_file) {
@@ -171,6 +211,7 @@ class Assembly {
     add_counted_terminals();
     if (parts_.terminals.empty()) drawing_.refuse_at(0, "no router has a terminal; give hosts=none to put p on each");
     add_levels();
+    if (keeps_subnet_) add_subnet(service_cables);
     forget_if_only_numbers(parts_.router_names);
     forget_if_only_numbers(parts_.terminal_names);
     parts_.notes = std::move(drawing_.notes);
@@ -187,12 +228,35 @@ class Assembly {
     return drawing_.nodes[router].terminals.value_or(hosts_.empty() ? drawing_.options.terminals_each.value_or(1) : 0);
   }
 
+  Subnet::Address address(NodeIndex node, std::uint32_t port) const {
+    const auto found = drawing_.addresses.find(port_key(node, port));
+    return found == drawing_.addresses.end() ? Subnet::Address{} : found->second;
+  }
+
+  /// The host's end of a cable to a router.
+  Subnet::Endpoint endpoint(const DrawnEdge& edge) const {
+    if (drawing_.nodes[edge.from].host) return {address(edge.from, edge.from_port), number_[edge.to], edge.to_port};
+    return {address(edge.to, edge.to_port), number_[edge.from], edge.from_port};
+  }
+
+  /// A dump lists every cable from both ends, so each channel has an edge of its own.
+  void add_subnet(const std::vector<DrawnEdge>& service_cables) {
+    for (const NodeIndex router : routers_) subnet_.switches.push_back(address(router, 0));
+    for (const DrawnEdge& cable : service_cables) subnet_.services.push_back(endpoint(cable));
+    subnet_.terminals.resize(parts_.terminals.size());
+    // The order in which a Topology numbers its channels.
+    std::ranges::stable_sort(cables_, {}, [&](const DrawnEdge* edge) { return number_[edge->from]; });
+    for (const DrawnEdge* edge : cables_) subnet_.channels.push_back({edge->from_port, edge->to_port});
+    parts_.subnet = std::make_shared<Subnet>(std::move(subnet_));
+  }
+
   void add_channels() {
     for (std::size_t at = 0; at < drawing_.edges.size(); ++at) {
       const DrawnEdge& edge = drawing_.edges[at];
       if (is_terminal_link(edge)) continue;
       Channel channel{number_[edge.from], number_[edge.to], edge.speed.value, edge.link_class, 0, edge.latency};
       parts_.channels.push_back(channel);
+      if (keeps_subnet_) cables_.push_back(&edge);
       if (listing_ == LinkListing::directed && (edge.arrow || drawing_.options.links)) continue;
       if (listing_ == LinkListing::both_ways && twins_[at] != no_twin) continue;
       std::swap(channel.from, channel.to);
@@ -203,27 +267,27 @@ class Assembly {
 
   /// A terminal hangs off one router, so a host has one for each of its cables.
   void add_host_terminals() {
-    std::vector<std::vector<Terminal>> ports(hosts_.size());
+    std::vector<std::vector<const DrawnEdge*>> ports(hosts_.size());
     for (std::size_t at = 0; at < drawing_.edges.size(); ++at) {
       const DrawnEdge& edge = drawing_.edges[at];
       if (!is_terminal_link(edge) || (listing_ != LinkListing::once && twins_[at] < at)) continue;
-      const bool from_host = drawing_.nodes[edge.from].host;
-      ports[number_[from_host ? edge.from : edge.to]].push_back(
-          {number_[from_host ? edge.to : edge.from], edge.speed.value});
+      ports[number_[drawing_.nodes[edge.from].host ? edge.from : edge.to]].push_back(&edge);
     }
     const Names names = distinct_names(drawing_, hosts_);
     for (std::size_t host = 0; host < hosts_.size(); ++host) {
       for (std::size_t port = 0; port < ports[host].size(); ++port) {
-        parts_.terminals.push_back(ports[host][port]);
+        const Subnet::Endpoint end = endpoint(*ports[host][port]);
+        parts_.terminals.push_back({end.router, ports[host][port]->speed.value});
+        if (keeps_subnet_) subnet_.terminals.push_back(end);
         parts_.terminal_names.push_back(port == 0 ? names[host] : fmt::format("{}/{}", names[host], port));
       }
     }
-    if (const auto loose = std::ranges::count(ports, 0U, &std::vector<Terminal>::size); loose > 0) {
+    if (const auto loose = std::ranges::count(ports, 0U, &std::vector<const DrawnEdge*>::size); loose > 0) {
       drawing_.notes.push_back(fmt::format("Left out {} with no link to a router.", counted(loose, "host")));
     }
     if (const auto many = std::ranges::count_if(ports, [](const auto& own) { return own.size() > 1; }); many > 0) {
       drawing_.notes.push_back(
-          fmt::format("Each cable of {} with several became a terminal; hosts=none lets hosts forward as routers.",
+          fmt::format("Each cable of {} with several became a terminal; hosts=forward makes hosts routers.",
                       counted(many, "host")));
     }
   }
@@ -240,7 +304,10 @@ class Assembly {
     }
     const auto takes_p = std::ranges::count_if(
         routers_, [&](NodeIndex router) { return hosts_.empty() && !drawing_.nodes[router].terminals; });
-    if (takes_p > 0) {
+    if (drawing_.options.hosts == "forward") {
+      drawing_.notes.push_back(fmt::format("{} became routers, with p={} terminals each.", counted(takes_p, "host"),
+                                           drawing_.options.terminals_each.value_or(1)));
+    } else if (takes_p > 0) {
       drawing_.notes.push_back(
           fmt::format("The file names no terminals, so {} got p={} each{}.", counted(takes_p, "router"),
                       drawing_.options.terminals_each.value_or(1),
@@ -271,20 +338,25 @@ class Assembly {
   std::vector<std::uint32_t> number_;  // Each node's place in `routers_` or `hosts_`.
   std::vector<std::uint32_t> twins_;
   LinkListing listing_;
+  bool keeps_subnet_;
+  std::vector<const DrawnEdge*> cables_;
+  Subnet subnet_;
   TopologyParts parts_;
 };
 
 }  // namespace
 
 TopologyParts assemble(Drawing& drawing) {
+  const std::vector<DrawnEdge> service_cables = leave_out_services(drawing);
   apply_hosts_option(drawing);
-  if (std::ranges::all_of(drawing.nodes, &DrawnNode::host)) {
+  if (std::ranges::all_of(drawing.nodes,
+                          [](const DrawnNode& node) { return node.host || node.service != Service::none; })) {
     drawing.refuse_at(0, "the file describes no routers; check that it is the right one, and whole");
   }
   note_letter_case(drawing);
   drop_useless_edges(drawing);
   scale_speeds(drawing);
-  return Assembly(drawing).build();
+  return Assembly(drawing).build(service_cables);
 }
 
 }  // namespace loadline::topology

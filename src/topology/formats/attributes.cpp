@@ -31,7 +31,7 @@ std::string_view value_of(const Attributes& attributes, std::string_view key) {
 
 std::optional<std::uint32_t> whole_value(const Drawing& drawing, std::size_t line, const Attributes& attributes,
                                          std::string_view key, std::uint32_t most) {
-  const std::string_view text = value_of(attributes, key);
+  const std::string text = without_numpy_types(value_of(attributes, key));
   if (text.empty()) return std::nullopt;
   const auto value = parse_integer(text);
   if (!value || *value < 0 || *value > most) {
@@ -53,6 +53,22 @@ bool has_host_role(const Attributes& attributes) {
 }
 
 }  // namespace
+
+std::string without_numpy_types(std::string_view text) {
+  if (text.find('(') == text.npos) return std::string(text);
+  constexpr std::string_view prefix = "np.";
+  const std::string lower = lower_case(text);  // NetworkX writes GML's numbers in capitals.
+  std::string plain;
+  std::size_t done = 0;
+  for (auto start = lower.find(prefix); start != lower.npos; start = lower.find(prefix, done)) {
+    const auto open = lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", start + prefix.size());
+    const auto close = lower.find(')', open);
+    if (close == lower.npos || lower[open] != '(') break;
+    plain.append(text.substr(done, start - done)).append(text.substr(open + 1, close - open - 1));
+    done = close + 1;
+  }
+  return plain.append(text.substr(done));
+}
 
 void describe_graph(Drawing& drawing, const Attributes& attributes) {
   const std::string_view version = value_of(attributes, "loadline_format");
@@ -87,6 +103,16 @@ void EdgeDescriber::describe(DrawnEdge& edge, const Attributes& attributes) {
   if (link_class != drawing_.link_classes.end()) edge.link_class = link_class - drawing_.link_classes.begin();
 }
 
+void EdgeDescriber::describe_from_dictionary(DrawnEdge& edge, std::string text) {
+  std::erase_if(text, [](char letter) { return letter == '{' || letter == '}' || letter == '\'' || letter == '"'; });
+  Attributes attributes;
+  for (const std::string_view item : split(text, ',')) {
+    const auto colon = item.find(':');
+    if (colon != std::string_view::npos) attributes.push_back({trimmed(item.substr(0, colon)), item.substr(colon + 1)});
+  }
+  describe(edge, attributes);
+}
+
 void EdgeDescriber::read_speed(DrawnEdge& edge, const Attributes& attributes) {
   std::string_view key = drawing_.options.capacity;
   if (key.empty()) {
@@ -98,7 +124,7 @@ void EdgeDescriber::read_speed(DrawnEdge& edge, const Attributes& attributes) {
     }
     key = *found;
   }
-  const std::string_view text = value_of(attributes, key);
+  const std::string text = without_numpy_types(value_of(attributes, key));
   if (text.empty()) return;
   speed_key_ = key;
   // No channel carries a thousand flits a cycle, so such a capacity is in some physical unit.

@@ -15,6 +15,9 @@ struct KeyValue {
 };
 using Attributes = std::vector<KeyValue>;
 
+/// "np.float64(2.5)", as NumPy 2 prints a number, becomes "2.5", wherever it stands.
+std::string without_numpy_types(std::string_view text);
+
 /// Must come before the nodes and edges: it tells whether the file is one of ours.
 void describe_graph(Drawing& drawing, const Attributes& attributes);
 void describe_node(Drawing& drawing, NodeIndex node, const Attributes& attributes);
@@ -24,6 +27,8 @@ class EdgeDescriber {
   explicit EdgeDescriber(Drawing& drawing) : drawing_(drawing) {}
 
   void describe(DrawnEdge& edge, const Attributes& attributes);
+  /// NetworkX's "{'capacity': 2, 'weight': 1}".
+  void describe_from_dictionary(DrawnEdge& edge, std::string text);
   /// Notes which attribute gave the capacities. Throws InputError if no edge has the one that the user named.
   void finish();
 

@@ -1,5 +1,6 @@
 // A BookSim 2 configuration: "key = value;" statements, of which the last for a key counts.
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "core/tables/lines.hpp"
@@ -32,13 +33,29 @@ class BookSimConfig {
     return value;
   }
 
-  std::int64_t count(const std::string& key, std::string_view fallback, std::int64_t most) {
+  std::int64_t count(const std::string& key, std::string_view fallback, std::int64_t most, std::int64_t least = 1) {
     const std::string value = text(key, fallback);
     const auto number = parse_integer(value);
-    if (!number || *number < 1 || *number > most) {
-      refuse("{}: {} is {}; give a whole number from 1 to the limit of {}", place(key), key, excerpt(value), most);
+    if (!number || *number < least || *number > most) {
+      refuse("{}: {} is {}; give a whole number from {} to the limit of {}", place(key), key, excerpt(value), least,
+             most);
     }
     return *number;
+  }
+
+  bool states(const std::string& key) const { return stated_.contains(key); }
+
+  /// For the settings that few files give: `fallback`, with no mention, where this one does not.
+  std::int64_t optional_count(const std::string& key, std::int64_t fallback, std::int64_t least) {
+    constexpr std::int64_t most = 1 << 24;
+    return states(key) ? count(key, "", most, least) : fallback;
+  }
+
+  /// A setting that changes the network in a way that we do not follow.
+  std::int64_t unfollowed(const std::string& key, std::int64_t fallback) {
+    if (!states(key)) return fallback;
+    stated_.at(key).used = true;
+    return parse_integer(stated_.at(key).value).value_or(fallback);
   }
 
   std::string place(const std::string& key) const {
@@ -83,7 +100,51 @@ class BookSimConfig {
   std::vector<std::string> used_;
 };
 
-std::string booksim_spec(BookSimConfig& config, const std::string& topology) {
+/// Whether BookSim makes a link as slow as it is long on a chip.
+bool uses_noc_latency(BookSimConfig& config) { return config.optional_count("use_noc_latency", 1, 0) == 1; }
+
+void set_latencies(BookSimNetwork& network, std::uint32_t first_class, std::uint32_t others, std::string_view how) {
+  network.adjust = [=](TopologyParts& parts) {
+    for (Channel& channel : parts.channels) channel.latency = channel.link_class == 0 ? first_class : others;
+  };
+  network.notes.push_back(fmt::format("As in BookSim, {}, unless a simulation is given other latencies.", how));
+}
+
+/// BookSim lays the routers out in rows of x, each over a square of xr by yr terminals, which it numbers across the
+/// whole chip. A link's latency is its length in terminals.
+void lay_out_flattened_butterfly(BookSimConfig& config, double routers, std::int64_t each, BookSimNetwork& network) {
+  const std::int64_t row = config.optional_count("x", 8, 1);
+  const std::int64_t side = config.optional_count("xr", 1, 1);
+  const bool is_square = config.optional_count("yr", 1, 1) == side && side * side == each;
+  const bool by_length = uses_noc_latency(config);
+  if (!is_square || (side > 1 && std::fmod(routers, static_cast<double>(row)) != 0)) {
+    network.notes.emplace_back(
+        "BookSim needs xr = yr, c = xr*yr and whole rows of x routers to lay this network out, so its terminals are "
+        "numbered router by router and its links have no latencies.");
+    return;
+  }
+  network.adjust = [=](TopologyParts& parts) {
+    for (std::int64_t terminal = 0; terminal < std::ssize(parts.terminals); ++terminal) {
+      parts.terminals[terminal].router = terminal / (row * side) / side * row + terminal % (row * side) / side;
+    }
+    if (!by_length) return;
+    for (Channel& channel : parts.channels) {
+      channel.latency =
+          side * (std::abs(channel.from % row - channel.to % row) + std::abs(channel.from / row - channel.to / row));
+    }
+  };
+  if (side > 1) {
+    network.notes.push_back(fmt::format(
+        "As in BookSim, terminals are numbered across the chip in rows of {}, not router by router.", row * side));
+  }
+  if (by_length) {
+    network.notes.emplace_back(
+        "As in BookSim, a link between routers takes as many cycles as it is long, unless a simulation is given other "
+        "latencies.");
+  }
+}
+
+void choose_family(BookSimConfig& config, const std::string& topology, BookSimNetwork& network) {
   constexpr std::int64_t most_radix = 1 << 24;
   constexpr std::int64_t most_dimensions = 24;
   const std::vector<std::string> known = {"torus", "mesh", "dragonflynew", "fattree", "flatfly", "anynet"};
@@ -93,11 +154,35 @@ std::string booksim_spec(BookSimConfig& config, const std::string& topology) {
   }
   const auto k = config.count("k", "8", most_radix);
   const auto n = config.count("n", "2", topology == "dragonflynew" ? 1 : most_dimensions);
-  if (topology == "dragonflynew") return fmt::format("dragonfly:p={0},a={1},h={0}", k, 2 * k);
-  if (topology == "fattree") return fmt::format("fattree:k={},n={}", k, n);
   const std::string sizes = joined(std::vector(n, std::to_string(k)), "x");
-  if (topology == "flatfly") return fmt::format("hyperx:{},p={}", sizes, config.count("c", "1", most_radix));
-  return fmt::format("{}:{}", topology, sizes);
+  if (topology == "dragonflynew") {
+    network.spec = fmt::format("dragonfly:p={0},a={1},h={0}", k, 2 * k);
+    set_latencies(network, 10, 100, "local links take 10 cycles and global links 100");
+  } else if (topology == "fattree") {
+    network.spec = fmt::format("fattree:k={},n={}", k, n);
+  } else if (topology == "flatfly") {
+    const auto each = config.count("c", "1", most_radix);
+    network.spec = fmt::format("hyperx:{},p={}", sizes, each);
+    lay_out_flattened_butterfly(config, std::pow(k, n), each, network);
+  } else {
+    network.spec = fmt::format("{}:{}", topology, sizes);
+    if (topology == "torus" && uses_noc_latency(config))
+      set_latencies(network, 2, 2, "the links of a torus take 2 cycles");
+  }
+}
+
+void note_unfollowed(BookSimConfig& config, BookSimNetwork& network) {
+  if (const auto failures = config.unfollowed("link_failures", 0); failures > 0) {
+    network.notes.push_back(
+        fmt::format("No link has failed: BookSim draws its link_failures={} with its own generator. Give fail-links= "
+                    "or remove-links=.",
+                    failures));
+  }
+  if (const auto subnets = config.unfollowed("subnets", 1); subnets > 1) {
+    network.notes.push_back(fmt::format(
+        "With subnets={0}, BookSim shares the traffic among {0} copies of this network; the results here are for one.",
+        subnets));
+  }
 }
 
 }  // namespace
@@ -111,10 +196,12 @@ BookSimNetwork read_booksim_config(std::string_view text, const std::string& pat
     network.place = config.place("network_file");
     if (network.anynet_path.empty()) refuse("{}: the topology anynet needs a network_file; give one", path);
   } else {
-    network.spec = booksim_spec(config, topology);
+    choose_family(config, topology, network);
     network.place = config.place("topology");
   }
-  network.notes = config.notes();
+  note_unfollowed(config, network);
+  const std::vector<std::string> settings = config.notes();
+  network.notes.insert(network.notes.begin(), settings.begin(), settings.end());
   return network;
 }
 

@@ -1,34 +1,50 @@
 #include "topology/formats/drawing.hpp"
 
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 
 namespace loadline::topology {
+
+std::string composed(std::string_view name) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* normaliser = icu::Normalizer2::getNFKCInstance(status);
+  ensure(normaliser != nullptr, "ICU lacks its data");
+  std::string text;
+  icu::StringByteSink<std::string> sink(&text);
+  normaliser->normalizeUTF8(0, {name.data(), static_cast<std::int32_t>(name.size())}, sink, nullptr, status);
+  return text;
+}
 
 NodeIndex Drawing::node(std::string_view id, std::size_t line) {
   if (id.empty()) refuse_at(line, "a node has no name; give it one");
   if (id.size() > longest_name) {
     refuse_at(line, "{} is past the limit of {} characters a name; shorten it", excerpt(id), longest_name);
   }
-  const auto [entry, is_new] = index_.try_emplace(std::string(id), nodes.size());
+  const auto [entry, is_new] = index_.try_emplace(key_of(id), nodes.size());
   if (is_new) {
     if (nodes.size() == most_nodes_in_file) {
       refuse_at(line, "the file is past the limit of {} nodes; give a smaller network", most_nodes_in_file);
     }
-    nodes.push_back({.id = entry->first, .line = static_cast<std::uint32_t>(line)});
+    nodes.push_back({.id = std::string(id), .line = static_cast<std::uint32_t>(line)});
   }
   return entry->second;
 }
 
 std::optional<NodeIndex> Drawing::find(std::string_view id) const {
-  const auto entry = index_.find(std::string(id));
+  const auto entry = index_.find(key_of(id));
   return entry == index_.end() ? std::nullopt : std::optional(entry->second);
 }
 
 NodeIndex Drawing::declare(std::string_view id, std::size_t line) {
   const NodeIndex index = node(id, line);
   DrawnNode& described = nodes[index];
-  if (described.declared) refuse_at(line, "{} was already described on line {}; keep one", excerpt(id), described.line);
+  if (described.declared) {
+    refuse_at(line, "{} was already described {}; keep one", excerpt(id),
+              added_files_.empty() ? fmt::format("on line {}", described.line) : "at " + place(described.line));
+  }
   described.declared = true;
   described.line = line;
   return index;
@@ -47,6 +63,9 @@ DrawnEdge& Drawing::add_edge(NodeIndex from, NodeIndex to, std::size_t line) {
 }
 
 std::string Drawing::place(std::size_t line) const {
+  for (auto file = added_files_.rbegin(); file != added_files_.rend(); ++file) {
+    if (line > file->first) return fmt::format("{}:{}", file->second, line - file->first);
+  }
   return line == 0 ? options.path : fmt::format("{}:{}", options.path, line);
 }
 

@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "topology/formats/options.hpp"
 #include "topology/formats/speed.hpp"
+#include "topology/subnet.hpp"
 
 namespace loadline::topology {
 
@@ -22,12 +23,19 @@ inline constexpr std::uint32_t most_nodes_in_file = 1U << 22;
 inline constexpr std::uint32_t most_terminals_stated = 1U << 16;
 inline constexpr std::size_t longest_name = 500;
 
+/// The same for every Unicode spelling of a name: an accented letter may be one character or two, and a digit wide.
+std::string composed(std::string_view name);
+
+/// What has a port on an InfiniBand switch and sends none of an application's traffic.
+enum class Service : std::uint8_t { none, aggregation_node, subnet_router };
+
 struct DrawnNode {
   std::string id;     ///< What edges call it.
   std::string label;  ///< What people call it, if that is something else.
   std::uint32_t line = 0;
   bool declared = false;  ///< Whether the file describes it, rather than only pointing at it.
   bool host = false;
+  Service service = Service::none;
   std::optional<std::uint8_t> level;
   std::optional<std::uint32_t> terminals;  ///< How many hang off this router, where the file gives a count.
 };
@@ -43,6 +51,8 @@ struct DrawnEdge {
   std::uint16_t link_class = 0;
   bool arrow = true;  ///< False where the file says that the edge has no direction.
 };
+
+constexpr std::uint64_t port_key(NodeIndex node, std::uint32_t port) { return std::uint64_t{node} << 32 | port; }
 
 /// What a format's arrows mean when the user does not say.
 enum class Arrows {
@@ -72,6 +82,8 @@ class Drawing {
   void require_declared(std::string_view kind) const;
   DrawnEdge& add_edge(NodeIndex from, NodeIndex to, std::size_t line);
 
+  /// Makes the lines past `lines_before` those of another file.
+  void add_file(const std::string& path, std::size_t lines_before) { added_files_.emplace_back(lines_before, path); }
   /// "FILE:LINE", or "FILE" for line 0.
   std::string place(std::size_t line) const;
   template <class... Args>
@@ -93,8 +105,14 @@ class Drawing {
   DrawnStructure structure;
   std::uint64_t unused_ports = 0;
   std::vector<std::string> notes;
+  /// In an InfiniBand dump, by `port_key`. A switch's own address is at its port 0.
+  std::unordered_map<std::uint64_t, Subnet::Address> addresses;
 
  private:
+  /// Our own files name each node in one way.
+  std::string key_of(std::string_view id) const { return ours ? std::string(id) : composed(id); }
+
+  std::vector<std::pair<std::size_t, std::string>> added_files_;
   std::unordered_map<std::string, NodeIndex> index_;
 };
 

@@ -2,9 +2,13 @@
 #include <cmath>
 
 #include "core/tables/lines.hpp"
+#include "core/tables/separator.hpp"
 #include "core/tables/table.hpp"
 #include "core/text.hpp"
 #include "topology/formats/attributes.hpp"
+#include "topology/formats/link_columns.hpp"
+#include "topology/formats/link_headings.hpp"
+#include "topology/formats/list_ends.hpp"
 #include "topology/formats/list_headers.hpp"
 #include "topology/formats/list_rows.hpp"
 #include "topology/formats/readers.hpp"
@@ -12,31 +16,24 @@
 namespace loadline::topology {
 namespace {
 
-const Headings from_headings = {"source",     "src",     "from",    "sourcenode", "fromnode",
-                                "fromnodeid", "srcnode", "router1", "routera",    "node1",
-                                "nodea",      "switch1", "switcha", "sourceid",   "srcid"};
-const Headings to_headings = {"target", "dst",      "to",      "destination", "dest",    "targetnode",
-                              "tonode", "tonodeid", "dstnode", "router2",     "routerb", "node2",
-                              "nodeb",  "switch2",  "switchb", "targetid",    "dstid"};
-const Headings capacity_headings = {"capacity", "cap", "bandwidth", "bw", "speed", "linkspeed", "rate", "weight"};
-
 Speed listed_speed(const Row& row, std::size_t column, std::string_view text, const Drawing& drawing) {
   if (text.empty() || drawing.options.capacity == "none") return {};
-  if (const auto number = text == row[column] ? row.try_number(column) : std::nullopt; number && *number > 0) {
-    return {*number, Speed::Unit::flits};
-  }
+  auto number = text == row[column] ? row.try_number(column) : std::nullopt;
+  if (!number) number = parse_number(without_numpy_types(text));
+  if (number && *number > 0) return {*number, Speed::Unit::flits};
   if (const auto speed = parse_physical_speed(text)) return *speed;
   refuse(
       "{}: the capacity is {}; a link is 'router router [capacity]' with a positive number or a speed such as 10Gbps. "
-      "Put quotes round a name with spaces, give capacity=none to ignore the rest of each row, or name another format",
+      "Put quotes round a name with spaces, number the columns as in columns=1+2,capacity=3, give capacity=none to "
+      "ignore the rest of each row, or format=adjacency if a row is a router and its neighbours",
       row.place(), excerpt(text));
 }
 
 /// One node for 7, 07, +7 and the 7.0 of spreadsheets and NumPy.
 NodeIndex listed_node(std::string_view name, std::size_t line, Drawing& drawing) {
   constexpr double largest_exact = 0x1p53;
-  const bool is_spelt_out = name.starts_with('0') || name.starts_with('+') ||
-                            name.find(".0") != std::string_view::npos || name.find("e+") != std::string_view::npos;
+  const bool is_spelt_out =
+      name.starts_with('0') || name.find(".0") != std::string_view::npos || name.find('+') != std::string_view::npos;
   const auto number = is_spelt_out && !drawing.ours ? parse_number(name) : std::nullopt;
   if (!number || *number != std::floor(*number) || std::abs(*number) > largest_exact) return drawing.node(name, line);
   const NodeIndex index = drawing.node(std::to_string(static_cast<std::int64_t>(*number)), line);
@@ -44,26 +41,26 @@ NodeIndex listed_node(std::string_view name, std::size_t line, Drawing& drawing)
   return index;
 }
 
-DrawnEdge& add_listed_edge(const Row& row, std::string_view from, std::string_view to, Drawing& drawing) {
-  if (from.empty() || to.empty()) {
+DrawnEdge& add_listed_edge(const ListedLink& link, const ListedLink& first_link, Drawing& drawing) {
+  const Row& row = *link.row;
+  // Where routers are named by tuples, a lone tuple is not a link.
+  if (link.from.empty() || link.to.empty() ||
+      (link.in_tuple && !first_link.in_tuple && first_link.from.starts_with('('))) {
     refuse(
         "{}: {} names one router; a link is 'router router [capacity]', so check that the file is whole, or give "
         "format=adjacency if a row is a router and its neighbours",
         row.place(), excerpt(cells_from(row, 0)));
   }
-  const NodeIndex first = listed_node(from, row.line(), drawing);
-  return drawing.add_edge(first, listed_node(to, row.line(), drawing), row.line());
-}
-
-/// NetworkX's "{'capacity': 2, 'weight': 1}".
-void describe_from_dictionary(std::string text, EdgeDescriber& describer, DrawnEdge& edge) {
-  std::erase_if(text, [](char letter) { return letter == '{' || letter == '}' || letter == '\'' || letter == '"'; });
-  Attributes attributes;
-  for (const std::string_view item : split(text, ',')) {
-    const auto colon = item.find(':');
-    if (colon != std::string_view::npos) attributes.push_back({trimmed(item.substr(0, colon)), item.substr(colon + 1)});
+  for (const std::string* name : {&link.from, &link.to}) {
+    if (name->find("{'") == name->npos && name->find("{}") == name->npos) continue;
+    refuse("{}: a dictionary stands where a router belongs; check the separators, or give format=multiline",
+           row.place());
   }
-  describer.describe(edge, attributes);
+  const NodeIndex from = listed_node(link.from, row.line(), drawing);
+  DrawnEdge& edge = drawing.add_edge(from, listed_node(link.to, row.line(), drawing), row.line());
+  edge.from_port = link.from_port;
+  edge.to_port = link.to_port;
+  return edge;
 }
 
 void read_plain_rows(const TextTable& table, const ListHeaders& headers, Drawing& drawing) {
@@ -73,6 +70,7 @@ void read_plain_rows(const TextTable& table, const ListHeaders& headers, Drawing
     if (headers.holds_line(row.line())) continue;
     listed.push_back(drawing.ours ? ListedLink{&row, std::string(row[0]), std::string(row[1]), 2} : split_link(row));
   }
+  if (!drawing.ours) split_ports(listed, drawing);
   std::size_t skipped = drawing.options.header.value_or(false) && !listed.empty() ? 1 : 0;
   if (!drawing.options.header && !drawing.ours) skipped = count_rows_above_links(listed, drawing);
   if (skipped > 0) {
@@ -80,12 +78,15 @@ void read_plain_rows(const TextTable& table, const ListHeaders& headers, Drawing
                                         listed[skipped - 1].row->line(),
                                         excerpt(cells_from(*listed[skipped - 1].row, 0))));
   }
+  const auto links = std::span(listed).subspan(skipped);
+  if (!drawing.ours) require_one_separator(links);
   EdgeDescriber describer(drawing);
-  for (const ListedLink& link : std::span(listed).subspan(skipped)) {
-    DrawnEdge& edge = add_listed_edge(*link.row, link.from, link.to, drawing);
-    const std::string rest = cells_from(*link.row, link.rest);
+  for (const ListedLink& link : links) {
+    DrawnEdge& edge = add_listed_edge(link, links[0], drawing);
+    const bool in_tuple = link.in_tuple && !link.in_tuple->empty();
+    const std::string rest = in_tuple ? *link.in_tuple : cells_from(*link.row, link.rest);
     if (rest.starts_with('{')) {
-      describe_from_dictionary(rest, describer, edge);
+      describer.describe_from_dictionary(edge, in_tuple ? rest : cells_from(*link.row, link.rest, table.separator()));
     } else {
       edge.speed = listed_speed(*link.row, link.rest, rest, drawing);
     }
@@ -93,33 +94,77 @@ void read_plain_rows(const TextTable& table, const ListHeaders& headers, Drawing
   describer.finish();
 }
 
-void read_rows_by_header(const Header& header, Drawing& drawing) {
+/// The column that the user names or numbers, or else the one whose heading names a speed.
+std::optional<std::size_t> capacity_column(const LinkColumns& table, const Drawing& drawing) {
   const std::string wanted = heading_key(drawing.options.capacity);
-  const bool chosen = !wanted.empty() && wanted != "none";
-  const auto column = find_column(header.row, chosen ? Headings{wanted} : capacity_headings);
-  if (chosen && !column) refuse("{}: no column is headed {}; correct capacity=", header.row.place(), excerpt(wanted));
-  if (column && wanted != "none") {
-    require_one_column(header.row, *column);
-    drawing.notes.push_back(fmt::format("Link speeds are from the column {}.", excerpt(header.row[*column])));
+  if (wanted == "none") return std::nullopt;
+  if (const auto number = parse_integer(wanted); number && *number > 0) return *number - 1;
+  const auto column =
+      table.header ? find_column(*table.header, wanted.empty() ? capacity_headings() : Headings{wanted}) : std::nullopt;
+  if (!column && !wanted.empty()) {
+    drawing.refuse_at(table.header ? table.header->line() : 0,
+                      "no column is headed {}; correct capacity=", excerpt(wanted));
   }
+  if (column && table.header) require_one_column(*table.header, *column);
+  return column;
+}
+
+void note_columns(const LinkColumns& table, std::optional<std::size_t> capacity, Drawing& drawing) {
+  const auto name = [&](std::size_t column) {
+    return table.header && !(*table.header)[column].empty() ? excerpt((*table.header)[column])
+                                                            : std::to_string(column + 1);
+  };
+  const std::size_t width = table.header ? table.header->size() : table.body.empty() ? 0 : table.body[0].size();
   std::vector<std::string> unused;
-  for (std::size_t at = 0; at < header.row.size(); ++at) {
-    if (at != header.columns[0] && at != header.columns[1] && at != column) unused.push_back(excerpt(header.row[at]));
+  for (std::size_t at = 0; at < width; ++at) {
+    const bool is_port = table.ports && std::ranges::count(*table.ports, at) > 0;
+    if (std::ranges::count(table.ends, at) == 0 && at != capacity && !is_port) unused.push_back(name(at));
   }
   if (!unused.empty()) {
+    drawing.notes.push_back(fmt::format("The ends are in the columns {} and {}; columns= names others.",
+                                        name(table.ends[0]), name(table.ends[1])));
     drawing.notes.push_back(
         fmt::format("Columns not used: {}; capacity= names one to use.", joined(unused).substr(0, longest_name)));
   }
+  if (capacity) drawing.notes.push_back(fmt::format("Link speeds are from the column {}.", name(*capacity)));
+}
+
+/// What spreadsheets and pandas put in a cell that has no value.
+bool is_placeholder(std::string_view cell) {
+  return cell == "-" || cell == "NaN" || lower_case(cell) == "n/a" || (cell.starts_with('#') && !opens_comment(cell));
+}
+
+void read_columns(const LinkColumns& table, Drawing& drawing) {
+  if (!table.doubt.empty()) throw InputError(table.doubt);
+  const auto column = capacity_column(table, drawing);
+  note_columns(table, column, drawing);
+  std::vector<ListedLink> links;
+  links.reserve(table.body.size());
+  PortNumbers ports;
+  for (const Row& row : table.body) {
+    ListedLink& link =
+        links.emplace_back(ListedLink{&row, std::string(row[table.ends[0]]), std::string(row[table.ends[1]])});
+    if (!table.ports) continue;
+    link.from_port = ports.of(row[(*table.ports)[0]]);
+    link.to_port = ports.of(row[(*table.ports)[1]]);
+  }
+  if (table.ports) drawing.arrows = Arrows::both_ends;
+  if (!table.ports) split_ports(links, drawing);
   // "Speed (Gb/s)" heads physical speeds.
-  const std::string heading = column ? lower_case(header.row[*column]) : "";
+  const std::string heading = column && table.header ? lower_case((*table.header)[*column]) : "";
   const bool physical = heading.find("bps") != std::string::npos || heading.find("/s") != std::string::npos ||
                         heading.find("speed") != std::string::npos || heading.starts_with('b');
-  for (const Row& row : header.body) {
-    if (row.size() > header.row.size() && column == header.row.size() - 1) {
+  for (const ListedLink& link : links) {
+    const Row& row = *link.row;
+    if (table.header && row.size() > table.header->size() && column == table.header->size() - 1) {
       refuse("{}: the row has more cells than the header; put quotes round a cell that holds the separator",
              row.place());
     }
-    DrawnEdge& edge = add_listed_edge(row, row[header.columns[0]], row[header.columns[1]], drawing);
+    if (is_placeholder(link.from) || is_placeholder(link.to)) {
+      refuse("{}: {} stands for a missing end; name the router, or delete the row", row.place(),
+             excerpt(is_placeholder(link.from) ? link.from : link.to));
+    }
+    DrawnEdge& edge = add_listed_edge(link, link, drawing);
     if (column) edge.speed = listed_speed(row, *column, row[*column], drawing);
     if (physical && edge.speed.unit == Speed::Unit::flits) edge.speed.unit = Speed::Unit::unknown;
   }
@@ -130,9 +175,8 @@ void read_rows_by_header(const Header& header, Drawing& drawing) {
 void read_edge_list(std::string_view text, Drawing& drawing) {
   const ListHeaders headers(text, drawing);
   const TextTable table(drawing.options.path, text);
-  const bool may_have_header = drawing.options.header.value_or(true) && !drawing.ours;
-  if (const auto header = may_have_header ? table.find_header({from_headings, to_headings}) : std::nullopt) {
-    read_rows_by_header(*header, drawing);
+  if (const auto columns = drawing.ours ? std::nullopt : find_link_columns(table, drawing.options)) {
+    read_columns(*columns, drawing);
   } else {
     read_plain_rows(table, headers, drawing);
   }

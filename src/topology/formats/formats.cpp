@@ -22,6 +22,8 @@ struct FormatRecord {
 constexpr Choice<FormatRecord> topology_formats[] = {
     {"edges", {TopologyFormat::edges, read_edge_list}, "an edge list"},
     {"adjacency", {TopologyFormat::adjacency, read_adjacency_list}, "an adjacency list"},
+    {"multiline", {TopologyFormat::multiline, read_multiline_list}, "a multiline adjacency list"},
+    {"ns3", {TopologyFormat::ns3, read_ns3}, "an ns-3 or SimAI topology"},
     {"anynet", {TopologyFormat::anynet, read_anynet}, "BookSim's anynet"},
     {"booksim", {TopologyFormat::booksim, nullptr}, "a BookSim configuration"},
     {"graphml", {TopologyFormat::graphml, read_graphml}, "GraphML"},
@@ -35,21 +37,35 @@ const Choice<FormatRecord>& record_of(TopologyFormat format) {
   return *std::ranges::find(topology_formats, format, [](const auto& choice) { return choice.value.format; });
 }
 
+std::string read_text(const std::string& path) {
+  std::string text = read_file(path);
+  require_text(path, text);
+  return text;
+}
+
+/// A name may be relative to the folder that a program ran in, or be a path on the machine that the files came from.
+std::optional<TextFile> open_named_file(const std::string& name, const std::string& from) {
+  const std::filesystem::path named = name;
+  const auto folder = std::filesystem::path(from).parent_path();
+  for (const auto& candidate : {folder / named, named, folder / named.filename()}) {
+    if (std::error_code error; std::filesystem::is_regular_file(candidate, error)) {
+      return TextFile{candidate.string(), read_text(candidate.string())};
+    }
+  }
+  return std::nullopt;
+}
+
 ReadOptions read_options(const Settings& settings) {
-  ReadOptions options{.path = settings.text("path")};
+  ReadOptions options{.path = settings.text("path"), .open_named = open_named_file};
   if (settings.given("p")) options.terminals_each = count_setting(settings, "p");
   if (settings.given("links")) options.links = settings.choice("links", listings);
   if (settings.given("parallel")) options.parallel = settings.flag("parallel");
   if (settings.given("header")) options.header = settings.flag("header");
   if (settings.given("capacity")) options.capacity = settings.text("capacity");
   if (settings.given("hosts")) options.hosts = settings.text("hosts");
+  if (settings.given("columns")) options.columns = settings.text("columns");
+  if (settings.given("ports")) options.ports = settings.flag("ports");
   return options;
-}
-
-std::string read_text(const std::string& path) {
-  std::string text = read_file(path);
-  require_text(path, text);
-  return text;
 }
 
 TopologyParts read_drawn(const Choice<FormatRecord>& format, std::string_view text, ReadOptions options) {
@@ -61,30 +77,25 @@ TopologyParts read_drawn(const Choice<FormatRecord>& format, std::string_view te
   return parts;
 }
 
-/// BookSim opens the file from the folder that it runs in, which is often above the configuration's own.
-std::string find_anynet_file(const BookSimNetwork& network, const std::string& config_path) {
-  const std::filesystem::path named = network.anynet_path;
-  const auto folder = std::filesystem::path(config_path).parent_path();
-  for (const auto& candidate : {folder / named, named, folder / named.filename()}) {
-    if (std::error_code error; std::filesystem::is_regular_file(candidate, error)) return candidate.string();
-  }
-  refuse("{}: the network_file {} is neither beside the configuration nor in this folder; correct its path",
-         network.place, network.anynet_path);
-}
-
 TopologyParts read_configured(std::string_view text, ReadOptions options) {
   const std::string path = options.path;
   const BookSimNetwork network = read_booksim_config(text, path);
   TopologyParts parts;
   if (network.spec.empty()) {
-    options.path = find_anynet_file(network, path);
-    parts = read_drawn(record_of(TopologyFormat::anynet), read_text(options.path), options);
+    const auto file = open_named_file(network.anynet_path, path);
+    if (!file) {
+      refuse("{}: the network_file {} is neither beside the configuration nor in this folder; correct its path",
+             network.place, network.anynet_path);
+    }
+    options.path = file->path;
+    parts = read_drawn(record_of(TopologyFormat::anynet), file->text, options);
   } else {
     try {
       parts = make_topology(network.spec).parts();
     } catch (const InputError& error) {
       refuse("{}: {}", network.place, error.what());
     }
+    network.adjust(parts);
     if (options.terminals_each) parts.notes.emplace_back("The configuration fixes the terminals, so p was not used.");
   }
   parts.notes.insert(parts.notes.begin(), network.notes.begin(), network.notes.end());
@@ -105,8 +116,11 @@ std::vector<Parameter> topology_file_parameters() {
       {"links", "HOW", "each entry is a link (once), half of one (both-ways) or a one-way channel (directed)"},
       {"parallel", "BOOL", "whether a repeated entry is another link"},
       {"header", "BOOL", "whether a list's first row is a header"},
+      {"columns", "A+B", "the headings, or numbers from 1, of the columns that hold a link's ends"},
+      {"ports", "BOOL", "whether a list's ends are name:port"},
       {"capacity", "NAME", "the attribute or column that holds link speeds, or none"},
-      {"hosts", "WHICH", "the nodes that are terminals: leaves, none, or the start of their names"},
+      {"hosts", "WHICH",
+       "the nodes that are terminals: leaves, none, or the start of their names; forward makes hosts routers"},
   };
 }
 
@@ -114,7 +128,7 @@ TopologyParts read_topology(const Settings& settings) {
   ReadOptions options = read_options(settings);
   const std::string text = read_text(options.path);
   const auto& format = record_of(settings.given("format") ? settings.choice("format", topology_formats).format
-                                                          : recognise_format(text, options.path));
+                                                          : recognise_format(text, options));
   if (format.value.format == TopologyFormat::booksim) return read_configured(text, std::move(options));
   return read_drawn(format, text, std::move(options));
 }

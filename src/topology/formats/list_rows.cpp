@@ -5,6 +5,7 @@
 
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
+#include "topology/formats/attributes.hpp"
 
 namespace loadline::topology {
 namespace {
@@ -13,18 +14,18 @@ using Links = std::span<const ListedLink>;
 
 bool is_number(std::string_view name) { return parse_number(name).has_value(); }
 
-/// Reads a name that starts at `column`, and moves past it. NetworkX writes a grid's nodes as "(0, 1)".
-std::string take_name(const Row& row, std::size_t& column) {
-  std::string name(row[column++]);
-  if (!name.starts_with('(') || name.find(')') != std::string::npos) return name;
-  std::string tuple = name;
-  for (std::size_t next = column; next < row.size(); ++next) {
-    tuple.append(tuple.ends_with(',') ? "" : ",").append(row[next]);
-    if (row[next].find(')') == std::string_view::npos) continue;
-    column = next + 1;
-    return tuple;
+std::ptrdiff_t open_brackets(std::string_view text) {
+  return std::ranges::count(text, '(') - std::ranges::count(text, ')');
+}
+
+/// The first comma outside brackets.
+std::size_t outer_comma(std::string_view text) {
+  std::ptrdiff_t depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    depth += open_brackets(text.substr(at, 1));
+    if (depth == 0 && text[at] == ',') return at;
   }
-  return name;
+  return text.npos;
 }
 
 void split_name_at(ListedLink& link, std::size_t at, std::size_t mark_size) {
@@ -33,7 +34,7 @@ void split_name_at(ListedLink& link, std::size_t at, std::size_t mark_size) {
 }
 
 void take_arrow(ListedLink& link) {
-  constexpr std::string_view arrows[] = {"<-->", "<->", "-->", "->", "=>", "--", "\xE2\x86\x92"};
+  constexpr std::string_view arrows[] = {"<-->", "<->", "-->", "->", "=>", " -- ", "--", "\xE2\x86\x92"};
   const Row& row = *link.row;
   if (row[link.rest] == "-" && link.rest + 1 < row.size()) ++link.rest;
   for (const std::string_view arrow : arrows) {
@@ -49,12 +50,17 @@ void take_arrow(ListedLink& link) {
   }
 }
 
-/// Splits a row's only name, if it is "(a,b)" or "0-1".
+/// Splits a row's only name, if it is "(a,b)", "(a,b,2)" or "0-1".
 void split_only_name(ListedLink& link) {
   if (link.from.ends_with("),")) link.from.pop_back();
-  if (link.from.starts_with('(') && link.from.ends_with(')') && std::ranges::count(link.from, ',') == 1) {
-    link.from = link.from.substr(1, link.from.size() - 2);
-    split_name_at(link, link.from.find(','), 1);
+  if (link.from.starts_with('(') && link.from.ends_with(')')) {
+    const std::string inside = link.from.substr(1, link.from.size() - 2);
+    if (outer_comma(inside) == inside.npos) return;
+    link.from = inside;
+    split_name_at(link, outer_comma(inside), 1);
+    const std::size_t end = std::min(outer_comma(link.to), link.to.size());
+    link.in_tuple = trimmed(std::string_view(link.to).substr(std::min(end + 1, link.to.size())));
+    link.to.resize(end);
   } else if (const auto ends = split(link.from, '-'); ends.size() == 2 && std::ranges::all_of(ends, is_number)) {
     split_name_at(link, ends[0].size(), 1);
   }
@@ -63,8 +69,9 @@ void split_only_name(ListedLink& link) {
 /// Whether what follows the names can be a capacity.
 bool has_link_shape(const ListedLink& link) {
   const std::string_view next = (*link.row)[link.rest];
-  return !link.to.empty() && (next.empty() || next.starts_with('{') || is_number(next.substr(0, 1)) ||
-                              next.starts_with('.') || next.starts_with('-') || parse_physical_speed(next));
+  return !link.to.empty() &&
+         (next.empty() || next.starts_with('{') || next.starts_with("np.") || is_number(next.substr(0, 1)) ||
+          next.starts_with('.') || next.starts_with('-') || parse_physical_speed(next));
 }
 
 bool occurs_in(Links links, std::string_view name) {
@@ -84,30 +91,9 @@ bool is_title(const ListedLink& link, Links below) {
   return !has_capacity && (occurs_in(further, below[0].from) || occurs_in(further, below[0].to));
 }
 
-std::size_t count_titles(Links links) {
-  constexpr std::size_t most_titles = 20;
-  std::size_t titles = 0;
-  for (std::size_t at = 0; at < most_titles && at + 1 < links.size(); ++at) {
-    const ListedLink& link = links[at];
-    const Links below = links.subspan(at + 1);
-    if (is_number(link.from) && (link.to.empty() || is_number(link.to))) break;
-    if (!occurs_in(below, link.from) && !occurs_in(below, link.to)) {
-      if (is_title(link, below)) titles = at + 1;
-    } else if (!names_only_numbers(below)) {
-      break;
-    } else if (has_link_shape(link)) {
-      refuse("{}: {} can be a title or a link; give header=true for a title, or header=false", link.row->place(),
-             excerpt(cells_from(*link.row, 0)));
-    } else {
-      titles = at + 1;
-    }
-  }
-  return titles;
-}
-
 /// Whether the first row is "NODES [LINKS]". It could be a link if both numbers are also nodes' names.
 bool starts_with_counts(Links links, Drawing& drawing) {
-  if (links.size() < 3 || links[0].rest < links[0].row->size()) return false;
+  if (links.size() < 3 || links[0].rest < links[0].row->size() || links[0].in_tuple) return false;
   const ListedLink& first = links[0];
   const auto nodes = parse_integer(first.from);
   const auto stated_links = parse_integer(first.to);
@@ -134,6 +120,20 @@ bool starts_with_counts(Links links, Drawing& drawing) {
 
 }  // namespace
 
+std::string take_name(const Row& row, std::size_t& column) {
+  constexpr std::size_t most_parts = 64;
+  const std::string_view name = row[column++];
+  if (!name.starts_with('(')) return std::string(name);
+  std::string tuple(name);
+  std::size_t next = column;
+  for (auto open = open_brackets(name); open > 0; open += open_brackets(row[next++])) {
+    if (next == std::min(row.size(), column + most_parts)) return std::string(name);
+    tuple.append(tuple.ends_with(',') || tuple.ends_with(':') ? "" : ",").append(row[next]);
+  }
+  column = next;
+  return without_numpy_types(tuple);
+}
+
 ListedLink split_link(const Row& row) {
   ListedLink link{&row};
   link.from = take_name(row, link.rest);
@@ -144,10 +144,31 @@ ListedLink split_link(const Row& row) {
   return link;
 }
 
-std::string cells_from(const Row& row, std::size_t column) {
+std::string cells_from(const Row& row, std::size_t column, char separator) {
   std::string text;
-  for (; column < row.size(); ++column) text.append(text.empty() ? "" : " ").append(row[column]);
+  for (; column < row.size(); ++column) text.append(text.empty() ? 0 : 1, separator).append(row[column]);
   return text;
+}
+
+std::size_t count_titles(Links links) {
+  constexpr std::size_t most_titles = 20;
+  std::size_t titles = 0;
+  for (std::size_t at = 0; at < most_titles && at + 1 < links.size(); ++at) {
+    const ListedLink& link = links[at];
+    const Links below = links.subspan(at + 1);
+    if (is_number(link.from) && (link.to.empty() || is_number(link.to))) break;
+    if (!occurs_in(below, link.from) && !occurs_in(below, link.to)) {
+      if (is_title(link, below)) titles = at + 1;
+    } else if (!names_only_numbers(below)) {
+      break;
+    } else if (has_link_shape(link)) {
+      refuse("{}: {} can be a title or a link; give header=true for a title, or header=false", link.row->place(),
+             excerpt(cells_from(*link.row, 0)));
+    } else {
+      titles = at + 1;
+    }
+  }
+  return titles;
 }
 
 std::size_t count_rows_above_links(Links links, Drawing& drawing) {

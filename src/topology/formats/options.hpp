@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -17,6 +18,11 @@ inline constexpr Choice<LinkListing> listings[] = {
     {"directed", LinkListing::directed, "each entry is a one-way channel"},
 };
 
+struct TextFile {
+  std::string path;
+  std::string text;
+};
+
 /// The user's say in how a file is read. What is empty is left to the reader.
 struct ReadOptions {
   std::string path;
@@ -26,6 +32,10 @@ struct ReadOptions {
   std::optional<bool> header;
   std::string capacity;
   std::string hosts;
+  std::string columns;
+  std::optional<bool> ports;
+  /// Opens a file that the one at `from` names; empty if there is none.
+  std::function<std::optional<TextFile>(const std::string& name, const std::string& from)> open_named;
 };
 
 }  // namespace loadline::topology

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "core/tables/table.hpp"
 #include "topology/formats/drawing.hpp"
 
 namespace loadline::topology {
@@ -10,6 +11,8 @@ namespace loadline::topology {
 
 void read_edge_list(std::string_view text, Drawing& drawing);
 void read_adjacency_list(std::string_view text, Drawing& drawing);
+void read_multiline_list(std::string_view text, Drawing& drawing);
+void read_ns3(std::string_view text, Drawing& drawing);
 void read_anynet(std::string_view text, Drawing& drawing);
 void read_graphml(std::string_view text, Drawing& drawing);
 void read_gml(std::string_view text, Drawing& drawing);
@@ -18,7 +21,13 @@ void read_ibnetdiscover(std::string_view text, Drawing& drawing);
 void read_slurm(std::string_view text, Drawing& drawing);
 
 /// Whether a list of names or numbers holds each router's neighbours, rather than one link a line.
-bool is_adjacency_list(std::string_view text, const std::string& path);
+bool is_adjacency_list(const TextTable& table, const ReadOptions& options);
+bool is_multiline_list(const TextTable& table);
+bool is_ns3_topology(std::string_view text);
+/// Whether a line in lower case starts a node's record, or with -p, is a port's.
+bool is_ibnetdiscover_line(std::string_view line);
+/// The file that a line "Include FILE" names.
+std::optional<std::string_view> slurm_include(std::string_view line);
 
 /// What a BookSim configuration asks for: a family's spec, or else an anynet file.
 struct BookSimNetwork {
@@ -26,13 +35,27 @@ struct BookSimNetwork {
   std::string anynet_path;
   std::string place;  ///< Where the file says so.
   std::vector<std::string> notes;
+  /// Gives the spec's network the latencies and the terminals' numbers that BookSim does.
+  std::function<void(TopologyParts&)> adjust = [](TopologyParts& /*parts*/) {};
 };
 
 BookSimNetwork read_booksim_config(std::string_view text, const std::string& path);
 
-enum class TopologyFormat { edges, adjacency, anynet, booksim, graphml, gml, dot, ibnetdiscover, slurm };
+enum class TopologyFormat {
+  edges,
+  adjacency,
+  multiline,
+  ns3,
+  anynet,
+  booksim,
+  graphml,
+  gml,
+  dot,
+  ibnetdiscover,
+  slurm
+};
 
 /// The format, by the text alone: published files have every extension and none.
-TopologyFormat recognise_format(std::string_view text, const std::string& path);
+TopologyFormat recognise_format(std::string_view text, const ReadOptions& options);
 
 }  // namespace loadline::topology

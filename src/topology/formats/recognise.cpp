@@ -29,12 +29,12 @@ std::optional<TopologyFormat> format_of_line(std::string_view line) {
     return std::ranges::find(choices, word) != choices.end();
   };
   const std::string_view key = line.find('=') == line.npos ? "" : trimmed(line.substr(0, line.find('=')));
-  if (is_one_of(key, {"switchname", "blockname", "blocksizes"}) || line.find(" switchname=") != line.npos) {
+  if (is_one_of(key, {"switchname", "blockname", "blocksizes", "ringname"}) || line.find(" switchname=") != line.npos ||
+      line.find(" ringname=") != line.npos) {
     return TopologyFormat::slurm;
   }
   if (is_one_of(key, {"vendid", "switchguid", "caguid"}) || line.starts_with("dr path ") ||
-      (is_one_of(parts[0], {"switch", "ca", "hca"}) && is_number(1) && parts.size() > 2 && parts[2][0] == '"') ||
-      (is_one_of(parts[0], {"sw", "ca"}) && is_number(1) && parts.size() > 3 && parts[3].starts_with("0x"))) {
+      is_ibnetdiscover_line(line)) {
     return TopologyFormat::ibnetdiscover;
   }
   if (is_one_of(parts[0], {"router", "node"}) && is_number(1) && is_number(3) &&
@@ -47,11 +47,13 @@ std::optional<TopologyFormat> format_of_line(std::string_view line) {
 
 }  // namespace
 
-TopologyFormat recognise_format(std::string_view text, const std::string& path) {
+TopologyFormat recognise_format(std::string_view text, const ReadOptions& options) {
   constexpr std::size_t lines_searched = 200;
   constexpr std::size_t letters_searched = 300;
+  if (!options.columns.empty()) return TopologyFormat::edges;
   if (trimmed(text).starts_with('<')) return TopologyFormat::graphml;
   std::size_t searched = 0;
+  std::size_t includes = 0;
   bool in_comment = false;
   for (Lines lines(text); searched < lines_searched && lines.next();) {
     std::string_view line = trimmed(lines.text());
@@ -66,12 +68,17 @@ TopologyFormat recognise_format(std::string_view text, const std::string& path) 
     if (line.starts_with("Creator") && line.find("graph") != line.npos && line.find('[') != line.npos) {
       return TopologyFormat::gml;
     }
+    includes += slurm_include(line) ? 1 : 0;
     if (searched++ == 0 &&
         (line.starts_with('{') || line.starts_with('[') || line == "---" || line.starts_with("- topology:"))) {
-      refuse("{}: JSON and YAML are not read; export the network as GraphML, GML, DOT or an edge list", path);
+      refuse("{}: JSON and YAML are not read; export the network as GraphML, GML, DOT or an edge list", options.path);
     }
   }
-  return is_adjacency_list(text, path) ? TopologyFormat::adjacency : TopologyFormat::edges;
+  if (includes > 0 && includes == searched) return TopologyFormat::slurm;
+  if (is_ns3_topology(text)) return TopologyFormat::ns3;
+  const TextTable table(options.path, text);
+  if (is_multiline_list(table)) return TopologyFormat::multiline;
+  return is_adjacency_list(table, options) ? TopologyFormat::adjacency : TopologyFormat::edges;
 }
 
 }  // namespace loadline::topology

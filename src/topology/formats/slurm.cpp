@@ -1,6 +1,8 @@
-// Slurm's topology.conf for topology/tree: SwitchName=S [Switches=LIST] [Nodes=LIST] [LinkSpeed=N].
+// Slurm's topology.conf for topology/tree: SwitchName=S [Switches=LIST] [Nodes=LIST] [LinkSpeed=N], and Include FILE.
 #include <algorithm>
+#include <filesystem>
 #include <map>
+#include <set>
 
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
@@ -153,21 +155,28 @@ class SlurmReader {
  public:
   explicit SlurmReader(Drawing& drawing) : drawing_(drawing), lists_(drawing) {}
 
-  void read_line(std::string_view text, std::size_t line) {
-    const bool is_title = switches_.empty() && text.find('=') == text.npos;
-    if (text.empty() || is_title) return;
-    auto pairs = slurm_pairs(text, line, drawing_);
-    check_keys(pairs, line);
-    // "scontrol show topology" adds each switch's level, and lists all the nodes below it, however far.
-    if (pairs.contains("level") && pairs["level"] != "0") {
-      if (!pairs.contains("switches")) drawing_.refuse_at(line, "a switch above level 0 needs Switches=; add it");
-      pairs.erase("nodes");
+  /// The lines of all the files are numbered as one run, which the drawing turns back into places.
+  void read_file(std::string_view text, const std::string& path) {
+    const std::size_t before = lines_;
+    for (Lines lines(text); lines.next();) ++lines_;
+    std::string whole;
+    std::size_t first_line = 0;
+    for (Lines lines(text); lines.next();) {
+      if (whole.empty()) first_line = before + lines.number();
+      whole += trimmed(lines.text().substr(0, lines.text().find('#')));
+      if (whole.ends_with('\\')) {
+        whole.back() = ' ';
+        continue;
+      }
+      if (const auto name = slurm_include(whole)) {
+        include(std::string(*name), path, first_line);
+      } else {
+        read_line(whole, first_line);
+      }
+      whole.clear();
     }
-    std::erase_if(pairs, [](const auto& pair) { return pair.second == "(null)"; });
-    lists_.check(pairs["switches"], line);
-    lists_.check(pairs["nodes"], line);
-    switches_.push_back({pairs["switchname"], pairs["switches"], pairs["nodes"], line});
-    saw_speed_ = saw_speed_ || pairs.contains("linkspeed");
+    if (!whole.empty())
+      drawing_.refuse_at(first_line, "the file ends in the middle of this line; check that it is whole");
   }
 
   void finish() {
@@ -187,6 +196,39 @@ class SlurmReader {
     std::size_t line = 0;
   };
 
+  void include(std::string name, const std::string& from, std::size_t line) {
+    constexpr std::size_t most_files = 1000;
+    std::erase(name, '"');
+    const auto file = drawing_.options.open_named ? drawing_.options.open_named(name, from) : std::nullopt;
+    if (!file)
+      drawing_.refuse_at(line, "the Include names {}, which is not there; put it beside this file", excerpt(name));
+    if (!included_.insert(std::filesystem::path(file->path).lexically_normal()).second) {
+      drawing_.refuse_at(line, "{} is included twice, or includes itself; keep one Include", excerpt(name));
+    }
+    if (included_.size() > most_files) {
+      drawing_.refuse_at(line, "this is past the limit of {} included files; join some", most_files);
+    }
+    drawing_.add_file(file->path, lines_);
+    read_file(file->text, file->path);
+  }
+
+  void read_line(std::string_view text, std::size_t line) {
+    const bool is_title = switches_.empty() && text.find('=') == text.npos;
+    if (text.empty() || is_title) return;
+    auto pairs = slurm_pairs(text, line, drawing_);
+    check_keys(pairs, line);
+    // "scontrol show topology" adds each switch's level, and lists all the nodes below it, however far.
+    if (pairs.contains("level") && pairs["level"] != "0") {
+      if (!pairs.contains("switches")) drawing_.refuse_at(line, "a switch above level 0 needs Switches=; add it");
+      pairs.erase("nodes");
+    }
+    std::erase_if(pairs, [](const auto& pair) { return pair.second == "(null)"; });
+    lists_.check(pairs["switches"], line);
+    lists_.check(pairs["nodes"], line);
+    switches_.push_back({pairs["switchname"], pairs["switches"], pairs["nodes"], line});
+    saw_speed_ = saw_speed_ || pairs.contains("linkspeed");
+  }
+
   void add_switch(const Switch& listed) {
     const NodeIndex parent = drawing_.declare(listed.name, listed.line);
     for (const std::string& name : lists_.expand(listed.switches)) {
@@ -202,11 +244,12 @@ class SlurmReader {
   }
 
   void check_keys(const std::map<std::string, std::string>& pairs, std::size_t line) const {
-    if (pairs.contains("blockname") || pairs.contains("blocksizes")) {
-      drawing_.refuse_at(
-          line,
-          "this is Slurm's topology/block syntax, which groups nodes and describes no switches or links; "
-          "give a topology/tree file (SwitchName=) or ibnetdiscover's output");
+    const bool is_ring = pairs.contains("ringname");
+    if (is_ring || pairs.contains("blockname") || pairs.contains("blocksizes")) {
+      drawing_.refuse_at(line,
+                         "this is Slurm's topology/{} syntax, which groups nodes and describes no switches or links; "
+                         "give a topology/tree file (SwitchName=) or ibnetdiscover's output",
+                         is_ring ? "ring" : "block");
     }
     const std::vector<std::string> known = {"switchname", "switches", "nodes", "linkspeed", "level"};
     for (const auto& pair : pairs) {
@@ -221,28 +264,23 @@ class SlurmReader {
   Drawing& drawing_;
   HostLists lists_;
   std::vector<Switch> switches_;
+  std::set<std::filesystem::path> included_;
+  std::size_t lines_ = 0;
   bool saw_speed_ = false;
 };
 
 }  // namespace
 
+std::optional<std::string_view> slurm_include(std::string_view line) {
+  const auto parts = words(line.substr(0, line.find('#')));
+  return parts.size() == 2 && lower_case(parts[0]) == "include" ? std::optional(parts[1]) : std::nullopt;
+}
+
 void read_slurm(std::string_view text, Drawing& drawing) {
   drawing.arrows = Arrows::both_ends;
   drawing.options.parallel = drawing.options.parallel.value_or(false);
   SlurmReader reader(drawing);
-  std::string whole;
-  std::size_t first_line = 0;
-  for (Lines lines(text); lines.next();) {
-    if (whole.empty()) first_line = lines.number();
-    whole += trimmed(lines.text().substr(0, lines.text().find('#')));
-    if (whole.ends_with('\\')) {
-      whole.back() = ' ';
-    } else {
-      reader.read_line(whole, first_line);
-      whole.clear();
-    }
-  }
-  if (!whole.empty()) drawing.refuse_at(first_line, "the file ends in the middle of this line; check that it is whole");
+  reader.read_file(text, drawing.options.path);
   reader.finish();
 }
 

@@ -82,14 +82,11 @@ bool levels_fit(const TopologyParts& parts) {
          });
 }
 
-/// A grid's or a dragonfly's patterns count on the same number of terminals on each router, in order.
+/// A grid's patterns count on the same number of terminals on each router, and a dragonfly's also on their order.
 bool has_even_terminals(const TopologyParts& parts) {
-  const std::size_t each = parts.terminals.size() / parts.routers;
-  if (parts.terminals.size() != each * parts.routers) return false;
-  for (std::size_t at = 0; at < parts.terminals.size(); ++at) {
-    if (parts.terminals[at].router != at / each) return false;
-  }
-  return true;
+  std::vector<std::size_t> counts(parts.routers);
+  for (const Terminal& terminal : parts.terminals) ++counts[terminal.router];
+  return std::ranges::count(counts, counts[0]) == std::ssize(counts);
 }
 
 }  // namespace
@@ -110,7 +107,8 @@ void restore_structure(const DrawnStructure& structure, TopologyParts& parts) {
   if (!structure.grid.empty()) {
     fits = fits && has_even_terminals(parts) && restore_grid(structure.grid, parts);
   } else if (structure.group_size > 0) {
-    fits = fits && has_even_terminals(parts) && restore_groups(structure.group_size, parts);
+    fits = fits && has_even_terminals(parts) && std::ranges::is_sorted(parts.terminals, {}, &Terminal::router) &&
+           restore_groups(structure.group_size, parts);
   }
   if (!fits) {
     parts.levels.clear();

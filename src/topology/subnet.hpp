@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "loadline/topology.hpp"
+
+namespace loadline {
+
+/// What a dump of an InfiniBand fabric says about addresses and ports. A number that it does not give is 0.
+struct Subnet {
+  struct Address {
+    std::uint64_t guid = 0;  ///< A switch's own, or that of an adapter's port.
+    std::uint16_t lid = 0;   ///< The first of its 2^lmc.
+    std::uint8_t lmc = 0;    ///< `ibnetdiscover -p` does not give it.
+  };
+  /// An adapter's port, and where it is plugged in.
+  struct Endpoint {
+    Address address;
+    RouterId router = 0;
+    std::uint32_t switch_port = 0;
+  };
+  struct Ports {
+    std::uint32_t from = 0;
+    std::uint32_t to = 0;
+  };
+
+  std::vector<Address> switches;    ///< By router.
+  std::vector<Endpoint> terminals;  ///< By terminal.
+  std::vector<Endpoint> services;   ///< Aggregation nodes and subnet routers, which have LIDs and are no terminals.
+  std::vector<Ports> channels;      ///< By channel of the network before any failure.
+
+  /// The ports at the ends of a channel of `topology`, which may have lost others.
+  Ports ports(const Topology& topology, ChannelId channel) const {
+    return topology.parts().intact ? ports(*topology.parts().intact, topology.parts().intact_ids[channel])
+                                   : channels[channel];
+  }
+};
+
+}  // namespace loadline
