@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/text.hpp"
 
 namespace loadline::cli {
@@ -66,21 +67,25 @@ std::optional<Request> parse_command(const Command& command, std::span<const std
   Request request{command.name, {}, Settings("--", without(common_parameters(), {"seed"}))};
   for (const Parameter& operand : command.operands)
     request.options.set(operand.name, app.get_option(operand.name)->results());
+  std::vector<std::string> printed;
   for (const Parameter& option : options) {
     std::vector<std::string> values = app.get_option("--" + option.name)->results();
     if (values.empty()) continue;
     if (option.is_switch()) values.resize(1);
+    const bool names_file = option.output == Parameter::Output::file;
+    if (names_file && (values[0] == "-" || is_standard_output(values[0])))
+      printed.push_back(as_flag(option.name, values[0]));
     if (request.common.declares(option.name)) {
       request.common.set(option.name, values[0]);
-    } else if (option.output == Parameter::Output::file && values[0] == "-") {
+    } else if (names_file && values[0] == "-") {
       request.options.set(option.name, out);
       request.prints_file = true;
     } else {
       request.options.set(option.name, values);
     }
   }
-  if (request.prints_file && request.common.flag("json"))
-    refuse("an output and --json both need standard output; name a file for the output");
+  if (request.common.flag("json")) printed.emplace_back("--json");
+  if (printed.size() > 1) refuse("{} and {} both need standard output; name a file instead", printed[0], printed[1]);
   return request;
 }
 

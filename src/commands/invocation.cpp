@@ -1,10 +1,6 @@
 #include "commands/invocation.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstring>
-#include <filesystem>
 #include <ostream>
 
 #include "core/error.hpp"
@@ -52,11 +48,12 @@ void Invocation::take(const Parameter& parameter, const OptionValue& given, cons
   const auto* stream = std::get_if<std::ostream*>(&given.value);
   if (const auto* texts = std::get_if<OptionValue::Texts>(&given.value)) {
     if (!texts->empty()) settings.set(name, joined(*texts, ","), place);
-    if (parameter.output == Parameter::Output::file && settings.given(name)) {
-      const std::filesystem::path file = settings.text(name);
-      if (access(file.c_str(), W_OK) == 0 || access((file.parent_path() / ".").c_str(), W_OK) == 0) return;
-      refuse("{}: cannot be written ({}); name a file in a writable folder", file.string(), std::strerror(errno));
-    }
+    if (parameter.output == Parameter::Output::none || !settings.given(name)) return;
+    const std::string path = settings.text(name);
+    if (path == "-")
+      refuse("‹{}› needs a name here, and - stands for standard output; write ./- if that is the name", name);
+    if (parameter.output == Parameter::Output::file) require_writable_file(path);
+    if (parameter.output == Parameter::Output::file) outputs.add_file(name, path);
   } else if (network != nullptr && name == "topology") {
     network_ = *network;
     settings.set(name, network->parts().name.empty() ? "the given network" : network->parts().name, place);
@@ -64,7 +61,7 @@ void Invocation::take(const Parameter& parameter, const OptionValue& given, cons
     given_demand_ = *demand;
     settings.set(name, "the given");
   } else if (stream != nullptr && parameter.output == Parameter::Output::file) {
-    streams_[name] = *stream;
+    outputs.add_stream(name, **stream);
     settings.set(name, "-");
   } else {
     refuse("‹{}› takes no built object and no stream; give it as text: {}", name, parameter.help);
@@ -107,10 +104,7 @@ void Invocation::attach_inputs(Report& report) const {
 }
 
 void Invocation::write(const std::string& key, const std::function<void(std::ostream&)>& content) const {
-  if (!settings.given(key)) return;
-  if (!streams_.contains(key)) return write_file(settings.text(key), content);
-  content(*streams_.at(key));
-  if (!streams_.at(key)->flush()) refuse("‹{}›: its stream cannot be written; check the pipe or the free space", key);
+  if (settings.given(key)) outputs.write(key, settings.text(key), content);
 }
 
 void Invocation::write_table(const std::string& key, const Table& table) const {

@@ -4,6 +4,7 @@
 #include <iosfwd>
 
 #include "analysis/scenario.hpp"
+#include "commands/outputs.hpp"
 #include "core/deadline.hpp"
 #include "loadline/commands.hpp"
 #include "report/charts/svg.hpp"
@@ -21,6 +22,7 @@ class Invocation {
   Settings settings;                  ///< The values of a list are joined by commas.
   std::vector<std::string> operands;  ///< Every operand's values, in order.
   const Deadline deadline;
+  Outputs outputs;  ///< Holds every output file that an option names. A command adds those of a folder.
 
   RunControl control() const { return deadline.remaining(); }
   void warn(std::string_view line) const;
@@ -44,7 +46,6 @@ class Invocation {
   std::optional<Topology> network_;
   std::shared_ptr<const Demand> given_demand_;
   std::shared_ptr<const analysis::Workload> workload_;
-  std::map<std::string, std::ostream*> streams_;
 };
 
 Parameter topology_operand();

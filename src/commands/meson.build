@@ -1,4 +1,4 @@
-sources += files('commands.cpp', 'invocation.cpp', 'list.cpp', 'throughput.cpp', 'topology.cpp', 'traffic.cpp')
+sources += files('commands.cpp', 'invocation.cpp', 'list.cpp', 'outputs.cpp', 'throughput.cpp', 'topology.cpp', 'traffic.cpp')
 subdir('simulation')
 subdir('explain')
 subdir('study')

@@ -85,7 +85,7 @@ std::uint64_t OpenFlowExport::write(const Plan& plan, const std::string& folder)
   if (failure) refuse("{}: the folder cannot be made ({}); name another", folder, failure.message());
   std::uint64_t rules = 0;
   for (RouterId router = 0; router < topology.routers(); ++router) {
-    write_file(fmt::format("{}/switch-{}.flows", folder, router), [&](std::ostream& out) {
+    write_file(flows_file(folder, router), [&](std::ostream& out) {
       out << fmt::format("# Loadline routes, format 1, for switch {}. ports.csv says where each port leads.\n", router);
       for (const auto& [pair, port] : pair_rules[router]) {
         out << fmt::format("priority=200,ip,nw_src={},nw_dst={},actions=output:{}\n",
@@ -100,6 +100,10 @@ std::uint64_t OpenFlowExport::write(const Plan& plan, const std::string& folder)
     rules += pair_rules[router].size() + 2 * static_rules[router].size();
   }
   return rules;
+}
+
+std::string flows_file(const std::string& folder, RouterId router) {
+  return fmt::format("{}/switch-{}.flows", folder, router);
 }
 
 }  // namespace loadline::collective

@@ -39,4 +39,7 @@ class OpenFlowExport {
   std::vector<std::uint32_t> channel_ports_;
 };
 
+/// Where `OpenFlowExport::write` puts a switch's rules.
+std::string flows_file(const std::string& folder, RouterId router);
+
 }  // namespace loadline::collective

@@ -73,7 +73,13 @@ Report run_plan(Invocation& call) {
   const collective::Call asked = collective::call_from(settings, topology);
   const collective::Job job = collective::job_from(settings, topology, asked.ranks, options.routing.seed);
   std::optional<collective::OpenFlowExport> rules;
-  if (settings.given("out")) rules.emplace(job, settings.text("first-address"));
+  const std::string folder = settings.optional_text("out");
+  if (settings.given("out")) {
+    rules.emplace(job, settings.text("first-address"));
+    call.outputs.add_file("out", folder + "/ports.csv");
+    for (RouterId router = 0; router < topology.routers(); ++router)
+      call.outputs.add_file("out", collective::flows_file(folder, router));
+  }
   const Plan plan = plan_routes(job, asked, options, call.control());
 
   Report report;
@@ -89,7 +95,6 @@ Report run_plan(Invocation& call) {
       .field("reaches_bound", "reaches the bound",
              time_ratio(planned.seconds, plan.bound_seconds) <= 1 + options.routing.gap + 1e-9);
   if (rules) {
-    const std::string folder = settings.text("out");
     report.field("rules", "OpenFlow rules", rules->write(plan, folder), "in " + folder);
     write_file(folder + "/ports.csv", [&](std::ostream& out) { write_csv(out, ports_table(topology, *rules)); });
   }

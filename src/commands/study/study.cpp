@@ -29,6 +29,11 @@ RunControl with_logged_progress(RunControl control) {
   return control;
 }
 
+void claim_study_files(Invocation& call, const std::string& folder) {
+  for (const char* name : {"/results.csv", "/results.jsonl", "/report.html"})
+    call.outputs.add_file("out", folder + name);
+}
+
 void add_outputs(Report& report, const study::Tally& tally, std::string folder) {
   if (!folder.ends_with('/')) folder += '/';
   study::describe(tally, report);
@@ -53,6 +58,7 @@ Report dry_run(const study::StudyOptions& options, const Deadline& deadline) {
 Report run_study(Invocation& call) {
   const study::StudyOptions options = study_options(call.settings);
   if (call.settings.flag("dry-run")) return dry_run(options, call.deadline);
+  claim_study_files(call, options.folder);
   const auto run = study::run_study(options, with_logged_progress(call.control()));
   if (!run) return {};  // Another rank has the result.
   Report report;
@@ -64,6 +70,7 @@ Report run_study(Invocation& call) {
 
 Report run_report(Invocation& call) {
   const std::string target = call.settings.given("out") ? call.settings.text("out") : call.operands.front();
+  claim_study_files(call, target);
   Report report;
   add_outputs(report, study::report_study(call.operands, target), target);
   return report;
