@@ -42,6 +42,9 @@ TEST_CASE("headings that say no more than the plain form leave it as it is") {
 
 TEST_CASE("a link between routers that are named like headings is no header") {
   check_links({"switch1 switch2\nswitch2 switch3\n"}, "switch1-switch2 switch2-switch3");
+  check_links({"('switch0', 'switch1')\n('switch1', 'switch2')\n"}, "'switch0'-'switch1' 'switch1'-'switch2'");
+  check_links({"node1,node2,capacity\nnode1,node2,3\n"}, "node1-node2*3");
+  check_links({"a,b,weight\na,b,3\nb,c,1\n"}, "a-b*3 b-c");
   check_links({"a src\nsrc dst\ndst b\n"}, "a-src b-dst dst-src");
   check_links({"switch1 switch2\nleaf spine\n"}, "leaf-spine");
 }
@@ -55,6 +58,7 @@ TEST_CASE("columns that would need a guess are refused with the key that settles
                  {bare, "columns=1+2,capacity=3"},
                  {square_as("source,capacity", "{0},{1}"), "input:1: the header has 'source' and no target column"},
                  {square_as("to speed", "{0} {1}"), "no source column"},
+                 {"from to\n(0, 0) (0, 1)\n", "input:2: the separator cuts a tuple"},
                  {"a {}\nb {}\n", "input:1: a dictionary stands where a router belongs"},
                  {"from,to\n0,1\n#N/A,2\n", "input:3: '#N/A' stands for a missing end"},
                  {square_as("", "{0} {1},x"), "use one separator"},

@@ -107,6 +107,29 @@ TEST_CASE("files of version 1 still read") {
   CHECK(torus.parts().grid.value_or(Grid{}).sizes == std::vector<std::uint32_t>{2, 2});
 }
 
+TEST_CASE("each format, as version 0.1 wrote it, reads as the network that was written") {
+  // The files in tests/formats/version-1 are never written again.
+  for (const std::string format : {"edges", "graphml", "dot", "anynet"}) {
+    INFO(format);
+    const auto stored = [&](const std::string& name) {
+      return make_topology("tests/formats/version-1/" + name + "." + format);
+    };
+    const Topology dragonfly = make_topology("dragonfly:p=2,a=2,h=1");
+    CHECK(outline(stored("dragonfly")) == outline(dragonfly));
+    CHECK(terminal_outline(stored("dragonfly")) == terminal_outline(dragonfly));
+    CHECK(stored("dragonfly").parts().group_size == (format == "graphml" ? 2 : 0));
+    if (format == "edges" || format == "anynet") continue;
+    CHECK(outline(stored("racks")) == "rack-a-rack-b*4");
+    CHECK(terminal_outline(stored("racks")) == "a1@rack-a a2@rack-a b1@rack-b b2@rack-b");
+  }
+  CHECK(outline(make_topology("tests/formats/version-1/racks.edges")) == "rack-a-rack-b*4");
+  for (const std::string format : {"graphml", "dot", "anynet"}) {
+    const Topology pair = make_topology("tests/formats/version-1/latencies." + format);
+    CHECK(pair.channels()[0].latency == 7);
+    CHECK(pair.channels()[1].latency == 3);
+  }
+}
+
 TEST_CASE("NetworkX and Graphviz open what we write") {
   const Scratch scratch;
   scratch.write("awkward.csv", awkward_names);

@@ -160,6 +160,10 @@ void read_columns(const LinkColumns& table, Drawing& drawing) {
       refuse("{}: the row has more cells than the header; put quotes round a cell that holds the separator",
              row.place());
     }
+    if (link.from.starts_with('(') && link.from.find(')') == link.from.npos) {
+      refuse("{}: the separator cuts a tuple into columns; put quotes round each name, or delete the header",
+             row.place());
+    }
     if (is_placeholder(link.from) || is_placeholder(link.to)) {
       refuse("{}: {} stands for a missing end; name the router, or delete the row", row.place(),
              excerpt(is_placeholder(link.from) ? link.from : link.to));

@@ -1,6 +1,7 @@
 #include "topology/formats/link_columns.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_set>
 
 #include "core/error.hpp"
@@ -38,7 +39,11 @@ class HeaderRow {
       return columns(*ends, true);
     }
     const bool is_told = !is_comment_ || !columns_of({HeadingKind::measure}).empty();
-    if (!is_told || is_plain(*ends) || !heads_the_rows({(*ends)[0], (*ends)[1]})) return std::nullopt;
+    const Columns both = {(*ends)[0], (*ends)[1]};
+    // "a b weight" is no link, even where a and b are routers.
+    const bool names_numbers = !columns_of({HeadingKind::capacity, HeadingKind::measure}).empty();
+    const bool stays_plain = is_plain(*ends) && !(names_numbers && recurs(both, below_));
+    if (!is_told || stays_plain || !heads_the_rows(names_numbers ? Columns() : both)) return std::nullopt;
     return columns(*ends, false);
   }
 
@@ -52,7 +57,7 @@ class HeaderRow {
         !heads_the_rows(open)) {
       return std::nullopt;
     }
-    if (open.size() > 2 && named.size() == 2) open = named;
+    if (named.size() == 2 && row_[named[0]] == row_[named[1]]) open = named;
     if (open.size() == 1) {
       const bool index_is_end = headings_[0].kind == HeadingKind::index && !row_[0].empty() &&
                                 (headings_[open[0]].kind != HeadingKind::end || headings_[open[0]].side == 1);
@@ -185,8 +190,10 @@ std::optional<LinkColumns> first_header(const TextTable& table,
   auto header = table.find_header_by([&](const Row& row) -> std::optional<Columns> {
     found = row.size() <= widest_header ? read(row) : std::nullopt;
     if (!found) return std::nullopt;
-    // pandas heads its columns 0 and 1, so only the corner tells its header from a link.
-    return Columns{found->ends[0], found->ends[1], row[0].empty() ? 0 : found->ends[0]};
+    // Routers may be named like the ends' headings, so a repeat of the header must match in every column.
+    Columns all(row.size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
   });
   if (header && found) found->body = std::move(header->body);
   return found;

@@ -84,8 +84,8 @@ class HeadingVocabulary {
 
 LinkHeading link_heading(std::string_view cell) {
   static const HeadingVocabulary vocabulary;
-  // The start of NetworkX's "{'capacity': 2}" is no heading.
-  return cell.starts_with('{') || cell.ends_with("':") ? LinkHeading{} : vocabulary.find(cell);
+  // A piece of NetworkX's "('switch1', 'switch2', {'capacity': 2})" is no heading.
+  return cell.starts_with('(') || cell.starts_with('{') || cell.ends_with("':") ? LinkHeading{} : vocabulary.find(cell);
 }
 
 const Headings& capacity_headings() {
