@@ -112,7 +112,7 @@ TEST_CASE("each format, as version 0.1 wrote it, reads as the network that was w
   for (const std::string format : {"edges", "graphml", "dot", "anynet"}) {
     INFO(format);
     const auto stored = [&](const std::string& name) {
-      return make_topology("tests/formats/version-1/" + name + "." + format);
+      return make_topology(fmt::format("tests/formats/version-1/{}.{}", name, format));
     };
     const Topology dragonfly = make_topology("dragonfly:p=2,a=2,h=1");
     CHECK(outline(stored("dragonfly")) == outline(dragonfly));
