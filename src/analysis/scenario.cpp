@@ -4,9 +4,11 @@
 
 #include "analysis/worst_case/worst_case.hpp"
 #include "collective/schedule/step_traffic.hpp"
+#include "core/spec.hpp"
 #include "core/text.hpp"
 #include "routing/names.hpp"
 #include "throughput/names.hpp"
+#include "traffic/specs.hpp"
 
 namespace loadline::analysis {
 
@@ -44,6 +46,12 @@ Scenario scenario_from(const Settings& settings) {
   if (has("fewest-hops")) options.fewest_hops = settings.flag("fewest-hops");
   options.seed = scenario.seed;
   return scenario;
+}
+
+topology::SpecFacts inspect_demand(std::string_view traffic, const std::string& placement) {
+  if (!collective::is_step_spec(traffic)) return traffic::inspect_traffic(traffic, placement);
+  spec_settings(traffic, collective::step_parameters());
+  return traffic::inspect_traffic("uniform", placement);
 }
 
 Demand build_demand(const Topology& topology, const Scenario& scenario, const RunControl& control) {

@@ -5,6 +5,7 @@
 
 #include "core/settings.hpp"
 #include "loadline/throughput.hpp"
+#include "topology/specs.hpp"
 
 namespace loadline::analysis {
 
@@ -24,6 +25,9 @@ std::vector<Parameter> solver_parameters();
 
 /// Reads whichever of topology, seed and the parameters above `settings` declares.
 Scenario scenario_from(const Settings& settings);
+
+/// What can be known without a network of any traffic that `build_demand` takes. Throws InputError for an unknown name.
+topology::SpecFacts inspect_demand(std::string_view traffic, const std::string& placement = {});
 
 /// The scenario's network and traffic, built.
 struct Workload {

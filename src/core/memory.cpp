@@ -4,11 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <string>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace loadline {
 namespace {
@@ -20,20 +22,14 @@ double first_number(const std::string& path, double otherwise) {
   return std::ifstream(path) >> value ? value : otherwise;
 }
 
-double free_on_machine() {
-  std::ifstream table("/proc/meminfo");
-  double kibibytes = 0;
+/// The number after the word `key`.
+double keyed_number(const std::string& path, std::string_view key, double otherwise) {
+  std::ifstream table(path);
+  double value = 0;
   for (std::string word; table >> word;) {
-    if (word == "MemAvailable:" && table >> kibibytes) return kibibytes * 1024;
+    if (word == key && table >> value) return value;
   }
-  return unlimited;
-}
-
-double control_group_limit() {
-  std::string group;
-  std::getline(std::ifstream("/proc/self/cgroup"), group);
-  return group.starts_with("0::") ? first_number("/sys/fs/cgroup" + group.substr(3) + "/memory.max", unlimited)
-                                  : unlimited;
+  return otherwise;
 }
 
 double free_address_space() {
@@ -44,7 +40,29 @@ double free_address_space() {
 
 }  // namespace
 
-double available_memory() { return std::min({free_on_machine(), control_group_limit(), free_address_space()}); }
+double free_in_control_groups(const std::string& root) {
+  double free = unlimited;
+  std::ifstream memberships(root + "/proc/self/cgroup");
+  for (std::string id, controllers, group; std::getline(memberships, id, ':') &&
+                                           std::getline(memberships, controllers, ':') &&
+                                           std::getline(memberships, group);) {
+    const bool is_v2 = controllers.empty();
+    if (!is_v2 && std::ranges::count(split(controllers, ','), "memory") == 0) continue;
+    for (std::filesystem::path level = group;; level = level.parent_path()) {
+      const std::string folder = fmt::format("{}/sys/fs/cgroup/{}{}/memory.", root, controllers, level.string());
+      // Cached files count as used too, but the kernel gives them up.
+      const double used = keyed_number(folder + "stat", is_v2 ? "anon" : "total_rss", 0);
+      free = std::min(free, first_number(folder + (is_v2 ? "max" : "limit_in_bytes"), unlimited) - used);
+      if (!level.has_relative_path()) break;
+    }
+  }
+  return std::max(free, 0.0);
+}
+
+double available_memory() {
+  const double on_machine = 1024 * keyed_number("/proc/meminfo", "MemAvailable:", unlimited);
+  return std::min({on_machine, free_in_control_groups(), free_address_space()});
+}
 
 void require_memory(double bytes, std::string_view what, std::string_view advice) {
   constexpr double not_worth_asking = 16e6;

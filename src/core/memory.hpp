@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "loadline/run.hpp"
@@ -10,6 +11,10 @@ namespace loadline {
 struct MemoryRefusal : InputError {
   using InputError::InputError;
 };
+
+/// The least that any control group of this process, or any above one, has left, under cgroup v1 or v2. /proc and /sys
+/// are looked for below `root`.
+double free_in_control_groups(const std::string& root = "");
 
 /// The bytes that this process may still take, under the machine's, its control group's and its own limits.
 double available_memory();

@@ -26,7 +26,9 @@ void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) 
 #else
 void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) {
   // Isolation keeps a thread that waits here from starting an outer task, such as another case of a study.
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, task); });
+  // In a context of its own, the loop is not cut short in silence when a neighbour of its caller throws.
+  tbb::task_group_context context(tbb::task_group_context::isolated);
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, task, context); });
 }
 #endif
 

@@ -43,10 +43,13 @@ class Case {
   TextMap chosen_;
 };
 
+enum class Kind { number, share, count, text, truth };
+
 struct ResultColumn {
   const char* key;
   const char* heading;
   std::string_view engine;  ///< The one that fills it; empty if every case does.
+  Kind kind = Kind::number;
 };
 
 /// What a case can yield, in the order of the output.
@@ -71,6 +74,9 @@ inline constexpr Choice<Status> status_choices[] = {
     {"pending", Status::pending, "the case has not been run yet"},
 };
 
+/// Rises with each release that corrects results; `Record::is_outdated` says which.
+inline constexpr int current_revision = 2;
+
 /// A case and what came of it.
 struct Record {
   Case subject;
@@ -80,6 +86,12 @@ struct Record {
   std::string version;  ///< Of the product that ran it.
   double seconds = 0;
   std::optional<double> time_limit;  ///< Seconds that the case was allowed.
+  int revision = current_revision;
+
+  /// Whether a correction since its revision may have changed the result.
+  bool is_outdated() const;
+  /// Whether a run could have given these values.
+  bool is_possible() const;
 };
 
 struct Plan {

@@ -18,10 +18,10 @@ namespace loadline::study {
 namespace {
 
 /// The plan, and the options as the file completes them.
-std::pair<Plan, StudyOptions> prepare(StudyOptions options, const Deadline& deadline) {
+std::pair<Plan, StudyOptions> prepare(StudyOptions options) {
   StudyFile file = read_study_file(options.file);
   if (!options.case_time_limit) options.case_time_limit = file.case_time_limit;
-  Plan plan = make_plan(std::move(file), options.seed, deadline);
+  Plan plan = make_plan(std::move(file), options.seed);
   return {std::move(plan), std::move(options)};
 }
 
@@ -29,6 +29,7 @@ bool needs_running(const Case& subject, const Stored& stored, const StudyOptions
   const auto found = stored.records.find(subject.identity());
   if (found == stored.records.end() || found->second.status == Status::pending) return true;
   const Record& record = found->second;
+  if (record.is_outdated()) return true;
   const bool has_more_time = !options.case_time_limit || options.case_time_limit > record.time_limit;
   return record.status != Status::ok && (options.retry || (record.status == Status::timeout && has_more_time));
 }
@@ -61,7 +62,9 @@ void dispatch(Dispatcher& dispatcher, Cluster* cluster, const StudyOptions& opti
 }
 
 StudyRun lead(const StudyOptions& given, Cluster* cluster, const Deadline& deadline) {
-  auto [plan, options] = prepare(given, deadline);
+  Plan plan;
+  StudyOptions options;
+  std::tie(plan, options) = prepare(given);
   const Shard shard = options.shard;
   const Folder folder = Folder::create(options.folder);
   const auto claim = folder.claim(shard.count == 1 ? "" : fmt::format("shard-{}-of-{}", shard.index, shard.count));
@@ -81,10 +84,11 @@ StudyRun lead(const StudyOptions& given, Cluster* cluster, const Deadline& deadl
   }
   store_plan(folder, plan);
   Dispatcher dispatcher(missing, options.case_time_limit, folder.journal(), deadline);
-  dispatch(dispatcher, cluster, options, deadline);
+  run_until_stopped(deadline, [&] { dispatch(dispatcher, cluster, options, deadline); });
   run.ran = dispatcher.finish();
   run.stopped = run.ran < missing.size();
-  run.tally = publish(folder, std::move(plan));
+  // A run that was stopped still shows what it has.
+  run_until_stopped(Deadline({}), [&] { run.tally = publish(folder, std::move(plan)); });
   return run;
 }
 
@@ -114,8 +118,8 @@ std::optional<StudyRun> run_study(const StudyOptions& options, const RunControl&
   return std::nullopt;
 }
 
-Table preview_study(const StudyOptions& options, const RunControl& control) {
-  const auto [plan, completed] = prepare(options, Deadline(control));
+Table preview_study(const StudyOptions& options) {
+  const auto [plan, completed] = prepare(options);
   Folder::require_usable(options.folder);
   const Stored stored = Folder::holds_study(options.folder) ? Folder::open(options.folder).load() : Stored();
   std::vector<Record> records;

@@ -42,7 +42,7 @@ struct StudyRun {
 std::optional<StudyRun> run_study(const StudyOptions& options, const RunControl& control = {});
 
 /// The shard's cases, with whether `run_study` would run each. The folder may be empty. Writes nothing.
-Table preview_study(const StudyOptions& options, const RunControl& control = {});
+Table preview_study(const StudyOptions& options);
 
 /// Copies the results of `sources` into `target`, which may be one of them, and writes its outputs. A new target takes
 /// its cases from the first source. Solves nothing. Throws InputError.

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/text.hpp"
@@ -57,6 +58,7 @@ std::vector<std::uint32_t> sizes_setting(const Settings& settings, std::string_v
 }
 
 void add_link(TopologyParts& parts, RouterId one, RouterId other, std::uint16_t link_class, double capacity) {
+  if (parts.channels.size() % 4096 < 2) check_stop();
   parts.channels.push_back({one, other, capacity, link_class});
   parts.channels.push_back({other, one, capacity, link_class});
 }

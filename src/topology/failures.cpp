@@ -6,6 +6,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
@@ -50,7 +51,10 @@ std::string few_names(const std::vector<std::uint32_t>& ids, const Name& name) {
 class NameFinder {
  public:
   NameFinder(const Topology& topology, std::string place) : topology_(topology), place_(std::move(place)) {
-    for (RouterId router = 0; router < topology.routers(); ++router) ids_.emplace(topology.router_name(router), router);
+    for (RouterId router = 0; router < topology.routers(); ++router) {
+      check_stop();
+      ids_.emplace(topology.router_name(router), router);
+    }
   }
 
   RouterId router(std::string_view name) const {
@@ -102,7 +106,10 @@ void add_named(std::vector<std::uint32_t>& ids, const Topology& topology, const 
   if (settings.given(key)) {
     const NameFinder finder(topology, settings.place(key));
     const std::string list = settings.text(key);
-    for (const std::string_view name : split(list, '+')) ids.push_back(find(finder, trimmed(name)));
+    for (const std::string_view name : split(list, '+')) {
+      check_stop();
+      ids.push_back(find(finder, trimmed(name)));
+    }
   }
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/deadline.hpp"
+
 namespace loadline::topology {
 
 std::vector<Link> links_of(const Topology& topology) {
@@ -19,12 +21,14 @@ std::vector<Link> links_of(const Topology& topology) {
     return std::span(order).subspan(*ids.begin(), ids.size());
   };
   for (RouterId router = 0; router < topology.routers(); ++router) {
+    check_stop();
     std::ranges::sort(leaving(router), {}, [&](ChannelId id) { return std::pair(kind(id), id); });
   }
 
   std::vector<Link> links;
   std::vector<bool> paired(channels.size());
   for (ChannelId id = 0; id < channels.size(); ++id) {
+    if (id % 4096 == 0) check_stop();
     if (paired[id]) continue;
     paired[id] = true;
     const Channel& forth = channels[id];

@@ -2,6 +2,7 @@
 
 #include <boost/graph/strong_components.hpp>
 
+#include "core/deadline.hpp"
 #include "loadline/graph.hpp"
 
 namespace loadline::topology {
@@ -21,6 +22,7 @@ bool Reach::connects(RouterId from, RouterId to) {
   const std::uint32_t start = island_[from];
   if (start == island_[to] || onward_[start].empty()) return start == island_[to];
   if (explored_ != start) {
+    check_stop();
     explored_ = start;
     from_explored_ = BreadthFirst(islands());
     from_explored_.extend({&start, 1}, [&](std::uint32_t island) { return std::span(onward_[island]); });

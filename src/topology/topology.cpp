@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/sorting.hpp"
 #include "loadline/graph.hpp"
 #include "topology/search.hpp"
 
@@ -53,9 +54,7 @@ void validate(const TopologyParts& parts) {
 
 Topology::Topology(TopologyParts parts) {
   validate(parts);
-  if (!std::ranges::is_sorted(parts.channels, {}, &Channel::from)) {
-    std::ranges::stable_sort(parts.channels, {}, &Channel::from);
-  }
+  stoppable_sort(parts.channels, &Channel::from);
   const auto ends = [](const Channel& channel) { return std::pair(channel.from, channel.to); };
   graph_ = std::make_shared<Graph>(Graph{CompressedRows(
       boost::edges_are_sorted, boost::make_transform_iterator(parts.channels.cbegin(), ends),

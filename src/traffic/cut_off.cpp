@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "topology/failures.hpp"
@@ -59,6 +60,7 @@ class Severance {
     require_memory(4.0 * rows.size() * columns.size() * sizeof(Block),
                    "the network is not connected, and listing the pairs that are cut off", "choose fewer failures");
     for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
+      check_stop();
       for (std::size_t j = 0; j + 1 < columns.size(); ++j) {
         (delivers(rows[i], columns[j]) ? kept_blocks : lost)
             .push_back({rows[i], rows[i + 1] - rows[i], columns[j], columns[j + 1] - columns[j], block.rate});
@@ -78,6 +80,7 @@ std::uint64_t distinct_pairs(std::vector<Block> blocks) {
   std::uint64_t pairs = 0;
   std::vector<Block> open;
   for (TerminalId source = 0; !blocks.empty() || !open.empty();) {
+    check_stop();
     for (; !blocks.empty() && blocks.back().first_source == source; blocks.pop_back()) open.push_back(blocks.back());
     std::ranges::sort(open, {}, &Block::first_destination);
     TerminalId next_source = blocks.empty() ? ~TerminalId{0} : blocks.back().first_source;

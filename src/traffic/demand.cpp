@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "core/error.hpp"
+#include "core/sorting.hpp"
 #include "loadline/traffic.hpp"
 
 namespace loadline {
@@ -29,7 +30,7 @@ void validate_entry(TerminalId terminals, const Block& block) {
 template <class Entry>
 void tidy(std::vector<Entry>& entries, double unit) {
   const auto ends = [](const Entry& entry) { return ends_of(entry); };
-  if (!std::ranges::is_sorted(entries, {}, ends)) std::ranges::stable_sort(entries, {}, ends);
+  stoppable_sort(entries, ends);
   std::size_t kept = 0;
   for (Entry entry : entries) {
     entry.rate /= unit;
@@ -70,6 +71,7 @@ Demand::Demand(TerminalId terminals, std::vector<Rate> rates, std::vector<Block>
     received_[rate.destination] += rate.rate;
   }
   for (const Block& block : blocks_) {
+    check_stop();
     for (TerminalId i = 0; i < block.sources; ++i) sent_[block.first_source + i] += block.rate * block.destinations;
     for (TerminalId i = 0; i < block.destinations; ++i) {
       received_[block.first_destination + i] += block.rate * block.sources;

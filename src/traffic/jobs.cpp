@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "topology/slots.hpp"
@@ -29,6 +30,7 @@ void add_between(Job& job, std::span<const TerminalId> sources, std::span<const 
     require_memory(4.0 * needed * sizeof(Rate), "listing the placed job pair by pair", "try ‹placement=linear›");
   }
   for (const TerminalId source : sources) {
+    check_stop();
     for (const TerminalId destination : destinations) job.rates.push_back({source, destination, rate});
   }
 }

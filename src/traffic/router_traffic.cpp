@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
+#include "core/sorting.hpp"
 #include "traffic/cut_off.hpp"
 
 namespace loadline::traffic {
@@ -94,6 +95,7 @@ RouterTraffic::RouterTraffic(const Topology& topology, const Demand& demand) {
     list({topology.terminals()[rate.source].router, topology.terminals()[rate.destination].router, rate.rate});
   }
   for (const Block& block : demand.blocks()) {
+    check_stop();
     const RouterShares& senders = tables->range(topology, block.first_source, block.sources);
     for (const auto [router, terminals] : tables->range(topology, block.first_destination, block.destinations)) {
       if (senders.size() == 1) {
@@ -103,7 +105,7 @@ RouterTraffic::RouterTraffic(const Topology& topology, const Demand& demand) {
       }
     }
   }
-  if (!std::ranges::is_sorted(listed, {}, &Flow::source)) std::ranges::stable_sort(listed, {}, &Flow::source);
+  stoppable_sort(listed, &Flow::source);
   listed = ByDestination(topology.routers(), listed).items;
   join_repeats(listed);
   tables->routers = topology.routers();
@@ -157,6 +159,7 @@ std::vector<Flow> RouterTraffic::flows() const {
   all.reserve(bound);
   std::vector<Flow> into;
   for (RouterId destination = 0; destination < tables_->routers; ++destination) {
+    check_stop();
     flows_into(destination, into);
     all.insert(all.end(), into.begin(), into.end());
   }

@@ -110,7 +110,7 @@ TEST_CASE("a second run on a busy folder is turned away") {
   CHECK(bench.study("topology = 'torus:4'").number("ok") == 1);
 }
 
-TEST_CASE("a folder of format 1 is redrawn and resumed without solving") {
+TEST_CASE("a folder of format 1 is redrawn, and resumed with only the cases that read files solved again") {
   const Bench bench;
   shell("cp -r tests/study/stored/format-1 " + bench.out);
   const Ran redrawn = run("report --json " + bench.out);
@@ -119,10 +119,17 @@ TEST_CASE("a folder of format 1 is redrawn and resumed without solving") {
   CHECK(bench.row(0).text("topology") == "ring.edges");
   CHECK(bench.row(0).number("throughput") == 0.5);
   const std::string resume = "study --json " + bench.out + "/study.toml --out " + bench.out;
+  CHECK(contains(redrawn.text("notes"), "corrections may change: 2;"));
+  const Ran listed = run(resume + " --dry-run");
+  CHECK(listed.number("to_run") == 2);
+  CHECK(listed.text("rows/0/to_run") == "true");
+  CHECK(listed.text("rows/1/to_run") == "true");
+  CHECK(run(resume + " --time-limit 0").number("ok") == 3);
+  CHECK(run(resume).number("reused") == 2);
   CHECK(run(resume).number("reused") == 4);
 
   SUBCASE("a damaged line is run again") {
-    shell("sed -i '2s/^.../xxx/' " + bench.out + "/loadline-store/results-*");
+    shell("sed -i '/torus:4.*shift.*\"ok\"/s/^.../xxx/' " + bench.out + "/loadline-store/results-*");
     const Ran ran = run(resume);
     CHECK(ran.number("ran") == 1);
     CHECK(contains(ran.text("notes"), "Damaged"));

@@ -165,10 +165,7 @@ TEST_CASE("after an edit of the study or of an input file, only what changed is 
   CHECK(bench.row(0).number("throughput") == 0.5);
 }
 
-TEST_CASE("the digest is CRC-64/XZ") {
-  const Scratch scratch;
-  CHECK(study::file_digest(scratch.write("check", "123456789")) == "crc64:995dc9bbdf1939fa");
-}
+TEST_CASE("the digest is CRC-64/XZ") { CHECK(study::digest_of("123456789") == "crc64:995dc9bbdf1939fa"); }
 
 TEST_CASE("names stay text in every output") {
   const Bench bench;

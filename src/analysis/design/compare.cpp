@@ -6,11 +6,11 @@
 #include "analysis/scenario.hpp"
 #include "core/deadline.hpp"
 #include "core/error.hpp"
+#include "core/input.hpp"
 #include "core/parallel.hpp"
 #include "core/spec.hpp"
 #include "topology/measures.hpp"
 #include "topology/reach.hpp"
-#include "traffic/specs.hpp"
 
 namespace loadline::analysis {
 namespace {
@@ -32,7 +32,7 @@ class Comparer {
   Comparer(const CompareOptions& options, const RunControl& control) : options_(options), deadline_(control) {}
 
   Comparison compare(const std::vector<std::string>& specs) && {
-    for (const std::string& pattern : options_.patterns) traffic::inspect_traffic(pattern);
+    for (const std::string& pattern : options_.patterns) inspect_demand(pattern);
     network_count_ = specs.size();
     std::vector<Topology> topologies;
     topologies.reserve(specs.size());
@@ -72,8 +72,7 @@ class Comparer {
     std::vector<Trial> trials;
     for (const std::string& pattern : options_.patterns) {
       const std::uint32_t seeds =
-          topology::inspect_topology(spec).uses_seed || traffic::inspect_traffic(pattern).uses_seed ? options_.seeds
-                                                                                                    : 1;
+          topology::inspect_topology(spec).uses_seed || inspect_demand(pattern).uses_seed ? options_.seeds : 1;
       for (const Routing routing : options_.routings) {
         for (std::uint32_t run = 0; run < seeds; ++run)
           trials.push_back({comparison_.scores.size(), options_.seed + run});
@@ -186,6 +185,7 @@ class Comparer {
 Comparison compare_networks(const std::vector<std::string>& specs, const CompareOptions& options,
                             const RunControl& control) {
   if (specs.empty()) refuse("compare: there is no network; name some");
+  const ReadScope keeps_pipes;
   return Comparer(options, control).compare(specs);
 }
 

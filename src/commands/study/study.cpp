@@ -44,7 +44,7 @@ void add_outputs(Report& report, const study::Tally& tally, std::string folder) 
 }
 
 Report dry_run(const study::StudyOptions& options, const Deadline& deadline) {
-  Table cases = study::preview_study(options, deadline.remaining());
+  Table cases = study::preview_study(options);
   const auto to_run =
       std::ranges::count_if(cases.rows, [](const auto& row) { return std::get<bool>(row.back().value); });
   const std::size_t count = cases.rows.size();

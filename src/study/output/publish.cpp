@@ -58,6 +58,10 @@ Tally tally_of(const std::vector<Record>& records) {
     tally.notes.push_back(
         fmt::format("Results from another release of Loadline: {}; see the column `version`.", older));
   }
+  if (const auto outdated = std::ranges::count_if(records, &Record::is_outdated); outdated > 0) {
+    tally.notes.push_back(
+        fmt::format("Results that later corrections may change: {}; `loadline study` solves them again.", outdated));
+  }
   if (tally.pending > 0) tally.notes.emplace_back("`loadline study` on the same folder runs the pending cases.");
   return tally;
 }

@@ -4,9 +4,8 @@
 
 #include <boost/crc.hpp>
 
+#include "analysis/scenario.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "traffic/specs.hpp"
 
 namespace loadline::study {
 namespace {
@@ -16,8 +15,8 @@ bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 std::vector<std::string> files_named(std::string_view key, const std::string& value) {
   try {
     if (key == "topology") return topology::inspect_topology(value).files;
-    if (key == "traffic") return traffic::inspect_traffic(value).files;
-    return key == "placement" ? traffic::inspect_traffic("uniform", value).files : std::vector<std::string>();
+    if (key == "traffic") return analysis::inspect_demand(value).files;
+    return key == "placement" ? analysis::inspect_demand("uniform", value).files : std::vector<std::string>();
   } catch (const InputError&) {
     // An unknown name may yet be that of a file beside the study. If not, building it says what is wrong.
     return {value.substr(0, value.find(','))};
@@ -34,19 +33,15 @@ std::size_t place_of(const std::string& path, const std::string& spec) {
 
 }  // namespace
 
-Located locate(std::string_view key, const std::string& value, const std::string& folder) {
-  Located located{value};
+std::string locate(std::string_view key, std::string value, const std::string& folder) {
   for (const std::string& written : files_named(key, value)) {
-    const std::size_t at = place_of(written, located.spec);
-    const bool is_beside = !written.starts_with('/') && at != std::string::npos && exists(folder + written);
-    if (is_beside) located.spec.insert(at, folder);
-    if (is_beside || exists(written)) located.paths[written] = is_beside ? folder + written : written;
+    const std::size_t at = place_of(written, value);
+    if (!written.starts_with('/') && at != std::string::npos && exists(folder + written)) value.insert(at, folder);
   }
-  return located;
+  return value;
 }
 
-std::string file_digest(const std::string& path) {
-  const std::string bytes = read_file(path);
+std::string digest_of(std::string_view bytes) {
   boost::crc_optimal<64, 0x42f0e1eba9ea3693, ~0ULL, ~0ULL, true, true> crc;
   crc.process_bytes(bytes.data(), bytes.size());
   return fmt::format("crc64:{:016x}", crc.checksum());
@@ -57,7 +52,7 @@ Settings settings_of(const Case& subject, const std::string& folder, const TextM
   std::string failures;
   for (const auto& [key, value] : subject.chosen()) {
     if (is_failure_key(key)) failures += fmt::format(",{}={}", key, value);
-    settings.set(key, locate(key, value, folder).spec, places.contains(key) ? places.at(key) : key);
+    settings.set(key, locate(key, value, folder), places.contains(key) ? places.at(key) : key);
   }
   settings.set("topology", settings.text("topology") + failures);
   return settings;

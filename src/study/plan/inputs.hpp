@@ -6,17 +6,11 @@
 
 namespace loadline::study {
 
-/// A spec or a path of a study, with its files found.
-struct Located {
-  std::string spec;  ///< With paths that work from the current folder.
-  TextMap paths;     ///< Where each file is, by the path as written.
-};
+/// `value` with paths that work from the current folder. Its files are looked for beside the study, in `folder`, first.
+std::string locate(std::string_view key, std::string value, const std::string& folder);
 
-/// Finds the files that the value of `key` names: beside the study, in `folder`, or else from the current folder.
-Located locate(std::string_view key, const std::string& value, const std::string& folder);
-
-/// "crc64:" and the file's CRC-64/XZ. Throws InputError if it cannot be read.
-std::string file_digest(const std::string& path);
+/// "crc64:" and the CRC-64/XZ.
+std::string digest_of(std::string_view bytes);
 
 /// The case's values as settings, with files located and failures made part of the topology. `places` names where
 /// values came from, for messages.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/scenario.hpp"
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
@@ -12,7 +13,6 @@
 #include "sim/options.hpp"
 #include "study/plan/expansion.hpp"
 #include "study/plan/inputs.hpp"
-#include "traffic/specs.hpp"
 
 namespace loadline::study {
 namespace {
@@ -60,33 +60,35 @@ void check_value(Case probe, const std::string& key, const StudyAxis::Value& val
   try {
     if (key == "topology" || is_failure_key(key)) make_topology(scenario.topology, scenario.seed);
     if (key != "traffic" && key != "placement") return;
-    for (const std::string& path : traffic::inspect_traffic(scenario.traffic, scenario.placement).files)
+    for (const std::string& path : analysis::inspect_demand(scenario.traffic, scenario.placement).files)
       read_file(path);
   } catch (const InputError& error) {
     refuse("{}: {}", value.place, error.what());
   }
 }
 
-TextMap digests_of(const std::string& key, const std::string& value, const std::string& folder, TextMap& known) {
+/// Checks the value, and returns the digest of every file that using it reads, such as one that another includes.
+TextMap checked_inputs(const Case& base, const std::string& key, const StudyAxis::Value& value,
+                       const std::string& folder) {
+  check_stop();
+  const std::string added = locate(key, value.text, folder) != value.text ? folder : "";
   TextMap digests;
-  for (const auto& [written, path] : locate(key, value, folder).paths) {
-    if (!known.contains(path)) known[path] = file_digest(path);
-    digests[written] = known[path];
-  }
+  const ReadScope reads([&](const std::string& path, std::string_view bytes) {
+    if (!is_failure_key(key)) digests[path.substr(path.starts_with(added) ? added.size() : 0)] = digest_of(bytes);
+  });
+  check_value(base, key, value, folder);
   return digests;
 }
 
 std::vector<Case> product(const Case& base, const std::vector<StudyAxis>& axes, const std::string& folder) {
   std::vector<Case> cases{base};
-  TextMap known_digests;
   for (const StudyAxis& axis : axes) {
     std::vector<Case> longer(cases.size() * axis.values.size());
     for (std::size_t index = 0; index < axis.values.size(); ++index) {
-      const std::string& value = axis.values[index].text;
-      const TextMap digests = digests_of(axis.key, value, folder, known_digests);
+      const TextMap digests = checked_inputs(base, axis.key, axis.values[index], folder);
       for (std::size_t outer = 0; outer < cases.size(); ++outer) {
         Case& subject = longer[outer * axis.values.size() + index] = cases[outer];
-        subject.set(axis.key, value);
+        subject.set(axis.key, axis.values[index].text);
         subject.inputs.insert(digests.begin(), digests.end());
       }
     }
@@ -99,7 +101,7 @@ std::vector<Case> product(const Case& base, const std::vector<StudyAxis>& axes, 
 
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
-Plan make_plan(StudyFile file, std::uint64_t seed, const Deadline& deadline) {
+Plan make_plan(StudyFile file, std::uint64_t seed) {
   if (find_axis(file, "topology") == nullptr) {
     refuse("{}: the key `topology` is missing; add a line such as topology = \"torus:8x8\"", file.path);
   }
@@ -113,12 +115,6 @@ Plan make_plan(StudyFile file, std::uint64_t seed, const Deadline& deadline) {
 
   const std::string folder = folder_of(file.path);
   base.set("topology", file.axes.front().values.front().text);
-  for (const StudyAxis& axis : file.axes) {
-    for (const StudyAxis::Value& value : axis.values) {
-      // A run that is stopping will start no case, so it need not finish checking them.
-      if (!deadline.should_stop()) check_value(base, axis.key, value, folder);
-    }
-  }
   return {file.title, product(base, file.axes, folder)};
 }
 

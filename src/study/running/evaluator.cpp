@@ -4,6 +4,7 @@
 
 #include "analysis/worst_case/worst_case.hpp"
 #include "core/error.hpp"
+#include "core/input.hpp"
 #include "core/memory.hpp"
 #include "latency/latency.hpp"
 #include "routing/bounding.hpp"
@@ -11,7 +12,6 @@
 #include "sim/options.hpp"
 #include "study/plan/inputs.hpp"
 #include "throughput/names.hpp"
-#include "traffic/specs.hpp"
 
 namespace loadline::study {
 namespace {
@@ -36,7 +36,7 @@ std::string solver_key(const ThroughputOptions& options) {
 
 /// The same for two scenarios that put the same traffic on a network.
 std::string traffic_key(const analysis::Scenario& scenario) {
-  const bool is_random = traffic::inspect_traffic(scenario.traffic, scenario.placement).uses_seed;
+  const bool is_random = analysis::inspect_demand(scenario.traffic, scenario.placement).uses_seed;
   std::string key = fmt::format("{}\n{}\n{}", scenario.traffic, scenario.placement, is_random ? scenario.seed : 0);
   if (!analysis::is_worst_case(scenario.traffic)) return key;
   // The worst case follows the routing, and its search also the solver.
@@ -120,6 +120,11 @@ Record Evaluator::evaluate(Record record) {
   const Deadline clock({});
   record.version = version();
   record.status = Status::failed;
+  const ReadScope reads([&](const std::string& path, std::string_view bytes) {
+    const std::string digest = digest_of(bytes);
+    if (std::ranges::count(record.subject.inputs, digest, &TextMap::value_type::second) > 0) return;
+    refuse("{}: the file changed while the study ran; run it again", path);
+  });
   try {
     try {
       attempt(record, false);
@@ -128,7 +133,6 @@ Record Evaluator::evaluate(Record record) {
     } catch (const std::bad_alloc&) {
       attempt(record, true);
     }
-    require_same_inputs(record.subject);
     record.status = Status::ok;
   } catch (const Stopped&) {
     record.status = Status::timeout;
@@ -166,10 +170,11 @@ void Evaluator::attempt(Record& record, bool alone) {
   const std::string workload_key = fmt::format("{}\n{}", network_key, traffic_key(scenario));
   const LazyWorkload workload = [&] {
     return workloads_.get(workload_key, [&] {
-      analysis::Workload built{network->topology,
-                               analysis::build_demand(network->topology, scenario, deadline.remaining())};
+      std::optional<Demand> demand;
+      run_until_stopped(deadline,
+                        [&] { demand = analysis::build_demand(network->topology, scenario, deadline.remaining()); });
       deadline.check();
-      return built;
+      return analysis::Workload{network->topology, std::move(*demand)};
     });
   };
 
@@ -197,17 +202,6 @@ void Evaluator::solve(Record& record, const LazyWorkload& workload, ThroughputOp
     throw Stopped();
   });
   put_throughput(record.results, *solved);
-}
-
-void Evaluator::require_same_inputs(const Case& subject) const {
-  if (subject.inputs.empty()) return;
-  for (const auto& [key, value] : subject.chosen()) {
-    for (const auto& [written, path] : locate(key, value, folder_).paths) {
-      const auto planned = subject.inputs.find(written);
-      if (planned != subject.inputs.end() && planned->second == file_digest(path)) continue;
-      refuse("{}: the file changed while the study ran; run it again", written);
-    }
-  }
 }
 
 }  // namespace loadline::study

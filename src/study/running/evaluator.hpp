@@ -31,7 +31,6 @@ class Evaluator {
   void attempt(Record& record, bool alone);
   void solve(Record& record, const LazyWorkload& workload, ThroughputOptions options, const std::string& workload_key,
              const Deadline& deadline);
-  void require_same_inputs(const Case& subject) const;
 
   std::string folder_;
   const Deadline& deadline_;

@@ -26,11 +26,11 @@ Json json_of(const Cell& cell) {
   return std::visit(convert, cell.value);
 }
 
-Cell cell_of(const Json& json) {
+Cell cell_of(const Json& json, Kind kind) {
   if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_integer()) return json.get<std::int64_t>();
+  if (json.is_number_integer() && kind == Kind::count) return json.get<std::int64_t>();
   if (json.is_number()) return json.get<double>();
-  return json.is_string() ? Cell(json.get<std::string>()) : Cell();
+  return json.is_null() ? Cell() : Cell(json.get<std::string>());
 }
 
 void put_case(Json& json, const Case& subject) {
@@ -57,6 +57,7 @@ void require_known_format(const Json& json, const std::string& place) {
 std::string encode_record(const Record& record) {
   Json json = Json::object();
   json["format"] = store_format;
+  json["revision"] = record.revision;
   json["version"] = record.version;
   put_case(json, record.subject);
   json["status"] = name_of(status_choices, record.status);
@@ -81,13 +82,14 @@ std::optional<Record> decode_record(std::string_view line, const std::string& pl
                   .status = status->value,
                   .reason = json.at("reason").get<std::string>(),
                   .version = json.at("version").get<std::string>(),
-                  .seconds = json.at("seconds").get<double>()};
+                  .seconds = json.at("seconds").get<double>(),
+                  .revision = json.value("revision", 1)};
     if (!json.at("time_limit").is_null()) record.time_limit = json.at("time_limit").get<double>();
     const Json& results = json.at("results");
     for (const ResultColumn& column : result_columns()) {
-      if (results.contains(column.key)) record.results[column.key] = cell_of(results.at(column.key));
+      if (results.contains(column.key)) record.results[column.key] = cell_of(results.at(column.key), column.kind);
     }
-    return record;
+    return record.is_possible() ? std::optional(std::move(record)) : std::nullopt;
   } catch (const Json::exception&) {
     return std::nullopt;
   }
@@ -103,7 +105,7 @@ void write_plan(std::ostream& out, const Plan& plan) {
 }
 
 Plan read_plan(const std::string& path) {
-  const std::string text = read_file(path);
+  const std::string text = read_own_file(path);
   const auto lines = split(trimmed(text), '\n');
   try {
     const Json header = Json::parse(lines.front());

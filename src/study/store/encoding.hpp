@@ -13,7 +13,7 @@ inline constexpr int store_format = 1;
 
 /// One line, without its end.
 std::string encode_record(const Record& record);
-/// Empty if the line is torn or damaged. Throws InputError, naming `place`, if it is of a later format.
+/// Empty if the line is torn, damaged or impossible. Throws InputError, naming `place`, if it is of a later format.
 std::optional<Record> decode_record(std::string_view line, const std::string& place);
 
 /// A line for the title and the count, then one for each case.

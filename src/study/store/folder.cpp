@@ -41,6 +41,12 @@ std::vector<std::string> journals_in(const std::string& store) {
   return paths;
 }
 
+/// Of several records of one case, the one that stands highest counts. Any answer of today beats an outdated one.
+int standing(const Record& record) {
+  if (record.status == Status::pending) return 0;
+  return (record.is_outdated() ? 1 : 3) + (record.status == Status::ok ? 1 : 0);
+}
+
 }  // namespace
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
@@ -121,7 +127,8 @@ Stored Folder::load() const {
     for (std::string line; std::getline(in, line);) {
       if (auto record = decode_record(line, journal)) {
         Record& kept = stored.records[record->subject.identity()];
-        if (kept.status != Status::ok || record->status == Status::ok) kept = std::move(*record);
+        const bool is_retry = record->status == Status::pending && kept.status != Status::ok;
+        if (is_retry || standing(*record) >= standing(kept)) kept = std::move(*record);
       } else if (!in.eof()) {
         ++stored.damaged_lines;
       }
@@ -136,11 +143,7 @@ void Folder::merge(const std::vector<Folder>& others) const {
   Journal additions = journal();
   for (const Folder& other : others) {
     for (const auto& [identity, record] : other.load().records) {
-      if (record.status == Status::pending) continue;
-      Status& status = own.records[identity].status;
-      if (status == Status::ok || (status != Status::pending && record.status != Status::ok)) continue;
-      additions.append(record);
-      status = record.status;
+      if (standing(record) > standing(own.records[identity])) additions.append(own.records[identity] = record);
     }
   }
   additions.flush();

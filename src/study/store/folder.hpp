@@ -43,7 +43,7 @@ class Journal {
 };
 
 struct Stored {
-  /// By identity. Of several records of a case, the latest that is ok, or else the latest.
+  /// By identity. Of several records of a case, the latest of the best.
   std::unordered_map<std::string, Record> records;
   std::size_t damaged_lines = 0;  ///< Not counting a torn last line, which is what a crash leaves.
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/deadline.hpp"
 #include "topology/building.hpp"
 #include "topology/families/family.hpp"
 #include "topology/families/global_links.hpp"
@@ -17,6 +18,7 @@ TopologyParts build_dragonfly(const Settings& settings, std::uint64_t /*seed*/) 
   const double routers = static_cast<double>(global.groups()) * a;
   TopologyParts parts = sized_parts("dragonfly", {routers, routers * (a - 1) + global.channels(), routers * p});
   for (RouterId router = 0; router < parts.routers; ++router) {
+    check_stop();
     const RouterId first = router / a * a;
     for (RouterId other = first; other < first + a; ++other) {
       if (other != router) parts.channels.push_back({router, other, local, 0});

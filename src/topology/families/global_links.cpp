@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "topology/building.hpp"
 
@@ -39,6 +40,7 @@ GlobalLinks::Port GlobalLinks::far_end(Port near) const {
 }
 
 void GlobalLinks::add_channels(TopologyParts& parts, RouterId router, RouterId first) const {
+  check_stop();
   const std::uint64_t first_port = std::uint64_t{(router - first) % routers_} * ports_each_;
   for (std::uint64_t port = first_port; port < std::min(first_port + ports_each_, wired_); ++port) {
     const auto k = static_cast<std::uint32_t>(port % (groups_ - 1));

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/deadline.hpp"
 #include "core/text.hpp"
 #include "topology/building.hpp"
 
@@ -61,7 +62,10 @@ TopologyParts build_grid(std::string_view family, const Grid& grid, std::uint32_
     degree += ports_along(grid.kind, size);
   }
   TopologyParts parts = sized_parts(family, {routers, routers * degree, routers * terminals_each});
-  for (RouterId router = 0; router < parts.routers; ++router) add_grid_channels(parts, grid, router);
+  for (RouterId router = 0; router < parts.routers; ++router) {
+    check_stop();
+    add_grid_channels(parts, grid, router);
+  }
   add_terminals(parts, parts.routers, terminals_each);
   parts.link_classes.clear();
   for (std::size_t i = 0; i < grid.sizes.size(); ++i) parts.link_classes.push_back(fmt::format("dimension {}", i));

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/random.hpp"
 #include "topology/building.hpp"
@@ -27,6 +28,7 @@ class RegularGraph {
   void scramble(Random& random) {
     constexpr std::size_t swaps_a_channel = 5;
     for (std::size_t left = swaps_a_channel * neighbours_.size(); left > 0; --left) {
+      if (left % 4096 == 0) check_stop();
       const std::uint32_t one = random.below(neighbours_.size());
       swap_ends(one, random.below(neighbours_.size()));
     }
@@ -35,6 +37,7 @@ class RegularGraph {
   void list(std::vector<Channel>& channels) {
     channels.clear();
     for (RouterId router = 0; router < neighbours_.size() / degree_; ++router) {
+      check_stop();
       std::ranges::sort(around(router));
       for (const RouterId other : around(router)) channels.push_back({router, other});
     }

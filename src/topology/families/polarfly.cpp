@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/deadline.hpp"
 #include "topology/building.hpp"
 #include "topology/families/family.hpp"
 #include "topology/families/field.hpp"
@@ -38,6 +39,7 @@ TopologyParts build_polarfly(const Settings& settings, std::uint64_t /*seed*/) {
   TopologyParts parts = sized_parts("polarfly", {routers, routers * (q + 1), routers * p});
   const FiniteField field(q);
   for (RouterId router = 0; router < parts.routers; ++router) {
+    check_stop();
     for (const RouterId other : polar_line(field, q, router)) {
       if (other != router) parts.channels.push_back({router, other});
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/deadline.hpp"
 #include "topology/building.hpp"
 #include "topology/families/family.hpp"
 #include "topology/families/field.hpp"
@@ -27,6 +28,7 @@ TopologyParts build_slimfly(const Settings& settings, std::uint64_t /*seed*/) {
   const FiniteField field(q);
   const std::vector<std::uint32_t> exponents = generator_exponents(q);
   for (RouterId router = 0; router < parts.routers; ++router) {
+    check_stop();
     const std::uint32_t side = router / (q * q);
     const std::uint32_t column = router / q % q;
     const std::uint32_t row = router % q;

@@ -1,6 +1,7 @@
 // Each family's classic bad case for minimal routing.
 #include <algorithm>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "topology/search.hpp"
 #include "topology/slots.hpp"
@@ -54,6 +55,7 @@ class Pairing {
       const RouterId b = shared.from;
       const RouterId c = shared.to;
       if (!can_send(b) || !can_receive(c)) continue;
+      check_stop();
       const auto a = far_neighbour(b, c, &Pairing::can_send);
       const auto d = far_neighbour(c, b, &Pairing::can_receive);
       if (!a || !d) continue;
@@ -74,6 +76,7 @@ class Pairing {
     topology::BreadthFirst search(topology_.routers());
     for (RouterId router = 0; router < topology_.routers(); ++router) {
       if (!can_send(router)) continue;
+      check_stop();
       const auto order = search.restart(topology_, {&router, 1});
       for (auto far = order.rbegin(); far != order.rend() && can_send(router); ++far) join(router, *far);
     }

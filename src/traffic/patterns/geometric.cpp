@@ -1,6 +1,7 @@
 // Patterns that follow the shape of the network or of a grid of ranks.
 #include <algorithm>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "topology/building.hpp"
@@ -42,6 +43,7 @@ Job nearest_neighbor_job(const PatternInput& input) {
   reserve_rates(job, pairs, "nearest-neighbor");
   std::vector<RouterId> adjacent;
   for (RouterId router = 0; router < topology.routers(); ++router) {
+    check_stop();
     adjacent.clear();
     for (const ChannelId id : topology.channels_from(router)) adjacent.push_back(topology.channels()[id].to);
     std::ranges::sort(adjacent);
@@ -87,6 +89,7 @@ Job stencil_job(const PatternInput& input) {
   Job job{static_cast<std::uint32_t>(ranks)};
   reserve_rates(job, ranks * steps.size(), "stencil");
   for (TerminalId rank = 0; rank < job.ranks; ++rank) {
+    check_stop();
     for (const std::vector<int>& step : steps) {
       TerminalId neighbour = 0;
       bool inside = true;

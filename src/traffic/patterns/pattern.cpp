@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "topology/building.hpp"
 #include "topology/slots.hpp"
@@ -42,6 +43,7 @@ Job moved_on_grid(const Topology& topology, std::string_view pattern,
   job.rates.reserve(job.ranks);
   std::vector<std::uint32_t> coordinates(sizes.size());
   for (RouterId router = 0; router < topology.routers(); ++router) {
+    check_stop();
     for (std::uint32_t i = 0, rest = router; i < sizes.size(); rest /= sizes[i++]) coordinates[i] = rest % sizes[i];
     move(coordinates);
     RouterId target = 0;
