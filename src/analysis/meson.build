@@ -1,5 +1,4 @@
 sources += files('scenario.cpp')
 subdir('check')
-subdir('design')
 subdir('explain')
 subdir('worst_case')

@@ -127,17 +127,17 @@ Parameter report_parameter() {
   return output_file({"report", "F.html", "also write the result, with its plots, as a web page that works offline"});
 }
 
-std::vector<std::string> patterns_in(const Settings& settings) {
-  std::vector<std::string> patterns;
-  const std::string text = settings.text("traffic");
+std::vector<std::string> specs_in(const Settings& settings, std::string_view key) {
+  std::vector<std::string> specs;
+  const std::string text = settings.text(key);
   for (const std::string_view piece : split(text, ',')) {
-    if (!patterns.empty() && piece.find('=') < piece.find(':')) {
-      patterns.back().append(",").append(piece);
+    if (!specs.empty() && piece.find('=') < piece.find(':')) {
+      specs.back().append(",").append(piece);
     } else {
-      patterns.emplace_back(trimmed(piece));
+      specs.emplace_back(trimmed(piece));
     }
   }
-  return patterns;
+  return specs;
 }
 
 }  // namespace loadline::commands

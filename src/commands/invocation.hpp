@@ -50,8 +50,8 @@ class Invocation {
 
 Parameter topology_operand();
 Parameter report_parameter();
-/// The patterns of a list of ‹traffic›. A comma before `key=value` stays inside its pattern.
-std::vector<std::string> patterns_in(const Settings& settings);
+/// The specs of a list. A comma before `key=value` stays inside its spec.
+std::vector<std::string> specs_in(const Settings& settings, std::string_view key);
 /// Sets the report's `loads` and `prices`.
 void keep_channels(Report& report, const Throughput& result);
 

@@ -1,12 +1,8 @@
-#include <nlohmann/json.hpp>
+#include "report/json.hpp"
+
 #include <ostream>
 
-#include "loadline/report.hpp"
-
 namespace loadline {
-namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json json_of(const Cell& cell) {
   return std::visit(
@@ -20,17 +16,11 @@ Json json_of(const Cell& cell) {
       cell.value);
 }
 
-Json json_of(const Table& table) {
-  Json rows = Json::array();
-  for (const auto& row : table.rows) {
-    Json& object = rows.emplace_back(Json::object());
-    for (std::size_t column = 0; column < row.size(); ++column)
-      object[table.columns[column].key] = json_of(row[column]);
-  }
-  return rows;
+Json json_of(const std::vector<Column>& columns, const std::vector<Cell>& row) {
+  Json object = Json::object();
+  for (std::size_t column = 0; column < row.size(); ++column) object[columns[column].key] = json_of(row[column]);
+  return object;
 }
-
-}  // namespace
 
 void write_json(std::ostream& out, const Report& report) {
   Json object = Json::object();
@@ -38,7 +28,8 @@ void write_json(std::ostream& out, const Report& report) {
     if (const auto* field = std::get_if<Field>(&item)) {
       object[field->key] = json_of(field->value);
     } else if (const auto* table = std::get_if<Table>(&item)) {
-      object[table->key] = json_of(*table);
+      Json& rows = object[table->key] = Json::array();
+      for (const auto& row : table->rows) rows.push_back(json_of(table->columns, row));
     }
   }
   object["notes"] = report.notes();

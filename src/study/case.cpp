@@ -1,67 +1,40 @@
 #include "study/case.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <cmath>
+#include <boost/crc.hpp>
 
 #include "analysis/scenario.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "routing/bounding.hpp"
+#include "routing/names.hpp"
 #include "sim/options.hpp"
-#include "throughput/names.hpp"
 #include "topology/failures.hpp"
+#include "traffic/formats/formats.hpp"
 
 namespace loadline::study {
 namespace {
 
-constexpr ResultColumn columns_of_results[] = {
-    {"throughput", "throughput"},
-    {"fabric_throughput", "", "lp"},
-    {"upper_bound", "upper bound", "lp"},
-    {"limited_by", "limited by", "lp", Kind::text},
-    {"mean_hops", "", "lp"},
-    {"minimal_fraction", "", "lp", Kind::share},
-    {"solver", "", "lp", Kind::text},
-    {"sampled", "", "lp", Kind::truth},
-    {"saturation", "saturation", "simulate"},
-    {"saturation_low", "", "simulate"},
-    {"saturation_high", "", "simulate"},
-    {"sim_status", "simulation", "simulate", Kind::text},
-    {"accepted", "accepted", "simulate"},
-    {"latency", "latency", "simulate"},
-    {"latency_error", "", "simulate"},
-    {"latency_p99", "", "simulate"},
-    {"sim_mean_hops", "", "simulate"},
-    {"model_latency", "modelled latency", "latency"},
-    {"family", "", "", Kind::text},
-    {"terminals", "terminals", "", Kind::count},
-    {"routers", "routers", "", Kind::count},
-    {"cables", "", "", Kind::count},
-    {"ports", "", "", Kind::count},
-};
-
-const Parameter* find_parameter(const std::vector<Parameter>& parameters, std::string_view key) {
-  const auto found = std::ranges::find(parameters, key, &Parameter::name);
-  return found == parameters.end() ? nullptr : &*found;
-}
-
 std::string default_of(std::string_view key) {
-  const Parameter* parameter = find_parameter(case_parameters(), key);
-  return parameter != nullptr ? parameter->fallback : "";
+  const auto found = std::ranges::find(case_parameters(), key, &Parameter::name);
+  return found != case_parameters().end() ? found->fallback : "";
 }
 
-std::size_t result_index(std::string_view key) {
-  const auto* found = std::ranges::find(columns_of_results, key, &ResultColumn::key);
-  ensure(found != std::end(columns_of_results), "a result was named that no column declares");
-  return found - columns_of_results;
+Routing routing_of(const std::string& routing) {
+  return analysis::scenario_from(Case().with("routing", routing).settings()).options.routing;
 }
 
-bool is_of_kind(const Cell& cell, Kind kind) {
-  if (const auto* number = std::get_if<double>(&cell.value)) {
-    return *number >= 0 && (kind == Kind::number || (kind == Kind::share && *number <= 1.001));
+std::vector<std::string> files_named(std::string_view key, const std::string& value) {
+  try {
+    if (key == "topology") return topology::inspect_topology(value).files;
+    if (key == "traffic") return analysis::inspect_demand(value).files;
+    return key == "placement" ? analysis::inspect_demand("uniform", value).files : std::vector<std::string>();
+  } catch (const InputError&) {
+    // An unknown name may yet be that of a file beside the study. If not, building it says what is wrong.
+    return {value.substr(0, value.find(','))};
   }
-  if (const auto* whole = std::get_if<std::int64_t>(&cell.value)) return kind == Kind::count && *whole >= 0;
-  if (std::holds_alternative<std::string>(cell.value)) return kind == Kind::text;
-  return kind == Kind::truth || std::holds_alternative<std::monostate>(cell.value);
 }
 
 }  // namespace
@@ -86,19 +59,75 @@ const std::vector<Parameter>& case_parameters() {
 
 bool is_failure_key(std::string_view key) {
   static const auto failures = topology::failure_parameters();
-  return find_parameter(failures, key) != nullptr;
+  return std::ranges::count(failures, key, &Parameter::name) > 0;
 }
 
 bool is_spec_key(std::string_view key) {
-  return key == "topology" || key == "traffic" || key == "placement" || key.starts_with("remove-");
+  static const auto workload = analysis::workload_parameters();
+  return key == "topology" || key.starts_with("remove-") || std::ranges::count(workload, key, &Parameter::name) > 0;
+}
+
+std::string canonical(const std::string& key, const std::string& text) {
+  const std::size_t name_end = std::min(text.find(':'), text.size());
+  if ((key == "routing" || key == "minimal") && text.find_first_of("./") >= name_end) {
+    return lower_case(text.substr(0, name_end)) + text.substr(name_end);
+  }
+  if (is_spec_key(key)) return text;
+  if (const auto whole = parse_integer(text)) return std::to_string(*whole);
+  const auto percent = text.ends_with('%') ? parse_number(text.substr(0, text.size() - 1)) : std::nullopt;
+  if (percent && is_failure_key(key)) return fmt::format("{:.12g}", *percent / 100);
+  const auto number = parse_number(text);
+  return number ? fmt::format("{}", *number + 0.0) : lower_case(text);
+}
+
+std::string bounding_routing(const std::string& routing) {
+  return name_of(routing::routing_choices, routing::bounding_routing(routing_of(routing)));
+}
+
+bool takes_model(const std::string& routing) { return routing::bounding_routing(routing_of(routing)) == Routing::ugal; }
+
+std::string locate(std::string_view key, std::string value, const std::string& folder) {
+  if (folder.empty()) return value;
+  for (const std::string& path : files_named(key, value)) {
+    std::size_t at = value.find(path);
+    while (at != 0 && at != value.npos && value.find_first_of(":=+ ", at - 1) != at - 1) at = value.find(path, at + 1);
+    const std::string beside = key == "traffic" ? traffic::traffic_files(folder + path).front() : folder + path;
+    const bool is_there = access(beside.c_str(), F_OK) == 0;
+    if (at != value.npos && !path.starts_with('/') && is_there) value.insert(at, folder);
+  }
+  return value;
+}
+
+std::string digest_of(std::string_view bytes) {
+  boost::crc_optimal<64, 0x42f0e1eba9ea3693, ~0ULL, ~0ULL, true, true> crc;
+  crc.process_bytes(bytes.data(), bytes.size());
+  return fmt::format("crc64:{:016x}", crc.checksum());
+}
+
+Case::Case(const Settings& options) {
+  for (const Parameter& option : options.parameters()) {
+    const bool is_key = std::ranges::count(case_parameters(), option.name, &Parameter::name) > 0;
+    const bool has_value = options.given(option.name) || !option.fallback.empty();
+    const bool is_list = option.is_list() && !is_failure_key(option.name);
+    if (is_key && has_value && !is_list) set(option.name, options.text(option.name));
+  }
 }
 
 void Case::set(const std::string& key, std::string value) {
-  if (value == default_of(key)) {
-    chosen_.erase(key);
-  } else {
-    chosen_[key] = std::move(value);
-  }
+  chosen_.erase(key);
+  if (value != default_of(key)) chosen_.emplace(key, std::move(value));
+}
+
+Case Case::with(const std::string& key, std::string value) const {
+  Case changed = *this;
+  changed.set(key, std::move(value));
+  return changed;
+}
+
+Case Case::without(const std::vector<Parameter>& keys) const {
+  Case changed = *this;
+  for (const Parameter& key : keys) changed.chosen_.erase(key.name);
+  return changed;
 }
 
 std::string Case::value(std::string_view key) const {
@@ -106,14 +135,22 @@ std::string Case::value(std::string_view key) const {
   return found != chosen_.end() ? found->second : default_of(key);
 }
 
-TextMap Case::scenario() const {
-  TextMap values = chosen_;
-  const bool simulates = runs("simulate") || runs("latency");
-  for (const Parameter& parameter : case_parameters()) {
-    const bool is_read = simulates || find_parameter(simulator_parameters(), parameter.name) == nullptr;
-    if (is_read && !parameter.fallback.empty()) values.try_emplace(parameter.name, parameter.fallback);
+std::string Case::network_spec() const {
+  std::string spec = value("topology");
+  for (const auto& [key, value] : chosen_) {
+    if (is_failure_key(key)) spec += fmt::format(",{}={}", key, value);
   }
-  return values;
+  return spec;
+}
+
+Settings Case::settings(const std::string& folder, const TextMap& places) const {
+  Settings settings("", case_parameters());
+  const Case whole = with("topology", network_spec());
+  settings.set("topology", "");
+  for (const auto& [key, value] : whole.chosen_) {
+    settings.set(key, locate(key, value, folder), places.contains(key) ? places.at(key) : "");
+  }
+  return settings;
 }
 
 bool Case::runs(std::string_view engine) const { return std::ranges::count(split(value("run"), '+'), engine) > 0; }
@@ -124,37 +161,6 @@ std::string Case::identity() const {
     for (const auto& [key, value] : *map) identity.append(key).append(1, '\0').append(value).append(1, '\0');
   }
   return identity;
-}
-
-std::span<const ResultColumn> result_columns() { return columns_of_results; }
-
-Cell& Results::operator[](std::string_view key) { return cells_[result_index(key)]; }
-
-const Cell& Results::operator[](std::string_view key) const { return cells_[result_index(key)]; }
-
-bool Record::is_outdated() const {
-  // Revision 2 corrected the readers of files and the search for saturation.
-  return revision < 2 && (!subject.inputs.empty() || (subject.runs("simulate") && subject.value("load").empty()));
-}
-
-bool Record::is_possible() const {
-  const auto fits = [&](const ResultColumn& column) { return is_of_kind(results[column.key], column.kind); };
-  const auto has = [&](const char* key) { return !std::holds_alternative<std::monostate>(results[key].value); };
-  const auto number = [&](const char* key) { return has(key) ? std::get<double>(results[key].value) : NAN; };
-  const auto exceeds = [&](const char* key, const char* bound) { return number(key) > number(bound) * (1 + 1e-4); };
-  const auto names = [&](const char* key, const auto& choices) {
-    return !has(key) || std::ranges::count(names_of(choices), cell_text(results[key])) > 0;
-  };
-  if (!std::ranges::all_of(result_columns(), fits) || seconds < 0 || time_limit.value_or(1) <= 0) return false;
-  if (status != Status::ok) return true;
-  const bool by_fabric = cell_text(results["limited_by"]) == name_of(throughput::limit_choices, Limit::fabric);
-  const bool lp_holds = number("throughput") > 0 && has("limited_by") && !exceeds("throughput", "fabric_throughput") &&
-                        !exceeds("fabric_throughput", "upper_bound") &&
-                        (!by_fabric || (has("fabric_throughput") && !exceeds("fabric_throughput", "throughput")));
-  const bool simulation_holds =
-      has(subject.value("load").empty() ? "saturation" : "accepted") && !exceeds("saturation_low", "saturation_high");
-  return has("terminals") && (lp_holds || !subject.runs("lp")) && (simulation_holds || !subject.runs("simulate")) &&
-         names("limited_by", throughput::limit_choices) && names("sim_status", sim::simulation_status_choices);
 }
 
 }  // namespace loadline::study

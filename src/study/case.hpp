@@ -1,102 +1,69 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/settings.hpp"
-#include "loadline/report.hpp"
 
 namespace loadline::study {
 
 using TextMap = std::map<std::string, std::string, std::less<>>;
 
-/// Every key that describes a case. The flags of the same names mean the same.
+/// Every key that describes a case: the options of `throughput` and `simulate`, from the same lists.
 const std::vector<Parameter>& case_parameters();
 /// The keys that only the simulator and the latency model read.
 const std::vector<Parameter>& simulator_parameters();
 bool is_failure_key(std::string_view key);
 /// Whether the key's value is a spec or a path, whose letter case and spelling are the user's.
 bool is_spec_key(std::string_view key);
+/// The one spelling of a value, so that 0.10 and 1e-1 make the same case.
+std::string canonical(const std::string& key, const std::string& text);
 
-/// One cell of a study's product.
+/// The routing whose LP stands in for `routing`.
+std::string bounding_routing(const std::string& routing);
+/// Whether the model changes that LP.
+bool takes_model(const std::string& routing);
+
+/// `value` with paths that work from the current folder. Its files are looked for in `folder` first.
+std::string locate(std::string_view key, std::string value, const std::string& folder);
+/// "crc64:" and the CRC-64/XZ.
+std::string digest_of(std::string_view bytes);
+
+/// One question, as text. Only values that are not the default are kept, so a new key leaves stored cases as they are.
 class Case {
  public:
+  Case() = default;
+  /// What a command's options say of a case, apart from those that are lists.
+  explicit Case(const Settings& options);
+
   void set(const std::string& key, std::string value);
+  Case with(const std::string& key, std::string value) const;
+  Case without(const std::vector<Parameter>& keys) const;
   /// What was set, or else the default, which may be empty.
   std::string value(std::string_view key) const;
-  /// The values that are not the default. A key that a later release adds thus leaves stored cases as they are.
   const TextMap& chosen() const { return chosen_; }
-  /// Every value that the case's engines read, defaults included.
-  TextMap scenario() const;
-  /// Whether `run` names `engine`: "lp", "simulate" or "latency".
+  /// The topology, followed by the failures.
+  std::string network_spec() const;
+  /// With the files found from `folder`. `places` names where values came from, for messages.
+  Settings settings(const std::string& folder = {}, const TextMap& places = {}) const;
+  /// Whether `run` names `engine`.
   bool runs(std::string_view engine) const;
+  bool simulates() const { return runs("simulate") || runs("latency"); }
   /// The same for two cases exactly when they ask the same of input files with the same content.
   std::string identity() const;
 
-  TextMap inputs;  ///< Each input file's digest, under the path that the study gives.
+  TextMap inputs;  ///< The digest of each file that it reads.
 
  private:
   TextMap chosen_;
 };
 
-enum class Kind { number, share, count, text, truth };
-
-struct ResultColumn {
-  const char* key;
-  const char* heading;
-  std::string_view engine;  ///< The one that fills it; empty if every case does.
-  Kind kind = Kind::number;
-};
-
-/// What a case can yield, in the order of the output.
-std::span<const ResultColumn> result_columns();
-
-/// One cell for each of `result_columns`.
-class Results {
- public:
-  Cell& operator[](std::string_view key);
-  const Cell& operator[](std::string_view key) const;
-
- private:
-  std::vector<Cell> cells_ = std::vector<Cell>(result_columns().size());
-};
-
-enum class Status { ok, failed, timeout, pending };
-
-inline constexpr Choice<Status> status_choices[] = {
-    {"ok", Status::ok, "the case ran to its end"},
-    {"failed", Status::failed, "the case cannot be run; `reason` says why"},
-    {"timeout", Status::timeout, "the case met case-time-limit; any bounds still hold"},
-    {"pending", Status::pending, "the case has not been run yet"},
-};
-
-/// Rises with each release that corrects results; `Record::is_outdated` says which.
-inline constexpr int current_revision = 2;
-
-/// A case and what came of it.
-struct Record {
-  Case subject;
-  Status status = Status::pending;
-  std::string reason;
-  Results results;
-  std::string version;  ///< Of the product that ran it.
-  double seconds = 0;
-  std::optional<double> time_limit;  ///< Seconds that the case was allowed.
-  int revision = current_revision;
-
-  /// Whether a correction since its revision may have changed the result.
-  bool is_outdated() const;
-  /// Whether a run could have given these values.
-  bool is_possible() const;
-};
-
 struct Plan {
   std::string title;
   std::vector<Case> cases;
+  std::optional<double> case_time_limit;  ///< Seconds.
 };
 
 }  // namespace loadline::study

@@ -1,9 +1,10 @@
 sources += files(
   'case.cpp', 'study.cpp',
+  'design/bound.cpp', 'design/compare.cpp', 'design/design.cpp',
   'output/plots.cpp', 'output/publish.cpp', 'output/sheet.cpp', 'output/slices.cpp',
-  'plan/expansion.cpp', 'plan/inputs.cpp', 'plan/plan.cpp', 'plan/study_file.cpp',
-  'running/cluster.cpp', 'running/dispatcher.cpp', 'running/evaluator.cpp',
-  'store/encoding.cpp', 'store/folder.cpp',
+  'plan/expansion.cpp', 'plan/plan.cpp', 'plan/study_file.cpp',
+  'running/cluster.cpp', 'running/runner.cpp',
+  'store/encoding.cpp', 'store/folder.cpp', 'store/record.cpp',
 )
 libraries += dependency('tomlplusplus')
 

@@ -7,98 +7,17 @@
 #include "core/files.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
+#include "study/output/publish.hpp"
 #include "study/output/sheet.hpp"
 #include "study/plan/expansion.hpp"
-#include "study/plan/plan.hpp"
+#include "study/plan/study_file.hpp"
 #include "study/running/cluster.hpp"
-#include "study/running/dispatcher.hpp"
 #include "study/store/encoding.hpp"
 
 namespace loadline::study {
 namespace {
 
-/// The plan, and the options as the file completes them.
-std::pair<Plan, StudyOptions> prepare(StudyOptions options) {
-  StudyFile file = read_study_file(options.file);
-  if (!options.case_time_limit) options.case_time_limit = file.case_time_limit;
-  Plan plan = make_plan(std::move(file), options.seed);
-  return {std::move(plan), std::move(options)};
-}
-
-bool needs_running(const Case& subject, const Stored& stored, const StudyOptions& options) {
-  const auto found = stored.records.find(subject.identity());
-  if (found == stored.records.end() || found->second.status == Status::pending) return true;
-  const Record& record = found->second;
-  if (record.is_outdated()) return true;
-  const bool has_more_time = !options.case_time_limit || options.case_time_limit > record.time_limit;
-  return record.status != Status::ok && (options.retry || (record.status == Status::timeout && has_more_time));
-}
-
-/// Whether an earlier run ended during this case, perhaps because of it.
-bool was_cut_short(const Case& subject, const Stored& stored) {
-  const auto found = stored.records.find(subject.identity());
-  return found != stored.records.end() && found->second.status == Status::pending;
-}
-
-void store_plan(const Folder& folder, const Plan& plan) {
-  const Descriptor turn = folder.wait_for_turn();
-  write_file(folder.plan_path(), [&](std::ostream& out) { write_plan(out, plan); });
-}
-
-std::string message_of(const std::optional<Record>& record) { return record ? encode_record(*record) : ""; }
-
-std::optional<Record> record_in(const std::string& message) {
-  return message.empty() ? std::nullopt : decode_record(message, "mpirun");
-}
-
-void dispatch(Dispatcher& dispatcher, Cluster* cluster, const StudyOptions& options, const Deadline& deadline) {
-  const Exchange exchange = [&](const std::optional<Record>& finished) { return dispatcher.exchange(finished); };
-  const auto serve = [&] {
-    cluster->serve([&](const std::string& request) { return message_of(exchange(record_in(request))); });
-  };
-  auto server = cluster != nullptr ? std::async(std::launch::async, serve) : std::future<void>();
-  work_through(exchange, folder_of(options.file), deadline, cluster != nullptr ? cluster->local_processes() : 1);
-  if (server.valid()) server.get();
-}
-
-StudyRun lead(const StudyOptions& given, Cluster* cluster, const Deadline& deadline) {
-  Plan plan;
-  StudyOptions options;
-  std::tie(plan, options) = prepare(given);
-  const Shard shard = options.shard;
-  const Folder folder = Folder::create(options.folder);
-  const auto claim = folder.claim(shard.count == 1 ? "" : fmt::format("shard-{}-of-{}", shard.index, shard.count));
-  StudyRun run;
-  std::vector<const Case*> missing;
-  {
-    const Stored stored = folder.load();
-    for (std::size_t position = 0; position < plan.cases.size(); ++position) {
-      if (!shard.holds(position)) continue;
-      if (needs_running(plan.cases[position], stored, options)) {
-        missing.push_back(&plan.cases[position]);
-      } else {
-        ++run.reused;
-      }
-    }
-    std::ranges::stable_partition(missing, [&](const Case* subject) { return !was_cut_short(*subject, stored); });
-  }
-  store_plan(folder, plan);
-  Dispatcher dispatcher(missing, options.case_time_limit, folder.journal(), deadline);
-  run_until_stopped(deadline, [&] { dispatch(dispatcher, cluster, options, deadline); });
-  run.ran = dispatcher.finish();
-  run.stopped = run.ran < missing.size();
-  // A run that was stopped still shows what it has.
-  run_until_stopped(Deadline({}), [&] { run.tally = publish(folder, std::move(plan)); });
-  return run;
-}
-
-}  // namespace
-
-bool Shard::holds(std::size_t position) const {
-  // Each run of `count` cases is dealt out from a random start, so that no shard gets every case of a slow model.
-  return (position + Random(position / count).below(count)) % count == index;
-}
-
+/// "i/n". Shard n is shard 0, so job arrays may count from either.
 Shard parse_shard(std::string_view text) {
   const auto parts = split(text, '/');
   const std::int64_t index = parse_integer(parts.front()).value_or(-1);
@@ -109,32 +28,173 @@ Shard parse_shard(std::string_view text) {
   return {static_cast<std::uint32_t>(index % count), static_cast<std::uint32_t>(count)};
 }
 
-std::optional<StudyRun> run_study(const StudyOptions& options, const RunControl& control) {
-  const Deadline deadline(control);
+/// A study's plan, and this run's part in it.
+struct Assignment {
+  explicit Assignment(const Settings& options)
+      : shard(parse_shard(options.given("shard") ? options.text("shard") : "1/1")),
+        retries(options.flag("retry")),
+        plan(make_plan(read_study_file(options.text("study")), options.integer("seed", 0, INT64_MAX))) {
+    if (options.given("case-time-limit")) plan.case_time_limit = options.number("case-time-limit");
+    for (std::size_t position = 0; position < plan.cases.size(); ++position) {
+      if (shard.holds(position)) cases.push_back(&plan.cases[position]);
+    }
+  }
+
+  bool needs_running(const Record* stored) const {
+    if (stored == nullptr || stored->status == Status::pending || stored->is_outdated()) return true;
+    const bool has_more_time = !plan.case_time_limit || plan.case_time_limit > stored->time_limit;
+    return stored->status != Status::ok && (retries || (stored->status == Status::timeout && has_more_time));
+  }
+
+  /// Leaves the cases to run, and returns how many others there were. A run may have died of a case that is stored as
+  /// pending, so those come last.
+  std::size_t drop_finished(const Stored& stored) {
+    const std::size_t dropped =
+        std::erase_if(cases, [&](const Case* each) { return !needs_running(stored.find(*each)); });
+    std::ranges::stable_partition(cases, [&](const Case* each) {
+      return stored.find(*each) == nullptr || stored.find(*each)->status != Status::pending;
+    });
+    return dropped;
+  }
+
+  Shard shard;
+  bool retries;
+  Plan plan;
+  std::vector<const Case*> cases;
+};
+
+/// Takes a finished record, if there is one, and gives the next to work on, if there is one.
+using Exchange = std::function<std::optional<Record>(const std::optional<Record>& finished)>;
+
+std::string message_of(const std::optional<Record>& record) { return record ? encode_record(*record) : ""; }
+
+std::optional<Record> record_in(const std::string& message) {
+  return message.empty() ? std::nullopt : decode_record(message, "mpirun");
+}
+
+void fill_in(Record& record, Runner& runner) {
+  const Deadline clock({});
+  const ReadScope reads([&](const std::string& path, std::string_view bytes) {
+    if (std::ranges::count(record.subject.inputs, digest_of(bytes), &TextMap::value_type::second) > 0) return;
+    refuse("{}: the file changed while the study ran; run it again", path);
+  });
+  const Answers answers = runner.run(record.subject, record.time_limit.value_or(HUGE_VAL));
+  std::ranges::transform(result_fields(), record.results.begin(), [&](const auto& field) { return field.of(answers); });
+  record.status = answers.status;
+  record.reason = answers.reason;
+  record.version = version();
+  record.seconds = clock.elapsed();
+}
+
+void work_through(const Exchange& exchange, const std::string& file, const Cluster* cluster, const Deadline& deadline) {
+  Runner runner(deadline, {folder_of(file), cluster != nullptr ? cluster->local_processes() : 1});
+  runner.on_each_thread([&] {
+    for (auto next = exchange(std::nullopt); next; next = exchange(next)) {
+      fill_in(*next, runner);
+      if (next->status == Status::pending) return;
+    }
+  });
+}
+
+std::string duration_text(double seconds) {
+  if (seconds < 90) return fmt::format("{:.0f} s", seconds);
+  return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+/// Hands the cases to whichever thread or rank is free, and returns how many results were stored.
+std::size_t dispatch(const Assignment& work, const std::string& file, Journal journal, Cluster* cluster,
+                     const Deadline& deadline) {
+  const auto& cases = work.cases;
+  const Deadline clock({});
+  std::mutex mutex;
+  std::size_t handed_out = 0;
+  std::size_t stored = 0;
+  std::size_t not_ok = 0;
+  std::exception_ptr error;
+  const Exchange exchange = [&](const std::optional<Record>& finished) -> std::optional<Record> {
+    const std::scoped_lock lock(mutex);
+    try {
+      if (finished && !error) {
+        journal.append(*finished);
+        ++stored;
+        not_ok += finished->status != Status::ok ? 1 : 0;
+        deadline.progress(fmt::format("{} of {} cases, {} failed or timed out, about {} left", stored, cases.size(),
+                                      not_ok, duration_text(clock.elapsed() / stored * (cases.size() - stored))));
+      }
+      if (error || handed_out == cases.size() || deadline.should_stop()) return std::nullopt;
+      Record begun{.subject = *cases[handed_out++], .time_limit = work.plan.case_time_limit};
+      journal.append(begun);  // If the case kills the process, this line tells the next run to leave it for last.
+      return begun;
+    } catch (...) {
+      error = std::current_exception();
+      return std::nullopt;
+    }
+  };
+  const auto serve = [&] {
+    cluster->serve([&](const std::string& request) { return message_of(exchange(record_in(request))); });
+  };
+  auto server = cluster != nullptr ? std::async(std::launch::async, serve) : std::future<void>();
+  work_through(exchange, file, cluster, deadline);
+  if (server.valid()) server.get();
+  if (error) std::rethrow_exception(error);
+  journal.flush();
+  return stored;
+}
+
+void store_plan(const Folder& folder, const Plan& plan) {
+  const OpenFile turn = folder.wait_for_turn();
+  write_file(folder.plan_path(), [&](std::ostream& out) { write_plan(out, plan); });
+}
+
+Report preview(const Assignment& work, const std::string& folder) {
+  Folder::require_usable(folder);
+  const Stored stored = Folder::holds_study(folder) ? Folder::open(folder).load() : Stored();
+  std::vector<Record> records(work.cases.size());
+  std::ranges::transform(work.cases, records.begin(), [](const Case* each) { return Record{*each}; });
+  const auto is_to_run = [&](const Record& record) { return work.needs_running(stored.find(record.subject)); };
+  Table table = list_cases(records);
+  add_column(table, {"to_run", "to run"}, records, is_to_run);
+  Report report;
+  report.table(std::move(table)).field("cases", "cases", records.size());
+  return report.field("to_run", "to run", std::ranges::count_if(records, is_to_run));
+}
+
+Report lead(const Settings& options, Cluster* cluster, const Deadline& deadline) {
+  const std::string out = options.text("out");
+  Assignment work(options);
+  const auto [index, count] = work.shard;
+  const Folder folder = Folder::create(out);
+  const auto claim = folder.claim(count == 1 ? "" : fmt::format("shard-{}-of-{}", index, count));
+  const std::size_t reused = work.drop_finished(folder.load());
+  store_plan(folder, work.plan);
+  const std::size_t ran = dispatch(work, options.text("study"), folder.journal(), cluster, deadline);
+  Report report;
+  report.field("ran", "run now", ran).field("reused", "already stored", reused);
+  report.field("stopped", "", ran < work.cases.size()).stopped_if(ran < work.cases.size());
+  // A run that was stopped still shows what it has.
+  run_until_stopped(Deadline({}), [&] { report = publish(folder, std::move(work.plan), report); });
+  return report;
+}
+
+}  // namespace
+
+bool Shard::holds(std::size_t position) const {
+  // Each run of `count` cases is dealt out from a random start, so that no shard gets every case of a slow model.
+  return (position + Random(position / count).below(count)) % count == index;
+}
+
+Report run_study(const Settings& options, const Deadline& deadline) {
+  if (options.flag("dry-run")) {
+    return preview(Assignment(options), options.optional_text("out")).stopped_if(deadline.should_stop());
+  }
   const auto cluster = Cluster::join();
   if (!cluster || cluster->is_server()) return lead(options, cluster.get(), deadline);
   work_through([&](const std::optional<Record>& finished) { return record_in(cluster->ask(message_of(finished))); },
-               folder_of(options.file), deadline, cluster->local_processes());
-  return std::nullopt;
+               options.text("study"), cluster.get(), deadline);
+  return {};
 }
 
-Table preview_study(const StudyOptions& options) {
-  const auto [plan, completed] = prepare(options);
-  Folder::require_usable(options.folder);
-  const Stored stored = Folder::holds_study(options.folder) ? Folder::open(options.folder).load() : Stored();
-  std::vector<Record> records;
-  for (std::size_t position = 0; position < plan.cases.size(); ++position) {
-    if (options.shard.holds(position)) records.push_back({.subject = plan.cases[position]});
-  }
-  Table table = list_cases(records);
-  table.columns.push_back({"to_run", "to run"});
-  for (std::size_t row = 0; row < records.size(); ++row) {
-    table.rows[row].emplace_back(needs_running(records[row].subject, stored, completed));
-  }
-  return table;
-}
-
-Tally report_study(std::span<const std::string> sources, const std::string& target) {
+Report report_study(std::span<const std::string> sources, const std::string& target) {
   std::vector<Folder> others;
   for (const std::string& source : sources) {
     if (const Folder folder = Folder::open(source); source != target) others.push_back(folder);

@@ -1,13 +1,15 @@
-#include "analysis/design/design.hpp"
+#include "study/design/design.hpp"
 
 #include <algorithm>
 
-#include "analysis/design/bound.hpp"
 #include "core/files.hpp"
 #include "support/support.hpp"
 
 namespace loadline::test {
 namespace {
+
+const study::CompareOptions ranking{study::Case().with("model", "draw").with("gap", "0.01"),
+                                    {"permutation", "worst-case"}};
 
 TEST_CASE("compare gives the closed forms of rings under tornado") {
   // Minimal routing carries 1/d at distance d. The optimum also sends the long way, and carries 1/d + 1/(k - d).
@@ -53,33 +55,33 @@ TEST_CASE("compare warns of an unfair comparison, and goes on past a pattern tha
 }
 
 TEST_CASE("the capacity bound is never below the optimal routing, and is exact on a torus") {
-  CHECK(analysis::capacity_bound(make_topology("torus:16x4")) == doctest::Approx(8.0 / 16));
+  CHECK(study::capacity_bound(make_topology("torus:16x4")) == doctest::Approx(8.0 / 16));
   for (const char* spec :
        {"dragonfly:p=4,a=3,h=1", "slimfly:q=3,p=6", "leafspine:leaves=4,spines=2,p=7", "mesh:6x3,p=2"}) {
     const Topology topology = make_topology(spec);
     const Throughput best =
         solve_throughput(topology, make_traffic(topology, "uniform"), {.routing = Routing::optimal, .gap = 0.01});
-    CHECK(analysis::capacity_bound(topology) >= *best.fabric_throughput * (1 - 1e-9));
-    CHECK(analysis::capacity_bound(topology) < *best.fabric_throughput * 2);
+    CHECK(study::capacity_bound(topology) >= *best.fabric_throughput * (1 - 1e-9));
+    CHECK(study::capacity_bound(topology) < *best.fabric_throughput * 2);
   }
 }
 
 TEST_CASE("a design's finalists fit, hold a Clos, and are on the front exactly when nothing beats them") {
-  const analysis::DesignOptions options{.budget = {30, 8}, .screened = 3, .finalists = 6};
-  const analysis::Design design = analysis::design_network(options);
+  const study::DesignOptions options{.budget = {30, 8}, .screened = 3, .finalists = 6, .comparison = ranking};
+  const study::Design design = study::design_network(options, Deadline({}));
   REQUIRE(design.finalists.size() > 2);
   CHECK(design.finalists.size() <= 6);
   CHECK(design.configurations.size() > design.finalists.size());
   int closes = 0;
-  for (const analysis::Finalist& finalist : design.finalists) {
-    const Topology topology = make_topology(finalist.network.spec);
+  for (const study::Finalist& finalist : design.finalists) {
+    const Topology topology = make_topology(finalist.spec);
     CHECK(topology.terminals().size() >= 30);
-    CHECK(finalist.network.bill.radix <= 8);
+    CHECK(finalist.bill.radix <= 8);
     closes += topology.parts().levels.empty() ? 0 : 1;
-    const bool beaten = std::ranges::any_of(design.finalists, [&](const analysis::Finalist& rival) {
-      const double saving = finalist.network.cost - rival.network.cost;
+    const bool beaten = std::ranges::any_of(design.finalists, [&](const study::Finalist& rival) {
+      const double saving = finalist.cost - rival.cost;
       const auto [less, more] =
-          std::minmax({rival.typical.mean / finalist.typical.mean, rival.bad.mean / finalist.bad.mean});
+          std::minmax({rival.scores[0].mean / finalist.scores[0].mean, rival.scores[1].mean / finalist.scores[1].mean});
       return saving >= 0 && less >= 1 / 1.01 && (saving > 0 || more > 1.01);
     });
     CHECK(finalist.on_front == !beaten);
@@ -89,16 +91,17 @@ TEST_CASE("a design's finalists fit, hold a Clos, and are on the front exactly w
 }
 
 TEST_CASE("with room for all, no screened configuration beats a design on the front") {
-  const analysis::Design design = analysis::design_network({.budget = {40, 9}, .screened = 2, .finalists = 40});
+  const study::Design design =
+      study::design_network({.budget = {40, 9}, .screened = 2, .finalists = 40, .comparison = ranking}, Deadline({}));
   int checked = 0;
-  for (const analysis::Configuration& each : design.configurations) {
-    if (each.stage != analysis::Stage::screened) continue;
-    const auto scores = analysis::compare_networks({each.spec}, {}).scores;
+  for (const study::Configuration& each : design.configurations) {
+    if (each.stage != study::Stage::screened) continue;
+    const auto scores = study::compare_networks({each.spec}, ranking, Deadline({})).candidates[0].scores;
     ++checked;
-    for (const analysis::Finalist& finalist : design.finalists) {
-      const bool is_better = each.cost <= finalist.network.cost && scores[0].mean > 1.03 * finalist.typical.mean &&
-                             scores[1].mean > 1.03 * finalist.bad.mean;
-      CHECK_MESSAGE(!(finalist.on_front && is_better), each.spec, " beats ", finalist.network.spec);
+    for (const study::Finalist& finalist : design.finalists) {
+      const bool is_better = each.cost <= finalist.cost && scores[0].mean > 1.03 * finalist.scores[0].mean &&
+                             scores[1].mean > 1.03 * finalist.scores[1].mean;
+      CHECK_MESSAGE(!(finalist.on_front && is_better), each.spec, " beats ", finalist.spec);
     }
   }
   CHECK(checked > 0);

@@ -2,8 +2,8 @@
 #include <thread>
 
 #include "study/bench.hpp"
+#include "study/case.hpp"
 #include "study/plan/expansion.hpp"
-#include "study/plan/inputs.hpp"
 #include "study/running/memo.hpp"
 #include "study/running/memory_gate.hpp"
 #include "study/study.hpp"
@@ -220,7 +220,7 @@ TEST_CASE("threads stay within the memory budget and make a shared value once") 
   for (const int bytes : {3, 4, 6, 7, 50}) {
     threads.emplace_back([&, bytes] {
       for (int round = 0; round < 20; ++round) {
-        const study::MemoryGate::Pass pass(gate, bytes);
+        const auto pass = gate.enter(bytes);
         const int total = held += bytes;
         if (total > 10 && total != bytes) ++excesses;
         memo.get("key", [&] { return ++made; });

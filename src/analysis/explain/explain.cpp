@@ -84,18 +84,6 @@ std::string routers_along(const Topology& topology, RouterId from, std::vector<r
 
 }  // namespace
 
-TerminalLimit first_full_terminal(const Workload& workload) {
-  TerminalLimit first{.throughput = HUGE_VAL};
-  for (const Limit kind : {Limit::ejection, Limit::injection}) {
-    const auto rates = kind == Limit::ejection ? workload.demand.received() : workload.demand.sent();
-    for (TerminalId terminal = 0; terminal < rates.size(); ++terminal) {
-      const double speed = workload.topology.terminals()[terminal].speed;
-      if (speed < first.throughput * (1 - 1e-9) * rates[terminal]) first = {terminal, kind, speed / rates[terminal]};
-    }
-  }
-  return first;
-}
-
 Topology fabric_only(const Topology& topology) {
   TopologyParts parts = topology.parts();
   for (Terminal& terminal : parts.terminals) terminal.speed = 1e30;

@@ -7,14 +7,6 @@
 // channel. What speaks of flows needs its splits.
 namespace loadline::analysis {
 
-/// The terminal that saturates first, and the throughput at which it does.
-struct TerminalLimit {
-  TerminalId terminal = 0;
-  Limit kind = Limit::ejection;
-  double throughput = 0;
-};
-TerminalLimit first_full_terminal(const Workload& workload);
-
 /// The network with terminals so fast that only the channels limit a solve.
 Topology fabric_only(const Topology& topology);
 /// Unlike `solve_throughput`, it closes the gap even where the terminals saturate first.

@@ -1,1 +1,1 @@
-sources += files('capacity.cpp', 'explain.cpp', 'flows.cpp', 'readable_lp.cpp', 'routing_table.cpp', 'what_if.cpp')
+sources += files('capacity.cpp', 'explain.cpp', 'flows.cpp', 'readable_lp.cpp', 'what_if.cpp')

@@ -7,6 +7,7 @@
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "routing/paths.hpp"
+#include "topology/search.hpp"
 
 namespace loadline::analysis {
 namespace {
@@ -17,24 +18,15 @@ constexpr std::uint16_t not_reached = 0xffff;
 std::vector<std::uint16_t> hops_between(const Topology& topology, const Hosts& hosts, const Deadline& deadline) {
   const std::size_t size = hosts.size();
   require_memory(2.0 * size * size, "the longest matching", "use a smaller network, or ‹traffic=adversarial›");
-  std::vector<RouterId> heads;
-  for (const Channel& channel : topology.channels()) heads.push_back(channel.to);
   std::vector<std::uint16_t> table(size * size);
   parallel_pieces(size, 32, [&](std::size_t begin, std::size_t end) {
     deadline.check();
-    std::vector<std::uint16_t> hops;
-    std::vector<RouterId> queue(topology.routers());
+    topology::BreadthFirst search(topology.routers());
     for (std::size_t from = begin; from < end; ++from) {
-      hops.assign(topology.routers(), not_reached);
-      hops[queue[0] = hosts.routers[from]] = 0;
-      for (std::size_t done = 0, found = 1; done < found && found < queue.size(); ++done) {
-        const std::uint16_t next = hops[queue[done]] + 1;
-        if (next == not_reached) refuse("worst-case: a path has over 65,000 hops; use a smaller network");
-        for (const ChannelId channel : topology.channels_from(queue[done])) {
-          if (hops[heads[channel]] == not_reached) hops[queue[found++] = heads[channel]] = next;
-        }
-      }
-      for (std::size_t to = 0; to < size; ++to) table[from * size + to] = hops[hosts.routers[to]];
+      const RouterId farthest = search.restart(topology, {&hosts.routers[from], 1}).back();
+      if (search.hops[farthest] >= not_reached)
+        refuse("worst-case: a path has over 65,000 hops; use a smaller network");
+      for (std::size_t to = 0; to < size; ++to) table[from * size + to] = search.hops[hosts.routers[to]];
     }
   });
   return table;

@@ -14,6 +14,7 @@
 #include "routing/names.hpp"
 #include "throughput/names.hpp"
 #include "traffic/router_traffic.hpp"
+#include "traffic/terminal_limit.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -59,8 +60,9 @@ std::string lp_text(const analysis::Workload& workload, const ThroughputOptions&
 }
 
 Report verdict(const analysis::Scenario& scenario, const analysis::Workload& workload, const Throughput& fabric,
-               const analysis::TerminalLimit& terminal) {
+               const traffic::TerminalLimit& terminal) {
   const bool is_ugal = scenario.options.routing == Routing::ugal;
+  const Limit terminals_limit = terminal.ejects ? Limit::ejection : Limit::injection;
   const bool fabric_first = fabric.throughput <= terminal.throughput * (1 + 1e-9);
   const std::optional<double> of_capacity = analysis::fraction_of_capacity(workload.topology, fabric.fabric_throughput);
   Report report;
@@ -72,7 +74,7 @@ Report verdict(const analysis::Scenario& scenario, const analysis::Workload& wor
       .field("throughput", "throughput", std::min(fabric.throughput, terminal.throughput),
              "flits per cycle for the busiest sender")
       .field("limited_by", "limited by",
-             name_of(throughput::limit_choices, fabric_first ? Limit::fabric : terminal.kind))
+             name_of(throughput::limit_choices, fabric_first ? Limit::fabric : terminals_limit))
       .field("fabric_throughput", "", fabric.fabric_throughput)
       .field("upper_bound", "", fabric.upper_bound)
       .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity)
@@ -83,8 +85,8 @@ Report verdict(const analysis::Scenario& scenario, const analysis::Workload& wor
       .notes(fabric.notes);
   if (fabric_first) return report;
   report.note(fmt::format("Terminal {} {} all that it can at load {:.4g}, before any channel is full.",
-                          workload.topology.terminal_name(terminal.terminal),
-                          terminal.kind == Limit::ejection ? "receives" : "sends", terminal.throughput));
+                          workload.topology.terminal_name(terminal.terminal), terminal.ejects ? "receives" : "sends",
+                          terminal.throughput));
   return report.note(
       fabric.fabric_throughput
           ? fmt::format("With faster terminals the load could reach {:.4g}. What follows explains that limit.",
@@ -134,7 +136,7 @@ Report run_explain(Invocation& call) {
   Throughput fabric = analysis::solve_fabric(topology, workload.demand, options, deadline.remaining());
   const bool explains = fabric.upper_bound && !fabric.stopped;
   if (explains) analysis::tidy_prices(workload, options, fabric, deadline.remaining());
-  const analysis::TerminalLimit terminal = analysis::first_full_terminal(workload);
+  const traffic::TerminalLimit terminal = traffic::terminal_limit(workload.topology, workload.demand);
   Report report = verdict(scenario, workload, fabric, terminal);
   bool stopped = fabric.stopped || analysis::is_cut_short(workload.demand);
   std::vector<analysis::Rung> rungs;

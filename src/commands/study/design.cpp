@@ -1,26 +1,23 @@
-#include "analysis/design/design.hpp"
+#include "study/design/design.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "commands/study/ranking.hpp"
 #include "core/text.hpp"
 #include "report/charts/front.hpp"
-#include "throughput/names.hpp"
 
 namespace loadline::commands {
 namespace {
 
-analysis::DesignOptions design_options(const Settings& settings) {
+study::DesignOptions design_options(const Settings& settings) {
   const auto count = [&](std::string_view key) { return static_cast<std::uint32_t>(settings.integer(key)); };
-  analysis::DesignOptions options{.budget = {count("terminals"), count("radix")},
-                                  .failures = failure_keys(settings),
-                                  .least_throughput = settings.number("min-throughput"),
-                                  .screened = count("screen"),
-                                  .finalists = count("finalists"),
-                                  .comparison = ranking_options(settings)};
+  study::DesignOptions options{.budget = {count("terminals"), count("radix")},
+                               .least_throughput = settings.number("min-throughput"),
+                               .screened = count("screen"),
+                               .finalists = count("finalists"),
+                               .comparison = ranking_options(settings)};
   const std::string names = lower_case(settings.optional_text("families"));
   for (const std::string_view name : split(names, ',')) {
     if (!trimmed(name).empty()) options.families.emplace_back(trimmed(name));
@@ -28,115 +25,80 @@ analysis::DesignOptions design_options(const Settings& settings) {
   return options;
 }
 
-Table finalist_table(const analysis::Design& design) {
-  Table table{"finalists",
-              "Finalists, by cost (throughputs in flits per cycle)",
-              {{"topology", "topology"},
-               {"family", ""},
-               {"terminals", "terminals"},
-               {"routers", "routers"},
-               {"radix", "radix"},
-               {"cables", "cables"},
-               {"diameter", "diameter"},
-               {"cost", "cost"},
-               {"typical", "typical"},
-               {"typical_least", ""},
-               {"typical_most", ""},
-               {"bad_case", "bad case"},
-               {"on_front", "on front"}}};
-  for (const auto& [network, typical, bad, on_front] : design.finalists) {
-    const analysis::Bill& bill = network.bill;
-    table.rows.push_back({network.spec, network.family, bill.terminals, bill.routers, bill.radix, bill.cables,
-                          network.diameter, network.cost, typical.mean, typical.least, typical.most, bad.mean,
-                          on_front});
+Report design_report(const study::Design& design, const study::CompareOptions& options, bool lists_all) {
+  Table finalists{"finalists", "Finalists, by cost (throughputs in flits per cycle)"};
+  for (const study::Finalist& each : design.finalists) {
+    add_row(finalists, bill_fields(each.topology.parts().name, each.bill, each.cost),
+            {{"family", "", each.topology.parts().family},
+             {"diameter", "diameter", each.diameter},
+             {"typical", "typical", each.scores[0].mean},
+             {"typical_least", "", each.scores[0].least},
+             {"typical_most", "", each.scores[0].most},
+             {"bad_case", "bad case", each.scores[1].mean},
+             {"on_front", "on front", each.on_front}});
   }
-  return table;
-}
-
-Table configuration_table(const analysis::Design& design, bool shown) {
-  Table table{"configurations",
-              shown ? "Every configuration that fits" : "",
-              {{"topology", "topology"},
-               {"terminals", "terminals"},
-               {"routers", "routers"},
-               {"radix", "radix"},
-               {"cost", "cost"},
-               {"bound", "bound"},
-               {"screened_typical", "model 3 typical"},
-               {"screened_bad_case", "model 3 bad case"},
-               {"stage", "stage"},
-               {"reason", "reason"}}};
-  for (const analysis::Configuration& each : design.configurations) {
-    const auto if_built = [&](Cell cell) { return each.bill.routers > 0 ? std::move(cell) : Cell(); };
-    table.rows.push_back(
-        {each.spec, if_built(each.bill.terminals), if_built(each.bill.routers), if_built(each.bill.radix),
-         if_built(each.cost), std::isfinite(each.bound) ? if_built(each.bound) : Cell(),
-         each.screening ? each.screening->typical : Cell(), each.screening ? each.screening->bad : Cell(),
-         name_of(analysis::stage_choices, each.stage), each.reason.empty() ? Cell() : each.reason});
+  Table all{"configurations", lists_all || design.finalists.empty() ? "Every configuration that fits" : ""};
+  std::vector<std::string> failures;
+  std::size_t screened = 0;
+  for (const study::Configuration& each : design.configurations) {
+    const std::string spec = options.base.with("topology", each.spec).network_spec();
+    add_row(all, bill_fields(spec, each.bill, each.cost),
+            {{"bound", "bound", each.bill.routers > 0 && std::isfinite(each.bound) ? each.bound : Cell()},
+             {"screened_typical", "model 3 typical", each.screening ? each.screening->typical : Cell()},
+             {"screened_bad_case", "model 3 bad case", each.screening ? each.screening->bad : Cell()},
+             {"stage", "stage", name_of(study::stage_choices, each.stage)},
+             {"reason", "reason", each.reason.empty() ? Cell() : each.reason}});
+    if (each.stage == study::Stage::failed) failures.push_back(spec + ": " + each.reason);
+    if (each.screening) ++screened;
   }
-  return table;
-}
-
-charts::Figure front_figure(const analysis::Design& design, const std::string& failures, const std::string& title,
-                            analysis::Score analysis::Finalist::*which) {
-  std::vector<charts::Contender> contenders;
-  for (const analysis::Finalist& finalist : design.finalists) {
-    const analysis::Score& score = finalist.*which;
-    const std::string& spec = finalist.network.spec;
-    const std::string label = spec.substr(0, spec.size() - failures.size());
-    contenders.push_back(
-        {finalist.network.family, {finalist.network.cost, score.mean, charts::Spread{score.least, score.most}, label}});
-  }
-  return charts::draw_front(failures.empty() ? title : title + ": " + failures.substr(1), {"Cost (price units)"},
-                            {throughput_axis}, contenders);
-}
-
-Report design_report(const analysis::Design& design, const analysis::DesignOptions& options, bool lists_all) {
-  const auto& all = design.configurations;
   Report report;
-  report.field("fitting", "configurations that fit", all.size())
-      .field("screened", "screened by model 3",
-             std::ranges::count_if(all, [](const analysis::Configuration& each) { return each.screening.has_value(); }))
-      .field("model", "ranked by model", name_of(throughput::model_choices, options.comparison.model))
+  report.field("fitting", "configurations that fit", all.rows.size())
+      .field("screened", "screened by model 3", screened)
+      .field("model", "ranked by model", lower_case(options.base.value("model")))
       .field("stopped", "", design.stopped)
-      .table(finalist_table(design))
-      .table(configuration_table(design, lists_all || design.finalists.empty()))
+      .table(finalists)
+      .table(all)
       .notes(design.warnings)
       .note("Typical is the mean over random permutations, and the bad case is the longest matching, both under UGAL.")
-      .note(cost_note(options.comparison.cost));
-  if (const auto failed = std::ranges::find(all, analysis::Stage::failed, &analysis::Configuration::stage);
-      failed != all.end()) {
-    report.note(fmt::format("Configurations that failed: {}, such as {}: {}",
-                            std::ranges::count(all, analysis::Stage::failed, &analysis::Configuration::stage),
-                            failed->spec, failed->reason));
-  }
+      .note(cost_note(options.cost));
+  if (!failures.empty())
+    report.note(fmt::format("Configurations that failed: {}, such as {}", failures.size(), failures[0]));
   if (design.stopped) report.note("Stopped early: the front is that of the configurations that were solved in time.");
-  return report;
+  return report.stopped_if(design.stopped);
 }
 
-Figures design_figures(const analysis::Design& design, const analysis::DesignOptions& options) {
-  Figures figures{
-      front_figure(design, options.failures, "Typical throughput against cost", &analysis::Finalist::typical),
-      front_figure(design, options.failures, "Bad-case throughput against cost", &analysis::Finalist::bad)};
-  for (const analysis::Finalist& finalist : design.finalists) {
-    if (finalist.on_front) add_network_picture(figures, finalist.bad);
+Figures design_figures(const study::Design& design, std::string failures) {
+  if (!failures.empty()) failures.replace(0, 1, ": ");
+  Figures figures;
+  for (const std::string title : {"Typical throughput against cost", "Bad-case throughput against cost"}) {
+    std::vector<charts::Contender> contenders;
+    for (const study::Finalist& each : design.finalists) {
+      const study::Score& score = each.scores[figures.size()];
+      contenders.push_back(
+          {each.topology.parts().family, {each.cost, score.mean, charts::Spread{score.least, score.most}, each.spec}});
+    }
+    figures.push_back(charts::draw_front(title + failures, {"Cost (price units)"}, {throughput_axis}, contenders));
+  }
+  for (const study::Finalist& each : design.finalists) {
+    if (each.on_front) add_network_picture(figures, each.topology, each.scores[1]);
   }
   return figures;
 }
 
 Report run_design(Invocation& call) {
-  const analysis::DesignOptions options = design_options(call.settings);
-  const analysis::Design design = analysis::design_network(options, call.control());
+  const study::DesignOptions options = design_options(call.settings);
+  const study::Design design = study::design_network(options, call.deadline);
   call.publish(
       fmt::format("Networks for {} terminals on routers of {} ports", options.budget.terminals, options.budget.radix),
-      design_report(design, options, true), [&] { return design_figures(design, options); });
-  return design_report(design, options, call.settings.flag("all")).stopped_if(design.stopped);
+      design_report(design, options.comparison, true),
+      [&] { return design_figures(design, options.comparison.base.network_spec()); });
+  return design_report(design, options.comparison, call.settings.flag("all"));
 }
 
 }  // namespace
 
 Command design_command() {
-  const analysis::DesignOptions usual;
+  const study::DesignOptions usual;
   const std::vector<Parameter> own{
       whole_number(2, 100'000, {"terminals", "N", "the least number of terminals"}),
       whole_number(3, 512, {"radix", "K", "the most ports on a router, those of its terminals included"}),

@@ -2,56 +2,78 @@
 
 #include <fmt/core.h>
 
-#include <limits>
-
 #include "report/pictures/pictures.hpp"
-#include "routing/names.hpp"
 #include "topology/failures.hpp"
 
 namespace loadline::commands {
 
 std::vector<Parameter> ranking_parameters(const std::string& default_seeds) {
+  const study::CostModel usual;
+  const auto price = [](const char* name, const char* help, double fallback) {
+    return real_number(0, 1e12, {name, "PRICE", help, fmt::format("{}", fallback)});
+  };
   const std::vector<Parameter> own{
       {"model", "NAME", "the UGAL model that ranks: draw, or 0 to 5, whose bias differs by family", "draw"},
       {"gap", "G", "stop once upper_bound / lower_bound - 1 is at most this; closer figures tie", "0.01"},
       whole_number(1, 10'000,
                    {"seeds", "N", "how many seeds whatever is random runs over, from ‹seed› up", default_seeds}),
+      price("router-cost", "of a router, without its ports", usual.router),
+      price("port-cost", "of a router port in use", usual.port),
+      price("cable-cost", "of a cable between routers", usual.cable),
   };
-  return own + analysis::cost_parameters() + topology::failure_parameters() + std::vector{report_parameter()};
+  return own + topology::failure_parameters() + std::vector{report_parameter()};
 }
 
-analysis::CompareOptions ranking_options(const Settings& settings) {
-  Settings solver("", analysis::solver_parameters());
-  for (const char* key : {"model", "gap"}) solver.set(key, settings.text(key));
-  const ThroughputOptions options = analysis::scenario_from(solver).options;
-  return {.model = options.model,
-          .gap = options.gap,
-          .seed = static_cast<std::uint64_t>(settings.integer("seed", 0, std::numeric_limits<std::int64_t>::max())),
+study::CompareOptions ranking_options(const Settings& settings) {
+  return {.base = study::Case(settings),
           .seeds = static_cast<std::uint32_t>(settings.integer("seeds")),
-          .cost = analysis::cost_model_from(settings)};
+          .cost = {settings.number("router-cost"), settings.number("port-cost"), settings.number("cable-cost")}};
 }
 
-std::string failure_keys(const Settings& settings) {
-  std::string keys;
-  for (const Parameter& failure : topology::failure_parameters()) {
-    if (settings.given(failure.name)) keys += fmt::format(",{}={}", failure.name, settings.text(failure.name));
+std::vector<std::string> routings_in(const Settings& settings) {
+  std::vector<std::string> routings = specs_in(settings, "routing");
+  for (std::string& routing : routings) {
+    routing = study::canonical("routing", routing);
+    analysis::scenario_from(study::Case().with("routing", routing).settings());
   }
-  return keys;
+  return routings;
 }
 
-std::string cost_note(const analysis::CostModel& cost) {
+std::string cost_note(const study::CostModel& cost) {
   return fmt::format("Cost is {} a router, {} a router port in use and {} a cable between routers.", cost.router,
                      cost.port, cost.cable);
 }
 
-void add_network_picture(Figures& figures, const analysis::Score& score) {
+void add_row(Table& table, std::vector<Field> fields, const std::vector<Field>& more) {
+  fields.insert(fields.end(), more.begin(), more.end());
+  auto& row = table.rows.emplace_back();
+  for (const Field& field : fields) {
+    if (table.rows.size() == 1) table.columns.push_back({field.key, field.label});
+    row.push_back(field.value);
+  }
+}
+
+std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill, double cost) {
+  const auto field = [&](const char* key, Cell value) {
+    return Field{key, key, bill.routers > 0 ? std::move(value) : Cell()};
+  };
+  return {{"topology", "topology", spec},
+          field("terminals", bill.terminals),
+          field("routers", bill.routers),
+          field("radix", bill.radix),
+          field("cables", bill.cables),
+          field("ports", bill.ports),
+          field("cost", cost)};
+}
+
+void add_network_picture(Figures& figures, const Topology& topology, const study::Score& score) {
   constexpr std::size_t most_figures = 24;
-  if (!score.with_first_seed || figures.size() >= most_figures) return;
-  const auto& [topology, loads] = *score.with_first_seed;
-  const std::string subject = fmt::format("{}, {} traffic, {} routing, at saturation", topology.parts().name,
-                                          score.traffic, name_of(routing::routing_choices, score.routing));
-  figures.push_back(pictures::draw_network(topology, loads, subject));
-  figures.back().title = subject;
+  if (!score.first || figures.size() >= most_figures) return;
+  std::vector<double> loads = score.first->loads;
+  for (double& load : loads) load *= score.first->throughput;
+  const std::string subject =
+      fmt::format("{}, {} traffic, {} routing, at saturation", topology.parts().name, score.traffic, score.routing);
+  figures.emplace_back(pictures::draw_network(topology, loads, subject)).title = subject;
 }
 
 }  // namespace loadline::commands

@@ -1,20 +1,24 @@
 #pragma once
 
-#include "analysis/design/compare.hpp"
 #include "commands/invocation.hpp"
+#include "study/design/compare.hpp"
 
+// What `compare`, `design` and `table` share.
 namespace loadline::commands {
 
-/// model, gap, seeds, the costs, the failures and report: what `compare` and `design` share.
+/// model, gap, seeds, the costs, the failures and report.
 std::vector<Parameter> ranking_parameters(const std::string& default_seeds);
-analysis::CompareOptions ranking_options(const Settings& settings);
-/// The failure flags that were given, as ",key=value,..." to follow a topology.
-std::string failure_keys(const Settings& settings);
-/// A sentence that states the cost model.
-std::string cost_note(const analysis::CostModel& cost);
+study::CompareOptions ranking_options(const Settings& settings);
+/// The specs of a list of ‹routing›. Throws InputError if one is wrong.
+std::vector<std::string> routings_in(const Settings& settings);
+std::string cost_note(const study::CostModel& cost);
 
-/// Adds a picture of where the score's traffic loads its network, unless the page has many figures already.
-void add_network_picture(Figures& figures, const analysis::Score& score);
+/// The fields of the first row name the table's columns.
+void add_row(Table& table, std::vector<Field> fields, const std::vector<Field>& more = {});
+/// Without values if the network could not be built.
+std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill, double cost);
+/// Adds a picture of where the score's traffic loads the network, unless the page has many figures already.
+void add_network_picture(Figures& figures, const Topology& topology, const study::Score& score);
 
 inline constexpr const char* throughput_axis = "Throughput (flits per cycle per terminal)";
 

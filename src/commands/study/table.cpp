@@ -1,96 +1,83 @@
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/explain/capacity.hpp"
-#include "analysis/explain/routing_table.hpp"
-#include "commands/invocation.hpp"
+#include "analysis/explain/what_if.hpp"
+#include "commands/study/ranking.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "report/charts/charts.hpp"
-#include "routing/names.hpp"
-#include "throughput/names.hpp"
 
 namespace loadline::commands {
 namespace {
 
-/// For people: a row for each pattern and a column for each routing, in units of `unit`.
-Table grid_of(std::span<const analysis::TableRow> rows, std::span<const Routing> routings, double unit) {
-  Table table{.columns = {{"traffic", "traffic"}}};
-  for (const Routing routing : routings)
-    table.columns.push_back({name_of(routing::routing_choices, routing), name_of(routing::routing_choices, routing)});
-  for (const analysis::TableRow& row : rows) {
-    auto& cells = table.rows.emplace_back(1, row.pattern);
-    for (const analysis::Trial& trial : row.by_routing) {
-      const bool known = trial.fabric_throughput && !trial.stopped;
-      cells.push_back(known ? Cell(fmt::format("{:.3f}", *trial.fabric_throughput / unit)) : Cell());
-    }
-  }
-  return table;
+/// The routings and the patterns of the textbooks' tables, as far as they fit the network.
+std::vector<std::string> classic_routings(const Topology& topology) {
+  if (analysis::is_whole_torus(topology)) return {"min", "valiant", "romm", "rlb", "min-adaptive", "ugal", "optimal"};
+  return {"min", "valiant", "min-adaptive", "ugal", "optimal"};
 }
 
-std::vector<charts::Bar> bars_of(std::span<const analysis::TableRow> rows, std::span<const Routing> routings,
-                                 double unit) {
-  std::vector<charts::Bar> bars;
-  for (const analysis::TableRow& row : rows) {
-    for (std::size_t at = 0; at < routings.size(); ++at) {
-      const analysis::Trial& trial = row.by_routing[at];
-      if (trial.fabric_throughput && !trial.stopped)
-        bars.push_back({row.pattern, name_of(routing::routing_choices, routings[at]), *trial.fabric_throughput / unit});
-    }
-  }
-  return bars;
-}
-
-/// For scripts: a row for each solve.
-Table solves_of(const Topology& topology, std::span<const analysis::TableRow> rows, std::span<const Routing> routings) {
-  Table table{
-      "results",
-      "",
-      {{"traffic"}, {"routing"}, {"fabric_throughput"}, {"upper_bound"}, {"fraction_of_capacity"}, {"stopped"}}};
-  for (const analysis::TableRow& row : rows) {
-    for (std::size_t at = 0; at < routings.size(); ++at) {
-      const analysis::Trial& trial = row.by_routing[at];
-      table.rows.push_back({row.pattern, name_of(routing::routing_choices, routings[at]), trial.fabric_throughput,
-                            trial.upper_bound, analysis::fraction_of_capacity(topology, trial.fabric_throughput),
-                            trial.stopped});
-    }
-  }
-  return table;
+std::vector<std::string> classic_patterns(const Topology& topology) {
+  if (!topology.parts().grid) return {"uniform", "permutation", "bit-complement", "adversarial", "worst-case"};
+  std::vector<std::string> patterns = {"nearest-neighbor", "uniform", "bit-complement"};
+  const std::size_t side = std::lround(std::sqrt(topology.terminals().size()));
+  if (side * side == topology.terminals().size()) patterns.emplace_back("transpose");
+  patterns.insert(patterns.end(), {"tornado:dims=1", "worst-case"});
+  return patterns;
 }
 
 Report run_table(Invocation& call) {
-  const Deadline& deadline = call.deadline;
-  Settings single = call.settings;
-  single.set("traffic", "uniform");
-  single.set("routing", "ugal");
-  const analysis::Scenario scenario = analysis::scenario_from(single);
+  const study::Case base = study::Case(call.settings).with("run", "fabric");
   const Topology& topology = call.network();
   const auto patterns =
-      call.settings.given("traffic") ? patterns_in(call.settings) : analysis::classic_patterns(topology);
-  const auto routings = call.settings.given("routing") ? call.settings.choices("routing", routing::routing_choices)
-                                                       : analysis::classic_routings(topology);
-  const std::vector<analysis::TableRow> rows =
-      analysis::routing_table(topology, scenario, patterns, routings, deadline);
+      call.settings.given("traffic") ? specs_in(call.settings, "traffic") : classic_patterns(topology);
+  const auto routings = call.settings.given("routing") ? routings_in(call.settings) : classic_routings(topology);
+  std::vector<study::Case> cases;
+  for (const std::string& pattern : patterns) {
+    for (const std::string& routing : routings) cases.push_back(base.with("traffic", pattern).with("routing", routing));
+  }
+  const auto answers =
+      study::Runner(call.deadline, {.network = std::make_shared<study::Network>(topology), .stops_at_failure = true})
+          .run_all(cases);
 
   const std::optional<double> capacity = analysis::uniform_capacity(topology);
-  Report report;
-  report.field("topology", "network", scenario.topology)
-      .field("model", "UGAL model", name_of(throughput::model_choices, scenario.options.model))
-      .field("capacity", capacity ? "capacity" : "", capacity, "flits per cycle a terminal, under uniform traffic");
-  Table grid = grid_of(rows, routings, capacity.value_or(1));
-  grid.key = "grid";
-  grid.title = capacity ? "The fabric's throughput, as a fraction of capacity"
-                        : "The fabric's throughput, in flits per cycle for the busiest sender";
-  report.table(grid).notes(topology.parts().notes);
-  bool stopped = false;
-  for (const analysis::TableRow& row : rows) {
-    report.notes(row.notes);
-    stopped |= std::ranges::any_of(row.by_routing, &analysis::Trial::stopped);
+  Table grid{"grid", capacity ? "The fabric's throughput, as a fraction of capacity"
+                              : "The fabric's throughput, in flits per cycle for the busiest sender"};
+  Table solves{"results"};
+  std::vector<charts::Bar> bars;
+  std::vector<std::string> notes = topology.parts().notes;
+  auto next = answers.begin();
+  for (const std::string& pattern : patterns) {
+    std::vector<Field> row{{"traffic", "traffic", pattern}};
+    for (const std::string& routing : routings) {
+      const study::Answers& found = *next++;
+      if (found.status == study::Status::failed) throw InputError(found.reason);
+      const study::Solution solved = found.lp && found.lp->throughput > 0 ? *found.lp : study::Solution();
+      const bool ended = found.status == study::Status::ok;
+      add_row(solves, {{"traffic", "", pattern},
+                       {"routing", "", routing},
+                       {"fabric_throughput", "", solved.fabric_throughput},
+                       {"upper_bound", "", solved.upper_bound},
+                       {"fraction_of_capacity", "", analysis::fraction_of_capacity(topology, solved.fabric_throughput)},
+                       {"stopped", "", !ended}});
+      std::ranges::copy_if(solved.notes, std::back_inserter(notes),
+                           [&](const auto& note) { return std::ranges::count(notes, note) == 0; });
+      row.push_back({routing, routing});
+      if (!ended || !solved.fabric_throughput) continue;
+      bars.push_back({pattern, routing, *solved.fabric_throughput / capacity.value_or(1)});
+      row.back().value = fmt::format("{:.3f}", bars.back().value);
+    }
+    add_row(grid, row);
   }
-  if (stopped) report.note("Stopped early: the solves that did not end are left out.");
-  const Table solves = solves_of(topology, rows, routings);
+  const bool stopped = std::ranges::count(answers, study::Status::pending, &study::Answers::status) > 0;
+  if (stopped) notes.emplace_back("Stopped early: the solves that did not end are left out.");
+  Report report;
+  report.field("topology", "network", base.value("topology"))
+      .field("model", "UGAL model", lower_case(base.value("model")))
+      .field("capacity", capacity ? "capacity" : "", capacity, "flits per cycle a terminal, under uniform traffic")
+      .table(grid)
+      .notes(notes);
   call.write_table("csv", solves);
-  const std::string title = "Routings on " + scenario.topology;
-  const std::vector<charts::Bar> bars = bars_of(rows, routings, capacity.value_or(1));
+  const std::string title = "Routings on " + base.value("topology");
   call.publish(title, report,
                [&] { return bars.empty() ? Figures() : Figures{charts::draw_bars(title, grid.title, bars)}; });
   return report.table(solves).stopped_if(stopped);

@@ -18,19 +18,11 @@ std::size_t lines_in(const Neighbours& neighbours) {
 /// Gives each router to the nearest of `count` centres, each as far as can be from those before it.
 std::vector<DotId> nearest_centres(const Neighbours& neighbours, std::uint32_t count) {
   std::vector<DotId> dot_of(neighbours.size(), count - 1);
-  std::vector<std::uint32_t> hops(neighbours.size(), unreached);
-  std::vector<RouterId> queue;
+  topology::BreadthFirst search(neighbours.size());
+  const auto next = [&](RouterId router) { return std::span(neighbours[router]); };
   for (DotId dot = 0; dot < count; ++dot) {
-    queue.assign(1, std::ranges::max_element(hops) - hops.begin());
-    hops[queue[0]] = 0;
-    for (std::size_t next = 0; next < queue.size(); ++next) {
-      dot_of[queue[next]] = dot;
-      for (const RouterId other : neighbours[queue[next]]) {
-        if (hops[other] <= hops[queue[next]] + 1) continue;
-        hops[other] = hops[queue[next]] + 1;
-        queue.push_back(other);
-      }
-    }
+    const RouterId centre = std::ranges::max_element(search.hops) - search.hops.begin();
+    for (const RouterId router : search.extend({&centre, 1}, next)) dot_of[router] = dot;
   }
   return dot_of;
 }

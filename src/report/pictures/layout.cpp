@@ -21,19 +21,17 @@ Ring consecutive_groups(RouterId routers, std::uint32_t size) {
 /// The routers that links of the first class hold together.
 Ring local_groups(const Topology& topology) {
   Ring ring;
-  std::vector<bool> taken(topology.routers());
+  Neighbours local(topology.routers());
+  for (const Channel& channel : topology.channels()) {
+    if (channel.link_class != 0) continue;
+    local[channel.from].push_back(channel.to);
+    local[channel.to].push_back(channel.from);
+  }
+  topology::BreadthFirst search(topology.routers());
   for (RouterId first = 0; first < topology.routers(); ++first) {
-    if (taken[first]) continue;
-    taken[first] = true;
-    std::vector<RouterId> members{first};
-    for (std::size_t next = 0; next < members.size(); ++next) {
-      for (const ChannelId id : topology.channels_from(members[next])) {
-        const Channel& channel = topology.channels()[id];
-        if (channel.link_class != 0 || taken[channel.to]) continue;
-        taken[channel.to] = true;
-        members.push_back(channel.to);
-      }
-    }
+    if (search.hops[first] != unreached) continue;
+    const auto found = search.extend({&first, 1}, [&](RouterId router) { return std::span(local[router]); });
+    std::vector<RouterId> members(found.begin(), found.end());
     std::ranges::sort(members);
     ring.groups.push_back({std::to_string(ring.groups.size()), std::move(members)});
   }
@@ -80,7 +78,7 @@ std::vector<std::uint32_t> implied_levels(const Topology& topology) {
   constexpr std::uint32_t highest = 5;
   std::vector<RouterId> leaves;
   for (const Terminal& terminal : topology.terminals()) leaves.push_back(terminal.router);
-  std::vector<std::uint32_t> levels = hops_from(neighbours_of(topology), std::move(leaves));
+  std::vector<std::uint32_t> levels = hops_from(neighbours_of(topology), leaves);
   const std::uint32_t top = std::ranges::max(levels);
   const std::size_t flat = std::ranges::count_if(
       topology.channels(), [&](const Channel& channel) { return levels[channel.from] == levels[channel.to]; });
@@ -130,17 +128,10 @@ Neighbours neighbours_of(const Topology& topology, std::span<const DotId> dot_of
   return neighbours;
 }
 
-std::vector<std::uint32_t> hops_from(const Neighbours& neighbours, std::vector<std::uint32_t> starts) {
-  std::vector<std::uint32_t> hops(neighbours.size(), unreached);
-  std::erase_if(starts, [&](std::uint32_t start) { return std::exchange(hops[start], 0) == 0; });
-  for (std::size_t next = 0; next < starts.size(); ++next) {
-    for (const std::uint32_t other : neighbours[starts[next]]) {
-      if (hops[other] != unreached) continue;
-      hops[other] = hops[starts[next]] + 1;
-      starts.push_back(other);
-    }
-  }
-  return hops;
+std::vector<std::uint32_t> hops_from(const Neighbours& neighbours, const std::vector<std::uint32_t>& starts) {
+  topology::BreadthFirst search(neighbours.size());
+  search.extend(starts, [&](std::uint32_t vertex) { return std::span(neighbours[vertex]); });
+  return std::move(search.hops);
 }
 
 std::uint32_t merge_size(std::uint32_t count, std::uint32_t most) {

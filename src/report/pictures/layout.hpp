@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "loadline/topology.hpp"
+#include "topology/search.hpp"
 
 // Where a network's routers stand in a picture, and which of them share a dot.
 namespace loadline::pictures {
@@ -97,9 +98,9 @@ Neighbours neighbours_of(const Topology& topology);
 /// The same between the dots of `dot_of`.
 Neighbours neighbours_of(const Topology& topology, std::span<const DotId> dot_of, std::uint32_t dots);
 
-inline constexpr std::uint32_t unreached = ~std::uint32_t{0};
+using topology::unreached;
 /// For each vertex, the hops from the nearest of `starts`.
-std::vector<std::uint32_t> hops_from(const Neighbours& neighbours, std::vector<std::uint32_t> starts);
+std::vector<std::uint32_t> hops_from(const Neighbours& neighbours, const std::vector<std::uint32_t>& starts);
 
 /// How many of `count` things to merge so that at most `most` are left: a divisor of `count`, if one is near.
 std::uint32_t merge_size(std::uint32_t count, std::uint32_t most);

@@ -23,8 +23,8 @@ struct Measure {
 
 bool has(const Keys& keys, const std::string& key) { return std::ranges::count(keys, key) > 0; }
 
-Keys without(Keys keys, const std::string& key) {
-  std::erase(keys, key);
+Keys without(Keys keys, const Keys& dropped) {
+  std::erase_if(keys, [&](const std::string& key) { return has(dropped, key); });
   return keys;
 }
 
@@ -76,7 +76,7 @@ Layout lay_out(const Slice& rows, const Keys& axes, const std::string& ignored =
 class Plotter {
  public:
   explicit Plotter(const Sheet& sheet)
-      : sheet_(sheet), all_(sheet.table), axes_(without(without(without(sheet.axes, "seed"), "fail_seed"), "load")) {}
+      : sheet_(sheet), all_(sheet), axes_(without(sheet.axes, {"seed", "fail_seed", "load"})) {}
 
   Plots plot() && {
     plot_latency();
@@ -119,7 +119,7 @@ class Plotter {
     Keys by_family = axes_;
     std::ranges::replace(by_family, std::string("topology"), std::string("family"));
     const bool size_varies = has(axes_, "topology") && plot_sweep(rows, measure, "terminals", by_family);
-    for (const std::string& axis : axes_) plot_sweep(rows, measure, axis, without(axes_, axis));
+    for (const std::string& axis : axes_) plot_sweep(rows, measure, axis, without(axes_, {axis}));
     for (const std::string& axis : sheet_.inner_axes) {
       if (!size_varies || !axis.starts_with("topology")) plot_sweep(rows, measure, axis, axes_);
     }
@@ -146,7 +146,7 @@ class Plotter {
 
   void plot_bars(const Slice& rows, const Measure& measure, std::size_t most) {
     const std::string group = axes_.empty() ? "topology" : axes_.front();
-    const Layout layout = lay_out(rows, without(axes_, group));
+    const Layout layout = lay_out(rows, without(axes_, {group}));
     std::vector<Slice> panels = rows.split_by(layout.panels);
     std::erase_if(panels, [&](const Slice& panel) { return panel.split_by(axes_).size() > most; });
     for (const Slice& panel : first_few(std::move(panels))) {
@@ -163,7 +163,7 @@ class Plotter {
 
   void plot_fronts(const Slice& rows, const Measure& measure) {
     if (rows.split_by({"topology"}).size() < 4) return;
-    for (const Slice& panel : first_few(rows.split_by(without(axes_, "topology")))) {
+    for (const Slice& panel : first_few(rows.split_by(without(axes_, {"topology"})))) {
       std::vector<charts::Contender> contenders;
       for (const Slice& network : panel.split_by({"topology"})) {
         charts::PlotPoint point = network.mean(measure.key);

@@ -27,43 +27,37 @@ std::vector<Record> records_of(std::vector<Case> cases, Stored& stored) {
   return records;
 }
 
-void note_failures(const std::vector<Record>& records, Tally& tally) {
-  constexpr std::size_t most_shown = 3;
-  std::vector<std::string> reasons;
+std::vector<std::string> notes_on(const std::vector<Record>& records, const Stored& rest) {
+  constexpr std::size_t most_failures_shown = 3;
+  std::vector<std::string> notes;
+  std::set<std::string> reasons;
   for (const Record& record : records) {
-    if (record.status != Status::failed || std::ranges::count(reasons, record.reason) > 0) continue;
-    reasons.push_back(record.reason);
-    tally.notes.push_back(fmt::format("A case on {} failed: {}", record.subject.value("topology"), record.reason));
-    if (reasons.size() == most_shown) return;
+    if (record.status != Status::failed || reasons.size() == most_failures_shown) continue;
+    if (!reasons.insert(record.reason).second) continue;
+    notes.push_back(fmt::format("A case on {} failed: {}", record.subject.value("topology"), record.reason));
   }
+  const auto note = [&](std::size_t count, fmt::format_string<std::size_t&> sentence) {
+    if (count > 0) notes.push_back(fmt::format(sentence, count));
+  };
+  note(std::ranges::count_if(
+           records, [](const Record& each) { return each.status != Status::pending && each.version != version(); }),
+       "Results from another release of Loadline: {}; see the column `version`.");
+  note(std::ranges::count_if(records, &Record::is_outdated),
+       "Results that later corrections may change: {}; `loadline study` solves them again.");
+  note(std::ranges::count(records, Status::pending, &Record::status),
+       "`loadline study` on the same folder runs the pending cases.");
+  note(std::ranges::count_if(rest.records, [](const auto& entry) { return entry.second.status == Status::ok; }),
+       "Stored results of cases that this study does not list: {}.");
+  note(rest.damaged_lines, "Damaged lines of the store that were skipped: {}.");
+  return notes;
 }
 
-void note_unused(const Stored& rest, Tally& tally) {
-  const auto others =
-      std::ranges::count_if(rest.records, [](const auto& entry) { return entry.second.status == Status::ok; });
-  if (others > 0)
-    tally.notes.push_back(fmt::format("Stored results of cases that this study does not list: {}.", others));
-  if (rest.damaged_lines > 0) {
-    tally.notes.push_back(fmt::format("Damaged lines of the store that were skipped: {}.", rest.damaged_lines));
+void add_counts(Report& report, const std::vector<Record>& records) {
+  report.field("cases", "Cases", records.size());
+  for (const auto& [name, status, label] : status_choices) {
+    const auto count = std::ranges::count(records, status, &Record::status);
+    report.field(std::string(name), count > 0 || status == Status::ok ? std::string(label) : "", count);
   }
-}
-
-Tally tally_of(const std::vector<Record>& records) {
-  const auto count = [&](Status status) -> std::size_t { return std::ranges::count(records, status, &Record::status); };
-  Tally tally{records.size(), count(Status::ok), count(Status::failed), count(Status::timeout), count(Status::pending)};
-  note_failures(records, tally);
-  const auto older = std::ranges::count_if(
-      records, [](const Record& record) { return record.status != Status::pending && record.version != version(); });
-  if (older > 0) {
-    tally.notes.push_back(
-        fmt::format("Results from another release of Loadline: {}; see the column `version`.", older));
-  }
-  if (const auto outdated = std::ranges::count_if(records, &Record::is_outdated); outdated > 0) {
-    tally.notes.push_back(
-        fmt::format("Results that later corrections may change: {}; `loadline study` solves them again.", outdated));
-  }
-  if (tally.pending > 0) tally.notes.emplace_back("`loadline study` on the same folder runs the pending cases.");
-  return tally;
 }
 
 /// "Throughput: ugal" is throughput-ugal.svg, or throughput-ugal-2.svg if that is taken.
@@ -93,54 +87,42 @@ void write_plots(const Folder& folder, const std::vector<charts::Figure>& figure
     const std::string& name = *names.insert(plot_file_name(figure.title, names)).first;
     write_file(plots / name, [&](std::ostream& out) { out << figure.svg; });
   }
-  std::ifstream earlier(folder.plot_list_path());
+  std::ifstream earlier(folder.store_path("plots.txt"));
   for (std::filesystem::path name; earlier >> name;) {
     if (!names.contains(name)) std::filesystem::remove(plots / name.filename(), ignored);
   }
-  write_file(folder.plot_list_path(), [&](std::ostream& out) {
+  write_file(folder.store_path("plots.txt"), [&](std::ostream& out) {
     for (const std::string& name : names) out << name << '\n';
   });
 }
 
 }  // namespace
 
-void describe(const Tally& tally, Report& report) {
-  const auto count = [&](const char* key, const char* label, std::size_t cases) {
-    report.field(key, cases > 0 ? label : "", cases);
-  };
-  report.field("cases", "Cases", tally.cases).field("ok", "Finished", tally.ok);
-  count("failed", "Failed", tally.failed);
-  count("timeout", "Timed out", tally.timeout);
-  count("pending", "Pending", tally.pending);
-}
-
-Tally publish(const Folder& folder, Plan plan) {
+Report publish(const Folder& folder, Plan plan, Report report) {
   // Reading in turn too lets the last of several shards see them all.
-  const Descriptor turn = folder.wait_for_turn();
+  const OpenFile turn = folder.wait_for_turn();
   Stored stored = folder.load();
-  Tally tally;
-  Sheet sheet;
-  {
-    const std::vector<Record> records = records_of(std::move(plan.cases), stored);
-    tally = tally_of(records);
-    sheet = make_sheet(records);
-  }
-  note_unused(stored, tally);
+  std::vector<Record> records = records_of(std::move(plan.cases), stored);
+  std::vector<std::string> notes = notes_on(records, stored);
+  Report page;
+  add_counts(page, records);
+  add_counts(report, records);
+  Sheet sheet = make_sheet(std::exchange(records, {}));
   write_file(folder.path("results.csv"), [&](std::ostream& out) { write_csv(out, sheet.table); });
   write_file(folder.path("results.jsonl"), [&](std::ostream& out) { write_json_lines(out, sheet.table); });
 
   const Plots plots = plot_study(sheet);
-  tally.plots = plots.figures.size();
-  if (plots.left_out > 0) tally.notes.push_back(fmt::format("Further plots that were left out: {}.", plots.left_out));
+  if (plots.left_out > 0) notes.push_back(fmt::format("Further plots that were left out: {}.", plots.left_out));
   write_plots(folder, plots.figures);
-  Report page;
-  describe(tally, page);
-  page.notes(tally.notes);
-  page.note("Throughputs and loads are flits per cycle for the busiest sender; latencies are cycles.");
+  page.notes(notes).note("Throughputs and loads are flits per cycle for the busiest sender; latencies are cycles.");
   page.table(std::move(sheet.table));
   write_file(folder.path("report.html"),
              [&](std::ostream& out) { charts::write_page(out, plan.title, page, plots.figures); });
-  return tally;
+  return report.field("results", "results", folder.path("results.csv"))
+      .field("report", "report", folder.path("report.html"))
+      .field("plots", plots.figures.empty() ? "" : "plots", plots.figures.size(),
+             fmt::format("in {}, as SVG", folder.path("plots/")))
+      .notes(notes);
 }
 
 }  // namespace loadline::study

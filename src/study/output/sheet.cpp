@@ -1,8 +1,6 @@
 #include "study/output/sheet.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <set>
 
 #include "core/spec.hpp"
 #include "core/text.hpp"
@@ -22,13 +20,6 @@ Cell typed(const std::string& text) {
   if (const auto whole = parse_integer(text)) return *whole;
   if (const auto number = parse_number(text)) return *number;
   return text.empty() ? Cell() : Cell(text);
-}
-
-void add_column(Table& table, Column column, std::span<const Record> records,
-                const std::function<Cell(const Record&)>& cell_of) {
-  table.columns.push_back(std::move(column));
-  table.rows.resize(records.size());
-  for (std::size_t row = 0; row < records.size(); ++row) table.rows[row].push_back(cell_of(records[row]));
 }
 
 std::vector<std::string> scenario_keys(std::span<const Record> records) {
@@ -84,6 +75,13 @@ Cell inputs_of(const Record& record) {
 
 }  // namespace
 
+void add_column(Table& table, Column column, std::span<const Record> records,
+                const std::function<Cell(const Record&)>& cell_of) {
+  table.columns.push_back(std::move(column));
+  table.rows.resize(records.size());
+  for (std::size_t row = 0; row < records.size(); ++row) table.rows[row].push_back(cell_of(records[row]));
+}
+
 std::string spec_without(const std::string& spec, std::string_view key) {
   const std::size_t start = spec.find(':') + 1;
   std::vector<std::string> items;
@@ -117,16 +115,17 @@ Sheet make_sheet(std::span<const Record> records) {
   const auto text_or_none = [](const std::string& text) { return text.empty() ? Cell() : Cell(text); };
   add_column(table, {"status", "status"}, records,
              [](const Record& record) { return name_of(status_choices, record.status); });
-  for (const ResultColumn& column : result_columns()) {
+  for (std::size_t at = 0; at < result_fields().size(); ++at) {
+    const ResultField& column = result_fields()[at];
     const auto fills = [&](const Record& record) {
       return column.engine.empty() || record.subject.runs(column.engine);
     };
     if (std::ranges::none_of(records, fills)) continue;
-    add_column(table, {column.key, column.heading}, records,
-               [&](const Record& record) { return record.results[column.key]; });
+    add_column(table, {column.key, column.heading}, records, [&](const Record& record) { return record.results[at]; });
   }
-  add_inner_axes(sheet, records, "topology");
-  add_inner_axes(sheet, records, "traffic");
+  for (const char* spec : {"topology", "traffic", "routing", "minimal"}) add_inner_axes(sheet, records, spec);
+  for (const Record& record : records) sheet.routings_with_models.insert(record.subject.value("routing"));
+  std::erase_if(sheet.routings_with_models, std::not_fn(takes_model));
   add_column(table, {"reason", "reason"}, records, [&](const Record& record) { return text_or_none(record.reason); });
   add_column(table, {"version", ""}, records, [&](const Record& record) { return text_or_none(record.version); });
   add_column(table, {"inputs", ""}, records, inputs_of);

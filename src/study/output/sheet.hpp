@@ -1,11 +1,8 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <set>
 
-#include "study/case.hpp"
+#include "study/store/record.hpp"
 
 namespace loadline::study {
 
@@ -14,8 +11,9 @@ struct Sheet {
   Table table;
   /// The keys of the scenario's columns that take more than one value.
   std::vector<std::string> axes;
-  /// The keys of the columns, such as `topology_q`, for a parameter that varies inside a topology or a pattern.
+  /// The keys of the columns, such as `topology_q`, for a parameter that varies inside a spec.
   std::vector<std::string> inner_axes;
+  std::set<std::string> routings_with_models;
 };
 
 /// Times are left out, so that every way of running a study gives the same table.
@@ -23,6 +21,9 @@ Sheet make_sheet(std::span<const Record> records);
 
 /// The scenario's columns alone.
 Table list_cases(std::span<const Record> records);
+
+void add_column(Table& table, Column column, std::span<const Record> records,
+                const std::function<Cell(const Record&)>& cell_of);
 
 /// `spec` with a star for the value of `key`.
 std::string spec_without(const std::string& spec, std::string_view key);

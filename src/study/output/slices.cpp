@@ -7,36 +7,24 @@
 #include <unordered_map>
 
 #include "core/text.hpp"
-#include "study/output/sheet.hpp"
 
 namespace loadline::study {
-namespace {
-
-std::optional<double> number_in(const Cell& cell) {
-  if (const auto* whole = std::get_if<std::int64_t>(&cell.value)) return *whole;
-  if (const auto* number = std::get_if<double>(&cell.value)) return *number;
-  return std::nullopt;
-}
-
-}  // namespace
-
-Slice::Slice(const Table& table) : table_(&table) {
-  for (const Row& row : table.rows) rows_.push_back(&row);
+Slice::Slice(const Sheet& sheet) : sheet_(&sheet) {
+  for (const Row& row : sheet.table.rows) rows_.push_back(&row);
 }
 
 const Cell& Slice::cell(const Row& row, const std::string& key) const {
   static const Cell none;
-  const auto column = std::ranges::find(table_->columns, key, &Column::key);
-  return column == table_->columns.end() ? none : row[column - table_->columns.begin()];
+  const auto column = std::ranges::find(sheet_->table.columns, key, &Column::key);
+  return column == sheet_->table.columns.end() ? none : row[column - sheet_->table.columns.begin()];
 }
 
 std::string Slice::text(const std::string& key) const { return cell_text(cell(*rows_.front(), key)); }
 
 std::vector<double> Slice::numbers(const std::string& key) const {
   std::vector<double> numbers;
-  for (const Row* row : rows_) {
-    if (const auto number = number_in(cell(*row, key))) numbers.push_back(*number);
-  }
+  const Slice kept = having(key);
+  for (const Row* row : kept.rows_) numbers.push_back(cell(*row, key).number());
   return numbers;
 }
 
@@ -49,14 +37,17 @@ charts::PlotPoint Slice::mean(const std::string& key) const {
 
 Slice Slice::having(const std::string& key) const {
   Slice kept = *this;
-  std::erase_if(kept.rows_, [&](const Row* row) { return !number_in(cell(*row, key)); });
+  std::erase_if(kept.rows_, [&](const Row* row) {
+    const auto& value = cell(*row, key).value;
+    return !std::holds_alternative<double>(value) && !std::holds_alternative<std::int64_t>(value);
+  });
   return kept;
 }
 
 std::string Slice::label_of(const Row& row, const Keys& keys, const std::string& ignored) const {
   Keys parts;
   for (const std::string& key : keys) {
-    if (key == "model" && cell_text(cell(row, "routing")) != "ugal") continue;
+    if (key == "model" && !sheet_->routings_with_models.contains(cell_text(cell(row, "routing")))) continue;
     const std::string value = cell_text(cell(row, key));
     if (ignored.starts_with(key + "_")) {
       parts.push_back(spec_without(value, ignored.substr(key.size() + 1)));
@@ -73,7 +64,7 @@ std::vector<Slice> Slice::split_by(const Keys& keys, const std::string& ignored)
   std::unordered_map<std::string, std::size_t> places;
   for (const Row* row : rows_) {
     const auto [place, is_new] = places.try_emplace(label_of(*row, keys, ignored), slices.size());
-    if (is_new) slices.push_back({table_, place->first});
+    if (is_new) slices.push_back({sheet_, place->first});
     slices[place->second].rows_.push_back(row);
   }
   return slices;

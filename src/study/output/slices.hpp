@@ -1,20 +1,16 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "loadline/report.hpp"
 #include "report/charts/charts.hpp"
+#include "study/output/sheet.hpp"
 
 namespace loadline::study {
 
 using Keys = std::vector<std::string>;
 
-/// Some rows of a table, which must outlive it. A column that the table lacks reads as empty.
+/// Some rows of a sheet, which must outlive it. A column that the table lacks reads as empty.
 class Slice {
  public:
-  explicit Slice(const Table& table);
+  explicit Slice(const Sheet& sheet);
 
   /// What the rows have in common, such as "ugal, model 3".
   const std::string& label() const { return label_; }
@@ -28,16 +24,16 @@ class Slice {
   /// The rows that have a number under `key`.
   Slice having(const std::string& key) const;
   /// The rows that agree in `keys`, in order of appearance. `ignored` names an inner axis, such as `traffic_fraction`,
-  /// in which their specs may differ. Models count as one unless the routing is `ugal`.
+  /// in which their specs may differ. Models count as one unless the routing has them.
   std::vector<Slice> split_by(const Keys& keys, const std::string& ignored = {}) const;
 
  private:
   using Row = std::vector<Cell>;
-  Slice(const Table* table, std::string label) : table_(table), label_(std::move(label)) {}
+  Slice(const Sheet* sheet, std::string label) : sheet_(sheet), label_(std::move(label)) {}
   const Cell& cell(const Row& row, const std::string& key) const;
   std::string label_of(const Row& row, const Keys& keys, const std::string& ignored) const;
 
-  const Table* table_;
+  const Sheet* sheet_;
   std::string label_;
   std::vector<const Row*> rows_;
 };

@@ -11,6 +11,25 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
+Texts expand_range(double from, double to, double step, const std::string& place) {
+  if (!(step > 0 && to >= from)) {
+    refuse("{}: the range from {} to {} in steps of {} is empty; count upward", place, from, to, step);
+  }
+  const double steps = std::floor((to - from) / step + 1e-9);
+  if (steps == 0 && to > from) {
+    refuse("{}: a step of {} does not fit between {} and {}; give a smaller one, as in 0.1..0.9..0.2", place, step,
+           from, to);
+  }
+  require_few_cases(steps + 1, place);
+  Texts values;
+  for (int index = 0; index <= static_cast<int>(steps); ++index) {
+    const double value = from + index * step;
+    // Twelve digits drop the error of binary fractions: three steps of 0.1 are 0.3.
+    values.push_back(value == std::round(value) ? fmt::format("{}", value + 0.0) : fmt::format("{:.12g}", value));
+  }
+  return values;
+}
+
 std::optional<Texts> as_range(std::string_view text, const std::string& place) {
   std::vector<double> numbers;
   for (std::size_t start = 0; start <= text.size();) {
@@ -40,27 +59,6 @@ void require_few_cases(double count, const std::string& place) {
   if (count <= most_cases) return;
   refuse("{}: this makes {:.15g} cases, past the limit of {}; shorten a list, or split the study", place, count,
          most_cases);
-}
-
-std::string number_text(double number) { return fmt::format("{}", number + 0.0); }
-
-std::vector<std::string> expand_range(double from, double to, double step, const std::string& place) {
-  if (!(step > 0 && to >= from)) {
-    refuse("{}: the range from {} to {} in steps of {} is empty; count upward", place, from, to, step);
-  }
-  const double steps = std::floor((to - from) / step + 1e-9);
-  if (steps == 0 && to > from) {
-    refuse("{}: a step of {} does not fit between {} and {}; give a smaller one, as in 0.1..0.9..0.2", place, step,
-           from, to);
-  }
-  require_few_cases(steps + 1, place);
-  Texts values;
-  for (int index = 0; index <= static_cast<int>(steps); ++index) {
-    const double value = from + index * step;
-    // Twelve digits drop the error of binary fractions: three steps of 0.1 are 0.3.
-    values.push_back(value == std::round(value) ? number_text(value) : fmt::format("{:.12g}", value));
-  }
-  return values;
 }
 
 std::vector<std::string> expand_text(std::string_view text, const std::string& place) {

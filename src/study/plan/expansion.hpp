@@ -11,14 +11,8 @@ inline constexpr std::size_t most_cases = 100'000;
 /// Throws InputError, naming `place` and the size, if `count` is past `most_cases`.
 void require_few_cases(double count, const std::string& place);
 
-/// `from`, `from + step`, ... up to and including `to`. Throws InputError if there are none or too many.
-std::vector<std::string> expand_range(double from, double to, double step, const std::string& place);
-
 /// What `text` stands for. `1..5` and `0.1..0.9..0.2` are ranges. `{5,7}` and `{1..5}` inside a text are replaced by
 /// each of their values, in every combination. Throws InputError.
 std::vector<std::string> expand_text(std::string_view text, const std::string& place);
-
-/// The one spelling of a number, so that 0.10 and 1e-1 make the same case.
-std::string number_text(double number);
 
 }  // namespace loadline::study

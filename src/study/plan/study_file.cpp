@@ -42,7 +42,8 @@ std::vector<std::string> range_values(const toml::table& range, const std::strin
   if (!range.contains("from") || !range.contains("to")) {
     refuse("{}: the range lacks an end; write as in {{from = 1, to = 10, step = 1}}", place);
   }
-  return expand_range(range["from"].value_or(0.0), range["to"].value_or(0.0), range["step"].value_or(1.0), place);
+  const auto end = [&](const char* key) { return range[key].value_or(1.0); };
+  return expand_text(fmt::format("{}..{}..{}", end("from"), end("to"), end("step")), place);
 }
 
 std::vector<std::string> text_values(const std::string& key, const std::string& text, const std::string& place) {
@@ -50,7 +51,7 @@ std::vector<std::string> text_values(const std::string& key, const std::string& 
     return expand_text(trimmed(text), place);
   }
   std::vector<std::string> loads;
-  for (const double load : sim::parse_loads(text, place)) loads.push_back(number_text(load));
+  for (const double load : sim::parse_loads(text, place)) loads.push_back(fmt::format("{}", load));
   return loads;
 }
 
@@ -58,40 +59,29 @@ std::vector<std::string> item_values(const std::string& key, const toml::node& i
   if (const auto* text = item.as_string()) return text_values(key, text->get(), place);
   if (is_spec_key(key) && !is_failure_key(key)) refuse("{}: the type is wrong; give text in quotes, or a list", place);
   if (const auto* whole = item.as_integer()) return {std::to_string(whole->get())};
-  if (const auto* number = item.as_floating_point()) return {number_text(number->get())};
+  if (const auto* number = item.as_floating_point()) return {fmt::format("{}", number->get())};
   if (const auto* truth = item.as_boolean()) return {truth->get() ? "true" : "false"};
   if (const auto* range = item.as_table()) return range_values(*range, place);
   refuse("{}: the type is wrong; give a text, a number, a range or one flat list of them", place);
 }
 
-std::string canonical(const std::string& key, const std::string& text) {
-  if (is_spec_key(key)) return text;
-  if (const auto whole = parse_integer(text)) return std::to_string(*whole);
-  if (is_failure_key(key) && text.ends_with('%')) {
-    if (const auto percent = parse_number(text.substr(0, text.size() - 1)))
-      return fmt::format("{:.12g}", *percent / 100);
-  }
-  const auto number = parse_number(text);
-  return number ? number_text(*number) : lower_case(text);
-}
-
-StudyAxis read_axis(const std::string& path, const std::string& key, const toml::node& node) {
-  StudyAxis axis{key};
+std::vector<AxisValue> read_axis(const std::string& path, const std::string& key, const toml::node& node) {
+  std::vector<AxisValue> axis;
   std::unordered_set<std::string> seen;
   const auto add = [&](const toml::node& item) {
     const std::string place = line_place(path, item.source()) + ": " + key;
     for (const std::string& value : item_values(key, item, place)) {
       if (value.empty() && !is_failure_key(key)) refuse("{}: a value is empty; fill it in or leave it out", place);
-      if (seen.insert(canonical(key, value)).second) axis.values.push_back({canonical(key, value), place});
+      if (seen.insert(canonical(key, value)).second) axis.push_back({canonical(key, value), place});
     }
-    require_few_cases(axis.values.size(), place);
+    require_few_cases(axis.size(), place);
   };
   if (const auto* list = node.as_array()) {
     for (const toml::node& item : *list) add(item);
   } else {
     add(node);
   }
-  if (axis.values.empty()) {
+  if (axis.empty()) {
     refuse("{}: {}: the list is empty, which leaves no case; fill it in", line_place(path, node.source()), key);
   }
   return axis;
@@ -111,7 +101,7 @@ toml::table parse_toml(const std::string& path) {
 }  // namespace
 
 StudyFile read_study_file(const std::string& path) {
-  StudyFile file{.path = path, .title = path.substr(path.rfind('/') + 1)};
+  StudyFile file{.path = path, .plan = {path.substr(path.rfind('/') + 1)}};
   std::unordered_set<std::string> seen;
   for (const auto& [written, node] : parse_toml(path)) {
     const std::string key = known_key(path, written);
@@ -119,17 +109,14 @@ StudyFile read_study_file(const std::string& path) {
     if (!seen.insert(key).second) refuse("{} is given twice; keep one", place);
     if (key == "title") {
       if (!node.is_string()) refuse("{}: the type is wrong; give one text in quotes", place);
-      file.title = node.as_string()->get();
+      file.plan.title = node.as_string()->get();
     } else if (key == "case-time-limit") {
-      file.case_time_limit = node.value_or(0.0);
-      if (!(file.case_time_limit > 0 && file.case_time_limit <= 1e9)) refuse("{}: give a number of seconds", place);
+      const double seconds = file.plan.case_time_limit.emplace(node.value_or(0.0));
+      if (!(seconds > 0 && seconds <= 1e9)) refuse("{}: give a number of seconds", place);
     } else {
-      file.axes.push_back(read_axis(path, key, node));
+      file.axes[key] = read_axis(path, key, node);
     }
   }
-  std::ranges::sort(file.axes, {}, [](const StudyAxis& axis) {
-    return std::ranges::find(case_parameters(), axis.key, &Parameter::name);
-  });
   return file;
 }
 

@@ -1,31 +1,30 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "study/case.hpp"
 
 namespace loadline::study {
 
-/// One key of a study file, with its lists and ranges expanded.
-struct StudyAxis {
-  struct Value {
-    std::string text;
-    std::string place;  ///< "study.toml:3: routing".
-  };
-  std::string key;
-  std::vector<Value> values;
+/// One value of a key, once lists and ranges are expanded.
+struct AxisValue {
+  std::string text;
+  std::string place;  ///< "study.toml:3: routing".
 };
 
 struct StudyFile {
   std::string path;
-  std::string title;
-  std::optional<double> case_time_limit;
-  std::vector<StudyAxis> axes;  ///< In the order of `case_parameters`, each value once.
+  Plan plan;  ///< Without its cases.
+  std::map<std::string, std::vector<AxisValue>> axes;
 };
 
 /// Checks the syntax, the keys and the types. Throws InputError with the line.
 StudyFile read_study_file(const std::string& path);
+
+/// Checks every value, builds every topology once, and expands the product. `seed` serves a file that gives none.
+/// Throws InputError with the line. What depends on a combination, such as a pattern that does not fit one network, is
+/// left to its case.
+Plan make_plan(StudyFile file, std::uint64_t seed);
+
+/// The folder of the file at `path`, with its final slash, or "".
+inline std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
 }  // namespace loadline::study

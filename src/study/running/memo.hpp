@@ -1,14 +1,14 @@
 #pragma once
 
-#include <list>
 #include <memory>
 #include <mutex>
+#include <queue>
 #include <string>
 #include <unordered_map>
 
 namespace loadline::study {
 
-/// The values that were asked for last. Threads that want the same one at once make it only once.
+/// The values that were made last. Threads that want the same one at once make it only once.
 template <class Value>
 class Memo {
  public:
@@ -25,32 +25,21 @@ class Memo {
 
  private:
   struct Entry {
-    std::string key;
     std::mutex mutex;
     std::shared_ptr<const Value> value;
   };
 
-  using Entries = std::list<std::shared_ptr<Entry>>;
-
   std::shared_ptr<Entry> find(const std::string& key) {
     const std::scoped_lock lock(mutex_);
-    if (const auto found = places_.find(key); found != places_.end()) {
-      recent_.splice(recent_.begin(), recent_, found->second);
-      return recent_.front();
-    }
-    if (recent_.size() == capacity_) {
-      places_.erase(recent_.back()->key);
-      recent_.pop_back();
-    }
-    recent_.emplace_front(std::make_shared<Entry>())->key = key;
-    places_[key] = recent_.begin();
-    return recent_.front();
+    if (entries_.contains(key)) return entries_[key];
+    for (keys_.push(key); keys_.size() > capacity_; keys_.pop()) entries_.erase(keys_.front());
+    return entries_[key] = std::make_shared<Entry>();
   }
 
   std::size_t capacity_;
   std::mutex mutex_;
-  Entries recent_;
-  std::unordered_map<std::string, typename Entries::iterator> places_;
+  std::queue<std::string> keys_;
+  std::unordered_map<std::string, std::shared_ptr<Entry>> entries_;
 };
 
 }  // namespace loadline::study

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <condition_variable>
-#include <cstdint>
+#include <memory>
 #include <mutex>
 
 namespace loadline::study {
@@ -12,21 +12,9 @@ class MemoryGate {
  public:
   explicit MemoryGate(double budget_bytes) : budget_(budget_bytes) {}
 
-  /// Waits until `bytes` fit, and holds them while it lives.
-  class Pass {
-   public:
-    Pass(MemoryGate& gate, double bytes) : gate_(gate), bytes_(std::min(bytes, gate.budget_)) { gate_.enter(bytes_); }
-    ~Pass() { gate_.leave(bytes_); }
-    Pass(const Pass&) = delete;
-    Pass& operator=(const Pass&) = delete;
-
-   private:
-    MemoryGate& gate_;
-    double bytes_;
-  };
-
- private:
-  void enter(double bytes) {
+  /// Waits until `bytes` fit, and holds them while the result lives.
+  std::shared_ptr<void> enter(double bytes) {
+    bytes = std::min(bytes, budget_);
     std::unique_lock lock(mutex_);
     const std::uint64_t ticket = tickets_++;
     changed_.wait(lock, [&] { return ticket == admitted_ && (inside_ == 0 || held_ + bytes <= budget_); });
@@ -34,8 +22,10 @@ class MemoryGate {
     ++inside_;
     held_ += bytes;
     changed_.notify_all();
+    return {nullptr, [this, bytes](void* /*none*/) { leave(bytes); }};
   }
 
+ private:
   void leave(double bytes) {
     const std::scoped_lock lock(mutex_);
     --inside_;

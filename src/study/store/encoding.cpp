@@ -1,40 +1,35 @@
 #include "study/store/encoding.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <ostream>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "report/json.hpp"
 
 namespace loadline::study {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 std::string line_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-Json json_of(const Cell& cell) {
-  const auto convert = []<class Value>(const Value& value) {
-    if constexpr (std::is_same_v<Value, std::monostate>) {
-      return Json();
-    } else {
-      return Json(value);
-    }
+/// Of the type of `zero`.
+Cell cell_of(const Json& json, const Cell& zero) {
+  const auto convert = [&]<class Value>(const Value& /*zero*/) -> Cell {
+    return json.get<std::conditional_t<std::is_same_v<Value, std::monostate>, bool, Value>>();
   };
-  return std::visit(convert, cell.value);
+  return json.is_null() ? Cell() : std::visit(convert, zero.value);
 }
 
-Cell cell_of(const Json& json, Kind kind) {
-  if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_integer() && kind == Kind::count) return json.get<std::int64_t>();
-  if (json.is_number()) return json.get<double>();
-  return json.is_null() ? Cell() : Cell(json.get<std::string>());
-}
-
+/// With the defaults that its engines read, so that a line keeps its meaning if one changes.
 void put_case(Json& json, const Case& subject) {
-  json["scenario"] = subject.scenario();
+  TextMap values = subject.chosen();
+  for (const Parameter& key : case_parameters()) {
+    const bool is_read =
+        subject.simulates() || std::ranges::count(simulator_parameters(), key.name, &Parameter::name) == 0;
+    if (is_read && !key.fallback.empty()) values.try_emplace(key.name, key.fallback);
+  }
+  json["scenario"] = values;
   json["inputs"] = subject.inputs;
 }
 
@@ -65,9 +60,8 @@ std::string encode_record(const Record& record) {
   json["seconds"] = record.seconds;
   json["time_limit"] = json_of(record.time_limit);
   Json& results = json["results"] = Json::object();
-  for (const ResultColumn& column : result_columns()) {
-    Json value = json_of(record.results[column.key]);
-    if (!value.is_null()) results[column.key] = std::move(value);
+  for (std::size_t at = 0; at < record.results.size(); ++at) {
+    if (!record.results[at].is_none()) results[result_fields()[at].key] = json_of(record.results[at]);
   }
   return line_of(json);
 }
@@ -85,9 +79,10 @@ std::optional<Record> decode_record(std::string_view line, const std::string& pl
                   .seconds = json.at("seconds").get<double>(),
                   .revision = json.value("revision", 1)};
     if (!json.at("time_limit").is_null()) record.time_limit = json.at("time_limit").get<double>();
-    const Json& results = json.at("results");
-    for (const ResultColumn& column : result_columns()) {
-      if (results.contains(column.key)) record.results[column.key] = cell_of(results.at(column.key), column.kind);
+    for (std::size_t at = 0; at < record.results.size(); ++at) {
+      const Json value = json.at("results").value(result_fields()[at].key, Json());
+      record.results[at] = cell_of(value, result_fields()[at].zero);
+      if (json_of(record.results[at]) != value || (value.is_number() && value < 0)) return std::nullopt;
     }
     return record.is_possible() ? std::optional(std::move(record)) : std::nullopt;
   } catch (const Json::exception&) {
@@ -120,11 +115,7 @@ Plan read_plan(const std::string& path) {
 }
 
 void write_json_lines(std::ostream& out, const Table& table) {
-  for (const auto& row : table.rows) {
-    Json json = Json::object();
-    for (std::size_t column = 0; column < row.size(); ++column) json[table.columns[column].key] = json_of(row[column]);
-    out << line_of(json) << '\n';
-  }
+  for (const auto& row : table.rows) out << line_of(json_of(table.columns, row)) << '\n';
 }
 
 }  // namespace loadline::study

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-
-#include "study/case.hpp"
+#include "study/store/record.hpp"
 
 // Records as single lines of JSON, on disk and between MPI ranks.
 namespace loadline::study {

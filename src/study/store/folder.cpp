@@ -1,6 +1,5 @@
 #include "study/store/folder.hpp"
 
-#include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -19,8 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Its presence marks a folder as a study's, and making it is one atomic step.
-const std::string store_name = "loadline-store";
 constexpr std::string_view journal_prefix = "results-";
 
 /// Names sort by age.
@@ -49,45 +46,35 @@ int standing(const Record& record) {
 
 }  // namespace
 
-Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
-  std::swap(number_, other.number_);
-  return *this;
-}
-
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
-void Journal::refuse_write() const {
+void Journal::require(bool written) const {
+  if (written) return;
   refuse("{}: a result cannot be stored ({}); make room and run the same command, which keeps what is done", store_,
          std::strerror(errno));
 }
 
 void Journal::append(const Record& record) {
-  if (file_.number() < 0) {
-    const std::string path = store_ + "/" + new_journal_name();
-    file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    if (file_.number() < 0) refuse_write();
-  }
-  const std::string line = encode_record(record) + '\n';
-  for (std::string_view rest = line; !rest.empty();) {
-    const auto written = write(file_.number(), rest.data(), rest.size());
-    if (written < 0) refuse_write();
-    rest.remove_prefix(written);
-  }
-  if (std::chrono::steady_clock::now() - flushed_ > std::chrono::seconds(1)) flush();
+  if (!file_) file_.reset(std::fopen((store_ + new_journal_name()).c_str(), "wxe"));
+  require(file_ && std::fputs((encode_record(record) + '\n').c_str(), file_.get()) >= 0 &&
+          std::fflush(file_.get()) == 0);
+  if (since_flush_.elapsed() > 1) flush();
 }
 
 void Journal::flush() {
-  if (file_.number() >= 0 && fdatasync(file_.number()) != 0) refuse_write();
-  flushed_ = std::chrono::steady_clock::now();
+  require(!file_ || fdatasync(fileno(file_.get())) == 0);
+  since_flush_ = Deadline({});
 }
 
+const Record* Stored::find(const Case& subject) const {
+  const auto found = records.find(subject.identity());
+  return found != records.end() ? &found->second : nullptr;
+}
+
+// The store marks a folder as a study's, and making it is one atomic step.
 void Folder::require_usable(const std::string& path) {
   std::error_code error;
   // In this order, a run that starts at the same moment cannot make the folder look foreign.
   const bool vacant = !fs::exists(path, error) || (fs::is_directory(path, error) && fs::is_empty(path, error));
-  if (!vacant && !fs::is_directory(Folder(path).path(store_name), error)) {
+  if (!vacant && !fs::is_directory(Folder(path).store_path(), error)) {
     refuse("{}: it holds something other than a study, and is left alone; name a new or empty folder", path);
   }
 }
@@ -97,7 +84,7 @@ Folder Folder::create(const std::string& path) {
   require_usable(path);
   Folder folder(path);
   std::error_code error;
-  fs::create_directories(folder.path(store_name), error);
+  fs::create_directories(folder.store_path(), error);
   if (error) refuse("{}: cannot be made ({}); name a folder in a writable place", path, error.message());
   return folder;
 }
@@ -114,15 +101,9 @@ Folder Folder::open(const std::string& path) {
   return Folder(path);
 }
 
-std::string Folder::plan_path() const { return path(store_name + "/plan.jsonl"); }
-
-std::string Folder::plot_list_path() const { return path(store_name + "/plots.txt"); }
-
-Journal Folder::journal() const { return Journal(path(store_name)); }
-
 Stored Folder::load() const {
   Stored stored;
-  for (const std::string& journal : journals_in(path(store_name))) {
+  for (const std::string& journal : journals_in(store_path())) {
     std::ifstream in(journal);
     for (std::string line; std::getline(in, line);) {
       if (auto record = decode_record(line, journal)) {
@@ -149,23 +130,23 @@ void Folder::merge(const std::vector<Folder>& others) const {
   additions.flush();
 }
 
-Descriptor Folder::lock(const std::string& name, int mode) const {
-  Descriptor file(::open(path(store_name + "/" + name + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (file.number() < 0) refuse("{}: cannot be written ({}); check its permissions", path_, std::strerror(errno));
+OpenFile Folder::lock(const std::string& name, int mode) const {
+  OpenFile file(std::fopen(store_path(name + ".lock").c_str(), "a+e"), std::fclose);
+  if (!file) refuse("{}: cannot be written ({}); check its permissions", path_, std::strerror(errno));
   // Some cluster file systems have no locks. Work may then be done twice, but no result is harmed.
-  if (flock(file.number(), mode) != 0 && errno == EWOULDBLOCK) {
+  if (flock(fileno(file.get()), mode) != 0 && errno == EWOULDBLOCK) {
     refuse("{}: another run is working there; wait for it to end, or give each run its own ‹shard›", path_);
   }
   return file;
 }
 
-std::vector<Descriptor> Folder::claim(const std::string& shard) const {
-  std::vector<Descriptor> locks;
+std::vector<OpenFile> Folder::claim(const std::string& shard) const {
+  std::vector<OpenFile> locks;
   locks.push_back(lock("run", (shard.empty() ? LOCK_EX : LOCK_SH) | LOCK_NB));
   if (!shard.empty()) locks.push_back(lock(shard, LOCK_EX | LOCK_NB));
   return locks;
 }
 
-Descriptor Folder::wait_for_turn() const { return lock("outputs", LOCK_EX); }
+OpenFile Folder::wait_for_turn() const { return lock("outputs", LOCK_EX); }
 
 }  // namespace loadline::study

@@ -1,27 +1,13 @@
 #pragma once
 
-#include <chrono>
-#include <string>
-#include <unordered_map>
-#include <vector>
+#include <cstdio>
 
-#include "study/case.hpp"
+#include "study/store/record.hpp"
 
 namespace loadline::study {
 
-/// An open file. Closing it, as the end of the process does too, frees any lock on it.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept { std::swap(number_, other.number_); }
-  Descriptor& operator=(Descriptor&& other) noexcept;
-  ~Descriptor();
-
-  int number() const { return number_; }
-
- private:
-  int number_ = -1;
-};
+/// Closing it, as the end of the process does too, frees any lock on it.
+using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 /// One run's results, appended a line at a time to a file that no other run writes. A crash can therefore tear only the
 /// last line of a file, which readers skip. One thread at a time may use it.
@@ -35,17 +21,19 @@ class Journal {
   void flush();
 
  private:
-  [[noreturn]] void refuse_write() const;
+  void require(bool written) const;
 
   std::string store_;
-  Descriptor file_;
-  std::chrono::steady_clock::time_point flushed_ = std::chrono::steady_clock::now();
+  OpenFile file_{nullptr, std::fclose};
+  Deadline since_flush_{{}};
 };
 
 struct Stored {
   /// By identity. Of several records of a case, the latest of the best.
   std::unordered_map<std::string, Record> records;
   std::size_t damaged_lines = 0;  ///< Not counting a torn last line, which is what a crash leaves.
+
+  const Record* find(const Case& subject) const;
 };
 
 /// A study's folder. Every function throws InputError if the file system refuses it.
@@ -59,22 +47,22 @@ class Folder {
   static Folder open(const std::string& path);
   static bool holds_study(const std::string& path);
 
-  std::string path(const std::string& name) const { return path_ + "/" + name; }
-  std::string plan_path() const;
-  std::string plot_list_path() const;
+  std::string path(const std::string& name) const { return path_ + (path_.ends_with('/') ? "" : "/") + name; }
+  std::string store_path(const std::string& name = "") const { return path("loadline-store/" + name); }
+  std::string plan_path() const { return store_path("plan.jsonl"); }
   Stored load() const;
-  Journal journal() const;
+  Journal journal() const { return Journal(store_path()); }
   /// Stores the others' results for the cases that have none here, or none that is ok.
   void merge(const std::vector<Folder>& others) const;
 
   /// Reserves the whole study, or the named shard of it, while the result lives. Refuses if another run has it.
-  std::vector<Descriptor> claim(const std::string& shard) const;
+  std::vector<OpenFile> claim(const std::string& shard) const;
   /// Waits for the turn to write the folder's outputs, which lasts while the result lives.
-  Descriptor wait_for_turn() const;
+  OpenFile wait_for_turn() const;
 
  private:
   explicit Folder(std::string path) : path_(std::move(path)) {}
-  Descriptor lock(const std::string& name, int mode) const;
+  OpenFile lock(const std::string& name, int mode) const;
 
   std::string path_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -21,9 +22,9 @@ struct Family {
   std::vector<Parameter> parameters;
   std::vector<std::string> examples;
   /// Need not fill in the name and the family.
-  TopologyParts (*build)(const Settings& settings, std::uint64_t seed) = nullptr;
+  std::function<TopologyParts(const Settings& settings, std::uint64_t seed)> build;
   /// Specs that meet the budget: for each shape and number of terminals a router, the smallest. May be null.
-  std::vector<std::string> (*fitting)(const Budget& budget) = nullptr;
+  std::function<std::vector<std::string>(const Budget& budget)> fitting;
 };
 
 const std::vector<Family>& families();

@@ -48,31 +48,7 @@ std::vector<std::uint32_t> near_cube(std::uint64_t routers, std::uint32_t dimens
   return sizes;
 }
 
-}  // namespace
-
-std::vector<Parameter> grid_parameters() {
-  return {{"size", "AxBx...", "routers along each dimension, such as 8x8x4"}, {"p", "N", "terminals a router", "1"}};
-}
-
-TopologyParts build_grid(std::string_view family, const Grid& grid, std::uint32_t terminals_each) {
-  double routers = 1;
-  double degree = 0;
-  for (const std::uint32_t size : grid.sizes) {
-    routers *= size;
-    degree += ports_along(grid.kind, size);
-  }
-  TopologyParts parts = sized_parts(family, {routers, routers * degree, routers * terminals_each});
-  for (RouterId router = 0; router < parts.routers; ++router) {
-    check_stop();
-    add_grid_channels(parts, grid, router);
-  }
-  add_terminals(parts, parts.routers, terminals_each);
-  parts.link_classes.clear();
-  for (std::size_t i = 0; i < grid.sizes.size(); ++i) parts.link_classes.push_back(fmt::format("dimension {}", i));
-  parts.grid = grid;
-  return parts;
-}
-
+/// Near-cubic grids of each number of dimensions that meet the budget.
 std::vector<std::string> fitting_grids(std::string_view family, Grid::Kind kind, const Budget& budget) {
   constexpr std::uint32_t most_dimensions = 6;
   std::vector<std::string> specs;
@@ -93,6 +69,54 @@ std::vector<std::string> fitting_grids(std::string_view family, Grid::Kind kind,
     }
   }
   return specs;
+}
+
+Family grid_family(const char* name, Grid::Kind kind, const char* summary, std::vector<std::string> examples) {
+  const auto build = [=](const Settings& settings, std::uint64_t /*seed*/) {
+    const bool is_directed = settings.declares("directed") && settings.flag("directed");
+    return build_grid(name, {is_directed ? Grid::Kind::directed_torus : kind, sizes_setting(settings, "size")},
+                      count_setting(settings, "p"));
+  };
+  const std::vector<Parameter> parameters{{"size", "AxBx...", "routers along each dimension, such as 8x8x4"},
+                                          {"p", "N", "terminals a router", "1"}};
+  return {name, summary, parameters, std::move(examples), build, std::bind_front(fitting_grids, name, kind)};
+}
+
+}  // namespace
+
+TopologyParts build_grid(std::string_view family, const Grid& grid, std::uint32_t terminals_each) {
+  double routers = 1;
+  double degree = 0;
+  for (const std::uint32_t size : grid.sizes) {
+    routers *= size;
+    degree += ports_along(grid.kind, size);
+  }
+  TopologyParts parts = sized_parts(family, {routers, routers * degree, routers * terminals_each});
+  for (RouterId router = 0; router < parts.routers; ++router) {
+    check_stop();
+    add_grid_channels(parts, grid, router);
+  }
+  add_terminals(parts, parts.routers, terminals_each);
+  parts.link_classes.clear();
+  for (std::size_t i = 0; i < grid.sizes.size(); ++i) parts.link_classes.push_back(fmt::format("dimension {}", i));
+  parts.grid = grid;
+  return parts;
+}
+
+Family torus_family() {
+  Family torus = grid_family("torus", Grid::Kind::torus, "a ring in each dimension",
+                             {"torus:8x8", "torus:4x3x2,p=2", "torus:5x5,directed=true"});
+  torus.parameters.push_back({"directed", "BOOL", "keep only +1 channels", "false"});
+  return torus;
+}
+
+Family mesh_family() {
+  return grid_family("mesh", Grid::Kind::mesh, "a line in each dimension", {"mesh:8x8", "mesh:4x3x2,p=2"});
+}
+
+Family hyperx_family() {
+  return grid_family("hyperx", Grid::Kind::hyperx, "a clique in each dimension (the flattened butterfly)",
+                     {"hyperx:4x4,p=4", "hyperx:5x3x2"});
 }
 
 }  // namespace loadline::topology

@@ -1,16 +1,11 @@
-#include "analysis/design/bound.hpp"
-
 #include <algorithm>
-#include <deque>
-#include <limits>
-#include <optional>
 
 #include "core/random.hpp"
+#include "study/design/design.hpp"
+#include "topology/search.hpp"
 
-namespace loadline::analysis {
+namespace loadline::study {
 namespace {
-
-constexpr double no_bound = std::numeric_limits<double>::infinity();
 
 /// A link class, or every channel.
 using Counted = std::optional<std::uint16_t>;
@@ -19,24 +14,26 @@ bool is_counted(const Channel& channel, Counted counted) { return !counted || ch
 
 /// The mean, over the terminals that `source` reaches, of the fewest counted channels on a path to them.
 double mean_crossings(const Topology& topology, RouterId source, Counted counted) {
-  constexpr auto unreached = std::numeric_limits<std::uint32_t>::max();
-  std::vector<std::uint32_t> crossings(topology.routers(), unreached);
-  crossings[source] = 0;
-  for (std::deque<RouterId> queue{source}; !queue.empty();) {
-    const RouterId router = queue.front();
-    queue.pop_front();
-    for (const ChannelId id : topology.channels_from(router)) {
-      const Channel& channel = topology.channels()[id];
-      const std::uint32_t onward = crossings[router] + (is_counted(channel, counted) ? 1 : 0);
-      if (onward >= crossings[channel.to]) continue;
-      crossings[channel.to] = onward;
-      queue.insert(onward == crossings[router] ? queue.begin() : queue.end(), channel.to);
-    }
+  topology::BreadthFirst search(topology.routers());
+  std::vector<std::uint32_t> crossings(topology.routers());
+  std::vector<RouterId> free_ends;
+  // Each round takes in all that lies no further counted channel away, and then steps over one.
+  std::vector<RouterId> starts{source};
+  for (std::uint32_t round = 0; !starts.empty(); ++round) {
+    const auto found = search.extend(std::exchange(starts, {}), [&](RouterId router) {
+      free_ends.clear();
+      for (const ChannelId id : topology.channels_from(router)) {
+        const Channel& channel = topology.channels()[id];
+        if (search.hops[channel.to] == topology::unreached)
+          (is_counted(channel, counted) ? starts : free_ends).push_back(channel.to);
+      }
+      return std::span(free_ends);
+    });
+    for (const RouterId router : found) crossings[router] = round;
+    std::erase_if(starts, [&](RouterId router) { return search.hops[router] != topology::unreached; });
   }
   double sum = 0;
-  for (const Terminal& terminal : topology.terminals()) {
-    if (crossings[terminal.router] != unreached) sum += crossings[terminal.router];
-  }
+  for (const Terminal& terminal : topology.terminals()) sum += crossings[terminal.router];
   return sum / topology.terminals().size();
 }
 
@@ -50,13 +47,13 @@ double crossing_bound(const Topology& topology, Counted counted) {
   }
   double capacity = 0;
   for (const Channel& channel : topology.channels()) capacity += is_counted(channel, counted) ? channel.capacity : 0;
-  return needed > 0 ? capacity / (needed / sources * terminals.size()) : no_bound;
+  return needed > 0 ? capacity / (needed / sources * terminals.size()) : HUGE_VAL;
 }
 
 double exit_bound(const Topology& topology) {
   std::vector<double> hosted(topology.routers());
   for (const Terminal& terminal : topology.terminals()) ++hosted[terminal.router];
-  double bound = no_bound;
+  double bound = HUGE_VAL;
   for (RouterId router = 0; router < topology.routers(); ++router) {
     const double leaving = hosted[router] * (1 - hosted[router] / topology.terminals().size());
     double capacity = 0;
@@ -77,4 +74,4 @@ double capacity_bound(const Topology& topology) {
   return bound;
 }
 
-}  // namespace loadline::analysis
+}  // namespace loadline::study

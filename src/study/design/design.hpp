@@ -1,19 +1,13 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "analysis/design/compare.hpp"
-#include "core/settings.hpp"
+#include "study/design/compare.hpp"
 #include "topology/families/family.hpp"
 
-namespace loadline::analysis {
+namespace loadline::study {
 
 struct DesignOptions {
   topology::Budget budget;
   std::vector<std::string> families;  ///< Empty takes all. The folded Clos is always taken.
-  std::string failures;               ///< Such as ",fail-links=0.02", to follow every configuration.
   double least_throughput = 0.2;      ///< Configurations whose bound is lower are dropped.
   std::uint32_t screened = 5;         ///< The most configurations of one family that model 3 solves.
   std::uint32_t finalists = 10;
@@ -32,19 +26,21 @@ inline constexpr Choice<Stage> stage_choices[] = {
     {"finalist", Stage::finalist, "it was ranked"},
 };
 
-/// Throughputs under `typical_traffic` and `bad_traffic`.
+/// Throughputs under random permutations and in the worst case.
 struct Merit {
   double cost = 0;
   double typical = 0;
   double bad = 0;
 };
 
-/// Whether `one` costs no more, delivers no less of either, and is better in some way. Throughputs within `gap` are
-/// equal.
-bool dominates(const Merit& one, const Merit& other, double gap);
+/// A ceiling on the fabric's throughput under uniform traffic, for every routing: capacity divided by the fewest
+/// crossings that the traffic needs, over all channels, over each link class and over each router's own channels.
+/// Crossings are counted from a few terminals, which is exact where all terminals are placed alike. Infinite if no
+/// traffic crosses a channel.
+double capacity_bound(const Topology& topology);
 
 struct Configuration {
-  std::string spec;
+  std::string spec;  ///< Without the failures.
   std::string family;
   bool is_clos = false;
   Bill bill;
@@ -56,10 +52,9 @@ struct Configuration {
   std::string reason;  ///< Why it failed.
 };
 
-struct Finalist {
-  ComparedNetwork network;
-  Score typical;
-  Score bad;
+/// Its scores are the typical one and the bad case.
+struct Finalist : Candidate {
+  std::string spec;
   bool on_front = false;  ///< No other finalist dominates it.
 };
 
@@ -71,6 +66,6 @@ struct Design {
 };
 
 /// Throws InputError if a family is unknown, a failure is wrong or nothing fits.
-Design design_network(const DesignOptions& options, const RunControl& control = {});
+Design design_network(const DesignOptions& options, const Deadline& deadline);
 
-}  // namespace loadline::analysis
+}  // namespace loadline::study

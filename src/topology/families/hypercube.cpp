@@ -8,10 +8,6 @@ namespace {
 
 constexpr std::uint32_t largest_hypercube = 24;
 
-TopologyParts build_hyperx(const Settings& settings, std::uint64_t /*seed*/) {
-  return build_grid("hyperx", {Grid::Kind::hyperx, sizes_setting(settings, "size")}, count_setting(settings, "p"));
-}
-
 TopologyParts build_hypercube(const Settings& settings, std::uint64_t /*seed*/) {
   const std::vector<std::uint32_t> sizes(settings.integer("n", 1, largest_hypercube), 2);
   return build_grid("hypercube", {Grid::Kind::hyperx, sizes}, count_setting(settings, "p"));
@@ -27,17 +23,6 @@ std::vector<std::string> fitting_hypercubes(const Budget& budget) {
 }
 
 }  // namespace
-
-Family hyperx_family() {
-  return {
-      .name = "hyperx",
-      .summary = "a clique in each dimension (the flattened butterfly)",
-      .parameters = grid_parameters(),
-      .examples = {"hyperx:4x4,p=4", "hyperx:5x3x2"},
-      .build = build_hyperx,
-      .fitting = [](const Budget& budget) { return fitting_grids("hyperx", Grid::Kind::hyperx, budget); },
-  };
-}
 
 Family hypercube_family() {
   return {

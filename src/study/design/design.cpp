@@ -1,24 +1,22 @@
-#include "analysis/design/design.hpp"
+#include "study/design/design.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/design/bound.hpp"
-#include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
 
-namespace loadline::analysis {
+namespace loadline::study {
 namespace {
 
 using Shortlist = std::vector<Configuration*>;
 
-constexpr double screening_gap = 0.02;
-/// Model 3 can be this factor above or below `draw`, by family.
-constexpr double screening_bias = 1.4;
-/// Valiant routing halves the bound in a bad case, so capacity keeps paying until the bound is 2.
-constexpr double useful_bound = 2;
+constexpr struct {
+  double gap = 0.02;
+  double bias = 1.4;        ///< Model 3 can be this factor above or below `draw`, by family.
+  double useful_bound = 2;  ///< Valiant routing halves the bound in a bad case, so capacity pays until here.
+} screening;
 
 /// At most `count` of `sorted`, spread evenly, with both ends if there is room.
 Shortlist spread_over(const Shortlist& sorted, std::size_t count) {
@@ -31,15 +29,24 @@ Shortlist spread_over(const Shortlist& sorted, std::size_t count) {
   return chosen;
 }
 
-bool is_beaten(const Configuration& candidate, const Shortlist& rivals) {
-  return std::ranges::any_of(rivals, [&](const Configuration* rival) {
-    return dominates(rival->estimate, candidate.estimate, screening_gap);
-  });
+/// Whether `one` costs no more, delivers no less, and is better in some way. Throughputs within `gap` are equal.
+bool dominates(const Merit& one, const Merit& other, double gap) {
+  const auto beats = [&](const Merit& first, const Merit& second) {
+    return first.cost < second.cost || first.typical > second.typical * (1 + gap) || first.bad > second.bad * (1 + gap);
+  };
+  return beats(one, other) && !beats(other, one);
+}
+
+Merit merit_of(const Candidate& solved) { return {solved.cost, solved.scores[0].mean, solved.scores[1].mean}; }
+
+bool is_beaten(const Merit& merit, std::span<Configuration* const> rivals) {
+  return std::ranges::any_of(rivals,
+                             [&](const auto* rival) { return dominates(rival->estimate, merit, screening.gap); });
 }
 
 /// Families overlap: a 2x2x2 mesh is a hypercube, and a two-level Clos a leaf-spine.
 bool has_twin(const Configuration& candidate, const Shortlist& others) {
-  const auto close = [](double one, double other) { return std::abs(one - other) <= screening_gap * one; };
+  const auto close = [](double one, double other) { return std::abs(one - other) <= screening.gap * one; };
   return std::ranges::any_of(others, [&](const Configuration* other) {
     return other->bill == candidate.bill && close(other->estimate.typical, candidate.estimate.typical) &&
            close(other->estimate.bad, candidate.estimate.bad);
@@ -58,13 +65,13 @@ RunControl with_half_the_time(RunControl control) {
 
 class Designer {
  public:
-  Designer(const DesignOptions& options, const RunControl& control)
-      : options_(options), deadline_(control), search_deadline_(with_half_the_time(control)) {}
+  Designer(const DesignOptions& options, const Deadline& deadline)
+      : options_(options), deadline_(deadline), search_deadline_(with_half_the_time(deadline.remaining())) {}
 
   Design design() && {
     list_configurations();
     for (const std::string& family : most_promising_first()) screen(prune_by_bounds(family));
-    design_.stopped = std::ranges::count(design_.configurations, Stage::listed, &Configuration::stage) > 0;
+    design_.stopped |= std::ranges::count(design_.configurations, Stage::listed, &Configuration::stage) > 0;
     correct_bias();
     rank(choose_finalists());
     if (std::ranges::none_of(design_.configurations, &Configuration::is_clos)) {
@@ -85,7 +92,7 @@ class Designer {
       const bool is_clos = family.name == "clos" || family.name == "fattree";
       if (!is_clos && !options_.families.empty() && std::ranges::count(options_.families, family.name) == 0) continue;
       for (const std::string& spec : family.fitting(options_.budget)) {
-        design_.configurations.push_back({spec + options_.failures, family.name, is_clos});
+        design_.configurations.push_back({spec, family.name, is_clos});
       }
     }
     for (const std::string& name : options_.families) {
@@ -107,10 +114,10 @@ class Designer {
     if (search_deadline_.should_stop()) return;
     deadline_.progress("bounding " + candidate.spec);
     try {
-      const Topology topology = make_topology(candidate.spec, options_.comparison.seed);
-      candidate.bill = bill_of(topology);
+      const Network network(make_topology(base_.with("topology", candidate.spec).network_spec(), scenario_.seed));
+      candidate.bill = network.bill;
       candidate.cost = options_.comparison.cost.of(candidate.bill);
-      candidate.bound = capacity_bound(topology);
+      candidate.bound = capacity_bound(network.topology);
       candidate.stage = Stage::bound;
     } catch (const InputError& error) {
       candidate.stage = Stage::failed;
@@ -136,7 +143,7 @@ class Designer {
   bool is_outdone(const Configuration& candidate) const {
     return std::ranges::any_of(design_.configurations, [&](const Configuration& rival) {
       if (!rival.screening || rival.cost > candidate.cost) return false;
-      return std::min(rival.screening->typical, rival.screening->bad) * (1 + screening_gap) >=
+      return std::min(rival.screening->typical, rival.screening->bad) * (1 + screening.gap) >=
              std::min(candidate.bound, 1.0);
     });
   }
@@ -146,7 +153,7 @@ class Designer {
     Shortlist front;
     double best = 0;
     for (Configuration& candidate : design_.configurations) {
-      const double bound = std::min(candidate.bound, candidate.is_clos ? 1 : useful_bound);
+      const double bound = std::min(candidate.bound, candidate.is_clos ? 1 : screening.useful_bound);
       if (candidate.family != family || candidate.stage != Stage::bound || bound <= best * (1 + 1e-9)) continue;
       best = bound;
       front.push_back(&candidate);
@@ -161,8 +168,9 @@ class Designer {
 
   /// Terminals go with a failed router. A network that failed links cut in two is no candidate.
   std::vector<std::string> patterns() const {
-    const std::string keys = options_.failures.find("-routers=") != std::string::npos ? ":cut-off=drop" : "";
-    return {typical_traffic + keys, bad_traffic + keys};
+    const std::string keys =
+        (base_.value("fail-routers") + base_.value("remove-routers")).empty() ? "" : ":cut-off=drop";
+    return {"permutation" + keys, "worst-case" + keys};
   }
 
   void screen(const Shortlist& shortlist) {
@@ -170,62 +178,55 @@ class Designer {
       candidate->stage = Stage::bound;
       if (is_outdone(*candidate)) continue;
       candidate->stage = Stage::listed;
-      if (search_deadline_.should_stop()) continue;
-      const Comparison result = solve_once(*candidate, Model::m3);
-      if (result.stopped || !is_scored(*candidate, result.scores[0], result.scores[1])) continue;
-      candidate->stage = Stage::screened;
-      candidate->screening = candidate->estimate = {candidate->cost, result.scores[0].mean, result.scores[1].mean};
+      candidate->screening = solve_once(*candidate, base_.with("model", "3"));
+      if (candidate->screening) candidate->stage = Stage::screened;
     }
   }
 
-  Comparison solve_once(const Configuration& candidate, Model model) const {
-    deadline_.progress("screening " + candidate.spec);
-    RunControl control = search_deadline_.remaining();
-    control.progress = nullptr;
-    const CompareOptions quickly{
-        .patterns = patterns(), .model = model, .gap = screening_gap, .seed = options_.comparison.seed};
-    return compare_networks({candidate.spec}, quickly, control);
+  /// Sets the estimate too.
+  std::optional<Merit> solve_once(Configuration& candidate, const Case& base) {
+    design_.stopped |= search_deadline_.should_stop();
+    if (design_.stopped) return std::nullopt;
+    const CompareOptions quickly{base.with("gap", fmt::format("{}", screening.gap)), patterns()};
+    const Comparison result = compare_networks({candidate.spec}, quickly, search_deadline_);
+    design_.stopped |= result.stopped;
+    if (result.stopped || !is_scored(candidate, result.candidates[0])) return std::nullopt;
+    return candidate.estimate = merit_of(result.candidates[0]);
   }
 
   /// Model 3's front is not the ranking model's, so what its bias could hide is solved again before the choice.
   void correct_bias() {
-    if (options_.comparison.model == Model::m3) return;
-    Shortlist all = screened([](const Configuration& /*any*/) { return true; });
-    std::ranges::stable_sort(all, {}, &Configuration::cost);
+    if (scenario_.options.model == Model::m3) return;
+    const Shortlist all = screened();
     for (auto next = all.begin(); next != all.end(); ++next) {
       Configuration& candidate = **next;
-      const Merit at_best{candidate.cost, std::min(1.0, screening_bias * candidate.screening->typical),
-                          std::min(1.0, screening_bias * candidate.screening->bad)};
-      const auto beats_it = [&](const Configuration* rival) {
-        return dominates(rival->estimate, at_best, screening_gap);
-      };
-      if (std::any_of(all.begin(), next, beats_it)) continue;
-      const Comparison result = solve_once(candidate, options_.comparison.model);
-      design_.stopped |= result.stopped;
-      if (result.stopped) return;
-      if (!is_scored(candidate, result.scores[0], result.scores[1])) continue;
-      candidate.estimate = {candidate.cost, result.scores[0].mean, result.scores[1].mean};
+      const Merit at_best{candidate.cost, std::min(1.0, screening.bias * candidate.screening->typical),
+                          std::min(1.0, screening.bias * candidate.screening->bad)};
+      if (!is_beaten(at_best, {all.begin(), next})) solve_once(candidate, base_);
     }
   }
 
-  static bool is_scored(Configuration& candidate, const Score& typical, const Score& bad) {
+  static bool is_scored(Configuration& candidate, const Candidate& solved) {
+    const Score& typical = solved.scores[0];
+    const Score& bad = solved.scores[1];
     if (typical.runs > 0 && bad.runs > 0) return true;
     candidate.reason = typical.reason.empty() ? bad.reason : typical.reason;
     if (!candidate.reason.empty()) candidate.stage = Stage::failed;
     return false;
   }
 
-  Shortlist screened(const std::function<bool(const Configuration&)>& wanted) {
+  /// By cost.
+  Shortlist screened(const std::function<bool(const Configuration&)>& wanted = {}) {
     Shortlist found;
     for (Configuration& candidate : design_.configurations) {
-      if (candidate.stage == Stage::screened && wanted(candidate)) found.push_back(&candidate);
+      if (candidate.stage == Stage::screened && (!wanted || wanted(candidate))) found.push_back(&candidate);
     }
     return found;
   }
 
   /// The widest Clos, then the estimates' front, then the best buys of the other families.
   Shortlist choose_finalists() {
-    const Shortlist rivals = screened([](const Configuration& /*any*/) { return true; });
+    const Shortlist rivals = screened();
     Shortlist chosen;
     const auto choose = [&](Configuration* candidate) {
       if (chosen.size() == options_.finalists || has_twin(*candidate, chosen)) return;
@@ -233,11 +234,11 @@ class Designer {
       chosen.push_back(candidate);
     };
     if (const Shortlist clos = screened(&Configuration::is_clos); !clos.empty()) {
-      const auto width = [](const Configuration* each) { return std::lround(each->estimate.bad / screening_gap); };
+      const auto width = [](const Configuration* each) { return std::lround(each->estimate.bad / screening.gap); };
       choose(std::ranges::max(clos, {}, width));
     }
     const auto choose_from_front = [&](std::size_t count) {
-      const Shortlist front = screened([&](const Configuration& each) { return !is_beaten(each, rivals); });
+      const Shortlist front = screened([&](const Configuration& each) { return !is_beaten(each.estimate, rivals); });
       std::ranges::for_each(spread_over(front, count), choose);
     };
     choose_from_front((2 * options_.finalists + 2) / 3);
@@ -265,44 +266,38 @@ class Designer {
     if (specs.empty()) return;
     CompareOptions options = options_.comparison;
     options.patterns = patterns();
-    Comparison result = compare_networks(specs, options, deadline_.remaining());
+    Comparison result = compare_networks(specs, options, deadline_);
     design_.stopped |= result.stopped;
     design_.warnings = std::move(result.warnings);
     for (std::size_t index = 0; index < chosen.size(); ++index) {
-      const Finalist finalist{result.networks[index], result.scores[2 * index], result.scores[2 * index + 1]};
+      const Candidate& solved = result.candidates[index];
       chosen[index]->stage = Stage::screened;
-      if (!is_scored(*chosen[index], finalist.typical, finalist.bad)) continue;
+      if (!is_scored(*chosen[index], solved)) continue;
       chosen[index]->stage = Stage::finalist;
-      design_.finalists.push_back(finalist);
-      if (const std::string& reason = finalist.typical.reason; !reason.empty()) {
+      design_.finalists.push_back({solved, specs[index]});
+      if (const std::string& reason = solved.scores[0].reason; !reason.empty()) {
         design_.warnings.push_back(fmt::format("{} gave no result with some seeds: {}", specs[index], reason));
       }
     }
-    const auto merit = [](const Finalist& each) { return Merit{each.network.cost, each.typical.mean, each.bad.mean}; };
     for (Finalist& finalist : design_.finalists) {
       finalist.on_front = std::ranges::none_of(design_.finalists, [&](const Finalist& rival) {
-        return dominates(merit(rival), merit(finalist), options_.comparison.gap);
+        return dominates(merit_of(rival), merit_of(finalist), scenario_.options.gap);
       });
     }
   }
 
   const DesignOptions& options_;
-  Deadline deadline_;
+  const Case& base_ = options_.comparison.base;
+  const analysis::Scenario scenario_ = analysis::scenario_from(base_.settings());
+  const Deadline& deadline_;
   Deadline search_deadline_;
   Design design_;
 };
 
 }  // namespace
 
-bool dominates(const Merit& one, const Merit& other, double gap) {
-  const auto beats = [&](const Merit& first, const Merit& second) {
-    return first.cost < second.cost || first.typical > second.typical * (1 + gap) || first.bad > second.bad * (1 + gap);
-  };
-  return beats(one, other) && !beats(other, one);
+Design design_network(const DesignOptions& options, const Deadline& deadline) {
+  return Designer(options, deadline).design();
 }
 
-Design design_network(const DesignOptions& options, const RunControl& control) {
-  return Designer(options, control).design();
-}
-
-}  // namespace loadline::analysis
+}  // namespace loadline::study

@@ -1,1 +1,0 @@
-sources += files('bound.cpp', 'compare.cpp', 'cost.cpp', 'design.cpp')

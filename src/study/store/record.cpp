@@ -1,0 +1,99 @@
+#include "study/store/record.hpp"
+
+#include <algorithm>
+
+#include "sim/options.hpp"
+#include "throughput/names.hpp"
+
+namespace loadline::study {
+namespace {
+
+/// A field that `get` takes from one part of the answers, where that part is there.
+template <class Part, class Get>
+ResultField field(const char* key, const char* heading, std::string_view engine, Part part, Get get) {
+  using Value = decltype(std::optional(std::invoke(get, *std::invoke(part, Answers()))));
+  return {key, heading, engine, typename Value::value_type(), [=](const Answers& answers) {
+            const auto& found = std::invoke(part, answers);
+            return found ? Cell(std::invoke(get, *found)) : Cell();
+          }};
+}
+
+std::optional<double> if_ended(bool stopped, double value) { return stopped ? std::nullopt : std::optional(value); }
+
+const Simulation* last_run(const Answers& answers) {
+  if (answers.search && !answers.search->stopped) return &answers.search->at_saturation;
+  return answers.simulation ? &*answers.simulation : nullptr;
+}
+
+std::optional<SimulationStatus> simulation_status(const Answers& answers) {
+  if (answers.search && !answers.search->deadlock.empty()) return SimulationStatus::deadlock;
+  return answers.simulation ? std::optional(answers.simulation->status) : std::nullopt;
+}
+
+std::optional<LatencyStatistics> latencies(const Answers& answers) {
+  return answers.simulation ? answers.simulation->latency : std::nullopt;
+}
+
+}  // namespace
+
+const std::vector<ResultField>& result_fields() {
+  constexpr auto lp = &Answers::lp;
+  static const std::vector<ResultField> fields{
+      field("throughput", "throughput", "", lp, [](const Solution& of) { return if_ended(of.stopped, of.throughput); }),
+      field("fabric_throughput", "", "lp", lp, &Solution::fabric_throughput),
+      field("upper_bound", "upper bound", "lp", lp, &Solution::upper_bound),
+      field("limited_by", "limited by", "lp", lp,
+            [](const Solution& of) { return name_of(throughput::limit_choices, of.limited_by); }),
+      field("mean_hops", "", "lp", lp, &Solution::mean_hops),
+      field("minimal_fraction", "", "lp", lp, &Solution::minimal_fraction),
+      field("solver", "", "lp", lp, &Solution::solver),
+      field("sampled", "", "lp", lp, &Solution::sampled),
+      field("saturation", "saturation", "simulate", &Answers::search,
+            [](const Saturation& of) { return if_ended(of.stopped, of.saturation); }),
+      field("saturation_low", "", "simulate", &Answers::search, &Saturation::low),
+      field("saturation_high", "", "simulate", &Answers::search, &Saturation::high),
+      field("sim_status", "simulation", "simulate", simulation_status,
+            [](SimulationStatus status) { return name_of(sim::simulation_status_choices, status); }),
+      field("accepted", "accepted", "simulate", &Answers::simulation, &Simulation::accepted),
+      field("latency", "latency", "simulate", latencies, &LatencyStatistics::mean),
+      field("latency_error", "", "simulate", latencies, &LatencyStatistics::error),
+      field("latency_p99", "", "simulate", latencies, &LatencyStatistics::p99),
+      field("sim_mean_hops", "", "simulate", last_run, &Simulation::mean_hops),
+      field("model_latency", "modelled latency", "latency", &Answers::model_latency, std::identity()),
+      field("family", "", "", &Answers::family, std::identity()),
+      field("terminals", "terminals", "", &Answers::bill, &Bill::terminals),
+      field("routers", "routers", "", &Answers::bill, &Bill::routers),
+      field("cables", "", "", &Answers::bill, &Bill::cables),
+      field("ports", "", "", &Answers::bill, &Bill::ports),
+  };
+  return fields;
+}
+
+bool Record::is_outdated() const {
+  // Revision 2 corrected the readers of files and the search for saturation.
+  return revision < 2 && (!subject.inputs.empty() || (subject.runs("simulate") && subject.value("load").empty()));
+}
+
+bool Record::is_possible() const {
+  const auto cell = [&](const char* key) -> const Cell& {
+    return results[std::ranges::find(result_fields(), key, &ResultField::key) - result_fields().begin()];
+  };
+  const auto has = [&](const char* key) { return !cell(key).is_none(); };
+  const auto number = [&](const char* key) { return has(key) ? cell(key).number() : NAN; };
+  const auto exceeds = [&](const char* key, const char* bound) { return number(key) > number(bound) * (1 + 1e-4); };
+  const auto names = [&](const char* key, const auto& choices) {
+    return !has(key) || std::ranges::count(names_of(choices), cell_text(cell(key))) > 0;
+  };
+  if (seconds < 0 || time_limit.value_or(1) <= 0 || number("minimal_fraction") > 1.001) return false;
+  if (status != Status::ok) return true;
+  const bool by_fabric = cell_text(cell("limited_by")) == name_of(throughput::limit_choices, Limit::fabric);
+  const bool lp_holds = number("throughput") > 0 && has("limited_by") && !exceeds("throughput", "fabric_throughput") &&
+                        !exceeds("fabric_throughput", "upper_bound") &&
+                        (!by_fabric || (has("fabric_throughput") && !exceeds("fabric_throughput", "throughput")));
+  const bool simulation_holds =
+      has(subject.value("load").empty() ? "saturation" : "accepted") && !exceeds("saturation_low", "saturation_high");
+  return has("terminals") && (lp_holds || !subject.runs("lp")) && (simulation_holds || !subject.runs("simulate")) &&
+         names("limited_by", throughput::limit_choices) && names("sim_status", sim::simulation_status_choices);
+}
+
+}  // namespace loadline::study

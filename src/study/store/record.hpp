@@ -1,0 +1,46 @@
+#pragma once
+
+#include "loadline/report.hpp"
+#include "study/running/runner.hpp"
+
+namespace loadline::study {
+
+inline constexpr Choice<Status> status_choices[] = {
+    {"ok", Status::ok, "Finished"},
+    {"failed", Status::failed, "Failed"},
+    {"timeout", Status::timeout, "Timed out"},
+    {"pending", Status::pending, "Pending"},
+};
+
+/// One value that a case can yield. The store, its checks and the columns of every output come from these.
+struct ResultField {
+  std::string key;
+  std::string heading;
+  std::string_view engine;  ///< The one that fills it; empty if every case does.
+  Cell zero;                ///< Of its type.
+  std::function<Cell(const Answers&)> of;
+};
+
+const std::vector<ResultField>& result_fields();
+
+/// Rises with each release that corrects results; `Record::is_outdated` says which.
+inline constexpr int current_revision = 2;
+
+/// A case and what came of it.
+struct Record {
+  Case subject;
+  Status status = Status::pending;
+  std::string reason;
+  std::vector<Cell> results = std::vector<Cell>(result_fields().size());
+  std::string version;  ///< Of the product that ran it.
+  double seconds = 0;
+  std::optional<double> time_limit;  ///< Seconds that the case was allowed.
+  int revision = current_revision;
+
+  /// Whether a correction since its revision may have changed the result.
+  bool is_outdated() const;
+  /// Whether a run could have given these values.
+  bool is_possible() const;
+};
+
+}  // namespace loadline::study

@@ -1,0 +1,53 @@
+#include "study/running/runner.hpp"
+
+#include "loadline/commands.hpp"
+#include "study/bench.hpp"
+
+namespace loadline::test {
+namespace {
+
+TEST_CASE("every option that shapes a throughput or a simulation is a study key, with the same default") {
+  for (const commands::Command& command : commands::all()) {
+    if (command.name != "throughput" && command.name != "simulate") continue;
+    for (const Parameter& option : command.options) {
+      if (option.output != Parameter::Output::none || option.name == "details") continue;
+      CAPTURE(option.name);
+      const auto key = std::ranges::find(study::case_parameters(), option.name, &Parameter::name);
+      REQUIRE(key != study::case_parameters().end());
+      CHECK(key->fallback == option.fallback);
+    }
+  }
+}
+
+TEST_CASE("a case's identity holds every key that is not at its default, and no other") {
+  const study::Case plain = study::Case().with("topology", "torus:4");
+  CHECK(plain.identity() == std::string("topology\0torus:4\0", 17));
+  for (const Parameter& key : study::case_parameters()) {
+    if (key.name == "topology") continue;
+    CHECK(plain.with(key.name, key.fallback).identity() == plain.identity());
+    CHECK(plain.with(key.name, "other").identity() != plain.identity());
+  }
+}
+
+TEST_CASE("cases share an LP exactly when nothing that differs can change it") {
+  const Deadline deadline({});
+  study::Runner runner(deadline);
+  const study::Case ugal = study::Case().with("topology", "torus:4x3").with("traffic", "shift:by=1");
+  const study::Case min = ugal.with("routing", "min");
+  const auto share = [&](const study::Case& one, const char* key, const char* value) {
+    const auto first = runner.run(one).lp;
+    REQUIRE(first);
+    return first == runner.run(one.with(key, value)).lp;
+  };
+  CHECK(share(ugal, "seed", "2"));
+  CHECK(share(min, "model", "draw"));
+  CHECK(!share(ugal, "model", "5"));
+  CHECK(!share(ugal, "gap", "0.1"));
+  CHECK(!share(min, "minimal", "shortest"));
+  CHECK(!share(ugal.with("model", "draw"), "seed", "2"));
+  CHECK(!share(min.with("traffic", "permutation"), "seed", "2"));
+  CHECK(!share(min.with("fail-links", "0.05"), "seed", "2"));
+}
+
+}  // namespace
+}  // namespace loadline::test
