@@ -2,25 +2,41 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/error.hpp"
+#include "routing/names.hpp"
 #include "sim/limits.hpp"
 #include "sim/network.hpp"
-#include "sim/statistics.hpp"
+#include "sim/schedule.hpp"
 #include "traffic/router_traffic.hpp"
 
 namespace loadline::sim {
 namespace {
 
-double total_rate(const Demand& demand) { return std::reduce(demand.sent().begin(), demand.sent().end()); }
+struct ExperimentParameters {
+  // Standard errors that a link is allowed. A single run gives the benefit of the doubt; a search would be biased by
+  // it.
+  double link_errors_of_a_run = 2;
+  double link_errors_of_a_search = 0.5;
+  double drain_crossings = 100;
+  Cycle drain_step = 16;
+  std::uint64_t cycles_between_watchdogs = 2048;
+  std::uint64_t cycles_between_reports = 256;
+  std::uint64_t cycles_between_looks = 64;  // At the clock, which a large network looks at in every cycle.
+  std::size_t large_terminals = 2000;
+  double noted_error = 0.05;  // A thin link that is known less closely gets a note.
+};
+constexpr ExperimentParameters running;
 
 // One network under Bernoulli traffic, measured over one window after another.
 class Experiment final : PacketFeed {
  public:
-  Experiment(const Testbed& testbed, double load, const Deadline& deadline)
+  Experiment(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline)
       : testbed_(testbed),
         packet_flits_(testbed.fabric.router.packet_flits),
         load_(load),
+        link_errors_(purpose == Purpose::latency ? running.link_errors_of_a_run : running.link_errors_of_a_search),
         deadline_(deadline),
         network_(testbed.fabric, *this),
         random_(testbed.fabric.options.seed, 0x64657374),
@@ -31,6 +47,7 @@ class Experiment final : PacketFeed {
       network_.wake(terminal, clocks_.back().next());
     }
     scouts_ = clocks_;
+    links_ = network_.link_flits();
   }
 
   // Runs on to cycle `end`, and describes the packets that arrived since the last window.
@@ -38,8 +55,6 @@ class Experiment final : PacketFeed {
     begin_ = network_.now();
     end_ = end;
     own_ = earlier_ = {};
-    const auto carried_before = network_.carried();
-    const double in_flight_before = network_.packets_in_flight();
     std::vector<SenderCounts> samples{counts()};
     BatchRatio accepted;
     const Cycle batches = std::min<Cycle>(batch_count, end - begin_);
@@ -51,20 +66,22 @@ class Experiment final : PacketFeed {
       if (network_.now() == start) break;
       samples.push_back(counts());
       accepted.add(batch, static_cast<double>(own_.packets() + earlier_.packets() - packets_before) * packet_flits_,
-                   static_cast<double>(network_.now() - start) * total_rate(testbed_.demand));
+                   static_cast<double>(network_.now() - start) * testbed_.total_rate);
     }
     if (deadlock_.empty()) deadlock_ = network_.find_deadlock();
 
-    share_ = worst_share(samples);
-    Simulation result{.status = share_.share >= required_share ? SimulationStatus::stable : SimulationStatus::saturated,
+    const auto links_before = std::exchange(links_, network_.link_flits());
+    found_ = {worst_share(samples),
+              link_trends(links_before, links_, network_.now() - begin_, packet_flits_, link_errors_)};
+    const double share = std::min(found_.senders.share, found_.links.share);
+    Simulation result{.status = share >= required_share ? SimulationStatus::stable : SimulationStatus::saturated,
                       .offered = load_,
                       .accepted = accepted.value(),
                       .accepted_error = accepted.error(),
-                      .worst_share = share_.share,
-                      .worst_sender = share_.sender,
+                      .worst_share = share,
+                      .worst_sender = worst_sender(),
                       .measured_cycles = static_cast<std::uint64_t>(network_.now() - begin_)};
-    describe_rates(samples.front(), carried_before, result);
-    overload_ = overload_of_full_channels(result, (network_.packets_in_flight() - in_flight_before) * packet_flits_);
+    describe_rates(samples.front(), links_before, result);
     PacketTally arrived = own_;
     arrived.include(earlier_);
     arrived.describe(result);
@@ -77,9 +94,9 @@ class Experiment final : PacketFeed {
   // Keeps the load on until the packets created in the last window have arrived, and describes those instead.
   void drain(Simulation& result) {
     const auto crossing = static_cast<Cycle>(testbed_.fabric.crossing_cycles());
-    const Cycle limit = end_ + std::min<Cycle>(most_cycles, end_ + 100 * crossing);
+    const Cycle limit = end_ + std::min<Cycle>(most_cycles, end_ + running.drain_crossings * crossing);
     while (own_.packets() < expected_ && network_.now() < limit && !interrupted()) {
-      run_until(std::min(limit, network_.now() + 16));
+      run_until(std::min(limit, network_.now() + running.drain_step));
     }
     if (own_.packets() < expected_) {
       result.status = SimulationStatus::saturated;
@@ -100,12 +117,18 @@ class Experiment final : PacketFeed {
   }
 
   bool interrupted() const { return stopped_ || !deadlock_.empty(); }
-  const WorstShare& share() const { return share_; }
-  // A channel may be overloaded by far more than any sender falls short, if each sends only some of its flits that way.
-  // That lasts until the buffers have filled and hold back all that the senders send.
-  bool hides_overload() const { return share_.share >= required_share && overload_ > 1.015 - share_.share; }
+  const Findings& findings() const { return found_; }
 
  private:
+  // While the buffers fill, the senders have yet to feel the worst link. Its heaviest user will feel it most.
+  TerminalId worst_sender() const {
+    if (!found_.filling() || found_.senders.share <= found_.links.share) return found_.senders.sender;
+    std::vector<std::uint32_t> waiting(clocks_.size());
+    for (const std::uint32_t owner : network_.owners_waiting_for(found_.links.worst)) ++waiting[owner];
+    const auto heaviest = std::ranges::max_element(waiting);
+    return *heaviest > 0 ? heaviest - waiting.begin() : found_.senders.sender;
+  }
+
   Order take(TerminalId terminal) override {
     BernoulliClock& clock = clocks_[terminal];
     const auto created = static_cast<std::uint32_t>(clock.next());
@@ -120,13 +143,14 @@ class Experiment final : PacketFeed {
   }
 
   void run_until(Cycle end) {
-    constexpr std::uint64_t cycles_between_watchdogs = 2048;
-    const std::uint64_t cycles_between_looks = clocks_.size() > 2000 ? 1 : 64;
+    const std::uint64_t cycles_between_looks =
+        clocks_.size() > running.large_terminals ? 1 : running.cycles_between_looks;
     for (; network_.now() < end; network_.advance(end), ++cycles_run_) {
       if (cycles_run_ % cycles_between_looks != 0) continue;
       stopped_ = deadline_.should_stop();
-      if (cycles_run_ % cycles_between_watchdogs == 0) deadlock_ = network_.find_deadlock();
-      if (cycles_run_ % 256 == 0) deadline_.progress(fmt::format("load {:.4g}: cycle {}", load_, network_.now()));
+      if (cycles_run_ % running.cycles_between_watchdogs == 0) deadlock_ = network_.find_deadlock();
+      if (cycles_run_ % running.cycles_between_reports == 0)
+        deadline_.progress(fmt::format("load {:.4g}: cycle {}", load_, network_.now()));
       if (interrupted()) return;
     }
   }
@@ -143,32 +167,21 @@ class Experiment final : PacketFeed {
     return now;
   }
 
-  void describe_rates(const SenderCounts& first, const std::vector<std::uint64_t>& carried_before,
-                      Simulation& result) const {
+  void describe_rates(const SenderCounts& first, const std::vector<LinkFlits>& links_before, Simulation& result) const {
     const double cycles = std::max<std::uint64_t>(1, result.measured_cycles);
     for (TerminalId sender = 0; sender < clocks_.size(); ++sender) {
       result.sender_accepted.push_back((delivered_[sender] - first.delivered[sender]) * packet_flits_ / cycles);
     }
-    const auto carried = network_.carried();
     const auto channels = testbed_.fabric.topology.channels();
     for (ChannelId id = 0; id < channels.size(); ++id) {
-      result.utilisation.push_back((carried[id] - carried_before[id]) / cycles / channels[id].capacity);
+      result.utilisation.push_back((links_[id].carried - links_before[id].carried) / cycles / channels[id].capacity);
     }
-  }
-
-  // The flits that the buffers gained, for each that the full channels carried.
-  double overload_of_full_channels(const Simulation& result, double flits_gained) const {
-    const auto channels = testbed_.fabric.topology.channels();
-    double carried = 0;
-    for (ChannelId id = 0; id < channels.size(); ++id) {
-      if (result.utilisation[id] > 0.99) carried += channels[id].capacity * result.measured_cycles;
-    }
-    return carried > 0 ? flits_gained / carried : 0;
   }
 
   const Testbed& testbed_;
   const std::uint32_t packet_flits_;
   const double load_;
+  const double link_errors_;
   const Deadline& deadline_;
   Network network_;
   Random random_;
@@ -186,64 +199,17 @@ class Experiment final : PacketFeed {
   PacketTally own_;      // Created in it.
   PacketTally earlier_;  // Created before it.
   std::uint64_t expected_ = 0;
-  WorstShare share_;
-  double overload_ = 0;
+  std::vector<LinkFlits> links_;  // At its end.
+  Findings found_;
 };
-
-// The cycles that make about 20 million flit-hops.
-double affordable_cycles(const Testbed& testbed, double load) {
-  return 20e6 / (std::min(load, 1.0) * total_rate(testbed.demand) * (testbed.fabric.rules.longest() / 2.0 + 1));
-}
-
-// Small networks run long enough for their sampling error to be well under 1%, and large ones for a fixed amount of
-// work, but never so briefly that their queues cannot settle.
-double full_length(const Testbed& testbed, double load, Purpose purpose) {
-  constexpr double enough_packets = 10'000;
-  const Fabric& fabric = testbed.fabric;
-  const double flits_per_cycle = std::min(load, 1.0) * total_rate(testbed.demand);
-  const double burstiness = std::sqrt(fabric.router.packet_flits);
-  // A search is as exact as the count of packets through its bottleneck, however low the load at which that fills.
-  const double slowness = purpose == Purpose::latency ? 1 : std::max(1.0, 0.3 / (load * burstiness));
-  const double longest =
-      std::max(30'000 * burstiness * slowness, enough_packets * fabric.router.packet_flits / flits_per_cycle);
-  const double shortest = std::max(4'500 * burstiness, 100 * fabric.crossing_cycles());
-  return std::min<double>(std::max(shortest, std::min(affordable_cycles(testbed, load), longest)), most_cycles);
-}
-
-// The cycles at which the windows end. Each is the warm-up of the next, and is half as long as the next.
-std::vector<Cycle> window_ends(const Testbed& testbed, double load, Purpose purpose) {
-  const SimulationOptions& options = testbed.fabric.options;
-  const double length = full_length(testbed, load, purpose);
-  if (options.warmup_cycles || options.cycles) {
-    const Cycle warmup = options.warmup_cycles.value_or(std::min<double>(length / 3, options.cycles.value_or(0)));
-    return {warmup, warmup + static_cast<Cycle>(options.cycles.value_or(length * 2 / 3))};
-  }
-  return {std::llround(length / 27), std::llround(length / 9), std::llround(length / 3), std::llround(length)};
-}
-
-// A router that reads only its own queues turns traffic away from a full channel once the buffers before it have
-// filled. Until then, a backlog grows at a load that will be carried.
-bool may_be_filling(const Fabric& fabric, const WorstShare& worst) {
-  const bool local = fabric.options.routing == Routing::ugal_l || fabric.options.routing == Routing::par;
-  return local && worst.share < required_share &&
-         worst.largest_backlog * fabric.router.packet_flits < fabric.router.vcs * fabric.router.buffer_flits;
-}
-
-// `part` is the share of the full length that has run.
-bool may_end_early(const Simulation& result, const WorstShare& worst, Purpose purpose, double part) {
-  if (purpose == Purpose::latency && part < 0.2) return false;
-  // The backlog has already grown by more than a full run would allow.
-  if (1 - worst.share > (1 - required_share) / part) return true;
-  if (purpose == Purpose::bracketing) return worst.share >= 0.995 && worst.raw_share >= 0.97;
-  return purpose == Purpose::latency && result.status == SimulationStatus::stable && result.latency &&
-         result.latency->error <= 0.005 * result.latency->mean;
-}
 
 }  // namespace
 
-Testbed::Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options,
-                 const Deadline& deadline)
-    : fabric(topology, options, deadline), demand(traffic), destinations(traffic) {
+Testbed::Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options, const Deadline& deadline)
+    : fabric(topology, options, deadline),
+      demand(traffic),
+      total_rate(std::reduce(traffic.sent().begin(), traffic.sent().end())),
+      destinations(traffic) {
   if (demand.terminals() != topology.terminals().size()) {
     refuse("the traffic has {} terminals and the network {}; build it for this network", demand.terminals(),
            topology.terminals().size());
@@ -256,33 +222,39 @@ Testbed::Testbed(const Topology& topology, const Demand& traffic, const Simulati
 }
 
 LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline) {
-  Experiment experiment(testbed, load, deadline);
-  std::vector<Cycle> ends = window_ends(testbed, load, purpose);
-  const SimulationOptions& options = testbed.fabric.options;
-  const Cycle length = ends.back();
-  const auto extend_within = [&](double cycles) {
-    const bool given = options.warmup_cycles || options.cycles;
-    if (!given && 2.0 * ends.back() <= std::min<double>(cycles, most_cycles)) ends.push_back(2 * ends.back());
-  };
-  LoadTrial trial{experiment.measure(ends.front())};
-  for (std::size_t window = 1; window < ends.size() && !experiment.interrupted(); ++window) {
-    Simulation latest = experiment.measure(ends[window]);
-    if (!experiment.interrupted() || latest.measured_cycles > trial.result.measured_cycles) {
-      trial = {std::move(latest), ends[window] >= length};
+  Experiment experiment(testbed, load, purpose, deadline);
+  Schedule schedule(testbed, load, purpose);
+  const Findings& found = experiment.findings();
+  LoadTrial trial;
+  bool warming_up = true;
+  for (std::optional<Cycle> end = schedule.first_end(); end; warming_up = false) {
+    Simulation latest = experiment.measure(*end);
+    if (warming_up || !experiment.interrupted() || latest.measured_cycles > trial.result.measured_cycles) {
+      trial.result = std::move(latest);
     }
-    const double part = static_cast<double>(ends[window]) / static_cast<double>(length);
-    if (may_be_filling(testbed.fabric, experiment.share())) {
-      if (part >= 1) extend_within(8.0 * length);
-    } else if (experiment.hides_overload()) {
-      if (part >= 1) extend_within(affordable_cycles(testbed, load));
-    } else if (may_end_early(trial.result, experiment.share(), purpose, part)) {
-      break;
+    if (experiment.interrupted()) break;
+    const Cycle now = *end;
+    end = schedule.next_end(now, trial.result, found);
+    trial.full_length = schedule.is_complete(now);
+    // A link's load says nothing once it holds back its senders, nor if the routing would spread more of it.
+    const bool unspread = routing::is_oblivious(testbed.fabric.options.routing) || found.filling();
+    if (unspread && found.links.share <= found.senders.share + (1 - required_share)) {
+      trial.filling_load = load * found.links.headroom;
     }
   }
+  const double thin_link_packets =
+      found.links.thinnest_full * trial.result.measured_cycles / testbed.fabric.router.packet_flits;
+  if (schedule.is_stretched()) trial.thin_link_error = 1 / std::sqrt(thin_link_packets);
   if (purpose == Purpose::latency && trial.result.status == SimulationStatus::stable && !experiment.interrupted()) {
     experiment.drain(trial.result);
   }
   experiment.conclude(trial.result);
+  if (trial.result.status == SimulationStatus::stable && trial.thin_link_error > running.noted_error) {
+    trial.result.notes.push_back(
+        fmt::format("A link of capacity {:.3g} may be full, but had room for only {:.0f} packets, too few to tell; "
+                    "give more ‹cycles›.",
+                    found.links.thinnest_full, thin_link_packets));
+  }
   return trial;
 }
 

@@ -16,6 +16,7 @@ struct Testbed {
 
   Fabric fabric;
   const Demand& demand;
+  double total_rate;  ///< Of all senders, at load 1.
   Destinations destinations;
 };
 
@@ -29,6 +30,10 @@ enum class Purpose {
 struct LoadTrial {
   Simulation result;
   bool full_length = false;
+  /// The load at which the fullest link would be just full, if the run can tell.
+  std::optional<double> filling_load;
+  /// The relative sampling error of a thin link that may be full; 0 if there is none.
+  double thin_link_error = 0;
 };
 
 LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline);

@@ -60,6 +60,10 @@ class Network {
   std::uint32_t packets_in_flight() const { return packets_.live(); }
   /// The flits that have entered each channel.
   std::vector<std::uint64_t> carried() const;
+  /// For each channel, and then for the link into each terminal. Takes a pass over all buffers.
+  std::vector<LinkFlits> link_flits() const;
+  /// The owner of each packet that has one of those links ahead of it.
+  std::vector<std::uint32_t> owners_waiting_for(std::size_t link) const;
   /// A cycle of channels that can never move again, each waiting for the next; empty if there is none.
   std::vector<ChannelId> find_deadlock() const;
   void watch_moves(std::function<void(const FlitMove&)> audit) { audit_ = std::move(audit); }
@@ -92,6 +96,8 @@ class Network {
   void for_each_arrival(std::span<const Arrival> arrivals, const Use& use);
   template <class Use>
   void for_each_request(const VcList& list, const Use& use);
+  template <class Use>
+  void for_each_link_ahead(const Use& use) const;
   // Terminals.
   void inject_all();
   bool inject(TerminalId terminal, LaneId lane);

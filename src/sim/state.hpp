@@ -69,4 +69,11 @@ struct alignas(64) Lane {
 };
 static_assert(sizeof(Lane) == 64);
 
+/// A channel, or the link into a terminal, at one moment.
+struct LinkFlits {
+  double capacity = 0;
+  std::uint64_t carried = 0;
+  std::uint64_t waiting = 0;  ///< Anywhere in the network, with this link still ahead of them.
+};
+
 }  // namespace loadline::sim

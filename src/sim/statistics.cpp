@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 
 namespace loadline::sim {
 namespace {
@@ -24,6 +25,13 @@ double latency_of(std::uint32_t bin) {
   const int dropped = std::max(0, static_cast<int>(bin / bins_per_doubling) - 1);
   return std::ldexp(bin - dropped * bins_per_doubling, dropped);
 }
+
+struct ShareParameters {
+  double least_errors = 2;  // Standard errors that a sender is allowed.
+  // One packet on its way at either end tilts the line, and a sender of few packets leaves no residual to show for it.
+  double end_variance = 2;
+};
+constexpr ShareParameters share_parameters;
 
 struct Growth {
   double packets = 0;
@@ -54,9 +62,7 @@ Growth backlog_growth(std::span<const SenderCounts> samples, TerminalId sender) 
   }
   const double slope = products / time_squares;
   const double residual = std::max(0.0, backlog_squares - slope * products) / std::max(1.0, count - 2);
-  // One packet on its way at either end tilts the line, and a sender of few packets leaves no residual to show for it.
-  constexpr double variance_of_the_ends = 2;
-  return {slope, std::sqrt(residual / time_squares + variance_of_the_ends)};
+  return {slope, std::sqrt(residual / time_squares + share_parameters.end_variance)};
 }
 
 }  // namespace
@@ -125,12 +131,14 @@ void PacketTally::describe(Simulation& result) const {
   result.minimal_fraction = crossing_ == 0 ? 1 : 1 - static_cast<double>(diverted_) / crossing_;
 }
 
+double largest_normal_error(std::size_t count) { return std::sqrt(2 * std::log(count)); }
+
 WorstShare worst_share(std::span<const SenderCounts> samples) {
   WorstShare worst;
   if (samples.size() < 2) return worst;
   const std::size_t senders = samples.front().created.size();
-  // About the largest of that many normal errors, so that chance alone does not make the worst of many senders fail.
-  const double allowed_errors = std::max(2.0, std::sqrt(2 * std::log(senders)));
+  const double allowed_errors = std::max(share_parameters.least_errors, largest_normal_error(senders));
+  double least_share = std::numeric_limits<double>::infinity();
   double all_created = 0;
   double all_growth = 0;
   double all_variance = 0;
@@ -140,7 +148,8 @@ WorstShare worst_share(std::span<const SenderCounts> samples) {
     const Growth growth = backlog_growth(samples, sender);
     worst.raw_share = std::min(worst.raw_share, 1 - growth.packets / created);
     const double share = 1 - (growth.packets - allowed_errors * growth.standard_error) / created;
-    if (share < worst.share) worst.sender = sender;
+    if (share < least_share) worst.sender = sender;
+    least_share = std::min(least_share, share);
     worst.share = std::min(worst.share, share);
     worst.largest_backlog =
         std::max(worst.largest_backlog, samples.back().created[sender] - samples.back().delivered[sender]);
@@ -150,7 +159,8 @@ WorstShare worst_share(std::span<const SenderCounts> samples) {
   }
   // The worst sender does no better than all of them together, whose share is known far more closely.
   if (all_created > 0) {
-    worst.share = std::min(worst.share, 1 - (all_growth - 2 * std::sqrt(all_variance)) / all_created);
+    worst.share =
+        std::min(worst.share, 1 - (all_growth - share_parameters.least_errors * std::sqrt(all_variance)) / all_created);
   }
   worst.share = std::max(worst.share, 0.0);
   return worst;

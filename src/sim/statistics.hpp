@@ -54,6 +54,9 @@ class PacketTally {
   std::uint64_t diverted_ = 0;
 };
 
+/// About the largest of so many standard normal errors: what chance alone does to the worst of many.
+double largest_normal_error(std::size_t count);
+
 /// Each sender's packets so far, at one moment.
 struct SenderCounts {
   double cycle = 0;

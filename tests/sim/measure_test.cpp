@@ -117,6 +117,44 @@ TEST_CASE("a slow link that takes a little of everyone's traffic limits them all
   CHECK(find_saturation(topology, demand, {.routing = Routing::min}).saturation == near(0.2, 0.025));
 }
 
+TEST_CASE("a thin channel limits the load, however small its share of the traffic") {
+  for (const double share : {0.01, 0.003}) {
+    // It is full at load 0.2.
+    const Topology topology = dumbbell(2, share / 5);
+    const Demand demand(4, {{0, 1, 1 - share}, {0, 2, share}});
+    for (const Routing routing : {Routing::min, Routing::ugal}) {
+      INFO(share, " ", case_name("dumbbell", routing));
+      CHECK(find_saturation(topology, demand, {.routing = routing}).saturation == near(0.2, 0.05));
+      CHECK(simulate(topology, demand, 0.17, {.routing = routing}).status == SimulationStatus::stable);
+    }
+    const Simulation brief = simulate(topology, demand, 0.6, {.routing = Routing::min, .cycles = 30'000});
+    CHECK(brief.status == SimulationStatus::saturated);
+  }
+}
+
+TEST_CASE("a slow terminal that receives a little of a sender's traffic saturates it") {
+  TopologyParts parts = dumbbell(2, 1).parts();
+  parts.terminals[3].speed = 0.002;
+  const Topology topology(std::move(parts));
+  const Demand demand(4, {{1, 2, 0.99}, {1, 3, 0.01}});
+  CHECK(simulate(topology, demand, 0.17, {.routing = Routing::min}).status == SimulationStatus::stable);
+  const Simulation run = simulate(topology, demand, 0.25, {.routing = Routing::min});
+  CHECK(run.status == SimulationStatus::saturated);
+  CHECK(run.worst_sender == 1);
+  CHECK(run.worst_share == near(0.2 / 0.25, 0.05));
+}
+
+TEST_CASE("the worst sender is the one that suffers most once the buffers are full") {
+  // Terminal 2 loses half of its flits at once. Terminal 1 loses 1% at first, and four fifths in the end.
+  TopologyParts parts = dumbbell(2, 0.002).parts();
+  parts.terminals[3].speed = 0.5;
+  const Topology topology(std::move(parts));
+  const Demand demand(4, {{1, 0, 0.99}, {1, 2, 0.01}, {2, 3, 1}});
+  const Simulation run = simulate(topology, demand, 1, {.routing = Routing::min});
+  CHECK(run.worst_sender == 1);
+  CHECK(run.worst_share == near(0.2, 0.1));
+}
+
 TEST_CASE("senders of very few packets do not make a light load saturated") {
   for (std::uint64_t seed = 1; seed <= 30; ++seed) {
     const SimulationOptions options{

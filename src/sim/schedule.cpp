@@ -1,0 +1,117 @@
+#include "sim/schedule.hpp"
+
+#include <cmath>
+
+#include "routing/names.hpp"
+#include "sim/limits.hpp"
+
+namespace loadline::sim {
+namespace {
+
+constexpr ScheduleParameters lengths;
+
+}  // namespace
+
+Schedule::Schedule(const Testbed& testbed, double load, Purpose purpose)
+    : fabric_(testbed.fabric),
+      load_(load),
+      purpose_(purpose),
+      flits_per_cycle_(std::min(load, 1.0) * testbed.total_rate),
+      flit_hops_per_cycle_(flits_per_cycle_ * (fabric_.rules.longest() / 2.0 + 1)),
+      burstiness_(std::sqrt(fabric_.router.packet_flits)),
+      usual_length_(usual_length()),
+      length_(usual_length_) {}
+
+bool Schedule::is_given() const { return fabric_.options.warmup_cycles || fabric_.options.cycles; }
+
+// Small networks run long enough for their sampling error to be well under 1%, and large ones for a fixed amount of
+// work, but never so briefly that their queues cannot settle.
+double Schedule::usual_length() const {
+  // A search is as exact as the count of packets through its bottleneck, however low the load at which that fills.
+  const double slowness = purpose_ == Purpose::latency ? 1 : std::max(1.0, lengths.slow_load / (load_ * burstiness_));
+  const double longest = std::max(lengths.longest_cycles * burstiness_ * slowness,
+                                  lengths.enough_packets * fabric_.router.packet_flits / flits_per_cycle_);
+  const double shortest =
+      std::max(lengths.shortest_cycles * burstiness_, lengths.least_crossings * fabric_.crossing_cycles());
+  const double affordable = lengths.flit_hop_budget / flit_hops_per_cycle_;
+  return std::min<double>(std::max(shortest, std::min(affordable, longest)), most_cycles);
+}
+
+// A thin link's queue changes as slowly as the link runs.
+double Schedule::length_for(const LinkTrends& links) const {
+  const double idle_cost = lengths.idle_cycle_cost + lengths.idle_terminal_cost * fabric_.injection_lanes.size();
+  const double affordable = lengths.flit_hop_budget / (flit_hops_per_cycle_ + idle_cost);
+  const double wanted = lengths.thin_link_packets * burstiness_ / links.thinnest_busy;
+  // The worst of many links varies less than one link does.
+  const double needed =
+      lengths.least_thin_link_packets * burstiness_ / links.thinnest_full / std::log(2.0 + links.alike_and_full);
+  const double length =
+      std::max(std::min(wanted, affordable), std::min(needed, lengths.thin_link_budgets * affordable));
+  return std::clamp<double>(length, usual_length_, most_cycles);
+}
+
+// Until which cycle a run goes on for the sake of buffers that are still filling.
+double Schedule::settling_cycles(const Findings& found) const {
+  const Routing chosen = fabric_.options.routing;
+  const RouterConfig& router = fabric_.router;
+  const bool senders_keep_up = found.senders.share >= required_share;
+  // A router that reads only its own queues turns traffic away from a full channel once the buffers before it have
+  // filled. Until then, a backlog grows at a load that will be carried.
+  const bool local = chosen == Routing::ugal_l || chosen == Routing::par;
+  if (local && !senders_keep_up &&
+      found.senders.largest_backlog * router.packet_flits < router.vcs * router.buffer_flits) {
+    return lengths.local_routing_lengths * usual_length_;
+  }
+  // A search needs only the verdict, but which sender suffers most, and how much, shows once the buffers are full.
+  const bool waits = purpose_ == Purpose::latency || (local && senders_keep_up);
+  return found.filling() && waits ? std::max(length_, lengths.flit_hop_budget / flit_hops_per_cycle_) : 0;
+}
+
+bool Schedule::may_end_early(Cycle now, const Simulation& result, const Findings& found) const {
+  const double part = now / length_;
+  if (purpose_ == Purpose::latency && part < lengths.least_latency_part) return false;
+  // A backlog has already grown by more than a full run would allow. An oblivious routing has no queues to settle.
+  constexpr double slack = 1 - required_share;
+  if (1 - found.senders.share > slack / part) return true;
+  const double settled_part = routing::is_oblivious(fabric_.options.routing) ? 1 : std::min(1.0, now / usual_length_);
+  if (1 - found.links.plain_share > slack / settled_part) return true;
+  if (purpose_ == Purpose::bracketing) {
+    return result.worst_share >= lengths.plainly_carried_share &&
+           found.senders.raw_share >= lengths.plainly_carried_raw_share &&
+           (!is_stretched() || part >= lengths.least_thin_link_part);
+  }
+  return purpose_ == Purpose::latency && result.status == SimulationStatus::stable && result.latency &&
+         result.latency->error <= lengths.latency_error * result.latency->mean &&
+         !(is_stretched() && found.links.alike_and_full > 0);
+}
+
+Cycle Schedule::first_end() const {
+  const SimulationOptions& options = fabric_.options;
+  if (!is_given()) return std::llround(usual_length_ * lengths.first_part);
+  return options.warmup_cycles.value_or(
+      std::min<double>(usual_length_ / lengths.window_ratio, options.cycles.value_or(0)));
+}
+
+bool Schedule::is_complete(Cycle now) const {
+  // A further window would be too short to be worth more than the last.
+  return is_given() || now * lengths.window_ratio / 2 > length_;
+}
+
+std::optional<Cycle> Schedule::next_end(Cycle now, const Simulation& result, const Findings& found) {
+  const bool warming_up = ++windows_ == 1;
+  if (is_given()) {
+    if (!warming_up) return std::nullopt;
+    return now + static_cast<Cycle>(fabric_.options.cycles.value_or(usual_length_ * (1 - 1 / lengths.window_ratio)));
+  }
+  length_ = length_for(found.links);
+  const double settling = settling_cycles(found);
+  if (!warming_up && settling == 0 && may_end_early(now, result, found)) return std::nullopt;
+  if (is_complete(now)) {
+    return 2.0 * now <= std::min<double>(settling, most_cycles) ? std::optional(2 * now) : std::nullopt;
+  }
+  double end = length_;
+  while (end / lengths.window_ratio >= now * lengths.window_ratio / 2) end /= lengths.window_ratio;
+  return std::llround(end);
+}
+
+}  // namespace loadline::sim
