@@ -1,4 +1,4 @@
-// Each kernel's rate on one thread, beside the machine's peak for the instruction that bounds it.
+// Each kernel's rate on one thread, beside the machine's maximum utilisation for the instruction that bounds it.
 #include <fmt/format.h>
 
 #include <chrono>
@@ -7,7 +7,7 @@
 #include "core/parallel.hpp"
 #include "throughput/kernels/kernel.hpp"
 #include "throughput/kernels/lanes.hpp"
-#include "throughput/question.hpp"
+#include "throughput/problem.hpp"
 
 namespace {
 
@@ -47,13 +47,13 @@ struct Case {
   double price_bytes = 0, load_bytes = 0;
 };
 
-void measure(const Case& item, double peak) {
+void measure(const Case& item, double max_utilisation) {
   const Topology topology = make_topology(item.network);
-  const throughput::Question question = throughput::pose(topology, make_traffic(topology, "permutation"), {});
-  const std::vector<Flow> flows = question.traffic.flows();
-  const throughput::Legs legs(question.paths);
-  const auto kernel = item.kernel == "dragonfly" ? throughput::dragonfly_kernel(question.paths, flows)
-                      : item.kernel == "grid"    ? throughput::grid_kernel(question.paths, flows)
+  const throughput::Problem problem = throughput::make_problem(topology, make_traffic(topology, "permutation"), {});
+  const std::vector<Flow> flows = problem.traffic.flows();
+  const throughput::Legs legs(problem.paths);
+  const auto kernel = item.kernel == "dragonfly" ? throughput::dragonfly_kernel(problem.paths, flows)
+                      : item.kernel == "grid"    ? throughput::grid_kernel(problem.paths, flows)
                       : item.kernel == "two-hop" ? throughput::two_hop_kernel(legs, flows)
                                                  : throughput::table_kernel(legs, flows);
   std::vector<float> by_channel(topology.channels().size(), 1);
@@ -63,8 +63,8 @@ void measure(const Case& item, double peak) {
   const double load = least_seconds([&] { kernel->load(by_slot, by_channel); });
   const auto count = static_cast<double>(flows.size());
   fmt::print("| {} | `{}` | {:.1f} | {:.0f}% | {:.1f} | {:.0f}% | {:.1f} |\n", item.kernel, item.network, 1e3 * price,
-             100 * count * item.price_bytes / price / peak, 1e3 * load, 100 * count * item.load_bytes / load / peak,
-             count * topology.routers() / price / 1e9);
+             100 * count * item.price_bytes / price / max_utilisation, 1e3 * load,
+             100 * count * item.load_bytes / load / max_utilisation, count * topology.routers() / price / 1e9);
 }
 
 }  // namespace

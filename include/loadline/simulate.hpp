@@ -36,6 +36,8 @@ struct SimulationOptions {
   std::optional<std::uint64_t> warmup_cycles;
   std::optional<std::uint64_t> cycles;  ///< Measured cycles. With neither count, a run lasts until it has settled.
   std::uint64_t seed = 1;
+  /// If not empty, these replace `routing` and `minimal`, in the words of the command line: "ugal-l", "shortest".
+  std::string routing_spec, minimal_spec;
 };
 
 /// The router that a set of options comes to on one network.

@@ -8,6 +8,7 @@
 
 #include "loadline/routing.hpp"
 #include "loadline/run.hpp"
+#include "loadline/splits.hpp"
 #include "loadline/topology.hpp"
 #include "loadline/traffic.hpp"
 
@@ -27,11 +28,14 @@ struct ThroughputOptions {
   bool fewest_hops = false;  ///< Of the routings that reach the throughput, describe one with the least mean hops.
   bool keep_splits = false;  ///< Fill `Throughput::splits`.
   std::uint64_t seed = 1;    ///< Seeds the sample of `Model::draw`.
+  /// If not empty, these replace `routing` and `minimal`, in the words of the command line: "ugal-l", "shortest".
+  std::string routing_spec, minimal_spec;
 };
 
 enum class Limit { fabric, ejection, injection };
 
-class Splits;
+/// Why a solve ended. The last three set `Throughput::stopped`; `stalled` is a method that could get no further.
+enum class Termination { gap_closed, terminals_limit, time_limit, interrupt, stalled };
 
 /// A proved answer. Throughputs are flits per cycle for the busiest sender.
 struct Throughput {
@@ -50,8 +54,10 @@ struct Throughput {
   std::vector<double> loads;             ///< Each channel's flits per cycle when the busiest sender offers 1.
   std::vector<double> prices;            ///< For each channel, per unit of load; the sum of price times capacity is 1.
   std::vector<ChannelId> bottlenecks;    ///< The full channels that carry a price, dearest first.
-  std::shared_ptr<const Splits> splits;  ///< For the library's own explanations.
+  std::shared_ptr<const Splits> splits;  ///< How it divides each flow, if `keep_splits` asked for that.
   std::vector<std::string> notes;
+  Termination termination = Termination::gap_closed;
+  std::uint64_t iterations = 0;  ///< Of the first-order method.
 };
 
 /// The factor by which `demand` can be multiplied before a channel or a terminal saturates.

@@ -6,7 +6,7 @@
 #include "collective/schedule/step_traffic.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "throughput/names.hpp"
 #include "traffic/specs.hpp"
 
@@ -16,7 +16,7 @@ std::vector<Parameter> workload_parameters(const std::string& default_routing) {
   return {
       {"traffic", "PATTERN", "a pattern, a preset or a file; `loadline list patterns` shows them", "uniform"},
       {"placement", "HOW", "where a job smaller than the network runs: linear, random or a file"},
-      {"routing", "NAME", joined(names_of(routing::routing_choices)), default_routing},
+      {"routing", "NAME", joined(routing::routing_names()), default_routing},
       {"minimal", "SET", "which paths count as minimal: " + joined(names_of(routing::minimal_set_choices)), "auto"},
   };
 }
@@ -38,8 +38,7 @@ Scenario scenario_from(const Settings& settings) {
   if (has("seed")) scenario.seed = settings.integer("seed", 0, std::numeric_limits<std::int64_t>::max());
   if (has("traffic")) scenario.traffic = settings.text("traffic");
   if (has("placement") && settings.given("placement")) scenario.placement = settings.text("placement");
-  if (has("routing")) options.routing = settings.choice("routing", routing::routing_choices);
-  if (has("minimal")) options.minimal = settings.choice("minimal", routing::minimal_set_choices);
+  routing::read_routing(settings, options.routing_spec, options.minimal_spec);
   if (has("model")) options.model = settings.choice("model", throughput::model_choices);
   if (has("gap")) options.gap = settings.number("gap", 0, 10);
   if (has("solver")) options.solver = settings.choice("solver", throughput::solver_choices);

@@ -5,6 +5,7 @@
 
 #include "core/settings.hpp"
 #include "loadline/throughput.hpp"
+#include "routing/options.hpp"
 #include "topology/specs.hpp"
 
 namespace loadline::analysis {
@@ -16,6 +17,8 @@ struct Scenario {
   std::string placement;
   std::uint64_t seed = 1;
   ThroughputOptions options;
+
+  routing::Algorithm algorithm() const { return routing::algorithm_of(options); }
 };
 
 /// traffic, placement, routing, minimal.

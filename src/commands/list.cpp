@@ -3,7 +3,7 @@
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "throughput/names.hpp"
 #include "topology/failures.hpp"
 #include "topology/families/family.hpp"
@@ -40,6 +40,18 @@ Table choice_table(std::string key, std::string_view title, const Choice<Value> 
   return table;
 }
 
+Table routing_table() {
+  Table table{"routings",
+              spelled("Routings (‹routing›)"),
+              {{"name", "name"}, {"summary", "what it is"}, {"engines", "engines"}, {"networks", "needs"}}};
+  for (const routing::Definition& one : routing::definitions()) {
+    const routing::Algorithm algorithm = routing::make_algorithm(one.name);
+    const char* const engines = !algorithm.has_lp() ? "simulator" : algorithm.has_router() ? "LP, simulator" : "LP";
+    table.rows.push_back({one.name, one.summary, engines, one.networks.description});
+  }
+  return table;
+}
+
 Table preset_table(std::string key, std::string_view title, const std::vector<topology::Preset>& presets) {
   Table table{std::move(key), spelled(title), {{"name", "name"}, {"spec"}, {"summary", "what it is"}, {"source"}}};
   for (const topology::Preset& one : presets) table.rows.push_back({one.name, one.spec, one.description, one.source});
@@ -63,7 +75,7 @@ std::vector<Topic> overview_topics() {
            .table(key_table("traffic_keys", "Keys of every pattern", traffic::common_traffic_parameters()))
            .note("A step of a collective is a pattern too: collective:op=allreduce,algorithm=ring,step=1.")},
       {"routings", Report()
-                       .table(choice_table("routings", "Routings (‹routing›)", routing::routing_choices))
+                       .table(routing_table())
                        .table(choice_table("minimal_sets", "Minimal sets (‹minimal›)", routing::minimal_set_choices))},
       {"models", Report().table(choice_table("models", "UGAL models (‹model›)", throughput::model_choices))},
       {"presets", Report()

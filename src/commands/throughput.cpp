@@ -5,7 +5,7 @@
 #include "analysis/worst_case/worst_case.hpp"
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "throughput/names.hpp"
 
 namespace loadline::commands {
@@ -69,7 +69,7 @@ Table class_table(const Topology& topology, const Throughput& result) {
 Report throughput_report(const analysis::Scenario& scenario, const analysis::Workload& workload,
                          const Throughput& result) {
   const ThroughputOptions& options = scenario.options;
-  const bool is_ugal = options.routing == Routing::ugal;
+  const bool has_model = routing::algorithm_of(options).has_model();
   const std::size_t listed = std::min<std::size_t>(result.bottlenecks.size(), 1000);
   Table bottlenecks = channel_table(workload.topology, result, std::span(result.bottlenecks).first(listed));
   bottlenecks.rows_shown = std::min<std::size_t>(listed, 5);
@@ -80,9 +80,9 @@ Report throughput_report(const analysis::Scenario& scenario, const analysis::Wor
   report.field("topology", "network", scenario.topology)
       .field("terminals", "terminals", workload.topology.terminals().size())
       .field("traffic", "traffic", scenario.traffic)
-      .field("routing", "routing", name_of(routing::routing_choices, options.routing))
-      .field("model", is_ugal ? "model" : "",
-             is_ugal ? Cell(name_of(throughput::model_choices, options.model)) : Cell())
+      .field("routing", "routing", options.routing_spec)
+      .field("model", has_model ? "model" : "",
+             has_model ? Cell(name_of(throughput::model_choices, options.model)) : Cell())
       .field("seed", "", scenario.seed)
       .field("throughput", "throughput", result.throughput, "flits per cycle for the busiest sender")
       .field("limited_by", "limited by", name_of(throughput::limit_choices, result.limited_by))
@@ -91,6 +91,8 @@ Report throughput_report(const analysis::Scenario& scenario, const analysis::Wor
       .field("upper_bound", "fabric, at most", result.upper_bound, "(proved by channel prices)")
       .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity)
       .field("status", result.stopped ? "status" : "", result.stopped ? "stopped" : "solved")
+      .field("termination", "", name_of(throughput::termination_choices, result.termination))
+      .field("iterations", "", result.iterations)
       .field("sampled", "", result.sampled)
       .field("solver", "solver", result.solver)
       .field("mean_hops", "mean hops", result.mean_hops)
@@ -104,7 +106,7 @@ Report throughput_report(const analysis::Scenario& scenario, const analysis::Wor
   if (result.stopped) report.note("The solve was stopped before the gap closed. The bounds hold.");
   if (!result.fabric_throughput) {
     report.note("No traffic crosses a channel, so only the terminals set a limit.");
-  } else if (!routing::is_oblivious(options.routing)) {
+  } else if (!routing::algorithm_of(options).is_oblivious()) {
     report.note(options.fewest_hops
                     ? "Hops and loads describe one routing among those with the fewest hops at this throughput."
                     : "Hops and loads describe one routing among many; ‹fewest-hops› picks the shortest.");

@@ -9,13 +9,13 @@ namespace {
 class AdaptivePlan : public Plan {
  public:
   AdaptivePlan(const Fabric& network, const Demand& traffic, std::uint64_t seed, const Deadline& deadline)
-      : Plan(network, traffic, true), choices(fabric, demand, kinds, deadline) {
+      : Plan(network, traffic, true), choices(fabric, demand, orbits, deadline) {
     if (deadline.should_stop()) return;
     for (const Situation& situation : choices.situations()) {
       even_chances.insert(even_chances.end(), situation.options, 1.0F / situation.options);
     }
     even_arrivals = choices.arrivals(even_chances);
-    for (const LinkId link : kinds.links()) {
+    for (const LinkId link : orbits.links()) {
       loads.push_back(fabric.is_channel(link) ? 0 : demand.received()[link - fabric.ejection(0)]);
     }
     for (std::size_t index = 0; index < even_arrivals.size(); ++index) {
@@ -24,7 +24,7 @@ class AdaptivePlan : public Plan {
         loads[option.link] += even_arrivals[index] / situation.options;
       }
     }
-    routes = draw_routes(fabric, demand, kinds, seed, std::bind_front(&AdaptivePlan::draw, this), deadline);
+    routes = draw_routes(fabric, demand, orbits, seed, std::bind_front(&AdaptivePlan::draw, this), deadline);
   }
 
   std::unique_ptr<Allocation> start(double load) const override;
@@ -43,7 +43,7 @@ class AdaptivePlan : public Plan {
       router = fabric.topology.channels()[hops.back().link].to;
     }
     const LinkId ejection = fabric.ejection(destination);
-    hops.push_back({ejection, static_cast<std::uint32_t>(even_chances.size() + kinds.of_link(ejection))});
+    hops.push_back({ejection, static_cast<std::uint32_t>(even_chances.size() + orbits.of_link(ejection))});
   }
 };
 
@@ -60,10 +60,10 @@ class AdaptiveAllocation : public Allocation {
     prospects.resize(chances_.size() + plan.links());
     chains_.reserve(plan.links());
     for (LinkId link = 0; link < plan.links(); ++link) {
-      const bool is_channel = plan.fabric.is_channel(plan.kinds.links()[link]);
+      const bool is_channel = plan.fabric.is_channel(plan.orbits.links()[link]);
       const std::uint32_t escapes = is_channel ? choices_.escape_vcs() : 0;
       chains_.emplace_back(vcs_ - escapes, escapes, choices_.commoner_escape(link));
-      capacities_.push_back(plan.fabric.capacity(plan.kinds.links()[link]));
+      capacities_.push_back(plan.fabric.capacity(plan.orbits.links()[link]));
       rates[link] = is_channel ? 0 : packet_rate_ * plan.loads[link] / capacities_[link];
       drained[link] = is_channel ? 1 : 0;
       channels_ += is_channel ? 1 : 0;

@@ -6,7 +6,7 @@
 
 #include "latency/routes.hpp"
 
-// From here on, a link stands for all of its kind, and has the kind's number.
+// From here on, a link stands for all of its orbit, and has the orbit's number.
 namespace loadline::latency {
 
 /// A row for each link, with an entry for each count of its VCs from none to all.
@@ -60,16 +60,16 @@ class Allocation {
 class Plan {
  public:
   Plan(const Fabric& network, const Demand& traffic, bool merge)
-      : fabric(network), demand(traffic), kinds(fabric, demand, merge) {}
+      : fabric(network), demand(traffic), orbits(fabric, demand, merge) {}
   virtual ~Plan() = default;
   /// An empty network that is about to get `load`.
   virtual std::unique_ptr<Allocation> start(double load) const = 0;
 
-  std::size_t links() const { return kinds.links().size(); }
+  std::size_t links() const { return orbits.links().size(); }
 
   const Fabric& fabric;
   const Demand& demand;
-  Kinds kinds;
+  Orbits orbits;
   Routes routes;
   std::vector<double> loads;  ///< Flits a cycle on each link when the busiest sender offers 1, before any adaptation.
 };

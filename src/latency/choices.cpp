@@ -33,17 +33,17 @@ float commoner_share(std::span<const double> remaining) {
 
 }  // namespace
 
-Choices::Choices(const Fabric& fabric, const Demand& demand, const Kinds& kinds, const Deadline& deadline)
-    : kinds_(kinds),
+Choices::Choices(const Fabric& fabric, const Demand& demand, const Orbits& orbits, const Deadline& deadline)
+    : orbits_(orbits),
       ports_(fabric.topology),
       routers_(fabric.topology.routers()),
       port_count_(2 * ports_.axes().size()) {
-  const double pairs = static_cast<double>(routers_) * kinds.routers().size();
+  const double pairs = static_cast<double>(routers_) * orbits.routers().size();
   if (pairs > most_visits || ports_.axes().size() > most_axes) {
     refuse(
         "‹routing=duato›: {} routers, of {} kinds under this traffic, in {} dimensions are past the latency model's "
         "limit of {} routers times kinds in {} dimensions; use ‹routing=min› or a smaller network",
-        routers_, kinds.routers().size(), ports_.axes().size(), most_visits, most_axes);
+        routers_, orbits.routers().size(), ports_.axes().size(), most_visits, most_axes);
   }
   require_memory(pairs * sizeof(Visit), "the table of routing choices", "use a smaller network");
   for (RouterId router = 0; router < routers_; ++router) {
@@ -55,7 +55,7 @@ Choices::Choices(const Fabric& fabric, const Demand& demand, const Kinds& kinds,
   }
   const traffic::RouterTraffic traffic(fabric.topology, demand);
   std::vector<Flow> flows;
-  for (const RouterId destination : kinds.routers()) {
+  for (const RouterId destination : orbits.routers()) {
     if (deadline.should_stop()) break;
     traffic.flows_into(destination, flows);
     if (!flows.empty()) add_visits(destination, flows);
@@ -71,10 +71,10 @@ unsigned Choices::ways(std::uint32_t size, std::uint32_t from, std::uint32_t to)
   return (2 * ahead <= size ? 1 : 0) + (2 * ahead >= size ? 2 : 0);
 }
 
-// The router's kind, and below it a bit for each port that leads closer.
+// The router's orbit, and below it a bit for each port that leads closer.
 std::uint64_t Choices::key_of(RouterId router, RouterId destination) const {
   const std::size_t axes = ports_.axes().size();
-  std::uint64_t key = std::uint64_t{kinds_.of_router(router)} << 32;
+  std::uint64_t key = std::uint64_t{orbits_.of_router(router)} << 32;
   for (std::size_t axis = 0; axis < axes; ++axis) {
     key |= ways(ports_.axes()[axis].size, positions_[router * axes + axis], positions_[destination * axes + axis])
            << (2 * axis);
@@ -96,7 +96,7 @@ std::uint32_t Choices::add_situation(RouterId router, RouterId destination) {
   for (std::uint32_t port = 0; port < port_count_; ++port) {
     if ((closer >> port & 1) == 0) continue;
     Option option{.port = port, .escape = static_cast<float>(escapes >> port & 1) / std::popcount(escapes)};
-    option.link = kinds_.of_link(channel(router, option));
+    option.link = orbits_.of_link(channel(router, option));
     options_.push_back(option);
   }
   return entry->second;
@@ -138,12 +138,12 @@ void Choices::add_visits(RouterId destination, std::span<const Flow> flows) {
 }
 
 void Choices::find_escape_shares(const traffic::RouterTraffic& traffic) {
-  commoner_escape_.assign(kinds_.links().size(), 1);
+  commoner_escape_.assign(orbits_.links().size(), 1);
   if (escape_vcs() == 1) return;
   std::vector<Flow> flows;
   for (const routing::GridPorts::Axis& axis : ports_.axes()) {
     std::vector<double> remaining(axis.size);
-    for (const RouterId destination : kinds_.routers()) {
+    for (const RouterId destination : orbits_.routers()) {
       traffic.flows_into(destination, flows);
       const std::uint32_t to = axis.position(destination);
       for (const Flow& flow : flows) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/deadline.hpp"
-#include "latency/kinds.hpp"
+#include "latency/orbits.hpp"
 #include "routing/grid_ports.hpp"
 #include "traffic/router_traffic.hpp"
 
@@ -13,22 +13,22 @@ namespace loadline::latency {
 
 /// A link that brings a head closer.
 struct Option {
-  std::uint32_t link = 0;  ///< Its kind.
+  std::uint32_t link = 0;  ///< Its orbit.
   std::uint32_t port = 0;  ///< Twice its axis, and one more if it leads backward.
   float escape = 0;        ///< The share of the heads whose escape VC is on it.
 };
 
-/// What a head may do at one kind of router. All destinations that leave it the same choice share one.
+/// What a head may do at one orbit of routers. All destinations that leave it the same choice share one.
 struct Situation {
   std::uint32_t first_option = 0;
   std::uint32_t options = 0;
 };
 
-/// The choices of Duato's routing on an intact torus or mesh. It refers to the fabric and the kinds.
+/// The choices of Duato's routing on an intact torus or mesh. It refers to the fabric and the orbits.
 class Choices {
  public:
-  /// Throws InputError if there are too many pairs of a router and a kind. It is not whole if `deadline` stops it.
-  Choices(const Fabric& fabric, const Demand& demand, const Kinds& kinds, const Deadline& deadline);
+  /// Throws InputError if there are too many pairs of a router and an orbit. It is not whole if `deadline` stops it.
+  Choices(const Fabric& fabric, const Demand& demand, const Orbits& orbits, const Deadline& deadline);
 
   std::span<const Situation> situations() const { return situations_; }
   std::span<const Option> options() const { return options_; }
@@ -42,7 +42,7 @@ class Choices {
   }
 
   std::uint32_t escape_vcs() const { return ports_.kind() == Grid::Kind::mesh ? 1 : 2; }
-  /// For each kind of link, the share of the escaping heads that ask for the commoner of its escape VCs.
+  /// For each orbit of links, the share of the escaping heads that ask for the commoner of its escape VCs.
   float commoner_escape(std::uint32_t link) const { return commoner_escape_[link]; }
 
   /// The flits a cycle that come into each situation at load 1, if each option is taken with its entry of `chances`.
@@ -64,7 +64,7 @@ class Choices {
   void add_visits(RouterId destination, std::span<const Flow> flows);
   void find_escape_shares(const traffic::RouterTraffic& traffic);
 
-  const Kinds& kinds_;
+  const Orbits& orbits_;
   routing::GridPorts ports_;
   RouterId routers_;
   std::size_t port_count_;
@@ -73,7 +73,7 @@ class Choices {
   std::unordered_map<std::uint64_t, std::uint32_t> known_;
   std::vector<Situation> situations_;
   std::vector<Option> options_;
-  std::vector<std::vector<Visit>> visits_;  // For one destination of each kind.
+  std::vector<std::vector<Visit>> visits_;  // For one destination of each orbit.
   std::vector<float> commoner_escape_;
 };
 

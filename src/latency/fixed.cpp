@@ -1,9 +1,9 @@
 #include <numeric>
 
 #include "latency/allocation.hpp"
-#include "routing/names.hpp"
-#include "sim/route_rules.hpp"
-#include "throughput/splits.hpp"
+#include "loadline/throughput.hpp"
+#include "routing/options.hpp"
+#include "sim/fabric.hpp"
 
 namespace loadline::latency {
 namespace {
@@ -11,67 +11,53 @@ namespace {
 /// Draws paths as the routing does or, for an adaptive one, as the LP's split does.
 class PathDrawer {
  public:
-  PathDrawer(const sim::RouteRules& rules, std::shared_ptr<const Splits> splits)
-      : rules_(rules), splits_(std::move(splits)) {
-    if (!splits_) return;
-    by_ends_.resize(splits_->flows().size());
-    bundles_.resize(by_ends_.size());
-    std::iota(by_ends_.begin(), by_ends_.end(), 0);
-    std::ranges::sort(by_ends_, {}, [&](std::uint32_t flow) { return ends(flow); });
-  }
+  PathDrawer(const routing::Paths& paths, std::shared_ptr<const Splits> splits)
+      : paths_(paths), splits_(std::move(splits)), bundles_(splits_ ? splits_->flows().size() : 0) {}
 
-  /// Replaces `path` and returns the hops of its first leg.
-  std::uint32_t draw(RouterId source, RouterId destination, Random& random, routing::Path& path) {
-    path.clear();
-    if (source == destination) return 0;
-    if (rules_.routing() == Routing::romm || rules_.routing() == Routing::rlb) {
-      return rules_.quadrants().sample(source, destination, random, path);
-    }
-    if (!splits_) return draw_kind(rules_.routing() == Routing::min, source, destination, random, path);
+  void draw(RouterId source, RouterId destination, Random& random, routing::Route& route) {
+    if (source == destination || !splits_) return draw_from(paths_.drawn_side(), source, destination, random, route);
     const Bundle& bundle = draw_bundle(source, destination, random);
     // A rare length that is never drawn is replaced by the nearest that was.
     constexpr int most_tries = 64;
-    std::uint32_t first_leg = draw_kind(bundle.minimal, source, destination, random, path);
-    const auto miss = [&](const routing::Path& drawn) {
-      return std::abs(static_cast<double>(drawn.size()) - bundle.hops);
+    draw_from(bundle.side, source, destination, random, route);
+    const auto miss = [&](const routing::Route& drawn) {
+      return std::abs(static_cast<double>(drawn.channels.size()) - bundle.hops);
     };
-    for (int tries = 1; tries < most_tries && miss(path) > 0.5; ++tries) {
-      const std::uint32_t leg = draw_kind(bundle.minimal, source, destination, random, candidate_);
-      if (miss(candidate_) >= miss(path)) continue;
-      path.swap(candidate_);
-      first_leg = leg;
+    for (int tries = 1; tries < most_tries && miss(route) > 0.5; ++tries) {
+      draw_from(bundle.side, source, destination, random, candidate_);
+      if (miss(candidate_) < miss(route)) std::swap(route, candidate_);
     }
-    return first_leg;
   }
 
  private:
   struct Bundle {
-    bool minimal = false;
+    routing::Side side = routing::Side::minimal;
     double hops = 0;
     double share = 0;
   };
 
-  std::pair<RouterId, RouterId> ends(std::uint32_t flow) const {
-    return {splits_->flows()[flow].source, splits_->flows()[flow].destination};
-  }
-
-  std::uint32_t draw_kind(bool minimal, RouterId source, RouterId destination, Random& random,
-                          routing::Path& path) const {
-    path.clear();
-    if (!minimal) return rules_.paths().sample_valiant(source, destination, random, path);
-    rules_.paths().minimal().sample(source, destination, random, path);
-    return path.size();
+  void draw_from(routing::Side side, RouterId source, RouterId destination, Random& random,
+                 routing::Route& route) const {
+    route.channels.clear();
+    if (side == routing::Side::detours && source != destination) {
+      route.first_leg = paths_.detours()->draw(source, destination, random, route.channels).first_leg;
+      return;
+    }
+    if (source != destination) paths_.minimal().sample(source, destination, random, route.channels);
+    route.first_leg = route.channels.size();
   }
 
   const Bundle& draw_bundle(RouterId source, RouterId destination, Random& random) {
-    const std::uint32_t flow = *std::ranges::lower_bound(by_ends_, std::pair(source, destination), {},
-                                                         [&](std::uint32_t other) { return ends(other); });
+    const auto flows = splits_->flows();
+    const auto ends = [](const Flow& flow) { return std::pair(flow.destination, flow.source); };
+    const std::size_t flow = std::ranges::lower_bound(flows, std::pair(destination, source), {}, ends) - flows.begin();
     std::vector<Bundle>& bundles = bundles_[flow];
     if (bundles.empty()) {
       for (const BundleShare& bundle : splits_->bundles(flow)) {
         if (bundle.share <= 0) continue;
-        bundles.push_back({bundle.minimal, 0, bundle.share});
-        for (const routing::Crossing& crossing : bundle.crossings) bundles.back().hops += crossing.times;
+        const bool minimal = bundle.kind == PathKind::minimal;
+        bundles.push_back({minimal ? routing::Side::minimal : routing::Side::detours, 0, bundle.share});
+        for (const Crossing& crossing : bundle.crossings) bundles.back().hops += crossing.times;
       }
     }
     double position = random.unit();
@@ -79,11 +65,10 @@ class PathDrawer {
                          [&](const Bundle& one) { return (position -= one.share) < 0; });
   }
 
-  const sim::RouteRules& rules_;
+  const routing::Paths& paths_;
   std::shared_ptr<const Splits> splits_;
-  std::vector<std::uint32_t> by_ends_;
   std::vector<std::vector<Bundle>> bundles_;  // Of the flows drawn so far.
-  routing::Path candidate_;
+  routing::Route candidate_;
 };
 
 /// The VCs of one class on one link. A request is a pool's number.
@@ -101,25 +86,25 @@ class FixedPlan : public Plan {
     loads.resize(fabric.topology.channels().size());
     loads.insert(loads.end(), demand.received().begin(), demand.received().end());
     for (LinkId link = 0; link < fabric.links(); ++link) {
-      const std::uint32_t classes = fabric.is_channel(link) ? rules.classes(link) : 1;
+      const std::uint32_t classes = fabric.is_channel(link) ? rules.plan->classes(link) : 1;
       for (std::uint32_t index = 0; index < classes; ++index) {
         pools.push_back({(fabric.router.vcs + classes - 1 - index) / classes});
       }
       first_pool.push_back(pools.size());
     }
-    PathDrawer drawer(rules, solved.splits);
-    routing::Path path;
+    PathDrawer drawer(rules.paths, solved.splits);
+    routing::Route route;
+    const routing::Path& path = route.channels;
     std::vector<std::uint16_t> classes;
     const RouteDrawer draw = [&](TerminalId source, TerminalId destination, Random& random, std::vector<Hop>& hops) {
       const auto terminals = fabric.topology.terminals();
-      const std::uint32_t first_leg =
-          drawer.draw(terminals[source].router, terminals[destination].router, random, path);
+      drawer.draw(terminals[source].router, terminals[destination].router, random, route);
       classes.resize(path.size());
-      rules.assign(path, first_leg, classes.data());
+      rules.plan->assign(route, 0, classes.data());
       for (std::size_t at = 0; at < path.size(); ++at) hops.push_back({path[at], first_pool[path[at]] + classes[at]});
       hops.push_back({fabric.ejection(destination), first_pool[fabric.ejection(destination)]});
     };
-    routes = draw_routes(fabric, demand, kinds, seed, draw, deadline);
+    routes = draw_routes(fabric, demand, orbits, seed, draw, deadline);
     if (fabric.router.packet_flits > 1) find_shares(draw, Random(seed, 1), deadline);
   }
 
@@ -248,15 +233,11 @@ std::unique_ptr<Allocation> FixedPlan::start(double load) const {
 
 std::unique_ptr<Plan> fixed_plan(const Fabric& fabric, const Demand& demand, const SimulationOptions& options,
                                  const Deadline& deadline) {
-  const sim::RouteRules rules(fabric.topology, options, deadline);
-  const bool adapts = !routing::is_oblivious(options.routing);
-  const Throughput solved = solve_throughput(fabric.topology, demand,
-                                             {.routing = options.routing,
-                                              .minimal = options.minimal,
-                                              .fewest_hops = adapts,
-                                              .keep_splits = adapts,
-                                              .seed = options.seed},
-                                             deadline.remaining());
+  const sim::RouteRules rules(fabric.topology, options);
+  const bool adapts = !rules.paths.algorithm().is_oblivious();
+  ThroughputOptions solving{.fewest_hops = adapts, .keep_splits = adapts};
+  routing::copy_routing(options, solving);
+  const Throughput solved = solve_throughput(fabric.topology, demand, solving, deadline.remaining());
   if (solved.stopped || deadline.should_stop()) return nullptr;
   auto plan = std::make_unique<FixedPlan>(fabric, demand, rules, solved, options.seed, deadline);
   return deadline.should_stop() ? nullptr : std::move(plan);

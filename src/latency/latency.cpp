@@ -7,9 +7,10 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "latency/worms.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "sim/options.hpp"
 #include "traffic/router_traffic.hpp"
+#include "traffic/terminal_limit.hpp"
 
 namespace loadline::latency {
 namespace {
@@ -22,20 +23,16 @@ class LatencyModel {
     const Demand& demand = plan.demand;
     const double all_sent = std::reduce(demand.sent().begin(), demand.sent().end());
     for (LinkId link = 0; link < fabric.links(); ++link) {
-      const double crossings = plan.loads[plan.kinds.of_link(link)] / all_sent;
+      const double crossings = plan.loads[plan.orbits.of_link(link)] / all_sent;
       head_cycles_ += crossings * fabric.head_cycles(link);
       if (fabric.is_channel(link)) mean_hops_ += crossings;
-    }
-    for (TerminalId terminal = 0; terminal < demand.terminals(); ++terminal) {
-      const double busier = std::max(demand.sent()[terminal], demand.received()[terminal]);
-      if (busier > 0) terminal_limit_ = std::min(terminal_limit_, fabric.topology.terminals()[terminal].speed / busier);
     }
   }
 
   double mean_hops() const { return mean_hops_; }
 
   LatencyPoint at(double load) const {
-    if (load >= terminal_limit_) return {load, SimulationStatus::saturated};
+    if (load >= terminal_limit_) return {load, LatencyStatus::saturated};
     LatencyPoint point = fabric_.router.packet_flits == 1 ? single_flits(load) : solve_point(plan_, load, deadline_);
     if (point.parts) point.parts->hops = head_cycles_;
     return point;
@@ -46,7 +43,7 @@ class LatencyModel {
     double low = 0;
     for (double high = terminal_limit_; high > low * 1.01 && high > 1e-12;) {
       const LatencyPoint middle = at((low + high) / 2);
-      if (middle.status == SimulationStatus::stopped) return std::nullopt;
+      if (middle.status == LatencyStatus::stopped) return std::nullopt;
       (middle.parts ? low : high) = middle.load;
     }
     return low;
@@ -56,10 +53,10 @@ class LatencyModel {
   /// A single flit holds nothing while it waits, so each link is a slotted queue of its own. Flits from one input
   /// arrive in different cycles, and so wait only for those of the other inputs.
   LatencyPoint single_flits(double load) const {
-    const auto capacity = [&](LinkId link) { return fabric_.capacity(plan_.kinds.links()[link]); };
+    const auto capacity = [&](LinkId link) { return fabric_.capacity(plan_.orbits.links()[link]); };
     const auto busy = [&](LinkId link) { return load * plan_.loads[link] / capacity(link); };
     for (LinkId link = 0; link < plan_.links(); ++link) {
-      if (busy(link) >= 1) return {load, SimulationStatus::saturated};
+      if (busy(link) >= 1) return {load, LatencyStatus::saturated};
     }
     double weights = 0, waits = 0;
     for (const Route& route : plan_.routes.routes) {
@@ -69,7 +66,7 @@ class LatencyModel {
         waits += weight * (1 - hop.same_input) * busy(hop.link) / (2 * (1 - busy(hop.link)) * capacity(hop.link));
       }
     }
-    return {load, SimulationStatus::stable, LatencyParts{.multiplexing = waits / weights}};
+    return {load, LatencyStatus::stable, LatencyParts{.multiplexing = waits / weights}};
   }
 
   const Fabric& fabric_;
@@ -78,7 +75,7 @@ class LatencyModel {
   const Deadline& deadline_;
   double head_cycles_ = Fabric::injection_cycles;
   double mean_hops_ = 0;
-  double terminal_limit_ = std::numeric_limits<double>::infinity();
+  double terminal_limit_ = traffic::terminal_limit(fabric_.topology, demand_).throughput;
 };
 
 /// About ten round loads below `saturation`.
@@ -91,12 +88,13 @@ std::vector<double> loads_below(double saturation) {
   return loads;
 }
 
-void require_modelled(const SimulationOptions& options, std::span<const double> loads) {
-  if (options.routing == Routing::ugal_l || options.routing == Routing::par || options.routing == Routing::optimal) {
+void require_modelled(const routing::Algorithm& algorithm, const SimulationOptions& options,
+                      std::span<const double> loads) {
+  if (!algorithm.has_router() || !(algorithm.has_lp() || algorithm.has_escape_vcs)) {
     refuse(
-        "‹routing={}›: the latency model does not cover it; choose duato, min, valiant, romm, rlb, min-adaptive or "
-        "ugal",
-        name_of(routing::routing_choices, options.routing));
+        "‹routing={}›: the latency model does not cover it; choose duato, or a routing that both the LP and the "
+        "simulator have",
+        algorithm.spec);
   }
   if (!options.vc_classes) {
     refuse("‹no-vc-classes›: the latency model cannot see a deadlock; leave the option out, or use `simulate`");
@@ -106,9 +104,9 @@ void require_modelled(const SimulationOptions& options, std::span<const double> 
   }
 }
 
-std::vector<std::string> caveats(Routing routing, const RouterConfig& router) {
+std::vector<std::string> caveats(const routing::Algorithm& algorithm, const RouterConfig& router) {
   std::vector<std::string> notes;
-  if (routing == Routing::ugal || routing == Routing::min_adaptive) {
+  if (algorithm.has_lp() && !algorithm.is_oblivious()) {
     notes.emplace_back("At every load, each flow is split as the LP splits it at saturation. A router adapts instead.");
   }
   if (router.packet_flits == 1 && router.speedup < 2) {
@@ -121,24 +119,21 @@ std::vector<std::string> caveats(Routing routing, const RouterConfig& router) {
 }  // namespace
 
 bool LatencyCurve::stopped() const {
-  return points.empty() || std::ranges::count(points, SimulationStatus::stopped, &LatencyPoint::status) > 0;
+  return points.empty() || std::ranges::count(points, LatencyStatus::stopped, &LatencyPoint::status) > 0;
 }
 
 LatencyCurve model_latency(const Topology& topology, const Demand& demand, std::span<const double> loads,
                            const SimulationOptions& options, const RunControl& control) {
   const Deadline deadline(control);
-  require_modelled(options, loads);
+  const routing::Algorithm algorithm = routing::algorithm_of(options);
+  require_modelled(algorithm, options, loads);
   const Fabric fabric{topology, router_config(topology, options), sim::channel_latencies(topology, options)};
-  if (demand.terminals() != topology.terminals().size()) {
-    refuse("the traffic has {} terminals and the network {}; build it for this network", demand.terminals(),
-           topology.terminals().size());
-  }
   traffic::require_connected(topology, demand);
   LatencyCurve curve{.router = fabric.router};
-  for (const double load : loads) curve.points.push_back({load, SimulationStatus::stopped});
+  for (const double load : loads) curve.points.push_back({load, LatencyStatus::stopped});
   with_threads(control.threads, [&] {
-    const auto plan = options.routing == Routing::duato ? adaptive_plan(fabric, demand, options.seed, deadline)
-                                                        : fixed_plan(fabric, demand, options, deadline);
+    const auto plan = algorithm.has_escape_vcs ? adaptive_plan(fabric, demand, options.seed, deadline)
+                                               : fixed_plan(fabric, demand, options, deadline);
     if (!plan) return;
     const LatencyModel model(*plan, deadline);
     curve.mean_hops = model.mean_hops();
@@ -149,7 +144,7 @@ LatencyCurve model_latency(const Topology& topology, const Demand& demand, std::
     parallel_for(curve.points.size(),
                  [&](std::size_t index) { curve.points[index] = model.at(curve.points[index].load); });
   });
-  curve.notes = caveats(options.routing, fabric.router);
+  curve.notes = caveats(algorithm, fabric.router);
   return curve;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/settings.hpp"
 #include "loadline/simulate.hpp"
 
 namespace loadline::latency {
@@ -20,10 +21,19 @@ struct LatencyParts {
   double total() const { return source_wait + hops + transmission + blocking + multiplexing; }
 };
 
+enum class LatencyStatus { stable, saturated, unconverged, stopped };
+
+inline constexpr Choice<LatencyStatus> latency_status_choices[] = {
+    {"stable", LatencyStatus::stable, "the model reached its fixed point"},
+    {"saturated", LatencyStatus::saturated, "some queue of the model grows without end"},
+    {"unconverged", LatencyStatus::unconverged, "the iteration neither settled nor overflowed"},
+    {"stopped", LatencyStatus::stopped, "a time limit or an interrupt came first"},
+};
+
 struct LatencyPoint {
-  double load = 0;                                     ///< Flits per cycle of the busiest sender.
-  SimulationStatus status = SimulationStatus::stable;  ///< `saturated` where the model has no fixed point.
-  std::optional<LatencyParts> parts;                   ///< Only when stable.
+  double load = 0;  ///< Flits per cycle of the busiest sender.
+  LatencyStatus status = LatencyStatus::stable;
+  std::optional<LatencyParts> parts;  ///< Only when stable.
 };
 
 struct LatencyCurve {

@@ -22,7 +22,7 @@ struct Levels {
   Levels operator*(float factor) const { return {low * factor, high * factor}; }
 };
 
-/// For each level l, the chance that of l + 1 rivals, not all are of a kind that has `share` of them.
+/// For each level l, the chance that of l + 1 rivals, not all are of a sort that has `share` of them.
 inline Levels not_all(float share) {
   const float square = share * share;
   const Levels::Half powers = {share, square, square * share, square * square};

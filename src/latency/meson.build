@@ -1,4 +1,4 @@
 sources += files(
-  'adaptive.cpp', 'choices.cpp', 'fixed.cpp', 'kinds.cpp', 'latency.cpp', 'routes.cpp', 'sharing.cpp', 'vc_chain.cpp',
+  'adaptive.cpp', 'choices.cpp', 'fixed.cpp', 'orbits.cpp', 'latency.cpp', 'routes.cpp', 'sharing.cpp', 'vc_chain.cpp',
   'worms.cpp',
 )

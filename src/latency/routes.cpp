@@ -97,15 +97,15 @@ class Witnesses {
   std::size_t longest_ = 0;
 };
 
-/// Replaces each hop's link with its kind.
-void fold(const Fabric& fabric, const Demand& demand, const Kinds& kinds, Routes& drawn) {
-  std::vector<float> weights(kinds.links().size());
+/// Replaces each hop's link with its orbit.
+void fold(const Fabric& fabric, const Demand& demand, const Orbits& orbits, Routes& drawn) {
+  std::vector<float> weights(orbits.links().size());
   drawn.strangers.assign(weights.size(), 0);
   for (Route& route : drawn.routes) {
     route.cycles_alone = fabric.cycles_alone(fabric.ejection(route.source));
     for (Hop& hop : std::span(drawn.hops).subspan(route.first_hop, route.hop_count)) {
       route.cycles_alone = std::max<float>(route.cycles_alone, fabric.cycles_alone(hop.link));
-      hop.link = kinds.of_link(hop.link);
+      hop.link = orbits.of_link(hop.link);
       weights[hop.link] += demand.sent()[route.source];
       drawn.strangers[hop.link] += demand.sent()[route.source] * hop.strangers;
     }
@@ -155,15 +155,16 @@ TerminalId destination_at(const Demand& demand, TerminalId source, double fracti
   return last;
 }
 
-Routes draw_routes(const Fabric& fabric, const Demand& demand, const Kinds& kinds, std::uint64_t seed,
+Routes draw_routes(const Fabric& fabric, const Demand& demand, const Orbits& orbits, std::uint64_t seed,
                    const RouteDrawer& draw, const Deadline& deadline) {
   std::vector<TerminalId> senders;
   for (TerminalId terminal = 0; terminal < demand.terminals(); ++terminal) {
     const LinkId ejection = fabric.ejection(terminal);
-    if (demand.sent()[terminal] > 0 && kinds.links()[kinds.of_link(ejection)] == ejection) senders.push_back(terminal);
+    if (demand.sent()[terminal] > 0 && orbits.links()[orbits.of_link(ejection)] == ejection)
+      senders.push_back(terminal);
   }
   const std::uint32_t dense = std::max(least_routes_per_sender, 2 * fabric.links() / demand.terminals());
-  const std::uint32_t everyone = senders.size() * kinds.shifts().size();
+  const std::uint32_t everyone = senders.size() * orbits.shifts().size();
   require_memory(2.0 * most_witnesses * sizeof(Witness) * fabric.links(), "the latency model", "use a smaller network");
   Random random(seed);
   Witnesses witnesses(fabric, demand, std::max(dense, least_witnesses / everyone), draw, random, deadline);
@@ -179,16 +180,16 @@ Routes draw_routes(const Fabric& fabric, const Demand& demand, const Kinds& kind
     if (deadline.should_stop()) break;
     for (std::uint32_t stratum = 0; stratum < drawn.per_sender; ++stratum) {
       const TerminalId destination = destination_at(demand, sender, (stratum + random.unit()) / drawn.per_sender);
-      // Each member of the kind has witnesses of its own, so the routes are spread over them.
-      const RouterId shift = kinds.shifts()[random.below(kinds.shifts().size())];
-      Route route{kinds.shifted(sender, shift), static_cast<std::uint32_t>(drawn.hops.size())};
-      draw(route.source, kinds.shifted(destination, shift), random, drawn.hops);
+      // Each member of the orbit has witnesses of its own, so the routes are spread over them.
+      const RouterId shift = orbits.shifts()[random.below(orbits.shifts().size())];
+      Route route{orbits.shifted(sender, shift), static_cast<std::uint32_t>(drawn.hops.size())};
+      draw(route.source, orbits.shifted(destination, shift), random, drawn.hops);
       route.hop_count = drawn.hops.size() - route.first_hop;
       witnesses.find_overlaps(route.source, std::span(drawn.hops).subspan(route.first_hop));
       drawn.routes.push_back(route);
     }
   }
-  fold(fabric, demand, kinds, drawn);
+  fold(fabric, demand, orbits, drawn);
   find_feeds(demand, drawn);
   return drawn;
 }

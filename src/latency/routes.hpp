@@ -6,12 +6,12 @@
 
 #include "core/deadline.hpp"
 #include "core/random.hpp"
-#include "latency/kinds.hpp"
+#include "latency/orbits.hpp"
 
 namespace loadline::latency {
 
 struct Hop {
-  LinkId link = 0;            ///< In `Routes`, its kind.
+  LinkId link = 0;            ///< In `Routes`, its orbit.
   std::uint32_t request = 0;  ///< What the head asks for here, as the `Allocation` numbers it.
   // Shares of the link's traffic, as seen from this route.
   float strangers = 1;   ///< What comes from other terminals.
@@ -39,9 +39,9 @@ struct Feed {
 /// The routes over which latency is averaged. Rates never come from them: those are exact.
 struct Routes {
   std::uint32_t per_sender = 0;
-  std::vector<Route> routes;  ///< Those of one kind of sender are adjacent.
+  std::vector<Route> routes;  ///< Those of one orbit of senders are adjacent.
   std::vector<Hop> hops;
-  std::vector<float> strangers;  ///< For each kind of link, the mean of `Hop::strangers`.
+  std::vector<float> strangers;  ///< For each orbit of links, the mean of `Hop::strangers`.
 
   std::vector<Feed> feeds;  ///< By link.
 
@@ -54,9 +54,9 @@ TerminalId destination_at(const Demand& demand, TerminalId source, double fracti
 /// Appends the hops of one drawn route, with their links and requests.
 using RouteDrawer = std::function<void(TerminalId source, TerminalId destination, Random&, std::vector<Hop>&)>;
 
-/// Draws the same number of routes for each kind of sender, and finds their overlaps with a second sample, drawn from
+/// Draws the same number of routes for each orbit of senders, and finds their overlaps with a second sample, drawn from
 /// every sender. The result is not whole if `deadline` stops it.
-Routes draw_routes(const Fabric& fabric, const Demand& demand, const Kinds& kinds, std::uint64_t seed,
+Routes draw_routes(const Fabric& fabric, const Demand& demand, const Orbits& orbits, std::uint64_t seed,
                    const RouteDrawer& draw, const Deadline& deadline);
 
 }  // namespace loadline::latency

@@ -111,7 +111,7 @@ const Holding& Sharing::find_holding(std::span<const Surroundings> surroundings,
   const Fabric& fabric = plan_.fabric;
   for (LinkId link = 0; link < links_.size(); ++link) {
     const Surroundings& around = surroundings[link];
-    const LinkId member = plan_.kinds.links()[link];
+    const LinkId member = plan_.orbits.links()[link];
     const float scale = around.weight > 0 ? 1 / around.weight : 0;
     const float alone = around.weight > 0 ? around.cycles_alone * scale : fabric.cycles_alone(member);
     const float stalled = around.stalled * scale;

@@ -8,7 +8,6 @@
 namespace loadline::latency {
 namespace {
 
-constexpr int most_rounds = 250;
 constexpr double settled_error = 2e-3;
 /// Crowding further back than this counts as if it were this far back.
 constexpr std::size_t hops_told_apart = 32;
@@ -218,7 +217,7 @@ class Worms {
       if (deadline.should_stop()) return false;
       const auto own = std::span(routes_.routes).subspan(first, routes_.per_sender);
       const TerminalId source = own.front().source;
-      const double share = plan_.kinds.shifts().size() * sent[source] / all_sent;
+      const double share = plan_.orbits.shifts().size() * sent[source] / all_sent;
       std::ranges::transform(own, odds.begin(), [&](const Route& route) { return odds_of(route); });
       const double all_odds = std::accumulate(odds.begin(), odds.end(), 0.0);
       Service service;
@@ -256,20 +255,21 @@ class Worms {
 
 }  // namespace
 
-LatencyPoint solve_point(const Plan& plan, double load, const Deadline& deadline) {
+LatencyPoint solve_point(const Plan& plan, double load, const Deadline& deadline, int most_rounds) {
   Worms worms(plan, load);
   double latency = 0, change = 0;
-  for (int round = 0; round < most_rounds && worms.step(deadline); ++round) {
+  for (int round = 0; round < most_rounds; ++round) {
+    if (!worms.step(deadline))
+      return {load, deadline.should_stop() ? LatencyStatus::stopped : LatencyStatus::saturated};
     const double last_change = std::exchange(change, std::abs(worms.parts().total() - latency));
     latency = worms.parts().total();
     // The changes shrink geometrically, so this one and all that follow add up to change / (1 - change / last_change).
     // One small change may be only a turning point, so the last must be small too.
     const double allowed = settled_error * latency;
     const bool settled = change * last_change <= allowed * (last_change - change) && last_change <= 2 * allowed;
-    if (settled || std::max(change, last_change) < allowed / 100)
-      return {load, SimulationStatus::stable, worms.parts()};
+    if (settled || std::max(change, last_change) < allowed / 100) return {load, LatencyStatus::stable, worms.parts()};
   }
-  return {load, deadline.should_stop() ? SimulationStatus::stopped : SimulationStatus::saturated};
+  return {load, LatencyStatus::unconverged};
 }
 
 }  // namespace loadline::latency

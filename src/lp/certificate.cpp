@@ -42,21 +42,23 @@ std::vector<double> loads_of(Program& program, std::vector<double>& shares) {
   return loads;
 }
 
-double peak_of(std::span<const double> loads, std::span<const double> capacities) {
-  double peak = 0;
-  for (std::size_t row = 0; row < loads.size(); ++row) peak = std::max(peak, loads[row] / capacities[row]);
-  return peak;
+double max_utilisation_of(std::span<const double> loads, std::span<const double> capacities) {
+  double max_utilisation = 0;
+  for (std::size_t row = 0; row < loads.size(); ++row)
+    max_utilisation = std::max(max_utilisation, loads[row] / capacities[row]);
+  return max_utilisation;
 }
 
 Certificate certify(Program& program, Point point) {
   Certificate certificate{std::move(point)};
   certificate.loads = loads_of(program, certificate.point.shares);
-  certificate.peak = peak_of(certificate.loads, program.capacities());
-  // Any split pays at least the least cost, and at most its peak times the price of all the capacity, which is 1.
+  certificate.max_utilisation = max_utilisation_of(certificate.loads, program.capacities());
+  // Any split pays at least the least cost, and at most its maximum utilisation times the price of all the capacity,
+  // which is 1.
   normalise_prices(certificate.point.prices, program.capacities());
-  certificate.floor = program.least_cost(certificate.point.prices);
-  ensure(certificate.floor <= certificate.peak * (1 + 1e-9), "the proved bounds cross");
-  certificate.floor = std::min(certificate.floor, certificate.peak);
+  certificate.lower_bound = program.least_cost(certificate.point.prices);
+  ensure(certificate.lower_bound <= certificate.max_utilisation * (1 + 1e-9), "the proved bounds cross");
+  certificate.lower_bound = std::min(certificate.lower_bound, certificate.max_utilisation);
   return certificate;
 }
 

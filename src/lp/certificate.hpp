@@ -4,14 +4,15 @@
 
 namespace loadline::lp {
 
-/// What a point proves, recomputed in double precision from its vectors alone: floor <= least peak <= peak.
+/// What a point proves, recomputed in double precision from its vectors alone: lower_bound <= optimum <=
+/// max_utilisation.
 struct Certificate {
   Point point;  ///< Shares sum to 1 in each group, and price times capacity sums to 1.
   std::vector<double> loads;
-  double peak = 0;
-  double floor = 0;
+  double max_utilisation = 0;
+  double lower_bound = 0;
 
-  bool closes(double gap) const { return peak <= floor * (1 + gap); }
+  bool closes(double gap) const { return max_utilisation <= lower_bound * (1 + gap); }
 };
 
 /// Any vectors will do: negative values count as 0, and the rest are scaled.
@@ -19,6 +20,6 @@ Certificate certify(Program& program, Point point);
 
 /// Scales `shares` so that each group's sum to 1, and returns the loads of that split.
 std::vector<double> loads_of(Program& program, std::vector<double>& shares);
-double peak_of(std::span<const double> loads, std::span<const double> capacities);
+double max_utilisation_of(std::span<const double> loads, std::span<const double> capacities);
 
 }  // namespace loadline::lp

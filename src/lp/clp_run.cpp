@@ -4,20 +4,21 @@
 
 #include <ClpEventHandler.hpp>
 #include <ClpSimplex.hpp>
-#include <future>
-#include <thread>
+#include <algorithm>
+
+#include "core/killable.hpp"
 
 namespace loadline::lp {
 namespace {
 
-class StopOnFlag : public ClpEventHandler {
+class StopAtDeadline : public ClpEventHandler {
  public:
-  explicit StopOnFlag(std::shared_ptr<const std::atomic<bool>> flag) : flag_(std::move(flag)) {}
-  int event(Event event) override { return event == endOfIteration && *flag_ ? 0 : -1; }
-  ClpEventHandler* clone() const override { return new StopOnFlag(*this); }
+  explicit StopAtDeadline(const Deadline& deadline) : deadline_(&deadline) {}
+  int event(Event event) override { return event == endOfIteration && deadline_->should_stop() ? 0 : -1; }
+  ClpEventHandler* clone() const override { return new StopAtDeadline(*this); }
 
  private:
-  std::shared_ptr<const std::atomic<bool>> flag_;
+  const Deadline* deadline_;
 };
 
 void tune(ClpSimplex& clp) {
@@ -33,37 +34,45 @@ void tune(ClpSimplex& clp) {
 
 }  // namespace
 
-bool run_to_optimum(const std::shared_ptr<ClpSimplex>& clp, ClpMethod method, const Deadline& deadline) {
-  tune(*clp);
-  const auto stop = std::make_shared<std::atomic<bool>>(false);
-  const StopOnFlag handler(stop);
-  clp->passInEventHandler(&handler);
-  const std::string line = fmt::format("CLP: {} rows, {} columns", clp->numberRows(), clp->numberColumns());
-  const bool is_instant = clp->numberRows() + clp->numberColumns() < 1000;
-  std::packaged_task<bool()> solve([clp, method] {
+bool run_to_optimum(ClpSimplex& clp, ClpMethod method, const Deadline& deadline) {
+  constexpr int most_rows_factorised_at_once = 1000;
+  tune(clp);
+  const StopAtDeadline handler(deadline);
+  clp.passInEventHandler(&handler);
+  const int rows = clp.numberRows();
+  const int columns = clp.numberColumns();
+  bool optimal = false;
+  const auto solve = [&] {
     if (method == ClpMethod::dual) {
-      clp->dual();
+      clp.dual();
     } else {
-      clp->primal(method == ClpMethod::from_values ? 1 : 0);
+      clp.primal(method == ClpMethod::from_values ? 1 : 0);
     }
-    return clp->isProvenOptimal();
-  });
-  std::future<bool> optimal = solve.get_future();
-  if (is_instant) {
+    optimal = clp.isProvenOptimal();
+  };
+  const auto show_progress = [&] { deadline.progress(fmt::format("CLP: {} rows, {} columns", rows, columns)); };
+  if (rows <= most_rows_factorised_at_once) {
     solve();
-    return optimal.get();
+    return optimal;
   }
-  // One factorisation can take minutes and cannot be cancelled, so a stop leaves CLP to end on a thread of its own.
-  std::thread(std::move(solve)).detach();
-  while (optimal.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
-    deadline.progress(line);
-    if (deadline.should_stop()) {
-      *stop = true;
-      optimal.wait_for(std::chrono::milliseconds(200));
-      return false;
-    }
-  }
-  return optimal.get();
+  // One factorisation of a large basis can take minutes, and CLP cannot leave it.
+  std::vector<unsigned char> basis(rows + columns);
+  std::vector<double> values(columns);
+  std::vector<double> prices(rows);
+  const auto solve_and_keep = [&] {
+    solve();
+    std::copy_n(clp.statusArray(), basis.size(), basis.begin());
+    std::copy_n(clp.primalColumnSolution(), columns, values.begin());
+    std::copy_n(clp.dualRowSolution(), rows, prices.begin());
+  };
+  const std::span<std::byte> results[] = {
+      std::as_writable_bytes(std::span(&optimal, 1)), std::as_writable_bytes(std::span(basis)),
+      std::as_writable_bytes(std::span(values)), std::as_writable_bytes(std::span(prices))};
+  if (!run_killable(solve_and_keep, results, deadline, show_progress)) return false;
+  clp.copyinStatus(basis.data());
+  std::ranges::copy(values, clp.primalColumnSolution());
+  std::ranges::copy(prices, clp.dualRowSolution());
+  return optimal;
 }
 
 }  // namespace loadline::lp

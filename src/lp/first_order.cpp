@@ -5,12 +5,10 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
+#include "lp/parameters.hpp"
 
 namespace loadline::lp {
 namespace {
-
-constexpr std::size_t steps_per_review = 16;
-constexpr std::size_t columns_per_piece = 1 << 14;
 
 /// Moves `from` against `costs` and projects it, in the norm of `steps`, back to non-negative values that sum to
 /// `total`. Returns the squared length of the move.
@@ -71,8 +69,9 @@ FirstOrder::FirstOrder(Program& program, const Point& start, std::optional<doubl
 
   // At first, expect each side to travel a distance in proportion to its own length.
   const std::vector<float> typical = ceiling ? std::vector<float>(program.rows(), 1) : now_.prices;
-  balance_ = 3 * std::sqrt(squared_distance(typical, std::vector<float>(program.rows()), row_steps_) /
-                           squared_distance(now_.amounts, std::vector<float>(program.columns()), column_steps_));
+  primal_weight_ = stepping.first_primal_weight *
+                   std::sqrt(squared_distance(typical, std::vector<float>(program.rows()), row_steps_) /
+                             squared_distance(now_.amounts, std::vector<float>(program.columns()), column_steps_));
   record(now_);
 }
 
@@ -81,23 +80,23 @@ void FirstOrder::begin_at(const std::vector<double>& shares) {
   const std::size_t columns = program_.columns();
   std::vector<float> hops(columns);
   program_.price(std::vector<float>(program_.rows(), 1), hops);
-  std::vector<float> mobility(columns);
+  std::vector<float> column_rates(columns);
   now_.amounts.resize(columns);
   column_steps_.resize(columns);
   for (std::size_t group = 0; group < program_.groups(); ++group) {
     const double rate = std::max(program_.rates()[group], 1e-20);
     for (std::size_t column = program_.first()[group]; column < program_.first()[group + 1]; ++column) {
       now_.amounts[column] = static_cast<float>(rate * shares[column]);
-      mobility[column] = static_cast<float>(rate);
-      column_steps_[column] = mobility[column] / hops[column];
+      column_rates[column] = static_cast<float>(rate);
+      column_steps_[column] = column_rates[column] / hops[column];
     }
   }
   row_steps_.resize(program_.rows());
-  program_.load(mobility, row_steps_);
+  program_.load(column_rates, row_steps_);
   const double mean = std::accumulate(row_steps_.begin(), row_steps_.end(), 0.0) / row_steps_.size();
-  for (float& step : row_steps_) step = static_cast<float>(1 / std::max<double>(step, 0.05 * mean));
+  for (float& step : row_steps_) step = static_cast<float>(1 / std::max<double>(step, stepping.least_row_load * mean));
 
-  groups_per_piece_ = std::max<std::size_t>(1, columns_per_piece * program_.groups() / columns);
+  groups_per_piece_ = std::max<std::size_t>(1, stepping.columns_per_piece * program_.groups() / columns);
   now_.loads.resize(program_.rows());
   now_.costs.resize(columns);
   program_.load(now_.amounts, now_.loads);
@@ -136,8 +135,8 @@ void FirstOrder::move_prices(float step) {
   const float* const from = now_.prices.data();
   const float* const steps = row_steps_.data();
   const float* const capacities = capacities_.data();
-  // Measuring loads from about their peak keeps the sums below small, which single precision needs.
-  const auto level = static_cast<float>(ceiling_.value_or(peak_));
+  // Measuring loads from about their maximum utilisation keeps the sums below small, which single precision needs.
+  const auto level = static_cast<float>(ceiling_.value_or(max_utilisation_));
 #pragma omp simd
   for (std::size_t row = 0; row < rows; ++row) {
     to[row] = from[row] + step * steps[row] * (2 * next_.loads[row] - now_.loads[row] - level * capacities[row]);
@@ -169,15 +168,16 @@ void FirstOrder::move_prices(float step) {
 // The step size adapts as in PDLP (Applegate et al.): a step is kept if it was safe for the direction that it took.
 void FirstOrder::step() {
   const double used = step_size_;
-  const double amounts_moved = move_amounts(static_cast<float>(used / balance_));
+  const double amounts_moved = move_amounts(static_cast<float>(used / primal_weight_));
   program_.load(next_.amounts, next_.loads);
-  move_prices(static_cast<float>(used * balance_));
+  move_prices(static_cast<float>(used * primal_weight_));
   double coupling = 0;
 #pragma omp simd reduction(+ : coupling)
   for (std::size_t row = 0; row < capacities_.size(); ++row) {
     coupling += (next_.prices[row] - now_.prices[row]) * (next_.loads[row] - now_.loads[row]);
   }
-  const double moved = balance_ * amounts_moved + squared_distance(now_.prices, next_.prices, row_steps_) / balance_;
+  const double moved =
+      primal_weight_ * amounts_moved + squared_distance(now_.prices, next_.prices, row_steps_) / primal_weight_;
   const double safe = coupling != 0 ? moved / (2 * std::abs(coupling)) : 2 * used;
   const auto count = static_cast<double>(++attempts_ + 1);
   step_size_ = std::min({(1 - std::pow(count, -0.3)) * safe, (1 + std::pow(count, -0.6)) * used, 1e4});
@@ -189,12 +189,11 @@ void FirstOrder::step() {
   advance(&Iterate::prices, share);
   advance(&Iterate::loads, share);
   advance(&Iterate::costs, share);
-  if (++steps_ % steps_per_review == 0) review();
+  if (++steps_ % stepping.steps_per_review == 0) review();
 }
 
 // Over-relaxation: the next step starts from beyond where this one ended. Loads and costs are linear, so they follow.
 void FirstOrder::advance(std::vector<float> Iterate::*part, float share_of_mean) {
-  constexpr float stretch = 1.8F;
   float* const now = (now_.*part).data();
   float* const mean = (mean_.*part).data();
   const float* const next = (next_.*part).data();
@@ -202,7 +201,7 @@ void FirstOrder::advance(std::vector<float> Iterate::*part, float share_of_mean)
 #pragma omp simd
     for (std::size_t at = begin; at < end; ++at) {
       mean[at] += share_of_mean * (next[at] - mean[at]);
-      now[at] += stretch * (next[at] - now[at]);
+      now[at] += stepping.over_relaxation * (next[at] - now[at]);
     }
   });
 }
@@ -213,19 +212,19 @@ FirstOrder::Measure FirstOrder::measure(const Iterate& iterate, double least_cos
   double paid = 0;
   double total_load = 0;
   for (std::size_t row = 0; row < capacities_.size(); ++row) {
-    result.peak = std::max<double>(result.peak, iterate.loads[row] / capacities_[row]);
+    result.max_utilisation = std::max<double>(result.max_utilisation, iterate.loads[row] / capacities_[row]);
     budget += iterate.prices[row] * capacities_[row];
     paid += iterate.prices[row] * iterate.loads[row];
     total_load += iterate.loads[row];
   }
   if (ceiling_) {
     result.excess_load = 1 - (least_cost - *ceiling_ * budget) / total_load;
-    result.split_error = std::max(0.0, result.peak / *ceiling_ - 1);
+    result.split_error = std::max(0.0, result.max_utilisation / *ceiling_ - 1);
     result.price_error = std::abs(result.excess_load);
   } else {
-    result.floor = least_cost / budget;
-    result.split_error = result.peak - paid / budget;
-    result.price_error = paid / budget - result.floor;
+    result.lower_bound = least_cost / budget;
+    result.split_error = result.max_utilisation - paid / budget;
+    result.price_error = paid / budget - result.lower_bound;
   }
   return result;
 }
@@ -240,13 +239,13 @@ FirstOrder::Measure FirstOrder::record(const Iterate& iterate) {
   }
   const Measure result = measure(iterate, least_cost);
   if (ceiling_) return result;
-  if (result.peak < peak_) {
-    peak_ = result.peak;
+  if (result.max_utilisation < max_utilisation_) {
+    max_utilisation_ = result.max_utilisation;
     best_.shares = shares_of(iterate);
   }
   // While columns are missing, the cheapest present one proves nothing.
-  if (!program_.generates() && result.floor > floor_) {
-    floor_ = result.floor;
+  if (!program_.generates() && result.lower_bound > lower_bound_) {
+    lower_bound_ = result.lower_bound;
     best_.prices = weights_of(iterate);
   }
   return result;
@@ -258,17 +257,18 @@ void FirstOrder::review() {
   const bool mean_is_better = mean.error() < latest.error();
   const Measure& better = mean_is_better ? mean : latest;
   if (ceiling_) {
-    peak_ = better.peak;
+    max_utilisation_ = better.max_utilisation;
     best_.shares = shares_of(mean_is_better ? mean_ : next_);
     // While columns are missing, only `generate` can tell.
     excess_load_ = program_.generates() ? std::numeric_limits<double>::infinity() : better.excess_load;
   }
   const double error = better.error();
   const std::size_t since_restart = steps_ - steps_at_restart_;
-  const bool restarting = program_.generates() ? since_restart >= steps_ / 24
-                                               : error <= 0.2 * error_at_restart_ ||
-                                                     (error <= 0.8 * error_at_restart_ && error > last_error_) ||
-                                                     since_restart >= steps_ / 2;
+  const bool restarting = program_.generates()
+                              ? since_restart >= steps_ / stepping.restarts_while_generating
+                              : error <= stepping.sufficient_decay * error_at_restart_ ||
+                                    (error <= stepping.necessary_decay * error_at_restart_ && error > last_error_) ||
+                                    since_restart >= steps_ / 2;
   last_error_ = error;
   if (!restarting) return;
   now_ = mean_is_better ? mean_ : next_;
@@ -280,13 +280,14 @@ void FirstOrder::restart(const Measure& reached) {
   const double amounts_moved = squared_distance(anchor_.amounts, now_.amounts, column_steps_);
   const double prices_moved = squared_distance(anchor_.prices, now_.prices, row_steps_);
   if (amounts_moved > 0 && prices_moved > 0) {
-    // The peak converges more slowly than the floor, so the balance leans toward a steady split.
-    double change = (ceiling_ ? 1.2 : 2) * std::sqrt(prices_moved / amounts_moved) / balance_;
+    // The maximum utilisation converges more slowly than the lower bound, so the primal weight leans toward a steady
+    // split.
+    double change = (ceiling_ ? 1.2 : 2) * std::sqrt(prices_moved / amounts_moved) / primal_weight_;
     // Longer steps move a side further, which would call for longer ones still. The errors say when to stop.
     const double lag = std::max(reached.split_error, 1e-12) / std::max(reached.price_error, 1e-12);
     change = std::min(change, std::max(0.5, (ceiling_ ? 3 : 1) * lag));
     change = std::max(change, std::min(2.0, lag / 100));
-    balance_ *= std::sqrt(std::clamp(change, 0.01, 100.0));
+    primal_weight_ *= std::sqrt(std::clamp(change, 0.01, 100.0));
   }
   anchor_ = {now_.amounts, now_.prices};
   mean_weight_ = 0;
@@ -299,11 +300,11 @@ void FirstOrder::generate() {
   std::vector<double> weights = weights_of(now_);
   std::vector<std::vector<double>*> kept = {&shares, &best_.shares};
   if (ceiling_) kept.push_back(&start_);
-  const Measure result = measure(now_, program_.extend(weights, kept, true).least_cost);
+  const Measure result = measure(now_, program_.extend(weights, kept, true));
   if (ceiling_) {
     excess_load_ = result.excess_load;
-  } else if (result.floor > floor_) {
-    floor_ = result.floor;
+  } else if (result.lower_bound > lower_bound_) {
+    lower_bound_ = result.lower_bound;
     best_.prices = std::move(weights);
   }
   begin_at(shares);

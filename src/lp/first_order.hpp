@@ -18,10 +18,11 @@ class FirstOrder {
   void step();
 
   std::size_t steps() const { return steps_; }
-  /// The split with the least peak and the prices with the highest floor; under a ceiling, the latest of each.
+  /// The split with the least maximum utilisation and the prices with the highest lower bound; under a ceiling, the
+  /// latest of each.
   const Point& best() const { return best_; }
-  double peak() const { return peak_; }
-  double floor() const { return floor_; }
+  double max_utilisation() const { return max_utilisation_; }
+  double lower_bound() const { return lower_bound_; }
   /// Under a ceiling: the total load of `best`, over a lower bound on it, minus 1.
   double excess_load() const { return excess_load_; }
   /// Under a ceiling: the split that it started from, on the program's present columns.
@@ -32,8 +33,8 @@ class FirstOrder {
     std::vector<float> amounts, prices, loads, costs;
   };
   struct Measure {
-    double peak = 0;
-    double floor = 0;
+    double max_utilisation = 0;
+    double lower_bound = 0;
     double excess_load = 0;
     double split_error = 0;
     double price_error = 0;
@@ -59,13 +60,13 @@ class FirstOrder {
   std::vector<float> capacities_, column_steps_, row_steps_;
   std::size_t groups_per_piece_ = 1;
   Iterate now_, next_, mean_, anchor_;
-  double step_size_ = 1, balance_ = 0, mean_weight_ = 0;
+  double step_size_ = 1, primal_weight_ = 0, mean_weight_ = 0;
   double error_at_restart_ = std::numeric_limits<double>::infinity(), last_error_ = error_at_restart_;
   std::size_t steps_ = 0, steps_at_restart_ = 0, attempts_ = 0;
 
   Point best_;
   std::vector<double> start_;
-  double peak_ = std::numeric_limits<double>::infinity(), floor_ = 0, excess_load_ = peak_;
+  double max_utilisation_ = std::numeric_limits<double>::infinity(), lower_bound_ = 0, excess_load_ = max_utilisation_;
 };
 
 }  // namespace loadline::lp

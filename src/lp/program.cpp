@@ -4,20 +4,20 @@
 
 namespace loadline::lp {
 
-Program::Program(std::vector<double> capacities, std::vector<double> rates, Listing listing)
-    : capacities_(std::move(capacities)), rates_(std::move(rates)), listing_(std::move(listing)) {}
+Program::Program(std::vector<double> capacities, std::vector<double> rates, SparseColumns sparse)
+    : capacities_(std::move(capacities)), rates_(std::move(rates)), sparse_(std::move(sparse)) {}
 
-void Program::price(std::span<const float> weights, std::span<float> costs) { listing_.price(weights, costs); }
-void Program::price(std::span<const double> weights, std::span<double> costs) { listing_.price(weights, costs); }
-void Program::load(std::span<const float> amounts, std::span<float> loads) { listing_.load(amounts, loads); }
-void Program::load(std::span<const double> amounts, std::span<double> loads) { listing_.load(amounts, loads); }
+void Program::price(std::span<const float> weights, std::span<float> costs) { sparse_.price(weights, costs); }
+void Program::price(std::span<const double> weights, std::span<double> costs) { sparse_.price(weights, costs); }
+void Program::load(std::span<const float> amounts, std::span<float> loads) { sparse_.load(amounts, loads); }
+void Program::load(std::span<const double> amounts, std::span<double> loads) { sparse_.load(amounts, loads); }
 
-std::vector<Column> Program::spell(std::size_t group) const {
-  std::vector<Column> spelled;
+std::vector<Column> Program::expand(std::size_t group) const {
+  std::vector<Column> expanded;
   for (std::size_t column = first()[group]; column < first()[group + 1]; ++column) {
-    spelled.push_back(listing_.column(column));
+    expanded.push_back(sparse_.column(column));
   }
-  return spelled;
+  return expanded;
 }
 
 double Program::least_cost(std::span<const double> weights) {
@@ -30,9 +30,9 @@ double Program::least_cost(std::span<const double> weights) {
   return total;
 }
 
-Program::Extension Program::extend(std::span<const double> weights, std::span<std::vector<double>* const> /*shares*/,
-                                   bool /*prune*/) {
-  return {least_cost(weights), 0};
+double Program::extend(std::span<const double> weights, std::span<std::vector<double>* const> /*shares*/,
+                       bool /*prune*/) {
+  return least_cost(weights);
 }
 
 Point starting_point(const Program& program) {

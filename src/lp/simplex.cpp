@@ -14,7 +14,7 @@ namespace {
 
 constexpr double tolerance = clp_tolerance;
 // What CLP starts with. A slack row or an idle column costs far less than another round.
-constexpr double near_peak = 0.02;
+constexpr double nearly_full = 0.02;
 constexpr double near_cheapest = 0.01;
 
 /// The part of a program that CLP sees. Each group has a key column that carries whatever its variables leave, so a
@@ -24,12 +24,12 @@ class Master {
   Master(Program& program, Point start, const SimplexPlan& plan, const Deadline& deadline)
       : program_(program), plan_(plan), deadline_(deadline), point_(std::move(start)), groups_(program.groups()) {
     const std::vector<double> loads = loads_of(program, point_.shares);
-    unit_ = plan.ceiling.value_or(peak_of(loads, program.capacities()));
+    unit_ = plan.ceiling.value_or(max_utilisation_of(loads, program.capacities()));
     choose_keys();
     add_starting_variables();
     row_status_.assign(program.rows(), absent);
     for (std::size_t row = 0; row < program.rows(); ++row) {
-      if (plan.whole || use_of(loads, row) > 1 - near_peak) row_status_[row] = ClpSimplex::basic;
+      if (plan.whole || use_of(loads, row) > 1 - nearly_full) row_status_[row] = ClpSimplex::basic;
     }
   }
 
@@ -109,7 +109,7 @@ class Master {
       while (begin > 0 && begin < end && candidates[begin].group == candidates[begin - 1].group) ++begin;
       for (std::size_t at = begin; at < end && !deadline_.should_stop();) {
         const std::uint32_t index = candidates[at].group;
-        const std::vector<Column> columns = program_.spell(index);
+        const std::vector<Column> columns = program_.expand(index);
         for (; at < candidates.size() && candidates[at].group == index; ++at) {
           Column difference = columns[candidates[at].position];
           for (const Entry& entry : columns[groups_[index].key]) difference.push_back({entry.row, -entry.times});
@@ -120,7 +120,7 @@ class Master {
     });
   }
 
-  /// Rows: the chosen ones, then one for each wide group. Columns: the peak, then the variables.
+  /// Rows: the chosen ones, then one for each wide group. Columns: the maximum utilisation, then the variables.
   void load_problem(ClpSimplex& clp, std::vector<int>& row_index) {
     std::vector<double> row_upper;
     std::vector<int> indices;
@@ -172,7 +172,7 @@ class Master {
     for (ClpSimplex::Status& status : row_status_) {
       if (status != absent) on_row(row++, status);
     }
-    on_column(column++, peak_status_, peak_);
+    on_column(column++, objective_status_, max_utilisation_);
     for (std::size_t index = 0; index < groups_.size(); ++index) {
       Group& group = groups_[index];
       for (Variable& variable : group.variables)
@@ -184,8 +184,7 @@ class Master {
   /// Returns whether it reached the optimum of the present rows and columns.
   bool solve_present(Method method) {
     if (deadline_.should_stop()) return false;
-    const auto owner = std::make_shared<ClpSimplex>();
-    ClpSimplex& clp = *owner;
+    ClpSimplex clp;
     clp.setLogLevel(0);
     std::vector<int> row_index;
     load_problem(clp, row_index);
@@ -198,7 +197,7 @@ class Master {
             if (method == Method::from_values && status == ClpSimplex::atLowerBound && value > 0)
               clp.setColumnStatus(column, ClpSimplex::superBasic);
           });
-    if (!run_to_optimum(owner, method, deadline_)) return false;
+    if (!run_to_optimum(clp, method, deadline_)) return false;
     read_solution(clp, row_index);
     return true;
   }
@@ -231,7 +230,7 @@ class Master {
       }
       return any;
     };
-    return add_past(peak_ * (1 + tolerance), false) && add_past(peak_ * 0.99, true);
+    return add_past(max_utilisation_ * (1 + tolerance), false) && add_past(max_utilisation_ * 0.99, true);
   }
 
   bool add_cheaper_columns() {
@@ -261,9 +260,9 @@ class Master {
   std::vector<Group> groups_;
   std::vector<ClpSimplex::Status> row_status_;
   std::vector<double> key_loads_;
-  double unit_ = 1;  ///< CLP measures load over capacity in this unit, so that the peak is near 1.
-  double peak_ = 1;
-  ClpSimplex::Status peak_status_ = ClpSimplex::atLowerBound;
+  double unit_ = 1;  ///< CLP measures load over capacity in this unit, so that the maximum utilisation is near 1.
+  double max_utilisation_ = 1;
+  ClpSimplex::Status objective_status_ = ClpSimplex::atLowerBound;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace loadline::lp {
 struct SimplexPlan {
   /// Give CLP every row and present column. Otherwise it gets those that matter at `start`, and the rest on demand.
   bool whole = false;
-  /// Minimise the total load instead of the peak, keeping each row under ceiling times capacity.
+  /// Minimise the total load instead of the maximum utilisation, keeping each row under ceiling times capacity.
   std::optional<double> ceiling;
 };
 

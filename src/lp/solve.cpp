@@ -6,27 +6,26 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "lp/first_order.hpp"
+#include "lp/parameters.hpp"
 #include "lp/simplex.hpp"
 
 namespace loadline::lp {
 namespace {
 
-constexpr double exact_gap = 1e-7;   // What CLP's tolerances leave.
-constexpr double finest_gap = 3e-5;  // What single precision reaches with ease.
-
 bool is_small(const Program& program) {
-  return !program.generates() && program.spelled_size() < 1e4 && program.columns() < 2000;
+  return !program.generates() && program.expanded_size() < solving.small_entries &&
+         program.columns() < solving.small_columns;
 }
 
-/// The first-order method hands over to CLP once it has spent about as long as CLP will need.
 std::size_t steps_before_simplex(const Program& program) {
-  if (program.spelled_size() > 2e8) return SIZE_MAX;
+  if (program.expanded_size() > solving.entries_past_simplex) return SIZE_MAX;
   const std::size_t rows = program.rows();
-  return 3000 + rows * rows / 500;
+  return solving.least_steps + rows * rows / solving.squared_rows_a_step;
 }
 
 bool reaches(const Certificate& certificate, const Goal& goal) {
-  return certificate.closes(std::max(goal.gap, exact_gap)) || (goal.gap > 0 && certificate.peak < goal.low_enough);
+  return certificate.closes(std::max(goal.gap, solving.exact_gap)) ||
+         (goal.gap > 0 && certificate.max_utilisation < goal.low_enough);
 }
 
 void checkpoint(const Goal& goal, const Certificate& certificate) {
@@ -34,43 +33,44 @@ void checkpoint(const Goal& goal, const Certificate& certificate) {
 }
 
 void require_simplex_memory(const Program& program) {
-  constexpr double bytes_per_entry = 40;
-  constexpr double most_entries = 2e9;
-  if (program.spelled_size() > most_entries) {
+  if (program.expanded_size() > solving.most_simplex_entries) {
     refuse("the LP has about {:.2g} entries, past CLP's limit of {:.0g}; use ‹gap=0.0001› and ‹solver=auto›",
-           program.spelled_size(), most_entries);
+           program.expanded_size(), solving.most_simplex_entries);
   }
-  require_memory(bytes_per_entry * program.spelled_size(), "CLP's copy of the LP",
+  require_memory(solving.simplex_bytes_an_entry * program.expanded_size(), "CLP's copy of the LP",
                  "use ‹gap=0.0001› and ‹solver=auto›");
 }
 
-Certificate run_first_order(Program& program, const Goal& goal, const Deadline& deadline) {
-  const bool clp_follows = goal.gap < finest_gap;
-  const std::size_t most_steps =
-      clp_follows ? std::max<std::size_t>(1200, program.rows() / 2) : steps_before_simplex(program);
-  // A small program closes its bracket in no time, so it does so even where the terminals are the limit.
-  const double low_enough = goal.gap > 0 && program.columns() > 20000 ? goal.low_enough : 0;
-  if (program.spelled_size() > 1e9 || program.rows() > 50000)
+Certificate run_first_order(Program& program, const Goal& goal, const Deadline& deadline, std::size_t& steps) {
+  const bool clp_follows = goal.gap < solving.finest_gap;
+  const std::size_t most_steps = clp_follows ? std::max<std::size_t>(solving.least_warm_up_steps, program.rows() / 2)
+                                             : steps_before_simplex(program);
+  const double low_enough =
+      goal.gap > 0 && program.columns() > solving.columns_to_stop_at_terminals ? goal.low_enough : 0;
+  if (program.expanded_size() > solving.slow_entries || program.rows() > solving.slow_rows)
     checkpoint(goal, certify(program, starting_point(program)));
   const double started = deadline.elapsed();
   FirstOrder method(program, starting_point(program));
   std::size_t next_checkpoint = 16;
   for (double margin = 0.995;; margin *= 0.9) {
-    const double gap = std::max(goal.gap, finest_gap) * margin;
+    const double gap = std::max(goal.gap, solving.finest_gap) * margin;
     const auto must_end = [&] { return method.steps() >= most_steps || deadline.should_stop(); };
     do {
       if (must_end()) break;
       method.step();
-      if (method.steps() % 16 == 0 && method.floor() > 0) {
+      if (method.steps() % 16 == 0 && method.lower_bound() > 0) {
         deadline.progress(fmt::format("step {}: the fabric's throughput is between {:.5g} and {:.5g}", method.steps(),
-                                      1 / method.peak(), 1 / method.floor()));
+                                      1 / method.max_utilisation(), 1 / method.lower_bound()));
       }
       if (method.steps() == next_checkpoint) {
-        const bool steps_are_slow = deadline.elapsed() - started > 0.1 * static_cast<double>(next_checkpoint);
+        const bool steps_are_slow =
+            deadline.elapsed() - started > solving.slow_step_seconds * static_cast<double>(next_checkpoint);
         if (steps_are_slow) checkpoint(goal, certify(program, method.best()));
         next_checkpoint *= 2;
       }
-    } while (method.peak() > method.floor() * (1 + gap) && method.peak() > low_enough * (1 - 1e-5));
+    } while (method.max_utilisation() > method.lower_bound() * (1 + gap) &&
+             method.max_utilisation() > low_enough * (1 - 1e-5));
+    steps = method.steps();
     Certificate certificate = certify(program, method.best());
     if (clp_follows || reaches(certificate, goal) || must_end()) return certificate;
   }
@@ -90,26 +90,29 @@ Point run_simplex(Program& program, Point& start, const SimplexPlan& plan, const
 /// A stopped simplex may be worse than where it began, on either side.
 Certificate finish_by_simplex(Program& program, Certificate start, bool whole, const Deadline& deadline) {
   Certificate finished = certify(program, run_simplex(program, start.point, {.whole = whole}, deadline));
-  if (finished.peak > start.peak) {
+  if (finished.max_utilisation > start.max_utilisation) {
     finished.point.shares = std::move(start.point.shares);
     finished.loads = std::move(start.loads);
-    finished.peak = start.peak;
+    finished.max_utilisation = start.max_utilisation;
   }
-  if (finished.floor < start.floor) {
+  if (finished.lower_bound < start.lower_bound) {
     finished.point.prices = std::move(start.point.prices);
-    finished.floor = start.floor;
+    finished.lower_bound = start.lower_bound;
   }
-  finished.floor = std::min(finished.floor, finished.peak);
+  finished.lower_bound = std::min(finished.lower_bound, finished.max_utilisation);
   return finished;
 }
 
-/// The second stage: the least total load with the peak kept under `allowed`. The certificate's split stays valid.
-std::vector<double> lighten(Program& program, Certificate& certificate, const Goal& goal, double allowed,
-                            const Deadline& deadline) {
-  const double least_ceiling = certificate.peak * (1 + 1e-9);
-  if (goal.gap >= finest_gap && goal.method != Method::simplex && !is_small(program)) {
+/// The second stage: the least total load with the maximum utilisation kept under `allowed`. The certificate's split
+/// stays valid.
+std::vector<double> minimise_load(Program& program, Certificate& certificate, const Goal& goal, double allowed,
+                                  const Deadline& deadline) {
+  const double least_ceiling = certificate.max_utilisation * (1 + 1e-9);
+  if (goal.gap >= solving.finest_gap && goal.method != Method::simplex && !is_small(program)) {
     FirstOrder method(program, certificate.point, std::max(least_ceiling, goal.low_enough * (1 - goal.gap / 2)));
-    const auto is_done = [&] { return method.peak() <= allowed * (1 - 1e-5) && method.excess_load() <= 3 * goal.gap; };
+    const auto is_done = [&] {
+      return method.max_utilisation() <= allowed * (1 - 1e-5) && method.excess_load() <= 3 * goal.gap;
+    };
     while (!is_done() && method.steps() < steps_before_simplex(program) && !deadline.should_stop()) {
       method.step();
       if (method.steps() % 16 == 0) deadline.progress(fmt::format("step {}: shortening the paths", method.steps()));
@@ -123,14 +126,15 @@ std::vector<double> lighten(Program& program, Certificate& certificate, const Go
 
 void describe_least_load(Program& program, Solution& solution, const Goal& goal, const Deadline& deadline) {
   Certificate& certificate = solution.certificate;
-  const double allowed = std::max({goal.low_enough, certificate.floor * (1 + goal.gap), certificate.peak});
-  std::vector<double> shares = lighten(program, certificate, goal, allowed, deadline);
+  const double allowed =
+      std::max({goal.low_enough, certificate.lower_bound * (1 + goal.gap), certificate.max_utilisation});
+  std::vector<double> shares = minimise_load(program, certificate, goal, allowed, deadline);
   std::vector<double> loads = loads_of(program, shares);
-  const double peak = peak_of(loads, program.capacities());
+  const double max_utilisation = max_utilisation_of(loads, program.capacities());
   solution.shares = certificate.point.shares;
-  if (peak > allowed * (1 + exact_gap)) return;
-  if (peak > std::max(certificate.peak, goal.low_enough) * (1 + exact_gap)) {
-    certificate.peak = peak;
+  if (max_utilisation > allowed * (1 + solving.exact_gap)) return;
+  if (max_utilisation > std::max(certificate.max_utilisation, goal.low_enough) * (1 + solving.exact_gap)) {
+    certificate.max_utilisation = max_utilisation;
     certificate.loads = loads;
     certificate.point.shares = shares;
   }
@@ -138,11 +142,11 @@ void describe_least_load(Program& program, Solution& solution, const Goal& goal,
   solution.loads = std::move(loads);
 }
 
-Solution solve_unmerged(Program& program, const Goal& goal, const Deadline& deadline) {
+Solution solve_whole(Program& program, const Goal& goal, const Deadline& deadline) {
   Solution solution;
   Certificate& certificate = solution.certificate;
   const bool simplex_only = goal.method == Method::simplex || (goal.method == Method::automatic && is_small(program));
-  if (simplex_only || goal.gap < finest_gap) require_simplex_memory(program);
+  if (simplex_only || goal.gap < solving.finest_gap) require_simplex_memory(program);
   if (simplex_only) {
     certificate = certify(program, starting_point(program));
     checkpoint(goal, certificate);
@@ -151,8 +155,8 @@ Solution solve_unmerged(Program& program, const Goal& goal, const Deadline& dead
   } else {
     // The second stage needs half of the gap as room to move in.
     Goal first_stage = goal;
-    if (goal.least_load && goal.gap >= 2 * finest_gap) first_stage.gap /= 2;
-    certificate = run_first_order(program, first_stage, deadline);
+    if (goal.least_load && goal.gap >= 2 * solving.finest_gap) first_stage.gap /= 2;
+    certificate = run_first_order(program, first_stage, deadline, solution.steps);
     solution.solver = "first-order";
     if ((goal.gap == 0 || !reaches(certificate, goal)) && !deadline.should_stop()) {
       checkpoint(goal, certificate);
@@ -172,19 +176,20 @@ Solution solve_unmerged(Program& program, const Goal& goal, const Deadline& dead
 
 }  // namespace
 
-std::optional<Solution> solve_merged(Program& program, Partition partition, const Goal& goal,
-                                     const Deadline& deadline) {
+std::optional<Solution> solve_quotient(Program& program, Partition partition, const Goal& goal,
+                                       const Deadline& deadline) {
   Quotient quotient(program, std::move(partition));
   Solution solution =
-      solve_unmerged(quotient.program(), {goal.method, goal.gap, goal.low_enough, goal.least_load}, deadline);
+      solve_whole(quotient.program(), {goal.method, goal.gap, goal.low_enough, goal.least_load}, deadline);
   solution.certificate = certify(program, quotient.lift(solution.certificate.point));
   if (!solution.stopped && !reaches(solution.certificate, goal)) return std::nullopt;
   solution.solver = "symmetry+" + solution.solver;
   if (goal.least_load) {
     solution.shares = quotient.lift({solution.shares, std::vector<double>(quotient.program().rows())}).shares;
     solution.loads = loads_of(program, solution.shares);
-    const double allowed = std::max(solution.certificate.peak, goal.low_enough) * (1 + 2 * exact_gap);
-    if (peak_of(solution.loads, program.capacities()) > allowed) return std::nullopt;
+    const double allowed =
+        std::max(solution.certificate.max_utilisation, goal.low_enough) * (1 + 2 * solving.exact_gap);
+    if (max_utilisation_of(solution.loads, program.capacities()) > allowed) return std::nullopt;
   } else {
     solution.shares = solution.certificate.point.shares;
     solution.loads = solution.certificate.loads;
@@ -195,10 +200,10 @@ std::optional<Solution> solve_merged(Program& program, Partition partition, cons
 Solution solve(Program& program, const Goal& goal, const Deadline& deadline) {
   if (goal.method == Method::automatic && !program.generates() && !is_small(program)) {
     if (auto partition = find_symmetry(program, deadline)) {
-      if (auto solution = solve_merged(program, std::move(*partition), goal, deadline)) return std::move(*solution);
+      if (auto solution = solve_quotient(program, std::move(*partition), goal, deadline)) return std::move(*solution);
     }
   }
-  return solve_unmerged(program, goal, deadline);
+  return solve_whole(program, goal, deadline);
 }
 
 }  // namespace loadline::lp

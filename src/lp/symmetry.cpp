@@ -67,7 +67,7 @@ std::optional<Partition> find_symmetry(Program& program, const Deadline& deadlin
     for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = tinted(rows[row], 1 + by_row[row]);
     before = std::exchange(row_classes, number_colours(rows, most_rows, partition.rows));
   }
-  const auto affordable = static_cast<std::size_t>(2e8 / program.spelled_size() * static_cast<double>(groups.size()));
+  const auto affordable = static_cast<std::size_t>(2e8 / program.expanded_size() * static_cast<double>(groups.size()));
   const std::size_t most_groups = std::min(affordable, groups.size() / 4);
   if (number_colours(groups, most_groups, partition.groups) > most_groups) return std::nullopt;
   number_colours(columns, columns.size(), partition.columns);
@@ -90,27 +90,27 @@ Program Quotient::build(const Program& whole) {
     rates[partition_.groups[group]] += whole.rates()[group];
   }
 
-  std::vector<std::vector<Column>> spelled(examples.size());
+  std::vector<std::vector<Column>> expanded(examples.size());
   parallel_for(examples.size(), [&](std::size_t index) {
-    spelled[index] = whole.spell(examples[index]);
-    for (Column& column : spelled[index]) {
+    expanded[index] = whole.expand(examples[index]);
+    for (Column& column : expanded[index]) {
       for (Entry& entry : column) entry.row = partition_.rows[entry.row];
       merge_entries(column);
       column.shrink_to_fit();
     }
   });
-  Listing listing;
+  SparseColumns sparse;
   images_.resize(std::ranges::max(partition_.columns) + 1);
   for (std::size_t index = 0; index < examples.size(); ++index) {
-    for (std::size_t position = 0; position < spelled[index].size(); ++position) {
+    for (std::size_t position = 0; position < expanded[index].size(); ++position) {
       Image& image = images_[partition_.columns[whole.first()[examples[index]] + position]];
       if (image.copies++ > 0) continue;
-      image.column = listing.columns();
-      listing.add_column(spelled[index][position]);
+      image.column = sparse.columns();
+      sparse.add_column(expanded[index][position]);
     }
-    listing.end_group();
+    sparse.end_group();
   }
-  return {std::move(capacities), std::move(rates), std::move(listing)};
+  return {std::move(capacities), std::move(rates), std::move(sparse)};
 }
 
 Point Quotient::lift(const Point& point) const {

@@ -10,6 +10,9 @@ class DimensionOrder final : public NumberedPaths {
  public:
   explicit DimensionOrder(const Topology& topology) : ports_(topology), routers_(topology.routers()) {}
 
+  Traits traits() const override { return {.form = Traits::Form::dimension_order, .all_shortest = true}; }
+  Symmetry symmetry() const override { return Symmetry::shifts_and_mirrors; }
+
   void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
     append(source, destination, static_cast<std::uint32_t>(random.bits()), path);
   }

@@ -6,6 +6,9 @@
 
 namespace loadline::routing {
 
+/// Whether a channel of a torus joins the two ends of its ring.
+inline bool wraps_round(const Channel& channel) { return (channel.to < channel.from) == (channel.direction > 0); }
+
 /// Finds the channels of an intact grid by router, dimension and way, in whatever order the network lists them.
 class GridPorts {
  public:

@@ -22,6 +22,8 @@ class Hierarchical final : public NumberedPaths {
     }
   }
 
+  Traits traits() const override { return {.form = Traits::Form::hierarchical}; }
+
   void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
     const auto links = between(source / size_, destination / size_);
     if (links.empty()) return append_local(source, destination, path);

@@ -1,14 +1,9 @@
 #pragma once
 
-#include "routing/paths.hpp"
+#include "routing/path_sets.hpp"
 
 // The minimal sets that `Paths` chooses among.
 namespace loadline::routing {
-
-/// The most paths that are listed for one pair.
-inline constexpr double most_listed_paths = 5e6;
-/// Throws InputError if a pair has more than that.
-void require_listable(double paths, RouterId source, RouterId destination);
 
 /// A set that can number each pair's paths without a search.
 class NumberedPaths : public MinimalPaths {
@@ -27,10 +22,10 @@ std::unique_ptr<const MinimalPaths> shortest_paths(const Topology& topology);
 
 /// The network before any failure.
 const Topology& undamaged(const Topology& topology);
-/// The paths of `intact`, a set on `undamaged(damaged)`, that survive; for a pair with none, the shortest that are
-/// left.
-std::unique_ptr<const MinimalPaths> surviving_paths(const Topology& damaged,
-                                                    std::unique_ptr<const NumberedPaths> intact);
+/// The paths that `family_paths` gives the network before its failures, and that survive them; for a pair with none,
+/// the shortest that are left.
+std::unique_ptr<const MinimalPaths> surviving_paths(
+    const Topology& topology, std::unique_ptr<const NumberedPaths> (*family_paths)(const Topology&));
 
 /// The most hops of any path of the set, found from every destination's chain.
 std::uint32_t longest_by_search(const MinimalPaths& paths, RouterId routers);

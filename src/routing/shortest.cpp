@@ -6,11 +6,12 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "routing/minimal_sets.hpp"
+#include "topology/search.hpp"
 
 namespace loadline::routing {
 namespace {
 
-constexpr std::uint32_t unreached = ~std::uint32_t{0};
+using topology::unreached;
 
 // The shortest paths into one destination.
 struct ShortestTree {
@@ -40,6 +41,14 @@ class Shortest final : public MinimalPaths {
     for (ChannelId id = heads_.size(); id-- > 0;) {
       entries_[--first_in_[heads_[id]]] = {topology.channels()[id].from, id};
     }
+  }
+
+  Traits traits() const override { return {.searched = true, .all_shortest = true}; }
+  Symmetry symmetry() const override { return Symmetry::also_swapped_dimensions; }
+
+  void lengths(RouterId source, RouterId destination, std::vector<double>& chances) const override {
+    chances.assign(kept_tree(destination).distance[source], 0);
+    chances.push_back(1);
   }
 
   void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {

@@ -27,6 +27,13 @@ class Surviving final : public MinimalPaths {
         detours_(shortest_paths(damaged)),
         ids_(surviving_ids(damaged)) {}
 
+  Traits traits() const override { return {.all_shortest = intact_->traits().all_shortest}; }
+
+  void lengths(RouterId source, RouterId destination, std::vector<double>& chances) const override {
+    if (traits().all_shortest) return detours_->lengths(source, destination, chances);
+    MinimalPaths::lengths(source, destination, chances);
+  }
+
   // A first draw that survives is uniform among the survivors, and so is the draw that replaces one that does not.
   void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
     const std::size_t start = path.size();
@@ -117,9 +124,10 @@ const Topology& undamaged(const Topology& topology) {
   return *stage;
 }
 
-std::unique_ptr<const MinimalPaths> surviving_paths(const Topology& damaged,
-                                                    std::unique_ptr<const NumberedPaths> intact) {
-  return std::make_unique<Surviving>(damaged, std::move(intact));
+std::unique_ptr<const MinimalPaths> surviving_paths(
+    const Topology& topology, std::unique_ptr<const NumberedPaths> (*family_paths)(const Topology&)) {
+  if (!topology.parts().intact) return family_paths(topology);
+  return std::make_unique<Surviving>(topology, family_paths(undamaged(topology)));
 }
 
 }  // namespace loadline::routing

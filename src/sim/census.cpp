@@ -14,7 +14,7 @@ void Network::for_each_link_ahead(const Use& use) const {
       if (at != vc.front || vc.head_is_next) {
         RouterId router = fabric_.lanes[lane_id(id)].to;
         // The front packet has already asked for its next hop. Under Duato's protocol no hops are planned.
-        for (int step = packet.step - (at == vc.front ? 1 : 0); duato_ == nullptr && step < packet.channels; ++step) {
+        for (int step = packet.step - (at == vc.front ? 1 : 0); escape_ == nullptr && step < packet.channels; ++step) {
           const LaneSpec& lane = fabric_.lanes[fabric_.first_exit[router] + (packet.hops()[step] >> class_bits_)];
           use(packet, lane.channel);
           router = lane.to;

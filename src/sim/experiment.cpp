@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "routing/names.hpp"
 #include "sim/limits.hpp"
 #include "sim/network.hpp"
 #include "sim/schedule.hpp"
@@ -205,15 +204,11 @@ class Experiment final : PacketFeed {
 
 }  // namespace
 
-Testbed::Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options, const Deadline& deadline)
-    : fabric(topology, options, deadline),
+Testbed::Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options)
+    : fabric(topology, options),
       demand(traffic),
       total_rate(std::reduce(traffic.sent().begin(), traffic.sent().end())),
       destinations(traffic) {
-  if (demand.terminals() != topology.terminals().size()) {
-    refuse("the traffic has {} terminals and the network {}; build it for this network", demand.terminals(),
-           topology.terminals().size());
-  }
   if (options.cycles.value_or(1) == 0 ||
       std::max(options.cycles.value_or(0), options.warmup_cycles.value_or(0)) > most_cycles) {
     refuse("‹cycles› or ‹warmup-cycles› is out of range; measure from 1 cycle to the limit of {}", most_cycles);
@@ -237,7 +232,7 @@ LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const 
     end = schedule.next_end(now, trial.result, found);
     trial.full_length = schedule.is_complete(now);
     // A link's load says nothing once it holds back its senders, nor if the routing would spread more of it.
-    const bool unspread = routing::is_oblivious(testbed.fabric.options.routing) || found.filling();
+    const bool unspread = testbed.fabric.rules.paths.algorithm().is_oblivious() || found.filling();
     if (unspread && found.links.share <= found.senders.share + (1 - required_share)) {
       trial.filling_load = load * found.links.headroom;
     }

@@ -11,8 +11,8 @@ inline constexpr double required_share = 0.98;
 
 /// A network and its traffic, ready to run at any load. Safe to share between threads.
 struct Testbed {
-  /// Throws InputError as `simulate` does.
-  Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options, const Deadline& deadline);
+  /// Throws InputError as `simulate` does, and Stopped.
+  Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options);
 
   Fabric fabric;
   const Demand& demand;

@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "sim/limits.hpp"
 #include "sim/options.hpp"
 #include "sim/state.hpp"
@@ -25,9 +25,9 @@ void require_within(const char* option, double value, double most) {
 
 RouterConfig configured(const RouteRules& rules, const SimulationOptions& options) {
   const RouterConfig preset = preset_config(options.router);
-  const std::string routing = name_of(routing::routing_choices, options.routing);
-  const std::string& network = rules.paths().topology().parts().name;
-  const std::uint32_t needed = rules.vcs_needed();
+  const std::string& routing = rules.paths.algorithm().spec;
+  const std::string& network = rules.paths.topology().parts().name;
+  const std::uint32_t needed = rules.vcs_needed;
   if (needed > most_vcs) {
     refuse("‹routing={}›: on {} it needs {} VCs to be free of deadlock, past the limit of {}; use another routing",
            routing, network, needed, most_vcs);
@@ -66,7 +66,7 @@ class LaneLayout {
       fabric_.first_exit.push_back(fabric_.lanes.size());
       for (const ChannelId id : topology_.channels_from(router)) {
         const Channel& channel = topology_.channels()[id];
-        const auto classes = static_cast<std::uint8_t>(fabric_.rules.classes(id));
+        const auto classes = static_cast<std::uint8_t>(fabric_.rules.plan->classes(id));
         fabric_.channel_lanes.push_back(add_exit({router, channel.to, id, latencies[id], channel.capacity, classes}));
       }
       for (const TerminalId id : terminals_of[router]) {
@@ -124,24 +124,42 @@ class LaneLayout {
 
 }  // namespace
 
-Fabric::Fabric(const Topology& network, SimulationOptions chosen, const Deadline& deadline,
-               std::uint32_t longest_fixed_route)
+RouteRules::RouteRules(const Topology& topology, const SimulationOptions& options, std::uint32_t longest_fixed_route)
+    : paths(topology, routing::algorithm_of(options)) {
+  const routing::Algorithm& algorithm = paths.algorithm();
+  if (!algorithm.has_router()) {
+    refuse("‹routing={}›: it is a bound on every routing, which no router runs; simulate ugal or min-adaptive",
+           algorithm.spec);
+  }
+  rule = algorithm.rule(paths, options.bias);
+  longest = std::max(rule->longest(), longest_fixed_route);
+  if (algorithm.has_escape_vcs) {
+    if (longest_fixed_route > 0) refuse("‹routing={}›: its VCs cannot carry fixed routes; use min", algorithm.spec);
+    escape.emplace(topology);
+    if (options.vc_classes) vcs_needed = escape->escape_vcs() + 1;
+  }
+  plan = !options.vc_classes       ? routing::single_class_plan()
+         : longest_fixed_route > 0 ? routing::hop_plan(longest)
+                                   : algorithm.vc_plan(paths);
+  for (ChannelId id = 0; id < topology.channels().size(); ++id) vcs_needed = std::max(vcs_needed, plan->classes(id));
+}
+
+Fabric::Fabric(const Topology& network, SimulationOptions chosen, std::uint32_t longest_fixed_route)
     : topology(network),
       options(std::move(chosen)),
-      rules(topology, options, deadline, longest_fixed_route),
+      rules(topology, options, longest_fixed_route),
       router(configured(rules, options)),
       class_bits(std::bit_width(router.vcs_needed - 1)) {
-  if (rules.longest() > most_path_hops) {
+  if (rules.longest > most_path_hops) {
     refuse("{} has paths of {} hops, past the simulator's limit of {}; use a smaller network", topology.parts().name,
-           rules.longest(), most_path_hops);
+           rules.longest, most_path_hops);
   }
   const std::uint32_t preset_vcs = preset_config(options.router).vcs;
   if (!options.vcs && router.vcs > preset_vcs) {
     notes.push_back(fmt::format("The preset's {} VCs were raised to {}, which {} needs here to be free of deadlock.",
-                                preset_vcs, router.vcs, name_of(routing::routing_choices, options.routing)));
+                                preset_vcs, router.vcs, rules.paths.algorithm().spec));
   }
   LaneLayout(*this).lay_out();
-  if (options.routing == Routing::min_adaptive) dags.emplace(rules.paths());
 }
 
 double Fabric::crossing_cycles() const {
@@ -150,7 +168,7 @@ double Fabric::crossing_cycles() const {
   latency /=
       std::max<std::size_t>(1, std::ranges::count_if(lanes, [](auto& lane) { return lane.channel != no_channel; }));
   const double per_flit = std::max(1.0, (3 + 2 * latency) / router.buffer_flits);
-  return (rules.longest() + 2) * (3 / router.speedup + latency + 1) + router.packet_flits * per_flit;
+  return (rules.longest + 2) * (3 / router.speedup + latency + 1) + router.packet_flits * per_flit;
 }
 
 }  // namespace loadline::sim
@@ -159,7 +177,7 @@ namespace loadline {
 
 RouterConfig router_config(const Topology& topology, const SimulationOptions& options) {
   sim::channel_latencies(topology, options);
-  return sim::configured(sim::RouteRules(topology, options, Deadline({})), options);
+  return sim::configured(sim::RouteRules(topology, options), options);
 }
 
 }  // namespace loadline

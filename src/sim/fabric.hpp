@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "sim/least_queued.hpp"
-#include "sim/route_rules.hpp"
+#include "loadline/simulate.hpp"
+#include "routing/escape.hpp"
+#include "routing/paths.hpp"
 
 namespace loadline::sim {
 
@@ -29,11 +30,24 @@ struct LaneRange {
   std::uint16_t exit = 0;  ///< The first lane, as a hop of class 0 out of its router.
 };
 
+/// A routing as the routers of one network run it. Safe to share between threads.
+struct RouteRules {
+  /// With `longest_fixed_route`, the classes also suit any path of up to that many hops.
+  /// Throws InputError if the routing does not apply to the network, and Stopped.
+  RouteRules(const Topology& topology, const SimulationOptions& options, std::uint32_t longest_fixed_route = 0);
+
+  routing::Paths paths;
+  std::unique_ptr<const routing::Rule> rule;
+  std::uint32_t longest = 0;  ///< At least the hops of any packet.
+  std::unique_ptr<const routing::VcPlan> plan;
+  std::optional<routing::EscapeRouting> escape;
+  std::uint32_t vcs_needed = 1;
+};
+
 /// All that runs on one network with one set of options have in common. Safe to share between threads.
 struct Fabric {
   /// Throws InputError as `router_config` does, and if the network is past a limit of the simulator.
-  Fabric(const Topology& network, SimulationOptions chosen, const Deadline& deadline,
-         std::uint32_t longest_fixed_route = 0);
+  Fabric(const Topology& network, SimulationOptions chosen, std::uint32_t longest_fixed_route = 0);
 
   /// The cycles that a packet takes over the longest path of an empty network, roughly.
   double crossing_cycles() const;
@@ -42,7 +56,6 @@ struct Fabric {
   SimulationOptions options;
   RouteRules rules;
   RouterConfig router;
-  std::optional<MinimalDags> dags;  ///< For min-adaptive.
   std::vector<std::string> notes;
 
   /// The lanes that leave each router, which are consecutive, and then the injection lanes.

@@ -11,7 +11,7 @@ namespace loadline::sim {
 class MessageNetwork::State final : PacketFeed {
  public:
   State(const Topology& topology, const SimulationOptions& options, std::uint32_t longest_route)
-      : fabric(topology, options, Deadline({}), longest_route),
+      : fabric(topology, options, longest_route),
         network(fabric, *this),
         longest_route_(longest_route),
         outboxes_(topology.terminals().size()) {}

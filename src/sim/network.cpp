@@ -17,11 +17,11 @@ Network::Network(const Fabric& fabric, PacketFeed& feed)
       vc_bits_(std::bit_width(fabric.router.vcs - 1)),
       class_bits_(fabric.class_bits),
       vcs_((fabric.lanes.size() << vc_bits_) + 1, {.credits = static_cast<std::uint16_t>(fabric.router.buffer_flits)}),
-      packets_(fabric.rules.duato() != nullptr ? 0 : fabric.rules.longest()),
+      packets_(fabric.rules.escape ? 0 : fabric.rules.longest),
       planner_(fabric, lanes_, now_),
       counts_queues_(planner_.reads_queues()),
       outgrows_cache_(vcs_.size() * sizeof(Vc) > 500'000),
-      duato_(fabric.rules.duato()),
+      escape_(fabric.rules.escape ? &*fabric.rules.escape : nullptr),
       class_vcs_(fabric.router.vcs_needed + 1),
       class_of_(fabric.router.vcs_needed + 1),
       last_waiter_(fabric.lanes.size() << class_bits_, no_vc),
@@ -38,8 +38,8 @@ Network::Network(const Fabric& fabric, PacketFeed& feed)
       class_vcs_[classes][vc % classes] |= VcSet{1} << vc;
     }
   }
-  if (duato_ != nullptr)
-    adaptive_vcs_ = lowest_vcs(vcs) & ~lowest_vcs(fabric.options.vc_classes ? duato_->escape_vcs() : 0);
+  if (escape_ != nullptr)
+    adaptive_vcs_ = lowest_vcs(vcs) & ~lowest_vcs(fabric.options.vc_classes ? escape_->escape_vcs() : 0);
   lanes_.reserve(fabric.lanes.size());
   for (const LaneSpec& spec : fabric.lanes) {
     for (VcSet rest = spec.channel != no_channel ? adaptive_vcs_ : 0; rest != 0; rest &= rest - 1) {
@@ -67,7 +67,7 @@ void Network::for_each_arrival(std::span<const Arrival> arrivals, const Use& use
   const auto next_lane = [&](Arrival arrival) {
     if (arrival.head == no_packet) return;
     Packet& packet = packets_[arrival.head];
-    if (packet.undecided || packet.step > packet.channels || duato_ != nullptr) return;
+    if (packet.undecided || packet.step > packet.channels || escape_ != nullptr) return;
     prefetch(lanes_[lanes_[lane_id(arrival.vc)].first_exit + (packet.hops()[packet.step] >> class_bits_)]);
   };
   for_each_prefetched(arrivals, outgrows_cache_, own_records, next_lane, use);
@@ -273,7 +273,7 @@ inline void Network::offer(VcId id, VcList& list) {
   const VcSet bit = VcSet{1} << place_of(id);
   if ((lane.awaited & bit) == 0) {
     lane.available |= bit;
-    if (duato_ != nullptr) retry_adaptive(fabric_.lanes[lane_id(id)].from, list);
+    if (escape_ != nullptr) retry_adaptive(fabric_.lanes[lane_id(id)].from, list);
     return;
   }
   const std::uint32_t vc_class = class_of_[lane.classes][place_of(id)];
@@ -295,7 +295,7 @@ inline void Network::enqueue(VcId& last, VcId id) {
 }
 
 inline bool Network::adapts(VcId id) const {
-  return duato_ != nullptr &&
+  return escape_ != nullptr &&
          fabric_.lanes[lane_id(id)].to != fabric_.topology.terminals()[packets_[vcs_[id].front].destination].router;
 }
 
@@ -313,7 +313,7 @@ void Network::list_requests(VcId id, std::vector<Request>& requests, routing::Pa
     for (LaneId lane = range.first; lane < range.first + range.count; ++lane) requests.push_back({lane, vcs});
   };
   const RouterId target = fabric_.topology.terminals()[packet.destination].router;
-  const DuatoRouting::Escape escape = duato_->choices(fabric_.lanes[lane_id(id)].to, target, nearer);
+  const routing::EscapeRouting::Escape escape = escape_->choices(fabric_.lanes[lane_id(id)].to, target, nearer);
   for (const ChannelId channel : nearer) add(channel, adaptive_vcs_);
   if (fabric_.options.vc_classes) add(escape.channel, VcSet{1} << escape.vc);
 }

@@ -141,12 +141,12 @@ class Network {
   Planner planner_;
   const bool counts_queues_;
   const bool outgrows_cache_;  ///< On smaller networks, prefetching costs more than it saves.
-  const DuatoRouting* const duato_;
+  const routing::EscapeRouting* const escape_;
 
   /// By a lane's number of classes: the VCs of each class, and the class of each VC.
   std::vector<std::array<VcSet, 64>> class_vcs_;
   std::vector<std::array<std::uint8_t, 64>> class_of_;
-  /// The last of a circular list of waiting VCs: for each class of each lane, and under `duato` for each router.
+  /// The last of a circular list of waiting VCs: for each class of each lane, and with escape VCs for each router.
   std::vector<VcId> last_waiter_;
   std::vector<VcId> last_adaptive_waiter_;
   VcSet adaptive_vcs_ = 0;

@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "sim/limits.hpp"
 
 namespace loadline::sim {
@@ -65,8 +65,7 @@ SimulationOptions simulation_options_from(const Settings& settings) {
   SimulationOptions options;
   const auto has = [&](std::string_view key) { return settings.declares(key); };
   const auto given = [&](std::string_view key) { return has(key) && settings.given(key); };
-  if (has("routing")) options.routing = settings.choice("routing", routing::routing_choices);
-  if (has("minimal")) options.minimal = settings.choice("minimal", routing::minimal_set_choices);
+  routing::read_routing(settings, options.routing_spec, options.minimal_spec);
   if (has("seed")) options.seed = settings.integer("seed", 0, std::numeric_limits<std::int64_t>::max());
   if (has("router")) options.router = settings.choice("router", router_choices);
   if (given("packet-flits")) options.packet_flits = settings.integer("packet-flits", 1, most_packet_flits);

@@ -1,7 +1,5 @@
 #include "sim/planner.hpp"
 
-#include "routing/names.hpp"
-
 namespace loadline::sim {
 
 Planner::Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const Cycle& now)
@@ -12,90 +10,48 @@ Planner::Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const Cyc
       random_(fabric.options.seed, 0x706c616e),
       next_lane_(fabric.lanes.size()) {}
 
-bool Planner::reads_queues() const { return !routing::is_oblivious(rules_.routing()) && rules_.duato() == nullptr; }
+bool Planner::reads_queues() const { return !rules_.paths.algorithm().is_oblivious() && !rules_.escape; }
 
-inline double Planner::queue(ChannelId channel) const {
-  const LaneRange& range = fabric_.channel_lanes[channel];
+double Planner::queued(std::span<const ChannelId> channels) const {
   const auto waiting = [&](LaneId id) { return lanes_[id].wanted_by + lanes_[id].output_queue(now_); };
-  std::uint32_t flits = waiting(range.first);
-  for (LaneId id = range.first + 1; id < range.first + range.count; ++id) flits += waiting(id);
-  return flits;
-}
-
-inline double Planner::cost(const routing::Path& path) const {
-  if (rules_.routing() != Routing::ugal) return queue(path.front()) * static_cast<double>(path.size());
-  double sum = 0;
-  for (const ChannelId channel : path) sum += queue(channel);
-  return sum;
+  std::uint64_t flits = 0;
+  for (const ChannelId channel : channels) {
+    const LaneRange& range = fabric_.channel_lanes[channel];
+    flits += waiting(range.first);
+    for (LaneId id = range.first + 1; id < range.first + range.count; ++id) flits += waiting(id);
+  }
+  return static_cast<double>(flits);
 }
 
 void Planner::plan(Packet& packet, RouterId router) {
   const RouterId target = fabric_.topology.terminals()[packet.destination].router;
-  packet.undecided = false;
-  minimal_.clear();
-  if (packet.step > 0) return reconsider(packet, router, target);
-  if (router == target || rules_.duato() != nullptr) return write(packet, {}, 0);
-  if (routing::is_oblivious(rules_.routing())) return plan_oblivious(packet, router, target);
-  if (rules_.routing() == Routing::min_adaptive) {
-    search_.append(
-        fabric_.dags->toward(target), router, [this](ChannelId channel) { return queue(channel); }, random_, minimal_);
-    return write(packet, minimal_, minimal_.size());
-  }
-  rules_.paths().minimal().sample(router, target, random_, minimal_);
-  if (divert(packet, router, target)) return;
-  write(packet, minimal_, minimal_.size());
-  if (rules_.reconsiders(minimal_)) {
-    packet.undecided = true;
-    std::uint16_t& first = packet.hops()[0];
-    first = (first >> fabric_.class_bits << fabric_.class_bits) | rules_.tentative_class(minimal_.front());
-  }
-}
-
-void Planner::plan_oblivious(Packet& packet, RouterId router, RouterId target) {
-  if (rules_.routing() == Routing::min || rules_.routing() == Routing::rlb) {
-    rules_.paths().minimal().sample(router, target, random_, minimal_);
-  }
-  if (rules_.routing() == Routing::min) return write(packet, minimal_, minimal_.size());
-  detour_.clear();
-  const std::uint32_t first_leg = rules_.routing() == Routing::valiant
-                                      ? rules_.paths().sample_valiant(router, target, random_, detour_)
-                                      : rules_.quadrants().sample(router, target, random_, detour_);
-  packet.minimal = rules_.routing() == Routing::romm || detour_.size() == minimal_.size();
-  write(packet, detour_, first_leg);
-}
-
-inline bool Planner::divert(Packet& packet, RouterId router, RouterId target) {
-  const double to_beat = cost(minimal_) - fabric_.options.bias;
-  if (to_beat <= 0) return false;
-  detour_.clear();
-  const std::uint32_t first_leg = rules_.paths().sample_valiant(router, target, random_, detour_);
-  if (cost(detour_) >= to_beat) return false;
-  packet.minimal = false;
-  write(packet, detour_, first_leg);
-  return true;
-}
-
-void Planner::reconsider(Packet& packet, RouterId router, RouterId target) {
-  RouterId at = router;
-  for (std::uint32_t step = packet.step; step < packet.channels; ++step) {
-    const LaneSpec& lane = fabric_.lanes[fabric_.first_exit[at] + (packet.hops()[step] >> fabric_.class_bits)];
-    minimal_.push_back(lane.channel);
+  if (router == target || rules_.escape) return fix(packet, {});
+  planned_.clear();
+  for (RouterId at = router; packet.step + planned_.size() < packet.channels;) {
+    const std::uint16_t hop = packet.hops()[packet.step + planned_.size()];
+    const LaneSpec& lane = fabric_.lanes[fabric_.first_exit[at] + (hop >> fabric_.class_bits)];
+    planned_.push_back(lane.channel);
     at = lane.to;
   }
-  divert(packet, router, target);
+  rules_.rule->choose({router, target, packet.step, planned_}, *this, random_, route_);
+  if (!route_.minimal) packet.minimal = false;
+  write(packet);
 }
 
 void Planner::fix(Packet& packet, std::span<const ChannelId> route) {
-  packet.undecided = false;
-  write(packet, route, route.size());
+  route_.channels.assign(route.begin(), route.end());
+  route_.first_leg = route.size();
+  route_.provisional = false;
+  write(packet);
 }
 
-void Planner::write(Packet& packet, std::span<const ChannelId> path, std::size_t first_leg) {
+inline void Planner::write(Packet& packet) {
   std::uint16_t* hop = packet.hops() + packet.step;
-  rules_.assign(path, first_leg, hop);
-  for (const ChannelId channel : path) *hop++ |= exit_of(fabric_.channel_lanes[channel]);
+  rules_.plan->assign(route_, packet.step, hop);
+  for (const ChannelId channel : route_.channels) *hop++ |= exit_of(fabric_.channel_lanes[channel]);
   *hop = exit_of(fabric_.ejection_lanes[packet.destination]);
-  packet.channels = packet.step + path.size();
+  packet.channels = packet.step + route_.channels.size();
+  packet.undecided = route_.provisional;
 }
 
 inline std::uint16_t Planner::exit_of(const LaneRange& range) {

@@ -8,7 +8,7 @@
 namespace loadline::sim {
 
 /// Chooses packets' paths in one run, from the queues as they stand.
-class Planner {
+class Planner final : routing::Congestion {
  public:
   /// It reads `lanes` and `now` as they change.
   Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const Cycle& now);
@@ -21,14 +21,8 @@ class Planner {
   void fix(Packet& packet, std::span<const ChannelId> route);
 
  private:
-  /// The flits that wait for the channel in the router before it.
-  double queue(ChannelId channel) const;
-  double cost(const routing::Path& path) const;
-  void plan_oblivious(Packet& packet, RouterId router, RouterId target);
-  /// Takes a drawn Valiant path if it costs less than `minimal_`.
-  bool divert(Packet& packet, RouterId router, RouterId target);
-  void reconsider(Packet& packet, RouterId router, RouterId target);
-  void write(Packet& packet, std::span<const ChannelId> path, std::size_t first_leg);
+  double queued(std::span<const ChannelId> channels) const override;
+  void write(Packet& packet);
   std::uint16_t exit_of(const LaneRange& range);
 
   const Fabric& fabric_;
@@ -36,9 +30,8 @@ class Planner {
   const std::vector<Lane>& lanes_;
   const Cycle& now_;
   Random random_;
-  routing::Path minimal_;
-  routing::Path detour_;
-  LeastQueuedSearch search_;
+  routing::Path planned_;
+  routing::Route route_;
   std::vector<std::uint8_t> next_lane_;  ///< At the first lane of each link that has several.
 };
 

@@ -4,6 +4,7 @@
 #include "core/parallel.hpp"
 #include "sim/experiment.hpp"
 #include "sim/limits.hpp"
+#include "traffic/terminal_limit.hpp"
 
 namespace loadline::sim {
 namespace {
@@ -22,22 +23,14 @@ struct SearchParameters {
 };
 constexpr SearchParameters searching;
 
-// The load at which some terminal sends or receives all that it can.
-double terminal_ceiling(const Topology& topology, const Demand& demand) {
-  double ceiling = most_load;
-  for (TerminalId id = 0; id < demand.terminals(); ++id) {
-    const double busiest = std::max(demand.sent()[id], demand.received()[id]);
-    if (busiest > 0) ceiling = std::min(ceiling, topology.terminals()[id].speed / busiest);
-  }
-  return ceiling;
-}
-
 // Narrows the range between a load that is carried and one that is not. Short runs decide the loads far from the edge;
 // the one that is reported always runs at full length.
 class SaturationSearch {
  public:
   SaturationSearch(const Testbed& testbed, const Deadline& deadline)
-      : testbed_(testbed), deadline_(deadline), ceiling_(terminal_ceiling(testbed.fabric.topology, testbed.demand)) {
+      : testbed_(testbed),
+        deadline_(deadline),
+        ceiling_(std::min(most_load, traffic::terminal_limit(testbed.fabric.topology, testbed.demand).throughput)) {
     found_.router = testbed.fabric.router;
     found_.notes = testbed.fabric.notes;
   }
@@ -141,10 +134,10 @@ namespace loadline {
 Saturation find_saturation(const Topology& topology, const Demand& demand, const SimulationOptions& options,
                            const RunControl& control) {
   const Deadline deadline(control);
-  Saturation found;
+  Saturation found{.stopped = true, .high = sim::most_load};
   with_threads(control.threads, [&] {
-    const sim::Testbed testbed(topology, demand, options, deadline);
-    found = sim::SaturationSearch(testbed, deadline).run();
+    run_until_stopped(deadline,
+                      [&] { found = sim::SaturationSearch(sim::Testbed(topology, demand, options), deadline).run(); });
   });
   return found;
 }

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "routing/names.hpp"
 #include "sim/limits.hpp"
 
 namespace loadline::sim {
@@ -17,7 +16,7 @@ Schedule::Schedule(const Testbed& testbed, double load, Purpose purpose)
       load_(load),
       purpose_(purpose),
       flits_per_cycle_(std::min(load, 1.0) * testbed.total_rate),
-      flit_hops_per_cycle_(flits_per_cycle_ * (fabric_.rules.longest() / 2.0 + 1)),
+      flit_hops_per_cycle_(flits_per_cycle_ * (fabric_.rules.longest / 2.0 + 1)),
       burstiness_(std::sqrt(fabric_.router.packet_flits)),
       usual_length_(usual_length()),
       length_(usual_length_) {}
@@ -52,12 +51,12 @@ double Schedule::length_for(const LinkTrends& links) const {
 
 // Until which cycle a run goes on for the sake of buffers that are still filling.
 double Schedule::settling_cycles(const Findings& found) const {
-  const Routing chosen = fabric_.options.routing;
   const RouterConfig& router = fabric_.router;
   const bool senders_keep_up = found.senders.share >= required_share;
   // A router that reads only its own queues turns traffic away from a full channel once the buffers before it have
   // filled. Until then, a backlog grows at a load that will be carried.
-  const bool local = chosen == Routing::ugal_l || chosen == Routing::par;
+  const bool local =
+      fabric_.rules.paths.algorithm().chooser == routing::Chooser::routers_on_the_way && !fabric_.rules.escape;
   if (local && !senders_keep_up &&
       found.senders.largest_backlog * router.packet_flits < router.vcs * router.buffer_flits) {
     return lengths.local_routing_lengths * usual_length_;
@@ -73,7 +72,7 @@ bool Schedule::may_end_early(Cycle now, const Simulation& result, const Findings
   // A backlog has already grown by more than a full run would allow. An oblivious routing has no queues to settle.
   constexpr double slack = 1 - required_share;
   if (1 - found.senders.share > slack / part) return true;
-  const double settled_part = routing::is_oblivious(fabric_.options.routing) ? 1 : std::min(1.0, now / usual_length_);
+  const double settled_part = fabric_.rules.paths.algorithm().is_oblivious() ? 1 : std::min(1.0, now / usual_length_);
   if (1 - found.links.plain_share > slack / settled_part) return true;
   if (purpose_ == Purpose::bracketing) {
     return result.worst_share >= lengths.plainly_carried_share &&

@@ -19,16 +19,16 @@ std::vector<Simulation> simulate_loads(const Topology& topology, const Demand& d
       refuse("‹load› is {:g}; give a load above 0 and up to {:g}", load, sim::most_load);
   }
   const Deadline deadline(control);
-  std::vector<Simulation> results(loads.size());
+  std::vector<Simulation> results;
+  for (const double load : loads) results.push_back({.status = SimulationStatus::stopped, .offered = load});
   with_threads(control.threads, [&] {
-    const sim::Testbed testbed(topology, demand, options, deadline);
-    parallel_for(loads.size(), [&](std::size_t index) {
-      if (index > 0 && deadline.should_stop()) {
-        results[index] = {
-            .status = SimulationStatus::stopped, .offered = loads[index], .router = testbed.fabric.router};
-      } else {
+    run_until_stopped(deadline, [&] {
+      const sim::Testbed testbed(topology, demand, options);
+      parallel_for(loads.size(), [&](std::size_t index) {
+        results[index].router = testbed.fabric.router;
+        if (index > 0 && deadline.should_stop()) return;
         results[index] = sim::run_trial(testbed, loads[index], sim::Purpose::latency, deadline).result;
-      }
+      });
     });
   });
   return results;

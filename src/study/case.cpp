@@ -8,8 +8,6 @@
 #include "analysis/scenario.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "routing/bounding.hpp"
-#include "routing/names.hpp"
 #include "sim/options.hpp"
 #include "topology/failures.hpp"
 #include "traffic/formats/formats.hpp"
@@ -20,10 +18,6 @@ namespace {
 std::string default_of(std::string_view key) {
   const auto found = std::ranges::find(case_parameters(), key, &Parameter::name);
   return found != case_parameters().end() ? found->fallback : "";
-}
-
-Routing routing_of(const std::string& routing) {
-  return analysis::scenario_from(Case().with("routing", routing).settings()).options.routing;
 }
 
 std::vector<std::string> files_named(std::string_view key, const std::string& value) {
@@ -80,11 +74,9 @@ std::string canonical(const std::string& key, const std::string& text) {
   return number ? fmt::format("{}", *number + 0.0) : lower_case(text);
 }
 
-std::string bounding_routing(const std::string& routing) {
-  return name_of(routing::routing_choices, routing::bounding_routing(routing_of(routing)));
-}
+std::string lp_routing(const std::string& routing) { return routing::make_algorithm(routing).lp_spec(); }
 
-bool takes_model(const std::string& routing) { return routing::bounding_routing(routing_of(routing)) == Routing::ugal; }
+bool takes_model(const std::string& routing) { return routing::make_algorithm(lp_routing(routing)).has_model(); }
 
 std::string locate(std::string_view key, std::string value, const std::string& folder) {
   if (folder.empty()) return value;

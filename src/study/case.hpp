@@ -22,7 +22,7 @@ bool is_spec_key(std::string_view key);
 std::string canonical(const std::string& key, const std::string& text);
 
 /// The routing whose LP stands in for `routing`.
-std::string bounding_routing(const std::string& routing);
+std::string lp_routing(const std::string& routing);
 /// Whether the model changes that LP.
 bool takes_model(const std::string& routing);
 

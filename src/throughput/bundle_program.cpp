@@ -25,12 +25,15 @@ class BundleProgram final : public FlowProgram {
   BundleProgram(const routing::Paths& paths, std::vector<Flow>&& all, const Bundling& bundling, KernelChoice kernel)
       : FlowProgram(paths.topology(), all, rates_of(all)), legs_(paths), bundling_(bundling) {
     all = {};
-    const bool by_path = bundling.any_path || bundling.valiant == Grain::each_path;
+    const bool is_valiant = paths.valiant() != nullptr;
+    const bool by_path = bundling.any_path || (bundling.detours == Grain::each_path && is_valiant);
     if (!by_path) legs_.prepare();
-    if (by_path || (bundling.minimal == Grain::each_path && has_many_minimal_paths())) {
+    if (by_path ||
+        (bundling.minimal == Grain::each_path && bundling.detours != Grain::each_path && has_many_minimal_paths())) {
       search_ = make_path_search(legs_.paths(), flows(), bundling);
     }
-    if (bundling.valiant == Grain::by_hops || bundling.valiant == Grain::all_in_one) make_kernel(kernel);
+    if (bundling.detours == Grain::by_hops || bundling.detours == Grain::all_in_one) make_kernel(kernel);
+    lists_detours_ = bundling.detours != Grain::none && !by_path && !kernel_;
     list_columns();
   }
 
@@ -47,21 +50,19 @@ class BundleProgram final : public FlowProgram {
     load_all(amounts, loads, by_slot);
   }
 
-  std::vector<lp::Column> spell(std::size_t group) const override {
-    std::vector<lp::Column> spelled = FlowProgram::spell(group);
-    auto next = std::ranges::find_if(spelled, &lp::Column::empty);
-    if (next == spelled.end()) return spelled;
+  std::vector<lp::Column> expand(std::size_t group) const override {
+    std::vector<lp::Column> expanded = FlowProgram::expand(group);
+    auto next = std::ranges::find_if(expanded, &lp::Column::empty);
+    if (next == expanded.end()) return expanded;
     const Flow& flow = flows()[group];
-    for (auto& [hops, column] :
-         legs_.valiant(flow.source, flow.destination).bundles(bundling_.valiant == Grain::all_in_one)) {
+    for (auto& [hops, column] : legs_.detours(flow, bundling_.detours == Grain::all_in_one))
       *next++ = std::move(column);
-    }
-    return spelled;
+    return expanded;
   }
 
-  double spelled_size() const override {
+  double expanded_size() const override {
     const double each = std::min<double>(legs_.paths().topology().routers() * slots_ / 2.0, rows() * slots_ / 2.0);
-    return FlowProgram::spelled_size() + static_cast<double>(groups()) * each;
+    return FlowProgram::expanded_size() + static_cast<double>(groups()) * each;
   }
 
   bool generates() const override { return search_ != nullptr; }
@@ -78,11 +79,11 @@ class BundleProgram final : public FlowProgram {
     return total;
   }
 
-  Extension extend(std::span<const double> weights, std::span<std::vector<double>* const> shares, bool prune) override {
+  double extend(std::span<const double> weights, std::span<std::vector<double>* const> shares, bool prune) override {
     std::vector<double> costs(columns());
     price(weights, costs);
     const auto found = search_->cheapest(weights);
-    Extension extension;
+    double least_cost = 0;
     Columns next;
     std::vector<std::vector<double>> next_shares(shares.size());
     auto unlisted = unlisted_.begin();
@@ -92,22 +93,21 @@ class BundleProgram final : public FlowProgram {
         const bool used = std::ranges::any_of(shares, [&](const auto* own) { return (*own)[at] > 0; });
         if (prune && bundles()[at].is_path && !used && costs[at] > present * 1.02) continue;
         if (!bundles()[at].is_path) (unlisted++)->column = next.bundles.size();
-        next.listing.add_path(listing().rows_of(at));
+        next.sparse.add_path(sparse().rows_of(at));
         next.bundles.push_back(bundles()[at]);
         for (std::size_t index = 0; index < shares.size(); ++index) next_shares[index].push_back((*shares[index])[at]);
       }
-      extension.least_cost += rates()[flow] * std::min(found[flow].cost, present);
+      least_cost += rates()[flow] * std::min(found[flow].cost, present);
       if (found[flow].cost < present * (1 - 1e-10)) {
-        ++extension.added;
         next.add_path(found[flow].channels, found[flow].kind);
         for (auto& own : next_shares) own.push_back(0);
       }
-      next.listing.end_group();
+      next.sparse.end_group();
     }
     for (std::size_t index = 0; index < shares.size(); ++index) *shares[index] = std::move(next_shares[index]);
-    relist(std::move(next.listing));
-    rebundle(std::move(next.bundles));
-    return extension;
+    set_columns(std::move(next.sparse));
+    set_bundles(std::move(next.bundles));
+    return least_cost;
   }
 
  private:
@@ -119,18 +119,18 @@ class BundleProgram final : public FlowProgram {
   };
 
   struct Columns {
-    lp::Listing listing;
+    lp::SparseColumns sparse;
     std::vector<Bundle> bundles;
     std::vector<Unlisted> unlisted;
 
-    void add_path(const routing::Path& path, Bundle::Kind kind) {
-      listing.add_path(path);
+    void add_path(const routing::Path& path, PathKind kind) {
+      sparse.add_path(path);
       bundles.push_back({kind, true, static_cast<std::uint16_t>(path.size())});
     }
     void add_unlisted(std::size_t slot, std::size_t hops, double chance) {
       unlisted.push_back({static_cast<std::uint32_t>(bundles.size()), static_cast<std::uint32_t>(slot), 1 / chance});
-      listing.add_path({});
-      bundles.push_back({Bundle::Kind::valiant, false, static_cast<std::uint16_t>(hops)});
+      sparse.add_path({});
+      bundles.push_back({PathKind::valiant, false, static_cast<std::uint16_t>(hops)});
     }
   };
 
@@ -145,10 +145,13 @@ class BundleProgram final : public FlowProgram {
     if (choice == KernelChoice::best && !kernel_) kernel_ = grid_kernel(legs_.paths(), flows());
     if (choice == KernelChoice::best && !kernel_) kernel_ = two_hop_kernel(legs_, flows());
     if (!kernel_) kernel_ = table_kernel(legs_, flows());
+    if (!kernel_) return;
     slots_ = kernel_->slots();
-    slots_per_bundle_ = bundling_.valiant == Grain::all_in_one ? slots_ : 1;
+    slots_per_bundle_ = bundling_.detours == Grain::all_in_one ? slots_ : 1;
     const double bytes_per_slot = slots_per_bundle_ == 1 ? 100 : 24;
-    require_memory(bytes_per_slot * slots_ * groups(), "the LP", "use ‹model=5›, fewer flows or a smaller network");
+    require_memory(bytes_per_slot * slots_ * groups(), "the LP",
+                   slots_per_bundle_ == 1 ? "use ‹model=5›, fewer flows or a smaller network"
+                                          : "use fewer flows or a smaller network");
     by_slot_.resize(slots_ * groups());
     amounts_by_slot_.resize(by_slot_.size());
   }
@@ -158,16 +161,39 @@ class BundleProgram final : public FlowProgram {
       Random random(flow.source, flow.destination);
       routing::Path path;
       legs_.paths().minimal().sample(flow.source, flow.destination, random, path);
-      to.add_path(path, Bundle::Kind::minimal);
+      to.add_path(path, PathKind::minimal);
     } else if (grain == Grain::each_path || legs_.count_minimal(flow.source, flow.destination) == 1) {
       legs_.paths().minimal().list(flow.source, flow.destination, scratch);
-      for (const routing::ChancePath& path : scratch) to.add_path(path.channels, Bundle::Kind::minimal);
+      for (const routing::ChancePath& path : scratch) to.add_path(path.channels, PathKind::minimal);
     } else {
       for (const auto& [hops, column] : legs_.minimal(flow.source, flow.destination).bundles(grain != Grain::by_hops)) {
-        to.listing.add_column(column);
-        to.bundles.push_back({Bundle::Kind::minimal, false, static_cast<std::uint16_t>(hops)});
+        to.sparse.add_column(column);
+        to.bundles.push_back({PathKind::minimal, false, static_cast<std::uint16_t>(hops)});
       }
     }
+  }
+
+  void add_listed_detours(const Flow& flow, std::vector<routing::ChancePath>& scratch, Columns& to) const {
+    if (bundling_.detours == Grain::each_path) {
+      legs_.paths().detours()->list(flow.source, flow.destination, scratch);
+      for (const auto& [path, chance] : scratch) to.add_path(path, kind_of_detour(legs_.paths(), flow, path.size()));
+      return;
+    }
+    for (const auto& [hops, column] : legs_.detours(flow, bundling_.detours == Grain::all_in_one)) {
+      double mean_hops = 0;
+      for (const lp::Entry& entry : column) mean_hops += entry.times;
+      to.sparse.add_column(column);
+      to.bundles.push_back({kind_of_detour(legs_.paths(), flow, mean_hops), false, static_cast<std::uint16_t>(hops)});
+    }
+  }
+
+  void require_room_for_detours() const {
+    constexpr double bytes_an_entry = 24;
+    std::vector<routing::ChancePath> scratch;
+    Columns some;
+    for (const std::size_t quarter : {0, 1, 2, 3}) add_listed_detours(flows()[groups() * quarter / 4], scratch, some);
+    require_memory(bytes_an_entry * some.sparse.rows.size() / 4 * groups(), "listing each flow's channels",
+                   "use fewer flows or a smaller network");
   }
 
   /// `hop_sums` is the kernel's price at weights of 1: chance times hops.
@@ -184,7 +210,8 @@ class BundleProgram final : public FlowProgram {
   void list_columns() {
     std::vector<double> hop_sums(by_slot_.size());
     if (kernel_) kernel_->price(std::vector<double>(rows(), 1), hop_sums);
-    constexpr std::size_t piece = 1024;
+    if (lists_detours_) require_room_for_detours();
+    const std::size_t piece = lists_detours_ ? 64 : 1024;
     std::vector<Columns> parts(groups() / piece + 1);
     parallel_pieces(groups(), piece, [&](std::size_t begin, std::size_t end) {
       check_stop();
@@ -192,13 +219,12 @@ class BundleProgram final : public FlowProgram {
       std::vector<routing::ChancePath> scratch;
       for (std::size_t index = begin; index < end; ++index) {
         const Flow& flow = flows()[index];
-        // With no intermediate the Valiant paths are the minimal ones, which any minimal bundles already cover.
-        if (bundling_.minimal != Grain::none ||
-            legs_.paths().intermediates(flow.source, flow.destination).size() == 0) {
-          add_minimal(flow, bundling_.minimal, scratch, part);
-        }
+        if (bundling_.minimal != Grain::none) add_minimal(flow, bundling_.minimal, scratch, part);
         if (kernel_) add_valiant(index, hop_sums, part);
-        part.listing.end_group();
+        if (lists_detours_) add_listed_detours(flow, scratch, part);
+        // With no detour the minimal paths stand in, which any minimal bundles already cover.
+        if (part.sparse.columns() == part.sparse.first.back()) add_minimal(flow, Grain::all_in_one, scratch, part);
+        part.sparse.end_group();
       }
     });
     Columns all;
@@ -207,12 +233,12 @@ class BundleProgram final : public FlowProgram {
         bundle.column += all.bundles.size();
         unlisted_.push_back(bundle);
       }
-      all.listing.append(part.listing);
+      all.sparse.append(part.sparse);
       all.bundles.insert(all.bundles.end(), part.bundles.begin(), part.bundles.end());
       part = {};
     }
-    relist(std::move(all.listing));
-    rebundle(std::move(all.bundles));
+    set_columns(std::move(all.sparse));
+    set_bundles(std::move(all.bundles));
   }
 
   template <class Real>
@@ -251,6 +277,7 @@ class BundleProgram final : public FlowProgram {
   Bundling bundling_;
   std::unique_ptr<PathSearch> search_;
   std::unique_ptr<ValiantKernel> kernel_;
+  bool lists_detours_ = false;
   std::size_t slots_ = 0, slots_per_bundle_ = 0;
   std::vector<Unlisted> unlisted_;
   std::vector<float> by_slot_, amounts_by_slot_;

@@ -15,7 +15,7 @@ constexpr double most_listed_pairs = 1e6;
 /// The number of the flow's pairs, or any number above `most`.
 double count_pairs(const Legs& legs, const Flow& flow, double most) {
   const double minimal = legs.count_minimal(flow.source, flow.destination);
-  const routing::Intermediates intermediates = legs.paths().intermediates(flow.source, flow.destination);
+  const routing::Intermediates intermediates = legs.paths().valiant()->intermediates(flow.source, flow.destination);
   if (intermediates.size() == 0) return minimal * minimal;
   double pairs = minimal * intermediates.size();
   for (std::uint32_t at = 0; at < intermediates.size() && pairs <= most; ++at) {
@@ -33,17 +33,17 @@ bool can_list_all_pairs(const Legs& legs, std::span<const Flow> flows) {
 }
 
 struct Pairs {
-  lp::Listing listing;
+  lp::SparseColumns sparse;
   std::vector<Bundle> bundles;
   std::vector<double> rates;
   std::vector<std::uint32_t> counts;  ///< For each flow.
 
   void add(const routing::Path& minimal, const routing::Path& valiant, double rate) {
-    listing.add_path(minimal);
-    listing.add_path(valiant);
-    listing.end_group();
-    bundles.push_back({Bundle::Kind::minimal, true, static_cast<std::uint16_t>(minimal.size())});
-    bundles.push_back({Bundle::Kind::valiant, true, static_cast<std::uint16_t>(valiant.size())});
+    sparse.add_path(minimal);
+    sparse.add_path(valiant);
+    sparse.end_group();
+    bundles.push_back({PathKind::minimal, true, static_cast<std::uint16_t>(minimal.size())});
+    bundles.push_back({PathKind::valiant, true, static_cast<std::uint16_t>(valiant.size())});
     rates.push_back(rate);
     ++counts.back();
   }
@@ -53,7 +53,7 @@ void list_pairs(const routing::Paths& paths, const Flow& flow, Pairs& pairs) {
   std::vector<routing::ChancePath> minimal;
   std::vector<routing::ChancePath> valiant;
   paths.minimal().list(flow.source, flow.destination, minimal);
-  paths.list_valiant(flow.source, flow.destination, valiant);
+  paths.detours()->list(flow.source, flow.destination, valiant);
   for (const routing::ChancePath& first : minimal) {
     for (const routing::ChancePath& second : valiant)
       pairs.add(first.channels, second.channels, flow.rate * first.chance * second.chance);
@@ -63,7 +63,7 @@ void list_pairs(const routing::Paths& paths, const Flow& flow, Pairs& pairs) {
 /// Spreads the sample evenly over the intermediates, and over the minimal paths where those are few.
 void sample_pairs(const Legs& legs, const Flow& flow, std::uint32_t quota, Random random, Pairs& pairs) {
   const routing::Paths& paths = legs.paths();
-  const routing::Intermediates intermediates = paths.intermediates(flow.source, flow.destination);
+  const routing::Intermediates intermediates = paths.valiant()->intermediates(flow.source, flow.destination);
   std::vector<routing::ChancePath> listed;
   if (legs.count_minimal(flow.source, flow.destination) <= quota)
     paths.minimal().list(flow.source, flow.destination, listed);
@@ -98,7 +98,7 @@ std::uint32_t sample_quota(std::size_t flows) {
 
 }  // namespace
 
-DrawProgram draw_program(const routing::Paths& paths, std::vector<Flow> flows, std::uint64_t seed) {
+std::shared_ptr<FlowProgram> draw_program(const routing::Paths& paths, std::vector<Flow> flows) {
   const Legs legs(paths);
   legs.prepare();
   const bool sampled = !can_list_all_pairs(legs, flows);
@@ -114,7 +114,7 @@ DrawProgram draw_program(const routing::Paths& paths, std::vector<Flow> flows, s
     for (std::size_t index = begin; index < end; ++index) {
       pairs.counts.push_back(0);
       if (sampled && count_pairs(legs, flows[index], quota) > quota) {
-        sample_pairs(legs, flows[index], quota, Random(seed, index), pairs);
+        sample_pairs(legs, flows[index], quota, Random(paths.algorithm().seed, index), pairs);
       } else {
         list_pairs(paths, flows[index], pairs);
       }
@@ -123,15 +123,16 @@ DrawProgram draw_program(const routing::Paths& paths, std::vector<Flow> flows, s
   Pairs all;
   std::vector<std::uint32_t> first_group{0};
   for (Pairs& part : parts) {
-    all.listing.append(part.listing);
+    all.sparse.append(part.sparse);
     all.bundles.insert(all.bundles.end(), part.bundles.begin(), part.bundles.end());
     all.rates.insert(all.rates.end(), part.rates.begin(), part.rates.end());
     for (const std::uint32_t count : part.counts) first_group.push_back(first_group.back() + count);
     part = {};
   }
-  return {std::make_shared<FlowProgram>(paths.topology(), std::move(flows), std::move(all.rates),
-                                        std::move(first_group), std::move(all.listing), std::move(all.bundles)),
-          sampled};
+  auto program = std::make_shared<FlowProgram>(paths.topology(), std::move(flows), std::move(all.rates),
+                                               std::move(first_group), std::move(all.sparse), std::move(all.bundles));
+  program->sampled = sampled;
+  return program;
 }
 
 }  // namespace loadline::throughput

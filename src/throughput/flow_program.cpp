@@ -9,12 +9,6 @@
 namespace loadline::throughput {
 namespace {
 
-std::vector<double> capacities_of(const Topology& topology) {
-  std::vector<double> capacities(topology.channels().size());
-  std::ranges::transform(topology.channels(), capacities.begin(), &Channel::capacity);
-  return capacities;
-}
-
 class ProgramSplits final : public Splits {
  public:
   ProgramSplits(std::shared_ptr<FlowProgram> program, std::vector<double> shares)
@@ -24,10 +18,10 @@ class ProgramSplits final : public Splits {
 
   std::vector<BundleShare> bundles(std::size_t flow) const override {
     std::vector<BundleShare> found;
-    std::map<std::pair<Bundle::Kind, routing::Path>, std::size_t> paths;  // Under `draw`, a path is in many pairs.
+    std::map<std::pair<PathKind, routing::Path>, std::size_t> paths;  // Under `draw`, a path is in many pairs.
     for (std::size_t group = program_->first_group(flow); group < program_->first_group(flow + 1); ++group) {
       std::size_t index = program_->first()[group];
-      for (const lp::Column& column : program_->spell(group)) {
+      for (const lp::Column& column : program_->expand(group)) {
         const Bundle& bundle = program_->bundles()[index];
         const double share = shares_[index++] * program_->rates()[group] / flows()[flow].rate;
         routing::Path path(bundle.is_path ? column.size() : 0);
@@ -56,6 +50,8 @@ class ProgramSplits final : public Splits {
     return by_flow;
   }
 
+  bool has_choices() const override { return program_->generates() || program_->columns() > program_->groups(); }
+
   double least_cost(std::span<const double> weights) const override {
     const std::scoped_lock lock(mutex_);
     return program_->least_cost(weights);
@@ -69,21 +65,36 @@ class ProgramSplits final : public Splits {
 
 }  // namespace
 
-Bundling bundling_of(const ThroughputOptions& options) {
+Bundling bundling_of(const routing::Paths& paths, Model model) {
   using enum Bundling::Grain;
   constexpr Bundling models[] = {{each_path, each_path}, {each_path, by_hops},  {each_path, all_in_one},
                                  {by_hops, by_hops},     {by_hops, all_in_one}, {all_in_one, all_in_one}};
-  if (options.routing == Routing::min) return {all_in_one, none};
-  if (options.routing == Routing::valiant) return {none, all_in_one};
-  if (options.routing == Routing::min_adaptive) return {each_path, none};
-  if (options.routing == Routing::optimal) return {each_path, none, true};
-  ensure(options.routing == Routing::ugal && options.model != Model::draw, "this routing has no bundles");
-  return models[static_cast<std::size_t>(options.model)];
+  const routing::Algorithm& algorithm = paths.algorithm();
+  if (algorithm.is_oblivious()) return oblivious_bundling(paths.drawn_side());
+  if (!algorithm.has_model()) return {each_path, none, algorithm.chooser == routing::Chooser::cheapest_path};
+  ensure(model != Model::draw, "this model has no bundles");
+  return models[static_cast<std::size_t>(model)];
+}
+
+Bundling oblivious_bundling(routing::Side side) {
+  using enum Bundling::Grain;
+  return side == routing::Side::minimal ? Bundling{all_in_one, none} : Bundling{none, all_in_one};
+}
+
+PathKind kind_of_detour(const routing::Paths& paths, const Flow& flow, double hops) {
+  if (paths.detours()->counts_as_minimal(flow.source, flow.destination, hops)) return PathKind::minimal;
+  return paths.valiant() != nullptr ? PathKind::valiant : PathKind::other;
+}
+
+std::vector<double> capacities_of(const Topology& topology) {
+  std::vector<double> capacities(topology.channels().size());
+  std::ranges::transform(topology.channels(), capacities.begin(), &Channel::capacity);
+  return capacities;
 }
 
 FlowProgram::FlowProgram(const Topology& topology, std::vector<Flow> flows, std::vector<double> rates,
-                         std::vector<std::uint32_t> first_group, lp::Listing listing, std::vector<Bundle> bundles)
-    : Program(capacities_of(topology), std::move(rates), std::move(listing)),
+                         std::vector<std::uint32_t> first_group, lp::SparseColumns sparse, std::vector<Bundle> bundles)
+    : Program(capacities_of(topology), std::move(rates), std::move(sparse)),
       flows_(std::move(flows)),
       first_group_(std::move(first_group)),
       bundles_(std::move(bundles)) {}
@@ -94,7 +105,7 @@ double FlowProgram::minimal_fraction(std::span<const double> shares) const {
   for (std::size_t group = 0; group < groups(); ++group) {
     for (std::size_t at = first()[group]; at < first()[group + 1]; ++at) {
       total += rates()[group] * shares[at];
-      if (bundles_[at].kind == Bundle::Kind::minimal) minimal += rates()[group] * shares[at];
+      if (bundles_[at].kind == PathKind::minimal) minimal += rates()[group] * shares[at];
     }
   }
   return minimal / total;
@@ -102,7 +113,7 @@ double FlowProgram::minimal_fraction(std::span<const double> shares) const {
 
 BundleShare describe(const Bundle& bundle, const lp::Column& column, double share) {
   constexpr const char* kinds[] = {"minimal", "Valiant", "non-minimal"};
-  BundleShare described{kinds[static_cast<std::size_t>(bundle.kind)], bundle.kind == Bundle::Kind::minimal, share};
+  BundleShare described{kinds[static_cast<std::size_t>(bundle.kind)], bundle.kind, bundle.hops, share};
   if (bundle.is_path) described.label += " path";
   described.label +=
       bundle.hops == 0 ? ", all lengths" : fmt::format(", {} hop{}", bundle.hops, bundle.hops == 1 ? "" : "s");

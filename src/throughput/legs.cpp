@@ -99,8 +99,8 @@ struct Legs::Reading {
   }
 };
 
-std::vector<std::pair<std::uint32_t, lp::Column>> HopColumns::bundles(bool merged) && {
-  std::vector<std::pair<std::uint32_t, lp::Column>> found;
+HopBundles HopColumns::bundles(bool merged) && {
+  HopBundles found;
   const double total = std::accumulate(chances.begin(), chances.end(), 0.0);
   for (std::uint32_t hops = 0; hops < columns.size(); ++hops) {
     if (chances[hops] == 0) continue;
@@ -137,10 +137,12 @@ std::span<const LegDag> Legs::dags() const {
 
 bool Legs::has_few_paths() const {
   const TopologyParts& parts = paths_.topology().parts();
+  using Form = routing::MinimalPaths::Traits::Form;
   // Each dimension can double a pair's dimension-order paths.
+  const Form form = paths_.minimal().traits().form;
   const bool many_ties =
-      paths_.set() == MinimalSet::dor && parts.grid->sizes.size() > 6 && parts.grid->kind == Grid::Kind::torus;
-  return paths_.set() != MinimalSet::shortest && !parts.intact && !many_ties;
+      form == Form::dimension_order && parts.grid->sizes.size() > 6 && parts.grid->kind == Grid::Kind::torus;
+  return form != Form::general && !many_ties;
 }
 
 void Legs::prepare() const {
@@ -194,7 +196,7 @@ HopColumns Legs::minimal(RouterId source, RouterId destination) const {
 }
 
 HopColumns Legs::valiant(RouterId source, RouterId destination) const {
-  const routing::Intermediates intermediates = paths_.intermediates(source, destination);
+  const routing::Intermediates intermediates = paths_.valiant()->intermediates(source, destination);
   Reading out;
   Reading in;
   HopColumns found;
@@ -211,6 +213,29 @@ HopColumns Legs::valiant(RouterId source, RouterId destination) const {
     }
   }
   return found;
+}
+
+HopBundles Legs::detours(const Flow& flow, bool merged) const {
+  if (paths_.valiant() != nullptr) return valiant(flow.source, flow.destination).bundles(merged);
+  lp::Column column;
+  if (merged) {
+    std::vector<double> loads(paths_.topology().channels().size());
+    paths_.detours()->add_load({flow.source, flow.destination, 1}, loads);
+    for (ChannelId channel = 0; channel < loads.size(); ++channel) {
+      if (loads[channel] > 0) column.push_back({channel, loads[channel]});
+    }
+    return {{0, std::move(column)}};
+  }
+  std::vector<routing::ChancePath> listed;
+  paths_.detours()->list(flow.source, flow.destination, listed);
+  HopColumns found;
+  for (const auto& [channels, chance] : listed) {
+    column.clear();
+    for (const ChannelId channel : channels) column.push_back({channel, 1});
+    add_scaled(found, channels.size(), column, chance);
+    found.chances[channels.size()] += chance;
+  }
+  return std::move(found).bundles(false);
 }
 
 std::array<routing::Intermediates::Range, 3> id_ranges(const routing::Intermediates& intermediates) {

@@ -31,16 +31,19 @@ struct LegDag {
   std::size_t layers() const { return nodes.size() / states; }
 };
 
+/// Each with its hops, or 0 if they differ.
+using HopBundles = std::vector<std::pair<std::uint32_t, lp::Column>>;
+
 /// Columns by hop count: entry h sums the paths of h hops, each times its chance.
 struct HopColumns {
   std::vector<lp::Column> columns;
   std::vector<double> chances;
 
   /// One column for each hop count that occurs, or with `merged` one for all, scaled to carry one flit.
-  std::vector<std::pair<std::uint32_t, lp::Column>> bundles(bool merged) &&;
+  HopBundles bundles(bool merged) &&;
 };
 
-/// Minimal and Valiant paths as LP columns, without listing the paths where they are many. Safe to share between
+/// Minimal paths and detours as LP columns, without listing the paths where they are many. Safe to share between
 /// threads.
 class Legs {
  public:
@@ -54,12 +57,13 @@ class Legs {
 
   double count_minimal(RouterId source, RouterId destination) const;
   HopColumns minimal(RouterId source, RouterId destination) const;
-  /// Empty where there is no intermediate.
-  HopColumns valiant(RouterId source, RouterId destination) const;
+  /// As `HopColumns::bundles` gives them. Empty where the minimal paths stand in.
+  HopBundles detours(const Flow& flow, bool merged) const;
 
  private:
   struct Reading;
   bool has_few_paths() const;
+  HopColumns valiant(RouterId source, RouterId destination) const;
   void read(RouterId source, RouterId destination, Reading& reading) const;
 
   routing::Paths paths_;

@@ -10,6 +10,7 @@ sources += files(
   'legs.cpp',
   'oblivious.cpp',
   'path_search.cpp',
+  'problem.cpp',
   'solve.cpp',
   'whole_lp.cpp',
 )

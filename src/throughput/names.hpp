@@ -27,4 +27,12 @@ inline constexpr Choice<Limit> limit_choices[] = {
     {"injection", Limit::injection, "a terminal sends all that it can"},
 };
 
+inline constexpr Choice<Termination> termination_choices[] = {
+    {"gap_closed", Termination::gap_closed, "the bounds are within the gap"},
+    {"terminals_limit", Termination::terminals_limit, "the terminals are proved to be the limit"},
+    {"time_limit", Termination::time_limit, "the time ran out"},
+    {"interrupt", Termination::interrupt, "an interrupt came"},
+    {"stalled", Termination::stalled, "the method could get no further"},
+};
+
 }  // namespace loadline::throughput

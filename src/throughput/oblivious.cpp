@@ -5,10 +5,7 @@
 #include <utility>
 
 #include "core/deadline.hpp"
-#include "core/memory.hpp"
 #include "lp/parallel_sum.hpp"
-#include "routing/quadrant.hpp"
-#include "throughput/bundle_program.hpp"
 #include "throughput/legs.hpp"
 #include "topology/reach.hpp"
 
@@ -28,7 +25,7 @@ class FirstLegs {
       check_stop();
       traffic.flows_into(destination, flows);
       for (const Flow& flow : flows) {
-        const routing::Intermediates intermediates = paths.intermediates(flow.source, flow.destination);
+        const routing::Intermediates intermediates = paths.valiant()->intermediates(flow.source, flow.destination);
         if (intermediates.size() == 0) continue;
         const auto ranges = id_ranges(intermediates);
         const auto same = [](routing::Intermediates::Range a, routing::Intermediates::Range b) {
@@ -82,7 +79,7 @@ class Sweep {
 
   void route_minimally(RouterId destination, std::span<const Flow> flows, std::span<double> loads) {
     // A few flows are quicker one by one than a pass over every router.
-    if (paths_.set() != MinimalSet::shortest && !paths_.topology().parts().intact &&
+    if (paths_.minimal().traits().form != routing::MinimalPaths::Traits::Form::general &&
         50 * flows.size() < first_rates_.size()) {
       for (const Flow& flow : flows) {
         paths_.minimal().list(flow.source, destination, listed_);
@@ -104,7 +101,7 @@ class Sweep {
     masses_.assign(first_rates_.size() + 1, 0);
     std::vector<Flow> direct;
     for (const Flow& flow : flows) {
-      const routing::Intermediates intermediates = paths_.intermediates(flow.source, destination);
+      const routing::Intermediates intermediates = paths_.valiant()->intermediates(flow.source, destination);
       if (intermediates.size() == 0) direct.push_back(flow);
       for (const auto [begin, end] : id_ranges(intermediates)) {
         if (begin == end) continue;
@@ -131,12 +128,7 @@ class Sweep {
  private:
   void propagate(RouterId destination, std::span<double> loads) {
     paths_.minimal().toward(destination, dag_);
-    masses_.resize(dag_.states);
-    for (const routing::PathDag::Arc& arc : std::views::reverse(dag_.arcs)) {
-      const double moved = arc.chance * masses_[arc.from];
-      masses_[arc.to] += moved;
-      loads[arc.channel] += moved;
-    }
+    dag_.spread(masses_, loads);
   }
 
   const routing::Paths& paths_;
@@ -148,16 +140,13 @@ class Sweep {
   std::vector<routing::ChancePath> listed_;
 };
 
-bool is_quadrant_routing(Routing routing) { return routing == Routing::romm || routing == Routing::rlb; }
-
 }  // namespace
 
-ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, const traffic::RouterTraffic& traffic) {
+ObliviousLoads oblivious_loads(const routing::Paths& paths, routing::Side side, const traffic::RouterTraffic& traffic) {
   const Topology& topology = paths.topology();
-  std::optional<routing::QuadrantPaths> quadrants;
   std::optional<FirstLegs> first_legs;
-  if (is_quadrant_routing(routing)) quadrants.emplace(topology, routing);
-  if (routing == Routing::valiant) first_legs.emplace(paths, traffic);
+  const bool detours = side == routing::Side::detours;
+  if (detours && paths.valiant() != nullptr) first_legs.emplace(paths, traffic);
   const std::vector<RouterId> pools = first_legs ? label_pools(topology) : std::vector<RouterId>(topology.routers());
 
   ObliviousLoads result{std::vector<double>(topology.channels().size())};
@@ -172,13 +161,13 @@ ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, con
                        check_stop();
                        traffic.flows_into(destination, flows);
                        for (const Flow& flow : flows) total[destination] += flow.rate;
-                       if (quadrants) {
-                         for (const Flow& flow : flows) {
-                           quadrants->add_load(flow, own);
-                           minimal[destination] += flow.rate * quadrants->minimal_chance(flow.source, destination);
-                         }
-                       } else if (first_legs) {
+                       if (first_legs) {
                          minimal[destination] = sweep.route_valiant_legs(destination, flows, own);
+                       } else if (detours) {
+                         for (const Flow& flow : flows) {
+                           check_stop();
+                           minimal[destination] += flow.rate * paths.detours()->add_load(flow, own);
+                         }
                        } else {
                          sweep.route_minimally(destination, flows, own);
                          minimal[destination] = total[destination];
@@ -188,30 +177,6 @@ ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, con
   result.minimal_fraction =
       std::accumulate(minimal.begin(), minimal.end(), 0.0) / std::accumulate(total.begin(), total.end(), 0.0);
   return result;
-}
-
-std::shared_ptr<FlowProgram> oblivious_program(const routing::Paths& paths, Routing routing, std::vector<Flow> flows) {
-  if (!is_quadrant_routing(routing)) return bundle_program(paths, std::move(flows), bundling_of({.routing = routing}));
-  const routing::QuadrantPaths quadrants(paths.topology(), routing);
-  std::vector<double> loads(paths.topology().channels().size());
-  require_memory(12.0 * loads.size() * flows.size(), "listing each flow's channels",
-                 "use a smaller torus or fewer flows");
-  lp::Listing listing;
-  std::vector<double> rates;
-  for (const Flow& flow : flows) {
-    check_stop();
-    quadrants.add_load({flow.source, flow.destination, 1}, loads);
-    lp::Column column;
-    for (ChannelId channel = 0; channel < loads.size(); ++channel) {
-      if (loads[channel] > 0) column.push_back({channel, std::exchange(loads[channel], 0)});
-    }
-    listing.add_column(column);
-    listing.end_group();
-    rates.push_back(flow.rate);
-  }
-  std::vector<Bundle> bundles(flows.size(), {routing == Routing::romm ? Bundle::Kind::minimal : Bundle::Kind::other});
-  return std::make_shared<FlowProgram>(paths.topology(), std::move(flows), std::move(rates),
-                                       std::vector<std::uint32_t>{}, std::move(listing), std::move(bundles));
 }
 
 }  // namespace loadline::throughput

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "throughput/flow_program.hpp"
+#include "routing/paths.hpp"
 #include "traffic/router_traffic.hpp"
 
 namespace loadline::throughput {
@@ -11,9 +11,6 @@ struct ObliviousLoads {
 };
 
 /// The expected load on each channel, one destination at a time, so that the flows are never all listed.
-ObliviousLoads oblivious_loads(const routing::Paths& paths, Routing routing, const traffic::RouterTraffic& traffic);
-
-/// The same routing as an LP with no choice in it.
-std::shared_ptr<FlowProgram> oblivious_program(const routing::Paths& paths, Routing routing, std::vector<Flow> flows);
+ObliviousLoads oblivious_loads(const routing::Paths& paths, routing::Side side, const traffic::RouterTraffic& traffic);
 
 }  // namespace loadline::throughput

@@ -13,31 +13,7 @@ namespace {
 
 constexpr double unreachable = std::numeric_limits<double>::infinity();
 
-/// The cheapest way into one destination from each state.
-struct Tree {
-  struct Step {
-    ChannelId channel = no_channel;
-    std::uint32_t to = 0;
-  };
-  std::vector<double> costs;
-  std::vector<Step> steps;
-
-  void append_path(std::uint32_t state, routing::Path& path) const {
-    for (; steps[state].channel != no_channel; state = steps[state].to) path.push_back(steps[state].channel);
-  }
-};
-
-void grow_tree(const routing::PathDag& dag, RouterId destination, std::span<const double> weights, Tree& tree) {
-  tree.costs.assign(dag.states, unreachable);
-  tree.steps.assign(dag.states, {});
-  tree.costs[destination] = 0;
-  for (const routing::PathDag::Arc& arc : dag.arcs) {
-    const double cost = weights[arc.channel] + tree.costs[arc.to];
-    if (cost >= tree.costs[arc.from]) continue;
-    tree.costs[arc.from] = cost;
-    tree.steps[arc.from] = {arc.channel, arc.to};
-  }
-}
+using Tree = routing::CheapestPaths;
 
 /// The network with its channels reversed, so that one search finds the paths into a destination.
 class ReversedNetwork {
@@ -89,7 +65,7 @@ class TreeSearch final : public PathSearch {
     if (bundling.any_path) {
       reversed_.emplace(paths.topology());
       measure_minimal_paths();
-    } else if (bundling.valiant == Bundling::Grain::each_path) {
+    } else if (bundling.detours == Bundling::Grain::each_path) {
       require_memory(32.0 * routers_ * routers_, "model 0's table of router pairs", "use ‹model=3›");
       trees_.resize(routers_);
     }
@@ -111,7 +87,7 @@ class TreeSearch final : public PathSearch {
           reversed_->grow(destination, tree);
         } else {
           paths_.minimal().toward(destination, dag);
-          grow_tree(dag, destination, tolled, tree);
+          dag.cheapest(destination, tolled, tree);
         }
         for (const Flow& flow : flows_into(destination)) take_path(&flow - flows_.data(), tree);
       }
@@ -134,7 +110,7 @@ class TreeSearch final : public PathSearch {
       for (RouterId destination = begin; destination < end; ++destination) {
         if (flows_into(destination).empty()) continue;
         paths_.minimal().toward(destination, dag);
-        grow_tree(dag, destination, gains, tree);
+        dag.cheapest(destination, gains, tree);
         for (const Flow& flow : flows_into(destination))
           longest_minimal_[&flow - flows_.data()] = -tree.costs[flow.source];
       }
@@ -146,8 +122,7 @@ class TreeSearch final : public PathSearch {
     found.channels.clear();
     tree.append_path(flows_[flow].source, found.channels);
     found.cost = tree.costs[flows_[flow].source];
-    found.kind =
-        reversed_ && found.channels.size() > longest_minimal_[flow] ? Bundle::Kind::other : Bundle::Kind::minimal;
+    found.kind = reversed_ && found.channels.size() > longest_minimal_[flow] ? PathKind::other : PathKind::minimal;
   }
 
   void try_valiant_paths() {
@@ -161,7 +136,7 @@ class TreeSearch final : public PathSearch {
     parallel_pieces(flows_.size(), 256, [&](std::size_t begin, std::size_t end) {
       for (std::size_t index = begin; index < end; ++index) {
         const Flow& flow = flows_[index];
-        const routing::Intermediates intermediates = paths_.intermediates(flow.source, flow.destination);
+        const routing::Intermediates intermediates = paths_.valiant()->intermediates(flow.source, flow.destination);
         const double* const first = &outward[std::size_t{flow.source} * routers_];
         const double* const second = trees_[flow.destination].costs.data();
         FoundPath& found = found_[index];
@@ -174,7 +149,7 @@ class TreeSearch final : public PathSearch {
           best = via;
         }
         if (best == routers_) continue;
-        found = {{}, least, Bundle::Kind::valiant};
+        found = {{}, least, PathKind::valiant};
         trees_[best].append_path(flow.source, found.channels);
         trees_[flow.destination].append_path(best, found.channels);
       }

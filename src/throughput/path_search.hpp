@@ -11,7 +11,7 @@ namespace loadline::throughput {
 struct FoundPath {
   routing::Path channels;
   double cost = 0;
-  Bundle::Kind kind = Bundle::Kind::minimal;
+  PathKind kind = PathKind::minimal;
 };
 
 /// Finds each flow's cheapest path among those that a bundling allows one by one.

@@ -5,235 +5,243 @@
 #include <numeric>
 
 #include "core/deadline.hpp"
-#include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
-#include "routing/names.hpp"
 #include "throughput/bundle_program.hpp"
-#include "throughput/draw_program.hpp"
 #include "throughput/oblivious.hpp"
 #include "throughput/path_search.hpp"
-#include "throughput/question.hpp"
+#include "throughput/problem.hpp"
+#include "traffic/terminal_limit.hpp"
 
 namespace loadline::throughput {
 namespace {
+
+using routing::Side;
 
 constexpr double rounding = 1e-9;
 
 double sum_of(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
-/// The terminals' own limit, which stands until the fabric is found to be lower.
-Throughput terminal_limit(const Topology& topology, const Demand& demand) {
-  double ejection = 0;
-  double injection = 0;
-  for (TerminalId terminal = 0; terminal < demand.terminals(); ++terminal) {
-    ejection = std::max(ejection, demand.received()[terminal] / topology.terminals()[terminal].speed);
-    injection = std::max(injection, demand.sent()[terminal] / topology.terminals()[terminal].speed);
-  }
-  const bool ejection_first = ejection >= injection * (1 - rounding);
-  return {.throughput = 1 / (ejection > injection * (1 + 1e-12) ? ejection : injection),
-          .limited_by = ejection_first ? Limit::ejection : Limit::injection,
-          .solver = "none",
-          .loads = std::vector<double>(topology.channels().size()),
-          .prices = std::vector<double>(topology.channels().size())};
-}
-
-/// Equal prices on the channels whose load over capacity is at least `least_use`.
-std::vector<double> prices_on_fullest(const Topology& topology, std::span<const double> loads, double least_use) {
+/// Equal prices on the channels whose utilisation is at least `least`.
+std::vector<double> prices_on_fullest(const Topology& topology, std::span<const double> loads, double least) {
   std::vector<double> prices(loads.size());
   double budget = 0;
   for (ChannelId id = 0; id < loads.size(); ++id) {
     const double capacity = topology.channels()[id].capacity;
-    prices[id] = loads[id] >= least_use * capacity * (1 - 1e-10) ? 1 : 0;
+    prices[id] = loads[id] >= least * capacity * (1 - 1e-10) ? 1 : 0;
     budget += prices[id] * capacity;
   }
   for (double& price : prices) price /= budget;
   return prices;
 }
 
-/// A bracket on the least peak of load over capacity, and the routing to describe.
-struct Finding {
-  double peak = 0;
-  double floor = 0;
+/// Two bounds on the least maximum utilisation, and the routing to describe.
+struct Bracket {
+  double max_utilisation = 0;
+  double lower_bound = 0;
   std::vector<double> loads, prices;
   double minimal_fraction = 1;
   std::string solver;
   bool stopped = false;
   bool sampled = false;
   std::shared_ptr<const Splits> splits;
-  std::vector<double> loads_at_peak;  ///< Those of the routing that reaches `peak`, where another is described.
+  std::vector<double> proving_loads;  ///< Of the routing that reaches `max_utilisation`, where another is described.
+  std::size_t iterations = 0;
+
+  bool closes(double gap) const { return max_utilisation <= lower_bound * (1 + std::max(gap, rounding)); }
 };
 
-double peak_use(const Topology& topology, std::span<const double> loads) {
-  double peak = 0;
-  for (ChannelId id = 0; id < loads.size(); ++id) peak = std::max(peak, loads[id] / topology.channels()[id].capacity);
-  return peak;
-}
+class ThroughputSolver {
+ public:
+  ThroughputSolver(const Problem& problem, const ThroughputOptions& options, double terminals_limit,
+                   const Deadline& deadline)
+      : problem_(problem),
+        paths_(problem.paths),
+        topology_(paths_.topology()),
+        options_(options),
+        deadline_(deadline),
+        goal_{methods[static_cast<std::size_t>(options.solver)], options.gap, 1 / terminals_limit,
+              options.fewest_hops} {}
 
-std::vector<Flow> list_flows(const traffic::RouterTraffic& traffic) {
-  require_memory(200.0 * static_cast<double>(traffic.flow_bound()), "listing the flows",
-                 "use ‹routing=min› or valiant, sparser traffic or a smaller network");
-  return traffic.flows();
-}
+  /// After a stop the solver has a moment to certify its latest point. Past that, the last checkpoint is the answer.
+  std::optional<Bracket> solve() && {
+    if (!run_until_stopped(deadline_, [&] { search(); }) && best_) best_->stopped = true;
+    return std::move(best_);
+  }
 
-Finding find_oblivious(const Question& question, Routing routing) {
-  const Topology& topology = question.paths.topology();
-  ObliviousLoads routed = oblivious_loads(question.paths, routing, question.traffic);
-  Finding finding{
-      .peak = peak_use(topology, routed.loads), .minimal_fraction = routed.minimal_fraction, .solver = "direct"};
-  finding.prices = prices_on_fullest(topology, routed.loads, finding.peak);
-  finding.floor = finding.peak;
-  finding.loads = std::move(routed.loads);
-  return finding;
-}
+ private:
+  static constexpr lp::Method methods[] = {lp::Method::automatic, lp::Method::simplex, lp::Method::first_order};
 
-std::shared_ptr<const Splits> oblivious_splits(const Question& question, Routing routing) {
-  auto program = oblivious_program(question.paths, routing, list_flows(question.traffic));
-  return make_splits(program, std::vector<double>(program->columns(), 1));
-}
-
-/// Under dense traffic, `min` is often as good as any routing or good enough for the terminals. Every adaptive routing
-/// allows it, and no routing beats the cheapest paths, so that is proved without listing a flow.
-Finding bracket_by_minimal(const Question& question, const lp::Goal& goal, const Deadline& deadline) {
-  const Topology& topology = question.paths.topology();
-  Finding finding = find_oblivious(question, Routing::min);
-  finding.solver = "minimal-bound";
-  finding.floor = least_cost_on_any_path(topology, question.traffic, finding.prices, deadline);
-  if (finding.peak > finding.floor * (1 + std::max(goal.gap, rounding))) {
-    std::vector<double> even = prices_on_fullest(topology, finding.loads, 0);
-    // At even prices a shortest path is a cheapest one, and `min` takes only those unless it is hierarchical.
-    const bool takes_shortest = question.paths.set() != MinimalSet::hierarchical;
-    const double floor = takes_shortest      ? even[0] * sum_of(finding.loads)
-                         : finding.floor > 0 ? 0
-                                             : least_cost_on_any_path(topology, question.traffic, even, deadline);
-    if (floor > finding.floor) {
-      finding.floor = floor;
-      finding.prices = std::move(even);
+  void search() {
+    if (paths_.algorithm().is_oblivious()) {
+      Bracket direct = route_obliviously(paths_.drawn_side());
+      direct.splits = oblivious_splits(paths_.drawn_side());
+      best_ = std::move(direct);
+      return;
     }
+    if (tries_minimal_first()) {
+      best_ = bracket_by_minimal();
+      const bool terminals_bind = goal_.gap > 0 && best_->max_utilisation < goal_.low_enough;
+      if (terminals_bind || best_->closes(goal_.gap)) {
+        best_->splits = oblivious_splits(Side::minimal);
+        if (!terminals_bind) match_oblivious(Side::detours);
+        return;
+      }
+      check_stop();
+    }
+    best_ = solve_lp();
+    if (options_.fewest_hops && !best_->stopped) prefer_minimal();
+    match_oblivious(Side::detours);
+    match_oblivious(Side::minimal);
   }
-  finding.floor = std::min(finding.floor, finding.peak);
-  return finding;
-}
 
-/// Keeps the better side of each.
-void improve(std::optional<Finding>& best, Finding found) {
-  if (best && best->peak < found.peak) std::swap(*best, found);
-  if (best && best->floor > found.floor) {
-    found.floor = best->floor;
-    found.prices = std::move(best->prices);
+  std::vector<Flow> list_flows() const {
+    require_memory(200.0 * static_cast<double>(problem_.traffic.flow_bound()), "listing the flows",
+                   "use ‹routing=min› or valiant, sparser traffic or a smaller network");
+    return problem_.traffic.flows();
   }
-  best = std::move(found);
-}
 
-Finding find_by_lp(const Question& question, const ThroughputOptions& options, lp::Goal goal, const Deadline& deadline,
-                   std::optional<Finding>& so_far) {
-  DrawProgram built;
-  if (options.routing == Routing::ugal && options.model == Model::draw) {
-    built = draw_program(question.paths, list_flows(question.traffic), options.seed);
-  } else {
-    built.program = bundle_program(question.paths, list_flows(question.traffic), bundling_of(options));
+  Bracket route_obliviously(Side side) const {
+    ObliviousLoads routed = oblivious_loads(paths_, side, problem_.traffic);
+    const double utilisation = lp::max_utilisation_of(routed.loads, capacities_of(topology_));
+    std::vector<double> prices = prices_on_fullest(topology_, routed.loads, utilisation);
+    return {utilisation, utilisation, std::move(routed.loads), std::move(prices), routed.minimal_fraction, "direct"};
   }
-  goal.on_checkpoint = [&](lp::Certificate proved) {
-    improve(so_far, {proved.peak, proved.floor, std::move(proved.loads), std::move(proved.point.prices),
-                     built.program->minimal_fraction(proved.point.shares), "first-order", true, built.sampled});
-  };
-  lp::Solution solution = lp::solve(*built.program, goal, deadline);
-  return {solution.certificate.peak,
-          solution.certificate.floor,
-          std::move(solution.loads),
-          std::move(solution.certificate.point.prices),
-          built.program->minimal_fraction(solution.shares),
-          solution.solver,
-          solution.stopped,
-          built.sampled,
-          options.keep_splits ? make_splits(built.program, solution.shares) : nullptr,
-          std::move(solution.certificate.loads)};
-}
 
-/// A Valiant path can be as short as a minimal one, so where `min` does as well it is the plainer routing to describe.
-void prefer_minimal(const Question& question, const ThroughputOptions& options, const lp::Goal& goal,
-                    Finding& finding) {
-  Finding minimal = find_oblivious(question, Routing::min);
-  if (minimal.peak > std::max(finding.peak, goal.low_enough) * (1 + rounding) ||
-      sum_of(minimal.loads) > sum_of(finding.loads) * (1 + 1e-7)) {
-    return;
+  std::shared_ptr<const Splits> oblivious_splits(Side side) const {
+    if (!options_.keep_splits) return nullptr;
+    const auto program = bundle_program(paths_, list_flows(), oblivious_bundling(side));
+    return make_splits(program, std::vector<double>(program->columns(), 1));
   }
-  finding.loads = std::move(minimal.loads);
-  finding.minimal_fraction = 1;
-  if (options.keep_splits) finding.splits = oblivious_splits(question, Routing::min);
-}
 
-/// `so_far` is what to report if the work is abandoned.
-Finding find(const Question& question, const ThroughputOptions& options, double terminals_limit,
-             const Deadline& deadline, std::optional<Finding>& so_far) {
-  if (routing::is_oblivious(options.routing)) {
-    Finding finding = find_oblivious(question, options.routing);
-    if (options.keep_splits) finding.splits = oblivious_splits(question, options.routing);
-    return finding;
+  /// Under dense traffic, `min` is often as good as any routing or good enough for the terminals.
+  bool tries_minimal_first() const {
+    constexpr std::uint64_t dense_flows = 50000;
+    constexpr std::uint64_t dense_flows_a_router = 50;
+    return problem_.traffic.flow_bound() > std::max(dense_flows, dense_flows_a_router * topology_.routers()) &&
+           options_.solver == Solver::automatic && (!options_.fewest_hops || paths_.minimal().traits().all_shortest);
   }
-  constexpr lp::Method methods[] = {lp::Method::automatic, lp::Method::simplex, lp::Method::first_order};
-  const lp::Goal goal{methods[static_cast<std::size_t>(options.solver)], options.gap, 1 / terminals_limit,
-                      options.fewest_hops};
-  const std::uint64_t flows = question.traffic.flow_bound();
-  const bool is_dense = flows > 50000 && 4 * flows > std::uint64_t{question.paths.topology().routers()} * 200;
-  const bool minimal_is_lightest = question.paths.set() != MinimalSet::hierarchical;
-  if (!is_dense || options.solver != Solver::automatic || (options.fewest_hops && !minimal_is_lightest)) {
-    Finding finding = find_by_lp(question, options, goal, deadline, so_far);
-    if (options.fewest_hops && !finding.stopped) prefer_minimal(question, options, goal, finding);
-    return finding;
-  }
-  Finding bracket = bracket_by_minimal(question, goal, deadline);
-  if (bracket.peak <= bracket.floor * (1 + std::max(goal.gap, rounding)) ||
-      (goal.gap > 0 && bracket.peak < goal.low_enough)) {
-    if (options.keep_splits) bracket.splits = oblivious_splits(question, Routing::min);
+
+  /// Every adaptive routing allows `min`, and none beats the cheapest paths, so this needs no list of flows.
+  Bracket bracket_by_minimal() const {
+    Bracket bracket = route_obliviously(Side::minimal);
+    bracket.solver = "minimal-bound";
+    bracket.lower_bound = least_cost_on_any_path(topology_, problem_.traffic, bracket.prices, deadline_);
+    if (!bracket.closes(goal_.gap)) {
+      std::vector<double> even = prices_on_fullest(topology_, bracket.loads, 0);
+      // At even prices a shortest path is a cheapest one.
+      const double bound = paths_.minimal().traits().all_shortest ? even[0] * sum_of(bracket.loads)
+                           : bracket.lower_bound > 0
+                               ? 0
+                               : least_cost_on_any_path(topology_, problem_.traffic, even, deadline_);
+      if (bound > bracket.lower_bound) {
+        bracket.lower_bound = bound;
+        bracket.prices = std::move(even);
+      }
+    }
+    bracket.lower_bound = std::min(bracket.lower_bound, bracket.max_utilisation);
     return bracket;
   }
-  so_far = std::move(bracket);
-  check_stop();
-  return find_by_lp(question, options, goal, deadline, so_far);
-}
 
-/// After a stop the solver has a moment to certify its latest point. Past that, the last checkpoint is the answer.
-std::optional<Finding> find_in_time(const Question& question, const ThroughputOptions& options, double terminals_limit,
-                                    const Deadline& deadline) {
-  std::optional<Finding> found;
-  std::optional<Finding> so_far;
-  if (run_until_stopped(deadline, [&] { found = find(question, options, terminals_limit, deadline, so_far); }))
-    return found;
-  if (so_far) so_far->stopped = true;
-  return so_far;
-}
+  /// Keeps the better side of each.
+  void improve(Bracket found) {
+    if (best_ && best_->max_utilisation < found.max_utilisation) std::swap(*best_, found);
+    if (best_ && best_->lower_bound > found.lower_bound) {
+      found.lower_bound = best_->lower_bound;
+      found.prices = std::move(best_->prices);
+    }
+    best_ = std::move(found);
+  }
 
-std::vector<ChannelId> find_bottlenecks(const Topology& topology, const Finding& finding) {
-  const double slack = 5 * (finding.floor > 0 ? finding.peak / finding.floor - 1 : 1) + 1e-6;
-  const std::vector<double>& loads = finding.loads_at_peak.empty() ? finding.loads : finding.loads_at_peak;
-  const double least_use = peak_use(topology, loads) * (1 - std::min(slack, 0.05));
-  const double least_price = 1e-6 * std::ranges::max(finding.prices);
+  Bracket solve_lp() {
+    const auto program = make_program(paths_, list_flows(), options_.model);
+    lp::Goal goal = goal_;
+    goal.on_checkpoint = [&](lp::Certificate proved) {
+      improve({proved.max_utilisation, proved.lower_bound, std::move(proved.loads), std::move(proved.point.prices),
+               program->minimal_fraction(proved.point.shares), "first-order", true, program->sampled});
+    };
+    lp::Solution solution = lp::solve(*program, goal, deadline_);
+    return {solution.certificate.max_utilisation,
+            solution.certificate.lower_bound,
+            std::move(solution.loads),
+            std::move(solution.certificate.point.prices),
+            program->minimal_fraction(solution.shares),
+            solution.solver,
+            solution.stopped,
+            program->sampled,
+            options_.keep_splits ? make_splits(program, solution.shares) : nullptr,
+            std::move(solution.certificate.loads),
+            solution.steps};
+  }
+
+  void describe(Side side, Bracket oblivious) {
+    best_->splits = oblivious_splits(side);
+    best_->loads = std::move(oblivious.loads);
+    best_->minimal_fraction = oblivious.minimal_fraction;
+  }
+
+  /// A Valiant path can be as short as a minimal one, so where `min` does as well it is the plainer routing to
+  /// describe.
+  void prefer_minimal() {
+    Bracket minimal = route_obliviously(Side::minimal);
+    if (minimal.max_utilisation <= std::max(best_->max_utilisation, goal_.low_enough) * (1 + rounding) &&
+        sum_of(minimal.loads) <= sum_of(best_->loads) * (1 + 1e-7)) {
+      describe(Side::minimal, std::move(minimal));
+    }
+  }
+
+  /// An adaptive routing may keep to either of its path sets, so its answer is never below theirs, whatever the gap.
+  void match_oblivious(Side side) {
+    if (best_->closes(0) || best_->sampled || (side == Side::detours && !paths_.detours())) return;
+    std::optional<Bracket> found;
+    if (!run_until_stopped(deadline_, [&] { found = route_obliviously(side); })) return;
+    if (found->max_utilisation >= best_->max_utilisation) return;
+    best_->max_utilisation = found->max_utilisation;
+    best_->lower_bound = std::min(best_->lower_bound, best_->max_utilisation);
+    best_->proving_loads = found->loads;
+    if (!options_.fewest_hops || sum_of(found->loads) < sum_of(best_->loads)) describe(side, std::move(*found));
+  }
+
+  const Problem& problem_;
+  const routing::Paths& paths_;
+  const Topology& topology_;
+  const ThroughputOptions& options_;
+  const Deadline& deadline_;
+  const lp::Goal goal_;
+  std::optional<Bracket> best_;  // What to report if the work is abandoned.
+};
+
+std::vector<ChannelId> find_bottlenecks(const Topology& topology, const Bracket& bracket) {
+  const double slack = 5 * (bracket.lower_bound > 0 ? bracket.max_utilisation / bracket.lower_bound - 1 : 1) + 1e-6;
+  const std::vector<double>& loads = bracket.proving_loads.empty() ? bracket.loads : bracket.proving_loads;
+  const double least_use = lp::max_utilisation_of(loads, capacities_of(topology)) * (1 - std::min(slack, 0.05));
+  const double least_price = 1e-6 * std::ranges::max(bracket.prices);
   std::vector<ChannelId> found;
-  for (ChannelId id = 0; id < finding.loads.size(); ++id) {
-    if (finding.prices[id] > least_price && loads[id] >= least_use * topology.channels()[id].capacity)
+  for (ChannelId id = 0; id < bracket.loads.size(); ++id) {
+    if (bracket.prices[id] > least_price && loads[id] >= least_use * topology.channels()[id].capacity)
       found.push_back(id);
   }
-  std::ranges::stable_sort(found, std::greater(), [&](ChannelId id) { return finding.prices[id]; });
+  std::ranges::stable_sort(found, std::greater(), [&](ChannelId id) { return bracket.prices[id]; });
   return found;
 }
 
-void report(const Topology& topology, const Demand& demand, Finding finding, Throughput& result) {
-  result.fabric_throughput = 1 / finding.peak;
-  if (finding.floor > 0) result.upper_bound = 1 / finding.floor;
+void report(const Topology& topology, const Demand& demand, Bracket bracket, Throughput& result) {
+  result.fabric_throughput = 1 / bracket.max_utilisation;
+  if (bracket.lower_bound > 0) result.upper_bound = 1 / bracket.lower_bound;
   if (*result.fabric_throughput <= result.throughput * (1 + rounding)) result.limited_by = Limit::fabric;
   result.throughput = std::min(result.throughput, *result.fabric_throughput);
-  result.stopped = finding.stopped;
-  result.solver = finding.solver;
-  result.sampled = finding.sampled;
-  result.mean_hops = sum_of(finding.loads) / sum_of(demand.sent());
-  result.minimal_fraction = finding.minimal_fraction;
-  result.bottlenecks = find_bottlenecks(topology, finding);
-  result.loads = std::move(finding.loads);
-  result.prices = std::move(finding.prices);
-  result.splits = std::move(finding.splits);
-  if (finding.sampled)
-    result.notes.emplace_back("The candidate pairs are a seeded sample; the bounds hold for that sample.");
+  result.stopped = bracket.stopped;
+  result.solver = bracket.solver;
+  result.sampled = bracket.sampled;
+  result.iterations = bracket.iterations;
+  result.mean_hops = sum_of(bracket.loads) / sum_of(demand.sent());
+  result.minimal_fraction = bracket.minimal_fraction;
+  result.bottlenecks = find_bottlenecks(topology, bracket);
+  result.loads = std::move(bracket.loads);
+  result.prices = std::move(bracket.prices);
+  result.splits = std::move(bracket.splits);
+  if (bracket.sampled)
+    result.notes.emplace_back("The hands of candidates are a seeded sample; the bounds hold for that sample.");
 }
 
 bool crosses_a_channel(const traffic::RouterTraffic& traffic, RouterId routers) {
@@ -243,23 +251,17 @@ bool crosses_a_channel(const traffic::RouterTraffic& traffic, RouterId routers) 
   return !flows.empty();
 }
 
-}  // namespace
-
-Question pose(const Topology& topology, const Demand& demand, const ThroughputOptions& options) {
-  if (demand.terminals() != topology.terminals().size()) {
-    refuse("the traffic has {} terminals and the network {}; make them equal", demand.terminals(),
-           topology.terminals().size());
+Termination termination_of(const Throughput& result, double gap, const Deadline& deadline) {
+  if (result.stopped) {
+    const std::atomic<bool>* const interrupt = deadline.remaining().interrupt;
+    if (interrupt != nullptr && *interrupt) return Termination::interrupt;
+    return deadline.should_stop() ? Termination::time_limit : Termination::stalled;
   }
-  if (options.routing == Routing::ugal_l || options.routing == Routing::par || options.routing == Routing::duato) {
-    refuse("routing {} reacts to local queues, which no LP describes; simulate it, or bound it with {}",
-           name_of(routing::routing_choices, options.routing),
-           options.routing == Routing::duato ? "min-adaptive" : "ugal");
-  }
-  if (!(options.gap >= 0)) refuse("the gap is {}; give 0 or more", options.gap);
-  traffic::require_connected(topology, demand);
-  return {routing::Paths(topology, options.routing, options.minimal), traffic::RouterTraffic(topology, demand)};
+  const bool closed = result.upper_bound && *result.upper_bound <= *result.fabric_throughput * (1 + gap + 1e-6);
+  return closed ? Termination::gap_closed : Termination::terminals_limit;
 }
 
+}  // namespace
 }  // namespace loadline::throughput
 
 namespace loadline {
@@ -267,13 +269,16 @@ namespace loadline {
 Throughput solve_throughput(const Topology& topology, const Demand& demand, const ThroughputOptions& options,
                             const RunControl& control) {
   const Deadline deadline(control);
-  Throughput result;
+  Throughput result{.solver = "none", .loads = std::vector<double>(topology.channels().size())};
+  result.prices = result.loads;
   with_threads(control.threads, [&] {
-    const throughput::Question question = throughput::pose(topology, demand, options);
-    result = throughput::terminal_limit(topology, demand);
-    if (!throughput::crosses_a_channel(question.traffic, topology.routers())) return;
-    if (auto finding = throughput::find_in_time(question, options, result.throughput, deadline)) {
-      throughput::report(topology, demand, std::move(*finding), result);
+    const throughput::Problem problem = throughput::make_problem(topology, demand, options);
+    const traffic::TerminalLimit terminals = traffic::terminal_limit(topology, demand);
+    result.throughput = terminals.throughput;
+    result.limited_by = terminals.ejects ? Limit::ejection : Limit::injection;
+    if (!throughput::crosses_a_channel(problem.traffic, topology.routers())) return;
+    if (auto bracket = throughput::ThroughputSolver(problem, options, result.throughput, deadline).solve()) {
+      throughput::report(topology, demand, std::move(*bracket), result);
     } else {
       result.stopped = true;
       result.fabric_throughput = result.throughput = 0;
@@ -281,6 +286,7 @@ Throughput solve_throughput(const Topology& topology, const Demand& demand, cons
       result.notes.emplace_back("The solve was stopped before any routing had been found.");
     }
   });
+  result.termination = throughput::termination_of(result, options.gap, deadline);
   return result;
 }
 

@@ -3,13 +3,9 @@
 
 #include <ostream>
 
+#include "core/deadline.hpp"
 #include "core/error.hpp"
-#include "routing/names.hpp"
-#include "throughput/bundle_program.hpp"
-#include "throughput/draw_program.hpp"
-#include "throughput/legs.hpp"
-#include "throughput/oblivious.hpp"
-#include "throughput/question.hpp"
+#include "throughput/problem.hpp"
 
 namespace loadline::throughput {
 namespace {
@@ -23,20 +19,11 @@ void require_writable(double entries) {
   }
 }
 
-std::shared_ptr<FlowProgram> program_of_bundles(const routing::Paths& paths, std::vector<Flow> flows,
-                                                const ThroughputOptions& options) {
-  if (routing::is_oblivious(options.routing)) return oblivious_program(paths, options.routing, std::move(flows));
-  if (options.routing == Routing::ugal && options.model == Model::draw) {
-    return draw_program(paths, std::move(flows), options.seed).program;
-  }
-  return bundle_program(paths, std::move(flows), bundling_of(options));
-}
-
 /// One group's columns, including those that a solve would generate only as needed.
 std::vector<BundleShare> every_column(const FlowProgram& program, std::size_t group, const routing::Paths& paths,
-                                      const ThroughputOptions& options) {
+                                      Model model) {
   std::vector<BundleShare> found;
-  const auto add_paths = [&](const std::vector<routing::ChancePath>& listed, Bundle::Kind kind) {
+  const auto add_paths = [&](const std::vector<routing::ChancePath>& listed, PathKind kind) {
     for (const routing::ChancePath& path : listed) {
       lp::Column column;
       for (const ChannelId channel : path.channels) column.push_back({channel, 1});
@@ -47,14 +34,14 @@ std::vector<BundleShare> every_column(const FlowProgram& program, std::size_t gr
     const Flow& flow = program.flows()[group];
     std::vector<routing::ChancePath> listed;
     paths.minimal().list(flow.source, flow.destination, listed);
-    add_paths(listed, Bundle::Kind::minimal);
-    if (bundling_of(options).valiant == Bundling::Grain::each_path) {
-      paths.list_valiant(flow.source, flow.destination, listed);
-      add_paths(listed, Bundle::Kind::valiant);
+    add_paths(listed, PathKind::minimal);
+    if (bundling_of(paths, model).detours == Bundling::Grain::each_path) {
+      paths.detours()->list(flow.source, flow.destination, listed);
+      add_paths(listed, PathKind::valiant);
     }
   }
   std::size_t index = program.first()[group];
-  for (const lp::Column& column : program.spell(group)) {
+  for (const lp::Column& column : program.expand(group)) {
     const Bundle& bundle = program.bundles()[index++];
     if (!program.generates() || !bundle.is_path) found.push_back(describe(bundle, column, 0));
   }
@@ -123,14 +110,11 @@ bool write_arc_form(std::ostream& out, const Topology& topology, std::span<const
 
 }  // namespace
 
-std::vector<BundleShare> list_bundles(const Topology& topology, const Flow& flow, const ThroughputOptions& options) {
-  if (options.routing == Routing::optimal)
-    refuse("routing optimal allows every path, too many to list; use ‹routing=ugal›");
-  const routing::Paths paths(topology, options.routing, options.minimal);
-  const auto program = program_of_bundles(paths, {flow}, options);
+std::vector<BundleShare> list_bundles(const routing::Paths& paths, const Flow& flow, Model model) {
+  const auto program = make_program(paths, {flow}, model);
   std::vector<BundleShare> found;
   for (std::size_t group = 0; group < program->groups(); ++group) {
-    for (BundleShare& bundle : every_column(*program, group, paths, options)) found.push_back(std::move(bundle));
+    for (BundleShare& bundle : every_column(*program, group, paths, model)) found.push_back(std::move(bundle));
   }
   return found;
 }
@@ -142,15 +126,16 @@ namespace loadline {
 bool write_lp(std::ostream& out, const Topology& topology, const Demand& demand, const ThroughputOptions& options,
               const RunControl& control) {
   const Deadline deadline(control);
-  const throughput::Question question = throughput::pose(topology, demand, options);
-  throughput::require_writable(4.0 * static_cast<double>(question.traffic.flow_bound()));
-  std::vector<Flow> flows = question.traffic.flows();
+  const throughput::Problem problem = throughput::make_problem(topology, demand, options);
+  throughput::require_writable(4.0 * static_cast<double>(problem.traffic.flow_bound()));
+  std::vector<Flow> flows = problem.traffic.flows();
   if (flows.empty()) refuse("no traffic crosses a channel, so there is no LP to write; use another pattern");
-  if (options.routing == Routing::optimal) return throughput::write_arc_form(out, topology, flows, deadline);
-  const auto program = throughput::program_of_bundles(question.paths, std::move(flows), options);
+  if (problem.paths.algorithm().chooser == routing::Chooser::cheapest_path)
+    return throughput::write_arc_form(out, topology, flows, deadline);
+  const auto program = throughput::make_program(problem.paths, std::move(flows), options.model);
   const auto size_of = [&](std::size_t group) {
     double entries = 0;
-    for (const BundleShare& bundle : throughput::every_column(*program, group, question.paths, options))
+    for (const BundleShare& bundle : throughput::every_column(*program, group, problem.paths, options.model))
       entries += bundle.crossings.size();
     return entries;
   };
@@ -162,9 +147,9 @@ bool write_lp(std::ostream& out, const Topology& topology, const Demand& demand,
   for (std::size_t group = 0; group < groups; ++group) writer.demand(group, program->rates()[group]);
   for (std::size_t group = 0; group < groups && out; ++group) {
     if (deadline.should_stop()) return false;
-    for (const BundleShare& bundle : throughput::every_column(*program, group, question.paths, options)) {
+    for (const BundleShare& bundle : throughput::every_column(*program, group, problem.paths, options.model)) {
       writer.next_column();
-      for (const routing::Crossing& crossing : bundle.crossings) writer.entry('c', crossing.channel, crossing.times);
+      for (const Crossing& crossing : bundle.crossings) writer.entry('c', crossing.channel, crossing.times);
       writer.entry('f', group, 1);
     }
   }

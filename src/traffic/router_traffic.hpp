@@ -27,7 +27,7 @@ class RouterTraffic {
 };
 
 /// Throws InputError naming a pair of terminals that has traffic and is not connected, and how many such pairs there
-/// are. Takes linear time on a connected network.
+/// are; or if the demand is for another number of terminals. Takes linear time on a connected network.
 void require_connected(const Topology& topology, const Demand& demand);
 
 }  // namespace loadline::traffic

@@ -51,7 +51,7 @@ TEST_CASE("the tolls prove the limit, the flows fill the channel, and a flow use
       const analysis::Workload workload = analysis::build_workload(scenario);
       const Topology& topology = workload.topology;
       Throughput fabric = analysis::solve_fabric(topology, workload.demand, scenario.options, {});
-      analysis::tidy_prices(workload, scenario.options, fabric, {});
+      analysis::tidy_prices(workload, scenario.options, fabric);
       const analysis::Tolls tolls = analysis::tolls_of(topology, fabric);
       CHECK(tolls.bill == exactly(least_bill_under_model_5(topology, set, fabric) / std::ranges::max(fabric.prices)));
       CHECK(tolls.income / tolls.bill == exactly(*fabric.fabric_throughput));

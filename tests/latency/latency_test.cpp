@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "core/files.hpp"
-#include "latency/kinds.hpp"
+#include "latency/orbits.hpp"
 #include "latency/vc_chain.hpp"
 #include "support/support.hpp"
 
@@ -100,14 +100,14 @@ TEST_CASE("with Poisson arrivals, the chain of VCs gives Erlang's formulas") {
 TEST_CASE("merging by symmetry finds the kinds and keeps the answer") {
   const Topology torus = make_topology("torus:4x4x4,directed=true");
   const latency::Fabric fabric{torus, router_config(torus, duato), std::vector<std::uint32_t>(192, 1)};
-  const auto kinds = [&](const Demand& demand) { return latency::Kinds(fabric, demand, true).routers().size(); };
+  const auto orbits = [&](const Demand& demand) { return latency::Orbits(fabric, demand, true).routers().size(); };
   const Demand reversal = make_traffic(torus, "digit-reversal:fraction=0.5");
   std::vector<Rate> rates(reversal.rates().begin(), reversal.rates().end());
   rates[1].rate *= 1.0001;
   const Demand uneven(64, rates, {reversal.blocks().begin(), reversal.blocks().end()});
-  CHECK(kinds(make_traffic(torus, "uniform")) == 1);
-  CHECK(kinds(reversal) == 4);
-  CHECK(kinds(uneven) == 64);
+  CHECK(orbits(make_traffic(torus, "uniform")) == 1);
+  CHECK(orbits(reversal) == 4);
+  CHECK(orbits(uneven) == 64);
   CHECK(parts_at(torus, reversal, 0.2, duato).total() ==
         Approx(parts_at(torus, uneven, 0.2, duato).total()).epsilon(0.02));
 }

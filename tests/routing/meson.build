@@ -1,1 +1,1 @@
-test_sources = files('paths_test.cpp')
+test_sources = files('contract_test.cpp', 'paths_test.cpp', '../../docs/examples/o1turn.cpp')

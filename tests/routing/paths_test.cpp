@@ -2,13 +2,18 @@
 
 #include <cmath>
 
-#include "routing/quadrant.hpp"
+#include "loadline/throughput.hpp"
+#include "routing/options.hpp"
 #include "support/path_lister.hpp"
 #include "support/support.hpp"
 #include "topology/failures.hpp"
 
 namespace loadline::test {
 namespace {
+
+routing::Paths paths_of(const Topology& topology, Routing routing, MinimalSet set = MinimalSet::automatic) {
+  return {topology, routing::algorithm_of(ThroughputOptions{routing, set})};
+}
 
 struct PathCase {
   Topology topology;
@@ -55,7 +60,7 @@ void for_each_path_case(const Check& check) {
     const MinimalSet set = each.set;
     INFO(topology.parts().name, ", set ", static_cast<int>(set));
     PathLister lister(topology, set);
-    check(routing::Paths(topology, Routing::min, set), lister, topology.routers());
+    check(paths_of(topology, Routing::ugal, set), lister, topology.routers());
   }
 }
 
@@ -134,12 +139,12 @@ TEST_CASE("the intermediates and the Valiant paths are those of the definition")
     for (RouterId from = 0; from < routers; ++from) {
       for (RouterId to = 0; to < routers; ++to) {
         INFO(from, " to ", to);
-        const routing::Intermediates intermediates = paths.intermediates(from, to);
+        const routing::Intermediates intermediates = paths.valiant()->intermediates(from, to);
         std::vector<RouterId> vias(intermediates.size());
         for (std::uint32_t index = 0; index < vias.size(); ++index) vias[index] = intermediates[index];
         REQUIRE(vias == lister.intermediates(from, to));
         if ((from + to) % 3 != 0) continue;
-        paths.list_valiant(from, to, listed);
+        paths.detours()->list(from, to, listed);
         REQUIRE(same_walks(merged(listed), lister.valiant(from, to)));
       }
     }
@@ -158,7 +163,7 @@ TEST_CASE("minimal and Valiant paths are drawn at their chances") {
                          [&](routing::Path& path) { paths.minimal().sample(from, to, random, path); }));
       if (pair > 0) continue;
       CHECK(draws_fairly(lister.valiant(from, to), [&](routing::Path& path) {
-        const std::uint32_t middle = 1 + paths.sample_valiant(from, to, random, path);
+        const std::uint32_t middle = 1 + paths.detours()->draw(from, to, random, path).first_leg;
         const RouterId via = middle == 1 ? from : paths.topology().channels()[path[middle - 1]].to;
         REQUIRE(lister.minimal(from, via).contains(Walk(path.begin() + 1, path.begin() + middle)));
         REQUIRE(lister.minimal(via, to).contains(Walk(path.begin() + middle, path.end())));
@@ -182,18 +187,21 @@ bool finishes_each_dimension(const Topology& topology, std::span<const ChannelId
 void check_quadrants(const Topology& topology, Routing routing, RouterId from, RouterId to, Random& random) {
   INFO(topology.parts().name, " from ", from, " to ", to);
   const PathLister lister(topology, MinimalSet::dor);
-  const routing::QuadrantPaths paths(topology, routing);
+  const auto paths = paths_of(topology, routing).detours();
   const Walks expected = lister.quadrant(from, to, routing);
   const std::vector<double> crossings = lister.crossings(expected);
   std::vector<double> loads(crossings.size(), 1);
-  paths.add_load({from, to, 3}, loads);
+  const double minimal_share = paths->add_load({from, to, 3}, loads);
+  std::vector<routing::ChancePath> listed;
+  paths->list(from, to, listed);
+  CHECK(same_walks(merged(listed), expected));
   CHECK(std::ranges::equal(loads, crossings,
                            [](double load, double times) { return std::abs(load - 1 - 3 * times) < 1e-12; }));
   double minimal = 0;
   for (const auto& [walk, chance] : expected) minimal += walk.size() == lister.distance(from, to) ? chance : 0;
-  CHECK(paths.minimal_chance(from, to) == doctest::Approx(minimal));
+  CHECK(minimal_share == doctest::Approx(minimal));
   CHECK(draws_fairly(expected, [&](routing::Path& path) {
-    const std::uint32_t middle = 1 + paths.sample(from, to, random, path);
+    const std::uint32_t middle = 1 + paths->draw(from, to, random, path).first_leg;
     REQUIRE(finishes_each_dimension(topology, std::span(path).first(middle).subspan(1)));
     REQUIRE(finishes_each_dimension(topology, std::span(path).subspan(middle)));
   }));
@@ -217,8 +225,8 @@ TEST_CASE("romm and rlb load and draw the paths of the definition") {
 TEST_CASE("failures one after another leave the paths that they would leave together") {
   Settings later("", topology::failure_parameters());
   later.set("remove-links", "5-6");
-  const routing::Paths paths(topology::with_failures(make_topology("torus:4x3,remove-links=0-1"), later, 1),
-                             Routing::min);
+  const routing::Paths paths =
+      paths_of(topology::with_failures(make_topology("torus:4x3,remove-links=0-1"), later, 1), Routing::min);
   PathLister lister(make_topology("torus:4x3,remove-links=0-1+5-6"), MinimalSet::dor);
   std::vector<routing::ChancePath> listed;
   for (RouterId pair = 0; pair < 12 * 12; ++pair) {
@@ -229,20 +237,21 @@ TEST_CASE("failures one after another leave the paths that they would leave toge
 
 TEST_CASE("each network and routing has its default minimal set") {
   const auto default_set = [](const char* spec, Routing routing) {
-    return routing::Paths(make_topology(spec), routing).set();
+    const auto traits = paths_of(make_topology(spec), routing).minimal().traits();
+    return traits.searched ? MinimalSet::shortest : traits.all_shortest ? MinimalSet::dor : MinimalSet::hierarchical;
   };
   for (const char* grid : {"torus:4x4", "mesh:3x3", "hyperx:3x3", "torus:4x4,fail-links=0.1"}) {
     CHECK(default_set(grid, Routing::ugal) == MinimalSet::dor);
     CHECK(default_set(grid, Routing::min_adaptive) == MinimalSet::shortest);
-    CHECK(default_set(grid, Routing::duato) == MinimalSet::shortest);
   }
   CHECK(default_set("dragonfly:p=1,a=2,h=1", Routing::min_adaptive) == MinimalSet::hierarchical);
+  CHECK(default_set("torus:4x4", Routing::duato) == MinimalSet::shortest);
   CHECK(default_set("slimfly:q=3", Routing::min) == MinimalSet::shortest);
 }
 
 TEST_CASE("paths that a network does not have are refused") {
   const auto set_refusal = [](const Topology& topology, MinimalSet set) {
-    return refusal([&] { routing::Paths(topology, Routing::min, set); });
+    return refusal([&] { paths_of(topology, Routing::min, set); });
   };
   CHECK(contains(set_refusal(make_topology("slimfly:q=3"), MinimalSet::dor), "‹minimal=shortest›"));
   CHECK(contains(set_refusal(make_topology("torus:4"), MinimalSet::hierarchical), "no dragonfly"));
@@ -253,12 +262,12 @@ TEST_CASE("paths that a network does not have are refused") {
   broken.channels.pop_back();
   CHECK(contains(set_refusal(Topology(broken), MinimalSet::hierarchical), "cliques"));
   for (const char* spec : {"mesh:4x4", "torus:4x4,fail-links=0.1", "torus:4,directed=true", "slimfly:q=3"}) {
-    CHECK(contains(refusal([&] { routing::QuadrantPaths(make_topology(spec), Routing::rlb); }), "needs a torus"));
+    CHECK(contains(refusal([&] { paths_of(make_topology(spec), Routing::rlb); }), "needs a torus"));
   }
 }
 
 TEST_CASE("a set too large to list is refused, and can still be drawn from") {
-  const routing::Paths paths(make_topology("mesh:30x30"), Routing::min, MinimalSet::shortest);
+  const routing::Paths paths = paths_of(make_topology("mesh:30x30"), Routing::min, MinimalSet::shortest);
   std::vector<routing::ChancePath> listed;
   CHECK(contains(refusal([&] { paths.minimal().list(0, 899, listed); }), "at most 5000000 are listed"));
   Random random(3);

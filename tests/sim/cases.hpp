@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "loadline/simulate.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "support/support.hpp"
 
 namespace loadline::test {
@@ -50,7 +50,7 @@ inline std::vector<Routing> routings_on(const Topology& topology) {
 }
 
 inline std::string case_name(const std::string& network, Routing routing) {
-  return network + " under " + name_of(routing::routing_choices, routing);
+  return network + " under " + routing::enumerator_name(routing);
 }
 
 /// Two routers with `terminals` terminals each, joined by one link.

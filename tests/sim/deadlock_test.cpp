@@ -39,9 +39,10 @@ class Dependencies {
 class PathDependencies : public Dependencies {
  public:
   PathDependencies(const Topology& topology, const SimulationOptions& options)
-      : Dependencies(topology), topology_(topology), rules_(topology, options, Deadline({})) {
+      : Dependencies(topology), topology_(topology), rules_(topology, options) {
     std::set<RouterId> hosts;
     for (const Terminal& terminal : topology.terminals()) hosts.insert(terminal.router);
+    for (const RouterId host : hosts) is_host_[host] = true;
     for (const RouterId source : hosts) {
       for (const RouterId target : hosts) {
         if (source != target) add_pair(source, target);
@@ -52,77 +53,82 @@ class PathDependencies : public Dependencies {
   bool within_limits = true;
 
  private:
-  const std::vector<routing::ChancePath>& legs(RouterId source, RouterId target) {
-    auto& listed = legs_[{source, target}];
-    if (listed.empty()) rules_.paths().minimal().list(source, target, listed);
-    return listed;
-  }
+  struct Idle : routing::Congestion {
+    double queued(std::span<const ChannelId> /*channels*/) const override { return 0; }
+  };
 
   void add_pair(RouterId source, RouterId target) {
-    const Routing routing = rules_.routing();
-    if (routing == Routing::romm || routing == Routing::rlb) {
-      for (int draw = 0; draw < 30; ++draw) {
-        routing::Path path;
-        const std::uint32_t first_leg = rules_.quadrants().sample(source, target, random_, path);
-        add_path(path, first_leg);
-      }
-      return;
+    const routing::Paths& paths = rules_.paths;
+    std::vector<routing::ChancePath> minimal;
+    paths.minimal().list(source, target, minimal);
+    for (const routing::ChancePath& leg : minimal) {
+      if (paths.drawn_side() == routing::Side::detours) break;
+      routing::Route route{leg.channels, static_cast<std::uint32_t>(leg.channels.size())};
+      if (!paths.algorithm().has_lp()) rules_.rule->choose({source, target, 0, leg.channels}, Idle(), random_, route);
+      const std::uint16_t first_class = add_route(route);
+      if (route.provisional)
+        add_detours(topology_.channels()[leg.channels[0]].to, target, std::pair(leg.channels[0], first_class));
     }
-    for (const routing::ChancePath& leg : legs(source, target)) {
-      const routing::Path& minimal = leg.channels;
-      if (!rules_.reconsiders(minimal)) {
-        add_path(minimal, minimal.size());
-        continue;
-      }
-      add_path(minimal, minimal.size(), no_channel, true);
-      add_detours(topology_.channels()[minimal.front()].to, target, minimal.front());
-    }
-    if (routing != Routing::min && routing != Routing::min_adaptive) add_detours(source, target, no_channel);
+    if (paths.detours()) add_detours(source, target, {});
   }
 
-  void add_detours(RouterId source, RouterId target, ChannelId regretted) {
-    const routing::Intermediates middles = rules_.paths().intermediates(source, target);
-    if (middles.size() == 0) {
-      for (const routing::ChancePath& leg : legs(source, target))
-        add_path(leg.channels, leg.channels.size(), regretted);
-    }
-    for (std::uint32_t index = 0; index < middles.size(); ++index) {
-      for (const routing::ChancePath& first : legs(source, middles[index])) {
-        for (const routing::ChancePath& second : legs(middles[index], target)) {
-          routing::Path path = first.channels;
-          path.insert(path.end(), second.channels.begin(), second.channels.end());
-          add_path(path, first.channels.size(), regretted);
+  using Held = std::optional<std::pair<ChannelId, std::uint16_t>>;
+
+  void add_detours(RouterId source, RouterId target, Held held) {
+    std::vector<routing::ChancePath> listed;
+    rules_.paths.detours()->list(source, target, listed);
+    for (const routing::ChancePath& path : listed) {
+      // Every way to cut it into two minimal legs, and whole if it has none.
+      const std::size_t hops = path.channels.size();
+      bool was_cut = false;
+      for (std::uint32_t cut = 0; cut <= hops && rules_.paths.valiant() != nullptr; ++cut) {
+        const RouterId via = cut == 0 ? source : topology_.channels()[path.channels[cut - 1]].to;
+        if (!is_leg(source, via, std::span(path.channels).first(cut)) ||
+            !is_leg(via, target, std::span(path.channels).subspan(cut))) {
+          continue;
         }
+        add_route({path.channels, cut}, held);
+        was_cut = true;
       }
+      if (!was_cut) add_route({path.channels, static_cast<std::uint32_t>(hops)}, held);
     }
   }
 
-  void add_path(const routing::Path& path, std::size_t first_leg, ChannelId regretted = no_channel,
-                bool tentative = false) {
+  bool is_leg(RouterId source, RouterId target, std::span<const ChannelId> channels) {
+    if (!is_host_[target] || (!is_host_[source] && topology_.parts().group_size == 0)) return false;
+    auto& listed = legs_[{source, target}];
+    if (listed.empty()) rules_.paths.minimal().list(source, target, listed);
+    return std::ranges::any_of(listed, [&](const auto& leg) { return std::ranges::equal(leg.channels, channels); });
+  }
+
+  /// Returns the class of its first hop.
+  std::uint16_t add_route(const routing::Route& route, Held held = {}) {
     std::uint16_t classes[64];
-    rules_.assign(path, first_leg, classes);
-    if (tentative) classes[0] = rules_.tentative_class(path[0]);
-    if (regretted != no_channel) add(regretted, rules_.tentative_class(regretted), path[0], classes[0]);
-    within_limits &= path.size() + (regretted != no_channel ? 1 : 0) <= rules_.longest();
-    for (std::size_t hop = 0; hop < path.size(); ++hop) {
-      within_limits &= classes[hop] < rules_.classes(path[hop]) && classes[hop] < rules_.vcs_needed();
-      if (hop > 0) add(path[hop - 1], classes[hop - 1], path[hop], classes[hop]);
+    rules_.plan->assign(route, held ? 1 : 0, classes);
+    within_limits &= route.channels.size() + (held ? 1 : 0) <= rules_.longest;
+    for (std::size_t hop = 0; hop < route.channels.size(); ++hop) {
+      const ChannelId channel = route.channels[hop];
+      within_limits &= classes[hop] < rules_.plan->classes(channel) && classes[hop] < rules_.vcs_needed;
+      if (held) add(held->first, held->second, channel, classes[hop]);
+      held = {channel, classes[hop]};
     }
+    return classes[0];
   }
 
   const Topology& topology_;
   sim::RouteRules rules_;
+  std::vector<bool> is_host_ = std::vector<bool>(topology_.routers());
   Random random_{1};
   std::map<std::pair<RouterId, RouterId>, std::vector<routing::ChancePath>> legs_;
 };
 
 // The dependencies of the hops that are written into packets, under queues that keep changing.
 Dependencies planned_dependencies(const Topology& topology, Routing routing) {
-  const sim::Fabric fabric(topology, {.routing = routing}, Deadline({}));
+  const sim::Fabric fabric(topology, {.routing = routing});
   std::vector<sim::Lane> lanes(fabric.lanes.size());
   const sim::Cycle now = 0;
   sim::Planner planner(fabric, lanes, now);
-  sim::PacketPool pool(fabric.rules.longest());
+  sim::PacketPool pool(fabric.rules.longest);
   sim::Packet& packet = pool[pool.acquire()];
   Dependencies dependencies(topology);
   Random random(2);
@@ -147,17 +153,17 @@ Dependencies planned_dependencies(const Topology& topology, Routing routing) {
 
 // An escape VC depends on every one that its packet may ask for later, after any number of adaptive hops.
 Dependencies extended_escape_dependencies(const Topology& topology) {
-  const sim::DuatoRouting duato(topology);
+  const routing::EscapeRouting duato(topology);
   Dependencies dependencies(topology);
   routing::Path nearer;
   for (RouterId target = 0; target < topology.routers(); ++target) {
     for (RouterId router = 0; router < topology.routers(); ++router) {
       if (router == target) continue;
-      const sim::DuatoRouting::Escape held = duato.choices(router, target, nearer);
+      const routing::EscapeRouting::Escape held = duato.choices(router, target, nearer);
       std::vector<RouterId> reached{topology.channels()[held.channel].to};
       for (std::size_t done = 0; done < reached.size(); ++done) {
         if (reached[done] == target) continue;
-        const sim::DuatoRouting::Escape wanted = duato.choices(reached[done], target, nearer);
+        const routing::EscapeRouting::Escape wanted = duato.choices(reached[done], target, nearer);
         dependencies.add(held.channel, held.vc, wanted.channel, wanted.vc);
         for (const ChannelId channel : nearer) {
           const RouterId next = topology.channels()[channel].to;

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/files.hpp"
-#include "routing/quadrant.hpp"
 #include "sim/cases.hpp"
 #include "sim/statistics.hpp"
 #include "traffic/router_traffic.hpp"
@@ -15,16 +14,10 @@ namespace {
 // Each channel's utilisation at load 1 under an oblivious routing.
 std::vector<double> analytic_utilisation(const Topology& topology, const Demand& demand, Routing routing) {
   std::vector<double> loads(topology.channels().size());
-  const routing::Paths paths(topology, Routing::min);
+  const routing::Paths paths(topology, routing::make_algorithm(routing::enumerator_name(routing)));
   std::vector<routing::ChancePath> listed;
   for (const Flow& flow : traffic::RouterTraffic(topology, demand).flows()) {
-    if (routing == Routing::min) {
-      paths.minimal().list(flow.source, flow.destination, listed);
-    } else if (routing == Routing::valiant) {
-      paths.list_valiant(flow.source, flow.destination, listed);
-    } else {
-      routing::QuadrantPaths(topology, routing).add_load(flow, loads);
-    }
+    paths.set(paths.drawn_side()).list(flow.source, flow.destination, listed);
     for (const routing::ChancePath& path : listed) {
       for (const ChannelId channel : path.channels) loads[channel] += flow.rate * path.chance;
     }
@@ -49,7 +42,7 @@ TEST_CASE("measured channel loads under the oblivious routings match the analyti
     const Topology topology = make_topology(network);
     const Demand demand = make_traffic(topology, "permutation:fraction=0.7");
     for (const Routing routing : routings_on(topology)) {
-      if (!routing::is_oblivious(routing)) continue;
+      if (!routing::make_algorithm(routing::enumerator_name(routing)).is_oblivious()) continue;
       INFO(case_name(network, routing));
       const auto expected = analytic_utilisation(topology, demand, routing);
       const double load = 0.6 / std::max(1.0, std::ranges::max(expected));

@@ -106,8 +106,8 @@ class Audit final : sim::PacketFeed {
       return;
     }
     while (!buffer.credits.empty() && buffer.credits.front() <= move.now) buffer.credits.pop_front();
-    const sim::DuatoRouting* duato = fabric_.rules.duato();
-    if (duato != nullptr && move.flit == 0 && move.to_vc >= duato->escape_vcs()) {
+    const auto& duato = fabric_.rules.escape;
+    if (duato && move.flit == 0 && move.to_vc >= duato->escape_vcs()) {
       require(buffer.flits.empty() && buffer.credits.empty(), "an adaptive VC is given out only when empty");
     }
     buffer.flits.push_back(move);
@@ -148,7 +148,7 @@ struct RingQueue {
   double behind_switch = 0;
 };
 int diverted_on_ring(const SimulationOptions& options, const std::vector<RingQueue>& queues) {
-  const sim::Fabric fabric(make_topology("torus:8"), options, Deadline({}));
+  const sim::Fabric fabric(make_topology("torus:8"), options);
   const sim::Cycle now = 50;
   std::vector<sim::Lane> lanes(fabric.lanes.size());
   for (const RingQueue& queue : queues) {
@@ -157,7 +157,7 @@ int diverted_on_ring(const SimulationOptions& options, const std::vector<RingQue
     lanes[spec - fabric.lanes.begin()] = {.free_at = now + queue.behind_switch, .wanted_by = queue.before_switch};
   }
   sim::Planner planner(fabric, lanes, now);
-  sim::PacketPool pool(fabric.rules.longest());
+  sim::PacketPool pool(fabric.rules.longest);
   sim::Packet& packet = pool[pool.acquire()];
   int diverted = 0;
   for (int count = 0; count < 100; ++count) {
@@ -199,7 +199,7 @@ TEST_CASE("flits are conserved, keep their order, and never exceed a buffer or a
       options.buffer_flits = 1 + random.below(5);
       options.speedup = 1 + 0.75 * random.below(3);
       options.link_latencies = {{"", 1 + random.below(3)}};
-      CHECK(Audit(sim::Fabric(topology, options, Deadline({})), 15).faults() == "");
+      CHECK(Audit(sim::Fabric(topology, options), 15).faults() == "");
     }
   }
 }

@@ -1,9 +1,9 @@
 #include <cmath>
 
-// The matrix-free products against columns that are spelled out.
+// The matrix-free products against columns that are written out.
 #include "support/support.hpp"
 #include "throughput/bundle_program.hpp"
-#include "throughput/question.hpp"
+#include "throughput/problem.hpp"
 
 namespace loadline::test {
 namespace {
@@ -29,7 +29,7 @@ void check_products(lp::Program& program, double tolerance) {
   std::vector<double> expected_loads(program.rows());
   for (std::size_t group = 0; group < program.groups(); ++group) {
     std::size_t index = program.first()[group];
-    for (const lp::Column& column : program.spell(group)) {
+    for (const lp::Column& column : program.expand(group)) {
       for (const lp::Entry& entry : column) {
         expected_costs[index] += entry.times * weights[entry.row];
         expected_loads[entry.row] += entry.times * amounts[index];
@@ -73,15 +73,15 @@ TEST_CASE("each family's kernel and the general one match the spelled columns") 
                                     "polarfly:q=7,p=2",
                                     "fattree:k=3,n=3"}) {
     const Topology topology = make_topology(network);
-    const throughput::Question question = throughput::pose(topology, make_traffic(topology, "permutation"), {});
+    const throughput::Problem problem = throughput::make_problem(topology, make_traffic(topology, "permutation"), {});
     for (const Model model : {Model::m3, Model::m5}) {
       for (const throughput::KernelChoice kernel :
            {throughput::KernelChoice::best, throughput::KernelChoice::general}) {
         CAPTURE(network);
         CAPTURE(static_cast<int>(model));
         CAPTURE(static_cast<int>(kernel));
-        const auto program = throughput::bundle_program(question.paths, question.traffic.flows(),
-                                                        throughput::bundling_of({.model = model}), kernel);
+        const auto program = throughput::bundle_program(problem.paths, problem.traffic.flows(),
+                                                        throughput::bundling_of(problem.paths, model), kernel);
         check_products<double>(*program, 1e-11);
         check_products<float>(*program, 1e-4);
       }

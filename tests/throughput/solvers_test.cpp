@@ -1,27 +1,29 @@
+#include <sys/wait.h>
+
 #include <cmath>
+#include <thread>
 
 #include "lp/solve.hpp"
 #include "support/support.hpp"
-#include "throughput/bundle_program.hpp"
 #include "throughput/draw_program.hpp"
-#include "throughput/question.hpp"
+#include "throughput/problem.hpp"
 
 namespace loadline::test {
 namespace {
 
 std::shared_ptr<throughput::FlowProgram> model_3_of(const std::string& network, const std::string& pattern) {
   const Topology topology = make_topology(network);
-  const throughput::Question question = throughput::pose(topology, make_traffic(topology, pattern), {});
-  return throughput::bundle_program(question.paths, question.traffic.flows(), throughput::bundling_of({}));
+  const throughput::Problem problem = throughput::make_problem(topology, make_traffic(topology, pattern), {});
+  return throughput::make_program(problem.paths, problem.traffic.flows(), Model::m3);
 }
 
 /// One unit over a road of capacity 1 or a road of capacity 2, which it crosses twice.
 lp::Program two_roads() {
-  lp::Listing listing;
-  listing.add_column({{0, 1}});
-  listing.add_column({{1, 2}});
-  listing.end_group();
-  return {{1, 2}, {1}, listing};
+  lp::SparseColumns sparse;
+  sparse.add_column({{0, 1}});
+  sparse.add_column({{1, 2}});
+  sparse.end_group();
+  return {{1, 2}, {1}, sparse};
 }
 
 }  // namespace
@@ -29,14 +31,14 @@ lp::Program two_roads() {
 TEST_CASE("a certificate is worked out from the vectors, whatever they are") {
   lp::Program program = two_roads();
   const lp::Certificate best = lp::certify(program, {{7, 7}, {2, 1}});
-  CHECK(best.peak == doctest::Approx(0.5));
-  CHECK(best.floor == doctest::Approx(0.5));
+  CHECK(best.max_utilisation == doctest::Approx(0.5));
+  CHECK(best.lower_bound == doctest::Approx(0.5));
   const lp::Certificate poor = lp::certify(program, {{3, -1}, {1, 1}});
-  CHECK(poor.peak == doctest::Approx(1));
-  CHECK(poor.floor == doctest::Approx(1.0 / 3));
+  CHECK(poor.max_utilisation == doctest::Approx(1));
+  CHECK(poor.lower_bound == doctest::Approx(1.0 / 3));
   const lp::Certificate empty = lp::certify(program, {{NAN, 0}, {-1, NAN}});
-  CHECK(empty.peak == doctest::Approx(1));
-  CHECK(empty.floor == doctest::Approx(1.0 / 3));
+  CHECK(empty.max_utilisation == doctest::Approx(1));
+  CHECK(empty.lower_bound == doctest::Approx(1.0 / 3));
 }
 
 TEST_CASE("symmetric traffic is solved on a quotient, with the answer of the whole LP") {
@@ -56,10 +58,10 @@ TEST_CASE("the check on the whole network catches a wrong merge") {
   const auto program = model_3_of("torus:8x8", "tornado:dims=1");
   const Deadline deadline({});
   const lp::Partition right = lp::find_symmetry(*program, deadline).value();
-  CHECK(lp::solve_merged(*program, right, {}, deadline).has_value());
+  CHECK(lp::solve_quotient(*program, right, {}, deadline).has_value());
   lp::Partition wrong = right;
   std::ranges::fill(wrong.rows, 0);
-  CHECK(!lp::solve_merged(*program, wrong, {}, deadline).has_value());
+  CHECK(!lp::solve_quotient(*program, wrong, {}, deadline).has_value());
 }
 
 TEST_CASE("the bound from minimal routing agrees with the LP under dense traffic") {
@@ -92,6 +94,49 @@ TEST_CASE("a stopped solve returns a bracket that holds") {
   CHECK(*result.upper_bound > optimum);
 }
 
+TEST_CASE("a solve says why it ended") {
+  const Topology topology = make_topology("dragonfly:p=3,a=6,h=3");
+  const Demand demand = make_traffic(topology, "permutation");
+  CHECK(solve_throughput(topology, demand).termination == Termination::gap_closed);
+  CHECK(solve_throughput(topology, demand, {}, {.time_limit = 0}).termination == Termination::time_limit);
+  const std::atomic<bool> interrupt = true;
+  CHECK(solve_throughput(topology, demand, {}, {.interrupt = &interrupt}).termination == Termination::interrupt);
+  CHECK(run("throughput torus:4 --traffic shift:by=0 --json").text("termination") == "terminals_limit");
+}
+
+TEST_CASE("a stop leaves no CLP running, neither as a thread nor as a process") {
+  const Topology topology = make_topology("dragonfly:p=4,a=8,h=4");
+  const Demand demand = make_traffic(topology, "permutation");
+  std::atomic<bool> interrupt = false;
+  const auto stop_in_clp = [&](std::string_view line) { interrupt = line.starts_with("CLP"); };
+  CHECK(solve_throughput(topology, demand, {.solver = Solver::clp}, {.interrupt = &interrupt, .progress = stop_in_clp})
+            .stopped);
+  CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
+  const std::clock_t before = std::clock();
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  CHECK(std::clock() - before < CLOCKS_PER_SEC / 20);
+}
+
+TEST_CASE("an adaptive routing is never reported below min or valiant, however wide the gap") {
+  for (const char* network : {"torus:8x8,fail-links=0.02", "dragonfly:p=3,a=6,h=3", "slimfly:q=7"}) {
+    const Topology topology = make_topology(network);
+    const Demand demand = make_traffic(topology, "adversarial:fraction=0.97");
+    const auto solved = [&](Routing routing, Model model) {
+      const ThroughputOptions options{.routing = routing, .model = model, .solver = Solver::first_order, .gap = 2};
+      return *solve_throughput(topology, demand, options).fabric_throughput;
+    };
+    const double oblivious = std::max(solved(Routing::min, Model::m3), solved(Routing::valiant, Model::m3));
+    for (const Model model : {Model::m0, Model::m3, Model::m5}) CHECK(solved(Routing::ugal, model) >= oblivious);
+    CHECK(solved(Routing::optimal, Model::m3) >= oblivious);
+  }
+}
+
+TEST_CASE("rlb looks at the clock within each destination") {
+  // One destination's flows alone would take minutes.
+  const Ran ran = run("throughput torus:40x40x40 --routing rlb --time-limit 0 --json");
+  CHECK(ran.exit == 3);
+}
+
 TEST_CASE("draw says when it samples, and stays between min and optimal") {
   const Ran listed = run("throughput torus:6x6 --traffic tornado --minimal shortest --model draw --json");
   CHECK(listed.text("sampled") == "false");
@@ -106,13 +151,13 @@ TEST_CASE("a sample's candidates load the channels as the oblivious routings do"
   const Topology topology = make_topology("torus:8x8");
   const Demand demand = make_traffic(topology, "permutation");
   ThroughputOptions options{.minimal = MinimalSet::shortest};
-  const throughput::Question question = throughput::pose(topology, demand, options);
-  const throughput::DrawProgram drawn = throughput::draw_program(question.paths, question.traffic.flows(), 1);
-  REQUIRE(drawn.sampled);
+  const throughput::Problem problem = throughput::make_problem(topology, demand, options);
+  const auto drawn = throughput::draw_program(problem.paths, problem.traffic.flows());
+  REQUIRE(drawn->sampled);
   for (const std::size_t candidate : {0, 1}) {
-    std::vector<double> shares(drawn.program->columns());
+    std::vector<double> shares(drawn->columns());
     for (std::size_t column = candidate; column < shares.size(); column += 2) shares[column] = 1;
-    const std::vector<double> loads = lp::loads_of(*drawn.program, shares);
+    const std::vector<double> loads = lp::loads_of(*drawn, shares);
     options.routing = candidate == 0 ? Routing::min : Routing::valiant;
     const std::vector<double> expected = solve_throughput(topology, demand, options).loads;
     for (std::size_t id = 0; id < loads.size(); ++id) CHECK(std::abs(loads[id] - expected[id]) < 0.15);

@@ -6,8 +6,7 @@
 
 #include "core/deadline.hpp"
 #include "core/error.hpp"
-#include "routing/bounding.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "sim/options.hpp"
 
 namespace loadline::analysis {
@@ -86,18 +85,17 @@ class Diagnosis {
   }
 
   void try_global_view() {
-    if (options_.simulation.routing == check_.lp_routing) return;
-    options_.simulation.routing = check_.lp_routing;
+    if (routing::algorithm_of(options_.simulation).has_lp()) return;
+    options_.simulation.routing_spec = check_.lp_routing;
     SimulationOptions with_enough_vcs = options_.simulation;
     with_enough_vcs.vcs.reset();
     options_.simulation.vcs =
         std::max(options_.simulation.vcs.value_or(1), router_config(topology_, with_enough_vcs).vcs);
-    simulate_again(Suspect::local_information,
-                   fmt::format("{}, which sees every queue", name_of(routing::routing_choices, check_.lp_routing)));
+    simulate_again(Suspect::local_information, fmt::format("{}, which sees every queue", check_.lp_routing));
   }
 
   void try_drawn_candidates() {
-    if (check_.lp_routing != Routing::ugal || options_.solve.model == Model::draw || settled()) return;
+    if (!routing::algorithm_of(options_.solve).has_model() || options_.solve.model == Model::draw || settled()) return;
     options_.solve.model = Model::draw;
     options_.solve.fewest_hops = false;
     const Throughput drawn = solve_throughput(topology_, demand_, options_.solve, deadline_.remaining());
@@ -139,13 +137,13 @@ Check check_throughput(const Topology& topology, const Demand& demand, const Che
   const Deadline deadline(control);
   router_config(topology, options.simulation);  // A router that cannot be built is refused before any long work.
   CheckOptions agreed = options;
-  agreed.solve.routing = routing::bounding_routing(options.simulation.routing);
-  agreed.solve.minimal = options.simulation.minimal;
+  routing::copy_routing(options.simulation, agreed.solve);
+  agreed.solve.routing_spec = routing::algorithm_of(options.simulation).lp_spec();
   agreed.solve.fewest_hops = true;
 
   Check check{.lp = solve_throughput(topology, demand, agreed.solve, deadline.remaining()),
               .simulated = find_saturation(topology, demand, options.simulation, deadline.remaining()),
-              .lp_routing = agreed.solve.routing};
+              .lp_routing = agreed.solve.routing_spec};
   check.stopped = check.lp.stopped || check.simulated.stopped;
   if (check.simulated.saturation > 0) check.error = check.lp.throughput / check.simulated.saturation - 1;
   check.agrees = check.error && std::abs(*check.error) <= options.tolerance;

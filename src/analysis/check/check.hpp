@@ -40,7 +40,7 @@ struct ChannelAgreement {
 struct Check {
   Throughput lp;
   Saturation simulated;
-  Routing lp_routing = Routing::ugal;
+  std::string lp_routing;       ///< The spec that was solved.
   bool stopped = false;         ///< A limit or an interrupt came before both numbers were known.
   std::optional<double> error;  ///< throughput / saturation - 1; empty if no load was carried.
   bool agrees = false;

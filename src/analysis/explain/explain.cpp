@@ -4,7 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "routing/names.hpp"
+#include "throughput/oblivious.hpp"
+#include "throughput/problem.hpp"
 #include "topology/reach.hpp"
 
 namespace loadline::analysis {
@@ -67,11 +68,9 @@ double share_cut_by(const Topology& topology, std::span<const double> tolls, std
 }
 
 /// "0 1 5", or nothing unless the crossings are those of one path that visits no router twice.
-std::string routers_along(const Topology& topology, RouterId from, std::vector<routing::Crossing> crossings) {
+std::string routers_along(const Topology& topology, RouterId from, std::vector<Crossing> crossings) {
   std::string text = topology.router_name(from);
-  const auto leaves = [&](const routing::Crossing& crossing) {
-    return topology.channels()[crossing.channel].from == from;
-  };
+  const auto leaves = [&](const Crossing& crossing) { return topology.channels()[crossing.channel].from == from; };
   while (!crossings.empty()) {
     const auto next = std::ranges::find_if(crossings, leaves);
     if (std::ranges::count_if(crossings, leaves) != 1 || std::abs(next->times - 1) > negligible) return {};
@@ -95,15 +94,13 @@ Throughput solve_fabric(const Topology& topology, const Demand& demand, const Th
   return solve_throughput(fabric_only(topology), demand, options, control);
 }
 
-void tidy_prices(const Workload& workload, const ThroughputOptions& options, Throughput& fabric,
-                 const RunControl& control) {
+void tidy_prices(const Workload& workload, const ThroughputOptions& options, Throughput& fabric) {
   const Topology& topology = workload.topology;
   // Without the routing's choices nothing can be checked; a direct solve prices the fullest channels alike already.
-  if (!fabric.splits || routing::is_oblivious(options.routing) || fabric.solver == "minimal-bound") return;
-  const ThroughputOptions minimal{.routing = Routing::min,
-                                  .minimal = routing::Paths(topology, options.routing, options.minimal).set()};
+  if (!fabric.splits || !fabric.splits->has_choices()) return;
+  const auto [paths, traffic] = throughput::make_problem(topology, workload.demand, options);
   std::vector<double> prices =
-      mean_prices(topology, fabric.prices, solve_throughput(topology, workload.demand, minimal, control).loads);
+      mean_prices(topology, fabric.prices, throughput::oblivious_loads(paths, routing::Side::minimal, traffic).loads);
   const double proved = 1 / fabric.splits->least_cost(prices);
   if (proved <= *fabric.upper_bound * (1 + 1e-9)) {
     fabric.upper_bound = std::max(proved, *fabric.fabric_throughput);
@@ -156,8 +153,8 @@ std::vector<BundleUse> split_of_flow(const Topology& topology, const Throughput&
   const std::vector<double> tolls = tolls_by_channel(fabric.prices);
   std::vector<BundleUse> uses;
   for (const BundleShare& bundle : fabric.splits->bundles(flow)) {
-    BundleUse& use =
-        uses.emplace_back(BundleUse{bundle.label, bundle.minimal, bundle.share > negligible ? bundle.share : 0});
+    BundleUse& use = uses.emplace_back(
+        BundleUse{bundle.label, bundle.kind == PathKind::minimal, bundle.share > negligible ? bundle.share : 0});
     for (const auto [channel, times] : bundle.crossings) {
       use.hops += times;
       use.toll += times * tolls[channel];

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/scenario.hpp"
-#include "throughput/splits.hpp"
+#include "loadline/splits.hpp"
 
 // Why a throughput is what it is. A `fabric` is a finished result of `solve_fabric` in which some traffic crosses a
 // channel. What speaks of flows needs its splits.
@@ -15,8 +15,7 @@ Throughput solve_fabric(const Topology& topology, const Demand& demand, const Th
 
 /// Many sets of prices prove one limit, and a solver's treats like channels unalike. This gives channels of one class,
 /// capacity and load under `min` their mean price, if that proves as much; and puts equally dear bottlenecks in order.
-void tidy_prices(const Workload& workload, const ThroughputOptions& options, Throughput& fabric,
-                 const RunControl& control);
+void tidy_prices(const Workload& workload, const ThroughputOptions& options, Throughput& fabric);
 
 /// The flows that cross a channel, each with the flits per cycle that it puts there at the fabric's limit, most first.
 std::vector<Flow> flows_through(const Throughput& fabric, ChannelId channel);

@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "throughput/splits.hpp"
+#include "loadline/splits.hpp"
 
 namespace loadline::analysis {
 
@@ -48,7 +48,8 @@ std::size_t chosen_flow(const Topology& topology, const Throughput& result, cons
   constexpr std::size_t most_tried = 32;
   const auto splits = [&](std::size_t flow) {
     double minimal = 0;
-    for (const BundleShare& bundle : result.splits->bundles(flow)) minimal += bundle.minimal ? bundle.share : 0;
+    for (const BundleShare& bundle : result.splits->bundles(flow))
+      minimal += bundle.kind == PathKind::minimal ? bundle.share : 0;
     return minimal > 0.01 && minimal < 0.99;
   };
   const auto tried = std::span(dearest).first(std::min(dearest.size(), most_tried));

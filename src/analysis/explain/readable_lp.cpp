@@ -4,8 +4,7 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "throughput/splits.hpp"
-#include "traffic/router_traffic.hpp"
+#include "throughput/problem.hpp"
 
 namespace loadline::analysis {
 namespace {
@@ -34,18 +33,18 @@ std::string unused_name(const std::string& stem, std::map<std::string, int>& use
 }
 
 /// min2 and val4 by their hops; a bundle of all lengths has no number.
-std::string bundle_stem(const BundleShare& bundle, Routing routing) {
-  std::string stem = routing == Routing::rlb ? "rlb" : bundle.minimal ? "min" : "val";
-  std::ranges::copy_if(bundle.label, std::back_inserter(stem),
-                       [](char letter) { return letter >= '0' && letter <= '9'; });
-  return stem;
+std::string bundle_stem(const BundleShare& bundle) {
+  constexpr const char* stems[] = {"min", "val", "other"};
+  return stems[static_cast<std::size_t>(bundle.kind)] + (bundle.hops > 0 ? std::to_string(bundle.hops) : "");
 }
 
 }  // namespace
 
 std::string readable_lp(const Workload& workload, const ThroughputOptions& options, std::size_t most_variables) {
   const Topology& topology = workload.topology;
-  if (options.routing == Routing::optimal || (options.routing == Routing::ugal && options.model == Model::draw)) {
+  const auto [paths, traffic] = throughput::make_problem(topology, workload.demand, options);
+  const routing::Algorithm& algorithm = paths.algorithm();
+  if (!algorithm.has_router() || (algorithm.has_model() && options.model == Model::draw)) {
     refuse(
         "‹show=lp›: routing optimal and model draw have too many variables to read; use ugal with a model from 0 to 5");
   }
@@ -54,7 +53,6 @@ std::string readable_lp(const Workload& workload, const ThroughputOptions& optio
     refuse("‹show=lp›: the LP has over {} variables; use a smaller network, or `throughput` with ‹write-lp›",
            most_variables);
   };
-  const traffic::RouterTraffic traffic(topology, workload.demand);
   require_few(traffic.flow_bound() / 2);
   std::vector<Flow> flows = traffic.flows();
   std::ranges::stable_sort(flows, {}, &Flow::source);
@@ -68,9 +66,9 @@ std::string readable_lp(const Workload& workload, const ThroughputOptions& optio
   for (const Flow& flow : flows) {
     const std::string pair = fmt::format("_{}_{}", flow.source, flow.destination);
     std::vector<std::string> names;
-    for (const BundleShare& bundle : throughput::list_bundles(topology, flow, options)) {
+    for (const BundleShare& bundle : throughput::list_bundles(paths, flow, options.model)) {
       require_few(++variables);
-      names.push_back(unused_name(bundle_stem(bundle, options.routing) + pair, uses));
+      names.push_back(unused_name(bundle_stem(bundle) + pair, uses));
       for (const auto [channel, times] : bundle.crossings)
         channel_terms[channel].push_back(lp_term(times, names.back()));
     }

@@ -4,6 +4,7 @@
 
 #include "analysis/explain/explain.hpp"
 #include "core/error.hpp"
+#include "routing/options.hpp"
 #include "topology/links.hpp"
 
 namespace loadline::analysis {
@@ -51,19 +52,27 @@ std::vector<Upgrade> try_upgrades(const Workload& workload, const ThroughputOpti
   return upgrades;
 }
 
-bool is_whole_torus(const Topology& topology) {
-  const TopologyParts& parts = topology.parts();
-  return parts.grid && parts.grid->kind == Grid::Kind::torus && !parts.intact;
+std::vector<std::string> solvable_routings(const Topology& topology) {
+  std::vector<std::string> names;
+  for (const routing::Definition& definition : routing::definitions()) {
+    const routing::Algorithm algorithm = routing::make_algorithm(definition.name);
+    if (algorithm.has_lp() && algorithm.applies_to(topology)) names.push_back(definition.name);
+  }
+  return names;
 }
 
 std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions& options, const Deadline& deadline) {
-  std::vector<Rung> rungs = {{Routing::min}, {Routing::valiant}};
-  if (is_whole_torus(workload.topology)) rungs.insert(rungs.end(), {{Routing::romm}, {Routing::rlb}});
-  rungs.push_back({Routing::min_adaptive});
-  for (const Model model : {Model::m5, Model::m4, Model::m3, Model::m2, Model::m1, Model::draw, Model::m0}) {
-    rungs.push_back({Routing::ugal, model});
+  std::vector<Rung> rungs;
+  const routing::Algorithm asked = routing::algorithm_of(options);
+  for (std::string spec : solvable_routings(workload.topology)) {
+    if (spec == asked.name) spec = asked.spec;
+    if (!routing::make_algorithm(spec).has_model()) {
+      rungs.push_back({spec});
+      continue;
+    }
+    for (const Model model : {Model::m5, Model::m4, Model::m3, Model::m2, Model::m1, Model::draw, Model::m0})
+      rungs.push_back({spec, model});
   }
-  rungs.push_back({Routing::optimal});
   // Models 0 and draw can take far longer than the rest, so a time limit should fall on them.
   std::vector<Rung*> order(rungs.size());
   std::ranges::transform(rungs, order.begin(), [](Rung& rung) { return &rung; });
@@ -73,7 +82,7 @@ std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions
     deadline.progress(fmt::format("ladder: routing {} of {}", done + 1, order.size()));
     Rung& rung = *order[done];
     ThroughputOptions own = options;
-    own.routing = rung.routing;
+    own.routing_spec = rung.routing;
     own.model = rung.model.value_or(own.model);
     rung.solved = try_fabric(workload.topology, workload.demand, own, deadline);
   }

@@ -27,11 +27,11 @@ struct Upgrade {
 std::vector<Upgrade> try_upgrades(const Workload& workload, const ThroughputOptions& options, const Throughput& fabric,
                                   double extra, const Deadline& deadline);
 
-/// Whether romm and rlb both apply.
-bool is_whole_torus(const Topology& topology);
+/// The names of the routings that apply to the network and have an LP.
+std::vector<std::string> solvable_routings(const Topology& topology);
 
 struct Rung {
-  Routing routing = Routing::min;
+  std::string routing;
   std::optional<Model> model;
   Trial solved;
 };

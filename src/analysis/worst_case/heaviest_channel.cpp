@@ -6,7 +6,7 @@
 
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
-#include "routing/quadrant.hpp"
+#include "throughput/legs.hpp"
 
 namespace loadline::analysis {
 namespace {
@@ -21,13 +21,20 @@ struct PairCrossing {
 };
 using PairCrossings = std::vector<PairCrossing>;
 
+routing::Symmetry symmetry_of(const routing::Paths& paths) {
+  const TopologyParts& network = paths.topology().parts();
+  const bool is_regular = network.grid && network.grid->kind != Grid::Kind::mesh && !network.intact;
+  return is_regular ? paths.set(paths.drawn_side()).symmetry() : routing::Symmetry::none;
+}
+
 /// Every channel, or where the network's symmetry makes channels alike, the narrowest of each kind.
-std::vector<ChannelId> channels_to_try(const routing::Paths& paths, Routing routing, const Hosts& hosts) {
+std::vector<ChannelId> channels_to_try(const routing::Paths& paths, const Hosts& hosts) {
   const Topology& topology = paths.topology();
   const std::optional<Grid>& grid = topology.parts().grid;
-  const bool symmetric = grid && grid->kind != Grid::Kind::mesh && !topology.parts().intact &&
-                         hosts.terminals == std::uint64_t{hosts.slots.most()} * topology.routers();
-  const bool ordered = paths.set() == MinimalSet::dor && (routing == Routing::min || routing == Routing::valiant);
+  const routing::Symmetry symmetry = symmetry_of(paths);
+  const bool symmetric =
+      symmetry != routing::Symmetry::none && hosts.terminals == std::uint64_t{hosts.slots.most()} * topology.routers();
+  const bool ordered = symmetry == routing::Symmetry::shifts_and_mirrors;
   std::map<std::uint32_t, ChannelId> narrowest;
   for (ChannelId id = 0; id < topology.channels().size(); ++id) {
     const Channel& channel = topology.channels()[id];
@@ -42,9 +49,9 @@ std::vector<ChannelId> channels_to_try(const routing::Paths& paths, Routing rout
 }
 
 /// For each state of the chain, its crossings of the channels that have a `place`, named by that place.
-std::vector<std::vector<routing::Crossing>> crossings_by_state(const routing::PathDag& dag,
-                                                               std::span<const ChannelId> place, std::size_t places) {
-  std::vector<std::vector<routing::Crossing>> found(dag.states);
+std::vector<std::vector<Crossing>> crossings_by_state(const routing::PathDag& dag, std::span<const ChannelId> place,
+                                                      std::size_t places) {
+  std::vector<std::vector<Crossing>> found(dag.states);
   std::vector<double> sum(places);
   for (auto arc = dag.arcs.begin(); arc != dag.arcs.end();) {
     const std::uint32_t state = arc->from;
@@ -56,21 +63,27 @@ std::vector<std::vector<routing::Crossing>> crossings_by_state(const routing::Pa
       if (place[arc->channel] != no_channel) add(place[arc->channel], arc->chance);
       for (const auto [at, times] : found[arc->to]) add(at, arc->chance * times);
     }
-    for (routing::Crossing& crossing : found[state]) crossing.times = std::exchange(sum[crossing.channel], 0);
+    for (Crossing& crossing : found[state]) crossing.times = std::exchange(sum[crossing.channel], 0);
   }
   return found;
 }
 
+/// Where each of the network's channels stands in `channels`, or `no_channel`.
+std::vector<ChannelId> places_of(const Topology& topology, std::span<const ChannelId> channels) {
+  std::vector<ChannelId> place(topology.channels().size(), no_channel);
+  for (ChannelId at = 0; at < channels.size(); ++at) place[channels[at]] = at;
+  return place;
+}
+
 std::vector<PairCrossings> minimal_crossings(const routing::Paths& paths, const Hosts& hosts,
                                              std::span<const ChannelId> channels, const Deadline& deadline) {
-  std::vector<ChannelId> place(paths.topology().channels().size(), no_channel);
-  for (ChannelId at = 0; at < channels.size(); ++at) place[channels[at]] = at;
+  const std::vector<ChannelId> place = places_of(paths.topology(), channels);
   std::vector<PairCrossings> found(channels.size());
   constexpr std::uint32_t batch = 16;
   double stored = 0;
   for (std::uint32_t first = 0; first < hosts.size(); first += batch) {
     deadline.check();
-    std::vector<std::vector<std::vector<routing::Crossing>>> toward(std::min(batch, hosts.size() - first));
+    std::vector<std::vector<std::vector<Crossing>>> toward(std::min(batch, hosts.size() - first));
     parallel_for(toward.size(), [&](std::size_t index) {
       routing::PathDag dag;
       paths.minimal().toward(hosts.routers[first + index], dag);
@@ -100,28 +113,64 @@ RouterId translated(const Grid& grid, RouterId router, RouterId from, RouterId t
   return moved;
 }
 
-/// Every flow is a translation of one that starts at router 0.
-std::vector<PairCrossings> quadrant_crossings(const Topology& topology, Routing routing, const Hosts& hosts,
-                                              std::span<const ChannelId> channels, const Deadline& deadline) {
-  const routing::QuadrantPaths quadrants(topology, routing);
+/// The crossings of a flit on the detours, or on the minimal paths where those stand in.
+lp::Column detour_column(const throughput::Legs& legs, RouterId source, RouterId destination) {
+  throughput::HopBundles bundles = legs.detours({source, destination}, true);
+  if (bundles.empty()) bundles = legs.minimal(source, destination).bundles(true);
+  return std::move(bundles[0].second);
+}
+
+/// On a torus whose every flow is a translation of one that starts at router 0.
+std::vector<PairCrossings> translated_crossings(const throughput::Legs& legs, const Hosts& hosts,
+                                                std::span<const ChannelId> channels, const Deadline& deadline) {
+  const Topology& topology = legs.paths().topology();
   require_memory(24.0 * hosts.size() * hosts.size() * channels.size(), "the exact worst case", smaller_search);
   const Grid& grid = *topology.parts().grid;
   std::vector<PairCrossings> found(channels.size());
-  std::vector<double> loads;
   for (RouterId offset = 1; offset < topology.routers(); ++offset) {
     deadline.check();
-    loads.assign(topology.channels().size(), 0);
-    quadrants.add_load({0, offset, 1}, loads);
-    for (ChannelId id = 0; id < loads.size(); ++id) {
+    for (const auto [id, times] : detour_column(legs, 0, offset)) {
       const Channel& crossed = topology.channels()[id];
-      for (std::size_t at = 0; at < channels.size() && loads[id] > 0; ++at) {
+      for (std::size_t at = 0; at < channels.size(); ++at) {
         const Channel& tried = topology.channels()[channels[at]];
         if (tried.link_class != crossed.link_class || tried.direction != crossed.direction) continue;
         const std::uint32_t from = hosts.position[translated(grid, 0, crossed.from, tried.from)];
         const std::uint32_t to = hosts.position[translated(grid, offset, crossed.from, tried.from)];
-        if (from != Hosts::none && to != Hosts::none) found[at].push_back({from, to, loads[id]});
+        if (from != Hosts::none && to != Hosts::none) found[at].push_back({from, to, times});
       }
     }
+  }
+  return found;
+}
+
+std::vector<PairCrossings> detour_crossings(const routing::Paths& paths, const Hosts& hosts,
+                                            std::span<const ChannelId> channels, const Deadline& deadline) {
+  const Topology& topology = paths.topology();
+  const throughput::Legs legs(paths);
+  legs.prepare();
+  // Valiant paths go through routers that have terminals, which a translation must then keep.
+  if (symmetry_of(paths) != routing::Symmetry::none && topology.parts().grid->kind != Grid::Kind::hyperx &&
+      (paths.valiant() == nullptr || hosts.size() == topology.routers())) {
+    return translated_crossings(legs, hosts, channels, deadline);
+  }
+  const std::vector<ChannelId> place = places_of(topology, channels);
+  std::vector<PairCrossings> found(channels.size());
+  std::vector<lp::Column> columns(hosts.size());
+  for (std::uint32_t from = 0; from < hosts.size(); ++from) {
+    deadline.check();
+    parallel_for(hosts.size(), [&](std::size_t to) {
+      columns[to] = to == from ? lp::Column() : detour_column(legs, hosts.routers[from], hosts.routers[to]);
+    });
+    double stored = 0;
+    for (std::uint32_t to = 0; to < hosts.size(); ++to) {
+      for (const auto [id, times] : columns[to]) {
+        if (place[id] == no_channel) continue;
+        found[place[id]].push_back({from, to, times});
+        ++stored;
+      }
+    }
+    if (from == 0)
+      require_memory(1.5 * stored * hosts.size() * sizeof(PairCrossing), "the exact worst case", smaller_search);
   }
   return found;
 }
@@ -183,7 +232,7 @@ class ValiantLegs {
 
  private:
   routing::Intermediates between(std::uint32_t from, std::uint32_t to) const {
-    return paths_.intermediates(hosts_.routers[from], hosts_.routers[to]);
+    return paths_.valiant()->intermediates(hosts_.routers[from], hosts_.routers[to]);
   }
   std::size_t in_one_group(std::uint32_t from, std::uint32_t to) const {
     const std::uint32_t size = paths_.topology().parts().group_size;
@@ -247,20 +296,20 @@ std::pair<double, std::vector<Match>> heaviest_load(const PairCrossings& crossin
 
 }  // namespace
 
-void load_heaviest_channel(const routing::Paths& paths, Routing routing, const Hosts& hosts, const Deadline& deadline,
+void load_heaviest_channel(const routing::Paths& paths, const Hosts& hosts, const Deadline& deadline,
                            std::vector<Rate>& worst) {
   const Topology& topology = paths.topology();
+  const bool has_two_legs = paths.valiant() != nullptr;
   // Where all pairs share their intermediates, every permutation that keeps nobody at home loads every channel alike.
-  if (routing == Routing::valiant && topology.parts().group_size == 0 &&
-      2 * std::ranges::max(hosts.counts) <= hosts.terminals) {
+  if (has_two_legs && topology.parts().group_size == 0 && 2 * std::ranges::max(hosts.counts) <= hosts.terminals) {
     worst = hosts.half_turn();
     return;
   }
-  const std::vector<ChannelId> channels = channels_to_try(paths, routing, hosts);
-  const std::vector<PairCrossings> crossings = routing == Routing::romm || routing == Routing::rlb
-                                                   ? quadrant_crossings(topology, routing, hosts, channels, deadline)
+  const std::vector<ChannelId> channels = channels_to_try(paths, hosts);
+  const std::vector<PairCrossings> crossings = paths.drawn_side() == routing::Side::detours && !has_two_legs
+                                                   ? detour_crossings(paths, hosts, channels, deadline)
                                                    : minimal_crossings(paths, hosts, channels, deadline);
-  const auto valiant = routing == Routing::valiant ? std::optional(ValiantLegs(paths, hosts)) : std::nullopt;
+  const auto valiant = has_two_legs ? std::optional(ValiantLegs(paths, hosts)) : std::nullopt;
   const auto capacity = [&](std::size_t at) { return topology.channels()[channels[at]].capacity; };
   std::vector<std::pair<double, std::size_t>> bounds(channels.size());
   parallel_for(channels.size(), [&](std::size_t at) {

@@ -6,13 +6,11 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
-#include "routing/paths.hpp"
+#include "routing/options.hpp"
 #include "topology/search.hpp"
 
 namespace loadline::analysis {
 namespace {
-
-constexpr std::uint16_t not_reached = 0xffff;
 
 /// The hops between every two hosts, row by row.
 std::vector<std::uint16_t> hops_between(const Topology& topology, const Hosts& hosts, const Deadline& deadline) {
@@ -23,8 +21,7 @@ std::vector<std::uint16_t> hops_between(const Topology& topology, const Hosts& h
     deadline.check();
     topology::BreadthFirst search(topology.routers());
     for (std::size_t from = begin; from < end; ++from) {
-      const RouterId farthest = search.restart(topology, {&hosts.routers[from], 1}).back();
-      if (search.hops[farthest] >= not_reached)
+      if (search.hops[search.restart(topology, {&hosts.routers[from], 1}).back()] > 65000)
         refuse("worst-case: a path has over 65,000 hops; use a smaller network");
       for (std::size_t to = 0; to < size; ++to) table[from * size + to] = search.hops[hosts.routers[to]];
     }
@@ -44,17 +41,16 @@ std::vector<Rate> dearest_matching(const routing::Paths& paths, bool picks_path,
   parallel_pieces(size, 32, [&](std::size_t begin, std::size_t end) {
     deadline.check();
     routing::PathDag dag;
-    std::vector<double> cost;
+    routing::CheapestPaths found;
     for (std::size_t to = begin; to < end; ++to) {
       paths.minimal().toward(hosts.routers[to], dag);
-      cost.assign(dag.states, picks_path ? HUGE_VAL : 0);
-      cost[hosts.routers[to]] = 0;
-      for (const routing::PathDag::Arc& arc : dag.arcs) {
-        const double onward = prices[arc.channel] + cost[arc.to];
-        cost[arc.from] = picks_path ? std::min(cost[arc.from], onward) : cost[arc.from] + arc.chance * onward;
+      if (picks_path) {
+        dag.cheapest(hosts.routers[to], prices, found);
+      } else {
+        dag.mean_costs(prices, found.costs);
       }
       for (std::size_t from = 0; from < size; ++from) {
-        weights[from * size + to] = std::lround(std::min(cost[hosts.routers[from]] / unit, 65535.0));
+        weights[from * size + to] = std::lround(std::min(found.costs[hosts.routers[from]] / unit, 65535.0));
       }
     }
   });
@@ -85,8 +81,8 @@ std::vector<Rate> longest_matching(const Topology& topology, const Hosts& hosts,
 
 double worsen(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options, std::uint32_t steps,
               const Deadline& deadline, std::vector<Rate>& worst) {
-  const routing::Paths paths(topology, options.routing, options.minimal);
-  const bool picks_path = options.routing != Routing::ugal || options.model <= Model::m2;
+  const routing::Paths paths(topology, routing::algorithm_of(options));
+  const bool picks_path = !paths.algorithm().has_model() || options.model <= Model::m2;
   const Topology fabric = fabric_only(topology);
   const auto solve = [&](const std::vector<Rate>& rates) {
     Throughput result =

@@ -5,8 +5,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/spec.hpp"
-#include "routing/bounding.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "traffic/cut_off.hpp"
 #include "traffic/jobs.hpp"
 #include "traffic/specs.hpp"
@@ -19,7 +18,7 @@ constexpr std::string_view cut_short_note =
     "The search for the worst case was stopped; this is only the worst permutation so far.";
 
 ThroughputOptions search_options(ThroughputOptions options) {
-  options.routing = routing::bounding_routing(options.routing);
+  options.routing_spec = routing::algorithm_of(options).lp_spec();
   options.fewest_hops = options.keep_splits = false;
   return options;
 }
@@ -27,9 +26,8 @@ ThroughputOptions search_options(ThroughputOptions options) {
 /// Returns the sentence that says what `worst` now is.
 std::string find_worst(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options,
                        std::uint32_t steps, const Deadline& deadline, std::vector<Rate>& worst) {
-  if (routing::is_oblivious(options.routing)) {
-    load_heaviest_channel(routing::Paths(topology, options.routing, options.minimal), options.routing, hosts, deadline,
-                          worst);
+  if (const routing::Algorithm algorithm = routing::algorithm_of(options); algorithm.is_oblivious()) {
+    load_heaviest_channel({topology, algorithm}, hosts, deadline, worst);
     return "For an oblivious routing the worst case is exact: no permutation loads a channel more.";
   }
   worst = longest_matching(topology, hosts, deadline);

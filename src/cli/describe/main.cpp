@@ -6,7 +6,7 @@
 
 #include "cli/front.hpp"
 #include "core/text.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "throughput/names.hpp"
 #include "topology/families/family.hpp"
 #include "traffic/patterns/pattern.hpp"
@@ -123,8 +123,7 @@ _loadline() {{
 complete -o default -F _loadline loadline
 )bash",
                            commands, spec_words(traffic::patterns(), traffic::traffic_presets()),
-                           joined(names_of(routing::routing_choices), " "),
-                           joined(names_of(routing::minimal_set_choices), " "),
+                           joined(routing::routing_names(), " "), joined(names_of(routing::minimal_set_choices), " "),
                            joined(names_of(throughput::model_choices), " "));
 }
 

@@ -74,7 +74,7 @@ FixedRoutes evaluate(const Job& job, const Exchange& exchange, std::string name,
 
 Tiers::Tiers(const Topology& topology)
     : topology_(topology),
-      shortest_(topology, Routing::min, MinimalSet::shortest),
+      shortest_({topology, routing::make_algorithm("min", "shortest")}),
       levels_(levels_of(topology)),
       strides_(std::ranges::max(levels_) + 2, 1),
       up_(topology.routers()),

@@ -36,7 +36,7 @@ class Tiers {
   std::span<const ChannelId> down(RouterId router) const { return down_[router]; }
   /// The channels that lead nearer; none at the destination, or if it is out of reach. They last until the next call.
   std::span<const routing::PathDag::Arc> next_hops(RouterId router, RouterId destination) {
-    return shortest_.next_hops(router, destination);
+    return shortest_.toward(destination).leaving(router);
   }
   /// D-mod-k: the destination's digits, lowest first, pick the way up. `no_channel` where there is no next hop.
   ChannelId static_hop(RouterId router, TerminalId destination);

@@ -2,18 +2,17 @@
 #include <deque>
 
 #include "collective/timing/transport.hpp"
-#include "routing/names.hpp"
 
 namespace loadline::collective {
 namespace {
 
 /// Each message cuts through the routers of one route, and holds each link, first come first served, for as long as
 /// its bytes take. Buffers are unbounded. An event is a message's head coming to a link.
-class MessageEvents final : public Transport {
+class MessageEvents final : public Transport, routing::Congestion {
  public:
   MessageEvents(const Job& job, const PairRoutes& routes, std::uint64_t seed, const Deadline& deadline)
       : job_(job),
-        routes_(routes),
+        rule_(routes.paths(), ugal_bias(job.costs)),
         deadline_(deadline),
         seed_(seed),
         channel_free_(job.topology.channels().size()),
@@ -56,29 +55,21 @@ class MessageEvents final : public Transport {
     double tail = 0;  ///< The earliest that its last byte can come to the next link.
   };
 
-  /// An adaptive routing draws a second route, and takes the one on which the message would arrive sooner.
   void choose_route(Flight& flight, RouterId source, double now) {
     const RouterId destination = job_.router(flight.destination);
+    flight.path.clear();
+    if (source == destination) return;
     Random random(seed_, flight.id);
-    routes_.draw(source, destination, random, flight.path);
-    if (routing::is_oblivious(routes_.routing())) return;
-    const double wait = queueing(flight.path, now);
-    if (wait == 0) return;
-    other_.clear();
-    if (routes_.routing() == Routing::min_adaptive) {
-      routes_.draw(source, destination, random, other_);
-    } else {
-      routes_.paths().sample_valiant(source, destination, random, other_);
-    }
-    if (queueing(other_, now) + job_.costs.latency(other_.size()) < wait + job_.costs.latency(flight.path.size())) {
-      flight.path.swap(other_);
-    }
+    now_ = now;
+    rule_.choose({source, destination}, *this, random, route_);
+    flight.path.swap(route_.channels);
   }
 
-  double queueing(const routing::Path& path, double now) const {
-    double seconds = 0;
-    for (const ChannelId channel : path) seconds += std::max(0.0, channel_free_[channel] - now);
-    return seconds;
+  /// In bytes.
+  double queued(std::span<const ChannelId> channels) const override {
+    double bytes = 0;
+    for (const ChannelId id : channels) bytes += std::max(0.0, channel_free_[id] - now_) * job_.channel_rate(id);
+    return bytes;
   }
 
   /// Returns when the head enters the link. `free` becomes when the tail leaves it.
@@ -126,7 +117,7 @@ class MessageEvents final : public Transport {
   }
 
   const Job& job_;
-  const PairRoutes& routes_;
+  routing::CandidateRule rule_;
   const Deadline& deadline_;
   std::uint64_t seed_;
   std::vector<double> channel_free_;
@@ -137,7 +128,8 @@ class MessageEvents final : public Transport {
   std::deque<Event> unhindered_;
   EventQueue delayed_;
   EventQueue arrivals_;
-  routing::Path other_;
+  routing::Route route_;
+  double now_ = 0;  ///< Of the choice that is being made.
   std::uint64_t moves_ = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include "collective/timing/transport.hpp"
 #include "core/error.hpp"
+#include "routing/options.hpp"
 #include "sim/message_network.hpp"
 
 namespace loadline::collective {
@@ -13,9 +14,7 @@ struct FlitClock {
   FlitClock(const Job& job, const TimingOptions& timing)
       : options(*timing.simulate), flit_bytes(timing.flit_bytes), cycle(flit_bytes / job.costs.bandwidth) {
     constexpr double most_hop_cycles = 1000;
-    options.routing = timing.routing.routing;
-    options.minimal = timing.routing.minimal;
-    options.seed = timing.routing.seed;
+    routing::copy_routing(timing.routing, options);
     const RouterConfig router = router_config(job.topology, options);
     const double router_cycles = std::ceil(3 / router.speedup);
     const double hop_cycles = std::round(job.costs.hop_latency / cycle);

@@ -57,7 +57,7 @@ class FairFlows final : public Transport {
   struct Sender {
     std::vector<std::pair<std::uint32_t, Transfer>> queue;
     std::size_t current = 0;
-    std::vector<routing::Crossing> uses;
+    std::vector<Crossing> uses;
     double latency = 0;
     double top_rate = 0;
     double rate = 0;
@@ -112,7 +112,7 @@ class FairFlows final : public Transport {
     route(sender, transfer);
     claim(sender, 1);
     sender.rate = sender.top_rate;
-    for (const routing::Crossing& use : sender.uses) {
+    for (const Crossing& use : sender.uses) {
       const Link& link = links_[use.channel];
       if (link.is_contended()) sender.rate = std::min(sender.rate, link.capacity / link.weight);
     }
@@ -167,7 +167,7 @@ class FairFlows final : public Transport {
     for (const Rank rank : active_) {
       Sender& sender = senders_[rank];
       const std::size_t earlier_users = users_.size();
-      for (const routing::Crossing& use : sender.uses) {
+      for (const Crossing& use : sender.uses) {
         Link& link = links_[use.channel];
         if (!link.is_contended()) continue;
         if (link.first_user == none) {

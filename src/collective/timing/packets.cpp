@@ -4,7 +4,6 @@
 
 #include "collective/timing/radix_queue.hpp"
 #include "collective/timing/transport.hpp"
-#include "sim/route_rules.hpp"
 
 namespace loadline::collective {
 namespace {
@@ -12,19 +11,20 @@ namespace {
 /// Each message is cut into packets, which spread evenly over its minimal paths unless they take a drawn detour. A
 /// packet may join a link's queue only when the buffer beyond has room, so a full link holds back the packets behind
 /// it, wherever those are bound.
-class BufferedPackets final : public Transport {
+class BufferedPackets final : public Transport, routing::Congestion {
  public:
   BufferedPackets(const Job& job, PairRoutes& routes, const TimingOptions& options, const Deadline& deadline)
       : job_(job),
         routes_(routes),
         deadline_(deadline),
-        rules_(job.topology, {.routing = routes.routing(), .minimal = routes.paths().set()}, deadline),
+        rule_(routes.paths(), ugal_bias(job.costs)),
+        plan_(routes.paths().algorithm().vc_plan(routes.paths())),
         seed_(options.routing.seed),
         random_(seed_),
         flit_bytes_(options.flit_bytes),
         outboxes_(job.terminals.size()) {
     for (ChannelId id = 0; id < job.topology.channels().size(); ++id)
-      add_link(job.channel_rate(id), rules_.classes(id));
+      add_link(job.channel_rate(id), plan_->classes(id));
     for (Rank rank = 0; rank < 2 * outboxes_.size(); ++rank) add_link(job.terminal_rate(rank / 2), 1);
   }
 
@@ -130,51 +130,28 @@ class BufferedPackets final : public Transport {
     const Outgoing& message = messages_[packet.message];
     const RouterId source = job_.router(message.transfer.source);
     const RouterId destination = job_.router(message.transfer.destination);
-    const std::size_t first_leg = choose_path(source, destination, packet, now);
-    classes_.resize(path_.size());
-    rules_.assign(path_, first_leg, classes_.data());
-    for (std::size_t hop = 0; hop < path_.size(); ++hop) {
-      packet.buffers.push_back(links_[path_[hop]].first_buffer + classes_[hop]);
+    if (source != destination) {
+      const double place = message.offset + mirrored_fraction(packet.number);
+      planned_.clear();
+      routes_.toward(destination).append_at(source, place < 1 ? place : place - 1, planned_);
+      choosing_ = {now, packet.bytes};
+      rule_.choose({source, destination, 0, planned_}, *this, random_, route_);
+      classes_.resize(route_.channels.size());
+      plan_->assign(route_, 0, classes_.data());
+      for (std::size_t hop = 0; hop < classes_.size(); ++hop)
+        packet.buffers.push_back(links_[route_.channels[hop]].first_buffer + classes_[hop]);
     }
     packet.buffers.push_back(injection_buffer(message.transfer.destination) + 1);
   }
 
-  /// Replaces `path_`, and returns the hops of its first leg.
-  std::size_t choose_path(RouterId source, RouterId destination, const Packet& packet, double now) {
-    const double place = messages_[packet.message].offset + mirrored_fraction(packet.number);
-    find_minimal_path(source, destination, place < 1 ? place : place - 1);
-    if (rules_.routing() == Routing::min || source == destination) return path_.size();
-    const double to_beat =
-        rules_.routing() == Routing::valiant ? never : queued(path_, packet, now) - ugal_bias(job_.costs);
-    if (to_beat <= 0) return path_.size();
-    detour_.clear();
-    const std::size_t first_leg = rules_.paths().sample_valiant(source, destination, random_, detour_);
-    if (queued(detour_, packet, now) >= to_beat) return path_.size();
-    path_.swap(detour_);
-    return first_leg;
-  }
-
   /// The bytes that wait for the channels, but for one packet on each: a steady stream is no queue.
-  double queued(const routing::Path& path, const Packet& packet, double now) const {
+  double queued(std::span<const ChannelId> channels) const override {
     double bytes = 0;
-    for (const ChannelId channel : path) {
+    for (const ChannelId channel : channels) {
       const Link& link = links_[channel];
-      bytes += link.wanted_by + std::max(0.0, (link.free_at - now) * link.rate - packet.bytes);
+      bytes += link.wanted_by + std::max(0.0, (link.free_at - choosing_.now) * link.rate - choosing_.bytes);
     }
     return bytes;
-  }
-
-  /// The path at `place`, from 0 to 1, when the pair's paths stand in a row and each is as wide as its chance.
-  void find_minimal_path(RouterId source, RouterId destination, double place) {
-    path_.clear();
-    for (std::uint32_t state = source; state != destination;) {
-      const auto arcs = routes_.next_hops(state, destination);
-      const routing::PathDag::Arc* arc = arcs.data();
-      for (; arc != &arcs.back() && place >= arc->chance; ++arc) place -= arc->chance;
-      place /= arc->chance;
-      path_.push_back(arc->channel);
-      state = arc->to;
-    }
   }
 
   /// 0, 1/2, 1/4, 3/4, 1/8, ...: every stretch of these is spread evenly.
@@ -261,7 +238,8 @@ class BufferedPackets final : public Transport {
   const Job& job_;
   PairRoutes& routes_;
   const Deadline& deadline_;
-  sim::RouteRules rules_;
+  routing::CandidateRule rule_;
+  std::unique_ptr<const routing::VcPlan> plan_;
   std::uint64_t seed_;
   Random random_;
   std::uint32_t flit_bytes_;
@@ -273,8 +251,11 @@ class BufferedPackets final : public Transport {
   std::vector<std::uint32_t> changed_;  ///< Buffers that may now admit a packet.
   RadixQueue heads_;
   EventQueue arrivals_;
-  routing::Path path_;
-  routing::Path detour_;
+  struct {
+    double now = 0, bytes = 0;
+  } choosing_;  ///< The packet for which a path is being chosen.
+  routing::Path planned_;
+  routing::Route route_;
   std::vector<std::uint16_t> classes_;
   std::uint64_t moves_ = 0;
 };

@@ -6,19 +6,18 @@
 #include <cmath>
 #include <limits>
 
-#include "routing/names.hpp"
-
 namespace loadline::collective {
 
 Profile Profiler::profile(const Schedule& schedule, bool with_lp) {
-  const bool always_detours = routing::is_oblivious(options_.routing) && options_.routing != Routing::min;
-  const bool may_detour = with_lp && options_.routing != Routing::min;
+  const routing::Paths& paths = routes_.paths();
+  const bool always_detours = paths.drawn_side() == routing::Side::detours;
+  const bool may_detour = with_lp && (always_detours || !paths.algorithm().is_oblivious());
   Profile profile{.stopped = true};
   std::vector<Message> messages;
   for (const Schedule::Run& run : schedule.runs()) {
     deadline_.progress(fmt::format("step {} of {}", run.first + 1, schedule.steps()));
     schedule.step(run.first, messages);
-    if (routes_.paths().set() == MinimalSet::shortest) {
+    if (paths.minimal().traits().searched) {
       // Such paths are found for a destination at a time, and a large network cannot keep them all.
       std::ranges::stable_sort(messages, {}, [&](const Message& message) { return job_.router(message.destination); });
     }
@@ -55,7 +54,8 @@ std::optional<FabricLoad> Profiler::follow(std::span<const Message> messages, co
     const RouterId source = job_.router(messages[index].source);
     const RouterId destination = job_.router(messages[index].destination);
     if (draws) {
-      routes_.draw(source, destination, random, path);
+      path.clear();
+      if (source != destination) routes_.paths().detours()->draw(source, destination, random, path);
       drawn.assign(path);
     }
     const Footprint& footprint = draws ? drawn : routes_.spread(source, destination);

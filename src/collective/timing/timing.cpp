@@ -6,8 +6,7 @@
 #include "collective/timing/transport.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
-#include "routing/bounding.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 
 namespace loadline::collective {
 namespace {
@@ -20,7 +19,7 @@ constexpr double most_flow_crossings = 1 << 24;
 constexpr Rank most_flow_tree_ranks = 1 << 15;
 
 TimingOptions with_modelled_routing(TimingOptions options) {
-  options.routing.routing = routing::bounding_routing(options.routing.routing);
+  options.routing.routing_spec = routing::algorithm_of(options.routing).lp_spec();
   return options;
 }
 
@@ -30,11 +29,12 @@ class Timer {
       : job_(job),
         options_(options),
         deadline_(deadline),
+        asked_(routing::algorithm_of(options.routing)),
         model_(with_modelled_routing(options)),
-        routes_(job.topology, model_.routing.routing, model_.routing.minimal),
+        routes_({job.topology, routing::algorithm_of(model_.routing)}),
         profiler_(job, routes_, model_, deadline) {
     // The LP's routing stands in for one that only the simulator has, but only where that one applies.
-    if (routes_.routing() != options.routing.routing) router_config(job.topology, {.routing = options.routing.routing});
+    routing::require_applicable(asked_, job.topology);
     if (options.method != Method::packets) return;
     if (!routes_packets()) refuse("‹method=packets›: it follows only the routings min, valiant and ugal; use flows");
     if (!routes_.can_keep(job.terminals.size())) {
@@ -53,10 +53,9 @@ class Timer {
     timing.stopped = profile.stopped;
     if (!timing.stopped) find_seconds(schedule, profile, timing);
     summarise(std::move(profile.steps), timing);
-    if (routes_.routing() != options_.routing.routing) {
-      timing.notes.push_back(fmt::format("Only the simulator has {}, so the model uses {}.",
-                                         name_of(routing::routing_choices, options_.routing.routing),
-                                         name_of(routing::routing_choices, routes_.routing())));
+    if (!asked_.has_lp()) {
+      timing.notes.push_back(
+          fmt::format("Only the simulator has {}, so the model uses {}.", asked_.spec, asked_.stand_in));
     }
     if (options_.simulate && !timing.stopped) {
       timing.replay = replay_flits(job_, schedule, timing.messages, options_, deadline_, timing.notes);
@@ -85,8 +84,9 @@ class Timer {
   }
 
   bool routes_packets() const {
-    const Routing routing = routes_.routing();
-    return routing == Routing::min || routing == Routing::valiant || routing == Routing::ugal;
+    const routing::Paths& paths = routes_.paths();
+    return (paths.algorithm().is_oblivious() || paths.algorithm().has_model()) &&
+           (!paths.detours() || paths.valiant() != nullptr);
   }
 
   /// Buffers matter only where channels are contended, and elsewhere a fluid is exact.
@@ -106,7 +106,9 @@ class Timer {
     timing.lockstep_seconds = 0;
     for (const StepTime& step : profile.steps) *timing.lockstep_seconds += step.seconds * step.run.steps;
     if (timing.method != Method::lockstep) {
-      timing.seconds = run_ranks(job_, schedule, timing.messages, *transport(timing.method, profile), deadline_);
+      run_until_stopped(deadline_, [&] {
+        timing.seconds = run_ranks(job_, schedule, timing.messages, *transport(timing.method, profile), deadline_);
+      });
       timing.stopped = !timing.seconds;
     }
     if (timing.seconds) return;
@@ -125,6 +127,7 @@ class Timer {
   const Job& job_;
   const TimingOptions& options_;
   const Deadline& deadline_;
+  routing::Algorithm asked_;
   TimingOptions model_;
   PairRoutes routes_;
   Profiler profiler_;

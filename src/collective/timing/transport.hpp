@@ -71,7 +71,7 @@ class Transport {
 
 std::unique_ptr<Transport> event_transport(const Job& job, const PairRoutes& routes, std::uint64_t seed,
                                            const Deadline& deadline);
-/// For `Routing::min`, `valiant` and `ugal`.
+/// For a routing that draws a hand of minimal and Valiant paths.
 std::unique_ptr<Transport> packet_transport(const Job& job, PairRoutes& routes, const TimingOptions& options,
                                             const Deadline& deadline);
 std::unique_ptr<Transport> flow_transport(const Job& job, PairRoutes& routes, const Profile& profile,

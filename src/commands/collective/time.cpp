@@ -4,7 +4,7 @@
 #include "commands/collective/commands.hpp"
 #include "core/text.hpp"
 #include "report/charts/charts.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -111,7 +111,7 @@ Report run_time(Invocation& call) {
 
   Report report;
   report.field("topology", "network", topology.parts().name)
-      .field("routing", "routing", name_of(routing::routing_choices, options.routing.routing))
+      .field("routing", "routing", options.routing.routing_spec)
       .field("stopped", "", comparison.stopped);
   std::vector<const Timing*> all;
   all.reserve(comparison.timings.size());

@@ -11,7 +11,7 @@
 #include "core/text.hpp"
 #include "report/charts/charts.hpp"
 #include "report/pictures/pictures.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "throughput/names.hpp"
 #include "traffic/router_traffic.hpp"
 #include "traffic/terminal_limit.hpp"
@@ -61,16 +61,16 @@ std::string lp_text(const analysis::Workload& workload, const ThroughputOptions&
 
 Report verdict(const analysis::Scenario& scenario, const analysis::Workload& workload, const Throughput& fabric,
                const traffic::TerminalLimit& terminal) {
-  const bool is_ugal = scenario.options.routing == Routing::ugal;
+  const bool has_model = routing::algorithm_of(scenario.options).has_model();
   const Limit terminals_limit = terminal.ejects ? Limit::ejection : Limit::injection;
   const bool fabric_first = fabric.throughput <= terminal.throughput * (1 + 1e-9);
   const std::optional<double> of_capacity = analysis::fraction_of_capacity(workload.topology, fabric.fabric_throughput);
   Report report;
   report.field("topology", "network", scenario.topology)
       .field("traffic", "traffic", scenario.traffic)
-      .field("routing", "routing", name_of(routing::routing_choices, scenario.options.routing))
-      .field("model", is_ugal ? "model" : "",
-             is_ugal ? Cell(name_of(throughput::model_choices, scenario.options.model)) : Cell())
+      .field("routing", "routing", scenario.options.routing_spec)
+      .field("model", has_model ? "model" : "",
+             has_model ? Cell(name_of(throughput::model_choices, scenario.options.model)) : Cell())
       .field("throughput", "throughput", std::min(fabric.throughput, terminal.throughput),
              "flits per cycle for the busiest sender")
       .field("limited_by", "limited by",
@@ -103,13 +103,12 @@ Figures figures_of(const analysis::Scenario& scenario, const Topology& topology,
       topology, loads,
       fmt::format(
           "{} under {} traffic, with {} routing\nAt the fabric's limit: {:.3g} flits per cycle for the busiest sender",
-          scenario.topology, scenario.traffic, name_of(routing::routing_choices, scenario.options.routing),
-          *fabric.fabric_throughput))};
+          scenario.topology, scenario.traffic, scenario.options.routing_spec, *fabric.fabric_throughput))};
   std::vector<charts::Bar> bars;
   for (const analysis::Rung& rung : rungs) {
     if (!rung.solved.fabric_throughput || rung.solved.stopped) continue;
     const std::string model = rung.model ? ", model " + name_of(throughput::model_choices, *rung.model) : "";
-    bars.push_back({name_of(routing::routing_choices, rung.routing) + model, "", *rung.solved.fabric_throughput});
+    bars.push_back({rung.routing + model, "", *rung.solved.fabric_throughput});
   }
   if (!bars.empty())
     figures.push_back(
@@ -135,7 +134,7 @@ Report run_explain(Invocation& call) {
   if (!settings.given("gap") && topology.routers() <= most_routers_solved_exactly) options.gap = 0;
   Throughput fabric = analysis::solve_fabric(topology, workload.demand, options, deadline.remaining());
   const bool explains = fabric.upper_bound && !fabric.stopped;
-  if (explains) analysis::tidy_prices(workload, options, fabric, deadline.remaining());
+  if (explains) analysis::tidy_prices(workload, options, fabric);
   const traffic::TerminalLimit terminal = traffic::terminal_limit(workload.topology, workload.demand);
   Report report = verdict(scenario, workload, fabric, terminal);
   bool stopped = fabric.stopped || analysis::is_cut_short(workload.demand);

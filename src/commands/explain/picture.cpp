@@ -7,11 +7,11 @@
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "loadline/splits.hpp"
 #include "report/charts/page.hpp"
 #include "report/pictures/pictures.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "throughput/names.hpp"
-#include "throughput/splits.hpp"
 #include "traffic/router_traffic.hpp"
 
 namespace loadline::commands {
@@ -45,18 +45,17 @@ std::vector<Picture> wanted_pictures(const Settings& settings, bool is_page) {
   return {settings.given("flow") ? Picture::flow : Picture::network};
 }
 
-pictures::FlowPaths paths_of_flow(const Topology& topology, const Splits& splits, std::size_t index, Routing routing) {
+pictures::FlowPaths paths_of_flow(const Topology& topology, const Splits& splits, std::size_t index,
+                                  const routing::Algorithm& algorithm) {
   pictures::FlowPaths paths{.source = splits.flows()[index].source, .destination = splits.flows()[index].destination};
-  if (routing == Routing::rlb) paths.other_name = "RLB";
-  if (routing == Routing::optimal) paths.other_name = "longer";
   for (const BundleShare& bundle : splits.bundles(index)) {
     constexpr double solver_noise = 1e-7;
     if (bundle.share < solver_noise) continue;
-    pictures::FlowPart& part = bundle.minimal ? paths.minimal : paths.other;
+    if (bundle.kind == PathKind::other) paths.other_name = algorithm.is_oblivious() ? algorithm.name : "longer";
+    pictures::FlowPart& part = bundle.kind == PathKind::minimal ? paths.minimal : paths.other;
     part.share += bundle.share;
     part.crossings.resize(topology.channels().size());
-    for (const routing::Crossing& crossing : bundle.crossings)
-      part.crossings[crossing.channel] += bundle.share * crossing.times;
+    for (const Crossing& crossing : bundle.crossings) part.crossings[crossing.channel] += bundle.share * crossing.times;
   }
   return paths;
 }
@@ -94,23 +93,23 @@ class Album {
     options.keep_splits = shows_flow && !solves_flow_alone();
     result_ = solve_throughput(topology(), workload_.demand, options, deadline_.remaining());
     keep_channels(report, result_);
-    const bool is_ugal = options.routing == Routing::ugal;
-    const std::string routing = name_of(routing::routing_choices, options.routing);
+    const bool has_model = routing::algorithm_of(options).has_model();
+    const std::string routing = options.routing_spec;
     const std::string model = name_of(throughput::model_choices, options.model);
     const std::string rate = fmt::format("{:.3g}", result_.throughput);
     solved_subject_ = fmt::format(
         "{}, with {} routing{}\n{} {} {} per cycle for the busiest sender{}", subject_, routing,
-        is_ugal ? " (model " + model + ")" : "", stopped() ? "Stopped early, at" : "At saturation:", rate,
+        has_model ? " (model " + model + ")" : "", stopped() ? "Stopped early, at" : "At saturation:", rate,
         rate == "1" ? "flit" : "flits", result_.limited_by == Limit::fabric ? "" : ", limited by the terminals");
     report.field("routing", "routing", routing)
-        .field("model", is_ugal ? "model" : "", is_ugal ? Cell(model) : Cell())
+        .field("model", has_model ? "model" : "", has_model ? Cell(model) : Cell())
         .field("throughput", "throughput", result_.throughput, "flits per cycle for the busiest sender")
         .field("limited_by", "limited by", name_of(throughput::limit_choices, result_.limited_by))
         .field("status", stopped() ? "status" : "", stopped() ? "stopped" : "solved")
         .notes(result_.notes);
     if (stopped()) {
       report.note("The solve was stopped before the gap closed. The pictures show the best routing found by then.");
-    } else if (!routing::is_oblivious(options.routing)) {
+    } else if (!routing::algorithm_of(options).is_oblivious()) {
       report.note("The pictures show one routing among those with the fewest hops at this throughput.");
     }
   }
@@ -134,7 +133,9 @@ class Album {
 
  private:
   /// An oblivious routing gives a flow the same paths whatever the others do.
-  bool solves_flow_alone() const { return routing::is_oblivious(scenario_.options.routing) && has_too_many_flows(); }
+  bool solves_flow_alone() const {
+    return routing::algorithm_of(scenario_.options).is_oblivious() && has_too_many_flows();
+  }
 
   Throughput solve_alone(const Flow& flow) const {
     std::vector<Flow> arriving;
@@ -164,7 +165,7 @@ class Album {
       return;
     }
     const std::size_t index = analysis::chosen_flow(topology(), result, named);
-    const pictures::FlowPaths paths = paths_of_flow(topology(), *result.splits, index, scenario_.options.routing);
+    const pictures::FlowPaths paths = paths_of_flow(topology(), *result.splits, index, scenario_.algorithm());
     figures.push_back(pictures::draw_flow(topology(), paths, solved_subject_));
     report.field("flow", "flow", topology().router_name(paths.source) + "," + topology().router_name(paths.destination))
         .field("flow_minimal_fraction", "its minimal fraction", paths.minimal.share);

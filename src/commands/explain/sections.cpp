@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "throughput/names.hpp"
 
 namespace loadline::commands {
@@ -19,11 +19,9 @@ std::string trial_status(const analysis::Trial& trial) {
   return !trial.refusal.empty() ? "refused" : trial.stopped ? "stopped" : "solved";
 }
 
-std::string_view freedom_of(const analysis::Rung& rung) {
-  if (rung.model) return std::ranges::find(throughput::model_choices, *rung.model, &Choice<Model>::value)->help;
-  const std::string_view help =
-      std::ranges::find(routing::routing_choices, rung.routing, &Choice<Routing>::value)->help;
-  return help.substr(0, help.find(" ("));
+std::string freedom_of(const analysis::Rung& rung) {
+  if (!rung.model) return routing::make_algorithm(rung.routing).summary;
+  return std::string(std::ranges::find(throughput::model_choices, *rung.model, &Choice<Model>::value)->help);
 }
 
 }  // namespace
@@ -96,7 +94,7 @@ void Narrator::tell_proof() const {
   const std::string income = cell_text(tolls.income);
   const std::string bill = cell_text(tolls.bill);
   const char* paths =
-      routing::is_oblivious(options.routing) ? "on this routing's paths" : "on its cheapest allowed paths";
+      routing::algorithm_of(options).is_oblivious() ? "on this routing's paths" : "on its cheapest allowed paths";
   if (tolls.all_equal) {
     report
         .note(
@@ -135,7 +133,7 @@ void Narrator::tell_flow(std::size_t flow) const {
   }
   report.field("flow", "", from + "," + to);
   add_head(std::move(table));
-  if (routing::is_oblivious(options.routing)) {
+  if (routing::algorithm_of(options).is_oblivious()) {
     report.note("An oblivious routing has no choice: it draws each path by chance, however full the channels are.");
   } else {
     report
@@ -188,18 +186,17 @@ void Narrator::tell_ladder(std::span<const analysis::Rung> rungs) const {
   const analysis::Trial& best = rungs.back().solved;
   for (const analysis::Rung& rung : rungs) {
     const analysis::Trial& solved = rung.solved;
-    const bool compares = trial_status(solved) == "solved" && trial_status(best) == "solved";
+    const bool compares = solved.fabric_throughput && best.fabric_throughput && !solved.stopped && !best.stopped;
     table.rows.push_back(
-        {name_of(routing::routing_choices, rung.routing),
-         rung.model ? Cell(name_of(throughput::model_choices, *rung.model)) : Cell(), throughput_of(solved),
-         solved.fabric_throughput, solved.upper_bound,
+        {rung.routing, rung.model ? Cell(name_of(throughput::model_choices, *rung.model)) : Cell(),
+         throughput_of(solved), solved.fabric_throughput, solved.upper_bound,
          compares ? Cell(std::round(100 * *solved.fabric_throughput / *best.fabric_throughput)) : Cell(),
-         solved.sampled, trial_status(solved), std::string(freedom_of(rung))});
+         solved.sampled, trial_status(solved), freedom_of(rung)});
   }
   report.table(std::move(table));
   for (const analysis::Rung& rung : rungs) {
-    const std::string name = rung.model ? "Model " + name_of(throughput::model_choices, *rung.model)
-                                        : "Routing " + name_of(routing::routing_choices, rung.routing);
+    const std::string name =
+        rung.model ? "Model " + name_of(throughput::model_choices, *rung.model) : "Routing " + rung.routing;
     if (!rung.solved.refusal.empty()) report.note(fmt::format("{} is left out: {}.", name, rung.solved.refusal));
     if (rung.solved.sampled) report.note(name + " used a seeded sample of the candidate pairs.");
   }

@@ -28,7 +28,7 @@ std::optional<double> stable_latency(const Simulation& run) {
 /// One load's results, which are fields when it is the only one and a table's row otherwise.
 std::vector<Field> fields_of(const latency::LatencyPoint& point, const Simulation* run) {
   std::vector<Field> fields = {{"offered", "offered", point.load, "flits per cycle"},
-                               {"status", "status", name_of(sim::simulation_status_choices, point.status)},
+                               {"status", "status", name_of(latency::latency_status_choices, point.status)},
                                {"latency", "latency", point.parts ? Cell(point.parts->total()) : Cell(), "cycles"}};
   for (const Part& part : latency_parts) {
     fields.push_back({part.key, part.label, point.parts ? Cell(*point.parts.*part.cycles) : Cell(), "cycles"});
@@ -66,8 +66,10 @@ Report latency_report(const latency::LatencyCurve& curve, std::span<const Simula
   report.field("vcs", "VCs", curve.router.vcs);
   report.field("buffer_flits", "buffer", curve.router.buffer_flits, "flits for each VC");
   report.table(points_table(curve, runs)).notes(curve.notes);
+  if (std::ranges::count(curve.points, latency::LatencyStatus::unconverged, &latency::LatencyPoint::status) > 0)
+    report.note("Where the model did not converge it says nothing, not even that the load is too high; simulate it.");
   if (curve.saturation ||
-      std::ranges::count(curve.points, SimulationStatus::saturated, &latency::LatencyPoint::status) > 0) {
+      std::ranges::count(curve.points, latency::LatencyStatus::saturated, &latency::LatencyPoint::status) > 0) {
     report.note(
         "The model is meant for loads up to 70% of saturation; `simulate` and `throughput` find the limit itself.");
   }

@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "report/charts/charts.hpp"
-#include "routing/names.hpp"
+#include "routing/options.hpp"
 #include "sim/options.hpp"
 
 namespace loadline::commands {
@@ -298,7 +298,7 @@ Illustrated describe_check(const Topology& topology, const analysis::Check& chec
   const char* verdict = check.agrees ? "agree" : "disagree";
   report.field("verdict", "verdict", check.stopped ? "stopped" : verdict)
       .field("throughput", "LP throughput", check.lp.throughput, flit_rate)
-      .field("lp_routing", "  for routing", name_of(routing::routing_choices, check.lp_routing))
+      .field("lp_routing", "  for routing", check.lp_routing)
       .field("sampled", "", check.lp.sampled);
   add_saturation(report, search);
   report.field("error", "error", check.error, "(throughput / saturation - 1)")

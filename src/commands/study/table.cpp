@@ -10,12 +10,7 @@
 namespace loadline::commands {
 namespace {
 
-/// The routings and the patterns of the textbooks' tables, as far as they fit the network.
-std::vector<std::string> classic_routings(const Topology& topology) {
-  if (analysis::is_whole_torus(topology)) return {"min", "valiant", "romm", "rlb", "min-adaptive", "ugal", "optimal"};
-  return {"min", "valiant", "min-adaptive", "ugal", "optimal"};
-}
-
+/// The patterns of the textbooks' tables, as far as they fit the network.
 std::vector<std::string> classic_patterns(const Topology& topology) {
   if (!topology.parts().grid) return {"uniform", "permutation", "bit-complement", "adversarial", "worst-case"};
   std::vector<std::string> patterns = {"nearest-neighbor", "uniform", "bit-complement"};
@@ -30,7 +25,8 @@ Report run_table(Invocation& call) {
   const Topology& topology = call.network();
   const auto patterns =
       call.settings.given("traffic") ? specs_in(call.settings, "traffic") : classic_patterns(topology);
-  const auto routings = call.settings.given("routing") ? routings_in(call.settings) : classic_routings(topology);
+  const auto routings =
+      call.settings.given("routing") ? routings_in(call.settings) : analysis::solvable_routings(topology);
   std::vector<study::Case> cases;
   for (const std::string& pattern : patterns) {
     for (const std::string& routing : routings) cases.push_back(base.with("traffic", pattern).with("routing", routing));

@@ -44,7 +44,7 @@ TextMap checked_inputs(const Case& base, const std::string& key, const AxisValue
   const Settings settings = base.with(key, value.text).settings(folder, {{key, value.place}});
   const analysis::Scenario scenario = analysis::scenario_from(settings);
   sim::simulation_options_from(settings);
-  if (key == "routing" && !base.simulates() && bounding_routing(located) != located) {
+  if (key == "routing" && !base.simulates() && lp_routing(located) != located) {
     refuse("{}: only the simulator has {}; set run = \"both\"", value.place, value.text);
   }
   if (key == "load") settings.number("load", 1e-6, sim::most_load);

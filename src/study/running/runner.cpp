@@ -53,8 +53,7 @@ class Runner::Attempt {
 
   void run() {
     if (subject_.runs("lp") || subject_.runs("fabric")) {
-      solve(subject_.simulates() ? bounding_routing(subject_.value("routing")) : subject_.value("routing"),
-            answers_.lp);
+      solve(subject_.simulates() ? lp_routing(subject_.value("routing")) : subject_.value("routing"), answers_.lp);
     }
     if (subject_.runs("optimal")) {
       std::shared_ptr<const Solution> best = answers_.lp;
@@ -87,7 +86,7 @@ class Runner::Attempt {
     const bool is_worst = analysis::is_worst_case(scenario_.traffic);
     if (is_worst && scenario_.traffic.find('=') != std::string::npos) return shared_key(subject_, true);
     const Case traffic = subject_.without(analysis::solver_parameters());
-    return shared_key(is_worst ? traffic.with("routing", bounding_routing(subject_.value("routing")))
+    return shared_key(is_worst ? traffic.with("routing", lp_routing(subject_.value("routing")))
                                : traffic.with("routing", "").with("minimal", ""),
                       network_.is_random || analysis::inspect_demand(scenario_.traffic, scenario_.placement).uses_seed);
   }

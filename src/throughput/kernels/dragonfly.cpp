@@ -86,7 +86,7 @@ class DragonflyEngine {
   static constexpr std::size_t slots = DragonflyLayout::slots;
 
   /// In each lane, a flow's paths fall in two kinds. Short ones have a gate as their intermediate.
-  struct Kinds {
+  struct LanePaths {
     Vector short_hops, long_hops;  ///< 0 where the lane is not the flow's.
     Vector short_count, long_count;
   };
@@ -160,7 +160,7 @@ class DragonflyEngine {
     Real *first, *last, *out_fan, *in_fan;
     Vector source, destination, size;
 
-    [[gnu::always_inline]] Kinds kinds(std::size_t lane) const {
+    [[gnu::always_inline]] LanePaths kinds(std::size_t lane) const {
       const Vector zero{};
       const Vector one = zero + 1;
       const Vector out = L::read(out_port + lane);
@@ -203,7 +203,7 @@ class DragonflyEngine {
         for (std::size_t begin = 0; begin < lanes_; begin += slice_) {
           const Rows rows = rows_of(flow, begin);
           for (std::size_t lane = 0, count = std::min(slice_, lanes_ - begin); lane < count; lane += L::width) {
-            const Kinds kind = rows.kinds(lane);
+            const LanePaths kind = rows.kinds(lane);
             const Vector ends = L::read(rows.first + lane) + L::read(rows.last + lane);
             const Vector across = L::read(direct + begin + lane);
             const Vector fans = L::read(rows.out_fan + lane) + L::read(rows.in_fan + lane);
@@ -238,7 +238,7 @@ class DragonflyEngine {
         const Vector five = L::all(own[5]), six = L::all(own[6]);
         const Rows rows = rows_of(flow, begin);
         for (std::size_t lane = 0; lane < end - begin; lane += L::width) {
-          const Kinds kind = rows.kinds(lane);
+          const LanePaths kind = rows.kinds(lane);
           const Vector hops = kind.short_hops;
           const Vector shorts = hops == 5 ? five : hops == 4 ? four : hops == 3 ? three : hops == 2 ? two : zero;
           const Vector longs = kind.long_hops == 6   ? six

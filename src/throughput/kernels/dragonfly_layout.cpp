@@ -116,8 +116,8 @@ void arrange_flows(DragonflyLayout& layout) {
 std::optional<DragonflyLayout> lay_out_dragonfly(const routing::Paths& paths, std::span<const Flow> flows) {
   const Topology& topology = paths.topology();
   const std::uint32_t a = topology.parts().group_size;
-  if (paths.set() != MinimalSet::hierarchical || topology.parts().intact || topology.routers() < 2 * a ||
-      !every_router_has_terminals(topology)) {
+  if (paths.minimal().traits().form != routing::MinimalPaths::Traits::Form::hierarchical ||
+      topology.routers() < 2 * a || !goes_via_any_router(paths)) {
     return std::nullopt;
   }
   DragonflyLayout layout{.size = a, .groups = topology.routers() / a, .flows = flows};

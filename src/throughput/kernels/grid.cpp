@@ -307,7 +307,8 @@ void read_steps(const routing::Paths& paths, GridAxis& axis) {
 
 std::unique_ptr<ValiantKernel> grid_kernel(const routing::Paths& paths, std::span<const Flow> flows) {
   const Topology& topology = paths.topology();
-  if (paths.set() != MinimalSet::dor || topology.parts().intact || !every_router_has_terminals(topology))
+  if (paths.minimal().traits().form != routing::MinimalPaths::Traits::Form::dimension_order ||
+      !goes_via_any_router(paths))
     return nullptr;
   GridLayout layout{.routers = topology.routers(), .flows = flows};
   const auto& sizes = topology.parts().grid->sizes;

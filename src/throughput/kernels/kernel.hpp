@@ -45,6 +45,7 @@ class KernelOf final : public ValiantKernel {
 };
 
 // `flows` ascend by destination and then source, and like `legs` must outlive the kernel.
+// Each is null for detours other than Valiant paths.
 
 /// Null unless the network is an intact dragonfly with hierarchical paths and few links between two groups.
 std::unique_ptr<ValiantKernel> dragonfly_kernel(const routing::Paths& paths, std::span<const Flow> flows);
@@ -55,11 +56,11 @@ std::unique_ptr<ValiantKernel> two_hop_kernel(const Legs& legs, std::span<const 
 /// For any network, with tables of router pairs.
 std::unique_ptr<ValiantKernel> table_kernel(const Legs& legs, std::span<const Flow> flows);
 
-/// Whether every router has a terminal, and so is an intermediate.
-inline bool every_router_has_terminals(const Topology& topology) {
-  std::vector<bool> has(topology.routers());
-  for (const Terminal& terminal : topology.terminals()) has[terminal.router] = true;
-  return std::find(has.begin(), has.end(), false) == has.end();
+/// Whether the detours are Valiant paths, and every router has a terminal and so is an intermediate.
+inline bool goes_via_any_router(const routing::Paths& paths) {
+  std::vector<bool> has(paths.topology().routers());
+  for (const Terminal& terminal : paths.topology().terminals()) has[terminal.router] = true;
+  return paths.valiant() != nullptr && std::find(has.begin(), has.end(), false) == has.end();
 }
 
 }  // namespace loadline::throughput

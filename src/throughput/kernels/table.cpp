@@ -273,6 +273,7 @@ void tabulate_legs(const Topology& topology, TableLayout& layout) {
 }  // namespace
 
 std::unique_ptr<ValiantKernel> table_kernel(const Legs& legs, std::span<const Flow> flows) {
+  if (legs.paths().valiant() == nullptr) return nullptr;
   const Topology& topology = legs.paths().topology();
   TableLayout layout{.routers = topology.routers(),
                      .stride = rounded_up(topology.routers(), tile),
@@ -290,7 +291,7 @@ std::unique_ptr<ValiantKernel> table_kernel(const Legs& legs, std::span<const Fl
     layout.flows_at[0][flows[index].source].push_back(index);
     layout.flows_at[1][flows[index].destination].push_back(index);
     auto& ranges = layout.ranges.emplace_back(
-        id_ranges(legs.paths().intermediates(flows[index].source, flows[index].destination)));
+        id_ranges(legs.paths().valiant()->intermediates(flows[index].source, flows[index].destination)));
     // Padding matches no hop count, so running on into it saves a scalar tail.
     for (auto& range : ranges) range.end = range.end == layout.routers ? layout.stride : range.end;
   }

@@ -12,7 +12,7 @@ namespace {
 
 /// Columns whose entries are nearly all 1. The others are kept apart, so that the long loops need no factor.
 struct MostlyOnes {
-  lp::Listing ones, others;
+  lp::SparseColumns ones, others;
 
   void add(lp::Column& column) {
     lp::merge_entries(column);
@@ -24,7 +24,7 @@ struct MostlyOnes {
         others.times.push_back(entry.times);
       }
     }
-    for (lp::Listing* listing : {&ones, &others}) listing->start.push_back(listing->rows.size());
+    for (lp::SparseColumns* sparse : {&ones, &others}) sparse->start.push_back(sparse->rows.size());
   }
 };
 
@@ -181,7 +181,7 @@ std::unique_ptr<ValiantKernel> two_hop_kernel(const Legs& legs, std::span<const 
   // Each pair with several minimal paths adds entries, and past about two paths a pair the tables are quicker.
   const bool is_sparse = 4 * degree < static_cast<double>(routers) && degree * degree < 2.0 * routers;
   const double entries = 6 * degree * static_cast<double>(flows.size());
-  if (!is_sparse || entries > 4e8 || topology.parts().group_size > 0 || !every_router_has_terminals(topology) ||
+  if (!is_sparse || entries > 4e8 || topology.parts().group_size > 0 || !goes_via_any_router(legs.paths()) ||
       !std::ranges::all_of(legs.dags(), [&](const LegDag& dag) { return is_within_two_hops(dag, routers); })) {
     return nullptr;
   }

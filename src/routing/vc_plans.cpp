@@ -1,22 +1,55 @@
-#include "sim/classes.hpp"
-
+// The VC plans of minimal and Valiant paths.
 #include <algorithm>
-#include <boost/graph/breadth_first_search.hpp>
 #include <numeric>
 
 #include "core/parallel.hpp"
-#include "loadline/graph.hpp"
+#include "routing/grid_ports.hpp"
+#include "routing/paths.hpp"
+#include "topology/search.hpp"
 
-namespace loadline::sim {
+namespace loadline::routing {
 namespace {
 
 using Leg = std::span<const ChannelId>;
 
-bool wraps_round(const Channel& channel) { return (channel.to < channel.from) == (channel.direction > 0); }
+/// Gives each hop of one leg a class, so that no legs can wait for each other in a circle.
+class LegClasses {
+ public:
+  virtual ~LegClasses() = default;
+  virtual std::uint32_t count(ChannelId channel) const = 0;
+  virtual void assign(Leg leg, std::uint16_t* classes) const = 0;
+};
 
-std::uint32_t axis_count(const Grid& grid) {
-  return std::ranges::count_if(grid.sizes, [](std::uint32_t size) { return size > 1; });
-}
+/// A second leg takes the same classes again, above those of the first.
+class LegPlan final : public VcPlan {
+ public:
+  LegPlan(std::unique_ptr<const LegClasses> scheme, std::uint32_t legs) : scheme_(std::move(scheme)), legs_(legs) {}
+
+  std::uint32_t classes(ChannelId channel) const override { return legs_ * scheme_->count(channel); }
+  void assign(const Route& route, std::uint32_t /*hops*/, std::uint16_t* classes) const override {
+    const Leg path = route.channels;
+    if (legs_ == 1 || route.first_leg == path.size()) return scheme_->assign(path, classes);
+    scheme_->assign(path.first(route.first_leg), classes);
+    scheme_->assign(path.subspan(route.first_leg), classes + route.first_leg);
+    for (std::size_t hop = route.first_leg; hop < path.size(); ++hop) classes[hop] += scheme_->count(path[hop]);
+  }
+
+ private:
+  std::unique_ptr<const LegClasses> scheme_;
+  std::uint32_t legs_;
+};
+
+class HopPlan final : public VcPlan {
+ public:
+  explicit HopPlan(std::uint32_t longest) : longest_(std::max(longest, 1U)) {}
+  std::uint32_t classes(ChannelId /*channel*/) const override { return longest_; }
+  void assign(const Route& route, std::uint32_t hops, std::uint16_t* classes) const override {
+    std::iota(classes, classes + route.channels.size(), hops);
+  }
+
+ private:
+  std::uint32_t longest_;
+};
 
 class SingleClass final : public LegClasses {
  public:
@@ -119,30 +152,6 @@ class HeadingClasses final : public LegClasses {
   std::vector<std::uint16_t> bits_;
 };
 
-// The class rises after each wrap link, and at each turn into a lower dimension. A path wraps at most once in each of
-// n dimensions, and its two orders of them descend at most 2(n - 1) times.
-class QuadrantClasses final : public LegClasses {
- public:
-  explicit QuadrantClasses(const Topology& torus) : torus_(torus), axes_(axis_count(*torus.parts().grid)) {}
-
-  std::uint32_t count(ChannelId /*channel*/) const override { return 3 * axes_ - 1; }
-
-  void assign(Leg leg, std::uint16_t* classes) const override {
-    const Channel* last = nullptr;
-    std::uint16_t level = 0;
-    for (const ChannelId id : leg) {
-      const Channel& channel = torus_.channels()[id];
-      if (last != nullptr && (wraps_round(*last) || channel.link_class < last->link_class)) ++level;
-      *classes++ = level;
-      last = &channel;
-    }
-  }
-
- private:
-  Topology torus_;
-  std::uint32_t axes_;
-};
-
 // With the routers in any order, paths that go up and then down cannot form a circle. The class rises at each valley.
 class ValleyClasses final : public LegClasses {
  public:
@@ -167,14 +176,9 @@ class ValleyClasses final : public LegClasses {
 };
 
 std::vector<std::uint32_t> hops_from(const Topology& topology, const std::vector<RouterId>& sources) {
-  const CompressedRows& rows = topology.graph().rows;
-  std::vector<std::uint32_t> hops(topology.routers());
-  std::vector<boost::default_color_type> colours(topology.routers());
-  boost::queue<RouterId> queue;
-  boost::breadth_first_visit(rows, sources.begin(), sources.end(), queue,
-                             boost::make_bfs_visitor(boost::record_distances(hops.data(), boost::on_tree_edge())),
-                             colours.data());
-  return hops;
+  topology::BreadthFirst search(topology.routers());
+  search.restart(topology, sources);
+  return std::move(search.hops);
 }
 
 // Routers far from every terminal stand highest, which finds a tree's levels; among equals, those near one root do.
@@ -204,17 +208,16 @@ struct PathExtremes {
   }
 };
 
-PathExtremes extremes_between(const routing::MinimalPaths& paths, const std::vector<RouterId>& hosts,
-                              const std::vector<std::uint8_t>& descends, const Deadline& deadline) {
+PathExtremes extremes_between(const MinimalPaths& paths, const std::vector<RouterId>& hosts,
+                              const std::vector<std::uint8_t>& descends) {
   std::vector<PathExtremes> into(hosts.size());
   parallel_pieces(hosts.size(), 16, [&](std::size_t begin, std::size_t end) {
-    routing::PathDag dag;
+    PathDag dag;
     std::vector<PathExtremes> from;
-    for (std::size_t index = begin; index < end && !deadline.should_stop(); ++index) {
+    for (std::size_t index = begin; index < end; ++index) {
       paths.toward(hosts[index], dag);
       from.assign(dag.states, {});
-      for (const routing::PathDag::Arc& arc : dag.arcs)
-        from[arc.from].include(from[arc.to].after_hop(descends[arc.channel]));
+      for (const PathDag::Arc& arc : dag.arcs) from[arc.from].include(from[arc.to].after_hop(descends[arc.channel]));
       for (const RouterId host : hosts) into[index].include(from[host]);
     }
   });
@@ -234,40 +237,45 @@ std::vector<RouterId> leg_ends(const Topology& topology) {
   return ends;
 }
 
-std::unique_ptr<const LegClasses> searched_classes(const routing::Paths& paths, const Deadline& deadline) {
+std::unique_ptr<const LegClasses> searched_classes(const Paths& paths) {
   const Topology& topology = paths.topology();
   const std::vector<RouterId> hosts = leg_ends(topology);
-  if (hosts.empty()) return single_class();
+  if (hosts.empty()) return std::make_unique<SingleClass>();
   auto descends = descending_channels(topology, hosts);
-  const PathExtremes worst = extremes_between(paths.minimal(), hosts, descends, deadline);
+  const PathExtremes worst = extremes_between(paths.minimal(), hosts, descends);
   const auto& grid = topology.parts().grid;
-  if (grid && grid->kind == Grid::Kind::mesh && !topology.parts().intact &&
-      (std::uint64_t{1} << axis_count(*grid)) / 2 <= worst.valleys) {
+  if (grid && grid->kind == Grid::Kind::mesh && !topology.parts().intact && paths.minimal().traits().all_shortest &&
+      (std::uint64_t{1} << GridPorts(topology).axes().size()) / 2 <= worst.valleys) {
     return std::make_unique<HeadingClasses>(topology);
   }
   // On a tie the hop index wins, because it shares the traffic evenly among the classes.
-  if (worst.hops <= worst.valleys + 1) return hop_classes(worst.hops);
+  if (worst.hops <= worst.valleys + 1) return std::make_unique<HopClasses>(worst.hops);
   return std::make_unique<ValleyClasses>(std::move(descends), worst.valleys);
+}
+
+std::unique_ptr<const LegClasses> minimal_leg_classes(const Paths& paths) {
+  using Form = MinimalPaths::Traits::Form;
+  const Topology& topology = paths.topology();
+  const Form form = paths.minimal().traits().form;
+  if (form == Form::general) return searched_classes(paths);
+  if (form == Form::hierarchical) return std::make_unique<GroupClasses>(topology);
+  const Grid& grid = *topology.parts().grid;
+  if (grid.kind == Grid::Kind::mesh || grid.kind == Grid::Kind::hyperx) return std::make_unique<SingleClass>();
+  if (grid.sizes.size() > 64) return searched_classes(paths);
+  return std::make_unique<RingClasses>(topology);
 }
 
 }  // namespace
 
-std::unique_ptr<const LegClasses> minimal_leg_classes(const routing::Paths& paths, const Deadline& deadline) {
-  const Topology& topology = paths.topology();
-  if (topology.parts().intact || paths.set() == MinimalSet::shortest) return searched_classes(paths, deadline);
-  if (paths.set() == MinimalSet::hierarchical) return std::make_unique<GroupClasses>(topology);
-  const Grid& grid = *topology.parts().grid;
-  if (grid.kind == Grid::Kind::mesh || grid.kind == Grid::Kind::hyperx) return single_class();
-  if (grid.sizes.size() > 64) return searched_classes(paths, deadline);
-  return std::make_unique<RingClasses>(topology);
+std::unique_ptr<const VcPlan> leg_plan(const Paths& paths) {
+  if (paths.detours() && paths.valiant() == nullptr) return hop_plan(CandidateRule(paths, 0).longest());
+  return std::make_unique<LegPlan>(minimal_leg_classes(paths), paths.detours() ? 2 : 1);
 }
 
-std::unique_ptr<const LegClasses> quadrant_classes(const Topology& torus) {
-  return std::make_unique<QuadrantClasses>(torus);
+std::unique_ptr<const VcPlan> hop_plan(std::uint32_t longest) { return std::make_unique<HopPlan>(longest); }
+
+std::unique_ptr<const VcPlan> single_class_plan() {
+  return std::make_unique<LegPlan>(std::make_unique<SingleClass>(), 1);
 }
 
-std::unique_ptr<const LegClasses> hop_classes(std::uint32_t longest) { return std::make_unique<HopClasses>(longest); }
-
-std::unique_ptr<const LegClasses> single_class() { return std::make_unique<SingleClass>(); }
-
-}  // namespace loadline::sim
+}  // namespace loadline::routing

@@ -1,4 +1,4 @@
-#include "lp/listing.hpp"
+#include "lp/columns.hpp"
 
 #include <limits>
 
@@ -24,7 +24,7 @@ void merge_entries(Column& column) {
   column.resize(kept);
 }
 
-Column Listing::column(std::size_t index) const {
+Column SparseColumns::column(std::size_t index) const {
   Column entries;
   for (std::size_t at = start[index]; at < start[index + 1]; ++at) {
     entries.push_back({rows[at], times.empty() ? 1.0 : times[at]});
@@ -32,13 +32,13 @@ Column Listing::column(std::size_t index) const {
   return entries;
 }
 
-void Listing::add_path(std::span<const std::uint32_t> path) {
+void SparseColumns::add_path(std::span<const std::uint32_t> path) {
   rows.insert(rows.end(), path.begin(), path.end());
   if (!times.empty()) times.resize(rows.size(), 1.0);
   start.push_back(rows.size());
 }
 
-void Listing::add_column(const Column& column) {
+void SparseColumns::add_column(const Column& column) {
   for (const Entry& entry : column) {
     if (entry.times != 1 || !times.empty()) {
       times.resize(rows.size(), 1.0);
@@ -49,7 +49,7 @@ void Listing::add_column(const Column& column) {
   start.push_back(rows.size());
 }
 
-void Listing::append(const Listing& other) {
+void SparseColumns::append(const SparseColumns& other) {
   if (rows.size() + other.rows.size() > std::numeric_limits<std::uint32_t>::max()) {
     refuse("the LP is past the limit of 2^32 listed entries; use a smaller network or fewer flows");
   }
@@ -66,7 +66,7 @@ void Listing::append(const Listing& other) {
 }
 
 template <class Real>
-void Listing::price(std::span<const Real> weights, std::span<Real> costs) const {
+void SparseColumns::price(std::span<const Real> weights, std::span<Real> costs) const {
   const std::size_t piece = 1 + (std::size_t{1} << 15) * columns() / (rows.size() + columns() + 1);
   parallel_pieces(columns(), piece, [&](std::size_t begin, std::size_t end) {
     const Real* const weight = weights.data();
@@ -87,7 +87,7 @@ void Listing::price(std::span<const Real> weights, std::span<Real> costs) const 
 }
 
 template <class Real>
-void Listing::load(std::span<const Real> amounts, std::span<Real> loads) const {
+void SparseColumns::load(std::span<const Real> amounts, std::span<Real> loads) const {
   const std::size_t pieces = rows.size() / (8 * loads.size() + (1 << 15));
   parallel_sum(columns(), pieces, loads, [&](std::size_t begin, std::size_t end, std::span<Real> own) {
     Real* const load = own.data();
@@ -106,9 +106,9 @@ void Listing::load(std::span<const Real> amounts, std::span<Real> loads) const {
   });
 }
 
-template void Listing::price(std::span<const float>, std::span<float>) const;
-template void Listing::price(std::span<const double>, std::span<double>) const;
-template void Listing::load(std::span<const float>, std::span<float>) const;
-template void Listing::load(std::span<const double>, std::span<double>) const;
+template void SparseColumns::price(std::span<const float>, std::span<float>) const;
+template void SparseColumns::price(std::span<const double>, std::span<double>) const;
+template void SparseColumns::load(std::span<const float>, std::span<float>) const;
+template void SparseColumns::load(std::span<const double>, std::span<double>) const;
 
 }  // namespace loadline::lp

@@ -1,27 +1,12 @@
-#include "sim/duato.hpp"
+#include "routing/escape.hpp"
 
-#include "core/error.hpp"
+namespace loadline::routing {
 
-namespace loadline::sim {
-namespace {
-
-const Topology& intact_torus_or_mesh(const Topology& topology) {
-  const TopologyParts& parts = topology.parts();
-  if (!parts.grid || parts.grid->kind == Grid::Kind::hyperx || parts.intact) {
-    refuse("‹routing=duato›: it needs a torus or mesh with no failures, which {} is not; use min-adaptive", parts.name);
-  }
-  return topology;
-}
-
-}  // namespace
-
-DuatoRouting::DuatoRouting(const Topology& topology) : ports_(intact_torus_or_mesh(topology)) {}
-
-DuatoRouting::Escape DuatoRouting::choices(RouterId router, RouterId destination, routing::Path& nearer) const {
+EscapeRouting::Escape EscapeRouting::choices(RouterId router, RouterId destination, Path& nearer) const {
   nearer.clear();
   Escape escape;
   RouterId rest = router;
-  for (const routing::GridPorts::Axis& axis : ports_.axes()) {
+  for (const GridPorts::Axis& axis : ports_.axes()) {
     const std::uint32_t from = rest % axis.size;
     const std::uint32_t to = destination % axis.size;
     rest /= axis.size;
@@ -43,4 +28,4 @@ DuatoRouting::Escape DuatoRouting::choices(RouterId router, RouterId destination
   return escape;
 }
 
-}  // namespace loadline::sim
+}  // namespace loadline::routing

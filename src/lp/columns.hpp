@@ -18,7 +18,7 @@ using Column = std::vector<Entry>;
 void merge_entries(Column& column);
 
 /// Sparse columns, one group after another.
-struct Listing {
+struct SparseColumns {
   std::vector<std::uint32_t> first = {0};  ///< Group g owns the columns first[g] .. first[g + 1] - 1.
   std::vector<std::uint32_t> start = {0};  ///< Column j owns the entries start[j] .. start[j + 1] - 1.
   std::vector<std::uint32_t> rows;
@@ -32,7 +32,7 @@ struct Listing {
   void add_path(std::span<const std::uint32_t> path);
   void add_column(const Column& column);
   void end_group() { first.push_back(columns()); }
-  void append(const Listing& other);
+  void append(const SparseColumns& other);
 
   /// costs = A' weights and loads = A amounts, for float and double.
   template <class Real>

@@ -1,4 +1,4 @@
-#include "latency/kinds.hpp"
+#include "latency/orbits.hpp"
 
 #include <map>
 #include <numeric>
@@ -34,7 +34,8 @@ bool has_only_uniform_blocks(const Demand& demand) {
 
 }  // namespace
 
-Kinds::Kinds(const Fabric& fabric, const Demand& demand, bool merge) : of_router_(fabric.topology.routers(), unsorted) {
+Orbits::Orbits(const Fabric& fabric, const Demand& demand, bool merge)
+    : of_router_(fabric.topology.routers(), unsorted) {
   const TopologyParts& parts = fabric.topology.parts();
   if (merge && is_even_torus(fabric) && has_only_uniform_blocks(demand)) {
     sizes_ = parts.grid->sizes;
@@ -55,7 +56,7 @@ Kinds::Kinds(const Fabric& fabric, const Demand& demand, bool merge) : of_router
   }
 }
 
-RouterId Kinds::shifted_router(RouterId router, RouterId shift) const {
+RouterId Orbits::shifted_router(RouterId router, RouterId shift) const {
   if (shift == 0) return router;
   RouterId moved = 0;
   RouterId stride = 1;
@@ -66,11 +67,11 @@ RouterId Kinds::shifted_router(RouterId router, RouterId shift) const {
   return moved;
 }
 
-TerminalId Kinds::shifted(TerminalId terminal, RouterId shift) const {
+TerminalId Orbits::shifted(TerminalId terminal, RouterId shift) const {
   return shifted_router(terminal / slots_, shift) * slots_ + terminal % slots_;
 }
 
-bool Kinds::keeps(const Demand& demand, RouterId shift) const {
+bool Orbits::keeps(const Demand& demand, RouterId shift) const {
   const auto ends = [](const Rate& rate) { return std::pair(rate.source, rate.destination); };
   return std::ranges::all_of(demand.rates(), [&](const Rate& rate) {
     const std::pair image(shifted(rate.source, shift), shifted(rate.destination, shift));
@@ -80,7 +81,7 @@ bool Kinds::keeps(const Demand& demand, RouterId shift) const {
 }
 
 // The translations that keep the traffic form a group, so only a few have to be checked in full.
-void Kinds::find_shifts(const Demand& demand, RouterId routers) {
+void Orbits::find_shifts(const Demand& demand, RouterId routers) {
   std::vector<bool> known(routers);
   known[0] = true;
   for (RouterId shift = 1; shift < routers; ++shift) {
@@ -93,7 +94,7 @@ void Kinds::find_shifts(const Demand& demand, RouterId routers) {
   }
 }
 
-void Kinds::sort_links(const Fabric& fabric) {
+void Orbits::sort_links(const Fabric& fabric) {
   std::map<std::tuple<std::uint32_t, std::uint32_t, int>, std::uint32_t> known;
   const auto add = [&](RouterId router, std::uint32_t place, int direction) {
     const auto [entry, is_new] = known.try_emplace({of_router_[router], place, direction}, links_.size());

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+
+namespace loadline::lp {
+
+/// Which method runs, and for how long.
+struct SolveParameters {
+  double exact_gap = 1e-7;   ///< What CLP's tolerances leave.
+  double finest_gap = 3e-5;  ///< What single precision reaches with ease.
+  // CLP alone takes a program that is under both.
+  double small_entries = 1e4;
+  std::size_t small_columns = 2000;
+  // The first-order method hands over to CLP once it has spent about as long as CLP will need.
+  std::size_t least_steps = 3000;
+  std::size_t squared_rows_a_step = 500;
+  std::size_t least_warm_up_steps = 1200;  ///< Where CLP follows in any case.
+  double entries_past_simplex = 2e8;
+  double most_simplex_entries = 2e9;
+  double simplex_bytes_an_entry = 40;
+  /// With fewer, the bracket closes in no time, so it does even where the terminals are the limit.
+  std::size_t columns_to_stop_at_terminals = 20000;
+  // Past one of these, certifying takes too long to leave until a stop.
+  double slow_entries = 1e9;
+  std::size_t slow_rows = 50000;
+  double slow_step_seconds = 0.1;
+};
+inline constexpr SolveParameters solving;
+
+struct FirstOrderParameters {
+  std::size_t steps_per_review = 16;
+  std::size_t columns_per_piece = 1 << 14;
+  float over_relaxation = 1.8F;
+  double first_primal_weight = 3;
+  double least_row_load = 0.05;  ///< Of the mean, in the diagonal steps.
+  // A restart follows once the error has fallen to these shares of that at the last; the second if it has just risen.
+  double sufficient_decay = 0.2;
+  double necessary_decay = 0.8;
+  std::size_t restarts_while_generating = 24;  ///< At least one in this share of the steps so far.
+};
+inline constexpr FirstOrderParameters stepping;
+
+}  // namespace loadline::lp

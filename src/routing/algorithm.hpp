@@ -1,0 +1,86 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/settings.hpp"
+#include "routing/rule.hpp"
+
+namespace loadline::routing {
+
+/// Who chooses among a routing's paths.
+enum class Chooser {
+  nobody,                 ///< The path is drawn: the routing is oblivious.
+  candidates,             ///< The source takes the best of a drawn hand. A model says how the LP describes that.
+  cheapest_minimal_path,  ///< The source may take any minimal path.
+  cheapest_path,          ///< Any path at all, which only the LP can choose.
+  routers_on_the_way,     ///< From what each sees by itself, which only the simulator can follow.
+};
+
+/// How many paths of each set are drawn for one packet.
+struct Hand {
+  std::uint32_t minimal = 1;
+  std::uint32_t detours = 0;
+};
+
+/// The networks that a routing applies to.
+struct Networks {
+  bool (*contain)(const TopologyParts&) = nullptr;  ///< Null for all.
+  std::string description;                          ///< Such as "a torus with no failures".
+};
+
+/// A routing as a value, before it meets a network. Engines ask this and `Paths`, and never which routing it is.
+struct Algorithm {
+  // Which paths, with which chances.
+  std::function<std::shared_ptr<const Detours>(const Paths&)> detours;  ///< Empty if it has only minimal paths.
+  bool mixes_dimensions = false;  ///< On grids, its minimal set is every shortest path unless another is named.
+
+  // Who chooses among them.
+  Chooser chooser = Chooser::nobody;
+  Hand hand;             ///< Where the chooser draws no hand, the one for engines that can do nothing else.
+  std::string stand_in;  ///< For `routers_on_the_way`: the nearest routing that the LP can solve.
+
+  // On what signal, and with which VCs.
+  std::function<std::unique_ptr<const Rule>(const Paths&, double bias)> rule = candidate_rule;
+  std::function<std::unique_ptr<const VcPlan>(const Paths&)> vc_plan = leg_plan;
+  bool has_escape_vcs = false;  ///< It takes VCs hop by hop, by `EscapeRouting`.
+
+  // `make_algorithm` fills in the rest.
+  std::string name;
+  std::string summary;
+  std::string spec;  ///< The name, with the keys that differ from their defaults.
+  Networks networks;
+  std::string minimal;  ///< The minimal set as the user gave it.
+  std::uint64_t seed = 1;
+
+  bool is_oblivious() const { return chooser == Chooser::nobody; }
+  bool has_lp() const { return chooser != Chooser::routers_on_the_way; }
+  bool has_router() const { return chooser != Chooser::cheapest_path; }
+  /// Whether its LP depends on the model.
+  bool has_model() const { return chooser == Chooser::candidates; }
+  /// The spec of the LP that is set beside it: its own, or its stand-in's.
+  const std::string& lp_spec() const { return has_lp() ? spec : stand_in; }
+  bool applies_to(const Topology& topology) const {
+    return networks.contain == nullptr || networks.contain(topology.parts());
+  }
+};
+
+/// Help, validation, tables of routings and the contract test all come from these records.
+struct Definition {
+  std::string name;
+  std::string summary;
+  std::vector<Parameter> keys;
+  Networks networks;
+  Algorithm (*make)(const Settings& keys) = nullptr;
+  std::vector<std::string> other_names;
+};
+
+/// Every routing. A program may add its own before it starts any work.
+std::vector<Definition>& definitions();
+/// Their names, for help.
+std::vector<std::string> routing_names();
+
+/// Reads `name:key=value,...`. Throws InputError if that or the name of the minimal set is wrong.
+Algorithm make_algorithm(std::string_view spec, std::string_view minimal = "auto", std::uint64_t seed = 1);
+
+}  // namespace loadline::routing

@@ -1,0 +1,73 @@
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/spec.hpp"
+#include "core/text.hpp"
+#include "routing/options.hpp"
+
+namespace loadline::routing {
+
+// The one list, in the order of help and tables. Each is a function of this folder that returns a `Definition`.
+#define LOADLINE_ROUTINGS(ROUTING) \
+  ROUTING(min_routing)             \
+  ROUTING(valiant_routing)         \
+  ROUTING(romm_routing)            \
+  ROUTING(rlb_routing)             \
+  ROUTING(min_adaptive_routing)    \
+  ROUTING(ugal_routing)            \
+  ROUTING(optimal_routing)         \
+  ROUTING(ugal_l_routing)          \
+  ROUTING(par_routing)             \
+  ROUTING(duato_routing)
+
+#define LOADLINE_DECLARE(function) Definition function();
+#define LOADLINE_CALL(function) function(),
+LOADLINE_ROUTINGS(LOADLINE_DECLARE)
+
+std::vector<Definition>& definitions() {
+  static std::vector<Definition> all = {LOADLINE_ROUTINGS(LOADLINE_CALL)};
+  return all;
+}
+
+std::vector<std::string> routing_names() {
+  std::vector<std::string> names;
+  for (const Definition& definition : definitions()) names.push_back(definition.name);
+  return names;
+}
+
+Algorithm make_algorithm(std::string_view spec, std::string_view minimal, std::uint64_t seed) {
+  const std::string name = spec_name(spec);
+  const auto definition = std::ranges::find_if(definitions(), [&](const Definition& one) {
+    return one.name == name || std::ranges::count(one.other_names, name) > 0;
+  });
+  if (definition == definitions().end()) refuse("‹routing›: {}", unknown_name("routing", name, routing_names()));
+  const Settings keys = spec_settings(spec, definition->keys);
+  Algorithm algorithm = definition->make(keys);
+  std::vector<std::string> changed;
+  for (const Parameter& key : definition->keys) {
+    if (keys.given(key.name) && keys.text(key.name) != key.fallback)
+      changed.push_back(key.name + "=" + keys.text(key.name));
+  }
+  algorithm.name = definition->name;
+  algorithm.summary = definition->summary;
+  algorithm.spec = definition->name + (changed.empty() ? "" : ":" + joined(changed, ","));
+  algorithm.networks = definition->networks;
+  algorithm.minimal = lower_case(trimmed(minimal));
+  algorithm.seed = seed;
+  if (std::ranges::count(minimal_set_choices, algorithm.minimal, &Choice<MinimalSet>::name) == 0)
+    refuse("‹minimal›: {}", unknown_name("minimal set", minimal, names_of(minimal_set_choices)));
+  return algorithm;
+}
+
+std::string enumerator_name(Routing routing) {
+  constexpr const char* names[] = {"min",  "valiant", "romm",   "rlb", "min-adaptive",
+                                   "ugal", "optimal", "ugal-l", "par", "duato"};
+  return names[static_cast<std::size_t>(routing)];
+}
+
+void read_routing(const Settings& settings, std::string& routing_spec, std::string& minimal_spec) {
+  if (settings.declares("routing")) routing_spec = make_algorithm(settings.text("routing")).spec;
+  if (settings.declares("minimal")) minimal_spec = make_algorithm("min", settings.text("minimal")).minimal;
+}
+
+}  // namespace loadline::routing

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "routing/path_sets.hpp"
+
+// What a router does with a routing's paths: the rule by which it chooses one, and the VCs that it then takes.
+namespace loadline::routing {
+
+class Paths;
+
+/// What an engine shows a rule of the network's state, in any unit that the rule's bias shares.
+class Congestion {
+ public:
+  virtual ~Congestion() = default;
+  /// What waits for these channels, each in the router before it.
+  virtual double queued(std::span<const ChannelId> channels) const = 0;
+};
+
+/// A packet at a router that must decide for it, which is not its destination unless it has passed through there.
+struct Head {
+  RouterId router = 0;
+  RouterId destination = 0;
+  std::uint32_t hops = 0;              ///< So far.
+  std::span<const ChannelId> planned;  ///< If not empty, a minimal path onward that has already been drawn.
+};
+
+/// A decision, with room to make the next one in. For one thread.
+struct Route {
+  Path channels;
+  std::uint32_t first_leg = 0;  ///< Its hops.
+  bool minimal = true;
+  bool provisional = false;  ///< The next router decides again.
+  Path spare;
+};
+
+/// Safe to share between threads.
+class Rule {
+ public:
+  virtual ~Rule() = default;
+  /// Replaces `route` with the way on from the head's router.
+  virtual void choose(const Head& head, const Congestion& congestion, Random& random, Route& route) const = 0;
+  /// At least the hops of any packet.
+  virtual std::uint32_t longest() const = 0;
+};
+
+/// UGAL's choice, the one that every engine uses: it draws the algorithm's hand and takes the path with the least
+/// queued along it. A detour must save more than `bias`. With a hand of one path, it is oblivious.
+class CandidateRule : public Rule {
+ public:
+  CandidateRule(const Paths& paths, double bias);
+
+  void choose(const Head& head, const Congestion& congestion, Random& random, Route& route) const override;
+  std::uint32_t longest() const override;
+
+ protected:
+  virtual double cost(std::span<const ChannelId> path, const Congestion& congestion) const {
+    return congestion.queued(path);
+  }
+
+ private:
+  std::shared_ptr<const MinimalPaths> minimal_;
+  std::shared_ptr<const Detours> detours_;
+  std::uint32_t minimal_draws_;
+  std::uint32_t detour_draws_;
+  double bias_;
+};
+
+std::unique_ptr<const Rule> candidate_rule(const Paths& paths, double bias);
+
+/// Gives each hop a class of VCs, so that no packets can wait for each other in a circle. Safe to share between
+/// threads.
+class VcPlan {
+ public:
+  virtual ~VcPlan() = default;
+  /// The classes among which the channel's VCs are divided.
+  virtual std::uint32_t classes(ChannelId channel) const = 0;
+  /// Writes a class for each hop of a route that was chosen after `hops` hops.
+  virtual void assign(const Route& route, std::uint32_t hops, std::uint16_t* classes) const = 0;
+};
+
+/// The plan with the fewest classes that is known to suit the paths: for minimal and Valiant paths, a family's own or
+/// one found by search, once for each leg; for any others, `hop_plan`.
+std::unique_ptr<const VcPlan> leg_plan(const Paths& paths);
+/// A class for each hop, which suits any paths of at most `longest` hops.
+std::unique_ptr<const VcPlan> hop_plan(std::uint32_t longest);
+/// One class for everything, which is safe only where the paths themselves are.
+std::unique_ptr<const VcPlan> single_class_plan();
+
+}  // namespace loadline::routing

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "loadline/throughput.hpp"
+#include "routing/paths.hpp"
+#include "throughput/flow_program.hpp"
+#include "traffic/router_traffic.hpp"
+
+namespace loadline::throughput {
+
+/// What a solve is given.
+struct Problem {
+  routing::Paths paths;
+  traffic::RouterTraffic traffic;
+};
+
+/// Throws InputError if the traffic, the network and the routing do not go together.
+Problem make_problem(const Topology& topology, const Demand& demand, const ThroughputOptions& options);
+
+/// The LP of a routing's `flows`, which ascend by destination and then source.
+std::shared_ptr<FlowProgram> make_program(const routing::Paths& paths, std::vector<Flow> flows, Model model);
+
+/// Every bundle of one flow, with no shares: the columns of the whole LP. For tiny networks, and not for any path.
+std::vector<BundleShare> list_bundles(const routing::Paths& paths, const Flow& flow, Model model);
+
+}  // namespace loadline::throughput
