@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ostream>
 
+#include "analysis/worst_case/worst_case.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
@@ -89,6 +90,7 @@ const analysis::Workload& Invocation::workload() {
   }
   workload_ = std::make_shared<analysis::Workload>(analysis::Workload{
       network(), given_demand_ ? *given_demand_ : analysis::build_demand(network(), scenario, control())});
+  is_cut_short_ = analysis::is_worst_case(scenario.traffic) && deadline.should_stop();
   return *workload_;
 }
 
@@ -99,7 +101,7 @@ std::vector<std::string> Invocation::input_notes() const {
 }
 
 void Invocation::attach_inputs(Report& report) const {
-  report.network = network_;
+  report.stopped_if(is_cut_short_).network = network_;
   if (workload_) report.demand = {workload_, &workload_->demand};
 }
 

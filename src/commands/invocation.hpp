@@ -30,6 +30,8 @@ class Invocation {
   /// These are built once, unless the caller gave them built.
   const Topology& network();
   const analysis::Workload& workload();
+  /// Whether the traffic is from a search that was stopped, so that no result on it is the one that was asked for.
+  bool is_cut_short() const { return is_cut_short_; }
   /// What the network and the traffic say of themselves.
   std::vector<std::string> input_notes() const;
   void attach_inputs(Report& report) const;
@@ -46,13 +48,15 @@ class Invocation {
   std::optional<Topology> network_;
   std::shared_ptr<const Demand> given_demand_;
   std::shared_ptr<const analysis::Workload> workload_;
+  bool is_cut_short_ = false;
 };
 
 Parameter topology_operand();
 Parameter report_parameter();
 /// The specs of a list. A comma before `key=value` stays inside its spec.
 std::vector<std::string> specs_in(const Settings& settings, std::string_view key);
-/// Sets the report's `loads` and `prices`.
+/// The routing, its model, the throughput and what limits it; and the report's `loads` and `prices`.
+void add_answer(Report& report, const analysis::Scenario& scenario, const Throughput& result);
 void keep_channels(Report& report, const Throughput& result);
 
 Command throughput_command();

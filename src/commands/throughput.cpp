@@ -2,7 +2,6 @@
 #include <numeric>
 
 #include "analysis/explain/capacity.hpp"
-#include "analysis/worst_case/worst_case.hpp"
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "routing/options.hpp"
@@ -66,26 +65,21 @@ Table class_table(const Topology& topology, const Throughput& result) {
   return table;
 }
 
-Report throughput_report(const analysis::Scenario& scenario, const analysis::Workload& workload,
-                         const Throughput& result) {
+Report throughput_report(Invocation& call, const analysis::Scenario& scenario, const Throughput& result) {
+  const Topology& topology = call.network();
   const ThroughputOptions& options = scenario.options;
-  const bool has_model = routing::algorithm_of(options).has_model();
   const std::size_t listed = std::min<std::size_t>(result.bottlenecks.size(), 1000);
-  Table bottlenecks = channel_table(workload.topology, result, std::span(result.bottlenecks).first(listed));
+  Table bottlenecks = channel_table(topology, result, std::span(result.bottlenecks).first(listed));
   bottlenecks.rows_shown = std::min<std::size_t>(listed, 5);
   bottlenecks.title = fmt::format("Bottlenecks of the fabric, dearest first ({} of {})", bottlenecks.rows_shown,
                                   result.bottlenecks.size());
-  const std::optional<double> of_capacity = analysis::fraction_of_capacity(workload.topology, result.fabric_throughput);
+  const std::optional<double> of_capacity = analysis::fraction_of_capacity(topology, result.fabric_throughput);
   Report report;
   report.field("topology", "network", scenario.topology)
-      .field("terminals", "terminals", workload.topology.terminals().size())
-      .field("traffic", "traffic", scenario.traffic)
-      .field("routing", "routing", options.routing_spec)
-      .field("model", has_model ? "model" : "",
-             has_model ? Cell(name_of(throughput::model_choices, options.model)) : Cell())
-      .field("seed", "", scenario.seed)
-      .field("throughput", "throughput", result.throughput, "flits per cycle for the busiest sender")
-      .field("limited_by", "limited by", name_of(throughput::limit_choices, result.limited_by))
+      .field("terminals", "terminals", topology.terminals().size())
+      .field("traffic", "traffic", scenario.traffic);
+  add_answer(report, scenario, result);
+  report.field("seed", "", scenario.seed)
       .field("fabric_throughput", "", result.fabric_throughput)
       .field("lower_bound", "fabric, at least", result.fabric_throughput, "(a routing that reaches it was found)")
       .field("upper_bound", "fabric, at most", result.upper_bound, "(proved by channel prices)")
@@ -98,10 +92,9 @@ Report throughput_report(const analysis::Scenario& scenario, const analysis::Wor
       .field("mean_hops", "mean hops", result.mean_hops)
       .field("minimal_fraction", "minimal fraction", result.minimal_fraction)
       .field("bottleneck_count", "", result.bottlenecks.size())
-      .table(class_table(workload.topology, result))
+      .table(class_table(topology, result))
       .table(std::move(bottlenecks))
-      .notes(workload.topology.parts().notes)
-      .notes(workload.demand.notes())
+      .notes(call.input_notes())
       .notes(result.notes);
   if (result.stopped) report.note("The solve was stopped before the gap closed. The bounds hold.");
   if (!result.fabric_throughput) {
@@ -121,19 +114,26 @@ Report run_throughput(Invocation& call) {
     if (!write_lp(out, workload.topology, workload.demand, scenario.options, call.control())) throw Stopped();
   });
   Throughput result = solve_throughput(workload.topology, workload.demand, scenario.options, call.control());
-  result.stopped |= analysis::is_cut_short(workload.demand);
+  result.stopped |= call.is_cut_short();
   call.write("loads", [&](std::ostream& out) {
     std::vector<ChannelId> every(workload.topology.channels().size());
     std::iota(every.begin(), every.end(), 0);
     write_csv(out, channel_table(workload.topology, result, every));
   });
-  Report report = throughput_report(scenario, workload, result);
-  keep_channels(report, result);
-  report.stopped_if(result.stopped);
-  return report;
+  return throughput_report(call, scenario, result).stopped_if(result.stopped);
 }
 
 }  // namespace
+
+void add_answer(Report& report, const analysis::Scenario& scenario, const Throughput& result) {
+  const bool has_model = scenario.algorithm().has_model();
+  report.field("routing", "routing", scenario.options.routing_spec)
+      .field("model", has_model ? "model" : "",
+             has_model ? Cell(name_of(throughput::model_choices, scenario.options.model)) : Cell())
+      .field("throughput", "throughput", result.throughput, "flits per cycle for the busiest sender")
+      .field("limited_by", "limited by", name_of(throughput::limit_choices, result.limited_by));
+  keep_channels(report, result);
+}
 
 void keep_channels(Report& report, const Throughput& result) {
   report.loads = result.loads;

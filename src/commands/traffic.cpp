@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "analysis/worst_case/worst_case.hpp"
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -32,7 +31,7 @@ Report run_traffic(Invocation& call) {
       .field("most_received", "it receives", *busiest, "flits/cycle");
   call.write("out", [&](std::ostream& out) { traffic::print_traffic(demand, out, format); });
   if (writes) report.field("out", "written to", settings.text("out"));
-  return report.notes(call.input_notes()).stopped_if(analysis::is_cut_short(demand));
+  return report.notes(call.input_notes());
 }
 
 }  // namespace

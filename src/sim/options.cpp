@@ -40,13 +40,15 @@ double parse_load(std::string_view text, std::string_view place) {
 
 std::vector<Parameter> router_parameters(const std::string& default_router) {
   return {
-      {"router", "PRESET",
-       "ideal (1-flit packets, 8 VCs of 64 flits, speed-up 4) or wormhole (16-flit packets, 4 VCs of 4 flits)",
-       default_router},
-      {"packet-flits", "N", "flits in a packet, in place of the preset's"},
-      {"vcs", "N", "virtual channels of a channel, in place of the preset's"},
-      {"buffer-flits", "N", "flits that one virtual channel holds, in place of the preset's"},
-      {"speedup", "X", "router steps in one cycle of a link, in place of the preset's"},
+      among(names_of(router_choices),
+            {"router", "PRESET",
+             "ideal (1-flit packets, 8 VCs of 64 flits, speed-up 4) or wormhole (16-flit packets, 4 VCs of 4 flits)",
+             default_router}),
+      whole_number(1, most_packet_flits, {"packet-flits", "N", "flits in a packet, in place of the preset's"}),
+      whole_number(1, most_vcs, {"vcs", "N", "virtual channels of a channel, in place of the preset's"}),
+      whole_number(1, most_buffer_flits,
+                   {"buffer-flits", "N", "flits that one virtual channel holds, in place of the preset's"}),
+      real_number(1, most_speedup, {"speedup", "X", "router steps in one cycle of a link, in place of the preset's"}),
       {"link-latency", "CYCLES", "for every link, or by class as in local=10,global=100; otherwise a file's own, or 1"},
   };
 }
@@ -54,10 +56,13 @@ std::vector<Parameter> router_parameters(const std::string& default_router) {
 std::vector<Parameter> simulation_parameters() {
   return router_parameters() +
          std::vector<Parameter>{
-             {"bias", "FLITS", "added to the Valiant side when ugal, ugal-l and par compare queues", "0"},
+             real_number(-1e9, 1e9,
+                         {"bias", "FLITS", "added to the Valiant side when ugal, ugal-l and par compare queues", "0"}),
              {"no-vc-classes", "", "let any packet take any virtual channel, so that deadlock can be shown"},
-             {"warmup-cycles", "N", "cycles before the measurement; by default, as many as the run needs"},
-             {"cycles", "N", "cycles to measure; by default, as many as the run needs"},
+             whole_number(
+                 0, most_cycles,
+                 {"warmup-cycles", "N", "cycles before the measurement; by default, as many as the run needs"}),
+             whole_number(1, most_cycles, {"cycles", "N", "cycles to measure; by default, as many as the run needs"}),
          };
 }
 
@@ -68,17 +73,17 @@ SimulationOptions simulation_options_from(const Settings& settings) {
   routing::read_routing(settings, options.routing_spec, options.minimal_spec);
   if (has("seed")) options.seed = settings.integer("seed", 0, std::numeric_limits<std::int64_t>::max());
   if (has("router")) options.router = settings.choice("router", router_choices);
-  if (given("packet-flits")) options.packet_flits = settings.integer("packet-flits", 1, most_packet_flits);
-  if (given("vcs")) options.vcs = settings.integer("vcs", 1, most_vcs);
-  if (given("buffer-flits")) options.buffer_flits = settings.integer("buffer-flits", 1, most_buffer_flits);
-  if (given("speedup")) options.speedup = settings.number("speedup", 1, most_speedup);
+  if (given("packet-flits")) options.packet_flits = settings.integer("packet-flits");
+  if (given("vcs")) options.vcs = settings.integer("vcs");
+  if (given("buffer-flits")) options.buffer_flits = settings.integer("buffer-flits");
+  if (given("speedup")) options.speedup = settings.number("speedup");
   if (given("link-latency")) {
     options.link_latencies = parse_link_latencies(settings.text("link-latency"), settings.place("link-latency"));
   }
-  if (given("bias")) options.bias = settings.number("bias", -1e9, 1e9);
+  if (given("bias")) options.bias = settings.number("bias");
   if (has("no-vc-classes")) options.vc_classes = !settings.flag("no-vc-classes");
-  if (given("warmup-cycles")) options.warmup_cycles = settings.integer("warmup-cycles", 0, most_cycles);
-  if (given("cycles")) options.cycles = settings.integer("cycles", 1, most_cycles);
+  if (given("warmup-cycles")) options.warmup_cycles = settings.integer("warmup-cycles");
+  if (given("cycles")) options.cycles = settings.integer("cycles");
   return options;
 }
 

@@ -14,8 +14,6 @@ namespace loadline::analysis {
 namespace {
 
 constexpr std::string_view worst_case_name = "worst-case";
-constexpr std::string_view cut_short_note =
-    "The search for the worst case was stopped; this is only the worst permutation so far.";
 
 ThroughputOptions search_options(ThroughputOptions options) {
   options.routing_spec = routing::algorithm_of(options).lp_spec();
@@ -48,8 +46,6 @@ bool is_worst_case(std::string_view spec) {
   return spec_name(spec) == worst_case_name && spec.find('+') == std::string_view::npos;
 }
 
-bool is_cut_short(const Demand& demand) { return std::ranges::count(demand.notes(), cut_short_note) > 0; }
-
 Demand worst_case_traffic(const Topology& topology, std::string_view spec, const ThroughputOptions& options,
                           const RunControl& control) {
   const Deadline deadline(control);
@@ -73,7 +69,8 @@ Demand worst_case_traffic(const Topology& topology, std::string_view spec, const
     with_threads(control.threads,
                  [&] { notes.push_back(find_worst(topology, hosts, options, steps, deadline, job.rates)); });
   });
-  if (!ended) notes.emplace_back(cut_short_note);
+  if (!ended)
+    notes.emplace_back("The search for the worst case was stopped; this is only the worst permutation so far.");
   job = traffic::diluted(std::move(job), settings);
   const Demand demand(terminals, std::move(job.rates), std::move(job.blocks), std::move(notes));
   return drops && !demand.blocks().empty() ? traffic::without_cut_off(topology, demand) : demand;

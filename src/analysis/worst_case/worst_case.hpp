@@ -14,7 +14,4 @@ bool is_worst_case(std::string_view spec);
 Demand worst_case_traffic(const Topology& topology, std::string_view spec, const ThroughputOptions& options,
                           const RunControl& control = {});
 
-/// Whether `demand` is from a search that was stopped, so that no result on it is the one that was asked for.
-bool is_cut_short(const Demand& demand);
-
 }  // namespace loadline::analysis

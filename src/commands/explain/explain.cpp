@@ -4,7 +4,6 @@
 #include "analysis/explain/capacity.hpp"
 #include "analysis/explain/flows.hpp"
 #include "analysis/explain/readable_lp.hpp"
-#include "analysis/worst_case/worst_case.hpp"
 #include "commands/explain/sections.hpp"
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
@@ -59,33 +58,26 @@ std::string lp_text(const analysis::Workload& workload, const ThroughputOptions&
   }
 }
 
-Report verdict(const analysis::Scenario& scenario, const analysis::Workload& workload, const Throughput& fabric,
+Report verdict(Invocation& call, const analysis::Scenario& scenario, const Throughput& fabric,
                const traffic::TerminalLimit& terminal) {
-  const bool has_model = routing::algorithm_of(scenario.options).has_model();
-  const Limit terminals_limit = terminal.ejects ? Limit::ejection : Limit::injection;
   const bool fabric_first = fabric.throughput <= terminal.throughput * (1 + 1e-9);
-  const std::optional<double> of_capacity = analysis::fraction_of_capacity(workload.topology, fabric.fabric_throughput);
+  const std::optional<double> of_capacity = analysis::fraction_of_capacity(call.network(), fabric.fabric_throughput);
+  Throughput whole = fabric;
+  whole.throughput = std::min(fabric.throughput, terminal.throughput);
+  whole.limited_by = fabric_first ? Limit::fabric : terminal.ejects ? Limit::ejection : Limit::injection;
   Report report;
-  report.field("topology", "network", scenario.topology)
-      .field("traffic", "traffic", scenario.traffic)
-      .field("routing", "routing", scenario.options.routing_spec)
-      .field("model", has_model ? "model" : "",
-             has_model ? Cell(name_of(throughput::model_choices, scenario.options.model)) : Cell())
-      .field("throughput", "throughput", std::min(fabric.throughput, terminal.throughput),
-             "flits per cycle for the busiest sender")
-      .field("limited_by", "limited by",
-             name_of(throughput::limit_choices, fabric_first ? Limit::fabric : terminals_limit))
-      .field("fabric_throughput", "", fabric.fabric_throughput)
+  report.field("topology", "network", scenario.topology).field("traffic", "traffic", scenario.traffic);
+  add_answer(report, scenario, whole);
+  report.field("fabric_throughput", "", fabric.fabric_throughput)
       .field("upper_bound", "", fabric.upper_bound)
       .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity)
       .field("mean_hops", "mean hops", fabric.mean_hops)
       .field("minimal_fraction", "minimal fraction", std::round(1e6 * fabric.minimal_fraction) / 1e6)
-      .notes(workload.topology.parts().notes)
-      .notes(workload.demand.notes())
+      .notes(call.input_notes())
       .notes(fabric.notes);
   if (fabric_first) return report;
   report.note(fmt::format("Terminal {} {} all that it can at load {:.4g}, before any channel is full.",
-                          workload.topology.terminal_name(terminal.terminal), terminal.ejects ? "receives" : "sends",
+                          call.network().terminal_name(terminal.terminal), terminal.ejects ? "receives" : "sends",
                           terminal.throughput));
   return report.note(
       fabric.fabric_throughput
@@ -136,8 +128,8 @@ Report run_explain(Invocation& call) {
   const bool explains = fabric.upper_bound && !fabric.stopped;
   if (explains) analysis::tidy_prices(workload, options, fabric);
   const traffic::TerminalLimit terminal = traffic::terminal_limit(workload.topology, workload.demand);
-  Report report = verdict(scenario, workload, fabric, terminal);
-  bool stopped = fabric.stopped || analysis::is_cut_short(workload.demand);
+  Report report = verdict(call, scenario, fabric, terminal);
+  bool stopped = fabric.stopped || call.is_cut_short();
   std::vector<analysis::Rung> rungs;
   std::string lp;
   if (explains) {
@@ -167,8 +159,6 @@ Report run_explain(Invocation& call) {
   call.publish("Why " + scenario.topology + " saturates", report,
                [&] { return figures_of(scenario, topology, fabric, rungs); });
   if (!lp.empty()) report.listing("lp", "The whole LP", lp);
-  fabric.throughput = report.at("throughput").number();
-  keep_channels(report, fabric);
   return report.stopped_if(stopped);
 }
 

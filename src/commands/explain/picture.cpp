@@ -3,7 +3,6 @@
 #include <ostream>
 
 #include "analysis/explain/flows.hpp"
-#include "analysis/worst_case/worst_case.hpp"
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -73,14 +72,14 @@ pictures::TrafficCells cells_of(const analysis::Workload& workload) {
 class Album {
  public:
   explicit Album(Invocation& call)
-      : scenario_(analysis::scenario_from(call.settings)), deadline_(call.deadline), workload_(call.workload()) {
+      : scenario_(analysis::scenario_from(call.settings)), call_(call), workload_(call.workload()) {
     subject_ = fmt::format("{} under {} traffic", scenario_.topology, scenario_.traffic);
     report.field("topology", "network", scenario_.topology).field("traffic", "traffic", scenario_.traffic);
     report.notes(call.input_notes());
   }
 
   const Topology& topology() const { return workload_.topology; }
-  bool stopped() const { return analysis::is_cut_short(workload_.demand) || result_.stopped; }
+  bool stopped() const { return call_.is_cut_short() || result_.stopped; }
 
   /// Keeping every flow's split takes far more memory than the solve itself needs.
   bool has_too_many_flows() const {
@@ -91,22 +90,16 @@ class Album {
     ThroughputOptions options = scenario_.options;
     options.fewest_hops = true;
     options.keep_splits = shows_flow && !solves_flow_alone();
-    result_ = solve_throughput(topology(), workload_.demand, options, deadline_.remaining());
-    keep_channels(report, result_);
+    result_ = solve_throughput(topology(), workload_.demand, options, call_.control());
+    add_answer(report, scenario_, result_);
     const bool has_model = routing::algorithm_of(options).has_model();
-    const std::string routing = options.routing_spec;
     const std::string model = name_of(throughput::model_choices, options.model);
     const std::string rate = fmt::format("{:.3g}", result_.throughput);
     solved_subject_ = fmt::format(
-        "{}, with {} routing{}\n{} {} {} per cycle for the busiest sender{}", subject_, routing,
+        "{}, with {} routing{}\n{} {} {} per cycle for the busiest sender{}", subject_, options.routing_spec,
         has_model ? " (model " + model + ")" : "", stopped() ? "Stopped early, at" : "At saturation:", rate,
         rate == "1" ? "flit" : "flits", result_.limited_by == Limit::fabric ? "" : ", limited by the terminals");
-    report.field("routing", "routing", routing)
-        .field("model", has_model ? "model" : "", has_model ? Cell(model) : Cell())
-        .field("throughput", "throughput", result_.throughput, "flits per cycle for the busiest sender")
-        .field("limited_by", "limited by", name_of(throughput::limit_choices, result_.limited_by))
-        .field("status", stopped() ? "status" : "", stopped() ? "stopped" : "solved")
-        .notes(result_.notes);
+    report.field("status", stopped() ? "status" : "", stopped() ? "stopped" : "solved").notes(result_.notes);
     if (stopped()) {
       report.note("The solve was stopped before the gap closed. The pictures show the best routing found by then.");
     } else if (!routing::algorithm_of(options).is_oblivious()) {
@@ -151,7 +144,7 @@ class Album {
     ThroughputOptions options = scenario_.options;
     options.keep_splits = true;
     const Demand alone(terminals.size(), {{terminal_on(flow.source), terminal_on(flow.destination), 1}});
-    return solve_throughput(topology(), alone, options, deadline_.remaining());
+    return solve_throughput(topology(), alone, options, call_.control());
   }
 
   void add_flow(const std::optional<Flow>& named) {
@@ -172,7 +165,7 @@ class Album {
   }
 
   analysis::Scenario scenario_;
-  const Deadline& deadline_;
+  const Invocation& call_;
   const analysis::Workload& workload_;
   std::string subject_;
   std::string solved_subject_;

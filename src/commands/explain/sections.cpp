@@ -158,7 +158,7 @@ void Narrator::tell_upgrades(std::span<const analysis::Upgrade> upgrades) const 
   for (const analysis::Upgrade& upgrade : upgrades) {
     const analysis::Trial& solved = upgrade.solved;
     std::optional<double> gain;
-    if (trial_status(solved) == "solved") {
+    if (solved.fabric_throughput && !solved.stopped) {
       // More capacity never loses, so a fall is only the gap of the two solves.
       gain = std::max(0.0, std::round(1000 * (*solved.fabric_throughput / *fabric.fabric_throughput - 1)) / 10);
     }

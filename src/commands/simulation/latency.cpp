@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "commands/invocation.hpp"
+#include "commands/simulation/reports.hpp"
 #include "latency/latency.hpp"
 #include "report/charts/charts.hpp"
 #include "sim/options.hpp"
@@ -108,8 +109,7 @@ charts::Figure model_figure(const std::string& title, const latency::LatencyCurv
 Report run_latency(Invocation& call) {
   const Settings& settings = call.settings;
   const SimulationOptions options = sim::simulation_options_from(settings);
-  std::vector<double> loads;
-  if (settings.given("load")) loads = sim::parse_loads(settings.text("load"), settings.place("load"));
+  std::vector<double> loads = loads_in(settings);
   const auto& [topology, demand] = call.workload();
   const latency::LatencyCurve curve = latency::model_latency(topology, demand, loads, options, call.control());
 

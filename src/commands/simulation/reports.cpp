@@ -195,6 +195,11 @@ charts::Figure channel_figure(const Topology& topology, const analysis::Check& c
 
 }  // namespace
 
+std::vector<double> loads_in(const Settings& settings) {
+  return settings.given("load") ? sim::parse_loads(settings.text("load"), settings.place("load"))
+                                : std::vector<double>();
+}
+
 Table load_table(std::span<const Simulation> runs) {
   Table table{"loads",
               "Loads are flits per cycle; latencies are cycles",

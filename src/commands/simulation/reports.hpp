@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/check/check.hpp"
+#include "core/settings.hpp"
 #include "loadline/report.hpp"
 #include "report/charts/svg.hpp"
 
@@ -20,6 +21,9 @@ Illustrated describe_run(const Topology& topology, const Simulation& run, bool d
 Illustrated describe_runs(const Topology& topology, std::span<const Simulation> runs);
 Illustrated describe_search(const Topology& topology, const Saturation& search, bool details);
 Illustrated describe_check(const Topology& topology, const analysis::Check& check, double tolerance);
+
+/// Those of ‹load›, if it was given.
+std::vector<double> loads_in(const Settings& settings);
 
 /// One row for each load.
 Table load_table(std::span<const Simulation> runs);

@@ -17,8 +17,7 @@ Report published(const Invocation& call, const std::string& title, const Topolog
 Report run_simulate(Invocation& call) {
   const Settings& settings = call.settings;
   const SimulationOptions options = sim::simulation_options_from(settings);
-  std::vector<double> loads;
-  if (settings.given("load")) loads = sim::parse_loads(settings.text("load"), settings.place("load"));
+  const std::vector<double> loads = loads_in(settings);
   const auto& [topology, demand] = call.workload();
   const bool details = settings.flag("details");
 
