@@ -38,6 +38,8 @@ struct SimulationOptions {
   std::uint64_t seed = 1;
   /// If not empty, these replace `routing` and `minimal`, in the words of the command line: "ugal-l", "shortest".
   std::string routing_spec, minimal_spec;
+  /// If not empty, each terminal's job, numbered from 0. `Simulation::jobs` then describes the packets of each.
+  std::vector<std::uint32_t> job_of_sender;
 };
 
 /// The router that a set of options comes to on one network.
@@ -59,6 +61,14 @@ struct LatencyStatistics {
   double p95 = 0;
   double p99 = 0;
   double max = 0;
+};
+
+/// What the packets of one job went through.
+struct JobPackets {
+  std::optional<LatencyStatistics> latency;  ///< Empty only if none arrived.
+  double mean_hops = 0;
+  double minimal_fraction = 1;
+  std::uint64_t packets = 0;
 };
 
 /// One run at one load. Loads are flits per cycle on the busiest sender's scale.
@@ -83,6 +93,7 @@ struct Simulation {
   std::vector<ChannelId> deadlock;      ///< If deadlocked, a cycle of channels that each wait for the next.
   RouterConfig router;
   std::vector<std::string> notes;
+  std::vector<JobPackets> jobs;  ///< By `SimulationOptions::job_of_sender`.
 };
 
 /// One load that a search tried.

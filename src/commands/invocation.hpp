@@ -67,6 +67,8 @@ Command simulate_command();
 Command check_command();
 Command latency_command();
 Command explain_command();
+Command paths_command();
+Command rates_command();
 Command table_command();
 Command picture_command();
 Command compare_command();

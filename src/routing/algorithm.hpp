@@ -8,6 +8,8 @@
 
 namespace loadline::routing {
 
+class Forwarding;
+
 /// Who chooses among a routing's paths.
 enum class Chooser {
   nobody,                 ///< The path is drawn: the routing is oblivious.
@@ -34,6 +36,9 @@ struct Algorithm {
   // Which paths, with which chances.
   std::function<std::shared_ptr<const Detours>(const Paths&)> detours;  ///< Empty if it has only minimal paths.
   bool mixes_dimensions = false;  ///< On grids, its minimal set is every shortest path unless another is named.
+  /// For a routing that gives each pair of terminals one route, which then replaces the path sets in every engine.
+  std::function<std::shared_ptr<const Forwarding>(const Paths&)> forwarding;
+  std::vector<std::string> files;  ///< The files and folders that its keys name.
 
   // Who chooses among them.
   Chooser chooser = Chooser::nobody;
@@ -73,6 +78,7 @@ struct Definition {
   Networks networks;
   Algorithm (*make)(const Settings& keys) = nullptr;
   std::vector<std::string> other_names;
+  bool is_textbook = true;  ///< Tables that compare routings include it unasked.
 };
 
 /// Every routing. A program may add its own before it starts any work.

@@ -67,6 +67,7 @@ Paths::Paths(const Topology& topology, Algorithm algorithm)
   minimal_ = minimal_paths(topology, *algorithm_);
   if (algorithm_->detours) detours_ = algorithm_->detours(*this);
   valiant_ = dynamic_cast<const ValiantPaths*>(detours_.get());
+  if (algorithm_->forwarding) forwarding_ = algorithm_->forwarding(*this);
 }
 
 }  // namespace loadline::routing

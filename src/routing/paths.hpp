@@ -31,6 +31,8 @@ class Paths {
   const std::shared_ptr<const Detours>& detours() const { return detours_; }
   /// The detours, if they are Valiant's; otherwise null.
   const ValiantPaths* valiant() const { return valiant_; }
+  /// Null unless it routes by terminal.
+  const std::shared_ptr<const Forwarding>& forwarding() const { return forwarding_; }
   /// The set from which an oblivious routing draws.
   Side drawn_side() const { return algorithm_->hand.minimal > 0 ? Side::minimal : Side::detours; }
   const PathSet& set(Side side) const {
@@ -43,6 +45,7 @@ class Paths {
   std::shared_ptr<const MinimalPaths> minimal_;
   std::shared_ptr<const Detours> detours_;
   const ValiantPaths* valiant_ = nullptr;
+  std::shared_ptr<const Forwarding> forwarding_;
 };
 
 /// Throws InputError, naming the routings that do, unless it applies to the network.

@@ -21,6 +21,8 @@ struct Head {
   RouterId destination = 0;
   std::uint32_t hops = 0;              ///< So far.
   std::span<const ChannelId> planned;  ///< If not empty, a minimal path onward that has already been drawn.
+  TerminalId sender = 0;               ///< Known at the first router only.
+  TerminalId receiver = 0;
 };
 
 /// A decision, with room to make the next one in. For one thread.

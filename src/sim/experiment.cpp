@@ -53,7 +53,7 @@ class Experiment final : PacketFeed {
   Simulation measure(Cycle end) {
     begin_ = network_.now();
     end_ = end;
-    own_ = earlier_ = {};
+    own_ = earlier_ = JobTallies(testbed_.fabric.options.job_of_sender);
     std::vector<SenderCounts> samples{counts()};
     BatchRatio accepted;
     const Cycle batches = std::min<Cycle>(batch_count, end - begin_);
@@ -81,7 +81,7 @@ class Experiment final : PacketFeed {
                       .worst_sender = worst_sender(),
                       .measured_cycles = static_cast<std::uint64_t>(network_.now() - begin_)};
     describe_rates(samples.front(), links_before, result);
-    PacketTally arrived = own_;
+    JobTallies arrived = own_;
     arrived.include(earlier_);
     arrived.describe(result);
     for (TerminalId sender = 0; sender < clocks_.size(); ++sender) {
@@ -138,7 +138,8 @@ class Experiment final : PacketFeed {
   void deliver(const Packet& packet, Cycle now) override {
     ++delivered_[packet.owner];
     if (packet.created >= end_) return;
-    (packet.created >= begin_ ? own_ : earlier_).add(batch_, now - packet.created, packet.channels, packet.minimal);
+    (packet.created >= begin_ ? own_ : earlier_)
+        .add(packet.owner, batch_, now - packet.created, packet.channels, packet.minimal);
   }
 
   void run_until(Cycle end) {
@@ -195,8 +196,8 @@ class Experiment final : PacketFeed {
   Cycle begin_ = 0;
   Cycle end_ = 0;
   std::size_t batch_ = 0;
-  PacketTally own_;      // Created in it.
-  PacketTally earlier_;  // Created before it.
+  JobTallies own_;      // Created in it.
+  JobTallies earlier_;  // Created before it.
   std::uint64_t expected_ = 0;
   std::vector<LinkFlits> links_;  // At its end.
   Findings found_;
@@ -212,6 +213,11 @@ Testbed::Testbed(const Topology& topology, const Demand& traffic, const Simulati
   if (options.cycles.value_or(1) == 0 ||
       std::max(options.cycles.value_or(0), options.warmup_cycles.value_or(0)) > most_cycles) {
     refuse("‹cycles› or ‹warmup-cycles› is out of range; measure from 1 cycle to the limit of {}", most_cycles);
+  }
+  const std::vector<std::uint32_t>& jobs = options.job_of_sender;
+  if (!jobs.empty() && (jobs.size() != demand.terminals() || std::ranges::max(jobs) >= jobs.size())) {
+    refuse("job_of_sender: give one entry for each of the {} terminals, and number the jobs from 0",
+           demand.terminals());
   }
   traffic::require_connected(topology, demand);
 }

@@ -75,8 +75,9 @@ class LaneLayout {
       }
     }
     for (const Terminal& terminal : topology_.terminals()) {
+      const TerminalId id = fabric_.injection_lanes.size();
       fabric_.injection_lanes.push_back(
-          add({.from = terminal.router, .to = terminal.router, .capacity = terminal.speed}));
+          add({.from = terminal.router, .to = terminal.router, .capacity = terminal.speed, .sender = id}));
     }
     if (slowed_) {
       fabric_.notes.push_back(fmt::format("Links faster than {0} flits per cycle are simulated at {0}.", most_lanes));

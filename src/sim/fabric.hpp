@@ -22,6 +22,7 @@ struct LaneSpec {
   double capacity = 1;
   std::uint8_t classes = 1;
   bool ejects = false;
+  TerminalId sender = 0;  ///< On an injection lane.
 };
 
 struct LaneRange {

@@ -196,7 +196,7 @@ inline void Network::receive(Arrival arrival) {
   ++vc.flits;
   if (arrival.head != no_packet) {
     Packet& packet = packets_[arrival.head];
-    if (packet.undecided) planner_.plan(packet, fabric_.lanes[lane_id(arrival.vc)].to);
+    if (packet.undecided) planner_.plan(packet, fabric_.lanes[lane_id(arrival.vc)]);
     vc.back_exit = packet.hops()[packet.step] >> class_bits_;
     if (vc.state == VcState::idle) {
       vc.front = arrival.head;

@@ -23,7 +23,8 @@ double Planner::queued(std::span<const ChannelId> channels) const {
   return static_cast<double>(flits);
 }
 
-void Planner::plan(Packet& packet, RouterId router) {
+void Planner::plan(Packet& packet, const LaneSpec& crossed) {
+  const RouterId router = crossed.to;
   const RouterId target = fabric_.topology.terminals()[packet.destination].router;
   if (router == target || rules_.escape) return fix(packet, {});
   planned_.clear();
@@ -33,7 +34,8 @@ void Planner::plan(Packet& packet, RouterId router) {
     planned_.push_back(lane.channel);
     at = lane.to;
   }
-  rules_.rule->choose({router, target, packet.step, planned_}, *this, random_, route_);
+  rules_.rule->choose({router, target, packet.step, planned_, crossed.sender, packet.destination}, *this, random_,
+                      route_);
   if (!route_.minimal) packet.minimal = false;
   write(packet);
 }

@@ -15,8 +15,8 @@ class Planner final : routing::Congestion {
 
   /// Whether `Lane::wanted_by` must be kept.
   bool reads_queues() const;
-  /// Writes the hops of an undecided packet whose head has reached `router`.
-  void plan(Packet& packet, RouterId router);
+  /// Writes the hops of an undecided packet whose head has crossed `crossed`.
+  void plan(Packet& packet, const LaneSpec& crossed);
   /// Writes the hops of a packet that must take `route`.
   void fix(Packet& packet, std::span<const ChannelId> route);
 

@@ -131,6 +131,24 @@ void PacketTally::describe(Simulation& result) const {
   result.minimal_fraction = crossing_ == 0 ? 1 : 1 - static_cast<double>(diverted_) / crossing_;
 }
 
+JobTallies::JobTallies(std::span<const std::uint32_t> job_of_sender)
+    : job_of_sender_(job_of_sender), jobs_(job_of_sender.empty() ? 0 : std::ranges::max(job_of_sender) + 1) {}
+
+void JobTallies::include(const JobTallies& other) {
+  all_.include(other.all_);
+  for (std::size_t job = 0; job < jobs_.size(); ++job) jobs_[job].include(other.jobs_[job]);
+}
+
+void JobTallies::describe(Simulation& result) const {
+  all_.describe(result);
+  result.jobs.clear();
+  for (const PacketTally& tally : jobs_) {
+    Simulation own;
+    tally.describe(own);
+    result.jobs.push_back({own.latency, own.mean_hops, own.minimal_fraction, own.packets});
+  }
+}
+
 double largest_normal_error(std::size_t count) { return std::sqrt(2 * std::log(count)); }
 
 WorstShare worst_share(std::span<const SenderCounts> samples) {

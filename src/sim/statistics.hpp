@@ -54,6 +54,26 @@ class PacketTally {
   std::uint64_t diverted_ = 0;
 };
 
+/// A `PacketTally` of all packets, and one for each job.
+class JobTallies {
+ public:
+  explicit JobTallies(std::span<const std::uint32_t> job_of_sender = {});
+
+  void add(TerminalId sender, std::size_t batch, std::uint32_t latency, std::uint32_t channels, bool minimal) {
+    all_.add(batch, latency, channels, minimal);
+    if (!jobs_.empty()) jobs_[job_of_sender_[sender]].add(batch, latency, channels, minimal);
+  }
+  void include(const JobTallies& other);
+  std::uint64_t packets() const { return all_.packets(); }
+  /// Fills in what `PacketTally` does, and the jobs.
+  void describe(Simulation& result) const;
+
+ private:
+  std::span<const std::uint32_t> job_of_sender_;
+  PacketTally all_;
+  std::vector<PacketTally> jobs_;
+};
+
 /// About the largest of so many standard normal errors: what chance alone does to the worst of many.
 double largest_normal_error(std::size_t count);
 
