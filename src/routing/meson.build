@@ -5,6 +5,7 @@ sources += files(
   'algorithms/par.cpp',
   'algorithms/quadrant.cpp',
   'algorithms/ugal.cpp',
+  'algorithms/ugal_l.cpp',
   'dag.cpp',
   'dimension_order.cpp',
   'escape.cpp',

@@ -13,6 +13,8 @@ class Congestion {
   virtual ~Congestion() = default;
   /// What waits for these channels, each in the router before it.
   virtual double queued(std::span<const ChannelId> channels) const = 0;
+  /// What has been switched to the channel and not yet been credited back. An engine with no credits shows its queue.
+  virtual double credits_in_use(ChannelId channel) const { return queued({&channel, 1}); }
 };
 
 /// A packet at a router that must decide for it, which is not its destination unless it has passed through there.

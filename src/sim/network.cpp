@@ -18,7 +18,7 @@ Network::Network(const Fabric& fabric, PacketFeed& feed)
       class_bits_(fabric.class_bits),
       vcs_((fabric.lanes.size() << vc_bits_) + 1, {.credits = static_cast<std::uint16_t>(fabric.router.buffer_flits)}),
       packets_(fabric.rules.escape ? 0 : fabric.rules.longest),
-      planner_(fabric, lanes_, now_),
+      planner_(fabric, lanes_, vcs_, now_),
       counts_queues_(planner_.reads_queues()),
       outgrows_cache_(vcs_.size() * sizeof(Vc) > 500'000),
       escape_(fabric.rules.escape ? &*fabric.rules.escape : nullptr),

@@ -1,11 +1,14 @@
 #include "sim/planner.hpp"
 
+#include <bit>
+
 namespace loadline::sim {
 
-Planner::Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const Cycle& now)
+Planner::Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const std::vector<Vc>& vcs, const Cycle& now)
     : fabric_(fabric),
       rules_(fabric.rules),
       lanes_(lanes),
+      vcs_(vcs),
       now_(now),
       random_(fabric.options.seed, 0x706c616e),
       next_lane_(fabric.lanes.size()) {}
@@ -21,6 +24,16 @@ double Planner::queued(std::span<const ChannelId> channels) const {
     for (LaneId id = range.first + 1; id < range.first + range.count; ++id) flits += waiting(id);
   }
   return static_cast<double>(flits);
+}
+
+double Planner::credits_in_use(ChannelId channel) const {
+  const LaneRange& range = fabric_.channel_lanes[channel];
+  const std::size_t places = std::bit_ceil(fabric_.router.vcs);
+  std::uint64_t used = 0;
+  for (const Vc& vc : std::span(vcs_).subspan(range.first * places, range.count * places)) {
+    used += fabric_.router.buffer_flits - vc.credits;
+  }
+  return static_cast<double>(used);
 }
 
 void Planner::plan(Packet& packet, const LaneSpec& crossed) {

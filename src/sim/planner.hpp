@@ -10,8 +10,8 @@ namespace loadline::sim {
 /// Chooses packets' paths in one run, from the queues as they stand.
 class Planner final : routing::Congestion {
  public:
-  /// It reads `lanes` and `now` as they change.
-  Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const Cycle& now);
+  /// It reads `lanes`, `vcs` and `now` as they change.
+  Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const std::vector<Vc>& vcs, const Cycle& now);
 
   /// Whether `Lane::wanted_by` must be kept.
   bool reads_queues() const;
@@ -22,12 +22,14 @@ class Planner final : routing::Congestion {
 
  private:
   double queued(std::span<const ChannelId> channels) const override;
+  double credits_in_use(ChannelId channel) const override;
   void write(Packet& packet);
   std::uint16_t exit_of(const LaneRange& range);
 
   const Fabric& fabric_;
   const RouteRules& rules_;
   const std::vector<Lane>& lanes_;
+  const std::vector<Vc>& vcs_;
   const Cycle& now_;
   Random random_;
   routing::Path planned_;

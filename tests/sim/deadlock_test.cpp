@@ -127,7 +127,8 @@ Dependencies planned_dependencies(const Topology& topology, Routing routing) {
   const sim::Fabric fabric(topology, {.routing = routing});
   std::vector<sim::Lane> lanes(fabric.lanes.size());
   const sim::Cycle now = 0;
-  sim::Planner planner(fabric, lanes, now);
+  const std::vector<sim::Vc> vcs;
+  sim::Planner planner(fabric, lanes, vcs, now);
   sim::PacketPool pool(fabric.rules.longest);
   sim::Packet& packet = pool[pool.acquire()];
   Dependencies dependencies(topology);

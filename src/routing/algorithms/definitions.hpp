@@ -8,15 +8,31 @@ namespace loadline::routing {
 /// UGAL's paths and hand.
 Algorithm ugal_algorithm(const Settings& keys);
 
-/// UGAL's choice by what one router sees: the queue of a path's first channel, times its hops.
+/// The same for routers that choose by what they see themselves.
+Algorithm local_ugal_algorithm(const Settings& keys);
+
+/// What a router sees of one of its own channels.
+enum class Signal { queues, credits };
+
+Parameter signal_key();
+Signal signal_in(const Settings& keys);
+
+inline double reading(Signal signal, const Congestion& congestion, ChannelId channel) {
+  return signal == Signal::queues ? congestion.queued({&channel, 1}) : congestion.credits_in_use(channel);
+}
+
+/// UGAL's choice by what one router sees: the signal of a path's first channel, times its hops.
 class LocalRule : public CandidateRule {
  public:
-  using CandidateRule::CandidateRule;
+  LocalRule(const Paths& paths, double bias, Signal signal) : CandidateRule(paths, bias), signal_(signal) {}
 
  protected:
   double cost(std::span<const ChannelId> path, const Congestion& congestion) const override {
-    return congestion.queued(path.first(1)) * static_cast<double>(path.size());
+    return reading(signal_, congestion, path.front()) * static_cast<double>(path.size());
   }
+
+ private:
+  Signal signal_;
 };
 
 }  // namespace loadline::routing

@@ -10,7 +10,8 @@ bool in_one_group(const Topology& dragonfly, RouterId first, RouterId second) {
 
 class ProgressiveRule final : public LocalRule {
  public:
-  ProgressiveRule(const Paths& paths, double bias) : LocalRule(paths, bias), topology_(paths.topology()) {}
+  ProgressiveRule(const Paths& paths, double bias, Signal signal)
+      : LocalRule(paths, bias, signal), topology_(paths.topology()) {}
 
   void choose(const Head& head, const Congestion& congestion, Random& random, Route& route) const override {
     LocalRule::choose(head, congestion, random, route);
@@ -47,15 +48,16 @@ class ProgressivePlan final : public VcPlan {
 
 Definition par_routing() {
   const auto make = [](const Settings& keys) {
-    Algorithm algorithm = ugal_algorithm(keys);
-    algorithm.chooser = Chooser::routers_on_the_way;
-    algorithm.stand_in = "ugal";
-    algorithm.rule = [](const Paths& paths, double bias) { return std::make_unique<ProgressiveRule>(paths, bias); };
+    Algorithm algorithm = local_ugal_algorithm(keys);
+    algorithm.rule = [signal = signal_in(keys)](const Paths& paths, double bias) {
+      return std::make_unique<ProgressiveRule>(paths, bias, signal);
+    };
     algorithm.vc_plan = [](const Paths& paths) { return std::make_unique<ProgressivePlan>(paths); };
     return algorithm;
   };
   return {.name = "par",
           .summary = "progressive adaptive routing on dragonflies",
+          .keys = {signal_key()},
           .networks = {[](const TopologyParts& network) { return network.group_size > 0; }, "a dragonfly"},
           .make = make};
 }

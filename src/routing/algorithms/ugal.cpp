@@ -34,15 +34,4 @@ Definition optimal_routing() {
   return {.name = "optimal", .summary = "the best split over all paths", .make = make};
 }
 
-Definition ugal_l_routing() {
-  const auto make = [](const Settings& keys) {
-    Algorithm algorithm = ugal_algorithm(keys);
-    algorithm.chooser = Chooser::routers_on_the_way;
-    algorithm.stand_in = "ugal";
-    algorithm.rule = [](const Paths& paths, double bias) { return std::make_unique<LocalRule>(paths, bias); };
-    return algorithm;
-  };
-  return {.name = "ugal-l", .summary = "UGAL on the local queues", .make = make};
-}
-
 }  // namespace loadline::routing
