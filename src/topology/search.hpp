@@ -27,9 +27,10 @@ class BreadthFirst {
     std::size_t found = 0;
     // Without a branch, which could not be predicted on a random graph.
     const auto reach = [&](std::uint32_t vertex, std::uint32_t distance) {
+      const std::uint32_t before = hops[vertex];
+      hops[vertex] = before < distance ? before : distance;
       order_[found] = vertex;
-      found += distance < hops[vertex] ? 1 : 0;
-      hops[vertex] = std::min(hops[vertex], distance);
+      found += static_cast<std::size_t>(distance < before);
     };
     for (const std::uint32_t start : starts) reach(start, 0);
     for (std::size_t done = 0; done < found && found < hops.size(); ++done) {
