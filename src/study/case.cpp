@@ -62,10 +62,12 @@ bool is_spec_key(std::string_view key) {
 }
 
 std::string canonical(const std::string& key, const std::string& text) {
-  const std::size_t name_end = std::min(text.find(':'), text.size());
-  if ((key == "routing" || key == "minimal") && text.find_first_of("./") >= name_end) {
-    return lower_case(text.substr(0, name_end)) + text.substr(name_end);
+  try {
+    if (key == "routing") return routing::make_algorithm(text).spec;
+  } catch (const InputError&) {
+    return text;  // Checking it names its place too.
   }
+  if (key == "minimal" && text.find_first_of("./:") == std::string::npos) return lower_case(text);
   if (is_spec_key(key)) return text;
   if (const auto whole = parse_integer(text)) return std::to_string(*whole);
   const auto percent = text.ends_with('%') ? parse_number(text.substr(0, text.size() - 1)) : std::nullopt;

@@ -1,6 +1,7 @@
 #include "study/running/runner.hpp"
 
 #include "loadline/commands.hpp"
+#include "routing/algorithm.hpp"
 #include "study/bench.hpp"
 
 namespace loadline::test {
@@ -47,6 +48,20 @@ TEST_CASE("cases share an LP exactly when nothing that differs can change it") {
   CHECK(!share(ugal.with("model", "draw"), "seed", "2"));
   CHECK(!share(min.with("traffic", "permutation"), "seed", "2"));
   CHECK(!share(min.with("fail-links", "0.05"), "seed", "2"));
+}
+
+TEST_CASE("two spellings of one routing are one case") {
+  const Bench bench;
+  for (const routing::Definition& definition : routing::definitions()) {
+    std::vector<std::string> defaults;
+    for (const Parameter& key : definition.keys) {
+      if (!key.fallback.empty()) defaults.push_back(key.name + "=" + key.fallback);
+    }
+    const std::string both = "['" + definition.name + "', '" + definition.name + ":" + joined(defaults, ",") + "']";
+    const Ran ran = bench.study("topology = 'torus:4'\nrun = 'both'\nrouting = " + both, "--dry-run");
+    CHECK(ran.number("cases") == 1);
+    CHECK(ran.text("rows/0/routing") == definition.name);
+  }
 }
 
 }  // namespace

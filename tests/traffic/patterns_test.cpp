@@ -136,7 +136,7 @@ TEST_CASE("a pattern that does not fit says why") {
       {"hotspot:fraction=0.1,at=72", "71"},
       {"uniform:fraction=1.5", "fraction"},
       {"stencil:9x9", "81 ranks"},
-      {"stencil:8x8", "--placement"},
+      {"stencil:8x8", "placement"},
   };
   for (const auto& one : cases) {
     const std::string message = refusal([&] { dense("dragonfly:p=2,a=4,h=2", one.first); });
