@@ -107,7 +107,7 @@ TEST_CASE("a bad study file is refused with its line before anything is written"
       {"traffic = ['uniform',\n'tornadoe']", "study.toml:3: traffic: unknown"},
       {"traffic = 'shift:bye=1'", "the nearest is 'by'"},
       {"traffic = 'missing.csv'", "study.toml:2: traffic: missing.csv"},
-      {"routing = 'ugl'", "study.toml:2: routing: unknown value 'ugl'; the nearest is 'ugal'"},
+      {"routing = 'ugl'", "study.toml:2: routing: unknown routing 'ugl'; the nearest is 'ugal'"},
       {"seed = [1, 2.5]", "study.toml:2: seed is '2.5'"},
       {"seed = [[1]]", "study.toml:2: seed: the type is wrong"},
       {"seed = []", "study.toml:2: seed: the list is empty"},

@@ -40,7 +40,7 @@ Algorithm make_algorithm(std::string_view spec, std::string_view minimal, std::u
   const auto definition = std::ranges::find_if(definitions(), [&](const Definition& one) {
     return one.name == name || std::ranges::count(one.other_names, name) > 0;
   });
-  if (definition == definitions().end()) refuse("‹routing›: {}", unknown_name("routing", name, routing_names()));
+  if (definition == definitions().end()) refuse("{}", unknown_name("routing", name, routing_names()));
   const Settings keys = spec_settings(spec, definition->keys);
   Algorithm algorithm = definition->make(keys);
   std::vector<std::string> changed;
@@ -55,7 +55,7 @@ Algorithm make_algorithm(std::string_view spec, std::string_view minimal, std::u
   algorithm.minimal = lower_case(trimmed(minimal));
   algorithm.seed = seed;
   if (std::ranges::count(minimal_set_choices, algorithm.minimal, &Choice<MinimalSet>::name) == 0)
-    refuse("‹minimal›: {}", unknown_name("minimal set", minimal, names_of(minimal_set_choices)));
+    refuse("{}", unknown_name("minimal set", minimal, names_of(minimal_set_choices)));
   return algorithm;
 }
 
@@ -66,8 +66,15 @@ std::string enumerator_name(Routing routing) {
 }
 
 void read_routing(const Settings& settings, std::string& routing_spec, std::string& minimal_spec) {
-  if (settings.declares("routing")) routing_spec = make_algorithm(settings.text("routing")).spec;
-  if (settings.declares("minimal")) minimal_spec = make_algorithm("min", settings.text("minimal")).minimal;
+  const auto read = [&](std::string_view key, const auto& take) {
+    try {
+      if (settings.declares(key)) take(settings.text(key));
+    } catch (const InputError& error) {
+      refuse("{}: {}", settings.place(key), error.what());
+    }
+  };
+  read("routing", [&](const std::string& text) { routing_spec = make_algorithm(text).spec; });
+  read("minimal", [&](const std::string& text) { minimal_spec = make_algorithm("min", text).minimal; });
 }
 
 }  // namespace loadline::routing
