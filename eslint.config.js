@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  {ignores: ["build*/"]},
+  {ignores: ["build*/", ".conda/"]},
   js.configs.recommended,
   {
     languageOptions: {globals: globals.browser},

@@ -18,7 +18,15 @@ endif
 
 includes = include_directories('include', 'src')
 fmt = dependency('fmt')
-boost = dependency('boost')
+if fmt.version().version_compare('>=12')
+  # Keeps fmt::format in fmt/core.h, which older versions compile much faster than fmt/format.h.
+  add_project_arguments('-DFMT_DEPRECATED_HEAVY_CORE', language: 'cpp')
+endif
+# Only Boost's headers are used. Meson does not find a copy that comes with no libraries.
+boost = dependency('boost', required: false)
+if not boost.found()
+  cpp.has_header('boost/graph/compressed_sparse_row_graph.hpp', required: true)
+endif
 json = dependency('nlohmann_json')
 
 subdir('src')

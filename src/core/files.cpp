@@ -8,6 +8,7 @@
 #include <cstring>
 #include <filesystem>
 #include <ostream>
+#include <thread>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -128,8 +129,8 @@ void write_file(const std::string& path, const std::function<void(std::ostream&)
   // The host tells apart the shards of a study that share a folder.
   char host[64] = {};
   gethostname(host, sizeof host - 1);
-  const fs::path draft =
-      target.parent_path() / fmt::format(".loadline-{}-{}-{}.part", host, gettid(), std::hash<std::string>()(path));
+  const std::size_t writer = std::hash<std::thread::id>()(std::this_thread::get_id()) ^ std::hash<std::string>()(path);
+  const fs::path draft = target.parent_path() / fmt::format(".loadline-{}-{}-{}.part", host, getpid(), writer);
   unlink(draft.c_str());
   const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
   if (exists) {

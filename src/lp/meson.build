@@ -1,4 +1,6 @@
 sources += files(
-  'certificate.cpp', 'clp_run.cpp', 'first_order.cpp', 'columns.cpp', 'program.cpp', 'simplex.cpp', 'solve.cpp', 'symmetry.cpp',
+  'certificate.cpp', 'first_order.cpp', 'columns.cpp', 'program.cpp', 'solve.cpp', 'symmetry.cpp',
 )
-libraries += dependency('clp', include_type: 'system')
+clp = dependency('clp', include_type: 'system', required: get_option('clp'))
+sources += clp.found() ? files('clp_run.cpp', 'simplex.cpp') : files('no_simplex.cpp')
+libraries += clp

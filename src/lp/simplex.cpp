@@ -267,6 +267,8 @@ class Master {
 
 }  // namespace
 
+bool has_simplex() { return true; }
+
 Point solve_by_simplex(Program& program, Point start, const SimplexPlan& plan, const Deadline& deadline) {
   return Master(program, std::move(start), plan, deadline).solve();
 }

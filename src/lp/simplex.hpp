@@ -14,6 +14,9 @@ struct SimplexPlan {
   std::optional<double> ceiling;
 };
 
+/// Whether this build has CLP.
+bool has_simplex();
+
 /// CLP's optimum, or the point that it had reached when `deadline` stopped it. `start` must keep under any ceiling.
 Point solve_by_simplex(Program& program, Point start, const SimplexPlan& plan, const Deadline& deadline);
 

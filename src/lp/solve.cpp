@@ -13,12 +13,12 @@ namespace loadline::lp {
 namespace {
 
 bool is_small(const Program& program) {
-  return !program.generates() && program.expanded_size() < solving.small_entries &&
+  return has_simplex() && !program.generates() && program.expanded_size() < solving.small_entries &&
          program.columns() < solving.small_columns;
 }
 
 std::size_t steps_before_simplex(const Program& program) {
-  if (program.expanded_size() > solving.entries_past_simplex) return SIZE_MAX;
+  if (!has_simplex() || program.expanded_size() > solving.entries_past_simplex) return SIZE_MAX;
   const std::size_t rows = program.rows();
   return solving.least_steps + rows * rows / solving.squared_rows_a_step;
 }
@@ -32,7 +32,8 @@ void checkpoint(const Goal& goal, const Certificate& certificate) {
   if (goal.on_checkpoint) goal.on_checkpoint(certificate);
 }
 
-void require_simplex_memory(const Program& program) {
+void require_simplex(const Program& program) {
+  if (!has_simplex()) refuse("this Loadline was built without CLP; use ‹gap=0.0001› and ‹solver=auto›");
   if (program.expanded_size() > solving.most_simplex_entries) {
     refuse("the LP has about {:.2g} entries, past CLP's limit of {:.0g}; use ‹gap=0.0001› and ‹solver=auto›",
            program.expanded_size(), solving.most_simplex_entries);
@@ -146,7 +147,7 @@ Solution solve_whole(Program& program, const Goal& goal, const Deadline& deadlin
   Solution solution;
   Certificate& certificate = solution.certificate;
   const bool simplex_only = goal.method == Method::simplex || (goal.method == Method::automatic && is_small(program));
-  if (simplex_only || goal.gap < solving.finest_gap) require_simplex_memory(program);
+  if (simplex_only || goal.gap < solving.finest_gap) require_simplex(program);
   if (simplex_only) {
     certificate = certify(program, starting_point(program));
     checkpoint(goal, certificate);

@@ -6,7 +6,12 @@ sources += files(
   'running/cluster.cpp', 'running/runner.cpp',
   'store/encoding.cpp', 'store/folder.cpp', 'store/record.cpp',
 )
-libraries += dependency('tomlplusplus')
+toml = dependency('tomlplusplus', required: false)
+if not toml.found()
+  # It also works as headers alone, as conda-forge has it.
+  cpp.has_header('toml++/toml.h', required: true)
+endif
+libraries += toml
 
 open_mpi = dependency('ompi-c', required: get_option('mpi'), include_type: 'system')
 if open_mpi.found()

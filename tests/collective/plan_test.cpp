@@ -7,6 +7,7 @@
 #include "collective/plan/exchange.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "support/optional.hpp"
 #include "support/support.hpp"
 
 using namespace loadline;
@@ -168,7 +169,8 @@ TEST_CASE("the replay on planned routes takes the planned time") {
   CHECK(ran.number("routes/0/simulated_seconds") > 1.2 * ran.number("routes/3/simulated_seconds"));
 }
 
-TEST_CASE("Open vSwitch accepts the rules, and they take every packet along its planned path") {
+TEST_CASE("Open vSwitch accepts the rules, and they take every packet along its planned path" *
+          doctest::skip(!test::has_program("ovs-ofctl"))) {
   for (const char* spec :
        {"leafspine:leaves=4,spines=2,p=7", "fattree:k=2,n=3", "leafspine:leaves=4,spines=1,p=2,links=2"}) {
     const test::Scratch scratch;

@@ -145,7 +145,7 @@ for name in 'torus', 'awkward':
       loadline topology torus:2x5 --out torus.$format >/dev/null
       loadline topology awkward.csv --out awkward.$format >/dev/null
     done
-    /usr/bin/python3 count.py
+    "${PYTHON:-/usr/bin/python3}" count.py
     for name in torus awkward; do dot -Tplain $name.dot | grep -c ^edge; done)");
   CHECK(ran.err == "");
   CHECK(ran.out == "10 20 3\n10 20 3\n9 8 7\n9 8 7\n20\n8\n");

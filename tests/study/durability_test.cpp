@@ -1,5 +1,6 @@
 #include "study/bench.hpp"
 #include "study/store/folder.hpp"
+#include "support/optional.hpp"
 
 namespace loadline::test {
 namespace {
@@ -141,7 +142,7 @@ TEST_CASE("a folder of format 1 is redrawn, and resumed with only the cases that
   }
 }
 
-TEST_CASE("the report works in a browser, offline") {
+TEST_CASE("the report works in a browser, offline" * doctest::skip(!has_program("chromium"))) {
   const Bench bench;
   bench.study("title = '<b>Rings'\ntopology = 'torus:{10,6,22,4}'\ntraffic = 'tornado'\nrouting = 'min'");
   const auto browse = [](const std::string& page) {

@@ -1,7 +1,5 @@
 #include "core/tables/table.hpp"
 
-#include <csv.h>
-
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
@@ -44,17 +42,11 @@ std::optional<std::vector<std::size_t>> find_columns(const Row& row, const std::
 
 }  // namespace
 
-/// Feeds lines to libcsv, and stores the cells that it finds in the table.
+/// Cuts lines into cells as RFC 4180 does, and stores them in the table. A quote that neither opens nor closes a cell
+/// is text.
 class TextTable::Splitter {
  public:
-  Splitter(TextTable& table, std::size_t text_size) : table_(table) {
-    csv_init(&parser_, 0);
-    csv_set_delim(&parser_, table.separator_);
-    csv_set_blk_size(&parser_, 128 + text_size / 16);  // libcsv grows its buffer by steps, rather than doubling it.
-  }
-  ~Splitter() { csv_free(&parser_); }
-  Splitter(const Splitter&) = delete;
-  Splitter& operator=(const Splitter&) = delete;
+  explicit Splitter(TextTable& table) : table_(table) {}
 
   /// Whether a quoted cell runs on into the next line.
   bool inside_quotes() const { return !complete_; }
@@ -65,15 +57,40 @@ class TextTable::Splitter {
     line_.assign(line).push_back('\n');
     replace_no_break_spaces(line_);
     if (table_.separator_ == ' ') std::ranges::replace(line_, '\t', ' ');
-    if (csv_parse(&parser_, line_.data(), line_.size(), on_cell, on_row_end, this) != line_.size()) {
-      throw std::bad_alloc();
-    }
+    for (const char letter : line_) add_letter(letter);
   }
 
   /// A stray quote in a comment must not swallow the lines below it.
-  void end_row() { csv_fini(&parser_, on_cell, on_row_end, this); }
+  void end_row() {
+    if (!std::exchange(complete_, true)) end_cell();
+  }
 
  private:
+  enum class Place { before_cell, plain, quoted, after_quote };
+
+  void add_letter(char letter) {
+    const bool is_blank = letter == ' ' || letter == '\t';
+    if (place_ != Place::quoted && (letter == table_.separator_ || letter == '\n')) {
+      end_cell();
+      complete_ = letter == '\n';
+    } else if (letter == '"' &&
+               (place_ == Place::before_cell || (place_ == Place::after_quote && cell_.back() == '"'))) {
+      place_ = Place::quoted;
+    } else {
+      cell_ += letter;
+      if (is_blank) return;
+      const bool is_plain = place_ == Place::before_cell || place_ == Place::plain;
+      place_ = is_plain ? Place::plain : letter == '"' ? Place::after_quote : Place::quoted;
+    }
+  }
+
+  void end_cell() {
+    if (place_ == Place::after_quote) cell_.resize(cell_.rfind('"'));
+    add_cell(trimmed(cell_));
+    cell_.clear();
+    place_ = Place::before_cell;
+  }
+
   void start_row(std::size_t line) {
     row_.table_ = &table_;
     row_.first_cell_ = table_.starts_.size() - 1;
@@ -95,14 +112,10 @@ class TextTable::Splitter {
     if (!cell.empty()) row_.size_ = table_.starts_.size() - 1 - row_.first_cell_;
   }
 
-  static void on_cell(void* text, std::size_t size, void* self) {
-    static_cast<Splitter*>(self)->add_cell(trimmed({static_cast<const char*>(text), size}));
-  }
-  static void on_row_end(int /*line_end*/, void* self) { static_cast<Splitter*>(self)->complete_ = true; }
-
   TextTable& table_;
-  csv_parser parser_{};
   std::string line_;
+  std::string cell_;
+  Place place_ = Place::before_cell;
   Row row_;
   bool complete_ = true;
   bool in_comment_ = false;
@@ -125,7 +138,7 @@ TextTable::TextTable(std::string name, std::string_view text) : name_(std::move(
 
 void TextTable::split_rows(std::string_view text) {
   separator_ = find_separator(text);
-  Splitter splitter(*this, text.size());
+  Splitter splitter(*this);
   for (Lines lines(text); lines.next();) {
     const bool new_row = !splitter.inside_quotes();
     if (new_row && trimmed(lines.text()).empty()) continue;

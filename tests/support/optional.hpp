@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdlib>
+#include <string>
+
+// What a machine may lack. `scripts/setup test` installs all of it on Debian.
+namespace loadline::test {
+
+/// For `doctest::skip`.
+inline bool has_program(const std::string& name) {
+  return std::system(("command -v " + name + " >/dev/null").c_str()) == 0;
+}
+
+}  // namespace loadline::test
