@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,11 @@ namespace loadline {
 struct Crossing {
   ChannelId channel = 0;
   double times = 0;
+};
+
+struct ChancePath {
+  std::vector<ChannelId> channels;
+  double chance = 0;
 };
 
 enum class PathKind : std::uint8_t { minimal, valiant, other };
@@ -33,6 +39,8 @@ class Splits {
   virtual std::span<const Flow> flows() const = 0;
   /// The bundles of flows()[flow]. Where bundles are generated as needed, only those that were generated.
   virtual std::vector<BundleShare> bundles(std::size_t flow) const = 0;
+  /// The paths that it takes, each once. Throws InputError if they are millions.
+  virtual std::vector<ChancePath> paths(std::size_t flow) const = 0;
   /// For each flow, the expected sum of `weights` over the channels that one of its flits crosses.
   virtual std::vector<double> costs(std::span<const double> weights) const = 0;
   /// False for an oblivious routing, also where one turned out to be as good as the adaptive one that was asked for.
@@ -40,5 +48,9 @@ class Splits {
   /// The sum of rate times cost, if each flow made its cheapest choices. With prices as weights, it proves a bound.
   virtual double least_cost(std::span<const double> weights) const = 0;
 };
+
+/// Writes the routing as a file of weighted paths, which `minimal_spec` can name. Throws InputError, before it writes
+/// anything, if they are too many.
+void write_paths(std::ostream& out, const Topology& topology, const Splits& splits);
 
 }  // namespace loadline

@@ -28,7 +28,8 @@ struct ThroughputOptions {
   bool fewest_hops = false;  ///< Of the routings that reach the throughput, describe one with the least mean hops.
   bool keep_splits = false;  ///< Fill `Throughput::splits`.
   std::uint64_t seed = 1;    ///< Seeds the sample of `Model::draw`.
-  /// If not empty, these replace `routing` and `minimal`, in the words of the command line: "ugal-l", "shortest".
+  /// If not empty, these replace `routing` and `minimal`, in the words of the command line: "ugal:via=groups",
+  /// "ksp:k=4".
   std::string routing_spec, minimal_spec;
 };
 

@@ -16,8 +16,12 @@ std::vector<Parameter> workload_parameters(const std::string& default_routing) {
   return {
       {"traffic", "PATTERN", "a pattern, a preset or a file; `loadline list patterns` shows them", "uniform"},
       {"placement", "HOW", "where a job smaller than the network runs: linear, random or a file"},
-      {"routing", "NAME", joined(routing::routing_names()), default_routing},
-      {"minimal", "SET", "which paths count as minimal: " + joined(names_of(routing::minimal_set_choices)), "auto"},
+      {"routing", "NAME", joined(routing::routing_names()) + "; `loadline list routings` shows their keys",
+       default_routing},
+      {"minimal", "SET",
+       "which paths count as minimal: " + joined(names_of(routing::minimal_set_choices)) +
+           ", ksp:k=N or a file of paths",
+       "auto"},
   };
 }
 
@@ -42,6 +46,8 @@ Scenario scenario_from(const Settings& settings) {
   if (has("placement") && settings.given("placement")) scenario.placement = settings.text("placement");
   routing::read_routing(settings, options.routing_spec, options.minimal_spec);
   if (has("model")) options.model = settings.choice("model", throughput::model_choices);
+  const bool chose_model = has("model") && settings.given("model");
+  if (!chose_model && routing::make_algorithm(scenario.algorithm().lp_spec()).needs_draw()) options.model = Model::draw;
   if (has("gap")) options.gap = settings.number("gap", 0, 10);
   if (has("solver")) options.solver = settings.choice("solver", throughput::solver_choices);
   if (has("fewest-hops")) options.fewest_hops = settings.flag("fewest-hops");

@@ -58,6 +58,10 @@ std::vector<std::string> specs_in(const Settings& settings, std::string_view key
 /// The routing, its model, the throughput and what limits it; and the report's `loads` and `prices`.
 void add_answer(Report& report, const analysis::Scenario& scenario, const Throughput& result);
 void keep_channels(Report& report, const Throughput& result);
+/// Says what the model's bounds are bounds of.
+void note_model(Report& report, const analysis::Scenario& scenario);
+/// Says that what is shown is the optimum with the fewest hops.
+void note_fewest_hops(Report& report, const analysis::Scenario& scenario);
 
 Command throughput_command();
 Command topology_command();

@@ -52,6 +52,30 @@ Table routing_table() {
   return table;
 }
 
+Table routing_key_table() {
+  std::vector<Parameter> keys;
+  std::vector<std::vector<std::string>> takers;
+  for (const routing::Definition& one : routing::definitions()) {
+    for (const Parameter& key : one.keys) {
+      const std::size_t at = std::ranges::find(keys, key.name, &Parameter::name) - keys.begin();
+      if (at == keys.size()) keys.push_back(key);
+      takers.resize(keys.size());
+      takers[at].push_back(one.name);
+    }
+  }
+  Table table = key_table("routing_keys", "Keys of routings, as in ugal:via=groups,max-hops=5", keys);
+  table.columns.push_back({"routings", "of"});
+  for (std::size_t at = 0; at < keys.size(); ++at) table.rows[at].emplace_back(joined(takers[at]));
+  return table;
+}
+
+Table minimal_set_table() {
+  Table table = choice_table("minimal_sets", "Minimal sets (‹minimal›)", routing::minimal_set_choices);
+  table.rows.push_back({"ksp:k=N", "the N shortest paths that visit no router twice"});
+  table.rows.push_back({"FILE", "one path on each line: [weight:] router router ..."});
+  return table;
+}
+
 Table preset_table(std::string key, std::string_view title, const std::vector<topology::Preset>& presets) {
   Table table{std::move(key), spelled(title), {{"name", "name"}, {"spec"}, {"summary", "what it is"}, {"source"}}};
   for (const topology::Preset& one : presets) table.rows.push_back({one.name, one.spec, one.description, one.source});
@@ -74,9 +98,7 @@ std::vector<Topic> overview_topics() {
            .table(record_table("patterns", "Patterns (‹traffic›)", traffic::patterns()))
            .table(key_table("traffic_keys", "Keys of every pattern", traffic::common_traffic_parameters()))
            .note("A step of a collective is a pattern too: collective:op=allreduce,algorithm=ring,step=1.")},
-      {"routings", Report()
-                       .table(routing_table())
-                       .table(choice_table("minimal_sets", "Minimal sets (‹minimal›)", routing::minimal_set_choices))},
+      {"routings", Report().table(routing_table()).table(routing_key_table()).table(minimal_set_table())},
       {"models", Report().table(choice_table("models", "UGAL models (‹model›)", throughput::model_choices))},
       {"presets", Report()
                       .table(preset_table("topology_presets", "Preset topologies", topology::topology_presets()))

@@ -5,7 +5,9 @@
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "routing/options.hpp"
+#include "routing/path_file.hpp"
 #include "throughput/names.hpp"
+#include "throughput/problem.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -74,6 +76,8 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
   bottlenecks.title = fmt::format("Bottlenecks of the fabric, dearest first ({} of {})", bottlenecks.rows_shown,
                                   result.bottlenecks.size());
   const std::optional<double> of_capacity = analysis::fraction_of_capacity(topology, result.fabric_throughput);
+  const std::string of_model =
+      scenario.algorithm().has_model() ? ", in model " + name_of(throughput::model_choices, options.model) : "";
   Report report;
   report.field("topology", "network", scenario.topology)
       .field("terminals", "terminals", topology.terminals().size())
@@ -81,8 +85,9 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
   add_answer(report, scenario, result);
   report.field("seed", "", scenario.seed)
       .field("fabric_throughput", "", result.fabric_throughput)
-      .field("lower_bound", "fabric, at least", result.fabric_throughput, "(a routing that reaches it was found)")
-      .field("upper_bound", "fabric, at most", result.upper_bound, "(proved by channel prices)")
+      .field("lower_bound", "fabric, at least", result.fabric_throughput,
+             "(a routing that reaches it was found" + of_model + ")")
+      .field("upper_bound", "fabric, at most", result.upper_bound, "(proved by channel prices" + of_model + ")")
       .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity)
       .field("status", result.stopped ? "status" : "", result.stopped ? "stopped" : "solved")
       .field("termination", "", name_of(throughput::termination_choices, result.termination))
@@ -96,6 +101,7 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
       .table(std::move(bottlenecks))
       .notes(call.input_notes())
       .notes(result.notes);
+  if (result.fabric_throughput) note_model(report, scenario);
   if (result.stopped) report.note("The solve was stopped before the gap closed. The bounds hold.");
   if (!result.fabric_throughput) {
     report.note("No traffic crosses a channel, so only the terminals set a limit.");
@@ -107,14 +113,41 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
   return report;
 }
 
+/// Refuses before the solve what is sure to be too much. An adaptive routing may leave most of its paths unused.
+void require_few_paths(const analysis::Workload& workload, const analysis::Scenario& scenario) {
+  const auto [paths, traffic] = throughput::make_problem(workload.topology, workload.demand, scenario.options);
+  const routing::Algorithm& algorithm = paths.algorithm();
+  const bool takes_all =
+      algorithm.is_oblivious() ? !paths.forwarding() : algorithm.has_model() && scenario.options.model >= Model::m3;
+  const routing::PathSet& set = paths.set(paths.drawn_side());
+  const RouterId routers = workload.topology.routers();
+  const RouterId stride = routers / 64 + 1;
+  double count = 0;
+  std::vector<Flow> flows;
+  for (RouterId destination = 0; destination < routers; destination += stride) {
+    traffic.flows_into(destination, flows);
+    if (flows.empty()) continue;
+    const double each = takes_all ? std::max(1.0, set.count(flows[flows.size() / 2].source, destination)) : 1;
+    count += each * stride * static_cast<double>(flows.size());
+  }
+  routing::require_writable_paths(count);
+}
+
 Report run_throughput(Invocation& call) {
-  const analysis::Scenario scenario = analysis::scenario_from(call.settings);
+  analysis::Scenario scenario = analysis::scenario_from(call.settings);
   const analysis::Workload& workload = call.workload();
+  scenario.options.keep_splits = call.settings.given("write-paths");
+  if (scenario.options.keep_splits) require_few_paths(workload, scenario);
   call.write("write-lp", [&](std::ostream& out) {
     if (!write_lp(out, workload.topology, workload.demand, scenario.options, call.control())) throw Stopped();
   });
   Throughput result = solve_throughput(workload.topology, workload.demand, scenario.options, call.control());
   result.stopped |= call.is_cut_short();
+  call.write("write-paths", [&](std::ostream& out) {
+    if (!result.splits && result.stopped) throw Stopped();
+    if (!result.splits) refuse("‹write-paths›: no traffic crosses a channel, so there is no path; use another pattern");
+    write_paths(out, workload.topology, *result.splits);
+  });
   call.write("loads", [&](std::ostream& out) {
     std::vector<ChannelId> every(workload.topology.channels().size());
     std::iota(every.begin(), every.end(), 0);
@@ -135,6 +168,28 @@ void add_answer(Report& report, const analysis::Scenario& scenario, const Throug
   keep_channels(report, result);
 }
 
+void note_model(Report& report, const analysis::Scenario& scenario) {
+  if (!scenario.algorithm().has_model()) return;
+  const Model model = scenario.options.model;
+  const std::string name = name_of(throughput::model_choices, model);
+  if (model == Model::draw) {
+    report.note("These bounds are of model draw, the best that a router can do with the candidates that it draws.");
+  } else {
+    report.note(
+        fmt::format("These bounds are of model {}, not of a router: a real UGAL router {}. ‹model=draw› describes one.",
+                    name, model == Model::m0 ? "carries less" : "may carry more or less"));
+  }
+}
+
+void note_fewest_hops(Report& report, const analysis::Scenario& scenario) {
+  const routing::Algorithm algorithm = scenario.algorithm();
+  if (algorithm.is_oblivious()) return;
+  report.note(std::string("This shows the optimum with the fewest hops.") +
+              (algorithm.has_model()
+                   ? " A UGAL router can split the traffic very differently: `simulate` measures its split."
+                   : ""));
+}
+
 void keep_channels(Report& report, const Throughput& result) {
   report.loads = result.loads;
   for (double& load : report.loads) load *= result.throughput;
@@ -148,7 +203,9 @@ Command throughput_command() {
           analysis::workload_parameters() + analysis::solver_parameters() +
               std::vector<Parameter>{
                   output_file({"loads", "FILE", "write each channel's load at saturation and its price, as CSV"}),
-                  output_file({"write-lp", "FILE", "write the whole LP as MPS, for any other solver"})},
+                  output_file({"write-lp", "FILE", "write the whole LP as MPS, for any other solver"}),
+                  output_file({"write-paths", "FILE",
+                               "write the routing that was found as weighted paths, which ‹minimal› reads"})},
           run_throughput};
 }
 

@@ -63,6 +63,8 @@ struct Algorithm {
   bool has_router() const { return chooser != Chooser::cheapest_path; }
   /// Whether its LP depends on the model.
   bool has_model() const { return chooser == Chooser::candidates; }
+  /// Whether `Model::draw` is the only one that describes it.
+  bool needs_draw() const { return has_model() && (hand.minimal != 1 || hand.detours != 1); }
   /// The spec of the LP that is set beside it: its own, or its stand-in's.
   const std::string& lp_spec() const { return has_lp() ? spec : stand_in; }
   bool applies_to(const Topology& topology) const {

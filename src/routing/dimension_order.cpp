@@ -10,19 +10,29 @@ class DimensionOrder final : public NumberedPaths {
  public:
   explicit DimensionOrder(const Topology& topology) : ports_(topology), routers_(topology.routers()) {}
 
-  Traits traits() const override { return {.form = Traits::Form::dimension_order, .all_shortest = true}; }
+  Traits traits() const override {
+    return {.form = Traits::Form::dimension_order, .all_shortest = true, .quick_to_list = true};
+  }
   Symmetry symmetry() const override { return Symmetry::shifts_and_mirrors; }
 
   void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
     append(source, destination, static_cast<std::uint32_t>(random.bits()), path);
   }
 
-  std::uint32_t count(RouterId source, RouterId destination) const override {
+  std::uint32_t numbers(RouterId source, RouterId destination) const override {
     std::uint32_t paths = 1;
     for (const Axis& axis : ports_.axes()) {
       if (way(axis, axis.position(source), axis.position(destination)).tied) paths *= 2;
     }
     return paths;
+  }
+
+  void lengths(RouterId source, RouterId destination, std::vector<double>& chances) const override {
+    thread_local Path path;
+    path.clear();
+    append(source, destination, 0, path);
+    chances.assign(path.size(), 0);
+    chances.push_back(1);
   }
 
   // Each tie takes one bit of `number`.

@@ -22,7 +22,7 @@ class Hierarchical final : public NumberedPaths {
     }
   }
 
-  Traits traits() const override { return {.form = Traits::Form::hierarchical}; }
+  Traits traits() const override { return {.form = Traits::Form::hierarchical, .quick_to_list = true}; }
 
   void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
     const auto links = between(source / size_, destination / size_);
@@ -30,7 +30,7 @@ class Hierarchical final : public NumberedPaths {
     append_through(source, links[links.size() == 1 ? 0 : random.below(links.size())], destination, path);
   }
 
-  std::uint32_t count(RouterId source, RouterId destination) const override {
+  std::uint32_t numbers(RouterId source, RouterId destination) const override {
     return std::max<std::size_t>(1, between(source / size_, destination / size_).size());
   }
 

@@ -8,10 +8,11 @@ namespace loadline::routing {
 /// A set that can number each pair's paths without a search.
 class NumberedPaths : public MinimalPaths {
  public:
-  virtual std::uint32_t count(RouterId source, RouterId destination) const = 0;
-  /// Appends path `number`, which is below the count.
+  virtual std::uint32_t numbers(RouterId source, RouterId destination) const = 0;
+  /// Appends path `number`, which is below `numbers`.
   virtual void append(RouterId source, RouterId destination, std::uint32_t number, Path& path) const = 0;
   void list(RouterId source, RouterId destination, std::vector<ChancePath>& paths) const final;
+  double count(RouterId source, RouterId destination) const final { return numbers(source, destination); }
 };
 
 /// These two need an intact network, and throw InputError if it lacks the structure.
@@ -22,6 +23,8 @@ std::unique_ptr<const MinimalPaths> shortest_paths(const Topology& topology);
 
 /// The network before any failure.
 const Topology& undamaged(const Topology& topology);
+/// For each channel of the undamaged network, its id now, or `no_channel`.
+std::vector<ChannelId> surviving_ids(const Topology& damaged);
 /// The paths that `family_paths` gives the network before its failures, and that survive them; for a pair with none,
 /// the shortest that are left.
 std::unique_ptr<const MinimalPaths> surviving_paths(

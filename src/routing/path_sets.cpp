@@ -21,6 +21,12 @@ const Path& drawn_from(std::span<const ChancePath> paths, Random& random) {
   return std::find_if(paths.begin(), paths.end() - 1, is_at_place)->channels;
 }
 
+double PathSet::count(RouterId source, RouterId destination) const {
+  thread_local std::vector<ChancePath> listed;
+  list(source, destination, listed);
+  return static_cast<double>(listed.size());
+}
+
 void MinimalPaths::lengths(RouterId source, RouterId destination, std::vector<double>& chances) const {
   thread_local std::vector<ChancePath> listed;
   list(source, destination, listed);

@@ -1,16 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "core/random.hpp"
 #include "routing/dag.hpp"
 
 namespace loadline::routing {
 
-struct ChancePath {
-  Path channels;
-  double chance = 0;
-};
+using loadline::ChancePath;
 
 /// The most paths that are listed for one pair.
 inline constexpr double most_listed_paths = 5e6;
@@ -28,6 +26,8 @@ class PathSet {
   virtual ~PathSet() = default;
   /// Replaces `paths` with all of the pair's. Throws InputError if they are too many.
   virtual void list(RouterId source, RouterId destination, std::vector<ChancePath>& paths) const = 0;
+  /// How many `list` would give, or a few times more.
+  virtual double count(RouterId source, RouterId destination) const;
   /// At least the hops of any path.
   virtual std::uint32_t longest() const = 0;
   virtual Symmetry symmetry() const { return Symmetry::none; }
@@ -39,9 +39,10 @@ class MinimalPaths : public PathSet {
   /// What fast kernels and short cuts may rely on.
   struct Traits {
     enum class Form { general, dimension_order, hierarchical };
-    Form form = Form::general;  ///< The last two are exactly a family's own paths, on the intact network.
-    bool searched = false;      ///< Found for a destination at a time, and perhaps too many to list.
-    bool all_shortest = false;  ///< No path of the network is shorter.
+    Form form = Form::general;   ///< The last two are exactly a family's own paths, on the intact network.
+    bool searched = false;       ///< Found for a destination at a time, and perhaps too many to list.
+    bool all_shortest = false;   ///< No path of the network is shorter.
+    bool quick_to_list = false;  ///< Listing a pair takes no time for the rest of the network.
   };
 
   virtual Traits traits() const = 0;

@@ -13,6 +13,11 @@ inline constexpr Choice<MinimalSet> minimal_set_choices[] = {
     {"shortest", MinimalSet::shortest, "every shortest path"},
 };
 
+/// Checks a name of that list, `ksp:k=N` or a file's path, and returns its one spelling. It reads no file.
+std::string canonical_minimal_set(std::string_view spec);
+/// The file that a canonical minimal set names, or nothing.
+std::string path_file_of(const std::string& minimal);
+
 /// One of a routing's two path sets.
 enum class Side { minimal, detours };
 

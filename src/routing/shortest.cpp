@@ -46,6 +46,8 @@ class Shortest final : public MinimalPaths {
   Traits traits() const override { return {.searched = true, .all_shortest = true}; }
   Symmetry symmetry() const override { return Symmetry::also_swapped_dimensions; }
 
+  double count(RouterId source, RouterId destination) const override { return kept_tree(destination).paths[source]; }
+
   void lengths(RouterId source, RouterId destination, std::vector<double>& chances) const override {
     chances.assign(kept_tree(destination).distance[source], 0);
     chances.push_back(1);

@@ -6,19 +6,6 @@
 namespace loadline::routing {
 namespace {
 
-// For each channel of the undamaged network, its id now, or `no_channel`.
-std::vector<ChannelId> surviving_ids(const Topology& damaged) {
-  std::vector<ChannelId> ids(undamaged(damaged).channels().size(), no_channel);
-  for (ChannelId channel = 0; channel < damaged.channels().size(); ++channel) {
-    ChannelId original = channel;
-    for (const Topology* stage = &damaged; stage->parts().intact; stage = stage->parts().intact.get()) {
-      original = stage->parts().intact_ids[original];
-    }
-    ids[original] = channel;
-  }
-  return ids;
-}
-
 class Surviving final : public MinimalPaths {
  public:
   Surviving(const Topology& damaged, std::unique_ptr<const NumberedPaths> intact)
@@ -29,6 +16,14 @@ class Surviving final : public MinimalPaths {
 
   Traits traits() const override { return {.all_shortest = intact_->traits().all_shortest}; }
 
+  double count(RouterId source, RouterId destination) const override {
+    thread_local Path path;
+    double survivors = 0;
+    for (std::uint32_t number = intact_->numbers(source, destination); number-- > 0; path.clear())
+      survivors += append_if_whole(source, destination, number, path) ? 1 : 0;
+    return survivors > 0 ? survivors : detours_->count(source, destination);
+  }
+
   void lengths(RouterId source, RouterId destination, std::vector<double>& chances) const override {
     if (traits().all_shortest) return detours_->lengths(source, destination, chances);
     MinimalPaths::lengths(source, destination, chances);
@@ -37,7 +32,7 @@ class Surviving final : public MinimalPaths {
   // A first draw that survives is uniform among the survivors, and so is the draw that replaces one that does not.
   void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
     const std::size_t start = path.size();
-    const std::uint32_t count = intact_->count(source, destination);
+    const std::uint32_t count = intact_->numbers(source, destination);
     if (append_if_whole(source, destination, random.below(count), path)) return;
     std::uint32_t survivors = 0;
     std::uint32_t chosen = 0;
@@ -122,6 +117,18 @@ const Topology& undamaged(const Topology& topology) {
   const Topology* stage = &topology;
   while (stage->parts().intact) stage = stage->parts().intact.get();
   return *stage;
+}
+
+std::vector<ChannelId> surviving_ids(const Topology& damaged) {
+  std::vector<ChannelId> ids(undamaged(damaged).channels().size(), no_channel);
+  for (ChannelId channel = 0; channel < damaged.channels().size(); ++channel) {
+    ChannelId original = channel;
+    for (const Topology* stage = &damaged; stage->parts().intact; stage = stage->parts().intact.get()) {
+      original = stage->parts().intact_ids[original];
+    }
+    ids[original] = channel;
+  }
+  return ids;
 }
 
 std::unique_ptr<const MinimalPaths> surviving_paths(

@@ -208,8 +208,8 @@ struct PathExtremes {
   }
 };
 
-PathExtremes extremes_between(const MinimalPaths& paths, const std::vector<RouterId>& hosts,
-                              const std::vector<std::uint8_t>& descends) {
+PathExtremes extremes_between(const MinimalPaths& paths, RouterId routers, const std::vector<RouterId>& hosts,
+                              bool starts_anywhere, const std::vector<std::uint8_t>& descends) {
   std::vector<PathExtremes> into(hosts.size());
   parallel_pieces(hosts.size(), 16, [&](std::size_t begin, std::size_t end) {
     PathDag dag;
@@ -219,6 +219,7 @@ PathExtremes extremes_between(const MinimalPaths& paths, const std::vector<Route
       from.assign(dag.states, {});
       for (const PathDag::Arc& arc : dag.arcs) from[arc.from].include(from[arc.to].after_hop(descends[arc.channel]));
       for (const RouterId host : hosts) into[index].include(from[host]);
+      for (RouterId router = 0; router < routers && starts_anywhere; ++router) into[index].include(from[router]);
     }
   });
   PathExtremes all;
@@ -242,7 +243,8 @@ std::unique_ptr<const LegClasses> searched_classes(const Paths& paths) {
   const std::vector<RouterId> hosts = leg_ends(topology);
   if (hosts.empty()) return std::make_unique<SingleClass>();
   auto descends = descending_channels(topology, hosts);
-  const PathExtremes worst = extremes_between(paths.minimal(), hosts, descends);
+  const bool via_neighbors = paths.valiant() != nullptr && paths.valiant()->keys().via == Via::neighbors;
+  const PathExtremes worst = extremes_between(paths.minimal(), topology.routers(), hosts, via_neighbors, descends);
   const auto& grid = topology.parts().grid;
   if (grid && grid->kind == Grid::Kind::mesh && !topology.parts().intact && paths.minimal().traits().all_shortest &&
       (std::uint64_t{1} << GridPorts(topology).axes().size()) / 2 <= worst.valleys) {
@@ -268,7 +270,11 @@ std::unique_ptr<const LegClasses> minimal_leg_classes(const Paths& paths) {
 }  // namespace
 
 std::unique_ptr<const VcPlan> leg_plan(const Paths& paths) {
-  if (paths.detours() && paths.valiant() == nullptr) return hop_plan(CandidateRule(paths, 0).longest());
+  // A path through a transit group is two hierarchical legs, whatever the minimal set is.
+  const std::string& minimal = paths.algorithm().minimal;
+  const bool has_minimal_legs = paths.valiant() != nullptr && (paths.valiant()->keys().via != Via::groups ||
+                                                               minimal == "auto" || minimal == "hierarchical");
+  if (paths.detours() && !has_minimal_legs) return hop_plan(CandidateRule(paths, 0).longest());
   return std::make_unique<LegPlan>(minimal_leg_classes(paths), paths.detours() ? 2 : 1);
 }
 

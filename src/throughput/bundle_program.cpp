@@ -25,8 +25,7 @@ class BundleProgram final : public FlowProgram {
   BundleProgram(const routing::Paths& paths, std::vector<Flow>&& all, const Bundling& bundling, KernelChoice kernel)
       : FlowProgram(paths.topology(), all, rates_of(all)), legs_(paths), bundling_(bundling) {
     all = {};
-    const bool is_valiant = paths.valiant() != nullptr;
-    const bool by_path = bundling.any_path || (bundling.detours == Grain::each_path && is_valiant);
+    const bool by_path = bundling.any_path || (bundling.detours == Grain::each_path && can_search_detours(paths));
     if (!by_path) legs_.prepare();
     if (by_path ||
         (bundling.minimal == Grain::each_path && bundling.detours != Grain::each_path && has_many_minimal_paths())) {
@@ -130,14 +129,15 @@ class BundleProgram final : public FlowProgram {
     void add_unlisted(std::size_t slot, std::size_t hops, double chance) {
       unlisted.push_back({static_cast<std::uint32_t>(bundles.size()), static_cast<std::uint32_t>(slot), 1 / chance});
       sparse.add_path({});
-      bundles.push_back({PathKind::valiant, false, static_cast<std::uint16_t>(hops)});
+      bundles.push_back({PathKind::valiant, false, static_cast<std::uint16_t>(hops), routing::Side::detours});
     }
   };
 
   bool has_many_minimal_paths() const {
     constexpr double worth_listing = 32;
-    return std::ranges::any_of(
-        flows(), [&](const Flow& flow) { return legs_.count_minimal(flow.source, flow.destination) > worth_listing; });
+    return std::ranges::any_of(flows(), [&](const Flow& flow) {
+      return legs_.paths().minimal().count(flow.source, flow.destination) > worth_listing;
+    });
   }
 
   void make_kernel(KernelChoice choice) {
@@ -152,6 +152,8 @@ class BundleProgram final : public FlowProgram {
     require_memory(bytes_per_slot * slots_ * groups(), "the LP",
                    slots_per_bundle_ == 1 ? "use ‹model=5›, fewer flows or a smaller network"
                                           : "use fewer flows or a smaller network");
+    for (std::size_t hops = 0; hops < slots_; ++hops)
+      hop_weights_.push_back(legs_.paths().valiant()->keys().weight(hops));
     by_slot_.resize(slots_ * groups());
     amounts_by_slot_.resize(by_slot_.size());
   }
@@ -162,7 +164,7 @@ class BundleProgram final : public FlowProgram {
       routing::Path path;
       legs_.paths().minimal().sample(flow.source, flow.destination, random, path);
       to.add_path(path, PathKind::minimal);
-    } else if (grain == Grain::each_path || legs_.count_minimal(flow.source, flow.destination) == 1) {
+    } else if (grain == Grain::each_path || legs_.paths().minimal().count(flow.source, flow.destination) == 1) {
       legs_.paths().minimal().list(flow.source, flow.destination, scratch);
       for (const routing::ChancePath& path : scratch) to.add_path(path.channels, PathKind::minimal);
     } else {
@@ -175,7 +177,7 @@ class BundleProgram final : public FlowProgram {
 
   void add_listed_detours(const Flow& flow, std::vector<routing::ChancePath>& scratch, Columns& to) const {
     if (bundling_.detours == Grain::each_path) {
-      legs_.paths().detours()->list(flow.source, flow.destination, scratch);
+      list_detours(legs_.paths(), flow, scratch);
       for (const auto& [path, chance] : scratch) to.add_path(path, kind_of_detour(legs_.paths(), flow, path.size()));
       return;
     }
@@ -183,7 +185,8 @@ class BundleProgram final : public FlowProgram {
       double mean_hops = 0;
       for (const lp::Entry& entry : column) mean_hops += entry.times;
       to.sparse.add_column(column);
-      to.bundles.push_back({kind_of_detour(legs_.paths(), flow, mean_hops), false, static_cast<std::uint16_t>(hops)});
+      to.bundles.push_back({kind_of_detour(legs_.paths(), flow, mean_hops), false, static_cast<std::uint16_t>(hops),
+                            routing::Side::detours});
     }
   }
 
@@ -201,8 +204,9 @@ class BundleProgram final : public FlowProgram {
     double total = 0;
     for (std::size_t hops = 1; hops < slots_; ++hops) {
       const double chance = hop_sums[flow * slots_ + hops] / static_cast<double>(hops);
-      total += chance;
-      if (chance > 0 && slots_per_bundle_ == 1) to.add_unlisted(flow * slots_ + hops, hops, chance);
+      total += chance * hop_weights_[hops];
+      if (chance * hop_weights_[hops] > 0 && slots_per_bundle_ == 1)
+        to.add_unlisted(flow * slots_ + hops, hops, chance);
     }
     if (total > 0 && slots_per_bundle_ > 1) to.add_unlisted(flow * slots_, 0, total);
   }
@@ -249,8 +253,10 @@ class BundleProgram final : public FlowProgram {
     parallel_pieces(unlisted_.size(), 1 << 15, [&](std::size_t begin, std::size_t end) {
       for (const Unlisted& bundle : std::span(unlisted_).subspan(begin, end - begin)) {
         const Real* const own = &by_slot[bundle.slot];
-        costs[bundle.column] =
-            static_cast<Real>(bundle.scale) * std::accumulate(own + 1, own + slots_per_bundle_, *own);
+        Real sum = *own;
+        for (std::size_t hops = 1; hops < slots_per_bundle_; ++hops)
+          sum += static_cast<Real>(hop_weights_[hops]) * own[hops];
+        costs[bundle.column] = static_cast<Real>(bundle.scale) * sum;
       }
     });
   }
@@ -263,7 +269,8 @@ class BundleProgram final : public FlowProgram {
       for (const Unlisted& bundle : std::span(unlisted_).subspan(begin, end - begin)) {
         const Real amount = static_cast<Real>(bundle.scale) * amounts[bundle.column];
         by_slot[bundle.slot] = amount;
-        for (std::size_t more = 1; more < slots_per_bundle_; ++more) by_slot[bundle.slot + more] = amount;
+        for (std::size_t hops = 1; hops < slots_per_bundle_; ++hops)
+          by_slot[bundle.slot + hops] = static_cast<Real>(hop_weights_[hops]) * amount;
       }
     });
     kernel_->load(by_slot, loads);
@@ -279,6 +286,7 @@ class BundleProgram final : public FlowProgram {
   std::unique_ptr<ValiantKernel> kernel_;
   bool lists_detours_ = false;
   std::size_t slots_ = 0, slots_per_bundle_ = 0;
+  std::vector<double> hop_weights_;
   std::vector<Unlisted> unlisted_;
   std::vector<float> by_slot_, amounts_by_slot_;
 };

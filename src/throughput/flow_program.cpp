@@ -1,6 +1,7 @@
 #include "throughput/flow_program.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <mutex>
 
@@ -11,8 +12,8 @@ namespace {
 
 class ProgramSplits final : public Splits {
  public:
-  ProgramSplits(std::shared_ptr<FlowProgram> program, std::vector<double> shares)
-      : program_(std::move(program)), shares_(std::move(shares)) {}
+  ProgramSplits(routing::Paths paths, std::shared_ptr<FlowProgram> program, std::vector<double> shares)
+      : paths_(std::move(paths)), program_(std::move(program)), shares_(std::move(shares)) {}
 
   std::span<const Flow> flows() const override { return program_->flows(); }
 
@@ -33,6 +34,31 @@ class ProgramSplits final : public Splits {
       }
     }
     return found;
+  }
+
+  std::vector<ChancePath> paths(std::size_t flow) const override {
+    const auto [source, destination, rate] = flows()[flow];
+    std::vector<ChancePath> found;
+    std::array<std::vector<ChancePath>, 2> listed;
+    for (std::size_t group = program_->first_group(flow); group < program_->first_group(flow + 1); ++group) {
+      for (std::size_t at = program_->first()[group]; at < program_->first()[group + 1]; ++at) {
+        const Bundle& bundle = program_->bundles()[at];
+        const double share = shares_[at] * program_->rates()[group] / rate;
+        if (bundle.is_path) found.push_back({program_->path(at), share});
+        if (bundle.is_path || share == 0) continue;
+        std::vector<ChancePath>& side = listed[static_cast<std::size_t>(bundle.side)];
+        if (side.empty()) paths_.set(bundle.side).list(source, destination, side);
+        const auto is_in = [&](const ChancePath& path) {
+          return bundle.hops == 0 || path.channels.size() == bundle.hops;
+        };
+        double total = 0;
+        for (const ChancePath& path : side) total += is_in(path) ? path.chance : 0;
+        for (const ChancePath& path : side) {
+          if (is_in(path)) found.push_back({path.channels, share * path.chance / total});
+        }
+      }
+    }
+    return merge_paths(std::move(found));
   }
 
   std::vector<double> costs(std::span<const double> weights) const override {
@@ -58,6 +84,7 @@ class ProgramSplits final : public Splits {
   }
 
  private:
+  routing::Paths paths_;
   std::shared_ptr<FlowProgram> program_;
   std::vector<double> shares_;
   mutable std::mutex mutex_;
@@ -81,9 +108,15 @@ Bundling oblivious_bundling(routing::Side side) {
   return side == routing::Side::minimal ? Bundling{all_in_one, none} : Bundling{none, all_in_one};
 }
 
+void list_detours(const routing::Paths& paths, const Flow& flow, std::vector<ChancePath>& listed) {
+  listed.clear();
+  if (paths.valiant() != nullptr) return paths.valiant()->list_own(flow.source, flow.destination, listed);
+  if (paths.detours()) paths.detours()->list(flow.source, flow.destination, listed);
+}
+
 PathKind kind_of_detour(const routing::Paths& paths, const Flow& flow, double hops) {
-  if (paths.detours()->counts_as_minimal(flow.source, flow.destination, hops)) return PathKind::minimal;
-  return paths.valiant() != nullptr ? PathKind::valiant : PathKind::other;
+  if (paths.valiant() != nullptr) return PathKind::valiant;
+  return paths.detours()->counts_as_minimal(flow.source, flow.destination, hops) ? PathKind::minimal : PathKind::other;
 }
 
 std::vector<double> capacities_of(const Topology& topology) {
@@ -111,6 +144,18 @@ double FlowProgram::minimal_fraction(std::span<const double> shares) const {
   return minimal / total;
 }
 
+std::vector<ChancePath> merge_paths(std::vector<ChancePath> paths) {
+  constexpr double negligible = 1e-13;
+  std::ranges::stable_sort(paths, {}, &ChancePath::channels);
+  std::vector<ChancePath> merged;
+  for (ChancePath& path : paths) {
+    if (merged.empty() || merged.back().channels != path.channels) merged.push_back({std::move(path.channels)});
+    merged.back().chance += path.chance;
+  }
+  std::erase_if(merged, [](const ChancePath& path) { return path.chance < negligible; });
+  return merged;
+}
+
 BundleShare describe(const Bundle& bundle, const lp::Column& column, double share) {
   constexpr const char* kinds[] = {"minimal", "Valiant", "non-minimal"};
   BundleShare described{kinds[static_cast<std::size_t>(bundle.kind)], bundle.kind, bundle.hops, share};
@@ -123,8 +168,9 @@ BundleShare describe(const Bundle& bundle, const lp::Column& column, double shar
   return described;
 }
 
-std::shared_ptr<const Splits> make_splits(std::shared_ptr<FlowProgram> program, std::vector<double> shares) {
-  return std::make_shared<ProgramSplits>(std::move(program), std::move(shares));
+std::shared_ptr<const Splits> make_splits(const routing::Paths& paths, std::shared_ptr<FlowProgram> program,
+                                          std::vector<double> shares) {
+  return std::make_shared<ProgramSplits>(paths, std::move(program), std::move(shares));
 }
 
 }  // namespace loadline::throughput

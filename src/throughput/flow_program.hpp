@@ -12,7 +12,8 @@ namespace loadline::throughput {
 struct Bundle {
   PathKind kind = PathKind::minimal;
   bool is_path = false;
-  std::uint16_t hops = 0;  ///< 0 if they differ.
+  std::uint16_t hops = 0;                       ///< 0 if they differ.
+  routing::Side side = routing::Side::minimal;  ///< Whose paths it has, unless it is one path.
 };
 
 /// How a routing may divide a flow.
@@ -28,6 +29,8 @@ Bundling bundling_of(const routing::Paths& paths, Model model);
 /// One bundle, of all the paths of one side.
 Bundling oblivious_bundling(routing::Side side);
 
+/// Replaces `listed` with the flow's detours: none where its minimal paths stand in.
+void list_detours(const routing::Paths& paths, const Flow& flow, std::vector<ChancePath>& listed);
 /// What results call the flow's detours of so many hops.
 PathKind kind_of_detour(const routing::Paths& paths, const Flow& flow, double hops);
 
@@ -44,6 +47,10 @@ class FlowProgram : public lp::Program {
   std::span<const Flow> flows() const { return flows_; }
   std::size_t first_group(std::size_t flow) const { return first_group_.empty() ? flow : first_group_[flow]; }
   std::span<const Bundle> bundles() const { return bundles_; }
+  /// Of a column that is one path.
+  routing::Path path(std::size_t column) const {
+    return {sparse().rows_of(column).begin(), sparse().rows_of(column).end()};
+  }
   double minimal_fraction(std::span<const double> shares) const;
 
   bool sampled = false;  ///< Its groups are a sample of those that it stands for.
@@ -57,8 +64,12 @@ class FlowProgram : public lp::Program {
   std::vector<Bundle> bundles_;
 };
 
+/// Sums the chances of equal paths, and leaves out those of none.
+std::vector<ChancePath> merge_paths(std::vector<ChancePath> paths);
+
 BundleShare describe(const Bundle& bundle, const lp::Column& column, double share);
 
-std::shared_ptr<const Splits> make_splits(std::shared_ptr<FlowProgram> program, std::vector<double> shares);
+std::shared_ptr<const Splits> make_splits(const routing::Paths& paths, std::shared_ptr<FlowProgram> program,
+                                          std::vector<double> shares);
 
 }  // namespace loadline::throughput

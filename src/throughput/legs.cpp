@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
+#include "throughput/flow_program.hpp"
 
 namespace loadline::throughput {
 namespace {
@@ -142,7 +143,7 @@ bool Legs::has_few_paths() const {
   const Form form = paths_.minimal().traits().form;
   const bool many_ties =
       form == Form::dimension_order && parts.grid->sizes.size() > 6 && parts.grid->kind == Grid::Kind::torus;
-  return form != Form::general && !many_ties;
+  return paths_.minimal().traits().quick_to_list && !many_ties;
 }
 
 void Legs::prepare() const {
@@ -169,21 +170,6 @@ void Legs::read(RouterId source, RouterId destination, Reading& reading) const {
   }
 }
 
-double Legs::count_minimal(RouterId source, RouterId destination) const {
-  if (has_few_paths()) {
-    thread_local std::vector<routing::ChancePath> listed;
-    paths_.minimal().list(source, destination, listed);
-    return static_cast<double>(listed.size());
-  }
-  // Every path is as likely as any other.
-  const LegDag& dag = dags_[destination];
-  double chance = dag.nodes[source].chance;
-  for (std::uint32_t node = source; dag.nodes[node].hops > 0; node = dag.arcs[dag.nodes[node].first_arc].to) {
-    chance *= dag.arc_chances[dag.nodes[node].first_arc];
-  }
-  return std::round(1 / chance);
-}
-
 HopColumns Legs::minimal(RouterId source, RouterId destination) const {
   thread_local Reading reading;
   read(source, destination, reading);
@@ -196,16 +182,19 @@ HopColumns Legs::minimal(RouterId source, RouterId destination) const {
 }
 
 HopColumns Legs::valiant(RouterId source, RouterId destination) const {
-  const routing::Intermediates intermediates = paths_.valiant()->intermediates(source, destination);
-  Reading out;
+  std::vector<routing::ValiantPaths::Turn> turns;
+  paths_.valiant()->list_turns(source, destination, turns);
+  Reading out{.parts = {{1, 1, 0, 1}}};
   Reading in;
   HopColumns found;
-  for (std::uint32_t index = 0; index < intermediates.size(); ++index) {
-    read(source, intermediates[index], out);
-    read(intermediates[index], destination, in);
+  for (const auto [via, hop] : turns) {
+    if (hop == no_channel) read(source, via, out);
+    if (hop != no_channel) out.entries = {{hop, 1}};
+    read(via, destination, in);
     for (const Reading::Part& first : out.parts) {
       for (const Reading::Part& second : in.parts) {
-        const double chance = first.chance * second.chance;
+        const double chance = first.chance * second.chance * paths_.valiant()->keys().weight(first.hops + second.hops);
+        if (chance == 0) continue;
         add_scaled(found, first.hops + second.hops, out.of(first), chance);
         add_scaled(found, first.hops + second.hops, in.of(second), chance);
         found.chances[first.hops + second.hops] += chance;
@@ -216,9 +205,10 @@ HopColumns Legs::valiant(RouterId source, RouterId destination) const {
 }
 
 HopBundles Legs::detours(const Flow& flow, bool merged) const {
-  if (paths_.valiant() != nullptr) return valiant(flow.source, flow.destination).bundles(merged);
+  if (paths_.valiant() != nullptr && !paths_.valiant()->crosses_a_group(flow.source, flow.destination))
+    return valiant(flow.source, flow.destination).bundles(merged);
   lp::Column column;
-  if (merged) {
+  if (merged && paths_.valiant() == nullptr) {
     std::vector<double> loads(paths_.topology().channels().size());
     paths_.detours()->add_load({flow.source, flow.destination, 1}, loads);
     for (ChannelId channel = 0; channel < loads.size(); ++channel) {
@@ -227,7 +217,7 @@ HopBundles Legs::detours(const Flow& flow, bool merged) const {
     return {{0, std::move(column)}};
   }
   std::vector<routing::ChancePath> listed;
-  paths_.detours()->list(flow.source, flow.destination, listed);
+  list_detours(paths_, flow, listed);
   HopColumns found;
   for (const auto& [channels, chance] : listed) {
     column.clear();
@@ -235,7 +225,7 @@ HopBundles Legs::detours(const Flow& flow, bool merged) const {
     add_scaled(found, channels.size(), column, chance);
     found.chances[channels.size()] += chance;
   }
-  return std::move(found).bundles(false);
+  return std::move(found).bundles(merged);
 }
 
 std::array<routing::Intermediates::Range, 3> id_ranges(const routing::Intermediates& intermediates) {

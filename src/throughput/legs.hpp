@@ -55,7 +55,6 @@ class Legs {
   /// Builds what the calls below need. Call it before sharing them out among threads.
   void prepare() const;
 
-  double count_minimal(RouterId source, RouterId destination) const;
   HopColumns minimal(RouterId source, RouterId destination) const;
   /// As `HopColumns::bundles` gives them. Empty where the minimal paths stand in.
   HopBundles detours(const Flow& flow, bool merged) const;

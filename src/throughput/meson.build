@@ -1,6 +1,9 @@
 sources += files(
   'bundle_program.cpp',
-  'draw_program.cpp',
+  'draw/hands.cpp',
+  'draw/leg_table.cpp',
+  'draw/ranking.cpp',
+  'draw/smoothed.cpp',
   'flow_program.cpp',
   'kernels/dragonfly.cpp',
   'kernels/dragonfly_layout.cpp',

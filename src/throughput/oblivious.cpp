@@ -5,7 +5,10 @@
 #include <utility>
 
 #include "core/deadline.hpp"
+#include "core/memory.hpp"
+#include "lp/certificate.hpp"
 #include "lp/parallel_sum.hpp"
+#include "throughput/bundle_program.hpp"
 #include "throughput/legs.hpp"
 #include "topology/reach.hpp"
 
@@ -79,8 +82,7 @@ class Sweep {
 
   void route_minimally(RouterId destination, std::span<const Flow> flows, std::span<double> loads) {
     // A few flows are quicker one by one than a pass over every router.
-    if (paths_.minimal().traits().form != routing::MinimalPaths::Traits::Form::general &&
-        50 * flows.size() < first_rates_.size()) {
+    if (paths_.minimal().traits().quick_to_list && 50 * flows.size() < first_rates_.size()) {
       for (const Flow& flow : flows) {
         paths_.minimal().list(flow.source, destination, listed_);
         for (const auto& [channels, chance] : listed_) {
@@ -142,10 +144,22 @@ class Sweep {
 
 }  // namespace
 
+std::vector<Flow> list_flows(const traffic::RouterTraffic& traffic) {
+  require_memory(200.0 * static_cast<double>(traffic.flow_bound()), "listing the flows",
+                 "use ‹routing=min› or valiant, sparser traffic or a smaller network");
+  return traffic.flows();
+}
+
 ObliviousLoads oblivious_loads(const routing::Paths& paths, routing::Side side, const traffic::RouterTraffic& traffic) {
   const Topology& topology = paths.topology();
   std::optional<FirstLegs> first_legs;
   const bool detours = side == routing::Side::detours;
+  if (detours && paths.valiant() != nullptr && !paths.valiant()->keys().is_plain()) {
+    // Such a leg's chance depends on the other leg, so legs cannot be routed apart.
+    const auto program = bundle_program(paths, list_flows(traffic), oblivious_bundling(side));
+    std::vector<double> shares(program->columns(), 1);
+    return {lp::loads_of(*program, shares), program->minimal_fraction(shares)};
+  }
   if (detours && paths.valiant() != nullptr) first_legs.emplace(paths, traffic);
   const std::vector<RouterId> pools = first_legs ? label_pools(topology) : std::vector<RouterId>(topology.routers());
 

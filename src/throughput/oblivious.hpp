@@ -10,6 +10,9 @@ struct ObliviousLoads {
   double minimal_fraction = 1;
 };
 
+/// Throws InputError if they would not fit in memory with their LP.
+std::vector<Flow> list_flows(const traffic::RouterTraffic& traffic);
+
 /// The expected load on each channel, one destination at a time, so that the flows are never all listed.
 ObliviousLoads oblivious_loads(const routing::Paths& paths, routing::Side side, const traffic::RouterTraffic& traffic);
 

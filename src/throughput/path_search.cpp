@@ -68,6 +68,7 @@ class TreeSearch final : public PathSearch {
     } else if (bundling.detours == Bundling::Grain::each_path) {
       require_memory(32.0 * routers_ * routers_, "model 0's table of router pairs", "use ‹model=3›");
       trees_.resize(routers_);
+      if (paths.valiant()->keys().is_limited()) hops_.resize(routers_);
     }
   }
 
@@ -88,6 +89,8 @@ class TreeSearch final : public PathSearch {
         } else {
           paths_.minimal().toward(destination, dag);
           dag.cheapest(destination, tolled, tree);
+          if (!hops_.empty() && hops_[destination].empty())
+            dag.mean_costs(std::vector<double>(weights.size(), 1), hops_[destination]);
         }
         for (const Flow& flow : flows_into(destination)) take_path(&flow - flows_.data(), tree);
       }
@@ -125,6 +128,11 @@ class TreeSearch final : public PathSearch {
     found.kind = reversed_ && found.channels.size() > longest_minimal_[flow] ? PathKind::other : PathKind::minimal;
   }
 
+  bool is_too_long(const Flow& flow, RouterId via) const {
+    if (hops_.empty()) return false;
+    return paths_.valiant()->keys().weight(std::lround(hops_[via][flow.source] + hops_[flow.destination][via])) == 0;
+  }
+
   void try_valiant_paths() {
     std::vector<double> outward(std::size_t{routers_} * routers_);
     parallel_pieces(routers_, 16, [&](std::size_t begin, std::size_t end) {
@@ -144,7 +152,7 @@ class TreeSearch final : public PathSearch {
         RouterId best = routers_;
         for (std::uint32_t at = 0, count = intermediates.size(); at < count; ++at) {
           const RouterId via = intermediates[at];
-          if (first[via] + second[via] >= least) continue;
+          if (first[via] + second[via] >= least || is_too_long(flow, via)) continue;
           least = first[via] + second[via];
           best = via;
         }
@@ -163,9 +171,15 @@ class TreeSearch final : public PathSearch {
   std::optional<ReversedNetwork> reversed_;   // Where any path is allowed.
   std::vector<std::size_t> longest_minimal_;  // Then, a path no longer than this counts as minimal.
   std::vector<Tree> trees_;                   // Toward every router, where Valiant paths are allowed one by one.
+  std::vector<std::vector<double>> hops_;     // The same, where those have a limit.
 };
 
 }  // namespace
+
+bool can_search_detours(const routing::Paths& paths) {
+  if (paths.valiant() == nullptr || paths.valiant()->keys().via != routing::Via::routers) return false;
+  return !paths.valiant()->keys().is_limited() || paths.minimal().traits().all_shortest;
+}
 
 std::unique_ptr<PathSearch> make_path_search(const routing::Paths& paths, std::span<const Flow> flows,
                                              const Bundling& bundling) {

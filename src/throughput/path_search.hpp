@@ -22,6 +22,9 @@ class PathSearch {
   virtual std::span<const FoundPath> cheapest(std::span<const double> weights) = 0;
 };
 
+/// Whether the search can find the cheapest detour too.
+bool can_search_detours(const routing::Paths& paths);
+
 /// `flows` ascend by destination, and like `paths` must outlive the search.
 std::unique_ptr<PathSearch> make_path_search(const routing::Paths& paths, std::span<const Flow> flows,
                                              const Bundling& bundling);

@@ -3,7 +3,7 @@
 #include "core/error.hpp"
 #include "routing/options.hpp"
 #include "throughput/bundle_program.hpp"
-#include "throughput/draw_program.hpp"
+#include "throughput/draw/draw.hpp"
 
 namespace loadline::throughput {
 
@@ -15,13 +15,20 @@ Problem make_problem(const Topology& topology, const Demand& demand, const Throu
         "bound it with optimal",
         algorithm.spec, algorithm.stand_in);
   }
+  if (algorithm.needs_draw() && options.model != Model::draw) {
+    refuse("‹routing={}›: only the model draw describes that hand of candidates; give ‹model=draw›", algorithm.spec);
+  }
   if (!(options.gap >= 0)) refuse("the gap is {}; give 0 or more", options.gap);
   traffic::require_connected(topology, demand);
   return {routing::Paths(topology, std::move(algorithm)), traffic::RouterTraffic(topology, demand)};
 }
 
-std::shared_ptr<FlowProgram> make_program(const routing::Paths& paths, std::vector<Flow> flows, Model model) {
-  if (paths.algorithm().has_model() && model == Model::draw) return draw_program(paths, std::move(flows));
+std::shared_ptr<FlowProgram> make_program(const routing::Paths& paths, std::vector<Flow> flows, Model model,
+                                          double gap) {
+  if (paths.algorithm().has_model() && model == Model::draw) {
+    const bool sampled = draw_method(paths, flows, gap, true) == DrawMethod::sampled;
+    return draw_program(paths, std::move(flows), sampled);
+  }
   return bundle_program(paths, std::move(flows), bundling_of(paths, model));
 }
 

@@ -16,8 +16,10 @@ struct Problem {
 /// Throws InputError if the traffic, the network and the routing do not go together.
 Problem make_problem(const Topology& topology, const Demand& demand, const ThroughputOptions& options);
 
-/// The LP of a routing's `flows`, which ascend by destination and then source.
-std::shared_ptr<FlowProgram> make_program(const routing::Paths& paths, std::vector<Flow> flows, Model model);
+/// The LP of a routing's `flows`, which ascend by destination and then source. The gap says whether `Model::draw` may
+/// take a sample.
+std::shared_ptr<FlowProgram> make_program(const routing::Paths& paths, std::vector<Flow> flows, Model model,
+                                          double gap = 0);
 
 /// Every bundle of one flow, with no shares: the columns of the whole LP. For tiny networks, and not for any path.
 std::vector<BundleShare> list_bundles(const routing::Paths& paths, const Flow& flow, Model model);

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "core/deadline.hpp"
-#include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "throughput/bundle_program.hpp"
+#include "throughput/draw/draw.hpp"
 #include "throughput/oblivious.hpp"
 #include "throughput/path_search.hpp"
 #include "throughput/problem.hpp"
@@ -95,12 +95,6 @@ class ThroughputSolver {
     match_oblivious(Side::minimal);
   }
 
-  std::vector<Flow> list_flows() const {
-    require_memory(200.0 * static_cast<double>(problem_.traffic.flow_bound()), "listing the flows",
-                   "use ‹routing=min› or valiant, sparser traffic or a smaller network");
-    return problem_.traffic.flows();
-  }
-
   Bracket route_obliviously(Side side) const {
     ObliviousLoads routed = oblivious_loads(paths_, side, problem_.traffic);
     const double utilisation = lp::max_utilisation_of(routed.loads, capacities_of(topology_));
@@ -110,8 +104,8 @@ class ThroughputSolver {
 
   std::shared_ptr<const Splits> oblivious_splits(Side side) const {
     if (!options_.keep_splits) return nullptr;
-    const auto program = bundle_program(paths_, list_flows(), oblivious_bundling(side));
-    return make_splits(program, std::vector<double>(program->columns(), 1));
+    const auto program = bundle_program(paths_, list_flows(problem_.traffic), oblivious_bundling(side));
+    return make_splits(paths_, program, std::vector<double>(program->columns(), 1));
   }
 
   /// Under dense traffic, `min` is often as good as any routing or good enough for the terminals.
@@ -153,8 +147,34 @@ class ThroughputSolver {
     best_ = std::move(found);
   }
 
+  Bracket solve_without_hands(std::vector<Flow> flows) {
+    // One step can outlast a stop's grace, and then this is the answer.
+    if (!best_) {
+      best_ = route_obliviously(Side::minimal);
+      best_->lower_bound = 0;
+    }
+    const auto program = smoothed_draw(paths_, std::move(flows));
+    lp::SmoothedSolution solution = lp::solve_smoothed(*program, goal_, deadline_);
+    return {solution.certificate.max_utilisation,
+            solution.certificate.lower_bound,
+            std::move(solution.response.loads),
+            std::move(solution.certificate.point.prices),
+            solution.response.minimal_fraction,
+            "smoothed-dual",
+            solution.stopped,
+            false,
+            options_.keep_splits ? make_splits(paths_, program, std::move(solution.choice)) : nullptr,
+            std::move(solution.certificate.loads),
+            solution.steps};
+  }
+
   Bracket solve_lp() {
-    const auto program = make_program(paths_, list_flows(), options_.model);
+    std::vector<Flow> flows = list_flows(problem_.traffic);
+    if (paths_.algorithm().has_model() && options_.model == Model::draw &&
+        draw_method(paths_, flows, goal_.gap, options_.solver == Solver::clp) == DrawMethod::smoothed) {
+      return solve_without_hands(std::move(flows));
+    }
+    const auto program = make_program(paths_, std::move(flows), options_.model, goal_.gap);
     lp::Goal goal = goal_;
     goal.on_checkpoint = [&](lp::Certificate proved) {
       improve({proved.max_utilisation, proved.lower_bound, std::move(proved.loads), std::move(proved.point.prices),
@@ -169,7 +189,7 @@ class ThroughputSolver {
             solution.solver,
             solution.stopped,
             program->sampled,
-            options_.keep_splits ? make_splits(program, solution.shares) : nullptr,
+            options_.keep_splits ? make_splits(paths_, program, solution.shares) : nullptr,
             std::move(solution.certificate.loads),
             solution.steps};
   }

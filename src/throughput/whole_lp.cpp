@@ -36,7 +36,7 @@ std::vector<BundleShare> every_column(const FlowProgram& program, std::size_t gr
     paths.minimal().list(flow.source, flow.destination, listed);
     add_paths(listed, PathKind::minimal);
     if (bundling_of(paths, model).detours == Bundling::Grain::each_path) {
-      paths.detours()->list(flow.source, flow.destination, listed);
+      list_detours(paths, flow, listed);
       add_paths(listed, PathKind::valiant);
     }
   }
@@ -132,7 +132,7 @@ bool write_lp(std::ostream& out, const Topology& topology, const Demand& demand,
   if (flows.empty()) refuse("no traffic crosses a channel, so there is no LP to write; use another pattern");
   if (problem.paths.algorithm().chooser == routing::Chooser::cheapest_path)
     return throughput::write_arc_form(out, topology, flows, deadline);
-  const auto program = throughput::make_program(problem.paths, std::move(flows), options.model);
+  const auto program = throughput::make_program(problem.paths, std::move(flows), options.model, options.gap);
   const auto size_of = [&](std::size_t group) {
     double entries = 0;
     for (const BundleShare& bundle : throughput::every_column(*program, group, problem.paths, options.model))

@@ -9,6 +9,7 @@
 
 #include "collective/selection/timings.hpp"
 #include "core/error.hpp"
+#include "routing/path_file.hpp"
 #include "topology/building.hpp"
 #include "topology/catalogue.hpp"
 #include "topology/failures.hpp"
@@ -155,6 +156,16 @@ void parse_spec(std::string_view text) {
   ensure(damaged.channels().size() % 2 == 0, "half a link has failed");
 }
 
+void parse_path_file(std::string_view text) {
+  const Topology& network = named_network();
+  for (const routing::PathsInto& into : routing::parse_paths("input", text, network)) {
+    for (const auto& [source, paths] : into) {
+      for (const ChancePath& path : paths)
+        ensure(path.chance >= 0 && network.channels()[path.channels.at(0)].from == source, "a path is broken");
+    }
+  }
+}
+
 constexpr Target all_targets[] = {
     {"lists", parse_network<read_list>},
     {"columns", parse_network<topology::read_edge_list>},
@@ -169,6 +180,7 @@ constexpr Target all_targets[] = {
     {"dot", parse_network<topology::read_dot>},
     {"traffic", parse_matrix},
     {"placement", parse_placement},
+    {"paths", parse_path_file},
     {"timings", parse_timings},
     {"spec", parse_spec},
 };

@@ -123,8 +123,8 @@ class PathDependencies : public Dependencies {
 };
 
 // The dependencies of the hops that are written into packets, under queues that keep changing.
-Dependencies planned_dependencies(const Topology& topology, Routing routing) {
-  const sim::Fabric fabric(topology, {.routing = routing});
+Dependencies planned_dependencies(const Topology& topology, const SimulationOptions& options) {
+  const sim::Fabric fabric(topology, options);
   std::vector<sim::Lane> lanes(fabric.lanes.size());
   const sim::Cycle now = 0;
   const std::vector<sim::Vc> vcs;
@@ -206,7 +206,7 @@ TEST_CASE("packets are given the classes of that graph") {
     const Topology topology = make_topology(network);
     for (const Routing routing : routings_on(topology)) {
       INFO(case_name(network, routing));
-      if (routing != Routing::duato) CHECK(planned_dependencies(topology, routing).acyclic());
+      if (routing != Routing::duato) CHECK(planned_dependencies(topology, {.routing = routing}).acyclic());
     }
   }
 }
@@ -269,6 +269,22 @@ TEST_CASE("a preset raises its VCs and says so, and too few are refused with the
   CHECK(contains(run.notes[0], "raised to 5"));
   options.vcs = 4;
   CHECK(contains(refusal([&] { router_config(dragonfly, options); }), "‹vcs=5›"));
+}
+
+TEST_CASE("the keys of a routing, and path sets of one's own, leave no cycle of dependencies") {
+  for (const auto& [network, routing, minimal] :
+       {std::tuple("dragonfly:p=1,a=3,h=2,g=4", "ugal:via=groups", "auto"),
+        {"dragonfly:p=1,a=3,h=2,g=4,fail-links=0.1", "par:via=groups", "auto"},
+        {"dragonfly:p=1,a=3,h=1", "ugal:via=groups", "shortest"},
+        {"fattree:k=2,n=3", "ugal:via=neighbors", "auto"},
+        {"torus:4x3", "ugal:via=neighbors,valiant=3", "auto"},
+        {"mesh:3x3", "ugal:max-hops=4.5", "ksp:k=3"},
+        {"torus:4x3,remove-links=0-1", "min-adaptive", "ksp:k=5"}}) {
+    const Topology topology = make_topology(network);
+    const SimulationOptions options{.routing_spec = routing, .minimal_spec = minimal};
+    INFO(topology.parts().name, " ", options.routing_spec);
+    CHECK(planned_dependencies(topology, options).acyclic());
+  }
 }
 
 }  // namespace loadline::test

@@ -89,4 +89,20 @@ TEST_CASE("each family's kernel and the general one match the spelled columns") 
   }
 }
 
+TEST_CASE("the kernels serve Valiant paths through groups and with a limit on hops") {
+  for (const auto& [network, routing] : {std::pair("dragonfly:p=2,a=4,h=2,g=5", "ugal:via=groups"),
+                                         {"dragonfly:p=2,a=4,h=2,arrangement=relative", "ugal:via=groups,max-hops=4.5"},
+                                         {"dragonfly:p=2,a=4,h=2", "ugal:max-hops=4.5"},
+                                         {"torus:5x4", "ugal:max-hops=4.25"},
+                                         {"slimfly:q=5,p=2", "ugal:max-hops=3.5"},
+                                         {"torus:5x4,fail-links=0.05", "ugal:max-hops=3"}}) {
+    const Topology topology = make_topology(network);
+    const throughput::Problem problem =
+        throughput::make_problem(topology, make_traffic(topology, "permutation"), {.routing_spec = routing});
+    INFO(topology.parts().name, " ", problem.paths.algorithm().spec);
+    for (const Model model : {Model::m3, Model::m5})
+      check_products<double>(*throughput::make_program(problem.paths, problem.traffic.flows(), model), 1e-11);
+  }
+}
+
 }  // namespace loadline::test

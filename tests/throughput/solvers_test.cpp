@@ -5,7 +5,7 @@
 
 #include "lp/solve.hpp"
 #include "support/support.hpp"
-#include "throughput/draw_program.hpp"
+#include "throughput/draw/draw.hpp"
 #include "throughput/problem.hpp"
 
 namespace loadline::test {
@@ -137,14 +137,21 @@ TEST_CASE("rlb looks at the clock within each destination") {
   CHECK(ran.exit == 3);
 }
 
-TEST_CASE("draw says when it samples, and stays between min and optimal") {
-  const Ran listed = run("throughput torus:6x6 --traffic tornado --minimal shortest --model draw --json");
-  CHECK(listed.text("sampled") == "false");
+TEST_CASE("draw samples only at a gap of 0 or past a billion paths, and stays between min and optimal") {
   const std::string large = "throughput torus:8x8 --traffic permutation --minimal shortest --model draw --json";
-  const Ran sampled = run(large + " --gap 0.003");
-  CHECK(sampled.text("sampled") == "true");
-  CHECK(sampled.number("lower_bound") > run(large + " --routing min").number("lower_bound"));
-  CHECK(sampled.number("lower_bound") < run(large + " --routing optimal").number("upper_bound"));
+  const Ran whole = run(large + " --gap 0.003");
+  CHECK(whole.text("sampled") == "false");
+  CHECK(whole.number("lower_bound") > run(large + " --routing min").number("lower_bound"));
+  CHECK(whole.number("lower_bound") < run(large + " --routing optimal").number("upper_bound"));
+  const auto method = [](const char* network, double gap) {
+    const Topology topology = make_topology(network);
+    const auto [paths, traffic] =
+        throughput::make_problem(topology, make_traffic(topology, "permutation"), {.minimal = MinimalSet::shortest});
+    return throughput::draw_method(paths, traffic.flows(), gap, false);
+  };
+  CHECK(method("torus:8x8", 0) == throughput::DrawMethod::sampled);
+  CHECK(method("torus:16x16", 0.001) == throughput::DrawMethod::sampled);
+  CHECK(method("torus:4x4", 0) == throughput::DrawMethod::listed);
 }
 
 TEST_CASE("a sample's candidates load the channels as the oblivious routings do") {
@@ -152,7 +159,7 @@ TEST_CASE("a sample's candidates load the channels as the oblivious routings do"
   const Demand demand = make_traffic(topology, "permutation");
   ThroughputOptions options{.minimal = MinimalSet::shortest};
   const throughput::Problem problem = throughput::make_problem(topology, demand, options);
-  const auto drawn = throughput::draw_program(problem.paths, problem.traffic.flows());
+  const auto drawn = throughput::draw_program(problem.paths, problem.traffic.flows(), true);
   REQUIRE(drawn->sampled);
   for (const std::size_t candidate : {0, 1}) {
     std::vector<double> shares(drawn->columns());

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "throughput/oblivious.hpp"
+#include "throughput/path_search.hpp"
 #include "throughput/problem.hpp"
 #include "topology/reach.hpp"
 
@@ -97,11 +98,14 @@ Throughput solve_fabric(const Topology& topology, const Demand& demand, const Th
 void tidy_prices(const Workload& workload, const ThroughputOptions& options, Throughput& fabric) {
   const Topology& topology = workload.topology;
   // Without the routing's choices nothing can be checked; a direct solve prices the fullest channels alike already.
-  if (!fabric.splits || !fabric.splits->has_choices()) return;
+  if (!fabric.splits || routing::algorithm_of(options).is_oblivious()) return;
   const auto [paths, traffic] = throughput::make_problem(topology, workload.demand, options);
   std::vector<double> prices =
       mean_prices(topology, fabric.prices, throughput::oblivious_loads(paths, routing::Side::minimal, traffic).loads);
-  const double proved = 1 / fabric.splits->least_cost(prices);
+  // Where an oblivious routing does as well and is described, its own costs prove nothing of the others.
+  const double proved =
+      1 / (fabric.splits->has_choices() ? fabric.splits->least_cost(prices)
+                                        : throughput::least_cost_on_any_path(topology, traffic, prices, Deadline({})));
   if (proved <= *fabric.upper_bound * (1 + 1e-9)) {
     fabric.upper_bound = std::max(proved, *fabric.fabric_throughput);
     fabric.prices = std::move(prices);

@@ -64,14 +64,15 @@ std::vector<std::string> solvable_routings(const Topology& topology) {
 std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions& options, const Deadline& deadline) {
   std::vector<Rung> rungs;
   const routing::Algorithm asked = routing::algorithm_of(options);
-  for (std::string spec : solvable_routings(workload.topology)) {
-    if (spec == asked.name) spec = asked.spec;
+  for (const std::string& spec : solvable_routings(workload.topology)) {
     if (!routing::make_algorithm(spec).has_model()) {
       rungs.push_back({spec});
-      continue;
+    } else {
+      for (const Model model : {Model::m5, Model::m4, Model::m3, Model::m2, Model::m1, Model::draw, Model::m0})
+        rungs.push_back({spec, model});
     }
-    for (const Model model : {Model::m5, Model::m4, Model::m3, Model::m2, Model::m1, Model::draw, Model::m0})
-      rungs.push_back({spec, model});
+    if (spec == asked.name && spec != asked.spec)
+      rungs.push_back({asked.spec, asked.has_model() ? std::optional(options.model) : std::nullopt});
   }
   // Models 0 and draw can take far longer than the rest, so a time limit should fall on them.
   std::vector<Rung*> order(rungs.size());

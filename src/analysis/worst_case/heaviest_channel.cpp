@@ -299,7 +299,7 @@ std::pair<double, std::vector<Match>> heaviest_load(const PairCrossings& crossin
 void load_heaviest_channel(const routing::Paths& paths, const Hosts& hosts, const Deadline& deadline,
                            std::vector<Rate>& worst) {
   const Topology& topology = paths.topology();
-  const bool has_two_legs = paths.valiant() != nullptr;
+  const bool has_two_legs = paths.valiant() != nullptr && paths.valiant()->keys().is_plain();
   // Where all pairs share their intermediates, every permutation that keeps nobody at home loads every channel alike.
   if (has_two_legs && topology.parts().group_size == 0 && 2 * std::ranges::max(hosts.counts) <= hosts.terminals) {
     worst = hosts.half_turn();

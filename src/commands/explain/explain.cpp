@@ -155,6 +155,8 @@ Report run_explain(Invocation& call) {
     }
   }
   report.field("status", "", stopped ? "stopped" : "solved");
+  if (explains) note_model(report, scenario);
+  if (explains) note_fewest_hops(report, scenario);
   if (stopped) report.note("Stopped early: the throughputs shown can be reached, but more may be possible.");
   call.publish("Why " + scenario.topology + " saturates", report,
                [&] { return figures_of(scenario, topology, fabric, rungs); });

@@ -103,7 +103,7 @@ class Album {
     if (stopped()) {
       report.note("The solve was stopped before the gap closed. The pictures show the best routing found by then.");
     } else if (!routing::algorithm_of(options).is_oblivious()) {
-      report.note("The pictures show one routing among those with the fewest hops at this throughput.");
+      note_fewest_hops(report, scenario_);
     }
   }
 

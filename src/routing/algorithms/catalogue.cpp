@@ -29,6 +29,20 @@ std::vector<Definition>& definitions() {
   return all;
 }
 
+namespace {
+
+/// The routing's name, with those of `keys` that it has and that differ from their defaults.
+std::string spec_with(const Definition& definition, const Settings& keys) {
+  std::vector<std::string> changed;
+  for (const Parameter& key : definition.keys) {
+    if (keys.declares(key.name) && keys.given(key.name) && keys.text(key.name) != key.fallback)
+      changed.push_back(key.name + "=" + keys.text(key.name));
+  }
+  return definition.name + (changed.empty() ? "" : ":" + joined(changed, ","));
+}
+
+}  // namespace
+
 std::vector<std::string> routing_names() {
   std::vector<std::string> names;
   for (const Definition& definition : definitions()) names.push_back(definition.name);
@@ -43,19 +57,15 @@ Algorithm make_algorithm(std::string_view spec, std::string_view minimal, std::u
   if (definition == definitions().end()) refuse("{}", unknown_name("routing", name, routing_names()));
   const Settings keys = spec_settings(spec, definition->keys);
   Algorithm algorithm = definition->make(keys);
-  std::vector<std::string> changed;
-  for (const Parameter& key : definition->keys) {
-    if (keys.given(key.name) && keys.text(key.name) != key.fallback)
-      changed.push_back(key.name + "=" + keys.text(key.name));
-  }
   algorithm.name = definition->name;
   algorithm.summary = definition->summary;
-  algorithm.spec = definition->name + (changed.empty() ? "" : ":" + joined(changed, ","));
+  algorithm.spec = spec_with(*definition, keys);
   algorithm.networks = definition->networks;
-  algorithm.minimal = lower_case(trimmed(minimal));
+  algorithm.minimal = canonical_minimal_set(minimal);
+  if (std::string file = path_file_of(algorithm.minimal); !file.empty()) algorithm.files.push_back(std::move(file));
   algorithm.seed = seed;
-  if (std::ranges::count(minimal_set_choices, algorithm.minimal, &Choice<MinimalSet>::name) == 0)
-    refuse("{}", unknown_name("minimal set", minimal, names_of(minimal_set_choices)));
+  if (!algorithm.stand_in.empty())
+    algorithm.stand_in = spec_with(*std::ranges::find(definitions(), algorithm.stand_in, &Definition::name), keys);
   return algorithm;
 }
 
@@ -74,7 +84,7 @@ void read_routing(const Settings& settings, std::string& routing_spec, std::stri
     }
   };
   read("routing", [&](const std::string& text) { routing_spec = make_algorithm(text).spec; });
-  read("minimal", [&](const std::string& text) { minimal_spec = make_algorithm("min", text).minimal; });
+  read("minimal", [&](const std::string& text) { minimal_spec = canonical_minimal_set(text); });
 }
 
 }  // namespace loadline::routing

@@ -5,7 +5,9 @@
 // What the files of this folder share.
 namespace loadline::routing {
 
-/// UGAL's paths and hand.
+/// via, max-hops, minimal and valiant.
+std::vector<Parameter> ugal_keys();
+/// UGAL's paths and hand, by those keys.
 Algorithm ugal_algorithm(const Settings& keys);
 
 /// The same for routers that choose by what they see themselves.

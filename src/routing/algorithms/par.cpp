@@ -57,7 +57,7 @@ Definition par_routing() {
   };
   return {.name = "par",
           .summary = "progressive adaptive routing on dragonflies",
-          .keys = {signal_key()},
+          .keys = ugal_keys() + std::vector{signal_key()},
           .networks = {[](const TopologyParts& network) { return network.group_size > 0; }, "a dragonfly"},
           .make = make};
 }

@@ -138,12 +138,21 @@ class QuadrantPaths final : public Detours {
     return minimal;
   }
 
-  void list(RouterId source, RouterId destination, std::vector<ChancePath>& paths) const override {
+  double count(RouterId source, RouterId destination) const override {
     const RingTrips trips = trips_between(source, destination);
     double draws = 1;
-    for (std::size_t index = 0; index < trips.count; ++index)
-      draws *= (trips.trips[index].axis->size + 2.0) * static_cast<double>((index + 1) * (index + 1));
-    require_listable(draws, source, destination);
+    for (double orders = 1; const RingTrip& trip : trips.all()) {
+      double turns = 0;
+      for (const RingArc& arc : trip.arcs) turns += arc.chance > 0 ? arc.hops + 1 : 0;
+      draws *= turns * orders * orders;
+      ++orders;
+    }
+    return draws;
+  }
+
+  void list(RouterId source, RouterId destination, std::vector<ChancePath>& paths) const override {
+    require_listable(count(source, destination), source, destination);
+    const RingTrips trips = trips_between(source, destination);
     std::map<Path, double> found;
     std::vector<Move> moves;
     list_draws(source, trips.all(), moves, 1, found);

@@ -3,11 +3,40 @@
 
 namespace loadline::routing {
 
-Algorithm ugal_algorithm(const Settings& /*keys*/) {
-  const auto valiant = [](const Paths& paths) {
-    return std::make_shared<ValiantPaths>(paths.topology(), paths.shared_minimal());
+namespace {
+
+constexpr Choice<Via> via_choices[] = {
+    {"routers", Via::routers}, {"groups", Via::groups}, {"neighbors", Via::neighbors}, {"neighbours", Via::neighbors}};
+constexpr std::uint32_t most_candidates = 256;
+
+std::vector<Parameter> valiant_keys() {
+  return {{"via", "WHAT", "what a Valiant path goes through: routers, groups or neighbors", "routers"},
+          {"max-hops", "K", "keep the Valiant paths of up to K hops; 4.5 keeps half the weight of those of 5"}};
+}
+
+auto valiant_detours(ValiantKeys keys) {
+  return [keys](const Paths& paths) {
+    return std::make_shared<ValiantPaths>(paths.topology(), paths.shared_minimal(), keys);
   };
-  return {.detours = valiant, .chooser = Chooser::candidates, .hand = {1, 1}};
+}
+
+ValiantKeys read_valiant_keys(const Settings& keys) {
+  return {keys.choice("via", via_choices), keys.given("max-hops") ? keys.number("max-hops", 0, 1e6) : HUGE_VAL};
+}
+
+}  // namespace
+
+std::vector<Parameter> ugal_keys() {
+  return valiant_keys() + std::vector<Parameter>{{"minimal", "M", "minimal candidates for each packet", "1"},
+                                                 {"valiant", "V", "Valiant candidates for each packet", "1"}};
+}
+
+Algorithm ugal_algorithm(const Settings& keys) {
+  Algorithm algorithm{.detours = valiant_detours(read_valiant_keys(keys)), .chooser = Chooser::candidates};
+  algorithm.hand.minimal = keys.integer("minimal", 1, most_candidates);
+  algorithm.hand.detours = keys.integer("valiant", 0, most_candidates);
+  if (algorithm.hand.detours == 0) algorithm.detours = nullptr;
+  return algorithm;
 }
 
 Definition min_routing() {
@@ -16,20 +45,23 @@ Definition min_routing() {
 
 Definition valiant_routing() {
   const auto make = [](const Settings& keys) -> Algorithm {
-    return {.detours = ugal_algorithm(keys).detours, .hand = {0, 1}};
+    return {.detours = valiant_detours(read_valiant_keys(keys)), .hand = {0, 1}};
   };
-  return {.name = "valiant", .summary = "two minimal legs through a drawn router", .make = make};
+  return {
+      .name = "valiant", .summary = "two minimal legs through a drawn router", .keys = valiant_keys(), .make = make};
 }
 
 Definition ugal_routing() {
-  return {.name = "ugal", .summary = "the best split over minimal and Valiant paths", .make = ugal_algorithm};
+  return {.name = "ugal",
+          .summary = "the best split over minimal and Valiant paths",
+          .keys = ugal_keys(),
+          .make = ugal_algorithm,
+          .other_names = {"ugal-g"}};
 }
 
 Definition optimal_routing() {
-  const auto make = [](const Settings& keys) {
-    Algorithm algorithm = ugal_algorithm(keys);
-    algorithm.chooser = Chooser::cheapest_path;
-    return algorithm;
+  const auto make = [](const Settings&) -> Algorithm {
+    return {.detours = valiant_detours({}), .chooser = Chooser::cheapest_path, .hand = {1, 1}};
   };
   return {.name = "optimal", .summary = "the best split over all paths", .make = make};
 }

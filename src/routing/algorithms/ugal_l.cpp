@@ -29,8 +29,10 @@ Algorithm local_ugal_algorithm(const Settings& keys) {
 }
 
 Definition ugal_l_routing() {
-  return {
-      .name = "ugal-l", .summary = "UGAL on the local queues", .keys = {signal_key()}, .make = local_ugal_algorithm};
+  return {.name = "ugal-l",
+          .summary = "UGAL on the local queues",
+          .keys = ugal_keys() + std::vector{signal_key()},
+          .make = local_ugal_algorithm};
 }
 
 }  // namespace loadline::routing

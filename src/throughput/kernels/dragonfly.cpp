@@ -159,6 +159,7 @@ class DragonflyEngine {
     const Real *out_port, *in_port, *out_gate, *in_gate;
     Real *first, *last, *out_fan, *in_fan;
     Vector source, destination, size;
+    bool via_groups;
 
     [[gnu::always_inline]] LanePaths kinds(std::size_t lane) const {
       const Vector zero{};
@@ -168,6 +169,7 @@ class DragonflyEngine {
       const Vector gates = L::read(out_gate + lane) == L::read(in_gate + lane) ? one : one + one;
       const Vector hops = (out == source ? zero : one) + (in == destination ? zero : one) + 4;
       const Vector long_hops = (out < in ? out : in) < zero ? zero : hops;
+      if (via_groups) return {long_hops + gates - 3, zero, one, zero};
       return {long_hops + gates - 3, long_hops, gates, size - gates};
     }
   };
@@ -185,7 +187,8 @@ class DragonflyEngine {
             &lane_fan_[1][begin * layout_.groups + flow.to * slice_],
             L::all(static_cast<int>(flow.source - flow.from * a_)),
             L::all(static_cast<int>(flow.destination - flow.to * a_)),
-            L::all(static_cast<int>(a_))};
+            L::all(static_cast<int>(a_)),
+            layout_.via_groups};
   }
   std::span<const DragonflyLayout::Crossing> crossings_of(const DragonflyLayout::Run& run) const {
     return std::span(layout_.crossings).subspan(run.begin, run.end - run.begin);
@@ -197,7 +200,7 @@ class DragonflyEngine {
       const std::uint32_t* const from_gate = &layout_.sides[0].transit[run.from * lanes_];
       const std::uint32_t* const to_gate = &layout_.sides[1].transit[run.to * lanes_];
 #pragma GCC unroll 8
-      for (std::size_t lane = 0; lane < lanes_; ++lane) direct[lane] = 2 * local_[from_gate[lane] + to_gate[lane]];
+      for (std::size_t lane = 0; lane < lanes_; ++lane) direct[lane] = gates_ * local_[from_gate[lane] + to_gate[lane]];
       for (const DragonflyLayout::Crossing& flow : crossings_of(run)) {
         Vector two{}, three{}, four{}, five{}, six{};
         for (std::size_t begin = 0; begin < lanes_; begin += slice_) {
@@ -250,7 +253,7 @@ class DragonflyEngine {
           L::add(rows.last + lane, ends);
           L::add(rows.out_fan + lane, longs);
           L::add(rows.in_fan + lane, longs);
-          L::write(direct + lane, 2 * (shorts - longs) + (started ? L::read(direct + lane) : zero));
+          L::write(direct + lane, gates_ * (shorts - longs) + (started ? L::read(direct + lane) : zero));
         }
         started = true;
       }
@@ -266,6 +269,7 @@ class DragonflyEngine {
 
   const DragonflyLayout& layout_;
   std::size_t a_, lanes_, slice_;
+  Real gates_ = layout_.via_groups ? 1 : 2;       // How many paths of a lane take the hop from gate to gate.
   std::array<std::vector<Real>, 2> port_, gate_;  // The layout's, in a type that compares lane by lane.
   // Weights when pricing, and loads when loading. A fan is all the local channels out of (0) or into (1) one router.
   std::vector<Real> local_;

@@ -116,11 +116,13 @@ void arrange_flows(DragonflyLayout& layout) {
 std::optional<DragonflyLayout> lay_out_dragonfly(const routing::Paths& paths, std::span<const Flow> flows) {
   const Topology& topology = paths.topology();
   const std::uint32_t a = topology.parts().group_size;
+  const bool via_groups = goes_via(paths, routing::Via::groups);
   if (paths.minimal().traits().form != routing::MinimalPaths::Traits::Form::hierarchical ||
-      topology.routers() < 2 * a || !goes_via_any_router(paths)) {
+      topology.routers() < 2 * a ||
+      !goes_via_any_router(paths, via_groups ? routing::Via::groups : routing::Via::routers)) {
     return std::nullopt;
   }
-  DragonflyLayout layout{.size = a, .groups = topology.routers() / a, .flows = flows};
+  DragonflyLayout layout{.size = a, .groups = topology.routers() / a, .flows = flows, .via_groups = via_groups};
   const auto global = read_wiring(topology, layout);
   if (global.empty()) return std::nullopt;
   layout.lanes_per_group = global[1].size() * global[1].size();

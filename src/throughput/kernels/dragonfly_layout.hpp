@@ -35,6 +35,7 @@ struct DragonflyLayout {
   std::span<const Flow> flows;
   std::vector<Crossing> crossings;
   std::vector<Run> runs;
+  bool via_groups = false;                 ///< A lane is then one path, straight from gate to gate.
   std::vector<std::uint32_t> inner_flows;  ///< Those inside one group.
 };
 

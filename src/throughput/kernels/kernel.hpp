@@ -45,7 +45,8 @@ class KernelOf final : public ValiantKernel {
 };
 
 // `flows` ascend by destination and then source, and like `legs` must outlive the kernel.
-// Each is null for detours other than Valiant paths.
+// Each is null for detours other than Valiant paths through routers, and the first also serves those through groups.
+// A limit on hops is applied to the columns afterwards.
 
 /// Null unless the network is an intact dragonfly with hierarchical paths and few links between two groups.
 std::unique_ptr<ValiantKernel> dragonfly_kernel(const routing::Paths& paths, std::span<const Flow> flows);
@@ -56,11 +57,15 @@ std::unique_ptr<ValiantKernel> two_hop_kernel(const Legs& legs, std::span<const 
 /// For any network, with tables of router pairs.
 std::unique_ptr<ValiantKernel> table_kernel(const Legs& legs, std::span<const Flow> flows);
 
-/// Whether the detours are Valiant paths, and every router has a terminal and so is an intermediate.
-inline bool goes_via_any_router(const routing::Paths& paths) {
+inline bool goes_via(const routing::Paths& paths, routing::Via via) {
+  return paths.valiant() != nullptr && paths.valiant()->keys().via == via;
+}
+
+/// Whether the detours are such Valiant paths, and every router has a terminal and so is an intermediate.
+inline bool goes_via_any_router(const routing::Paths& paths, routing::Via via = routing::Via::routers) {
   std::vector<bool> has(paths.topology().routers());
   for (const Terminal& terminal : paths.topology().terminals()) has[terminal.router] = true;
-  return paths.valiant() != nullptr && std::find(has.begin(), has.end(), false) == has.end();
+  return goes_via(paths, via) && std::find(has.begin(), has.end(), false) == has.end();
 }
 
 }  // namespace loadline::throughput

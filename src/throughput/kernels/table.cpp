@@ -273,7 +273,7 @@ void tabulate_legs(const Topology& topology, TableLayout& layout) {
 }  // namespace
 
 std::unique_ptr<ValiantKernel> table_kernel(const Legs& legs, std::span<const Flow> flows) {
-  if (legs.paths().valiant() == nullptr) return nullptr;
+  if (!goes_via(legs.paths(), routing::Via::routers)) return nullptr;
   const Topology& topology = legs.paths().topology();
   TableLayout layout{.routers = topology.routers(),
                      .stride = rounded_up(topology.routers(), tile),
