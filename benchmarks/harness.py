@@ -1,4 +1,5 @@
 """What the benchmarks share: timing a whole process, the unit Y, and Markdown tables."""
+import argparse
 import json
 import os
 import shlex
@@ -45,6 +46,30 @@ def loadline(arguments: str, allowed: Sequence[int] = (0,)) -> Run:
     if run.status not in allowed:
         sys.exit(f"loadline {arguments} ended with status {run.status}")
     return run
+
+
+@dataclass
+class Outcome:
+    run: Run
+    finished: bool
+    answer: str
+
+
+def limited(arguments: str, seconds: float) -> Outcome:
+    """A run that may be refused or reach its time limit, which a table shows in place of ending there."""
+    run = loadline(f"{arguments} --time-limit {seconds}", allowed=(0, 2, 3, 4))
+    if run.status == 2:
+        return Outcome(run, False, "refused")
+    lower, upper = run.result.get("lower_bound"), run.result.get("upper_bound")
+    answer = f"{lower:.4f} to {upper:.4f}" if lower and upper else ""
+    if run.status == 3:
+        return Outcome(run, False, f"stopped at {answer}" if answer else "stopped")
+    return Outcome(run, True, answer)
+
+
+def add_limit_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="for each case; by its target unless given")
+    parser.add_argument("--y", type=float, metavar="SECONDS", help="take this for Y in place of timing HiGHS")
 
 
 def highs(lp: Path) -> Run:
