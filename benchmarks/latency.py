@@ -1,6 +1,6 @@
 """The queueing model against the simulator, at 10% to 70% of the simulated saturation.
 
-Usage: latency.py [extensions]   (Duato's routing on tori, or with the word, the other routings and networks)
+Usage: latency.py [extensions|adaptive]   (Duato's routing on tori; other routers and oblivious routings; UGAL)
 """
 import statistics
 import sys
@@ -39,13 +39,35 @@ EXTENSIONS = [
     "fattree:k=4,n=2 --routing min --router wormhole",
     "torus:6x6 --traffic tornado --routing valiant --router wormhole",
     "dragonfly:p=2,a=4,h=2 --traffic adversarial --routing valiant --router wormhole",
-    "dragonfly:p=2,a=4,h=2 --routing ugal --router wormhole",
-    "dragonfly:p=2,a=4,h=2 --traffic adversarial --routing ugal --router wormhole",
     "torus:6x6 --routing min",
     "torus:6x6 --routing min --packet-flits 16",
     "dragonfly:p=2,a=4,h=2 --traffic adversarial --routing valiant",
-    "dragonfly:p=2,a=4,h=2 --traffic adversarial --routing ugal",
 ]
+ADAPTIVE = [
+    "dragonfly:p=2,a=4,h=2",
+    "dragonfly:p=2,a=4,h=2 --traffic adversarial",
+    "dragonfly:p=4,a=8,h=4 --traffic adversarial",
+    "dragonfly:p=3,a=6,h=3,g=7 --traffic adversarial",
+    "dragonfly:p=2,a=4,h=2 --traffic adversarial --bias 30",
+    "dragonfly:p=2,a=4,h=2 --traffic adversarial --link-latency local=10,global=30",
+    "torus:8x8 --traffic tornado",
+    "torus:6x6,fail-links=10% --traffic transpose",
+    "slimfly:q=5 --traffic adversarial",
+    "polarfly:q=5 --traffic permutation",
+    "hyperx:4x4,p=4 --traffic adversarial",
+    "fattree:k=4,n=2 --traffic permutation",
+    "dragonfly:p=2,a=4,h=2 --router wormhole",
+    "dragonfly:p=2,a=4,h=2 --traffic adversarial --router wormhole",
+    "torus:6x6 --traffic tornado --router wormhole",
+    "slimfly:q=5,p=2 --traffic permutation --router wormhole",
+    "mesh:6x6 --traffic transpose --routing min-adaptive",
+    "torus:6x6 --routing min-adaptive --router wormhole",
+    "dragonfly:p=2,a=4,h=2 --traffic adversarial --speedup 1",
+    "dragonfly:p=2,a=4,h=2 --traffic adversarial --router wormhole --bias 8",
+    "dragonfly:p=2,a=4,h=2 --packet-flits 8",
+    "torus:8x8 --traffic tornado --packet-flits 16",
+]
+TABLES = {"extensions": EXTENSIONS, "adaptive": ADAPTIVE}
 
 
 @dataclass
@@ -95,16 +117,16 @@ def duato() -> bool:
     return mean <= MEAN_TARGET and abs(worst) <= WORST_TARGET and slowest < TIME_TARGET
 
 
-def extensions() -> None:
+def by_load(cases: list[str]) -> None:
     print_header("Case", "Saturation", "Error at 10%", "30%", "50%", "70%")
-    for case in EXTENSIONS:
+    for case in cases:
         result = compare(case, range(1, 8, 2))
         print_row(f"`{case}`", result.saturation, *(f"{error:+.1%}" for error in result.errors))
 
 
 def main() -> int:
-    if sys.argv[1:] == ["extensions"]:
-        extensions()
+    if len(sys.argv) == 2 and sys.argv[1] in TABLES:
+        by_load(TABLES[sys.argv[1]])
         return 0
     if sys.argv[1:]:
         sys.exit(__doc__)

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "latency/routes.hpp"
+#include "latency/steered_queue.hpp"
+#include "sim/fabric.hpp"
 
 // From here on, a link stands for all of its orbit, and has the orbit's number.
 namespace loadline::latency {
@@ -78,8 +80,14 @@ class Plan {
 std::unique_ptr<Plan> adaptive_plan(const Fabric& fabric, const Demand& demand, std::uint64_t seed,
                                     const Deadline& deadline);
 
+/// What a routing does to each channel.
+struct ChannelUse {
+  std::vector<double> loads;             ///< Flits a cycle when the busiest sender offers 1.
+  std::span<const SteeredQueue> queues;  ///< Those by which it chooses, if it does. The plan refers to them.
+};
+
 /// A routing whose path is fixed at the source. Null if `deadline` stops it.
-std::unique_ptr<Plan> fixed_plan(const Fabric& fabric, const Demand& demand, const SimulationOptions& options,
-                                 const Deadline& deadline);
+std::unique_ptr<Plan> fixed_plan(const Fabric& fabric, const Demand& demand, const sim::RouteRules& rules,
+                                 ChannelUse use, std::uint64_t seed, const Deadline& deadline);
 
 }  // namespace loadline::latency

@@ -1,75 +1,11 @@
 #include <numeric>
 
 #include "latency/allocation.hpp"
-#include "loadline/throughput.hpp"
-#include "routing/options.hpp"
+#include "latency/steering.hpp"
 #include "sim/fabric.hpp"
 
 namespace loadline::latency {
 namespace {
-
-/// Draws paths as the routing does or, for an adaptive one, as the LP's split does.
-class PathDrawer {
- public:
-  PathDrawer(const routing::Paths& paths, std::shared_ptr<const Splits> splits)
-      : paths_(paths), splits_(std::move(splits)), bundles_(splits_ ? splits_->flows().size() : 0) {}
-
-  void draw(RouterId source, RouterId destination, Random& random, routing::Route& route) {
-    if (source == destination || !splits_) return draw_from(paths_.drawn_side(), source, destination, random, route);
-    const Bundle& bundle = draw_bundle(source, destination, random);
-    // A rare length that is never drawn is replaced by the nearest that was.
-    constexpr int most_tries = 64;
-    draw_from(bundle.side, source, destination, random, route);
-    const auto miss = [&](const routing::Route& drawn) {
-      return std::abs(static_cast<double>(drawn.channels.size()) - bundle.hops);
-    };
-    for (int tries = 1; tries < most_tries && miss(route) > 0.5; ++tries) {
-      draw_from(bundle.side, source, destination, random, candidate_);
-      if (miss(candidate_) < miss(route)) std::swap(route, candidate_);
-    }
-  }
-
- private:
-  struct Bundle {
-    routing::Side side = routing::Side::minimal;
-    double hops = 0;
-    double share = 0;
-  };
-
-  void draw_from(routing::Side side, RouterId source, RouterId destination, Random& random,
-                 routing::Route& route) const {
-    route.channels.clear();
-    if (side == routing::Side::detours && source != destination) {
-      route.first_leg = paths_.detours()->draw(source, destination, random, route.channels).first_leg;
-      return;
-    }
-    if (source != destination) paths_.minimal().sample(source, destination, random, route.channels);
-    route.first_leg = route.channels.size();
-  }
-
-  const Bundle& draw_bundle(RouterId source, RouterId destination, Random& random) {
-    const auto flows = splits_->flows();
-    const auto ends = [](const Flow& flow) { return std::pair(flow.destination, flow.source); };
-    const std::size_t flow = std::ranges::lower_bound(flows, std::pair(destination, source), {}, ends) - flows.begin();
-    std::vector<Bundle>& bundles = bundles_[flow];
-    if (bundles.empty()) {
-      for (const BundleShare& bundle : splits_->bundles(flow)) {
-        if (bundle.share <= 0) continue;
-        const bool minimal = bundle.kind == PathKind::minimal;
-        bundles.push_back({minimal ? routing::Side::minimal : routing::Side::detours, 0, bundle.share});
-        for (const Crossing& crossing : bundle.crossings) bundles.back().hops += crossing.times;
-      }
-    }
-    double position = random.unit();
-    return *std::find_if(bundles.begin(), bundles.end() - 1,
-                         [&](const Bundle& one) { return (position -= one.share) < 0; });
-  }
-
-  const routing::Paths& paths_;
-  std::shared_ptr<const Splits> splits_;
-  std::vector<std::vector<Bundle>> bundles_;  // Of the flows drawn so far.
-  routing::Route candidate_;
-};
 
 /// The VCs of one class on one link. A request is a pool's number.
 struct Pool {
@@ -79,10 +15,10 @@ struct Pool {
 
 class FixedPlan : public Plan {
  public:
-  FixedPlan(const Fabric& fabric, const Demand& demand, const sim::RouteRules& rules, const Throughput& solved,
+  FixedPlan(const Fabric& fabric, const Demand& demand, const sim::RouteRules& rules, ChannelUse use,
             std::uint64_t seed, const Deadline& deadline)
-      : Plan(fabric, demand, false) {
-    loads = solved.loads;
+      : Plan(fabric, demand, false), queues(use.queues) {
+    loads = std::move(use.loads);
     loads.resize(fabric.topology.channels().size());
     loads.insert(loads.end(), demand.received().begin(), demand.received().end());
     for (LinkId link = 0; link < fabric.links(); ++link) {
@@ -92,13 +28,11 @@ class FixedPlan : public Plan {
       }
       first_pool.push_back(pools.size());
     }
-    PathDrawer drawer(rules.paths, solved.splits);
-    routing::Route route;
-    const routing::Path& path = route.channels;
+    DrawnQueues drawn(fabric, queues, seed);
     std::vector<std::uint16_t> classes;
     const RouteDrawer draw = [&](TerminalId source, TerminalId destination, Random& random, std::vector<Hop>& hops) {
-      const auto terminals = fabric.topology.terminals();
-      drawer.draw(terminals[source].router, terminals[destination].router, random, route);
+      const routing::Route& route = drawn.choose(*rules.rule, source, destination, random);
+      const routing::Path& path = route.channels;
       classes.resize(path.size());
       rules.plan->assign(route, 0, classes.data());
       for (std::size_t at = 0; at < path.size(); ++at) hops.push_back({path[at], first_pool[path[at]] + classes[at]});
@@ -110,6 +44,7 @@ class FixedPlan : public Plan {
 
   std::unique_ptr<Allocation> start(double load) const override;
 
+  std::span<const SteeredQueue> queues;
   std::vector<Pool> pools;
   std::vector<std::uint32_t> first_pool = {0};  ///< For each link, and one past the last.
 
@@ -141,7 +76,7 @@ class FixedAllocation : public Allocation {
   FixedAllocation(const FixedPlan& plan, double load)
       : Allocation(plan.links(), plan.fabric.router.vcs),
         plan_(plan),
-        queue_loads_(plan.pools.size()),
+        full_weights_(plan.pools.size(), 1),
         mean_inflows_(plan.links(), 1) {
     const Fabric& fabric = plan.fabric;
     for (LinkId link = 0; link < fabric.links(); ++link) {
@@ -160,9 +95,9 @@ class FixedAllocation : public Allocation {
  private:
   using Weights = std::vector<double>;
 
-  /// The weight of `count` held VCs in a pool. When it is full, a geometric number of heads wait behind them.
+  /// The weight of `count` held VCs in a pool. When it is full, some heads may wait behind them.
   double pool_weight(std::uint32_t pool, std::uint32_t count) const {
-    double weight = count == plan_.pools[pool].vcs ? 1 / (1 - queue_loads_[pool]) : 1;
+    double weight = count == plan_.pools[pool].vcs ? full_weights_[pool] : 1;
     for (std::uint32_t index = 1; index <= count; ++index) weight *= plan_.pools[pool].share / index;
     return weight;
   }
@@ -182,9 +117,40 @@ class FixedAllocation : public Allocation {
     }
   }
 
+  /// The heads that wait for a full pool.
+  struct Waiters {
+    double weight = 0;  ///< Of any number of them, where none has the weight 1.
+    double inflow = 0;  ///< Its mean, relative to that with none.
+    double ahead = 0;   ///< How many an arriving head finds.
+  };
+
+  /// With no waiters, heads come `load` times as fast as VCs come free. Their number is then geometric, unless routers
+  /// see them and keep away. Empty if they grow without end.
+  std::optional<Waiters> waiters_at(LinkId link, std::uint32_t holders, double load) const {
+    if (link >= plan_.queues.size() || plan_.queues[link].utilisation() <= 0) {
+      return load < 1 ? std::optional(Waiters{1 / (1 - load), 1, load / (1 - load)}) : std::nullopt;
+    }
+    const SteeredQueue& queue = plan_.queues[link];
+    const double first = queue.inflow(holders) + 1e-9;
+    double weight = 1, all = 0, arriving = 1e-300, ahead = 0;
+    for (std::uint32_t count = 0; weight > 1e-4 * all; ++count) {
+      const double inflow = queue.inflow(holders + count) / first;
+      all += weight;
+      arriving += weight * inflow;
+      ahead += weight * inflow * count;
+      weight *= load * inflow;
+      if (weight > 1e100) return std::nullopt;
+    }
+    return Waiters{all, arriving / all, ahead / arriving};
+  }
+
   bool update_link(LinkId link, const Holding& holding) {
     const auto releases = holding.releases[link];
-    const auto inflow = holding.inflow[link];
+    std::vector<float>& inflow = inflow_;
+    inflow.assign(holding.inflow[link].begin(), holding.inflow[link].end());
+    if (link < plan_.queues.size()) {
+      for (std::uint32_t count = 0; count < inflow.size(); ++count) inflow[count] *= plan_.queues[link].inflow(count);
+    }
     float& mean_inflow = mean_inflows_[link];
     stays_.assign(releases.size(), 1);
     for (std::uint32_t count = 1; count < stays_.size(); ++count) {
@@ -198,28 +164,31 @@ class FixedAllocation : public Allocation {
     for (std::uint32_t pool = plan_.first_pool[link]; pool < plan_.first_pool[link + 1]; ++pool) {
       const auto [vcs, share] = plan_.pools[pool];
       convolve(link, pool, weights_);
-      double full = 0, freed = 0, met_full = 0;
+      double full = 0, freed = 0, met_full = 0, holders = 0;
       for (std::uint32_t others = 0; others < weights_.size(); ++others) {
         const double weight = weights_[others] * stays_[others + vcs];
         full += weight;
+        holders += weight * (others + vcs);
         met_full += weight * inflow[others + vcs] / mean_inflow;
         freed += weight * releases[others + vcs] * vcs / (others + vcs);
       }
       if (full * share <= 0) continue;
       freed /= full;
       const double arriving = rates[link] * share * met_full / full;
-      if (arriving >= freed) return false;
-      prospects[pool] = {static_cast<float>(met_full * pool_weight(pool, vcs) / total),
-                         wait_when_blocked(vcs, freed, arriving)};
-      queue_loads_[pool] = arriving / freed;
+      const auto waiters = waiters_at(link, std::lround(holders / full), arriving / freed);
+      if (!waiters) return false;
+      prospects[pool] = {static_cast<float>(met_full * pool_weight(pool, vcs) / total * waiters->inflow),
+                         wait_when_blocked(vcs, freed, 0) * static_cast<float>(1 + waiters->ahead)};
+      full_weights_[pool] = waiters->weight;
     }
     return true;
   }
 
   const FixedPlan& plan_;
-  std::vector<double> queue_loads_;  // For each pool, its arrivals over its releases while it is full.
-  std::vector<float> mean_inflows_;  // For each link.
+  std::vector<double> full_weights_;  // For each pool, `Waiters::weight`.
+  std::vector<float> mean_inflows_;   // For each link.
   // For the link at hand, by count.
+  std::vector<float> inflow_;
   Weights stays_;
   Weights weights_;
   Weights before_;
@@ -231,15 +200,9 @@ std::unique_ptr<Allocation> FixedPlan::start(double load) const {
 
 }  // namespace
 
-std::unique_ptr<Plan> fixed_plan(const Fabric& fabric, const Demand& demand, const SimulationOptions& options,
-                                 const Deadline& deadline) {
-  const sim::RouteRules rules(fabric.topology, options);
-  const bool adapts = !rules.paths.algorithm().is_oblivious();
-  ThroughputOptions solving{.fewest_hops = adapts, .keep_splits = adapts};
-  routing::copy_routing(options, solving);
-  const Throughput solved = solve_throughput(fabric.topology, demand, solving, deadline.remaining());
-  if (solved.stopped || deadline.should_stop()) return nullptr;
-  auto plan = std::make_unique<FixedPlan>(fabric, demand, rules, solved, options.seed, deadline);
+std::unique_ptr<Plan> fixed_plan(const Fabric& fabric, const Demand& demand, const sim::RouteRules& rules,
+                                 ChannelUse use, std::uint64_t seed, const Deadline& deadline) {
+  auto plan = std::make_unique<FixedPlan>(fabric, demand, rules, std::move(use), seed, deadline);
   return deadline.should_stop() ? nullptr : std::move(plan);
 }
 

@@ -34,22 +34,30 @@ struct LatencyPoint {
   double load = 0;  ///< Flits per cycle of the busiest sender.
   LatencyStatus status = LatencyStatus::stable;
   std::optional<LatencyParts> parts;  ///< Only when stable.
+  std::optional<double> mean_hops;    ///< Channels crossed; only when stable.
 };
 
 struct LatencyCurve {
   std::vector<LatencyPoint> points;
   std::optional<double> saturation;  ///< The highest load with a fixed point, to 1%, if it was searched for.
-  double mean_hops = 0;              ///< Channels crossed.
+  double mean_hops = 0;              ///< At the highest stable load, or in an empty network if there is none.
   RouterConfig router;
   std::vector<std::string> notes;
 
   bool stopped() const;
 };
 
+struct LatencyParameters {
+  int most_rounds = 250;         ///< Of each fixed point, after which a load is `unconverged`.
+  double accurate_up_to = 0.7;   ///< The share of saturation past which the result gets a note; 1 for never.
+  int most_probing_rounds = 40;  ///< For finding whether a load is past that, and an adaptive routing's saturation.
+};
+
 /// What `simulate_loads` would measure, from a queueing model. With no `loads`, it finds the model's saturation and
 /// gives a curve up to it. A point does not depend on which other loads are asked for.
 /// Throws InputError as `simulate` does, and for a routing that the model does not cover.
 LatencyCurve model_latency(const Topology& topology, const Demand& demand, std::span<const double> loads,
-                           const SimulationOptions& options, const RunControl& control = {});
+                           const SimulationOptions& options, const RunControl& control = {},
+                           const LatencyParameters& parameters = {});
 
 }  // namespace loadline::latency

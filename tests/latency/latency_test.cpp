@@ -6,6 +6,7 @@
 
 #include "core/files.hpp"
 #include "latency/orbits.hpp"
+#include "latency/steered_queue.hpp"
 #include "latency/vc_chain.hpp"
 #include "support/support.hpp"
 
@@ -129,6 +130,72 @@ TEST_CASE("the model is within 10% of the simulator at about two thirds of satur
     CHECK(std::abs(ran.number("latency") / ran.number("simulated_latency") - 1) < 0.1);
     CHECK(ran.number("latency") > 1.05 * (ran.number("hops") + ran.number("transmission")));
   }
+}
+
+TEST_CASE("a queue that nobody avoids has the closed forms' waits, and one that all avoid stays short") {
+  const auto settled = [](double offered, double spread, std::uint32_t avoided_from) {
+    latency::SteeredQueue queue;
+    for (std::uint32_t range = 0; range < 16; ++range) {
+      queue.count_look({range}, 1.0F / 16);
+      if (range < avoided_from) queue.count_choice({range}, 1.0F / 16, 0);
+    }
+    queue.balance({.load = offered, .spread = spread}, 1e-9F);
+    return queue;
+  };
+  CHECK(settled(0.5, 1, 16).found() == Approx(0.5 / (1 - 0.5)).epsilon(0.01));
+  CHECK(settled(0.5, 0.5, 16).found() == Approx(0.5 / (2 * (1 - 0.5))).epsilon(0.01));
+  // M/M/1/2 at twice its capacity: the lengths 0, 1 and 2 have the chances 1/7, 2/7 and 4/7.
+  CHECK(settled(2, 1, 2).utilisation() == Approx(6 / 7.0));
+  CHECK(settled(2, 1, 2).found() == Approx(2 / 3.0));
+}
+
+TEST_CASE("adaptive routings take the simulator's hops and latency, at light and heavy loads") {
+  const std::string dragonfly = "dragonfly:p=2,a=4,h=2 --traffic adversarial ";
+  for (const std::string& arguments : {
+           dragonfly + "--load 0.05",
+           dragonfly + "--load 0.35",
+           dragonfly + "--load 0.2 --bias 30",
+           dragonfly + "--load 0.35 --link-latency local=10,global=30",
+           dragonfly + "--load 0.18 --router wormhole",
+           std::string("torus:8x8 --traffic tornado --load 0.05"),
+           std::string("torus:4x4,fail-links=10% --traffic transpose --load 0.3"),
+           std::string("torus:4x4x4 --traffic bit-complement --load 0.7"),
+           std::string("mesh:4x4 --traffic transpose --routing min-adaptive --load 0.4"),
+       }) {
+    INFO(arguments);
+    const test::Ran modelled = test::run("latency " + arguments + " --json");
+    const test::Ran simulated = test::run("simulate " + arguments + " --warmup-cycles 2000 --cycles 6000 --json");
+    CHECK(std::abs(modelled.number("latency") / simulated.number("latency") - 1) < 0.1);
+    CHECK(std::abs(modelled.number("mean_hops") / simulated.number("mean_hops") - 1) < 0.06);
+  }
+}
+
+TEST_CASE("an iteration that runs out of rounds is unconverged, and only an overload is saturated") {
+  const Topology torus = make_topology("torus:4x4");
+  const Demand demand = make_traffic(torus, "tornado");
+  for (const SimulationOptions& options : {duato, SimulationOptions{}}) {
+    const auto status = [&](double load, int rounds) {
+      return latency::model_latency(torus, demand, {&load, 1}, options, {}, {.most_rounds = rounds}).points[0].status;
+    };
+    CHECK(status(0.3, 2) == latency::LatencyStatus::unconverged);
+    CHECK(status(0.3, 250) == latency::LatencyStatus::stable);
+  }
+  CHECK(test::run("latency dragonfly:p=2,a=4,h=2 --traffic adversarial --load 0.7 --json").text("status") ==
+        "saturated");
+}
+
+TEST_CASE("the output says where the model is further off, and only there") {
+  const std::string dragonfly = "latency dragonfly:p=2,a=4,h=2 --traffic adversarial ";
+  const std::pair<std::string, std::string> cases[] = {
+      {"--load 0.5", "70% of saturation"},
+      {"--load 0.1 --speedup 1", "wait for the switch"},
+      {"--load 0.1 --packet-flits 8", "buffers this deep"},
+      {"--load 0.02 --router wormhole --link-latency 4", "credits this slow"},
+      {"--load 0.1 --router wormhole --bias 8", "With a bias"},
+  };
+  for (const auto& [arguments, note] : cases) CHECK_MESSAGE(contains(test::run(dragonfly + arguments).out, note), note);
+  for (const char* arguments : {"--load 0.3", "--load 0.1 --router wormhole"})
+    CHECK_FALSE(contains(test::run(dragonfly + arguments).out, "model"));
 }
 
 TEST_CASE("a curve rises to a saturation below the channels' limit, and is the same on any thread count") {

@@ -36,7 +36,7 @@ TEST_CASE("of the first revision's simulations, only searches for saturation are
   const std::string search = "topology = 'torus:4'\nrouting = 'min'\nrun = 'simulate'\ncycles = 300\n";
   bench.study(search + "load = 0.1");
   bench.study(search);
-  edit_store(bench, R"(s/"revision":2,//)");
+  edit_store(bench, R"(s/"revision":[0-9]*,//)");
   CHECK(bench.study(search + "load = 0.1").number("ran") == 0);
   CHECK(bench.study(search).number("ran") == 1);
   CHECK(bench.study(search).number("ran") == 0);
@@ -48,7 +48,7 @@ TEST_CASE("a refusal of today replaces an outdated result, in a merge too") {
   const std::string text = "topology = 'pair.edges'";
   bench.study(text);
   const std::string old = bench.scratch.path("old");
-  shell("cp -r " + bench.out + " " + old + "; sed -i 's/\"revision\":2,//' " + old + "/loadline-store/results-*");
+  shell("cp -r " + bench.out + " " + old + "; sed -i 's/\"revision\":[0-9]*,//' " + old + "/loadline-store/results-*");
   edit_store(bench, R"(s/"status":"ok"/"status":"failed"/)");
   CHECK(run("report --json " + old).number("ok") == 1);
   CHECK(run("report --json " + old + " " + bench.out).number("failed") == 1);

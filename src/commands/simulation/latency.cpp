@@ -34,6 +34,7 @@ std::vector<Field> fields_of(const latency::LatencyPoint& point, const Simulatio
   for (const Part& part : latency_parts) {
     fields.push_back({part.key, part.label, point.parts ? Cell(*point.parts.*part.cycles) : Cell(), "cycles"});
   }
+  fields.push_back({"mean_hops", "mean hops", point.mean_hops});
   if (run == nullptr) return fields;
   const auto simulated = stable_latency(*run);
   fields.push_back({"simulated_status", "", name_of(sim::simulation_status_choices, run->status)});
@@ -58,7 +59,7 @@ Report latency_report(const latency::LatencyCurve& curve, std::span<const Simula
   Report report;
   if (curve.points.size() == 1) {
     for (const Field& field : fields_of(curve.points[0], runs.empty() ? nullptr : runs.data())) {
-      report.field(field.key, field.label, field.value, field.unit);
+      if (field.key != "mean_hops") report.field(field.key, field.label, field.value, field.unit);
     }
   }
   if (curve.saturation) report.field("saturation", "the model saturates at", curve.saturation, "flits per cycle");
@@ -69,11 +70,6 @@ Report latency_report(const latency::LatencyCurve& curve, std::span<const Simula
   report.table(points_table(curve, runs)).notes(curve.notes);
   if (std::ranges::count(curve.points, latency::LatencyStatus::unconverged, &latency::LatencyPoint::status) > 0)
     report.note("Where the model did not converge it says nothing, not even that the load is too high; simulate it.");
-  if (curve.saturation ||
-      std::ranges::count(curve.points, latency::LatencyStatus::saturated, &latency::LatencyPoint::status) > 0) {
-    report.note(
-        "The model is meant for loads up to 70% of saturation; `simulate` and `throughput` find the limit itself.");
-  }
   return report;
 }
 

@@ -76,7 +76,8 @@ class Runner::Attempt {
       answers_.simulation = std::move(simulation);
     }
     if (!subject_.runs("latency")) return;
-    const auto curve = latency::model_latency(topology_, *demand(), {&load, 1}, options, deadline_.remaining());
+    const auto curve =
+        latency::model_latency(topology_, *demand(), {&load, 1}, options, deadline_.remaining(), {.accurate_up_to = 1});
     if (curve.stopped()) throw Stopped();
     if (const auto& parts = curve.points.front().parts) answers_.model_latency = parts->total();
   }

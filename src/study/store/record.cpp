@@ -70,6 +70,8 @@ const std::vector<ResultField>& result_fields() {
 }
 
 bool Record::is_outdated() const {
+  // Revision 3 corrected the latency model of adaptive routings.
+  if (revision < 3 && subject.runs("latency")) return true;
   // Revision 2 corrected the readers of files and the search for saturation.
   return revision < 2 && (!subject.inputs.empty() || (subject.runs("simulate") && subject.value("load").empty()));
 }

@@ -24,7 +24,7 @@ struct ResultField {
 const std::vector<ResultField>& result_fields();
 
 /// Rises with each release that corrects results; `Record::is_outdated` says which.
-inline constexpr int current_revision = 2;
+inline constexpr int current_revision = 3;
 
 /// A case and what came of it.
 struct Record {
