@@ -1,7 +1,10 @@
 sources += files(
   'algorithms/catalogue.cpp',
+  'algorithms/dragonfly_plus.cpp',
   'algorithms/duato.cpp',
+  'algorithms/hop_by_hop.cpp',
   'algorithms/min_adaptive.cpp',
+  'algorithms/omniwar.cpp',
   'algorithms/par.cpp',
   'algorithms/quadrant.cpp',
   'algorithms/ugal.cpp',

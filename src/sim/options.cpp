@@ -57,7 +57,7 @@ std::vector<Parameter> simulation_parameters() {
   return router_parameters() +
          std::vector<Parameter>{
              real_number(-1e9, 1e9,
-                         {"bias", "FLITS", "added to the Valiant side when ugal, ugal-l and par compare queues", "0"}),
+                         {"bias", "FLITS", "added to the detour's side when a routing compares queues", "0"}),
              {"no-vc-classes", "", "let any packet take any virtual channel, so that deadlock can be shown"},
              whole_number(
                  0, most_cycles,

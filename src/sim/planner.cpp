@@ -64,7 +64,7 @@ inline void Planner::write(Packet& packet) {
   std::uint16_t* hop = packet.hops() + packet.step;
   rules_.plan->assign(route_, packet.step, hop);
   for (const ChannelId channel : route_.channels) *hop++ |= exit_of(fabric_.channel_lanes[channel]);
-  *hop = exit_of(fabric_.ejection_lanes[packet.destination]);
+  if (!route_.provisional || route_.channels.size() > 1) *hop = exit_of(fabric_.ejection_lanes[packet.destination]);
   packet.channels = packet.step + route_.channels.size();
   packet.undecided = route_.provisional;
 }

@@ -139,7 +139,7 @@ Dependencies planned_dependencies(const Topology& topology, const SimulationOpti
     packet = {.destination = random.below(terminals.size()), .undecided = true};
     std::optional<std::pair<ChannelId, std::uint32_t>> held;
     for (RouterId at = terminals[random.below(terminals.size())].router;;) {
-      if (packet.undecided) planner.plan(packet, at);
+      if (packet.undecided) planner.plan(packet, {.to = at});
       const std::uint32_t hop = packet.hops()[packet.step++];
       const sim::LaneSpec& lane = fabric.lanes[fabric.first_exit[at] + (hop >> fabric.class_bits)];
       if (lane.ejects) break;
@@ -151,6 +151,48 @@ Dependencies planned_dependencies(const Topology& topology, const SimulationOpti
   }
   return dependencies;
 }
+
+// The dependencies of every walk of a routing that decides at each router. Each channel in turn is the only idle one.
+class WalkDependencies : public Dependencies, routing::Congestion {
+ public:
+  WalkDependencies(const Topology& topology, const SimulationOptions& options)
+      : Dependencies(topology), topology_(topology), rules_(topology, options) {
+    const auto has_failed = [&](const Terminal& terminal) { return topology.channels_from(terminal.router).empty(); };
+    for (const Terminal& source : topology.terminals()) {
+      for (const Terminal& target : topology.terminals()) {
+        if (!has_failed(source) && !has_failed(target)) walk({source.router, target.router}, no_channel, 0);
+      }
+    }
+  }
+
+  bool within_limits = true;
+
+ private:
+  double queued(std::span<const ChannelId> channels) const override { return channels.front() == idle_ ? 0 : 1; }
+
+  void walk(const routing::Head& head, ChannelId held, std::uint16_t held_class) {
+    within_limits &= head.hops <= rules_.longest;
+    if (head.router == head.destination || !within_limits) return;
+    if (!seen_.insert({held, head.router, head.destination, head.hops}).second) return;
+    for (const ChannelId channel : topology_.channels_from(head.router)) {
+      idle_ = channel;
+      routing::Route route;
+      rules_.rule->choose(head, *this, random_, route);
+      const ChannelId taken = route.channels.at(0);
+      std::uint16_t vc_class = 0;
+      rules_.plan->assign(route, head.hops, &vc_class);
+      within_limits &= vc_class < rules_.plan->classes(taken);
+      if (held != no_channel) add(held, held_class, taken, vc_class);
+      walk({topology_.channels()[taken].to, head.destination, head.hops + 1}, taken, vc_class);
+    }
+  }
+
+  const Topology& topology_;
+  sim::RouteRules rules_;
+  ChannelId idle_ = 0;
+  Random random_{1};
+  std::set<std::array<std::uint32_t, 4>> seen_;
+};
 
 // An escape VC depends on every one that its packet may ask for later, after any number of adaptive hops.
 Dependencies extended_escape_dependencies(const Topology& topology) {
@@ -231,6 +273,36 @@ TEST_CASE("no routing deadlocks at overload with the fewest VCs that it asks for
       CHECK(run.status == SimulationStatus::saturated);
       CHECK(run.accepted > 0.02);
     }
+  }
+}
+
+TEST_CASE("the hop-by-hop routings have no cycle of dependencies, and do not deadlock with their fewest VCs") {
+  for (const auto& [network, routing] : std::vector<std::pair<std::string, std::string>>{
+           {"hyperx:4x3,p=3", "omniwar"},
+           {"hyperx:3x1x2x3,p=2", "omniwar:spare-hops=1,signal=credits"},
+           {"hyperx:3x3,p=2,remove-links=0-1+0-2+4-7", "omniwar"},
+           {"hyperx:3x3,p=2,remove-routers=4", "omniwar:spare-hops=0"},
+           {"dragonfly+:p=3,leaves=2,h=2", "par"},
+           {"dragonfly+:p=3,leaves=3,spines=2,h=3,g=4,arrangement=circulant", "par:signal=credits"},
+           {"dragonfly+:p=3,leaves=2,spines=3,h=1,g=3", "par"},
+           {"dragonfly+:p=3,leaves=2,h=4,g=3,fail-links=0.1", "par"},
+           {"dragonfly+:p=3,leaves=3,h=2,fail-links=0.15", "par"},
+           {"dragonfly+:p=3,leaves=2,h=2,remove-routers=1+12", "par"}}) {
+    const std::string name = network + " under " + routing;
+    INFO(name);
+    const Topology topology = make_topology(network);
+    SimulationOptions options = cramped(Routing::min);
+    options.routing_spec = routing;
+    const WalkDependencies dependencies(topology, options);
+    CHECK(dependencies.acyclic());
+    CHECK(dependencies.within_limits);
+    options.vcs = router_config(topology, options).vcs_needed;
+    const Demand demand = make_traffic(topology, "permutation:fraction=0.5,cut-off=drop");
+    const Simulation run = simulate(topology, demand, 1, options);
+    CHECK(run.status == SimulationStatus::saturated);
+    CHECK(run.accepted > 0.02);
+    options.vc_classes = false;
+    CHECK(!WalkDependencies(topology, options).acyclic());
   }
 }
 

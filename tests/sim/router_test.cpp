@@ -156,13 +156,14 @@ int diverted_on_ring(const SimulationOptions& options, const std::vector<RingQue
         std::ranges::find_if(fabric.lanes, [&](auto& lane) { return lane.from == queue.from && lane.to == queue.to; });
     lanes[spec - fabric.lanes.begin()] = {.free_at = now + queue.behind_switch, .wanted_by = queue.before_switch};
   }
-  sim::Planner planner(fabric, lanes, now);
+  const std::vector<sim::Vc> vcs;
+  sim::Planner planner(fabric, lanes, vcs, now);
   sim::PacketPool pool(fabric.rules.longest);
   sim::Packet& packet = pool[pool.acquire()];
   int diverted = 0;
   for (int count = 0; count < 100; ++count) {
     packet = {.destination = 2, .minimal = true, .undecided = true};
-    planner.plan(packet, 0);
+    planner.plan(packet, {.to = 0});
     diverted += packet.minimal ? 0 : 1;
   }
   return diverted;

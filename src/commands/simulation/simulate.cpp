@@ -1,7 +1,10 @@
 #include <algorithm>
 
+#include "analysis/worst_case/worst_case.hpp"
 #include "commands/invocation.hpp"
-#include "commands/simulation/reports.hpp"
+#include "commands/simulation/routings.hpp"
+#include "core/error.hpp"
+#include "core/parallel.hpp"
 #include "sim/options.hpp"
 
 namespace loadline::commands {
@@ -14,24 +17,69 @@ Report published(const Invocation& call, const std::string& title, const Topolog
   return page.report;
 }
 
-Report run_simulate(Invocation& call) {
-  const Settings& settings = call.settings;
-  const SimulationOptions options = sim::simulation_options_from(settings);
-  const std::vector<double> loads = loads_in(settings);
-  const auto& [topology, demand] = call.workload();
-  const bool details = settings.flag("details");
-
-  if (loads.empty()) {
-    const Saturation search = find_saturation(topology, demand, options, call.control());
-    call.write_table("csv", probe_table(search.probes));
-    return published(call, "Saturation of", topology, describe_search(topology, search, details), search.stopped);
+std::vector<SimulationOptions> options_by_routing(const Settings& settings) {
+  std::vector<SimulationOptions> all;
+  for (const std::string& routing : specs_in(settings, "routing")) {
+    Settings one = settings;
+    one.set("routing", routing);
+    const SimulationOptions options = sim::simulation_options_from(one);
+    if (std::ranges::count(all, options.routing_spec, &SimulationOptions::routing_spec) == 0) all.push_back(options);
   }
-  const auto runs = simulate_loads(topology, demand, loads, options, call.control());
-  call.write_table("csv", load_table(runs));
+  if (all.size() > 1 && analysis::is_worst_case(settings.text("traffic"))) {
+    refuse(
+        "‹traffic=worst-case› differs from one routing to the next; give one ‹routing›, or write the matrix with the "
+        "traffic command and give its file");
+  }
+  return all;
+}
+
+RoutingResult simulated(const Settings& settings, const analysis::Workload& workload, const SimulationOptions& options,
+                        std::span<const double> loads, const RunControl& control) {
+  const auto& [topology, demand] = workload;
+  const bool details = settings.flag("details");
+  if (loads.empty()) {
+    const Saturation search = find_saturation(topology, demand, options, control);
+    Illustrated page = describe_search(topology, search, details);
+    page.report.stopped_if(search.stopped);
+    return {options.routing_spec, std::move(page), probe_table(search.probes)};
+  }
+  const auto runs = simulate_loads(topology, demand, loads, options, control);
   const bool is_list = settings.text("load").find_first_of(",:") != std::string::npos;
-  const bool stopped = std::ranges::count(runs, SimulationStatus::stopped, &Simulation::status) > 0;
-  return published(call, "Simulation of", topology,
-                   is_list ? describe_runs(topology, runs) : describe_run(topology, runs.front(), details), stopped);
+  Illustrated page = is_list ? describe_runs(topology, runs) : describe_run(topology, runs.front(), details);
+  page.report.stopped_if(std::ranges::count(runs, SimulationStatus::stopped, &Simulation::status) > 0);
+  return {options.routing_spec, std::move(page), load_table(runs)};
+}
+
+Report run_simulate(Invocation& call) {
+  const std::vector<SimulationOptions> routings = options_by_routing(call.settings);
+  const std::vector<double> loads = loads_in(call.settings);
+  // A workload knows of one routing, which only worst-case traffic reads.
+  const Settings given = call.settings;
+  call.settings.set("routing", routings.front().routing_spec);
+  const analysis::Workload& workload = call.workload();
+  call.settings = given;
+
+  std::vector<RoutingResult> results(routings.size());
+  with_threads(call.control().threads, [&] {
+    if (routings.size() > 1) {
+      // A routing that cannot run here is refused before any long work.
+      for (const SimulationOptions& options : routings) router_config(workload.topology, options);
+    }
+    // Each result holds what was established when the time ran out, so none may be abandoned.
+    run_until_stopped(Deadline({}), [&] {
+      parallel_for(routings.size(), [&](std::size_t index) {
+        RunControl control = call.control();
+        if (index > 0) control.progress = nullptr;
+        results[index] = simulated(given, workload, routings[index], loads, control);
+      });
+    });
+  });
+  const bool stopped = std::ranges::any_of(
+      results, [](const RoutingResult& result) { return result.page.report.outcome == Outcome::stopped; });
+  const bool is_alone = results.size() == 1;
+  call.write_table("csv", is_alone ? results.front().rows : all_rows(results));
+  return published(call, loads.empty() ? "Saturation of" : "Simulation of", workload.topology,
+                   is_alone ? results.front().page : side_by_side(results), stopped);
 }
 
 Report run_check(Invocation& call) {
@@ -58,10 +106,12 @@ Command simulate_command() {
       output_file(
           {"svg", "FILE", "draw latency against a list of loads, one load's channel utilisation, or a search's loads"}),
       report_parameter()};
+  std::vector<Parameter> workload = analysis::workload_parameters();
+  std::ranges::find(workload, "routing", &Parameter::name)->help += "; several, with commas between, share one figure";
   return {"simulate",
           "Simulate flit by flit: one load, a latency-load table, or a search for saturation",
           {topology_operand()},
-          analysis::workload_parameters() + load + sim::simulation_parameters() + outputs,
+          workload + load + sim::simulation_parameters() + outputs,
           run_simulate};
 }
 

@@ -18,6 +18,7 @@ namespace loadline::routing {
   ROUTING(optimal_routing)         \
   ROUTING(ugal_l_routing)          \
   ROUTING(par_routing)             \
+  ROUTING(omniwar_routing)         \
   ROUTING(duato_routing)
 
 #define LOADLINE_DECLARE(function) Definition function();

@@ -1,4 +1,4 @@
-#include "core/error.hpp"
+#include "routing/algorithms/hop_by_hop.hpp"
 #include "routing/minimal_sets.hpp"
 #include "routing/paths.hpp"
 
@@ -9,8 +9,7 @@ namespace {
 class HopByHopRule final : public Rule {
  public:
   explicit HopByHopRule(const Paths& paths) : longest_(dimension_order_paths(paths.topology())->longest()) {
-    if (paths.algorithm().minimal != "auto" && paths.algorithm().minimal != "shortest")
-      refuse("‹minimal›: duato takes any shortest path; leave the option out");
+    require_own_minimal_paths(paths.algorithm());
   }
 
   void choose(const Head& /*head*/, const Congestion& /*congestion*/, Random& /*random*/, Route& route) const override {

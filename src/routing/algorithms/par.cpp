@@ -1,5 +1,6 @@
 // Progressive adaptive routing: UGAL-L, decided again at the second router of the source's group.
-#include "routing/algorithms/definitions.hpp"
+#include "core/error.hpp"
+#include "routing/algorithms/hop_by_hop.hpp"
 
 namespace loadline::routing {
 namespace {
@@ -7,6 +8,8 @@ namespace {
 bool in_one_group(const Topology& dragonfly, RouterId first, RouterId second) {
   return first / dragonfly.parts().group_size == second / dragonfly.parts().group_size;
 }
+
+bool is_dragonfly_plus(const TopologyParts& network) { return network.family == "dragonfly+"; }
 
 class ProgressiveRule final : public LocalRule {
  public:
@@ -49,17 +52,28 @@ class ProgressivePlan final : public VcPlan {
 Definition par_routing() {
   const auto make = [](const Settings& keys) {
     Algorithm algorithm = local_ugal_algorithm(keys);
-    algorithm.rule = [signal = signal_in(keys)](const Paths& paths, double bias) {
-      return std::make_unique<ProgressiveRule>(paths, bias, signal);
+    algorithm.rule = [keys](const Paths& paths, double bias) -> std::unique_ptr<const Rule> {
+      const Signal signal = signal_in(keys);
+      if (!is_dragonfly_plus(paths.topology().parts())) return std::make_unique<ProgressiveRule>(paths, bias, signal);
+      for (const Parameter& key : keys.parameters()) {
+        if (key.name == "signal" || !keys.given(key.name)) continue;
+        refuse("par: on a Dragonfly+ it draws no paths, so {} means nothing; leave it out, or use ugal-l", key.name);
+      }
+      return dragonfly_plus_rule(paths, bias, signal);
     };
-    algorithm.vc_plan = [](const Paths& paths) { return std::make_unique<ProgressivePlan>(paths); };
+    algorithm.vc_plan = [](const Paths& paths) -> std::unique_ptr<const VcPlan> {
+      if (is_dragonfly_plus(paths.topology().parts())) return dragonfly_plus_plan(paths);
+      return std::make_unique<ProgressivePlan>(paths);
+    };
     return algorithm;
   };
-  return {.name = "par",
-          .summary = "progressive adaptive routing on dragonflies",
-          .keys = ugal_keys() + std::vector{signal_key()},
-          .networks = {[](const TopologyParts& network) { return network.group_size > 0; }, "a dragonfly"},
-          .make = make};
+  return {
+      .name = "par",
+      .summary = "progressive adaptive routing on dragonflies and Dragonfly+",
+      .keys = ugal_keys() + std::vector{signal_key()},
+      .networks = {[](const TopologyParts& network) { return network.group_size > 0 || is_dragonfly_plus(network); },
+                   "a dragonfly or a Dragonfly+"},
+      .make = make};
 }
 
 }  // namespace loadline::routing
