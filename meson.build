@@ -11,6 +11,10 @@ cpp = meson.get_compiler('cpp')
 add_project_arguments('-fopenmp-simd', '-Wno-missing-field-initializers', '-Wno-psabi', language: 'cpp')
 # The library is position-independent, which would otherwise stop calls between its own functions being inlined.
 add_project_arguments('-fno-semantic-interposition', language: 'cpp')
+if meson.version().version_compare('>=1.4') and not get_option('debug') and get_option('b_sanitize') == 'none'
+  # These versions turn on the standard library's bounds checks, also in the kernels' inner loops.
+  add_project_arguments('-U_GLIBCXX_ASSERTIONS', language: 'cpp')
+endif
 if get_option('by_folder')
   # g++ takes an included .cpp file for a header.
   add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
@@ -31,6 +35,13 @@ json = dependency('nlohmann_json')
 
 subdir('src')
 loadline = executable('loadline', 'src/cli/main.cpp', modules_checked, dependencies: cli_dep, install: true)
+
+if get_option('python') or get_option('wheel')
+  subdir('python/loadline')
+endif
+if get_option('wheel')
+  subdir_done()
+endif
 
 # What other programs build against: the public headers alone.
 meson.override_dependency(

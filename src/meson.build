@@ -70,7 +70,7 @@ library = static_library(
   'loadline',
   library_sources,
   objects: commands.extract_all_objects(recursive: false),
-  install: true,
+  install: not get_option('wheel'),
   kwargs: shared,
 )
 loadline_dep = declare_dependency(link_with: library, include_directories: includes, dependencies: libraries)

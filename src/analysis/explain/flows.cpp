@@ -9,16 +9,21 @@
 namespace loadline::analysis {
 
 Flow named_flow(const Topology& topology, const std::string& text) {
+  const auto router_called = [&](std::string_view name) {
+    RouterId router = 0;
+    while (router < topology.routers() && topology.router_name(router) != trimmed(name)) ++router;
+    return router;
+  };
+  // A router's own name may hold a comma.
+  for (std::size_t comma = text.find(','); comma != std::string::npos; comma = text.find(',', comma + 1)) {
+    const Flow flow{router_called(text.substr(0, comma)), router_called(text.substr(comma + 1))};
+    if (std::max(flow.source, flow.destination) < topology.routers()) return flow;
+  }
   const auto names = split(text, ',');
   if (names.size() != 2) refuse("‹flow›: '{}' is not two routers; write SOURCE,DESTINATION, such as 0,5", text);
-  const auto router_called = [&](std::string_view name) {
-    for (RouterId router = 0; router < topology.routers(); ++router) {
-      if (topology.router_name(router) == name) return router;
-    }
-    refuse("‹flow›: no router is called '{}'; the routers run from '{}' to '{}'", name, topology.router_name(0),
-           topology.router_name(topology.routers() - 1));
-  };
-  return {router_called(trimmed(names[0])), router_called(trimmed(names[1]))};
+  refuse("‹flow›: no router is called '{}'; the routers run from '{}' to '{}'",
+         trimmed(names[router_called(names[0]) < topology.routers() ? 1 : 0]), topology.router_name(0),
+         topology.router_name(topology.routers() - 1));
 }
 
 std::size_t chosen_flow(const Topology& topology, const Throughput& result, const std::optional<Flow>& named) {
