@@ -2,6 +2,7 @@
 
 #include "core/files.hpp"
 #include "core/random.hpp"
+#include "formats/outline.hpp"
 #include "fuzz/targets.hpp"
 #include "support/support.hpp"
 
@@ -10,6 +11,7 @@ namespace loadline::test {
 TEST_CASE("each fuzz target takes its corpus, whole, cut and spliced, with no fault but a refusal") {
   Random random(1);
   for (const fuzz::Target& target : fuzz::targets()) {
+    if (target.name == "dot" && !reads_dot()) continue;
     int accepted = 0;
     for (const auto& entry : std::filesystem::directory_iterator("tests/fuzz/corpus/" + std::string(target.name))) {
       const std::string text = read_file(entry.path());

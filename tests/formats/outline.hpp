@@ -59,9 +59,20 @@ inline Topology network_in(const std::string& text, const std::string& keys = ""
   return make_topology(scratch.write("input", text) + keys);
 }
 
+inline bool reads_dot() {
+  static const bool reads = !contains(refusal([] { network_in("graph { a -- b }"); }), "built without Graphviz");
+  return reads;
+}
+
+/// Whether the text is DOT, and this build says that it cannot read that.
+inline bool lacks_reader(const std::string& text) {
+  return !reads_dot() && contains(refusal([&] { network_in(text); }), "built without Graphviz");
+}
+
 inline void check_links(std::initializer_list<std::string> texts, const std::string& links,
                         const std::string& keys = "") {
   for (const std::string& text : texts) {
+    if (lacks_reader(text)) continue;
     INFO(text);
     std::string found;
     CHECK(refusal([&] { found = outline(network_in(text, keys)); }) == "");
@@ -72,6 +83,7 @@ inline void check_links(std::initializer_list<std::string> texts, const std::str
 /// Each text must be refused with a message that holds the words beside it.
 inline void check_refused(std::initializer_list<std::pair<std::string, std::string>> cases) {
   for (const auto& one : cases) {
+    if (lacks_reader(one.first)) continue;
     const std::string message = refusal([&] { network_in(one.first); });
     CHECK_MESSAGE(contains(message, one.second), one.first.substr(0, 200), " gave: ", message);
   }

@@ -3,6 +3,7 @@
 #include "core/files.hpp"
 #include "formats/outline.hpp"
 #include "loadline/traffic.hpp"
+#include "support/optional.hpp"
 #include "topology/formats/formats.hpp"
 #include "traffic/formats/formats.hpp"
 
@@ -50,13 +51,15 @@ TEST_CASE("a written network reads back as the same graph") {
                                     "slimfly:q=3",
                                     "mesh:3x3,remove-routers=4",
                                     scratch.write("awkward.csv", awkward_names)};
-  for (const auto& entry : std::filesystem::directory_iterator("topologies/samples")) specs.push_back(entry.path());
+  for (const auto& entry : std::filesystem::directory_iterator("topologies/samples")) {
+    if (!lacks_reader(read_file(entry.path()))) specs.push_back(entry.path());
+  }
   for (const std::string& spec : specs) {
     const Topology network = make_topology(spec);
     for (const std::string& format : topology::written_topology_formats()) {
       INFO(spec, " as ", format);
       const std::string losses = joined(topology::write_topology(network, scratch.path("out"), format));
-      if (contains(losses, "the capacities")) continue;
+      if (contains(losses, "the capacities") || (format == "dot" && !reads_dot())) continue;
       const Topology read =
           make_topology(scratch.path("out") + (contains(losses, "parallel=true") ? ",parallel=true" : "") +
                         (contains(losses, "links=directed") ? ",links=directed" : ""));
@@ -99,6 +102,7 @@ TEST_CASE("files of version 1 still read") {
                                 R"(digraph network { graph [loadline_format="1", link_classes="link", links="directed"];
          "a" [terminals="2"]; "b" [terminals="0"]; "a" -> "b" [capacity="2"]; "b" -> "a" [capacity="1"]; })"};
   for (const std::string& text : stored) {
+    if (lacks_reader(text)) continue;
     CHECK(outline(network_in(text)) == "a>b*2 b>a");
     CHECK(terminal_outline(network_in(text)) == "a/0@a a/1@a");
   }
@@ -110,6 +114,7 @@ TEST_CASE("files of version 1 still read") {
 TEST_CASE("each format, as version 0.1 wrote it, reads as the network that was written") {
   // The files in tests/formats/version-1 are never written again.
   for (const std::string format : {"edges", "graphml", "dot", "anynet"}) {
+    if (format == "dot" && !reads_dot()) continue;
     INFO(format);
     const auto stored = [&](const std::string& name) {
       return make_topology(fmt::format("tests/formats/version-1/{}.{}", name, format));
@@ -124,13 +129,14 @@ TEST_CASE("each format, as version 0.1 wrote it, reads as the network that was w
   }
   CHECK(outline(make_topology("tests/formats/version-1/racks.edges")) == "rack-a-rack-b*4");
   for (const std::string format : {"graphml", "dot", "anynet"}) {
+    if (format == "dot" && !reads_dot()) continue;
     const Topology pair = make_topology("tests/formats/version-1/latencies." + format);
     CHECK(pair.channels()[0].latency == 7);
     CHECK(pair.channels()[1].latency == 3);
   }
 }
 
-TEST_CASE("NetworkX and Graphviz open what we write") {
+TEST_CASE("NetworkX and Graphviz open what we write" * doctest::skip(!has_program("dot"))) {
   const Scratch scratch;
   scratch.write("awkward.csv", awkward_names);
   scratch.write("count.py", R"(

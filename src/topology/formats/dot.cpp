@@ -126,6 +126,11 @@ int give_text(void* channel, char* buffer, int size) {
   return static_cast<int>(given);
 }
 
+/// Newer versions of Graphviz do this themselves, and lack the call.
+void count_lines_from(auto line) {
+  if constexpr (requires { agreadline(line); }) agreadline(line);
+}
+
 DotGraph parse_dot(std::string_view text, const Drawing& drawing) {
   static Agiodisc_t input = {give_text, AgIoDisc.putstr, AgIoDisc.flush};
   static Agdisc_t discipline = [] {
@@ -137,7 +142,7 @@ DotGraph parse_dot(std::string_view text, const Drawing& drawing) {
   const agusererrf earlier_handler = agseterrf(collect_error);
   const agerrlevel_t earlier_level = agseterr(AGWARN);
   agreseterrors();
-  agreadline(1);
+  count_lines_from(1);
   DotGraph graph(agread(&text, &discipline), agclose);
   // Reading to the end also leaves nothing in the parser for the next file.
   bool has_more = false;
