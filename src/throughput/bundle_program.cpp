@@ -4,9 +4,10 @@
 #include <numeric>
 
 #include "core/deadline.hpp"
+#include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
-#include "throughput/kernels/kernel.hpp"
+#include "throughput/kernels/kernel_maker.hpp"
 #include "throughput/path_search.hpp"
 
 namespace loadline::throughput {
@@ -22,16 +23,16 @@ std::vector<double> rates_of(std::span<const Flow> flows) {
 
 class BundleProgram final : public FlowProgram {
  public:
-  BundleProgram(const routing::Paths& paths, std::vector<Flow>&& all, const Bundling& bundling, KernelChoice kernel)
-      : FlowProgram(paths.topology(), all, rates_of(all)), legs_(paths), bundling_(bundling) {
+  BundleProgram(KernelMaker& kernels, std::vector<Flow>&& all, const Bundling& bundling, KernelChoice kernel)
+      : FlowProgram(kernels.legs().paths().topology(), all, rates_of(all)), legs_(kernels.legs()), bundling_(bundling) {
     all = {};
+    const routing::Paths& paths = legs_.paths();
     const bool by_path = bundling.any_path || (bundling.detours == Grain::each_path && can_search_detours(paths));
-    if (!by_path) legs_.prepare();
     if (by_path ||
         (bundling.minimal == Grain::each_path && bundling.detours != Grain::each_path && has_many_minimal_paths())) {
       search_ = make_path_search(legs_.paths(), flows(), bundling);
     }
-    if (bundling.detours == Grain::by_hops || bundling.detours == Grain::all_in_one) make_kernel(kernel);
+    if (bundling.detours == Grain::by_hops || bundling.detours == Grain::all_in_one) make_kernel(kernels, kernel);
     lists_detours_ = bundling.detours != Grain::none && !by_path && !kernel_;
     list_columns();
   }
@@ -51,11 +52,21 @@ class BundleProgram final : public FlowProgram {
 
   std::vector<lp::Column> expand(std::size_t group) const override {
     std::vector<lp::Column> expanded = FlowProgram::expand(group);
-    auto next = std::ranges::find_if(expanded, &lp::Column::empty);
-    if (next == expanded.end()) return expanded;
     const Flow& flow = flows()[group];
-    for (auto& [hops, column] : legs_.detours(flow, bundling_.detours == Grain::all_in_one))
-      *next++ = std::move(column);
+    HopBundles detours;
+    for (std::size_t at = 0; at < expanded.size(); ++at) {
+      if (!expanded[at].empty()) continue;
+      const Bundle& bundle = bundles()[first()[group] + at];
+      if (bundle.kind == PathKind::minimal) {
+        expanded[at] = std::move(legs_.minimal(flow.source, flow.destination).bundles(true)[0].second);
+        continue;
+      }
+      if (detours.empty()) detours = legs_.detours(flow, slots_per_bundle_ > 1);
+      const auto own = slots_per_bundle_ > 1 ? detours.begin()
+                                             : std::ranges::find(detours, bundle.hops, &HopBundles::value_type::first);
+      ensure(own != detours.end(), "a kernel has a bundle with no path");
+      expanded[at] = std::move(own->second);
+    }
     return expanded;
   }
 
@@ -110,7 +121,7 @@ class BundleProgram final : public FlowProgram {
   }
 
  private:
-  /// A Valiant bundle: some of the kernel's columns, scaled to carry one flit. It is listed with no entries.
+  /// A bundle of some of the kernel's columns, scaled to carry one flit. It is listed with no entries.
   struct Unlisted {
     std::uint32_t column = 0;
     std::uint32_t slot = 0;
@@ -120,7 +131,7 @@ class BundleProgram final : public FlowProgram {
   struct Columns {
     lp::SparseColumns sparse;
     std::vector<Bundle> bundles;
-    std::vector<Unlisted> unlisted;
+    std::vector<Unlisted> unlisted, unlisted_minimal;
 
     void add_path(const routing::Path& path, PathKind kind) {
       sparse.add_path(path);
@@ -133,6 +144,13 @@ class BundleProgram final : public FlowProgram {
     }
   };
 
+  /// For listing flows in order, on one thread.
+  struct Scratch {
+    std::vector<routing::ChancePath> listed;
+    routing::Path path;
+    Legs::Reading reading{.is_one_pass = true};
+  };
+
   bool has_many_minimal_paths() const {
     constexpr double worth_listing = 32;
     return std::ranges::any_of(flows(), [&](const Flow& flow) {
@@ -140,11 +158,8 @@ class BundleProgram final : public FlowProgram {
     });
   }
 
-  void make_kernel(KernelChoice choice) {
-    if (choice == KernelChoice::best) kernel_ = dragonfly_kernel(legs_.paths(), flows());
-    if (choice == KernelChoice::best && !kernel_) kernel_ = grid_kernel(legs_.paths(), flows());
-    if (choice == KernelChoice::best && !kernel_) kernel_ = two_hop_kernel(legs_, flows());
-    if (!kernel_) kernel_ = table_kernel(legs_, flows());
+  void make_kernel(KernelMaker& kernels, KernelChoice choice) {
+    kernel_ = choice == KernelChoice::best ? kernels.best(flows()) : kernels.general(flows());
     if (!kernel_) return;
     slots_ = kernel_->slots();
     slots_per_bundle_ = bundling_.detours == Grain::all_in_one ? slots_ : 1;
@@ -158,17 +173,37 @@ class BundleProgram final : public FlowProgram {
     amounts_by_slot_.resize(by_slot_.size());
   }
 
-  void add_minimal(const Flow& flow, Grain grain, std::vector<routing::ChancePath>& scratch, Columns& to) const {
+  /// Returns whether the kernel has the flow's minimal bundle.
+  bool add_minimal_of_kernel(std::size_t flow, routing::Path& only_path, Columns& to) const {
+    const std::uint32_t hops = kernel_ ? kernel_->minimal_hops(flows()[flow], only_path) : 0;
+    if (hops == 0) return false;
+    if (!only_path.empty()) {
+      to.add_path(only_path, PathKind::minimal);
+      return true;
+    }
+    to.unlisted_minimal.push_back(
+        {static_cast<std::uint32_t>(to.bundles.size()), static_cast<std::uint32_t>(flow * slots_), 1});
+    to.sparse.add_path({});
+    to.bundles.push_back({PathKind::minimal, false, static_cast<std::uint16_t>(hops)});
+    return true;
+  }
+
+  void add_minimal(std::size_t index, Grain grain, Scratch& scratch, Columns& to) const {
+    const Flow& flow = flows()[index];
+    const routing::MinimalPaths& minimal = legs_.paths().minimal();
     if (search_) {
       Random random(flow.source, flow.destination);
-      routing::Path path;
-      legs_.paths().minimal().sample(flow.source, flow.destination, random, path);
-      to.add_path(path, PathKind::minimal);
-    } else if (grain == Grain::each_path || legs_.paths().minimal().count(flow.source, flow.destination) == 1) {
-      legs_.paths().minimal().list(flow.source, flow.destination, scratch);
-      for (const routing::ChancePath& path : scratch) to.add_path(path.channels, PathKind::minimal);
+      scratch.path.clear();
+      minimal.sample(flow.source, flow.destination, random, scratch.path);
+      to.add_path(scratch.path, PathKind::minimal);
+    } else if (grain != Grain::each_path && add_minimal_of_kernel(index, scratch.path, to)) {
+      return;
+    } else if (grain == Grain::each_path || minimal.count(flow.source, flow.destination) == 1) {
+      minimal.list(flow.source, flow.destination, scratch.listed);
+      for (const routing::ChancePath& path : scratch.listed) to.add_path(path.channels, PathKind::minimal);
     } else {
-      for (const auto& [hops, column] : legs_.minimal(flow.source, flow.destination).bundles(grain != Grain::by_hops)) {
+      for (const auto& [hops, column] :
+           legs_.minimal(flow.source, flow.destination, scratch.reading).bundles(grain != Grain::by_hops)) {
         to.sparse.add_column(column);
         to.bundles.push_back({PathKind::minimal, false, static_cast<std::uint16_t>(hops)});
       }
@@ -201,9 +236,11 @@ class BundleProgram final : public FlowProgram {
 
   /// `hop_sums` is the kernel's price at weights of 1: chance times hops.
   void add_valiant(std::size_t flow, std::span<const double> hop_sums, Columns& to) const {
+    const auto own = hop_sums.subspan(flow * slots_, slots_);
+    const double rounding = kernel_->rounding() * std::accumulate(own.begin(), own.end(), 0.0);
     double total = 0;
     for (std::size_t hops = 1; hops < slots_; ++hops) {
-      const double chance = hop_sums[flow * slots_ + hops] / static_cast<double>(hops);
+      const double chance = own[hops] > rounding ? own[hops] / static_cast<double>(hops) : 0;
       total += chance * hop_weights_[hops];
       if (chance * hop_weights_[hops] > 0 && slots_per_bundle_ == 1)
         to.add_unlisted(flow * slots_ + hops, hops, chance);
@@ -220,23 +257,23 @@ class BundleProgram final : public FlowProgram {
     parallel_pieces(groups(), piece, [&](std::size_t begin, std::size_t end) {
       check_stop();
       Columns& part = parts[begin / piece];
-      std::vector<routing::ChancePath> scratch;
+      Scratch scratch;
       for (std::size_t index = begin; index < end; ++index) {
-        const Flow& flow = flows()[index];
-        if (bundling_.minimal != Grain::none) add_minimal(flow, bundling_.minimal, scratch, part);
+        if (bundling_.minimal != Grain::none) add_minimal(index, bundling_.minimal, scratch, part);
         if (kernel_) add_valiant(index, hop_sums, part);
-        if (lists_detours_) add_listed_detours(flow, scratch, part);
+        if (lists_detours_) add_listed_detours(flows()[index], scratch.listed, part);
         // With no detour the minimal paths stand in, which any minimal bundles already cover.
-        if (part.sparse.columns() == part.sparse.first.back()) add_minimal(flow, Grain::all_in_one, scratch, part);
+        if (part.sparse.columns() == part.sparse.first.back()) add_minimal(index, Grain::all_in_one, scratch, part);
         part.sparse.end_group();
       }
     });
     Columns all;
     for (Columns& part : parts) {
-      for (Unlisted bundle : part.unlisted) {
-        bundle.column += all.bundles.size();
-        unlisted_.push_back(bundle);
-      }
+      const auto renumber = [&](std::span<const Unlisted> own, std::vector<Unlisted>& to) {
+        for (const Unlisted& bundle : own) to.emplace_back(bundle).column += all.bundles.size();
+      };
+      renumber(part.unlisted, unlisted_);
+      renumber(part.unlisted_minimal, unlisted_minimal_);
       all.sparse.append(part.sparse);
       all.bundles.insert(all.bundles.end(), part.bundles.begin(), part.bundles.end());
       part = {};
@@ -250,10 +287,11 @@ class BundleProgram final : public FlowProgram {
     FlowProgram::price(weights, costs);
     if (!kernel_) return;
     kernel_->price(weights, by_slot);
+    for (const Unlisted& bundle : unlisted_minimal_) costs[bundle.column] = by_slot[bundle.slot];
     parallel_pieces(unlisted_.size(), 1 << 15, [&](std::size_t begin, std::size_t end) {
       for (const Unlisted& bundle : std::span(unlisted_).subspan(begin, end - begin)) {
         const Real* const own = &by_slot[bundle.slot];
-        Real sum = *own;
+        Real sum = slots_per_bundle_ == 1 ? *own : 0;
         for (std::size_t hops = 1; hops < slots_per_bundle_; ++hops)
           sum += static_cast<Real>(hop_weights_[hops]) * own[hops];
         costs[bundle.column] = static_cast<Real>(bundle.scale) * sum;
@@ -268,11 +306,12 @@ class BundleProgram final : public FlowProgram {
     parallel_pieces(unlisted_.size(), 1 << 15, [&](std::size_t begin, std::size_t end) {
       for (const Unlisted& bundle : std::span(unlisted_).subspan(begin, end - begin)) {
         const Real amount = static_cast<Real>(bundle.scale) * amounts[bundle.column];
-        by_slot[bundle.slot] = amount;
+        if (slots_per_bundle_ == 1) by_slot[bundle.slot] = amount;
         for (std::size_t hops = 1; hops < slots_per_bundle_; ++hops)
           by_slot[bundle.slot + hops] = static_cast<Real>(hop_weights_[hops]) * amount;
       }
     });
+    for (const Unlisted& bundle : unlisted_minimal_) by_slot[bundle.slot] = amounts[bundle.column];
     kernel_->load(by_slot, loads);
   }
 
@@ -287,7 +326,7 @@ class BundleProgram final : public FlowProgram {
   bool lists_detours_ = false;
   std::size_t slots_ = 0, slots_per_bundle_ = 0;
   std::vector<double> hop_weights_;
-  std::vector<Unlisted> unlisted_;
+  std::vector<Unlisted> unlisted_, unlisted_minimal_;
   std::vector<float> by_slot_, amounts_by_slot_;
 };
 
@@ -295,7 +334,13 @@ class BundleProgram final : public FlowProgram {
 
 std::shared_ptr<FlowProgram> bundle_program(const routing::Paths& paths, std::vector<Flow> flows,
                                             const Bundling& bundling, KernelChoice kernel) {
-  return std::make_shared<BundleProgram>(paths, std::move(flows), bundling, kernel);
+  KernelMaker kernels{Legs(paths)};
+  return bundle_program(kernels, std::move(flows), bundling, kernel);
+}
+
+std::shared_ptr<FlowProgram> bundle_program(KernelMaker& kernels, std::vector<Flow> flows, const Bundling& bundling,
+                                            KernelChoice kernel) {
+  return std::make_shared<BundleProgram>(kernels, std::move(flows), bundling, kernel);
 }
 
 }  // namespace loadline::throughput

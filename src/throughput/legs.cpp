@@ -1,12 +1,14 @@
 #include "throughput/legs.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <deque>
+#include <mutex>
 #include <numeric>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
-#include "core/parallel.hpp"
 #include "throughput/flow_program.hpp"
 
 namespace loadline::throughput {
@@ -40,18 +42,37 @@ void add_state(std::span<const routing::PathDag::Arc> arcs, std::vector<std::uin
   }
 }
 
-LegDag leg_dag(const routing::Paths& paths, RouterId destination, routing::PathDag& plain) {
+LegDag leg_dag(const routing::Paths& paths, RouterId destination) {
+  check_stop();
+  thread_local routing::PathDag plain;
   paths.minimal().toward(destination, plain);
-  LegDag dag{plain.states, std::vector<LegDag::Node>(plain.states)};
-  dag.nodes[destination].chance = 1;
-  dag.arcs.reserve(plain.arcs.size());
-  dag.arc_chances.reserve(plain.arcs.size());
-  std::vector<std::uint32_t> lengths;
-  for (std::size_t begin = 0, end = 0; begin < plain.arcs.size(); begin = end) {
-    while (end < plain.arcs.size() && plain.arcs[end].from == plain.arcs[begin].from) ++end;
-    add_state(std::span(plain.arcs).subspan(begin, end - begin), lengths, dag);
+  return split_by_length(plain, destination);
+}
+
+bool has_few_paths(const routing::Paths& paths) {
+  const TopologyParts& parts = paths.topology().parts();
+  using Form = routing::MinimalPaths::Traits::Form;
+  // Each dimension can double a pair's dimension-order paths.
+  const Form form = paths.minimal().traits().form;
+  const bool many_ties =
+      form == Form::dimension_order && parts.grid->sizes.size() > 6 && parts.grid->kind == Grid::Kind::torus;
+  return paths.minimal().traits().quick_to_list && !many_ties;
+}
+
+/// Appends what a flit from `node` crosses.
+void spread_from(const LegDag& dag, std::uint32_t node, Legs::Reading& reading) {
+  reading.frontier.assign(1, {node, 1});
+  for (std::uint32_t left = dag.nodes[node].hops; left > 0; --left) {
+    reading.next.clear();
+    for (const auto [from, mass] : reading.frontier) {
+      for (std::size_t at = dag.nodes[from].first_arc; at < dag.arcs.size() && dag.arcs[at].from == from; ++at) {
+        reading.entries.push_back({dag.arcs[at].channel, mass * dag.arc_chances[at]});
+        reading.next.push_back({dag.arcs[at].to, reading.entries.back().times});
+      }
+    }
+    if (reading.next.size() > 1) lp::merge_entries(reading.next);
+    std::swap(reading.frontier, reading.next);
   }
-  return dag;
 }
 
 void add_scaled(HopColumns& to, std::uint32_t hops, std::span<const lp::Entry> entries, double chance) {
@@ -70,35 +91,27 @@ void add_scaled(HopColumns& to, std::uint32_t hops, std::span<const lp::Entry> e
 
 }  // namespace
 
-/// One pair's minimal paths, in parts of one length each.
-struct Legs::Reading {
-  struct Part {
-    std::uint32_t hops = 0;
-    double chance = 0;
-    std::size_t begin = 0, end = 0;
-  };
-  std::vector<Part> parts;
-  lp::Column entries;
-  std::vector<routing::ChancePath> listed;
-  lp::Column frontier, next;  // Masses on nodes.
-
-  std::span<const lp::Entry> of(const Part& part) const { return {entries.data() + part.begin, part.end - part.begin}; }
-
-  void spread(const LegDag& dag, std::uint32_t node) {
-    frontier.assign(1, {node, 1});
-    for (std::uint32_t left = dag.nodes[node].hops; left > 0; --left) {
-      next.clear();
-      for (const auto [from, mass] : frontier) {
-        for (std::size_t at = dag.nodes[from].first_arc; at < dag.arcs.size() && dag.arcs[at].from == from; ++at) {
-          entries.push_back({dag.arcs[at].channel, mass * dag.arc_chances[at]});
-          next.push_back({dag.arcs[at].to, entries.back().times});
-        }
-      }
-      if (next.size() > 1) lp::merge_entries(next);
-      std::swap(frontier, next);
-    }
+LegDag split_by_length(const routing::PathDag& plain, std::uint32_t destination) {
+  LegDag dag{plain.states, std::vector<LegDag::Node>(plain.states)};
+  dag.nodes[destination].chance = 1;
+  dag.arcs.reserve(plain.arcs.size());
+  dag.arc_chances.reserve(plain.arcs.size());
+  std::vector<std::uint32_t> lengths;
+  for (std::size_t begin = 0, end = 0; begin < plain.arcs.size(); begin = end) {
+    while (end < plain.arcs.size() && plain.arcs[end].from == plain.arcs[begin].from) ++end;
+    add_state(std::span(plain.arcs).subspan(begin, end - begin), lengths, dag);
   }
-};
+  return dag;
+}
+
+void require_short_legs(std::size_t hops) {
+  if (hops > 8000) refuse("a minimal path is past the limit of 8,000 hops; use a smaller network");
+}
+
+bool is_worth_listing(const routing::MinimalPaths& paths, RouterId source, RouterId destination) {
+  constexpr double few_paths = 32;
+  return !paths.traits().searched && paths.count(source, destination) <= few_paths;
+}
 
 HopBundles HopColumns::bundles(bool merged) && {
   HopBundles found;
@@ -117,43 +130,40 @@ HopBundles HopColumns::bundles(bool merged) && {
   return found;
 }
 
-std::span<const LegDag> Legs::dags() const {
-  const std::scoped_lock lock(mutex_);
-  if (!dags_.empty()) return dags_;
-  const RouterId routers = paths_.topology().routers();
-  routing::PathDag plain;
-  const LegDag example = leg_dag(paths_, routers / 2, plain);
-  require_memory((24.0 * example.arcs.size() + 16.0 * example.nodes.size()) * routers, "the table of router pairs",
-                 "use a network with fewer routers");
-  if (paths_.minimal().longest() > 8000)
-    refuse("a minimal path is past the limit of 8,000 hops; use a smaller network");
-  std::vector<LegDag> built(routers);
-  parallel_pieces(routers, 16, [&](std::size_t begin, std::size_t end) {
-    check_stop();
-    routing::PathDag scratch;
-    for (std::size_t router = begin; router < end; ++router) built[router] = leg_dag(paths_, router, scratch);
-  });
-  return dags_ = std::move(built);
+struct Legs::KeptDags {
+  std::vector<std::atomic<const LegDag*>> toward;
+  std::mutex mutex;
+  std::deque<LegDag> owned;
+  double bytes = 0;
+  bool all_fit = false;
+};
+
+Legs::Legs(routing::Paths paths)
+    : paths_(std::move(paths)), has_few_paths_(has_few_paths(paths_)), kept_(std::make_shared<KeptDags>()) {
+  kept_->toward = std::vector<std::atomic<const LegDag*>>(paths_.topology().routers());
 }
 
-bool Legs::has_few_paths() const {
-  const TopologyParts& parts = paths_.topology().parts();
-  using Form = routing::MinimalPaths::Traits::Form;
-  // Each dimension can double a pair's dimension-order paths.
-  const Form form = paths_.minimal().traits().form;
-  const bool many_ties =
-      form == Form::dimension_order && parts.grid->sizes.size() > 6 && parts.grid->kind == Grid::Kind::torus;
-  return paths_.minimal().traits().quick_to_list && !many_ties;
-}
-
-void Legs::prepare() const {
-  if (!has_few_paths()) dags();
+const LegDag& Legs::dag(RouterId destination) const {
+  if (const LegDag* const kept = kept_->toward[destination].load(std::memory_order_acquire)) return *kept;
+  LegDag built = leg_dag(paths_, destination);
+  require_short_legs(std::ranges::max(built.nodes, {}, &LegDag::Node::hops).hops);
+  const std::scoped_lock lock(kept_->mutex);
+  if (const LegDag* const earlier = kept_->toward[destination]) return *earlier;
+  constexpr double modest_bytes = 64e6;
+  if (!kept_->all_fit && kept_->bytes > modest_bytes) {
+    require_memory(kept_->bytes / kept_->owned.size() * kept_->toward.size(), "the table of router pairs",
+                   "use a network with fewer routers");
+    kept_->all_fit = true;
+  }
+  kept_->bytes += 24.0 * built.arcs.size() + 16.0 * built.nodes.size();
+  kept_->toward[destination].store(&kept_->owned.emplace_back(std::move(built)), std::memory_order_release);
+  return kept_->owned.back();
 }
 
 void Legs::read(RouterId source, RouterId destination, Reading& reading) const {
   reading.parts.clear();
   reading.entries.clear();
-  if (has_few_paths()) {
+  if (has_few_paths_ || (reading.is_one_pass && is_worth_listing(paths_.minimal(), source, destination))) {
     paths_.minimal().list(source, destination, reading.listed);
     for (const auto& [channels, chance] : reading.listed) {
       const std::size_t begin = reading.entries.size();
@@ -162,16 +172,24 @@ void Legs::read(RouterId source, RouterId destination, Reading& reading) const {
     }
     return;
   }
-  const LegDag& dag = dags_[destination];
+  if (reading.is_one_pass && reading.last_destination != destination) {
+    reading.last_dag = leg_dag(paths_, destination);
+    reading.last_destination = destination;
+  }
+  const LegDag& dag = reading.is_one_pass ? reading.last_dag : this->dag(destination);
   for (std::uint32_t node = source; node < dag.nodes.size() && dag.nodes[node].chance > 0; node += dag.states) {
     const std::size_t begin = reading.entries.size();
-    reading.spread(dag, node);
+    spread_from(dag, node, reading);
     reading.parts.push_back({dag.nodes[node].hops, dag.nodes[node].chance, begin, reading.entries.size()});
   }
 }
 
 HopColumns Legs::minimal(RouterId source, RouterId destination) const {
   thread_local Reading reading;
+  return minimal(source, destination, reading);
+}
+
+HopColumns Legs::minimal(RouterId source, RouterId destination, Reading& reading) const {
   read(source, destination, reading);
   HopColumns found;
   for (const Reading::Part& part : reading.parts) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <mutex>
 
 #include "core/deadline.hpp"
 #include "lp/program.hpp"
@@ -27,9 +26,12 @@ struct LegDag {
   std::vector<Node> nodes;
   std::vector<Arc> arcs;
   std::vector<double> arc_chances;
-
-  std::size_t layers() const { return nodes.size() / states; }
 };
+
+LegDag split_by_length(const routing::PathDag& plain, std::uint32_t destination);
+
+/// Throws InputError if a minimal path of so many hops is past the limit of bundles.
+void require_short_legs(std::size_t hops);
 
 /// Each with its hops, or 0 if they differ.
 using HopBundles = std::vector<std::pair<std::uint32_t, lp::Column>>;
@@ -44,31 +46,55 @@ struct HopColumns {
 };
 
 /// Minimal paths and detours as LP columns, without listing the paths where they are many. Safe to share between
-/// threads.
+/// threads, and cheap to copy.
 class Legs {
  public:
-  explicit Legs(routing::Paths paths) : paths_(std::move(paths)) {}
+  /// One pair's minimal paths, in parts of one length each.
+  struct Reading {
+    struct Part {
+      std::uint32_t hops = 0;
+      double chance = 0;
+      std::size_t begin = 0, end = 0;
+    };
+    /// For a caller that goes through the destinations once: only the last DAG is kept, and here.
+    bool is_one_pass = false;
+    std::vector<Part> parts;
+    lp::Column entries;
+
+    std::span<const lp::Entry> of(const Part& part) const {
+      return {entries.data() + part.begin, part.end - part.begin};
+    }
+
+    // Scratch space.
+    std::vector<routing::ChancePath> listed;
+    lp::Column frontier, next;
+    LegDag last_dag;
+    RouterId last_destination = ~RouterId{0};
+  };
+
+  explicit Legs(routing::Paths paths);
 
   const routing::Paths& paths() const { return paths_; }
-  /// Toward each router. Built at the first call, in memory that grows with routers squared.
-  std::span<const LegDag> dags() const;
-  /// Builds what the calls below need. Call it before sharing them out among threads.
-  void prepare() const;
+  /// Built at the first call and kept. Throws InputError once it is clear that all of them would not fit.
+  const LegDag& dag(RouterId destination) const;
 
+  void read(RouterId source, RouterId destination, Reading& reading) const;
   HopColumns minimal(RouterId source, RouterId destination) const;
+  HopColumns minimal(RouterId source, RouterId destination, Reading& reading) const;
   /// As `HopColumns::bundles` gives them. Empty where the minimal paths stand in.
   HopBundles detours(const Flow& flow, bool merged) const;
 
  private:
-  struct Reading;
-  bool has_few_paths() const;
+  struct KeptDags;
   HopColumns valiant(RouterId source, RouterId destination) const;
-  void read(RouterId source, RouterId destination, Reading& reading) const;
 
   routing::Paths paths_;
-  mutable std::mutex mutex_;
-  mutable std::vector<LegDag> dags_;
+  bool has_few_paths_;
+  std::shared_ptr<KeptDags> kept_;
 };
+
+/// Whether a pair's minimal paths are quicker to list than to read from a DAG that is not at hand.
+bool is_worth_listing(const routing::MinimalPaths& paths, RouterId source, RouterId destination);
 
 /// Up to three ranges of router ids; the intermediates are the members of the pool that fall in them.
 std::array<routing::Intermediates::Range, 3> id_ranges(const routing::Intermediates& intermediates);

@@ -8,9 +8,11 @@
 #include "core/parallel.hpp"
 #include "throughput/bundle_program.hpp"
 #include "throughput/draw/draw.hpp"
+#include "throughput/kernels/leg_block.hpp"
 #include "throughput/oblivious.hpp"
 #include "throughput/path_search.hpp"
 #include "throughput/problem.hpp"
+#include "throughput/router_cut.hpp"
 #include "traffic/terminal_limit.hpp"
 
 namespace loadline::throughput {
@@ -79,6 +81,7 @@ class ThroughputSolver {
       best_ = std::move(direct);
       return;
     }
+    if (settles_tree_by_minimal()) return;
     if (tries_minimal_first()) {
       best_ = bracket_by_minimal();
       const bool terminals_bind = goal_.gap > 0 && best_->max_utilisation < goal_.low_enough;
@@ -106,6 +109,24 @@ class ThroughputSolver {
     if (!options_.keep_splits) return nullptr;
     const auto program = bundle_program(paths_, list_flows(problem_.traffic), oblivious_bundling(side));
     return make_splits(paths_, program, std::vector<double>(program->columns(), 1));
+  }
+
+  /// Where some routers only forward, as in a tree, `min` often fills nothing but the leaves' own channels.
+  bool settles_tree_by_minimal() {
+    constexpr std::uint64_t many_flows = 5000;
+    if (options_.solver != Solver::automatic || !is_every_shortest_path(paths_.minimal()) ||
+        problem_.traffic.flow_bound() < many_flows || LegBlockMaker(paths_).routers().size() == topology_.routers()) {
+      return false;
+    }
+    RouterCut cut = tightest_router_cut(topology_, problem_.traffic);
+    best_ = route_obliviously(Side::minimal);
+    best_->solver = "minimal-bound";
+    best_->lower_bound = std::min(cut.utilisation, best_->max_utilisation);
+    best_->prices = std::move(cut.prices);
+    if (!best_->closes(goal_.gap)) return false;
+    best_->splits = oblivious_splits(Side::minimal);
+    match_oblivious(Side::detours);
+    return true;
   }
 
   /// Under dense traffic, `min` is often as good as any routing or good enough for the terminals.

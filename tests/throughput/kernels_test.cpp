@@ -71,7 +71,22 @@ TEST_CASE("each family's kernel and the general one match the spelled columns") 
                                     "slimfly:q=8,p=1",
                                     "slimfly:q=5,p=2,fail-links=0.05",
                                     "polarfly:q=7,p=2",
-                                    "fattree:k=3,n=3"}) {
+                                    "fattree:k=3,n=3",
+                                    "dragonfly:p=3,a=6,h=3",
+                                    "dragonfly:p=1,a=6,h=3,g=7,arrangement=relative",
+                                    "dragonfly:p=2,a=6,h=3,remove-links=0-1+7-8",
+                                    "dragonfly:p=1,a=6,h=3,g=7,fail-links=0.02",
+                                    "dragonfly:p=2,a=4,h=3,g=5,fail-links=0.3",
+                                    "torus:6x4x4,remove-links=0-1",
+                                    "torus:40,remove-links=3-4",
+                                    "torus:4x5,directed=true,remove-links=0-1",
+                                    "mesh:12x5,fail-links=0.03",
+                                    "hyperx:4x3x3,fail-links=0.03",
+                                    "slimfly:q=7,p=1,fail-links=0.01",
+                                    "fattree:k=2,n=5,fail-links=0.03",
+                                    "clos:radix=8,terminals=100,fail-links=0.05",
+                                    "dragonfly+:p=2,leaves=4,spines=2,h=4,g=5",
+                                    "jellyfish:routers=50,degree=3,p=2"}) {
     const Topology topology = make_topology(network);
     const throughput::Problem problem = throughput::make_problem(topology, make_traffic(topology, "permutation"), {});
     for (const Model model : {Model::m3, Model::m5}) {

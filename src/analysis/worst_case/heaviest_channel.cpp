@@ -147,7 +147,6 @@ std::vector<PairCrossings> detour_crossings(const routing::Paths& paths, const H
                                             std::span<const ChannelId> channels, const Deadline& deadline) {
   const Topology& topology = paths.topology();
   const throughput::Legs legs(paths);
-  legs.prepare();
   // Valiant paths go through routers that have terminals, which a translation must then keep.
   if (symmetry_of(paths) != routing::Symmetry::none && topology.parts().grid->kind != Grid::Kind::hyperx &&
       (paths.valiant() == nullptr || hosts.size() == topology.routers())) {

@@ -1,10 +1,12 @@
 // Between groups, a Valiant path is: to a gate of the transit group, across that group through the intermediate, and
-// on from another gate. All the intermediates of one transit group sum in closed form, so a flow costs one vector lane
-// for each transit group (and choice of its two global links), not one for each router.
+// on from another gate. All the intermediates of one transit group sum in closed form, which makes a *lane*. Most lanes
+// of a flow are alike: a local hop at each end, and two gates. They are the totals of its routers, less the others. So
+// a flow visits only the lanes of which its source or destination is the port, and those with the odd number of gates.
 #include <array>
-#include <utility>
+#include <numeric>
 
 #include "core/parallel.hpp"
+#include "lp/parallel_sum.hpp"
 #include "throughput/kernels/dragonfly_layout.hpp"
 #include "throughput/kernels/kernel.hpp"
 #include "throughput/kernels/lanes.hpp"
@@ -12,269 +14,420 @@
 namespace loadline::throughput {
 namespace {
 
+/// Weights when pricing, and loads when loading, in one array so that threads' copies add up. Side 0 is the source's.
 template <class Real>
-class DragonflyEngine {
+class DragonflyTables {
  public:
-  explicit DragonflyEngine(const DragonflyLayout& layout)
-      : layout_(layout), a_(layout.size), lanes_(layout.lanes), slice_(slice_for(layout)), local_(layout.local.size()) {
-    for (std::size_t side = 0; side < 2; ++side) {
-      const auto& links = layout.sides[side];
-      for (std::size_t at = 0; at < links.port.size(); ++at) {
-        port_[side].push_back(links.channel[at] == no_channel ? -1 : static_cast<Real>(links.port[at]));
-        gate_[side].push_back(static_cast<Real>(links.gate[at]));
-      }
-      end_[side].resize(layout.groups * a_ * rounded_up(lanes_, slice_));
-      lane_fan_[side].resize(layout.groups * rounded_up(lanes_, slice_));
-      fan_[side].resize(layout.groups * a_);
-    }
+  DragonflyTables(const DragonflyLayout& layout, Real* values)
+      : row_(layout.size + 1), routers_(layout.groups * layout.size), lanes_(layout.lanes), values_(values) {
+    links_ = routers_ * row_;
+    totals_ = links_ + 2 * layout.groups * lanes_;
+    side_ = totals_ + routers_ + layout.groups;
   }
 
-  void price(std::span<const Real> weights, std::span<Real> sums) {
-    for (auto& fan : fan_) std::ranges::fill(fan, 0);
-    for_each_local([&](std::size_t at, std::size_t from, std::size_t to) {
-      local_[at] = layout_.local[at] == no_channel ? 0 : weights[layout_.local[at]];
-      fan_[0][from] += local_[at];
-      fan_[1][to] += local_[at];
-    });
-    parallel_pieces(layout_.groups, pieces_of(a_ * lanes_), [&](std::size_t begin, std::size_t end) {
-      for (std::size_t group = begin; group < end; ++group) price_ends(group, weights);
-    });
-    parallel_pieces(layout_.runs.size(),
-                    pieces_of(lanes_ * layout_.crossings.size() / (layout_.runs.size() + 1) + lanes_),
-                    [&](std::size_t begin, std::size_t end) {
-                      std::vector<Real> direct(lanes_);
-                      price_runs(begin, end, direct.data(), sums.data());
-                    });
-    for (const std::uint32_t index : layout_.inner_flows) {
-      const Flow& flow = layout_.flows[index];
-      std::ranges::fill(sums.subspan(index * slots, slots), 0);
-      sums[index * slots + 2] = fan_[0][flow.source] + fan_[1][flow.destination] - 2 * local_[link_of(flow)];
-    }
+  std::size_t size() const { return 2 * side_; }
+  /// The local channels out of (0) or into (1) a router, by their other end. That to itself, and one more, are idle.
+  Real* locals(std::size_t side, std::size_t router) const { return values_ + side * side_ + router * row_; }
+  /// Two for each lane: the group's global channel, and its gate's *fan*, which is all of the gate's `locals`.
+  Real* links(std::size_t side, std::size_t group) const {
+    return values_ + side * side_ + links_ + 2 * group * lanes_;
   }
+  /// Over all lanes: the way between the router and the gate, and the fans.
+  Real& all_ends(std::size_t side, std::size_t router) const { return values_[side * side_ + totals_ + router]; }
+  Real& all_fans(std::size_t side, std::size_t group) const { return all_ends(side, routers_ + group); }
 
-  void load(std::span<const Real> amounts, std::span<Real> loads) {
-    for (auto* table : {&local_, &fan_[0], &fan_[1], &lane_fan_[0], &lane_fan_[1]}) std::ranges::fill(*table, 0);
-    parallel_pieces(lanes_, slice_, [&](std::size_t begin, std::size_t end) {
-      for (auto& table : end_) std::fill_n(&table[begin * routers()], slice_ * routers(), 0);
-      std::vector<Real> direct(lanes_);
-      load_runs(begin, end, direct.data(), amounts.data());
-    });
-    for (const std::uint32_t index : layout_.inner_flows) {
-      const Flow& flow = layout_.flows[index];
-      const Real amount = amounts[index * slots + 2];
-      fan_[0][flow.source] += amount;
-      fan_[1][flow.destination] += amount;
-      local_[link_of(flow)] -= 2 * amount;
-    }
-    for (std::size_t side = 0; side < 2; ++side) {
-      parallel_pieces(layout_.groups, pieces_of(a_ * lanes_), [&](std::size_t begin, std::size_t end) {
-        for (std::size_t group = begin; group < end; ++group) load_ends(side, group, loads);
-      });
-      const auto& gates = layout_.sides[side].gate;
-      for (std::size_t group = 0; group < layout_.groups; ++group) {
-        for_each_link(side, group, [&](std::size_t at, Real*, Real& fan) { fan_[side][gates[at]] += fan; });
+ private:
+  std::size_t row_, routers_, lanes_, links_ = 0, totals_ = 0, side_ = 0;
+  Real* values_;
+};
+
+/// What the paths of some lanes are made of: the ways outside the transit group, the hop from gate to gate, the fans.
+template <class Real>
+struct LaneParts {
+  Real ends = 0, direct = 0, fans = 0;
+
+  LaneParts operator+(const LaneParts& other) const {
+    return {ends + other.ends, direct + other.direct, fans + other.fans};
+  }
+  LaneParts operator-(const LaneParts& other) const {
+    return {ends - other.ends, direct - other.direct, fans - other.fans};
+  }
+};
+
+/// One flow between two groups. Its lanes fall in three classes, by their local hops at the ends: 0, 1 or 2.
+template <class Real>
+class GroupCrossing {
+ public:
+  using Parts = LaneParts<Real>;
+
+  GroupCrossing(const DragonflyLayout& layout, const DragonflyTables<Real>& tables, const DragonflyLayout::Run& run,
+                const DragonflyLayout::Crossing& flow, Real* direct)
+      : layout_(layout),
+        tables_(tables),
+        run_(run),
+        flow_(flow),
+        out_ports_(&layout.sides[0].port[flow.from * layout.lanes]),
+        in_ports_(&layout.sides[1].port[flow.to * layout.lanes]),
+        first_(tables.locals(0, flow.source)),
+        last_(tables.locals(1, flow.destination)),
+        out_(tables.links(0, flow.from)),
+        in_(tables.links(1, flow.to)),
+        direct_(direct),
+        none_(layout.size),
+        source_(flow.source - flow.from * none_),
+        destination_(flow.destination - flow.to * none_) {}
+
+  /// Sets the parts of each class, and how much of its ends are in odd lanes.
+  void price(Real all_direct, std::array<Parts, 3>& classes, std::array<Real, 3>& odd) const {
+    Parts own;
+    Parts either;
+    Parts both;
+    for_each_own([&](std::size_t lane) { own = own + Parts{ends(lane), direct_[lane], fans(lane)}; });
+    for (const std::size_t lane : layout_.sides[0].lanes_at(flow_.source)) {
+      const std::uint32_t port = in_ports_[lane];
+      if (port == none_) continue;
+      const Parts parts{out_[2 * lane] + in_[2 * lane] + last_[port], direct_[lane], fans(lane)};
+      if (port == destination_) {
+        both = both + parts;
+      } else {
+        either = either + parts;
       }
     }
-    for_each_local([&](std::size_t at, std::size_t from, std::size_t to) {
-      if (layout_.local[at] != no_channel) loads[layout_.local[at]] += local_[at] + fan_[0][from] + fan_[1][to];
+    Parts into;
+    for (const std::size_t lane : layout_.sides[1].lanes_at(flow_.destination)) {
+      const std::uint32_t port = out_ports_[lane];
+      if (port == none_ || port == source_) continue;
+      into = into + Parts{out_[2 * lane] + in_[2 * lane] + first_[port], direct_[lane], fans(lane)};
+    }
+    const Parts all{tables_.all_ends(0, flow_.source) + tables_.all_ends(1, flow_.destination), all_direct,
+                    tables_.all_fans(0, flow_.from) + tables_.all_fans(1, flow_.to)};
+    classes = {both, either + into, all - (own + both) - (either + into)};
+    Real most = 0;
+    odd = {};
+    for_each_odd([&](std::size_t lane, std::size_t hops) {
+      if (hops == 2) {
+        most += ends(lane);
+      } else {
+        odd[hops] += ends(lane);
+      }
+    });
+    odd[2] = most;
+  }
+
+  /// `price`, backwards.
+  void load(const std::array<Parts, 3>& classes, const std::array<Real, 3>& odd, Real& all_direct) const {
+    const Parts all = classes[2];
+    const Parts either = classes[1] - all;
+    const Parts both = classes[0] - all;
+    tables_.all_ends(0, flow_.source) += all.ends;
+    tables_.all_ends(1, flow_.destination) += all.ends;
+    tables_.all_fans(0, flow_.from) += all.fans;
+    tables_.all_fans(1, flow_.to) += all.fans;
+    all_direct += all.direct;
+    for_each_own([&](std::size_t lane) {
+      first_[out_ports_[lane]] -= all.ends;
+      last_[in_ports_[lane]] -= all.ends;
+      add_between_ports(lane, Parts{} - all);
+    });
+    for (const std::size_t lane : layout_.sides[0].lanes_at(flow_.source)) {
+      const std::uint32_t port = in_ports_[lane];
+      if (port == none_) continue;
+      if (port == destination_) {
+        add_between_ports(lane, both);
+      } else {
+        last_[port] += either.ends;
+        add_between_ports(lane, either);
+      }
+    }
+    for (const std::size_t lane : layout_.sides[1].lanes_at(flow_.destination)) {
+      const std::uint32_t port = out_ports_[lane];
+      if (port == none_ || port == source_) continue;
+      first_[port] += either.ends;
+      add_between_ports(lane, either);
+    }
+    for_each_odd([&](std::size_t lane, std::size_t hops) {
+      const Real amount = odd[hops];
+      first_[out_ports_[lane]] += amount;
+      out_[2 * lane] += amount;
+      in_[2 * lane] += amount;
+      last_[in_ports_[lane]] += amount;
     });
   }
 
  private:
-  using L = Lanes<Real>;
-  using Vector = typename L::Vector;
-  static constexpr std::size_t slots = DragonflyLayout::slots;
+  using Pair = Lanes<Real, 2>;
 
-  /// In each lane, a flow's paths fall in two kinds. Short ones have a gate as their intermediate.
-  struct LanePaths {
-    Vector short_hops, long_hops;  ///< 0 where the lane is not the flow's.
-    Vector short_count, long_count;
-  };
-
-  /// Each thread loads a slice of whole transit groups, in tables of its own, so any cut gives the same sums.
-  static std::size_t slice_for(const DragonflyLayout& layout) {
-    const std::size_t slices = layout.flows.size() * layout.lanes > 100000 ? thread_count() : 1;
-    return slices == 1 ? layout.lanes : rounded_up((layout.lanes + slices - 1) / slices, 8 * layout.lanes_per_group);
+  Real ends(std::size_t lane) const {
+    return (first_[out_ports_[lane]] + out_[2 * lane]) + (in_[2 * lane] + last_[in_ports_[lane]]);
   }
-  std::size_t routers() const { return layout_.groups * a_; }
-  static std::size_t pieces_of(std::size_t work_each) { return 1 + (1 << 15) / work_each; }
-  std::size_t link_of(const Flow& flow) const { return flow.source * a_ + flow.destination % a_; }
+  Real fans(std::size_t lane) const { return out_[2 * lane + 1] + in_[2 * lane + 1]; }
+
+  void add_between_ports(std::size_t lane, const Parts& parts) const {
+    const typename Pair::Vector added{parts.ends, parts.fans};
+    Pair::add(out_ + 2 * lane, added);
+    Pair::add(in_ + 2 * lane, added);
+    direct_[lane] += parts.direct;
+  }
+
+  /// The lanes of the flow's own two groups, which the totals hold and it does not use.
+  template <class Visit>
+  void for_each_own(const Visit& visit) const {
+    const std::size_t count = layout_.lanes_per_group;
+    for (std::size_t index = 0; index < count; ++index) {
+      visit(flow_.from * count + index);
+      visit(flow_.to * count + index);
+    }
+  }
 
   template <class Visit>
-  void for_each_local(const Visit& visit) const {
-    for (std::size_t first = 0, at = 0; at < local_.size(); first += a_) {
-      for (std::size_t from = first; from < first + a_; ++from) {
-        for (std::size_t to = first; to < first + a_; ++to) visit(at++, from, to);
-      }
-    }
-  }
-
-  /// The local channel between a router and a port, outward on the source's side and inward on the destination's.
-  std::size_t end_link(std::size_t side, std::size_t group, std::size_t router, std::size_t port) const {
-    return side == 0 ? (group * a_ + router) * a_ + port : (group * a_ + port) * a_ + router;
-  }
-
-  /// Calls `visit(at, ends, fan)` for each of the group's lanes, with its first router's entry in `end_`.
-  template <class Visit>
-  [[gnu::always_inline]] void for_each_link(std::size_t side, std::size_t group, const Visit& visit) {
-    const ChannelId* const channels = layout_.sides[side].channel.data();
-    for (std::size_t begin = 0; begin < lanes_; begin += slice_) {
-      Real* const ends = &end_[side][begin * routers() + group * a_ * slice_];
-      Real* const fans = &lane_fan_[side][begin * layout_.groups + group * slice_];
-      for (std::size_t lane = 0, at = group * lanes_ + begin; lane < std::min(slice_, lanes_ - begin); ++lane, ++at) {
-        if (channels[at] != no_channel) visit(at, ends + lane, fans[lane]);
-      }
-    }
-  }
-
-  void price_ends(std::size_t group, std::span<const Real> weights) {
-    for (std::size_t side = 0; side < 2; ++side) {
-      const auto& links = layout_.sides[side];
-      for_each_link(side, group, [&, step = side == 0 ? a_ : 1](std::size_t at, Real* ends, Real& fan) {
-        fan = fan_[side][links.gate[at]];
-        const Real global = weights[links.channel[at]];
-        const Real* const from = &local_[end_link(side, group, 0, links.port[at])];
-#pragma GCC unroll 4
-        for (std::size_t router = 0; router < a_; ++router) ends[router * slice_] = global + from[router * step];
-      });
-    }
-  }
-
-  void load_ends(std::size_t side, std::size_t group, std::span<Real> loads) {
-    const auto& links = layout_.sides[side];
-    for_each_link(side, group, [&, step = side == 0 ? a_ : 1](std::size_t at, const Real* ends, Real&) {
-      Real* const to = &local_[end_link(side, group, 0, links.port[at])];
-      Real global = 0;
-#pragma GCC unroll 4
-      for (std::size_t router = 0; router < a_; ++router) {
-        global += ends[router * slice_];
-        to[router * step] += ends[router * slice_];
-      }
-      loads[links.channel[at]] += global;
-    });
-  }
-
-  /// One flow's rows of the tables, from the start of a slice.
-  struct Rows {
-    const Real *out_port, *in_port, *out_gate, *in_gate;
-    Real *first, *last, *out_fan, *in_fan;
-    Vector source, destination, size;
-    bool via_groups;
-
-    [[gnu::always_inline]] LanePaths kinds(std::size_t lane) const {
-      const Vector zero{};
-      const Vector one = zero + 1;
-      const Vector out = L::read(out_port + lane);
-      const Vector in = L::read(in_port + lane);
-      const Vector gates = L::read(out_gate + lane) == L::read(in_gate + lane) ? one : one + one;
-      const Vector hops = (out == source ? zero : one) + (in == destination ? zero : one) + 4;
-      const Vector long_hops = (out < in ? out : in) < zero ? zero : hops;
-      if (via_groups) return {long_hops + gates - 3, zero, one, zero};
-      return {long_hops + gates - 3, long_hops, gates, size - gates};
-    }
-  };
-
-  [[gnu::always_inline]] Rows rows_of(const DragonflyLayout::Crossing& flow, std::size_t begin) {
-    const std::size_t out = flow.from * lanes_ + begin;
-    const std::size_t in = flow.to * lanes_ + begin;
-    return {&port_[0][out],
-            &port_[1][in],
-            &gate_[0][out],
-            &gate_[1][in],
-            &end_[0][begin * routers() + flow.source * slice_],
-            &end_[1][begin * routers() + flow.destination * slice_],
-            &lane_fan_[0][begin * layout_.groups + flow.from * slice_],
-            &lane_fan_[1][begin * layout_.groups + flow.to * slice_],
-            L::all(static_cast<int>(flow.source - flow.from * a_)),
-            L::all(static_cast<int>(flow.destination - flow.to * a_)),
-            L::all(static_cast<int>(a_)),
-            layout_.via_groups};
-  }
-  std::span<const DragonflyLayout::Crossing> crossings_of(const DragonflyLayout::Run& run) const {
-    return std::span(layout_.crossings).subspan(run.begin, run.end - run.begin);
-  }
-
-  LOADLINE_VECTORISED void price_runs(std::size_t first_run, std::size_t end_run, Real* direct, Real* sums) {
-    const Vector zero{};
-    for (const DragonflyLayout::Run& run : std::span(layout_.runs).subspan(first_run, end_run - first_run)) {
-      const std::uint32_t* const from_gate = &layout_.sides[0].transit[run.from * lanes_];
-      const std::uint32_t* const to_gate = &layout_.sides[1].transit[run.to * lanes_];
-#pragma GCC unroll 8
-      for (std::size_t lane = 0; lane < lanes_; ++lane) direct[lane] = gates_ * local_[from_gate[lane] + to_gate[lane]];
-      for (const DragonflyLayout::Crossing& flow : crossings_of(run)) {
-        Vector two{}, three{}, four{}, five{}, six{};
-        for (std::size_t begin = 0; begin < lanes_; begin += slice_) {
-          const Rows rows = rows_of(flow, begin);
-          for (std::size_t lane = 0, count = std::min(slice_, lanes_ - begin); lane < count; lane += L::width) {
-            const LanePaths kind = rows.kinds(lane);
-            const Vector ends = L::read(rows.first + lane) + L::read(rows.last + lane);
-            const Vector across = L::read(direct + begin + lane);
-            const Vector fans = L::read(rows.out_fan + lane) + L::read(rows.in_fan + lane);
-            const Vector shorts = kind.short_count * ends + across;
-            const Vector longs = kind.long_count * ends + (fans - across);
-            two += kind.short_hops == 2 ? shorts : zero;
-            three += kind.short_hops == 3 ? shorts : zero;
-            four += (kind.short_hops == 4 ? shorts : zero) + (kind.long_hops == 4 ? longs : zero);
-            five += (kind.short_hops == 5 ? shorts : zero) + (kind.long_hops == 5 ? longs : zero);
-            six += kind.long_hops == 6 ? longs : zero;
-          }
-        }
-        Real* const own = sums + flow.flow * slots;
-        own[0] = own[1] = 0;
-        own[2] = L::sum(two);
-        own[3] = L::sum(three);
-        own[4] = L::sum(four);
-        own[5] = L::sum(five);
-        own[6] = L::sum(six);
-      }
-    }
-  }
-
-  LOADLINE_VECTORISED void load_runs(std::size_t begin, std::size_t end, Real* direct, const Real* amounts) {
-    const Vector zero{};
-    for (const DragonflyLayout::Run& run : layout_.runs) {
-      bool started = false;
-      for (const DragonflyLayout::Crossing& flow : crossings_of(run)) {
-        const Real* const own = amounts + flow.flow * slots;
-        if (own[2] == 0 && own[3] == 0 && own[4] == 0 && own[5] == 0 && own[6] == 0) continue;
-        const Vector two = L::all(own[2]), three = L::all(own[3]), four = L::all(own[4]);
-        const Vector five = L::all(own[5]), six = L::all(own[6]);
-        const Rows rows = rows_of(flow, begin);
-        for (std::size_t lane = 0; lane < end - begin; lane += L::width) {
-          const LanePaths kind = rows.kinds(lane);
-          const Vector hops = kind.short_hops;
-          const Vector shorts = hops == 5 ? five : hops == 4 ? four : hops == 3 ? three : hops == 2 ? two : zero;
-          const Vector longs = kind.long_hops == 6   ? six
-                               : kind.long_hops == 5 ? five
-                               : kind.long_hops == 4 ? four
-                                                     : zero;
-          const Vector ends = kind.short_count * shorts + kind.long_count * longs;
-          L::add(rows.first + lane, ends);
-          L::add(rows.last + lane, ends);
-          L::add(rows.out_fan + lane, longs);
-          L::add(rows.in_fan + lane, longs);
-          L::write(direct + lane, gates_ * (shorts - longs) + (started ? L::read(direct + lane) : zero));
-        }
-        started = true;
-      }
-      if (!started) continue;
-      const std::uint32_t* const from_gate = &layout_.sides[0].transit[run.from * lanes_];
-      const std::uint32_t* const to_gate = &layout_.sides[1].transit[run.to * lanes_];
-      const std::size_t last_lane = std::min(end, layout_.groups * layout_.lanes_per_group);
-#pragma GCC unroll 8
-      for (std::size_t lane = begin; lane < last_lane; ++lane)
-        local_[from_gate[lane] + to_gate[lane]] += direct[lane - begin];
+  void for_each_odd(const Visit& visit) const {
+    for (const std::size_t lane : std::span(layout_.odd_lanes).subspan(run_.first_odd, run_.end_odd - run_.first_odd)) {
+      const std::uint32_t out = out_ports_[lane];
+      const std::uint32_t in = in_ports_[lane];
+      if (out != none_ && in != none_) visit(lane, (out != source_ ? 1 : 0) + (in != destination_ ? 1 : 0));
     }
   }
 
   const DragonflyLayout& layout_;
-  std::size_t a_, lanes_, slice_;
-  Real gates_ = layout_.via_groups ? 1 : 2;       // How many paths of a lane take the hop from gate to gate.
-  std::array<std::vector<Real>, 2> port_, gate_;  // The layout's, in a type that compares lane by lane.
-  // Weights when pricing, and loads when loading. A fan is all the local channels out of (0) or into (1) one router.
-  std::vector<Real> local_;
-  std::array<std::vector<Real>, 2> fan_, lane_fan_;
-  std::array<std::vector<Real>, 2> end_;  // Between a router and each lane's gate. Like `lane_fan_`, slice after slice.
+  const DragonflyTables<Real>& tables_;
+  const DragonflyLayout::Run& run_;
+  DragonflyLayout::Crossing flow_;
+  const std::uint16_t *out_ports_, *in_ports_;
+  Real *first_, *last_, *out_, *in_, *direct_;
+  std::uint32_t none_, source_, destination_;  // As ports.
+};
+
+template <class Real>
+class DragonflyEngine {
+ public:
+  explicit DragonflyEngine(const DragonflyLayout& layout)
+      : layout_(layout), a_(layout.size), values_(Tables(layout, nullptr).size()), tables_(layout, values_.data()) {
+    for (auto& fans : fans_) fans.resize(layout.groups * a_);
+  }
+
+  void price(std::span<const Real> weights, std::span<Real> sums) {
+    for_each_group([&](std::size_t group) { price_locals(group, weights); });
+    for_each_group([&](std::size_t group) {
+      for (std::size_t side = 0; side < 2; ++side) price_links(side, group, weights);
+    });
+    parallel_pieces(layout_.runs.size(), 1 + (layout_.runs.size() << 14) / (layout_.visits + 1),
+                    [&](std::size_t begin, std::size_t end) {
+                      std::vector<Real> direct(layout_.lanes);
+                      price_runs(std::span(layout_.runs).subspan(begin, end - begin), direct.data(), sums.data());
+                    });
+    for (const std::uint32_t index : layout_.inner_flows) {
+      const Flow& flow = layout_.flows[index];
+      std::ranges::fill(sums.subspan(index * slots, slots), 0);
+      sums[index * slots + 2] = fans_[0][flow.source] + fans_[1][flow.destination] - 2 * link_of(flow);
+    }
+  }
+
+  void load(std::span<const Real> amounts, std::span<Real> loads) {
+    // Each piece costs a copy of the tables.
+    const std::size_t pieces =
+        layout_.visits < (1 << 16) ? 1 : std::max<std::size_t>(2, layout_.visits / (8 * values_.size()));
+    lp::parallel_sum(layout_.runs.size(), pieces, std::span(values_),
+                     [&](std::size_t begin, std::size_t end, std::span<Real> own) {
+                       std::vector<Real> direct(layout_.lanes);
+                       load_runs(std::span(layout_.runs).subspan(begin, end - begin), Tables(layout_, own.data()),
+                                 direct.data(), amounts.data());
+                     });
+    for (auto& fans : fans_) std::ranges::fill(fans, 0);
+    for (const std::uint32_t index : layout_.inner_flows) {
+      const Flow& flow = layout_.flows[index];
+      const Real amount = amounts[index * slots + 2];
+      fans_[0][flow.source] += amount;
+      fans_[1][flow.destination] += amount;
+      link_of(flow) -= 2 * amount;
+    }
+    // The two sides cross the same global channels.
+    for (std::size_t side = 0; side < 2; ++side)
+      for_each_group([&](std::size_t group) { load_links(side, group, loads); });
+    parallel_pieces(2, layout_.groups * layout_.lanes < (1 << 15) ? 2 : 1, [&](std::size_t side, std::size_t end) {
+      for (; side < end; ++side) gather_fans(side);
+    });
+    for_each_group([&](std::size_t group) { load_locals(group, loads); });
+  }
+
+ private:
+  using Tables = DragonflyTables<Real>;
+  using Parts = LaneParts<Real>;
+  static constexpr std::size_t slots = DragonflyLayout::slots;
+
+  /// How many paths a lane has, each times the chance of its links. Short ones have a gate as their intermediate.
+  struct Counts {
+    Real one_gate_short, two_gates_short, one_gate_long, two_gates_long, fans;
+  };
+  Counts counts() const {
+    const Real each = 1 / static_cast<Real>(layout_.lanes_per_group);
+    if (layout_.via_groups) return {each, each, 0, 0, 0};
+    return {each, 2 * each, (static_cast<Real>(a_) - 1) * each, (static_cast<Real>(a_) - 2) * each, each};
+  }
+
+  Real& link_of(const Flow& flow) const { return tables_.locals(0, flow.source)[flow.destination % a_]; }
+
+  template <class Visit>
+  void for_each_group(const Visit& visit) const {
+    parallel_pieces(layout_.groups, 1 + (1 << 15) / (a_ * a_ + layout_.lanes), [&](std::size_t begin, std::size_t end) {
+      for (std::size_t group = begin; group < end; ++group) visit(group);
+    });
+  }
+
+  void price_locals(std::size_t group, std::span<const Real> weights) {
+    const std::size_t first = group * a_;
+    for (std::size_t from = 0; from < a_; ++from) {
+      for (std::size_t to = 0; to < a_; ++to) {
+        const Real weight = from == to ? 0 : weights[layout_.local[(first + from) * a_ + to]];
+        tables_.locals(0, first + from)[to] = tables_.locals(1, first + to)[from] = weight;
+      }
+    }
+    for (std::size_t side = 0; side < 2; ++side) {
+      for (std::size_t router = first; router < first + a_; ++router) {
+        Real* const locals = tables_.locals(side, router);
+        locals[a_] = 0;
+        fans_[side][router] = std::accumulate(locals, locals + a_, Real{0});
+      }
+    }
+  }
+
+  void price_links(std::size_t side, std::size_t group, std::span<const Real> weights) {
+    const DragonflyLayout::Side& wiring = layout_.sides[side];
+    Real* const links = tables_.links(side, group);
+    // Sums of many lanes, from which a few are taken again.
+    double globals = 0;
+    double fans = 0;
+    for (std::size_t lane = 0, at = group * layout_.lanes; lane < layout_.lanes; ++lane, ++at) {
+      const bool is_own = wiring.channel[at] == no_channel;
+      globals += links[2 * lane] = is_own ? 0 : weights[wiring.channel[at]];
+      fans += links[2 * lane + 1] = is_own ? 0 : fans_[side][wiring.gate[at]];
+    }
+    tables_.all_fans(side, group) = static_cast<Real>(fans);
+    const std::uint32_t* const first_lane = &wiring.first_port_lane[group * a_];
+    for (std::size_t router = group * a_; router < (group + 1) * a_; ++router) {
+      const Real* const locals = tables_.locals(side, router);
+      Real sum = 0;
+      for (std::size_t port = 0; port < a_; ++port)
+        sum += locals[port] * static_cast<Real>(first_lane[port + 1] - first_lane[port]);
+      tables_.all_ends(side, router) = static_cast<Real>(globals + sum);
+    }
+  }
+
+  void load_links(std::size_t side, std::size_t group, std::span<Real> loads) {
+    const DragonflyLayout::Side& wiring = layout_.sides[side];
+    const std::uint32_t* const first_lane = &wiring.first_port_lane[group * a_];
+    Real globals = 0;
+    for (std::size_t router = group * a_; router < (group + 1) * a_; ++router) {
+      Real* const locals = tables_.locals(side, router);
+      const Real each = tables_.all_ends(side, router);
+      globals += each;
+      for (std::size_t port = 0; port < a_; ++port)
+        locals[port] += each * static_cast<Real>(first_lane[port + 1] - first_lane[port]);
+    }
+    const Real* const links = tables_.links(side, group);
+    for (std::size_t lane = 0, at = group * layout_.lanes; lane < layout_.lanes; ++lane, ++at) {
+      if (wiring.channel[at] != no_channel) loads[wiring.channel[at]] += links[2 * lane] + globals;
+    }
+  }
+
+  void gather_fans(std::size_t side) {
+    const DragonflyLayout::Side& wiring = layout_.sides[side];
+    for (std::size_t group = 0; group < layout_.groups; ++group) {
+      const Real* const links = tables_.links(side, group);
+      const Real each = tables_.all_fans(side, group);
+      for (std::size_t lane = 0, at = group * layout_.lanes; lane < layout_.lanes; ++lane, ++at) {
+        if (wiring.channel[at] != no_channel) fans_[side][wiring.gate[at]] += links[2 * lane + 1] + each;
+      }
+    }
+  }
+
+  void load_locals(std::size_t group, std::span<Real> loads) const {
+    const std::size_t first = group * a_;
+    for (std::size_t from = 0; from < a_; ++from) {
+      for (std::size_t to = 0; to < a_; ++to) {
+        if (from == to) continue;
+        loads[layout_.local[(first + from) * a_ + to]] += tables_.locals(0, first + from)[to] +
+                                                          tables_.locals(1, first + to)[from] + fans_[0][first + from] +
+                                                          fans_[1][first + to];
+      }
+    }
+  }
+
+  /// Calls `visit(lane, the hop from gate to gate)`.
+  template <class Visit>
+  void for_each_transit(const DragonflyLayout::Run& run, const Tables& tables, const Visit& visit) const {
+    const std::uint32_t* const from_gate = &layout_.sides[0].transit[run.from * layout_.lanes];
+    const std::uint32_t* const to_gate = &layout_.sides[1].transit[run.to * layout_.lanes];
+    Real* const locals = tables.locals(0, 0);
+#pragma GCC unroll 4
+    for (std::size_t lane = 0, lanes = layout_.lanes; lane < lanes; ++lane)
+      visit(lane, locals[from_gate[lane] + to_gate[lane]]);
+  }
+
+  std::span<const DragonflyLayout::Crossing> crossings_of(const DragonflyLayout::Run& run) const {
+    return std::span(layout_.crossings).subspan(run.begin, run.end - run.begin);
+  }
+
+  LOADLINE_VECTORISED void price_runs(std::span<const DragonflyLayout::Run> runs, Real* direct, Real* sums) const {
+    const Counts paths = counts();
+    for (const DragonflyLayout::Run& run : runs) {
+      for_each_transit(run, tables_, [=](std::size_t lane, Real weight) { direct[lane] = weight; });
+      Real all_direct = 0;
+#pragma omp simd reduction(+ : all_direct)
+      for (std::size_t lane = 0; lane < layout_.lanes; ++lane) all_direct += direct[lane];
+      for (const DragonflyLayout::Crossing& flow : crossings_of(run)) {
+        std::array<Parts, 3> classes;
+        std::array<Real, 3> odd;
+        GroupCrossing<Real>(layout_, tables_, run, flow, direct).price(all_direct, classes, odd);
+        std::array<Real, slots> own{};
+#pragma GCC unroll 3
+        for (std::size_t hops = 0; hops < 3; ++hops) {
+          const Parts& parts = classes[hops];
+          const Real one_gate = run.usually_one_gate ? parts.ends - odd[hops] : odd[hops];
+          const Real two_gates = run.usually_one_gate ? odd[hops] : parts.ends - odd[hops];
+          own[2 + hops] += paths.one_gate_short * one_gate;
+          own[3 + hops] += paths.two_gates_short * (two_gates + parts.direct);
+          own[4 + hops] += paths.one_gate_long * one_gate + paths.two_gates_long * two_gates +
+                           paths.fans * (parts.fans - 2 * parts.direct);
+        }
+        std::ranges::copy(own, sums + flow.flow * slots);
+      }
+    }
+  }
+
+  LOADLINE_VECTORISED void load_runs(std::span<const DragonflyLayout::Run> runs, const Tables& tables, Real* direct,
+                                     const Real* amounts) const {
+    const Counts paths = counts();
+    for (const DragonflyLayout::Run& run : runs) {
+      Real all_direct = 0;
+      bool is_used = false;
+      for (const DragonflyLayout::Crossing& flow : crossings_of(run)) {
+        const Real* const own = amounts + flow.flow * slots;
+        if (own[2] == 0 && own[3] == 0 && own[4] == 0 && own[5] == 0 && own[6] == 0) continue;
+        std::array<Parts, 3> classes;
+        std::array<Real, 3> odd;
+#pragma GCC unroll 3
+        for (std::size_t hops = 0; hops < 3; ++hops) {
+          const Real shorts = paths.two_gates_short * own[3 + hops];
+          const Real fans = paths.fans * own[4 + hops];
+          const Real one_gate = paths.one_gate_short * own[2 + hops] + paths.one_gate_long * own[4 + hops];
+          const Real two_gates = shorts + paths.two_gates_long * own[4 + hops];
+          classes[hops] = {run.usually_one_gate ? one_gate : two_gates, shorts - 2 * fans, fans};
+          odd[hops] = run.usually_one_gate ? two_gates - one_gate : one_gate - two_gates;
+        }
+        GroupCrossing<Real>(layout_, tables, run, flow, direct).load(classes, odd, all_direct);
+        is_used = true;
+      }
+      if (!is_used) continue;
+      for_each_transit(run, tables, [=](std::size_t lane, Real& load) { load += direct[lane] + all_direct; });
+      std::fill_n(direct, layout_.lanes, 0);
+    }
+  }
+
+  const DragonflyLayout& layout_;
+  std::size_t a_;
+  std::vector<Real> values_;
+  Tables tables_;
+  std::array<std::vector<Real>, 2> fans_;  // Of each router.
 };
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include "throughput/kernels/dragonfly_layout.hpp"
 
+#include <numeric>
 #include <utility>
 
 #include "core/memory.hpp"
 #include "throughput/kernels/kernel.hpp"
-#include "throughput/kernels/lanes.hpp"
 
 namespace loadline::throughput {
 namespace {
@@ -36,62 +36,94 @@ void lay_out_side(const Topology& topology, const std::vector<std::vector<Channe
   const std::size_t links = global[1].size();
   DragonflyLayout::Side& own = layout.sides[side];
   own.channel.assign(layout.groups * layout.lanes, no_channel);
-  for (auto* table : {&own.port, &own.gate}) table->resize(own.channel.size());
+  own.port.assign(own.channel.size(), a);
+  own.gate.resize(own.channel.size());
+  own.first_port_lane.resize(topology.routers() + 1);
   for (std::size_t group = 0; group < layout.groups; ++group) {
-    for (std::size_t lane = 0; lane < layout.groups * layout.lanes_per_group; ++lane) {
+    for (std::size_t lane = 0; lane < layout.lanes; ++lane) {
       const std::size_t at = group * layout.lanes + lane;
       const std::size_t transit = lane / layout.lanes_per_group;
-      own.gate[at] = transit * a;
-      if (transit != group) {
-        own.channel[at] = side == 0 ? global[group * layout.groups + transit][lane % links]
-                                    : global[transit * layout.groups + group][lane / links % links];
-        const Channel& channel = topology.channels()[own.channel[at]];
-        own.port[at] = (side == 0 ? channel.from : channel.to) % a;
-        own.gate[at] = side == 0 ? channel.to : channel.from;
-      }
+      if (transit == group) continue;
+      own.channel[at] = side == 0 ? global[group * layout.groups + transit][lane % links]
+                                  : global[transit * layout.groups + group][lane / links % links];
+      const Channel& channel = topology.channels()[own.channel[at]];
+      own.port[at] = (side == 0 ? channel.from : channel.to) % a;
+      own.gate[at] = side == 0 ? channel.to : channel.from;
+      ++own.first_port_lane[group * a + own.port[at]];
     }
+  }
+  std::partial_sum(own.first_port_lane.begin(), own.first_port_lane.end(), own.first_port_lane.begin());
+  own.port_lanes.resize(own.first_port_lane.back());
+  for (std::size_t at = own.port.size(); at-- > 0;) {
+    if (own.port[at] != a)
+      own.port_lanes[--own.first_port_lane[at / layout.lanes * a + own.port[at]]] = at % layout.lanes;
   }
 }
 
-/// Returns each group's style. The absolute arrangement has few, which saves most look-ups of gate to gate.
-std::vector<std::uint32_t> find_styles(std::size_t side, DragonflyLayout& layout) {
+/// The groups of one side, sorted by their gates. The absolute arrangement has few styles, which saves most look-ups of
+/// gate to gate.
+struct Styles {
+  std::vector<std::uint32_t> of_group;
+  std::vector<std::vector<RouterId>> gates;
+};
+
+Styles find_styles(std::size_t side, DragonflyLayout& layout) {
   constexpr RouterId any = ~RouterId{0};
   DragonflyLayout::Side& own = layout.sides[side];
-  std::vector<std::vector<RouterId>> styles;
-  std::vector<std::uint32_t> style_of;
+  Styles styles;
   std::vector<RouterId> gates(layout.lanes);
   for (std::size_t at = 0; at < own.gate.size();) {
     for (RouterId& gate : gates) gate = own.channel[at++] == no_channel ? any : own.gate[at - 1];
-    auto style = std::ranges::find_if(styles, [&](const std::vector<RouterId>& other) {
+    auto style = std::ranges::find_if(styles.gates, [&](const std::vector<RouterId>& other) {
       return std::ranges::equal(gates, other, [](RouterId a, RouterId b) { return a == b || a == any || b == any; });
     });
-    if (style == styles.end()) style = styles.insert(style, gates);
+    if (style == styles.gates.end()) style = styles.gates.insert(style, gates);
     std::ranges::transform(*style, gates, style->begin(), std::ranges::min);
-    style_of.push_back(style - styles.begin());
+    styles.of_group.push_back(style - styles.gates.begin());
   }
-  for (const std::vector<RouterId>& style : styles) {
+  for (std::vector<RouterId>& style : styles.gates) {
     for (std::size_t lane = 0; lane < layout.lanes; ++lane) {
-      const std::size_t transit = std::min(lane / layout.lanes_per_group, layout.groups - 1);
-      const RouterId gate = style[lane] == any ? transit * layout.size : style[lane];
-      own.transit.push_back(side == 0 ? gate * layout.size : gate % layout.size);
+      if (style[lane] == any) style[lane] = lane / layout.lanes_per_group * layout.size;
+      own.transit.push_back(side == 0 ? style[lane] * (layout.size + 1) : style[lane] % layout.size);
     }
   }
-  return style_of;
+  return styles;
+}
+
+/// Adds the runs of `crossings`, whose styles `run` names and have these gates.
+void add_runs(DragonflyLayout::Run run, std::span<const RouterId> first_gates, std::span<const RouterId> second_gates,
+              std::span<const DragonflyLayout::Crossing> crossings, DragonflyLayout& layout) {
+  constexpr std::size_t longest_run = 256;
+  std::size_t shared = 0;
+#pragma omp simd reduction(+ : shared)
+  for (std::size_t lane = 0; lane < layout.lanes; ++lane) shared += first_gates[lane] == second_gates[lane] ? 1 : 0;
+  run.usually_one_gate = 2 * shared > layout.lanes;
+  run.first_odd = layout.odd_lanes.size();
+  run.end_odd = run.first_odd + (run.usually_one_gate ? layout.lanes - shared : shared);
+  for (std::uint32_t lane = 0; layout.odd_lanes.size() < run.end_odd; ++lane) {
+    if ((first_gates[lane] == second_gates[lane]) != run.usually_one_gate) layout.odd_lanes.push_back(lane);
+  }
+  layout.visits +=
+      crossings.size() * (2 * layout.lanes / layout.size + 2 * layout.lanes_per_group + run.end_odd - run.first_odd);
+  for (; !crossings.empty(); crossings = crossings.subspan(run.end - run.begin)) {
+    run.begin = layout.crossings.size();
+    run.end = run.begin + std::min(crossings.size(), longest_run);
+    layout.crossings.insert(layout.crossings.end(), crossings.begin(), crossings.begin() + (run.end - run.begin));
+    layout.runs.push_back(run);
+    layout.visits += layout.lanes / 4;
+  }
 }
 
 void arrange_flows(DragonflyLayout& layout) {
-  const std::vector<std::uint32_t> from_styles = find_styles(0, layout);
-  const std::vector<std::uint32_t> to_styles = find_styles(1, layout);
-  std::vector<std::vector<DragonflyLayout::Crossing>> by_source(layout.groups);
+  const Styles sources = find_styles(0, layout);
+  const Styles destinations = find_styles(1, layout);
+  std::vector<std::vector<DragonflyLayout::Crossing>> by_source(sources.gates.size());
   const auto close_style = [&](std::uint32_t to) {
-    constexpr std::uint32_t longest_run = 64;
+    check_stop();
     for (std::uint32_t from = 0; from < by_source.size(); ++from) {
-      const std::uint32_t first = layout.crossings.size();
-      layout.crossings.insert(layout.crossings.end(), by_source[from].begin(), by_source[from].end());
+      if (by_source[from].empty()) continue;
+      add_runs({.from = from, .to = to}, sources.gates[from], destinations.gates[to], by_source[from], layout);
       by_source[from].clear();
-      const std::uint32_t last = layout.crossings.size();
-      for (std::uint32_t begin = first; begin < last; begin += longest_run)
-        layout.runs.push_back({begin, std::min(begin + longest_run, last), from, to});
     }
   };
   const auto size = static_cast<std::uint32_t>(layout.size);
@@ -101,11 +133,11 @@ void arrange_flows(DragonflyLayout& layout) {
     const Flow& flow = layout.flows[index];
     const std::uint32_t from = flow.source / size;
     const std::uint32_t to = flow.destination / size;
-    if (to_styles[to] != open_style) close_style(std::exchange(open_style, to_styles[to]));
+    if (destinations.of_group[to] != open_style) close_style(std::exchange(open_style, destinations.of_group[to]));
     if (from == to) {
       layout.inner_flows.push_back(index);
     } else {
-      by_source[from_styles[from]].push_back({index, flow.source, flow.destination, from, to});
+      by_source[sources.of_group[from]].push_back({index, flow.source, flow.destination, from, to});
     }
   }
   close_style(open_style);
@@ -127,8 +159,8 @@ std::optional<DragonflyLayout> lay_out_dragonfly(const routing::Paths& paths, st
   if (global.empty()) return std::nullopt;
   layout.lanes_per_group = global[1].size() * global[1].size();
   if (layout.lanes_per_group > 4 * layout.size) return std::nullopt;
-  layout.lanes = rounded_up(layout.groups * layout.lanes_per_group, 8);
-  require_memory(24.0 * topology.routers() * layout.lanes, "the table of paths", "use a smaller dragonfly");
+  layout.lanes = layout.groups * layout.lanes_per_group;
+  require_memory(100.0 * layout.groups * layout.lanes, "the table of paths", "use a smaller dragonfly");
   for (std::size_t side = 0; side < 2; ++side) lay_out_side(topology, global, side, layout);
   arrange_flows(layout);
   return layout;

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <type_traits>
 
 // Compiles a leaf function once for AVX2 and once for any x86-64; the loader picks. Clang cannot clone templates, and
 // sanitizers are not ready when the loader picks.
@@ -15,13 +15,11 @@
 
 namespace loadline::throughput {
 
-/// As many values as one 256-bit register holds.
-template <class Real>
+/// Unless told otherwise, as many values as one 256-bit register holds.
+template <class Real, std::size_t Width = 32 / sizeof(Real)>
 struct Lanes {
-  using Vector [[gnu::vector_size(32)]] = Real;
-  using Integers =
-      decltype(Vector{} == Vector{});  // As wide as `Real`, so that comparing them selects among `Vector`s.
-  static constexpr std::size_t width = 32 / sizeof(Real);
+  using Vector [[gnu::vector_size(Width * sizeof(Real))]] = Real;
+  static constexpr std::size_t width = Width;
 
   [[gnu::always_inline]] static Vector read(const Real* from) {
     Vector lanes;
@@ -30,35 +28,23 @@ struct Lanes {
   }
   [[gnu::always_inline]] static void write(Real* to, Vector lanes) { std::memcpy(to, &lanes, sizeof lanes); }
   [[gnu::always_inline]] static void add(Real* to, Vector lanes) { write(to, read(to) + lanes); }
-  /// A shuffle stays one instruction in the clones, where g++ builds `value - Vector{}` lane by lane.
-  [[gnu::always_inline]] static Vector all(Real value) {
-    const Vector first{value};
-    if constexpr (width == 8) {
-      return __builtin_shufflevector(first, first, 0, 0, 0, 0, 0, 0, 0, 0);
-    } else {
-      return __builtin_shufflevector(first, first, 0, 0, 0, 0);
-    }
+  /// Four vectors of four lanes.
+  struct Square {
+    Vector rows[4];
+  };
+  [[gnu::always_inline]] static Square transposed(const Square& square) {
+    const Vector* const rows = square.rows;
+    const Vector low_first = __builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5);
+    const Vector low_second = __builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5);
+    const Vector high_first = __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7);
+    const Vector high_second = __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7);
+    return {{__builtin_shufflevector(low_first, low_second, 0, 1, 4, 5),
+             __builtin_shufflevector(low_first, low_second, 2, 3, 6, 7),
+             __builtin_shufflevector(high_first, high_second, 0, 1, 4, 5),
+             __builtin_shufflevector(high_first, high_second, 2, 3, 6, 7)}};
   }
-  /// first + second - base, lane by lane.
-  [[gnu::always_inline]] static Integers sum_of_counts(const std::int16_t* first, const std::int16_t* second,
-                                                       std::size_t base) {
-    using Counts [[gnu::vector_size(width * sizeof(std::int16_t))]] = std::conditional_t<true, std::int16_t, Real>;
-    Counts a;
-    Counts b;
-    std::memcpy(&a, first, sizeof a);
-    std::memcpy(&b, second, sizeof b);
-    return __builtin_convertvector(a + b - static_cast<std::int16_t>(base), Integers);
-  }
-  /// table[index] lane by lane, or 0 where the index is outside the table.
-  [[gnu::always_inline]] static Vector look_up(Vector table, Integers indices) {
-#ifdef __clang__
-    Vector found;
-    for (std::size_t lane = 0; lane < width; ++lane) found[lane] = table[indices[lane] & (width - 1)];
-#else
-    const Vector found = __builtin_shuffle(table, indices);
-#endif
-    return (indices & -static_cast<int>(width)) == 0 ? found : Vector{};
-  }
+  /// 1 in each lane whose bit is set, and 0 in the others.
+  [[gnu::always_inline]] static Vector ones_at(unsigned bits) { return read(&masks[(bits % (1U << width)) * width]); }
   [[gnu::always_inline]] static Real sum(Vector lanes) {
     if constexpr (width == 8) {
       lanes += __builtin_shufflevector(lanes, lanes, 4, 5, 6, 7, 0, 1, 2, 3);
@@ -68,6 +54,13 @@ struct Lanes {
     }
     return lanes[0] + lanes[1];
   }
+
+ private:
+  alignas(32) static constexpr auto masks = [] {
+    std::array<Real, (Width << Width)> all{};
+    for (std::size_t at = 0; at < all.size(); ++at) all[at] = static_cast<Real>(at / Width >> at % Width & 1);
+    return all;
+  }();
 };
 
 constexpr std::size_t rounded_up(std::size_t count, std::size_t multiple) {

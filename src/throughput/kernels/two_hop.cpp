@@ -1,32 +1,15 @@
 // At diameter 2 nearly every Valiant path has four hops. Those are all the legs out of the source and into the
 // destination, less the few shorter paths, which are listed. So a flow costs its routers' degree, not their number.
 #include <array>
-#include <cmath>
+#include <atomic>
 
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "throughput/kernels/kernel.hpp"
+#include "throughput/kernels/mostly_ones.hpp"
 
 namespace loadline::throughput {
 namespace {
-
-/// Columns whose entries are nearly all 1. The others are kept apart, so that the long loops need no factor.
-struct MostlyOnes {
-  lp::SparseColumns ones, others;
-
-  void add(lp::Column& column) {
-    lp::merge_entries(column);
-    for (const lp::Entry& entry : column) {
-      if (entry.times == 1) {
-        ones.rows.push_back(entry.row);
-      } else if (std::abs(entry.times) > 1e-14) {
-        others.rows.push_back(entry.row);
-        others.times.push_back(entry.times);
-      }
-    }
-    for (lp::SparseColumns* sparse : {&ones, &others}) sparse->start.push_back(sparse->rows.size());
-  }
-};
 
 /// Rows: the channels, then each router's fan (all its channels) outward, then inward.
 /// Columns: each router's legs outward, then inward, then each flow's paths of 1, 2 and 3 hops.
@@ -97,7 +80,7 @@ class TwoHopEngine {
 
 class TwoHopLister {
  public:
-  TwoHopLister(const TwoHopLayout& layout, std::span<const LegDag> dags) : layout_(layout), dags_(dags) {
+  TwoHopLister(const TwoHopLayout& layout, std::span<const LegDag* const> dags) : layout_(layout), dags_(dags) {
     for (auto* lists : {&near_, &fans_}) lists->fill(std::vector<std::vector<std::uint32_t>>(layout.routers));
     for (RouterId to = 0; to < layout.routers; ++to) {
       for (RouterId from = 0; from < layout.routers; ++from) {
@@ -144,11 +127,11 @@ class TwoHopLister {
   }
 
  private:
-  std::uint32_t hops(RouterId from, RouterId to) const { return dags_[to].nodes[from].hops; }
+  std::uint32_t hops(RouterId from, RouterId to) const { return dags_[to]->nodes[from].hops; }
 
   void add_leg(RouterId from, RouterId to, lp::Column& column, double chance = 1) const {
     if (from == to) return;
-    const LegDag& dag = dags_[to];
+    const LegDag& dag = *dags_[to];
     for (std::size_t at = dag.nodes[from].first_arc; at < dag.arcs.size() && dag.arcs[at].from == from; ++at) {
       column.push_back({dag.arcs[at].channel, chance * dag.arc_chances[at]});
       add_leg(dag.arcs[at].to, to, column, column.back().times);
@@ -162,13 +145,23 @@ class TwoHopLister {
   }
 
   const TwoHopLayout& layout_;
-  std::span<const LegDag> dags_;
+  std::span<const LegDag* const> dags_;
   std::array<std::vector<std::vector<std::uint32_t>>, 2> near_, fans_;  // Outward, and inward.
 };
 
-bool is_within_two_hops(const LegDag& dag, std::size_t routers) {
-  return dag.nodes.size() == routers &&
-         std::ranges::all_of(dag.nodes, [](const LegDag::Node& node) { return node.chance > 0 && node.hops <= 2; });
+/// The DAG toward each router, or nothing if some minimal path is longer than two hops.
+std::vector<const LegDag*> two_hop_dags(const Legs& legs) {
+  std::vector<const LegDag*> dags(legs.paths().topology().routers());
+  std::atomic<bool> is_short = true;
+  parallel_pieces(dags.size(), 16, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t router = begin; router < end && is_short; ++router) {
+      const auto& nodes = (dags[router] = &legs.dag(router))->nodes;
+      const auto is_near = [](const LegDag::Node& node) { return node.chance > 0 && node.hops <= 2; };
+      if (nodes.size() != dags.size() || !std::ranges::all_of(nodes, is_near)) is_short = false;
+    }
+  });
+  if (!is_short) dags.clear();
+  return dags;
 }
 
 }  // namespace
@@ -181,13 +174,13 @@ std::unique_ptr<ValiantKernel> two_hop_kernel(const Legs& legs, std::span<const 
   // Each pair with several minimal paths adds entries, and past about two paths a pair the tables are quicker.
   const bool is_sparse = 4 * degree < static_cast<double>(routers) && degree * degree < 2.0 * routers;
   const double entries = 6 * degree * static_cast<double>(flows.size());
-  if (!is_sparse || entries > 4e8 || topology.parts().group_size > 0 || !goes_via_any_router(legs.paths()) ||
-      !std::ranges::all_of(legs.dags(), [&](const LegDag& dag) { return is_within_two_hops(dag, routers); })) {
+  if (!is_sparse || entries > 4e8 || topology.parts().group_size > 0 || !goes_via_any_router(legs.paths()))
     return nullptr;
-  }
+  const std::vector<const LegDag*> dags = two_hop_dags(legs);
+  if (dags.empty()) return nullptr;
   require_memory(10 * entries, "the list of short Valiant paths", "use fewer flows or a smaller network");
 
-  const TwoHopLister lister(layout, legs.dags());
+  const TwoHopLister lister(layout, dags);
   constexpr std::size_t piece = 256;
   const std::size_t tasks = 2 * routers + flows.size();
   std::vector<MostlyOnes> parts(tasks / piece + 1);
@@ -205,11 +198,7 @@ std::unique_ptr<ValiantKernel> two_hop_kernel(const Legs& legs, std::span<const 
       }
     }
   });
-  for (MostlyOnes& part : parts) {
-    layout.matrix.ones.append(part.ones);
-    layout.matrix.others.append(part.others);
-    part = {};
-  }
+  layout.matrix.append(parts);
   return std::make_unique<KernelOf<TwoHopLayout, TwoHopEngine>>(std::move(layout));
 }
 
