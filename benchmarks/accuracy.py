@@ -1,9 +1,11 @@
 """Sets every UGAL model beside three simulated routers, and rewrites the tables of docs/accuracy.md.
 
-Usage: accuracy.py
+Usage: accuracy.py [keys]   (with the word, only the routing keys and path sets, on which draw must be within 3%)
 """
 import os
 import re
+import sys
+import tempfile
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -29,6 +31,30 @@ NETWORKS = {
     "slimfly:q=5": "shift:routers=7",
 }
 PATTERNS = ["permutation:seed=1", "permutation:seed=2", "adversarial"]
+KEYS_TARGET = 0.03
+PARALLEL = "dragonfly:p=3,a=4,h=3,g=5"
+# The paths of a ring of 8 to three routers ahead: three times in four the short way, and else the long way.
+RING_PATHS = "".join(f"{weight}: " + " ".join(str((start + way * hop) % 8) for hop in range(hops + 1)) + "\n"
+                     for start in range(8) for weight, way, hops in [(3, 1, 3), (1, -1, 5)])
+# Network, traffic, routing and minimal set.
+KEYED = [
+    (PARALLEL, "adversarial", "ugal:via=groups", "auto"),
+    (PARALLEL, "permutation", "ugal:via=groups", "auto"),
+    (PARALLEL, "adversarial", "valiant:via=groups", "auto"),
+    ("slimfly:q=3", "adversarial", "ugal:via=neighbors", "auto"),
+    ("torus:5x5,p=2", "permutation", "ugal:via=neighbors", "auto"),
+    (PARALLEL, "adversarial", "ugal:max-hops=4.5", "auto"),
+    ("slimfly:q=3", "permutation", "ugal:max-hops=3", "auto"),
+    ("torus:5x5,p=2,fail-links=10%", "permutation", "ugal:max-hops=5", "auto"),
+    (PARALLEL, "permutation", "ugal:minimal=2", "auto"),
+    ("torus:5x5,p=2", "permutation", "ugal:valiant=4", "auto"),
+    ("torus:5x5,p=2", "permutation", "ugal:minimal=3,valiant=0", "shortest"),
+    (PARALLEL, "permutation", "ugal:via=groups,max-hops=4,minimal=2,valiant=2", "auto"),
+    ("slimfly:q=3", "permutation", "min", "ksp:k=4"),
+    ("jellyfish:routers=20,degree=4,p=3", "permutation", "ugal", "ksp:k=3"),
+    ("torus:8", "tornado", "min", "ring.paths"),
+    ("torus:8", "tornado", "ugal", "ring.paths"),
+]
 
 
 @dataclass
@@ -85,17 +111,44 @@ def tables(cases: Sequence[Case]) -> dict[str, str]:
     }
 
 
-def main() -> None:
-    pairs = [(network, traffic) for network, shift in NETWORKS.items() for traffic in [*PATTERNS, shift]]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        cases = list(pool.map(lambda pair: measure(*pair), pairs))
+def measure_keyed(case: tuple[str, str, str, str], folder: Path) -> tuple[float, float]:
+    network, traffic, routing, minimal = case
+    if minimal.endswith(".paths"):
+        minimal = str(folder / minimal)
+    options = f"{network} --traffic {traffic} --routing {routing} --minimal {minimal} --threads 1"
+    return (loadline(f"throughput {options} --model draw --gap 0.002").result["throughput"],
+            loadline(f"simulate {options}").result["saturation"])
+
+
+def rewrite(texts: dict[str, str]) -> None:
     page = PAGE.read_text()
-    for name, text in tables(cases).items():
+    for name, text in texts.items():
         print(text)
         page = re.sub(rf"(<!-- table: {name} -->\n)(\|.*\n)*", lambda found: found[1] + text, page)
     PAGE.write_text(page)
-    print(f"{len(cases)} cases in {sum(case.cpu_seconds for case in cases):.0f} CPU seconds")
+
+
+def keys_agree(pool: ThreadPoolExecutor) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "ring.paths").write_text(RING_PATHS)
+        figures = list(pool.map(lambda case: measure_keyed(case, Path(folder)), KEYED))
+    rows = ([*(f"`{text}`" for text in case), f"{solved:.3f}", f"{simulated:.3f}", f"{solved / simulated - 1:+.1%}"]
+            for case, (solved, simulated) in zip(KEYED, figures))
+    rewrite({"keys": table(["Network", "Traffic", "Routing", "Minimal set", "draw", "Simulated", "Error"], rows)})
+    return all(abs(solved / simulated - 1) <= KEYS_TARGET for solved, simulated in figures)
+
+
+def main() -> int:
+    if sys.argv[1:] not in ([], ["keys"]):
+        sys.exit(__doc__)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        if not sys.argv[1:]:
+            pairs = [(network, traffic) for network, shift in NETWORKS.items() for traffic in [*PATTERNS, shift]]
+            cases = list(pool.map(lambda pair: measure(*pair), pairs))
+            rewrite(tables(cases))
+            print(f"{len(cases)} cases in {sum(case.cpu_seconds for case in cases):.0f} CPU seconds")
+        return 0 if keys_agree(pool) else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

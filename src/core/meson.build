@@ -1,4 +1,7 @@
-sources += files('deadline.cpp', 'files.cpp', 'input.cpp', 'killable.cpp', 'memory.cpp', 'settings.cpp', 'spec.cpp', 'text.cpp')
+sources += files(
+  'deadline.cpp', 'files.cpp', 'input.cpp', 'killable.cpp', 'memory.cpp', 'settings.cpp', 'spec.cpp', 'suggestions.cpp',
+  'text.cpp',
+)
 sources += configure_file(input: 'version.cpp.in', output: 'version.cpp', configuration: {'version': meson.project_version()})
 tbb = dependency('tbb', required: get_option('tbb'))
 sources += files(tbb.found() ? 'parallel.cpp' : 'no_parallel.cpp')

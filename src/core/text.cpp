@@ -6,27 +6,12 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 
 #include "core/ambient.hpp"
 #include "core/error.hpp"
 
 namespace loadline {
 namespace {
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
-    }
-  }
-  return row.back();
-}
 
 template <class Number>
 std::optional<Number> parse_whole(std::string_view text) {
@@ -93,16 +78,5 @@ std::string respell(std::string_view text, Spelling spelling) {
 }
 
 std::string spelled(std::string_view text) { return respell(text, ambient.spelling); }
-
-std::string unknown_name(std::string_view kind, std::string_view given, std::span<const std::string> choices) {
-  constexpr std::size_t longest_shown = 80;
-  given = given.substr(0, longest_shown);
-  if (choices.empty()) return fmt::format("unknown {} '{}'; none is allowed here", kind, given);
-  const std::string lower = lower_case(given);
-  const auto nearest =
-      std::ranges::min_element(choices, {}, [&](const std::string& choice) { return edit_distance(lower, choice); });
-  return fmt::format("unknown {} '{}'; the nearest is '{}', and the choices are {}", kind, given, *nearest,
-                     joined(choices));
-}
 
 }  // namespace loadline

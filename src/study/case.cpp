@@ -7,6 +7,7 @@
 
 #include "analysis/scenario.hpp"
 #include "core/error.hpp"
+#include "core/spec.hpp"
 #include "core/text.hpp"
 #include "sim/options.hpp"
 #include "topology/failures.hpp"
@@ -28,6 +29,15 @@ std::vector<std::string> files_named(std::string_view key, const std::string& va
   } catch (const InputError&) {
     // An unknown name may yet be that of a file beside the study. If not, building it says what is wrong.
     return {value.substr(0, value.find(','))};
+  }
+}
+
+/// Whether the routing makes `draw` the default model.
+bool defaults_to_draw(const std::string& routing) {
+  try {
+    return routing.find('=') != std::string::npos && routing::make_algorithm(lp_routing(routing)).needs_draw();
+  } catch (const InputError&) {
+    return false;  // Checking it names its place too.
   }
 }
 
@@ -80,6 +90,17 @@ std::string lp_routing(const std::string& routing) { return routing::make_algori
 
 bool takes_model(const std::string& routing) { return routing::make_algorithm(lp_routing(routing)).has_model(); }
 
+std::string with_default_keys(const std::string& spec) {
+  const auto definition = std::ranges::find(routing::definitions(), spec_name(spec), &routing::Definition::name);
+  if (definition == routing::definitions().end() || definition->keys.empty()) return spec;
+  const Settings keys = spec_settings(spec, definition->keys);
+  std::vector<std::string> items;
+  for (const Parameter& key : definition->keys) {
+    if (keys.given(key.name) || parse_number(key.fallback)) items.push_back(key.name + "=" + keys.text(key.name));
+  }
+  return items.empty() ? spec : definition->name + ":" + joined(items, ",");
+}
+
 std::string locate(std::string_view key, std::string value, const std::string& folder) {
   if (folder.empty()) return value;
   for (const std::string& path : files_named(key, value)) {
@@ -103,13 +124,17 @@ Case::Case(const Settings& options) {
     const bool is_key = std::ranges::count(case_parameters(), option.name, &Parameter::name) > 0;
     const bool has_value = options.given(option.name) || !option.fallback.empty();
     const bool is_list = option.is_list() && !is_failure_key(option.name);
-    if (is_key && has_value && !is_list) set(option.name, options.text(option.name));
+    if (is_key && has_value && !is_list && option.name != "model") set(option.name, options.text(option.name));
   }
+  // A model that was asked for holds for any routing that is set later, even one with another default.
+  if (options.declares("model") && (options.given("model") || options.text("model") != default_of("model")))
+    chosen_["model"] = lower_case(options.text("model"));
 }
 
 void Case::set(const std::string& key, std::string value) {
   chosen_.erase(key);
-  if (value != default_of(key)) chosen_.emplace(key, std::move(value));
+  const bool overrules = key == "model" && defaults_to_draw(this->value("routing"));
+  if (value != default_of(key) || overrules) chosen_.emplace(key, std::move(value));
 }
 
 Case Case::with(const std::string& key, std::string value) const {
@@ -125,6 +150,7 @@ Case Case::without(const std::vector<Parameter>& keys) const {
 }
 
 std::string Case::value(std::string_view key) const {
+  if (key == "model" && !chosen_.contains(key) && defaults_to_draw(value("routing"))) return "draw";
   const auto found = chosen_.find(key);
   return found != chosen_.end() ? found->second : default_of(key);
 }

@@ -25,6 +25,8 @@ std::string canonical(const std::string& key, const std::string& text);
 std::string lp_routing(const std::string& routing);
 /// Whether the model changes that LP.
 bool takes_model(const std::string& routing);
+/// A routing's spec with the numbers that it leaves at their defaults written out. Any other spec stays as it is.
+std::string with_default_keys(const std::string& spec);
 
 /// `value` with paths that work from the current folder. Its files are looked for in `folder` first.
 std::string locate(std::string_view key, std::string value, const std::string& folder);

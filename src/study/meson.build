@@ -1,5 +1,5 @@
 sources += files(
-  'case.cpp', 'study.cpp',
+  'case.cpp', 'fairness.cpp', 'study.cpp',
   'design/bound.cpp', 'design/compare.cpp', 'design/design.cpp',
   'output/plots.cpp', 'output/publish.cpp', 'output/sheet.cpp', 'output/slices.cpp',
   'plan/expansion.cpp', 'plan/plan.cpp', 'plan/study_file.cpp',

@@ -42,6 +42,36 @@ TEST_CASE("a mistyped command or option gets the nearest") {
   }
 }
 
+TEST_CASE("another word for a name, its beginning or another separator gets that name") {
+  const std::string routing = "torus:4 --routing ", traffic = "torus:4 --traffic ";
+  const std::pair<std::string, std::string> mistakes[] = {
+      {routing + "val", "valiant"},
+      {routing + "VLB", "valiant"},
+      {routing + "ugal_g", "ugal-g"},
+      {routing + "ugal-local", "ugal-l"},
+      {routing + "minimal", "min"},
+      {routing + "dor", "min"},
+      {routing + "min-adaptve", "min-adaptive"},
+      {routing + "adaptive", "min-adaptive"},
+      {routing + "opt", "optimal"},
+      {routing + "ugal:hops=4", "max-hops"},
+      {routing + "ugal:via=group", "groups"},
+      {"megafly:p=2", "dragonfly+"},
+      {"flattened_butterfly:4x4", "hyperx"},
+      {"fat-tree:k=2,n=2", "fattree"},
+      {"folded-clos", "clos"},
+      {traffic + "adv", "adversarial"},
+      {traffic + "bitcomp", "bit-complement"},
+      {traffic + "random", "uniform"},
+      {traffic + "randperm", "permutation"},
+      {traffic + "neighbor", "nearest-neighbor"},
+  };
+  for (const auto& mistake : mistakes) {
+    const Ran ran = run("throughput " + mistake.first);
+    CHECK_MESSAGE(contains(ran.err, "the nearest is '" + mistake.second + "'"), ran.err);
+  }
+}
+
 TEST_CASE("a closed pipe ends a long output at once") {
   const std::string pipeline = "timeout 20 loadline traffic torus:64x64 --out - | head -1; exit ${PIPESTATUS[0]}";
   const Ran signalled = shell("env --default-signal=PIPE " + pipeline);

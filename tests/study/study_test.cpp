@@ -234,8 +234,57 @@ TEST_CASE("threads stay within the memory budget and make a shared value once") 
   CHECK(made == 1);
 }
 
+TEST_CASE("a routing's key is an axis, with its default on it") {
+  const Bench bench;
+  const Ran ran = bench.study(
+      "topology = 'dragonfly:p=2,a=2,h=2,g=3'\ntraffic = 'adversarial'\nmodel = 'draw'\n"
+      "routing = 'ugal:max-hops={3..4..0.5},valiant={1,2}'");
+  CHECK(ran.number("ok") == 6);
+  CHECK(bench.row(2).number("routing_max_hops") == 3.5);
+  CHECK(bench.row(2).number("routing_valiant") == 1);
+  CHECK(bench.row(3).number("routing_valiant") == 2);
+  CHECK(contains(bench.page(), "ugal:max-hops=3.5,valiant=*"));
+  CHECK(contains(bench.page(), "ugal:max-hops=*,valiant=2"));
+  CHECK_FALSE(contains(bench.page(), "rank them alike"));
+}
+
+TEST_CASE("the model column is the model that was solved, and more candidates refuse any but draw") {
+  const Bench bench;
+  const std::string question = "topology = 'torus:6'\ntraffic = 'tornado'\n";
+  bench.study(question + "routing = 'ugal:valiant={1,2}'");
+  CHECK(bench.row(0).text("model") == "3");
+  CHECK(bench.row(1).text("model") == "draw");
+  CHECK(contains(bench.page(), "rank them alike"));
+  const double solved =
+      run("throughput torus:6 --traffic tornado --routing ugal:valiant=2 --json").number("throughput");
+  CHECK(bench.row(1).number("throughput") == doctest::Approx(solved).epsilon(0.002));
+
+  bench.study(question + "routing = 'ugal-l:valiant=2,signal=credits'\nload = 0.1\ncycles = 100");
+  CHECK(bench.row(0).text("model") == "draw");
+  CHECK(bench.row(0).number("throughput") == doctest::Approx(solved).epsilon(0.002));
+
+  bench.study(question + "routing = 'ugal:valiant=2'\nmodel = [3, 'draw']");
+  CHECK(bench.row(0).text("model") == "3");
+  CHECK(bench.row(0).text("status") == "failed");
+  CHECK(bench.row(1).text("status") == "ok");
+  const std::string table = "table torus:6 --traffic tornado --routing ugal:valiant=2 --json";
+  CHECK(run(table).text("model") == "draw");
+  CHECK(run(table + " --model 3").exit == 2);
+}
+
+TEST_CASE("a study warns when it ranks families under a model whose bias differs by family") {
+  const auto warns = [](const std::string& text) { return contains(Bench().study(text).out, "bias differs"); };
+  const std::string families = "topology = ['torus:4', 'mesh:4']\n";
+  CHECK(warns(families));
+  CHECK(warns(families + "model = [0, 'draw']"));
+  CHECK_FALSE(warns(families + "model = 'draw'"));
+  CHECK_FALSE(warns(families + "routing = ['min', 'ugal:valiant=2']"));
+  CHECK_FALSE(warns("topology = 'torus:{4,5}'"));
+}
+
 TEST_CASE("the worked studies are valid") {
-  for (const std::string name : {"first", "models", "families", "failures", "latency"}) {
+  for (const std::string name :
+       {"first", "models", "families", "failures", "latency", "detours", "detours-confirmed"}) {
     CHECK(run("study --dry-run --json studies/" + name + ".toml").number("cases") > 1);
   }
 }

@@ -20,7 +20,12 @@ std::string trial_status(const analysis::Trial& trial) {
 }
 
 std::string freedom_of(const analysis::Rung& rung) {
-  if (!rung.model) return routing::make_algorithm(rung.routing).summary;
+  const routing::Algorithm algorithm = routing::make_algorithm(rung.routing);
+  if (!rung.model) return algorithm.summary;
+  if (algorithm.needs_draw()) {
+    return fmt::format("the best of {} drawn minimal and {} drawn Valiant paths", algorithm.hand.minimal,
+                       algorithm.hand.detours);
+  }
   return std::string(std::ranges::find(throughput::model_choices, *rung.model, &Choice<Model>::value)->help);
 }
 

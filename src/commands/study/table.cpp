@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/charts/charts.hpp"
+#include "study/fairness.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -66,9 +67,11 @@ Report run_table(Invocation& call) {
   }
   const bool stopped = std::ranges::count(answers, study::Status::pending, &study::Answers::status) > 0;
   if (stopped) notes.emplace_back("Stopped early: the solves that did not end are left out.");
+  std::ranges::move(study::ranking_warnings(cases, false), std::back_inserter(notes));
+  const std::vector<std::string> models = study::models_used(cases);
   Report report;
   report.field("topology", "network", base.value("topology"))
-      .field("model", "UGAL model", lower_case(base.value("model")))
+      .field("model", "UGAL model", models.empty() ? base.value("model") : joined(models, " and "))
       .field("capacity", capacity ? "capacity" : "", capacity, "flits per cycle a terminal, under uniform traffic")
       .table(grid)
       .notes(notes);

@@ -55,7 +55,12 @@ Algorithm make_algorithm(std::string_view spec, std::string_view minimal, std::u
   const auto definition = std::ranges::find_if(definitions(), [&](const Definition& one) {
     return one.name == name || std::ranges::count(one.other_names, name) > 0;
   });
-  if (definition == definitions().end()) refuse("{}", unknown_name("routing", name, routing_names()));
+  if (definition == definitions().end()) {
+    std::vector<std::string> names = routing_names();
+    for (const Definition& one : definitions())
+      names.insert(names.end(), one.other_names.begin(), one.other_names.end());
+    refuse("{}", unknown_name("routing", name, names));
+  }
   const Settings keys = spec_settings(spec, definition->keys);
   Algorithm algorithm = definition->make(keys);
   algorithm.name = definition->name;

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "core/spec.hpp"
+#include "study/fairness.hpp"
+#include "throughput/names.hpp"
 #include "topology/measures.hpp"
 #include "topology/reach.hpp"
 
@@ -51,13 +52,16 @@ std::vector<std::string> unfairness(const std::vector<Candidate>& all, const Com
                                    large->bill.terminals));
   }
   const auto family = [](const Candidate& each) { return each.topology.parts().family; };
-  if (std::ranges::count(all, family(all[0]), family) == std::ssize(all)) return warnings;
-  if (model != Model::draw && std::ranges::any_of(options.routings, takes_model)) {
-    warnings.emplace_back("This model's bias differs by family, which can change the ranking; `draw` is fairer.");
+  std::vector<Case> cases;
+  const Case base = options.base.with("run", "lp");
+  for (const std::string& pattern : options.patterns) {
+    for (const std::string& routing : options.routings) {
+      cases.push_back(base.with("traffic", pattern).with("routing", routing));
+      cases.back().set("model", name_of(throughput::model_choices, model));
+    }
   }
-  if (std::ranges::count(options.patterns, "adversarial", spec_name) > 0) {
-    warnings.emplace_back("`adversarial` is another pattern on each family; `worst-case` is made alike on all.");
-  }
+  const bool families_differ = std::ranges::count(all, family(all[0]), family) < std::ssize(all);
+  std::ranges::move(ranking_warnings(cases, families_differ), std::back_inserter(warnings));
   return warnings;
 }
 

@@ -10,6 +10,7 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "report/charts/page.hpp"
+#include "study/fairness.hpp"
 #include "study/output/plots.hpp"
 #include "study/store/encoding.hpp"
 
@@ -50,6 +51,15 @@ std::vector<std::string> notes_on(const std::vector<Record>& records, const Stor
        "Stored results of cases that this study does not list: {}.");
   note(rest.damaged_lines, "Damaged lines of the store that were skipped: {}.");
   return notes;
+}
+
+bool families_differ(const std::vector<Record>& records) {
+  const auto column = std::ranges::find(result_fields(), "family", &ResultField::key) - result_fields().begin();
+  std::set<std::string> families;
+  for (const Record& record : records) {
+    if (record.status == Status::ok) families.insert(cell_text(record.results[column]));
+  }
+  return families.size() > 1;
 }
 
 void add_counts(Report& report, const std::vector<Record>& records) {
@@ -102,8 +112,10 @@ Report publish(const Folder& folder, Plan plan, Report report) {
   // Reading in turn too lets the last of several shards see them all.
   const OpenFile turn = folder.wait_for_turn();
   Stored stored = folder.load();
-  std::vector<Record> records = records_of(std::move(plan.cases), stored);
-  std::vector<std::string> notes = notes_on(records, stored);
+  std::vector<Record> records = records_of(plan.cases, stored);
+  std::vector<std::string> notes = ranking_warnings(plan.cases, families_differ(records));
+  std::ranges::move(notes_on(records, stored), std::back_inserter(notes));
+  plan.cases = {};
   Report page;
   add_counts(page, records);
   add_counts(report, records);

@@ -33,7 +33,9 @@ std::vector<std::string> scenario_keys(std::span<const Record> records) {
   return keys;
 }
 
-TextMap keyed_values(std::string_view spec) {
+TextMap keyed_values(const std::string& written) {
+  const std::string whole = with_default_keys(written);
+  const std::string_view spec = whole;
   TextMap values;
   for (const std::string_view item : split(spec.substr(spec.find(':') + 1), ',')) {
     const auto equals = item.find('=');
@@ -82,14 +84,19 @@ void add_column(Table& table, Column column, std::span<const Record> records,
   for (std::size_t row = 0; row < records.size(); ++row) table.rows[row].push_back(cell_of(records[row]));
 }
 
-std::string spec_without(const std::string& spec, std::string_view key) {
+std::string spec_without(const std::string& written, std::string_view key) {
+  const std::string spec = with_default_keys(written);
   const std::size_t start = spec.find(':') + 1;
   std::vector<std::string> items;
   for (const std::string_view item : split(std::string_view(spec).substr(start), ',')) {
     const std::string name = lower_case(trimmed(item.substr(0, item.find('='))));
-    items.push_back(column_key(name) == key ? name + "=*" : std::string(item));
+    if (column_key(name) == key) {
+      items.push_back(name + "=*");
+    } else if (written.find(item) != std::string::npos) {
+      items.emplace_back(item);
+    }
   }
-  return spec.substr(0, start) + joined(items, ",");
+  return items.empty() ? written : spec.substr(0, start) + joined(items, ",");
 }
 
 Table list_cases(std::span<const Record> records) {

@@ -26,6 +26,6 @@ void add_column(Table& table, Column column, std::span<const Record> records,
                 const std::function<Cell(const Record&)>& cell_of);
 
 /// `spec` with a star for the value of `key`.
-std::string spec_without(const std::string& spec, std::string_view key);
+std::string spec_without(const std::string& written, std::string_view key);
 
 }  // namespace loadline::study

@@ -83,6 +83,8 @@ Plan make_plan(StudyFile file, std::uint64_t seed) {
     }
     cases = std::move(longer);
   }
+  // Where the routing sets the model, the case is the same as one that names it.
+  for (Case& subject : cases) subject.set("model", subject.value("model"));
   return std::move(file.plan);
 }
 

@@ -35,6 +35,8 @@ void put_case(Json& json, const Case& subject) {
 
 Case take_case(const Json& json) {
   Case subject;
+  // The routing comes first, since it sets the model's default.
+  subject.set("routing", json.at("scenario").value("routing", subject.value("routing")));
   for (const auto& item : json.at("scenario").items()) subject.set(item.key(), item.value().get<std::string>());
   for (const auto& item : json.at("inputs").items()) subject.inputs[item.key()] = item.value().get<std::string>();
   return subject;
