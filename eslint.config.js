@@ -8,5 +8,5 @@ export default [
     languageOptions: {globals: globals.browser},
     rules: {"eqeqeq": "error", "no-var": "error", "prefer-const": "error", "max-len": ["error", 120]},
   },
-  {files: ["tests/**", "scripts/**", "*.js"], languageOptions: {globals: globals.node}},
+  {files: ["tests/**", "scripts/**", "benchmarks/**", "lab/*.js", "*.js"], languageOptions: {globals: globals.node}},
 ];

@@ -20,6 +20,11 @@ if get_option('by_folder')
   add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
 endif
 
+for_browser = host_machine.system() == 'emscripten'
+if for_browser
+  subdir('lab/libraries')
+endif
+
 includes = include_directories('include', 'src')
 fmt = dependency('fmt')
 if fmt.version().version_compare('>=12')
@@ -34,6 +39,10 @@ endif
 json = dependency('nlohmann_json')
 
 subdir('src')
+if for_browser
+  subdir('lab')
+  subdir_done()
+endif
 loadline = executable('loadline', 'src/cli/main.cpp', modules_checked, dependencies: cli_dep, install: true)
 
 if get_option('python') or get_option('wheel')

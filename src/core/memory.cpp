@@ -61,7 +61,9 @@ double free_in_control_groups(const std::string& root) {
 
 double available_memory() {
   const double on_machine = 1024 * keyed_number("/proc/meminfo", "MemAvailable:", unlimited);
-  return std::min({on_machine, free_in_control_groups(), free_address_space()});
+  // This binds where addresses have 32 bits, as in a browser.
+  constexpr auto addressable = static_cast<double>(std::numeric_limits<std::ptrdiff_t>::max());
+  return std::min({on_machine, free_in_control_groups(), free_address_space(), addressable});
 }
 
 void require_memory(double bytes, std::string_view what, std::string_view advice) {

@@ -6,7 +6,7 @@ sources += configure_file(input: 'version.cpp.in', output: 'version.cpp', config
 tbb = dependency('tbb', required: get_option('tbb'))
 sources += files(tbb.found() ? 'parallel.cpp' : 'no_parallel.cpp')
 libraries += tbb
-if host_machine.system() != 'emscripten'
+if not for_browser
   libraries += dependency('threads')
 endif
 subdir('tables')

@@ -18,6 +18,10 @@ struct SolveParameters {
   double entries_past_simplex = 2e8;
   double most_simplex_entries = 2e9;
   double simplex_bytes_an_entry = 40;
+  // Without CLP, a small program takes steps beyond the gap, so that its figures still come out round.
+  double most_spare_steps = 3000;
+  double spare_entries = 6e7;  ///< What those steps may visit in all.
+  double entries_a_column = 20;
   /// With fewer, the bracket closes in no time, so it does even where the terminals are the limit.
   std::size_t columns_to_stop_at_terminals = 20000;
   // Past one of these, certifying takes too long to leave until a stop.

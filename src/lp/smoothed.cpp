@@ -10,6 +10,7 @@
 
 #include "core/error.hpp"
 #include "lp/parameters.hpp"
+#include "lp/progress.hpp"
 
 namespace loadline::lp {
 namespace {
@@ -265,8 +266,7 @@ SmoothedSolution solve_smoothed(SmoothedProgram& program, const Goal& goal, cons
     do {
       if (must_end()) break;
       ascent.step();
-      deadline.progress(fmt::format("step {}: the fabric's throughput is between {:.5g} and {:.5g}", ascent.evaluations,
-                                    1 / ascent.reached, 1 / ascent.bound));
+      report_bounds(deadline, ascent.evaluations, 1 / ascent.reached, 1 / ascent.bound);
     } while (ascent.reached > ascent.bound * (1 + gap * margin) && ascent.reached > goal.low_enough * (1 - 1e-5));
     SmoothedSolution solution = certified(program, ascent);
     solution.stopped =

@@ -1,12 +1,14 @@
 #include "lp/solve.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "lp/first_order.hpp"
 #include "lp/parameters.hpp"
+#include "lp/progress.hpp"
 #include "lp/simplex.hpp"
 
 namespace loadline::lp {
@@ -17,10 +19,19 @@ bool is_small(const Program& program) {
          program.columns() < solving.small_columns;
 }
 
+/// About as many as take the time that CLP needs.
+std::size_t patient_steps(const Program& program) {
+  const double rows = program.rows();
+  return solving.least_steps + static_cast<std::size_t>(rows * rows / solving.squared_rows_a_step);
+}
+
 std::size_t steps_before_simplex(const Program& program) {
-  if (!has_simplex() || program.expanded_size() > solving.entries_past_simplex) return SIZE_MAX;
-  const std::size_t rows = program.rows();
-  return solving.least_steps + rows * rows / solving.squared_rows_a_step;
+  return has_simplex() && program.expanded_size() <= solving.entries_past_simplex ? patient_steps(program) : SIZE_MAX;
+}
+
+std::size_t spare_steps(const Program& program) {
+  const double entries = program.expanded_size() + solving.entries_a_column * (program.columns() + program.rows());
+  return has_simplex() ? 0 : std::min(solving.most_spare_steps, solving.spare_entries / entries);
 }
 
 bool reaches(const Certificate& certificate, const Goal& goal) {
@@ -53,23 +64,23 @@ Certificate run_first_order(Program& program, const Goal& goal, const Deadline& 
   const double started = deadline.elapsed();
   FirstOrder method(program, starting_point(program));
   std::size_t next_checkpoint = 16;
+  const std::size_t spare = spare_steps(program);
   for (double margin = 0.995;; margin *= 0.9) {
     const double gap = std::max(goal.gap, solving.finest_gap) * margin;
     const auto must_end = [&] { return method.steps() >= most_steps || deadline.should_stop(); };
     do {
       if (must_end()) break;
       method.step();
-      if (method.steps() % 16 == 0 && method.lower_bound() > 0) {
-        deadline.progress(fmt::format("step {}: the fabric's throughput is between {:.5g} and {:.5g}", method.steps(),
-                                      1 / method.max_utilisation(), 1 / method.lower_bound()));
-      }
+      if (method.steps() % 16 == 0 && method.lower_bound() > 0)
+        report_bounds(deadline, method.steps(), 1 / method.max_utilisation(), 1 / method.lower_bound());
       if (method.steps() == next_checkpoint) {
         const bool steps_are_slow =
             deadline.elapsed() - started > solving.slow_step_seconds * static_cast<double>(next_checkpoint);
         if (steps_are_slow) checkpoint(goal, certify(program, method.best()));
         next_checkpoint *= 2;
       }
-    } while (method.max_utilisation() > method.lower_bound() * (1 + gap) &&
+    } while (method.max_utilisation() >
+                 method.lower_bound() * (1 + (method.steps() < spare ? solving.exact_gap : gap)) &&
              method.max_utilisation() > low_enough * (1 - 1e-5));
     steps = method.steps();
     Certificate certificate = certify(program, method.best());
@@ -114,12 +125,19 @@ std::vector<double> minimise_load(Program& program, Certificate& certificate, co
     const auto is_done = [&] {
       return method.max_utilisation() <= allowed * (1 - 1e-5) && method.excess_load() <= 3 * goal.gap;
     };
-    while (!is_done() && method.steps() < steps_before_simplex(program) && !deadline.should_stop()) {
+    const std::size_t spare = spare_steps(program);
+    const auto has_use_for_spare = [&] {
+      return method.steps() < spare && (method.max_utilisation() > least_ceiling * (1 + 2 * solving.exact_gap) ||
+                                        std::abs(method.excess_load()) > 2 * solving.exact_gap);
+    };
+    const auto most_steps = [&] { return has_simplex() ? steps_before_simplex(program) : 2 * patient_steps(program); };
+    while ((!is_done() || has_use_for_spare()) && method.steps() < most_steps() && !deadline.should_stop()) {
       method.step();
       if (method.steps() % 16 == 0) deadline.progress(fmt::format("step {}: shortening the paths", method.steps()));
     }
     certificate.point.shares = method.start();
     if (is_done() || deadline.should_stop()) return method.best().shares;
+    if (!has_simplex()) return certificate.point.shares;
   }
   return run_simplex(program, certificate.point, {.ceiling = std::max(least_ceiling, goal.low_enough)}, deadline)
       .shares;

@@ -240,7 +240,9 @@ class ThroughputSolver {
     best_->max_utilisation = found->max_utilisation;
     best_->lower_bound = std::min(best_->lower_bound, best_->max_utilisation);
     best_->proving_loads = found->loads;
-    if (!options_.fewest_hops || sum_of(found->loads) < sum_of(best_->loads)) describe(side, std::move(*found));
+    // A tie in hops keeps the LP's routing, which shows how a flow splits.
+    if (!options_.fewest_hops || sum_of(found->loads) < sum_of(best_->loads) * (1 - 1e-5))
+      describe(side, std::move(*found));
   }
 
   const Problem& problem_;

@@ -40,10 +40,10 @@ std::vector<Tolls::Band> bands_of(const Topology& topology, std::span<const doub
 
 /// Each price becomes the mean over the channels that are like its own.
 std::vector<double> mean_prices(const Topology& topology, std::vector<double> prices, std::span<const double> loads) {
-  std::map<std::tuple<std::uint16_t, double, long>, std::vector<ChannelId>> kinds;
+  std::map<std::tuple<std::uint16_t, double, double>, std::vector<ChannelId>> kinds;
   for (ChannelId id = 0; id < prices.size(); ++id) {
     const Channel& channel = topology.channels()[id];
-    kinds[{channel.link_class, channel.capacity, std::lround(loads[id] / negligible)}].push_back(id);
+    kinds[{channel.link_class, channel.capacity, std::round(loads[id] / negligible)}].push_back(id);
   }
   for (const auto& [kind, ids] : kinds) {
     double mean = 0;

@@ -8,6 +8,7 @@
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "lp/simplex.hpp"
 #include "report/charts/charts.hpp"
 #include "report/pictures/pictures.hpp"
 #include "routing/options.hpp"
@@ -123,7 +124,7 @@ Report run_explain(Invocation& call) {
 
   options.fewest_hops = true;
   options.keep_splits = traffic::RouterTraffic(topology, workload.demand).flow_bound() <= most_flows_followed;
-  if (!settings.given("gap") && topology.routers() <= most_routers_solved_exactly) options.gap = 0;
+  if (!settings.given("gap") && topology.routers() <= most_routers_solved_exactly && lp::has_simplex()) options.gap = 0;
   Throughput fabric = analysis::solve_fabric(topology, workload.demand, options, deadline.remaining());
   const bool explains = fabric.upper_bound && !fabric.stopped;
   if (explains) analysis::tidy_prices(workload, options, fabric);

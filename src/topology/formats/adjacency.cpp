@@ -171,7 +171,7 @@ void read_counted_rows(Rows all_rows, Drawing& drawing) {
       DrawnEdge& edge =
           drawing.add_edge(from, row.integer(column, "neighbour", base, routers - 1 + base) - base, row.line());
       if (step == 1) continue;
-      edge.speed = {static_cast<double>(row.integer(column + 1, "link's weight", 1, 1L << 53)), Speed::Unit::flits};
+      edge.speed = {static_cast<double>(row.integer(column + 1, "link's weight", 1, 1LL << 53)), Speed::Unit::flits};
     }
   }
   const auto entries = std::ssize(drawing.edges);

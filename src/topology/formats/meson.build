@@ -1,9 +1,13 @@
 sources += files(
   'adjacency.cpp', 'anynet.cpp', 'assemble.cpp', 'attributes.cpp', 'booksim_config.cpp', 'drawing.cpp',
-  'edge_list.cpp', 'formats.cpp', 'gml.cpp', 'graphml.cpp', 'ibnetdiscover.cpp', 'lexer.cpp', 'link_columns.cpp',
+  'edge_list.cpp', 'formats.cpp', 'ibnetdiscover.cpp', 'lexer.cpp', 'link_columns.cpp',
   'link_headings.cpp', 'list_ends.cpp', 'list_headers.cpp', 'list_rows.cpp', 'listing.cpp', 'multiline.cpp', 'ns3.cpp',
-  'recognise.cpp', 'scaling.cpp', 'slurm.cpp', 'speed.cpp', 'structure.cpp', 'writers.cpp',
+  'recognise.cpp', 'scaling.cpp', 'slurm.cpp', 'speed.cpp', 'structure.cpp',
 )
 graphviz = dependency('libcgraph', required: get_option('graphviz'))
 sources += files(graphviz.found() ? 'dot.cpp' : 'no_dot.cpp')
-libraries += [dependency('pugixml'), graphviz, dependency('icu-uc')]
+libraries += graphviz
+if not for_browser
+  sources += files('composed.cpp', 'gml.cpp', 'graphml.cpp', 'writers.cpp')
+  libraries += [dependency('pugixml'), dependency('icu-uc')]
+endif

@@ -1,1 +1,4 @@
-sources += files('formats.cpp', 'matrix_market.cpp', 'monitoring.cpp', 'resolve.cpp', 'sndlib.cpp', 'tables.cpp', 'writers.cpp')
+sources += files('formats.cpp', 'matrix_market.cpp', 'monitoring.cpp', 'resolve.cpp', 'tables.cpp', 'writers.cpp')
+if not for_browser
+  sources += files('sndlib.cpp')
+endif

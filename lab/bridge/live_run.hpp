@@ -1,0 +1,34 @@
+#pragma once
+
+#include "bridge/diagram.hpp"
+#include "bridge/request.hpp"
+#include "sim/experiment.hpp"
+#include "sim/network.hpp"
+
+namespace loadline::lab {
+
+/// The simulator at one load, a few cycles at a time, to be watched and not measured.
+class LiveRun final : sim::PacketFeed {
+ public:
+  explicit LiveRun(const Json& request);
+
+  /// Runs on, and describes the queues and the packets that arrived meanwhile.
+  Json advance(sim::Cycle cycles);
+
+ private:
+  Order take(TerminalId terminal) override;
+  void deliver(const sim::Packet& packet, sim::Cycle now) override;
+  void count_move(const sim::FlitMove& move);
+
+  std::unique_ptr<commands::Invocation> call_;
+  Diagram diagram_;
+  sim::Testbed testbed_;
+  sim::Network network_;
+  Random random_;
+  std::vector<sim::BernoulliClock> clocks_;
+  std::vector<double> held_;  ///< For each lane, the flits that have entered it and not left its far end.
+  std::uint64_t arrived_ = 0;
+  double summed_latency_ = 0;
+};
+
+}  // namespace loadline::lab

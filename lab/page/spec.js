@@ -1,0 +1,45 @@
+// Editing one key of `name:key=value,...`. Whether a spec is right is for the library to say.
+
+/** @param {string} spec */
+export const nameOf = spec => spec.split(/[:,]/)[0].trim().toLowerCase();
+
+/** @param {string} spec */
+const piecesOf = spec => spec.replace(/^[^:,]*[:,]?/, "").split(",").filter(piece => piece.trim() !== "");
+
+/** The first key may go unnamed, as in torus:8x8. @param {string[]} pieces @param {string} key */
+function placeOf(pieces, key, isFirstKey = false) {
+  if (isFirstKey && pieces.length > 0 && !pieces[0].includes("=")) return 0;
+  return pieces.findIndex(piece => piece.includes("=") && piece.split("=")[0].trim().toLowerCase() === key);
+}
+
+/** @param {string} spec @param {string} key */
+export function valueOf(spec, key, isFirstKey = false) {
+  const pieces = piecesOf(spec);
+  const piece = pieces[placeOf(pieces, key, isFirstKey)] ?? "";
+  return piece.slice(piece.indexOf("=") + 1).trim();
+}
+
+/** An empty value removes the key. @param {string} spec @param {string} key @param {string} value */
+export function withValue(spec, key, value, isFirstKey = false) {
+  const pieces = piecesOf(spec);
+  const place = placeOf(pieces, key, isFirstKey);
+  const piece = place >= 0 && !pieces[place].includes("=") ? value : `${key}=${value}`;
+  pieces.splice(place < 0 ? pieces.length : place, 1, ...(value === "" ? [] : [piece]));
+  const name = spec.split(/[:,]/)[0];
+  const isPath = name.includes(".");
+  return pieces.length === 0 ? name : name + (isPath ? "," : ":") + pieces.join(",");
+}
+
+/** @param {string} spec @param {string} link */
+export function withFailure(spec, link) {
+  return withValue(spec, "remove-links", [valueOf(spec, "remove-links"), link].filter(Boolean).join("+"));
+}
+
+/**
+ * Only `links` fail, in place of any that failed by chance or with a router.
+ * @param {string} spec @param {string[]} links
+ */
+export function withOnlyFailures(spec, links) {
+  const others = ["fail-links", "fail-routers", "fail-seed", "remove-routers"];
+  return withValue(others.reduce((rest, key) => withValue(rest, key, ""), spec), "remove-links", links.join("+"));
+}

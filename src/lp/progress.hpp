@@ -1,0 +1,34 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <utility>
+
+#include "core/deadline.hpp"
+
+namespace loadline::lp {
+
+/// While it lives, it receives as numbers the bounds that solves on this thread report. They are not yet certified.
+class BoundsWatch {
+ public:
+  using Receiver = std::function<void(std::size_t step, double least, double most)>;
+
+  explicit BoundsWatch(Receiver receiver) : outer_(std::exchange(current, std::move(receiver))) {}
+  ~BoundsWatch() { current = std::move(outer_); }
+  BoundsWatch(const BoundsWatch&) = delete;
+  BoundsWatch& operator=(const BoundsWatch&) = delete;
+
+  inline static thread_local Receiver current;
+
+ private:
+  Receiver outer_;
+};
+
+/// `least` and `most` bound the fabric's throughput.
+inline void report_bounds(const Deadline& deadline, std::size_t step, double least, double most) {
+  deadline.progress(fmt::format("step {}: the fabric's throughput is between {:.5g} and {:.5g}", step, least, most));
+  if (BoundsWatch::current) BoundsWatch::current(step, least, most);
+}
+
+}  // namespace loadline::lp
