@@ -3,7 +3,7 @@ module_uses = {
   'core': [],
   'topology': ['core'],
   'traffic': ['topology'],
-  'routing': ['topology'],
+  'routing': ['traffic'],
   'lp': ['core'],
   'throughput': ['routing', 'traffic', 'lp'],
   'sim': ['routing', 'traffic'],

@@ -12,7 +12,7 @@ test_support = static_library('test-support', 'support/main.cpp', 'support/suppo
 test_programs = []
 foreach suite : [
   'core', 'topology', 'traffic', 'formats', 'routing', 'throughput', 'sim', 'check', 'latency', 'collective', 'selection',
-  'explain', 'report', 'pictures', 'study', 'cli',
+  'explain', 'fabric', 'report', 'pictures', 'study', 'cli',
 ]
   subdir(suite)
   test_programs += executable('test-' + suite, test_sources, link_whole: test_support, kwargs: test_options)

@@ -30,8 +30,9 @@ std::span<const Command> all() {
     std::vector<Command> made;
     for (const auto make :
          {throughput_command, topology_command, traffic_command, list_command, simulate_command, check_command,
-          latency_command, explain_command, table_command, picture_command, compare_command, design_command,
-          study_command, report_command, collective_time_command, collective_plan_command, collective_step_command}) {
+          latency_command, explain_command, paths_command, rates_command, table_command, picture_command,
+          compare_command, design_command, study_command, report_command, collective_time_command,
+          collective_plan_command, collective_step_command}) {
       made.push_back(make());
     }
     std::ranges::move(selection_commands(), std::back_inserter(made));
@@ -67,6 +68,8 @@ Report simulate(const Options& options, const RunControl& control) { return run(
 Report check(const Options& options, const RunControl& control) { return run("check", options, control); }
 Report latency(const Options& options, const RunControl& control) { return run("latency", options, control); }
 Report explain(const Options& options, const RunControl& control) { return run("explain", options, control); }
+Report paths(const Options& options, const RunControl& control) { return run("paths", options, control); }
+Report rates(const Options& options, const RunControl& control) { return run("rates", options, control); }
 Report table(const Options& options, const RunControl& control) { return run("table", options, control); }
 Report picture(const Options& options, const RunControl& control) { return run("picture", options, control); }
 Report compare(const Options& options, const RunControl& control) { return run("compare", options, control); }

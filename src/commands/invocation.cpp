@@ -47,6 +47,7 @@ void Invocation::take(const Parameter& parameter, const OptionValue& given, cons
   const auto* network = std::get_if<Topology>(&given.value);
   const auto* demand = std::get_if<std::shared_ptr<const Demand>>(&given.value);
   const auto* stream = std::get_if<std::ostream*>(&given.value);
+  if (network != nullptr || demand != nullptr) built_.insert(name);
   if (const auto* texts = std::get_if<OptionValue::Texts>(&given.value)) {
     if (!texts->empty()) settings.set(name, joined(*texts, ","), place);
     if (parameter.output == Parameter::Output::none || !settings.given(name)) return;

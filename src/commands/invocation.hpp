@@ -30,6 +30,8 @@ class Invocation {
   /// These are built once, unless the caller gave them built.
   const Topology& network();
   const analysis::Workload& workload();
+  /// Whether the caller gave ‹topology› or ‹traffic› built, so that its text is only a label.
+  bool is_built(const std::string& key) const { return built_.contains(key); }
   /// Whether the traffic is from a search that was stopped, so that no result on it is the one that was asked for.
   bool is_cut_short() const { return is_cut_short_; }
   /// What the network and the traffic say of themselves.
@@ -48,6 +50,7 @@ class Invocation {
   std::optional<Topology> network_;
   std::shared_ptr<const Demand> given_demand_;
   std::shared_ptr<const analysis::Workload> workload_;
+  std::set<std::string> built_;
   bool is_cut_short_ = false;
 };
 

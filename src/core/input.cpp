@@ -39,8 +39,10 @@ std::string read_own_file(const std::string& path) {
   require(file.fd >= 0);
   const std::shared_ptr<void> closer(nullptr, [&](void* /*none*/) { close(file.fd); });
   std::error_code no_size;
-  bool too_long = std::filesystem::file_size(path, no_size) > size_limit && !no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+  bool too_long = size > size_limit && !no_size;
   std::string bytes;
+  if (size <= size_limit) bytes.reserve(size);
   for (char piece[1 << 16]; !too_long; too_long = bytes.size() > size_limit) {
     check_stop();
     if (poll(&file, 1, milliseconds_between_checks) <= 0) continue;

@@ -26,3 +26,4 @@ sources += files(
   'valiant.cpp',
   'vc_plans.cpp',
 )
+subdir('forwarding')

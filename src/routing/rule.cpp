@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "routing/forwarding/forwarding.hpp"
 #include "routing/paths.hpp"
 
 namespace loadline::routing {
@@ -48,6 +49,7 @@ std::uint32_t CandidateRule::longest() const {
 }
 
 std::unique_ptr<const Rule> candidate_rule(const Paths& paths, double bias) {
+  if (paths.forwarding()) return forwarding_rule(paths.forwarding());
   return std::make_unique<CandidateRule>(paths, bias);
 }
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
+#include "routing/forwarding/forwarding.hpp"
 #include "routing/grid_ports.hpp"
 #include "routing/paths.hpp"
 #include "topology/search.hpp"
@@ -270,6 +271,7 @@ std::unique_ptr<const LegClasses> minimal_leg_classes(const Paths& paths) {
 }  // namespace
 
 std::unique_ptr<const VcPlan> leg_plan(const Paths& paths) {
+  if (paths.forwarding()) return forwarding_plan(*paths.forwarding());
   // A path through a transit group is two hierarchical legs, whatever the minimal set is.
   const std::string& minimal = paths.algorithm().minimal;
   const bool has_minimal_legs = paths.valiant() != nullptr && (paths.valiant()->keys().via != Via::groups ||

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "routing/forwarding/demand_routes.hpp"
 #include "sim/limits.hpp"
 #include "sim/network.hpp"
 #include "sim/schedule.hpp"
@@ -220,6 +221,8 @@ Testbed::Testbed(const Topology& topology, const Demand& traffic, const Simulati
            demand.terminals());
   }
   traffic::require_connected(topology, demand);
+  for (std::string& warning : routing::require_delivered(fabric.rules.paths, demand))
+    fabric.notes.push_back(std::move(warning));
 }
 
 LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline) {

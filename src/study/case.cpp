@@ -12,6 +12,7 @@
 #include "sim/options.hpp"
 #include "topology/failures.hpp"
 #include "traffic/formats/formats.hpp"
+#include "traffic/job_mix.hpp"
 
 namespace loadline::study {
 namespace {
@@ -24,6 +25,14 @@ std::string default_of(std::string_view key) {
 std::vector<std::string> files_named(std::string_view key, const std::string& value) {
   try {
     if (key == "topology") return topology::inspect_topology(value).files;
+    if (key == "routing") return routing::make_algorithm(value).files;
+    if (key == "minimal") return routing::make_algorithm("min", value).files;
+    if (key == "job") {
+      std::vector<std::string> files;
+      for (const std::string& job : traffic::job_specs(value))
+        std::ranges::move(files_named("traffic", traffic::job_pattern(job)), std::back_inserter(files));
+      return files;
+    }
     if (key == "traffic") return analysis::inspect_demand(value).files;
     return key == "placement" ? analysis::inspect_demand("uniform", value).files : std::vector<std::string>();
   } catch (const InputError&) {
@@ -52,12 +61,13 @@ const std::vector<Parameter>& simulator_parameters() {
 
 // The product varies the last key fastest, so this order puts the cases that share the most next to each other.
 const std::vector<Parameter>& case_parameters() {
-  static const auto parameters = std::vector<Parameter>{{"topology", "TOPOLOGY", "a family, a preset or a file"}} +
-                                 topology::failure_parameters() +
-                                 std::vector<Parameter>{{"seed", "N", "seeds whatever names no seed of its own", "1"}} +
-                                 analysis::workload_parameters() + analysis::solver_parameters() +
-                                 std::vector<Parameter>{{"run", "ENGINES", "lp, simulate, both or latency", "lp"}} +
-                                 simulator_parameters();
+  static const auto parameters =
+      std::vector<Parameter>{{"topology", "TOPOLOGY", "a family, a preset or a file"}} +
+      topology::failure_parameters() +
+      std::vector<Parameter>{{"seed", "N", "seeds whatever names no seed of its own", "1"}} +
+      std::vector<Parameter>{{"job", "PATTERNS", "jobs side by side, in place of the traffic"}} +
+      analysis::workload_parameters() + analysis::solver_parameters() +
+      std::vector<Parameter>{{"run", "ENGINES", "lp, simulate, both or latency", "lp"}} + simulator_parameters();
   return parameters;
 }
 
@@ -68,7 +78,8 @@ bool is_failure_key(std::string_view key) {
 
 bool is_spec_key(std::string_view key) {
   static const auto workload = analysis::workload_parameters();
-  return key == "topology" || key.starts_with("remove-") || std::ranges::count(workload, key, &Parameter::name) > 0;
+  return key == "topology" || key == "job" || key.starts_with("remove-") ||
+         std::ranges::count(workload, key, &Parameter::name) > 0;
 }
 
 std::string canonical(const std::string& key, const std::string& text) {
@@ -105,8 +116,9 @@ std::string locate(std::string_view key, std::string value, const std::string& f
   if (folder.empty()) return value;
   for (const std::string& path : files_named(key, value)) {
     std::size_t at = value.find(path);
-    while (at != 0 && at != value.npos && value.find_first_of(":=+ ", at - 1) != at - 1) at = value.find(path, at + 1);
-    const std::string beside = key == "traffic" ? traffic::traffic_files(folder + path).front() : folder + path;
+    while (at != 0 && at != value.npos && value.find_first_of(":=+, ", at - 1) != at - 1) at = value.find(path, at + 1);
+    const std::string beside =
+        key == "traffic" || key == "job" ? traffic::traffic_files(folder + path).front() : folder + path;
     const bool is_there = access(beside.c_str(), F_OK) == 0;
     if (at != value.npos && !path.starts_with('/') && is_there) value.insert(at, folder);
   }
@@ -152,7 +164,8 @@ Case Case::without(const std::vector<Parameter>& keys) const {
 std::string Case::value(std::string_view key) const {
   if (key == "model" && !chosen_.contains(key) && defaults_to_draw(value("routing"))) return "draw";
   const auto found = chosen_.find(key);
-  return found != chosen_.end() ? found->second : default_of(key);
+  if (found != chosen_.end()) return found->second;
+  return key == "traffic" && chosen_.contains("job") ? "" : default_of(key);
 }
 
 std::string Case::network_spec() const {
@@ -173,7 +186,10 @@ Settings Case::settings(const std::string& folder, const TextMap& places) const 
   return settings;
 }
 
-bool Case::runs(std::string_view engine) const { return std::ranges::count(split(value("run"), '+'), engine) > 0; }
+bool Case::runs(std::string_view engine) const {
+  if (engine.ends_with(" jobs")) return chosen_.contains("job") && runs(engine.substr(0, engine.find(' ')));
+  return std::ranges::count(split(value("run"), '+'), engine) > 0;
+}
 
 std::string Case::identity() const {
   std::string identity;

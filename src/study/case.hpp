@@ -50,7 +50,7 @@ class Case {
   std::string network_spec() const;
   /// With the files found from `folder`. `places` names where values came from, for messages.
   Settings settings(const std::string& folder = {}, const TextMap& places = {}) const;
-  /// Whether `run` names `engine`.
+  /// Whether `run` names `engine`. For "lp jobs" and "simulate jobs", the case must also have jobs.
   bool runs(std::string_view engine) const;
   bool simulates() const { return runs("simulate") || runs("latency"); }
   /// The same for two cases exactly when they ask the same of input files with the same content.

@@ -5,6 +5,7 @@ sources += files(
   'draw/ranking.cpp',
   'draw/smoothed.cpp',
   'flow_program.cpp',
+  'forwarded.cpp',
   'kernels/block_table.cpp',
   'kernels/changed_legs.cpp',
   'kernels/corrected.cpp',

@@ -1,6 +1,7 @@
 #include "throughput/problem.hpp"
 
 #include "core/error.hpp"
+#include "routing/forwarding/demand_routes.hpp"
 #include "routing/options.hpp"
 #include "throughput/bundle_program.hpp"
 #include "throughput/draw/draw.hpp"
@@ -20,7 +21,9 @@ Problem make_problem(const Topology& topology, const Demand& demand, const Throu
   }
   if (!(options.gap >= 0)) refuse("the gap is {}; give 0 or more", options.gap);
   traffic::require_connected(topology, demand);
-  return {routing::Paths(topology, std::move(algorithm)), traffic::RouterTraffic(topology, demand)};
+  routing::Paths paths(topology, std::move(algorithm));
+  routing::require_delivered(paths, demand);
+  return {std::move(paths), traffic::RouterTraffic(topology, demand)};
 }
 
 std::shared_ptr<FlowProgram> make_program(const routing::Paths& paths, std::vector<Flow> flows, Model model,

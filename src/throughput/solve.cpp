@@ -8,6 +8,7 @@
 #include "core/parallel.hpp"
 #include "throughput/bundle_program.hpp"
 #include "throughput/draw/draw.hpp"
+#include "throughput/forwarded.hpp"
 #include "throughput/kernels/leg_block.hpp"
 #include "throughput/oblivious.hpp"
 #include "throughput/path_search.hpp"
@@ -55,9 +56,10 @@ struct Bracket {
 
 class ThroughputSolver {
  public:
-  ThroughputSolver(const Problem& problem, const ThroughputOptions& options, double terminals_limit,
-                   const Deadline& deadline)
+  ThroughputSolver(const Problem& problem, const Demand& demand, const ThroughputOptions& options,
+                   double terminals_limit, const Deadline& deadline)
       : problem_(problem),
+        demand_(demand),
         paths_(problem.paths),
         topology_(paths_.topology()),
         options_(options),
@@ -99,7 +101,8 @@ class ThroughputSolver {
   }
 
   Bracket route_obliviously(Side side) const {
-    ObliviousLoads routed = oblivious_loads(paths_, side, problem_.traffic);
+    ObliviousLoads routed = paths_.forwarding() ? forwarded_loads({*paths_.forwarding(), demand_})
+                                                : oblivious_loads(paths_, side, problem_.traffic);
     const double utilisation = lp::max_utilisation_of(routed.loads, capacities_of(topology_));
     std::vector<double> prices = prices_on_fullest(topology_, routed.loads, utilisation);
     return {utilisation, utilisation, std::move(routed.loads), std::move(prices), routed.minimal_fraction, "direct"};
@@ -107,6 +110,7 @@ class ThroughputSolver {
 
   std::shared_ptr<const Splits> oblivious_splits(Side side) const {
     if (!options_.keep_splits) return nullptr;
+    if (paths_.forwarding()) return forwarded_splits(paths_, demand_, problem_.traffic.flows());
     const auto program = bundle_program(paths_, list_flows(problem_.traffic), oblivious_bundling(side));
     return make_splits(paths_, program, std::vector<double>(program->columns(), 1));
   }
@@ -246,6 +250,7 @@ class ThroughputSolver {
   }
 
   const Problem& problem_;
+  const Demand& demand_;
   const routing::Paths& paths_;
   const Topology& topology_;
   const ThroughputOptions& options_;
@@ -316,11 +321,12 @@ Throughput solve_throughput(const Topology& topology, const Demand& demand, cons
   result.prices = result.loads;
   with_threads(control.threads, [&] {
     const throughput::Problem problem = throughput::make_problem(topology, demand, options);
+    if (problem.paths.forwarding()) result.notes = problem.paths.forwarding()->warnings();
     const traffic::TerminalLimit terminals = traffic::terminal_limit(topology, demand);
     result.throughput = terminals.throughput;
     result.limited_by = terminals.ejects ? Limit::ejection : Limit::injection;
     if (!throughput::crosses_a_channel(problem.traffic, topology.routers())) return;
-    if (auto bracket = throughput::ThroughputSolver(problem, options, result.throughput, deadline).solve()) {
+    if (auto bracket = throughput::ThroughputSolver(problem, demand, options, result.throughput, deadline).solve()) {
       throughput::report(topology, demand, std::move(*bracket), result);
     } else {
       result.stopped = true;

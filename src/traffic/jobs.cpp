@@ -83,10 +83,14 @@ Job placed(Job job, const Topology& topology, const TrafficOptions& options) {
   const auto terminals = static_cast<std::uint32_t>(topology.terminals().size());
   if (job.ranks == terminals && options.placement.empty()) return job;
   const std::vector<TerminalId> seats = seats_for(job, terminals, Seat::terminal, topology, options);
+  return seated(std::move(job), seats, terminals);
+}
+
+Job seated(Job job, std::span<const TerminalId> seats, std::uint32_t terminals) {
   for (Rate& rate : job.rates) rate = {seats[rate.source], seats[rate.destination], rate.rate};
   for (const Block& block : std::exchange(job.blocks, {})) {
-    add_between(job, std::span(seats).subspan(block.first_source, block.sources),
-                std::span(seats).subspan(block.first_destination, block.destinations), block.rate);
+    add_between(job, seats.subspan(block.first_source, block.sources),
+                seats.subspan(block.first_destination, block.destinations), block.rate);
   }
   job.ranks = terminals;
   return job;

@@ -67,6 +67,27 @@ std::vector<Parameter> common_traffic_parameters() {
 
 bool drops_cut_off(const Settings& settings) { return settings.choice("cut-off", cut_off_choices); }
 
+OwnTraffic own_traffic(const Topology& topology, std::string_view spec, std::uint64_t seed) {
+  const std::vector<topology::Catalogue::Match> parts = parts_of_mix(spec);
+  if (parts.size() > 1) refuse("job {}: it mixes patterns; give each as a ‹job› of its own, or use fraction=F", spec);
+  const auto& [form, settings] = parts.front();
+  const bool drops = drops_cut_off(settings);
+  if (form == patterns().size()) {
+    TrafficMatrix matrix = read_traffic(settings, topology, true);
+    if (matrix.placed) return {job_from_file(settings, topology, {.seed = seed}), true, drops};
+    if (matrix.level == TrafficMatrix::Level::router)
+      refuse("job {}: it is traffic between routers; give it between ranks, or name the routers", spec);
+    return {diluted({matrix.size, std::move(matrix.rates), {}, std::move(matrix.notes)}, settings), false, drops};
+  }
+  if (!settings.declares("ranks")) {
+    refuse("job {}: the pattern needs the whole network's shape; use one that takes ranks=N, or a file", spec);
+  }
+  auto ranks = static_cast<std::uint32_t>(topology.terminals().size());
+  if (settings.given("ranks")) ranks = settings.integer("ranks", 1, ranks);
+  const Topology& intact = topology.parts().intact ? *topology.parts().intact : topology;
+  return {diluted(patterns()[form].build({intact, settings, ranks, seed}), settings), false, drops};
+}
+
 topology::SpecFacts inspect_traffic(std::string_view spec, const std::string& placement) {
   topology::SpecFacts facts{lower_case(placement) == "random"};
   if (is_placement_file(placement)) facts.files.push_back(placement);

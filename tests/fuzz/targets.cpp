@@ -9,6 +9,7 @@
 
 #include "collective/selection/timings.hpp"
 #include "core/error.hpp"
+#include "routing/forwarding/table_reader.hpp"
 #include "routing/path_file.hpp"
 #include "topology/building.hpp"
 #include "topology/catalogue.hpp"
@@ -166,6 +167,31 @@ void parse_path_file(std::string_view text) {
   }
 }
 
+/// Two switches of two hosts each. Whatever the text, the tables keep their shape, and only a switch that has one has
+/// entries.
+void parse_tables(std::string_view text) {
+  static const Topology fabric = [] {
+    Subnet subnet{.switches = {{0xa00, 1}, {0xb00, 2}}, .channels = {{7, 7}, {8, 8}, {7, 7}, {8, 8}}};
+    for (std::uint32_t host = 0; host < 4; ++host)
+      subnet.terminals.push_back(
+          {{0x101 + 0x100 * host, static_cast<std::uint16_t>(3 + host)}, host / 2, 1 + host % 2});
+    return Topology({.routers = 2,
+                     .channels = {{0, 1}, {0, 1}, {1, 0}, {1, 0}},
+                     .terminals = {{0}, {0}, {1}, {1}},
+                     .subnet = std::make_shared<Subnet>(subnet)});
+  }();
+  routing::TableReader reader(fabric);
+  const bool has_table = reader.read("input", text);
+  const routing::PortTables tables = std::move(reader).finish();
+  for (RouterId router = 0; router < fabric.routers(); ++router) {
+    const bool is_listed = !tables.sources.at(router).place.empty();
+    ensure(has_table || !is_listed, "a table came from nowhere");
+    for (TerminalId host = 0; host < 4; ++host)
+      ensure(is_listed || tables.port(router, host) == routing::PortTables::no_port, "an entry has no table");
+  }
+  ensure(tables.warnings.size() < 30, "the warnings have no limit");
+}
+
 constexpr Target all_targets[] = {
     {"lists", parse_network<read_list>},
     {"columns", parse_network<topology::read_edge_list>},
@@ -183,6 +209,7 @@ constexpr Target all_targets[] = {
     {"paths", parse_path_file},
     {"timings", parse_timings},
     {"spec", parse_spec},
+    {"tables", parse_tables},
 };
 
 }  // namespace

@@ -48,15 +48,18 @@ void check_simulated(const std::string& question, const routing::Algorithm& algo
 
 TEST_CASE("every routing works in every engine that it claims, and is refused by the others") {
   add_example_routing();
-  for (const std::string network : {"torus:4x3,p=2", "mesh:3x3,p=2", "hyperx:3x3,p=3", "dragonfly:p=2,a=3,h=2,g=4",
-                                    "dragonfly+:p=2,leaves=2,h=2", "torus:4x3,p=2,remove-links=0-1"}) {
+  for (const std::string network :
+       {"torus:4x3,p=2", "mesh:3x3,p=2", "hyperx:3x3,p=3", "dragonfly:p=2,a=3,h=2,g=4", "dragonfly+:p=2,leaves=2,h=2",
+        "torus:4x3,p=2,remove-links=0-1", "docs/examples/cluster.ibnetdiscover"}) {
     const Topology topology = make_topology(network);
     const std::string workload = network + " --json --traffic permutation --routing ";
     const double optimal = run("throughput " + workload + "optimal").number("upper_bound");
     for (const routing::Definition& definition : routing::definitions()) {
       INFO(definition.name, " on ", network);
-      const routing::Algorithm algorithm = routing::make_algorithm(definition.name);
-      const std::string question = workload + definition.name;
+      const std::string spec =
+          definition.name + (definition.name == "tables" ? ":path=docs/examples/cluster.lfts" : "");
+      const routing::Algorithm algorithm = routing::make_algorithm(spec);
+      const std::string question = workload + spec;
       if (!algorithm.applies_to(topology)) {
         CHECK(contains(run((algorithm.has_lp() ? "throughput " : "simulate ") + question).err,
                        definition.networks.description));
@@ -64,9 +67,17 @@ TEST_CASE("every routing works in every engine that it claims, and is refused by
       }
       check_solved(question, algorithm, optimal);
       check_simulated(question, algorithm, optimal);
-      const std::string routed = network + " --json --routing " + definition.name;
+      const std::string routed = network + " --json --routing " + spec;
+      const Ran audited = run("paths " + routed);
+      CHECK(audited.number("delivered") == audited.number("pairs"));
+      if (algorithm.has_lp()) {
+        CHECK(run("rates " + routed + " --job permutation").number("jobs/0/throughput") ==
+              doctest::Approx(run("throughput " + question).number("throughput")).epsilon(2e-3));
+      }
       CHECK(run("collective time " + routed + " --op allgather --algorithm ring --bytes 64K").number("seconds") > 0);
       if (!algorithm.is_oblivious()) continue;
+      CHECK(run("rates " + question).number("least") ==
+            doctest::Approx(run("throughput " + question).number("throughput")));
       CHECK(run("throughput " + routed + " --traffic worst-case").number("lower_bound") <=
             run("throughput " + question).number("lower_bound") * (1 + 1e-9));
     }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "throughput/forwarded.hpp"
 #include "throughput/problem.hpp"
 
 namespace loadline::analysis {
@@ -63,10 +64,13 @@ std::string readable_lp(const Workload& workload, const ThroughputOptions& optio
   std::map<std::string, int> uses;
   std::map<ChannelId, std::vector<std::string>> channel_terms;
   std::size_t variables = 0;
+  std::optional<routing::DemandRoutes> routes;
+  if (paths.forwarding()) routes.emplace(*paths.forwarding(), workload.demand);
   for (const Flow& flow : flows) {
     const std::string pair = fmt::format("_{}_{}", flow.source, flow.destination);
     std::vector<std::string> names;
-    for (const BundleShare& bundle : throughput::list_bundles(paths, flow, options.model)) {
+    for (const BundleShare& bundle : routes ? std::vector{throughput::forwarded_bundle(*routes, flow)}
+                                            : throughput::list_bundles(paths, flow, options.model)) {
       require_few(++variables);
       names.push_back(unused_name(bundle_stem(bundle) + pair, uses));
       for (const auto [channel, times] : bundle.crossings)

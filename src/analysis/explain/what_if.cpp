@@ -56,7 +56,8 @@ std::vector<std::string> solvable_routings(const Topology& topology) {
   std::vector<std::string> names;
   for (const routing::Definition& definition : routing::definitions()) {
     const routing::Algorithm algorithm = routing::make_algorithm(definition.name);
-    if (algorithm.has_lp() && algorithm.applies_to(topology)) names.push_back(definition.name);
+    if (definition.is_textbook && algorithm.has_lp() && algorithm.applies_to(topology))
+      names.push_back(definition.name);
   }
   return names;
 }
@@ -64,7 +65,9 @@ std::vector<std::string> solvable_routings(const Topology& topology) {
 std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions& options, const Deadline& deadline) {
   std::vector<Rung> rungs;
   const routing::Algorithm asked = routing::algorithm_of(options);
-  for (const std::string& spec : solvable_routings(workload.topology)) {
+  const std::vector<std::string> textbook = solvable_routings(workload.topology);
+  if (std::ranges::count(textbook, asked.name) == 0) rungs.push_back({asked.spec});
+  for (const std::string& spec : textbook) {
     if (!routing::make_algorithm(spec).has_model()) {
       rungs.push_back({spec});
     } else {

@@ -27,7 +27,7 @@ struct Upgrade {
 std::vector<Upgrade> try_upgrades(const Workload& workload, const ThroughputOptions& options, const Throughput& fabric,
                                   double extra, const Deadline& deadline);
 
-/// The names of the routings that apply to the network and have an LP.
+/// The names of the textbook routings that apply to the network and have an LP.
 std::vector<std::string> solvable_routings(const Topology& topology);
 
 struct Rung {

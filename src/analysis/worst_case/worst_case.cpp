@@ -1,5 +1,6 @@
 #include "analysis/worst_case/worst_case.hpp"
 
+#include "analysis/worst_case/by_terminal.hpp"
 #include "analysis/worst_case/heaviest_channel.hpp"
 #include "analysis/worst_case/longest.hpp"
 #include "core/error.hpp"
@@ -25,7 +26,9 @@ ThroughputOptions search_options(ThroughputOptions options) {
 std::string find_worst(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options,
                        std::uint32_t steps, const Deadline& deadline, std::vector<Rate>& worst) {
   if (const routing::Algorithm algorithm = routing::algorithm_of(options); algorithm.is_oblivious()) {
-    load_heaviest_channel({topology, algorithm}, hosts, deadline, worst);
+    const routing::Paths paths(topology, algorithm);
+    paths.forwarding() ? load_heaviest_route(*paths.forwarding(), hosts, worst)
+                       : load_heaviest_channel(paths, hosts, deadline, worst);
     return "For an oblivious routing the worst case is exact: no permutation loads a channel more.";
   }
   worst = longest_matching(topology, hosts, deadline);

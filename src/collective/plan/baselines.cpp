@@ -7,22 +7,6 @@
 namespace loadline::collective {
 namespace {
 
-/// Follows `next_hop(router, pair)` for every pair, a destination at a time, so that its paths are found only once.
-template <class NextHop>
-std::vector<routing::Path> hop_by_hop(const Job& job, const Exchange& exchange, const NextHop& next_hop) {
-  std::vector<std::uint32_t> order = exchange.by_appearance;
-  std::ranges::sort(order, {}, [&](std::uint32_t index) { return job.router(exchange.pairs[index].destination); });
-  std::vector<routing::Path> paths(exchange.pairs.size());
-  for (const std::uint32_t index : order) {
-    const Pair pair = exchange.pairs[index];
-    for (RouterId router = job.router(pair.source); router != job.router(pair.destination);) {
-      paths[index].push_back(next_hop(router, pair));
-      router = job.topology.channels()[paths[index].back()].to;
-    }
-  }
-  return paths;
-}
-
 struct ArrivalRecorder : boost::default_dijkstra_visitor {
   explicit ArrivalRecorder(std::vector<ChannelId>& channels) : arrived_by(&channels) {}
   void edge_relaxed(CompressedRows::edge_descriptor edge, const CompressedRows& rows) const {
@@ -33,18 +17,17 @@ struct ArrivalRecorder : boost::default_dijkstra_visitor {
 
 }  // namespace
 
-std::vector<routing::Path> static_paths(const Job& job, const Exchange& exchange, Tiers& tiers) {
-  return hop_by_hop(job, exchange, [&](RouterId router, Pair pair) {
-    return tiers.static_hop(router, job.terminals[pair.destination]);
-  });
-}
-
-std::vector<routing::Path> hashed_paths(const Job& job, const Exchange& exchange, Tiers& tiers, std::uint64_t seed) {
-  return hop_by_hop(job, exchange, [&](RouterId router, Pair pair) {
-    const auto hops = tiers.next_hops(router, job.router(pair.destination));
-    const std::uint64_t header = std::uint64_t{job.terminals[pair.source]} << 32 | job.terminals[pair.destination];
-    return hops[Random(mixed(seed) + router, header).below(hops.size())].channel;
-  });
+std::vector<routing::Path> forwarded_paths(const Job& job, const Exchange& exchange,
+                                           const routing::Forwarding& forwarding) {
+  // A destination at a time, so that on a large network its paths are found only once.
+  std::vector<std::uint32_t> order = exchange.by_appearance;
+  std::ranges::sort(order, {}, [&](std::uint32_t index) { return job.router(exchange.pairs[index].destination); });
+  std::vector<routing::Path> paths(exchange.pairs.size());
+  for (const std::uint32_t index : order) {
+    const Pair pair = exchange.pairs[index];
+    forwarding.route(job.terminals[pair.source], job.terminals[pair.destination], paths[index]);
+  }
+  return paths;
 }
 
 std::optional<std::vector<routing::Path>> greedy_paths(const Job& job, const Exchange& exchange,

@@ -5,30 +5,6 @@
 #include "core/error.hpp"
 
 namespace loadline::collective {
-namespace {
-
-/// The family's own levels, or else each router's hops from the nearest terminal.
-std::vector<std::uint32_t> levels_of(const Topology& topology) {
-  const auto& given = topology.parts().levels;
-  if (!given.empty()) return {given.begin(), given.end()};
-  std::vector<std::uint32_t> levels(topology.routers());
-  std::vector<bool> seen(topology.routers());
-  std::vector<RouterId> order;
-  const auto visit = [&](RouterId router, std::uint32_t level) {
-    if (seen[router]) return;
-    seen[router] = true;
-    levels[router] = level;
-    order.push_back(router);
-  };
-  for (const Terminal& terminal : topology.terminals()) visit(terminal.router, 0);
-  for (std::size_t done = 0; done < order.size();) {
-    const RouterId router = order[done++];
-    for (const ChannelId id : topology.channels_from(router)) visit(topology.channels()[id].to, levels[router] + 1);
-  }
-  return levels;
-}
-
-}  // namespace
 
 Exchange::Exchange(const Schedule& schedule) {
   constexpr std::size_t most_messages = 1 << 21;
@@ -73,10 +49,8 @@ FixedRoutes evaluate(const Job& job, const Exchange& exchange, std::string name,
 }
 
 Tiers::Tiers(const Topology& topology)
-    : topology_(topology),
-      shortest_({topology, routing::make_algorithm("min", "shortest")}),
-      levels_(levels_of(topology)),
-      strides_(std::ranges::max(levels_) + 2, 1),
+    : shortest_({topology, routing::make_algorithm("min", "shortest")}),
+      levels_(routing::tree_levels(topology)),
       up_(topology.routers()),
       down_(topology.routers()) {
   const auto channels = topology.channels();
@@ -87,17 +61,7 @@ Tiers::Tiers(const Topology& topology)
   }
   for (RouterId router = 0; router < topology.routers(); ++router) {
     std::ranges::stable_sort(up_[router], {}, [&](ChannelId id) { return channels[id].to; });
-    strides_[levels_[router] + 1] = std::max<std::uint64_t>(strides_[levels_[router] + 1], up_[router].size());
   }
-  for (std::size_t level = 1; level < strides_.size(); ++level) {
-    strides_[level] = std::min<std::uint64_t>(strides_[level] * strides_[level - 1], ~TerminalId{0});
-  }
-}
-
-ChannelId Tiers::static_hop(RouterId router, TerminalId destination) {
-  const auto hops = next_hops(router, topology_.terminals()[destination].router);
-  if (hops.empty()) return no_channel;
-  return hops[destination / strides_[std::min(levels_[router], levels_[hops.front().to])] % hops.size()].channel;
 }
 
 }  // namespace loadline::collective

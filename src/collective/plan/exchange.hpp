@@ -3,6 +3,7 @@
 #include "collective/plan/plan.hpp"
 #include "collective/timing/step_loads.hpp"
 #include "core/deadline.hpp"
+#include "routing/forwarding/computed.hpp"
 
 // What the ways of choosing routes share.
 namespace loadline::collective {
@@ -38,21 +39,16 @@ class Tiers {
   std::span<const routing::PathDag::Arc> next_hops(RouterId router, RouterId destination) {
     return shortest_.toward(destination).leaving(router);
   }
-  /// D-mod-k: the destination's digits, lowest first, pick the way up. `no_channel` where there is no next hop.
-  ChannelId static_hop(RouterId router, TerminalId destination);
 
  private:
-  Topology topology_;
   PairRoutes shortest_;
   std::vector<std::uint32_t> levels_;
-  std::vector<std::uint64_t> strides_;  ///< For each level, the ways to climb to it.
   std::vector<std::vector<ChannelId>> up_;
   std::vector<std::vector<ChannelId>> down_;
 };
 
-std::vector<routing::Path> static_paths(const Job& job, const Exchange& exchange, Tiers& tiers);
-/// Each router hashes the pair to pick a next hop.
-std::vector<routing::Path> hashed_paths(const Job& job, const Exchange& exchange, Tiers& tiers, std::uint64_t seed);
+std::vector<routing::Path> forwarded_paths(const Job& job, const Exchange& exchange,
+                                           const routing::Forwarding& forwarding);
 /// Takahashi et al.: each pair in turn takes a cheapest path, where a channel costs 1 plus the pairs already on it.
 /// Empty after a stop.
 std::optional<std::vector<routing::Path>> greedy_paths(const Job& job, const Exchange& exchange,

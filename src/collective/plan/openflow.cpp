@@ -70,11 +70,11 @@ std::uint64_t OpenFlowExport::write(const Plan& plan, const std::string& folder)
       pair_rules[topology.channels()[channel].from].push_back({pair, channel_ports_[channel]});
     }
   }
-  Tiers tiers(topology);
+  const auto static_routes = routing::digit_forwarding(topology);
   std::vector<std::vector<std::pair<TerminalId, std::uint32_t>>> static_rules(topology.routers());
   for (const TerminalId terminal : job_.terminals) {
     for (RouterId router = 0; router < topology.routers(); ++router) {
-      const ChannelId channel = tiers.static_hop(router, terminal);
+      const ChannelId channel = static_routes->next(router, terminal, terminal);
       if (channel == no_channel && router != topology.terminals()[terminal].router) continue;
       static_rules[router].emplace_back(terminal, output(channel, terminal));
     }

@@ -38,8 +38,8 @@ class Planner {
     const auto add = [&](const char* name, std::vector<routing::Path> paths) {
       plan.routes.push_back(evaluate(job_, exchange_, name, std::move(paths)));
     };
-    add("static", static_paths(job_, exchange_, tiers_));
-    add("ecmp", hashed_paths(job_, exchange_, tiers_, options_.routing.seed));
+    add("static", forwarded_paths(job_, exchange_, *routing::digit_forwarding(job_.topology)));
+    add("ecmp", forwarded_paths(job_, exchange_, *routing::hashed_forwarding(job_.topology, options_.routing.seed)));
     if (static_cast<double>(exchange_.pairs.size()) * job_.topology.channels().size() > most_greedy_work) {
       plan.notes.emplace_back("The greedy method is left out: pairs times channels is past its limit of 1e10.");
       return;

@@ -1,5 +1,7 @@
 #include "collective/timing/crossings.hpp"
 
+#include "routing/forwarding/forwarding.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -11,7 +13,14 @@ void Footprint::assign(const routing::Path& path) {
   hops = path.size();
 }
 
-const Footprint& PairRoutes::spread(RouterId source, RouterId destination) {
+const Footprint& PairRoutes::spread(TerminalId sender, TerminalId receiver) {
+  if (paths_.forwarding()) {
+    paths_.forwarding()->route(sender, receiver, route_);
+    footprint_.assign(route_);
+    return footprint_;
+  }
+  const RouterId source = paths_.topology().terminals()[sender].router;
+  const RouterId destination = paths_.topology().terminals()[receiver].router;
   if (std::exchange(pair_, {source, destination}) == std::pair(source, destination)) return footprint_;
   footprint_.crossings.clear();
   footprint_.hops = 0;

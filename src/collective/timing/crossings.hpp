@@ -20,8 +20,8 @@ class PairRoutes {
   explicit PairRoutes(routing::Paths paths) : paths_(std::move(paths)) {}
 
   const routing::Paths& paths() const { return paths_; }
-  /// A message spread over the minimal paths by their chances. It lasts until the next call.
-  const Footprint& spread(RouterId source, RouterId destination);
+  /// A message on its one route, or else spread over the minimal paths by their chances. It lasts until the next call.
+  const Footprint& spread(TerminalId sender, TerminalId receiver);
   /// It lasts until the next call.
   const routing::IndexedDag& toward(RouterId destination);
   /// Whether `toward` stays quick when it is asked about this many destinations in any order.
@@ -33,6 +33,7 @@ class PairRoutes {
   routing::Paths paths_;
   std::pair<RouterId, RouterId> pair_;
   Footprint footprint_;
+  routing::Path route_;
   std::vector<routing::ChancePath> listed_;
   std::unordered_map<RouterId, routing::IndexedDag> dags_;
   std::size_t kept_entries_ = 0;

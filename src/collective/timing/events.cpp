@@ -12,7 +12,7 @@ class MessageEvents final : public Transport, routing::Congestion {
  public:
   MessageEvents(const Job& job, const PairRoutes& routes, std::uint64_t seed, const Deadline& deadline)
       : job_(job),
-        rule_(routes.paths(), ugal_bias(job.costs)),
+        rule_(routing::candidate_rule(routes.paths(), ugal_bias(job.costs))),
         deadline_(deadline),
         seed_(seed),
         channel_free_(job.topology.channels().size()),
@@ -23,7 +23,7 @@ class MessageEvents final : public Transport, routing::Congestion {
     const std::uint32_t slot = flights_.acquire();
     Flight& flight = flights_[slot];
     flight = {std::move(flight.path), static_cast<double>(transfer.bytes), id, transfer.destination};
-    choose_route(flight, job_.router(transfer.source), now);
+    choose_route(flight, transfer.source, now);
     cross(slot, injection_free_[transfer.source], job_.terminal_rate(transfer.source), now);
   }
 
@@ -55,13 +55,15 @@ class MessageEvents final : public Transport, routing::Congestion {
     double tail = 0;  ///< The earliest that its last byte can come to the next link.
   };
 
-  void choose_route(Flight& flight, RouterId source, double now) {
+  void choose_route(Flight& flight, Rank sender, double now) {
+    const RouterId source = job_.router(sender);
     const RouterId destination = job_.router(flight.destination);
     flight.path.clear();
     if (source == destination) return;
     Random random(seed_, flight.id);
     now_ = now;
-    rule_.choose({source, destination}, *this, random, route_);
+    rule_->choose({source, destination, 0, {}, job_.terminals[sender], job_.terminals[flight.destination]}, *this,
+                  random, route_);
     flight.path.swap(route_.channels);
   }
 
@@ -117,7 +119,7 @@ class MessageEvents final : public Transport, routing::Congestion {
   }
 
   const Job& job_;
-  routing::CandidateRule rule_;
+  std::unique_ptr<const routing::Rule> rule_;
   const Deadline& deadline_;
   std::uint64_t seed_;
   std::vector<double> channel_free_;

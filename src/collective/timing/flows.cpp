@@ -78,7 +78,7 @@ class FairFlows final : public Transport {
   }
 
   void route(Sender& sender, const Transfer& transfer) {
-    const Footprint& minimal = routes_.spread(job_.router(transfer.source), job_.router(transfer.destination));
+    const Footprint& minimal = routes_.spread(job_.terminals[transfer.source], job_.terminals[transfer.destination]);
     const std::optional<Pace>& pace = pace_of(transfer.step);
     sender.top_rate = job_.terminal_rate(transfer.source);
     if (pace && minimal.hops > 0) {

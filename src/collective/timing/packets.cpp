@@ -17,7 +17,7 @@ class BufferedPackets final : public Transport, routing::Congestion {
       : job_(job),
         routes_(routes),
         deadline_(deadline),
-        rule_(routes.paths(), ugal_bias(job.costs)),
+        rule_(routing::candidate_rule(routes.paths(), ugal_bias(job.costs))),
         plan_(routes.paths().algorithm().vc_plan(routes.paths())),
         seed_(options.routing.seed),
         random_(seed_),
@@ -135,7 +135,9 @@ class BufferedPackets final : public Transport, routing::Congestion {
       planned_.clear();
       routes_.toward(destination).append_at(source, place < 1 ? place : place - 1, planned_);
       choosing_ = {now, packet.bytes};
-      rule_.choose({source, destination, 0, planned_}, *this, random_, route_);
+      rule_->choose({source, destination, 0, planned_, job_.terminals[message.transfer.source],
+                     job_.terminals[message.transfer.destination]},
+                    *this, random_, route_);
       classes_.resize(route_.channels.size());
       plan_->assign(route_, 0, classes_.data());
       for (std::size_t hop = 0; hop < classes_.size(); ++hop)
@@ -238,7 +240,7 @@ class BufferedPackets final : public Transport, routing::Congestion {
   const Job& job_;
   PairRoutes& routes_;
   const Deadline& deadline_;
-  routing::CandidateRule rule_;
+  std::unique_ptr<const routing::Rule> rule_;
   std::unique_ptr<const routing::VcPlan> plan_;
   std::uint64_t seed_;
   Random random_;

@@ -58,7 +58,9 @@ std::optional<FabricLoad> Profiler::follow(std::span<const Message> messages, co
       if (source != destination) routes_.paths().detours()->draw(source, destination, random, path);
       drawn.assign(path);
     }
-    const Footprint& footprint = draws ? drawn : routes_.spread(source, destination);
+    const Footprint& footprint =
+        draws ? drawn
+              : routes_.spread(job_.terminals[messages[index].source], job_.terminals[messages[index].destination]);
     channels_.add(footprint, messages[index].bytes);
     profile.crossings += (footprint.crossings.size() + 1.0) * run.steps;
     profile.packet_hops += packets_of(messages[index].bytes, flit_bytes_) * (footprint.hops + 2.0) * run.steps;

@@ -6,6 +6,7 @@
 #include "collective/timing/transport.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "routing/forwarding/forwarding.hpp"
 #include "routing/options.hpp"
 
 namespace loadline::collective {
@@ -53,6 +54,8 @@ class Timer {
     timing.stopped = profile.stopped;
     if (!timing.stopped) find_seconds(schedule, profile, timing);
     summarise(std::move(profile.steps), timing);
+    if (const auto& routes = routes_.paths().forwarding())
+      std::ranges::move(routes->warnings(), std::back_inserter(timing.notes));
     if (!asked_.has_lp()) {
       timing.notes.push_back(
           fmt::format("Only the simulator has {}, so the model uses {}.", asked_.spec, asked_.stand_in));

@@ -4,6 +4,7 @@
 #include "analysis/explain/capacity.hpp"
 #include "analysis/explain/flows.hpp"
 #include "analysis/explain/readable_lp.hpp"
+#include "commands/explain/gain.hpp"
 #include "commands/explain/sections.hpp"
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
@@ -19,9 +20,10 @@
 namespace loadline::commands {
 namespace {
 
-enum class Section { channels, proof, flow, upgrades, ladder, lp, all };
+enum class Section { gain, channels, proof, flow, upgrades, ladder, lp, all };
 
-constexpr Choice<Section> section_choices[] = {{"channels", Section::channels},
+constexpr Choice<Section> section_choices[] = {{"gain", Section::gain},
+                                               {"channels", Section::channels},
                                                {"proof", Section::proof},
                                                {"flow", Section::flow},
                                                {"upgrades", Section::upgrades},
@@ -37,13 +39,15 @@ constexpr std::size_t unasked_lp_variables = 40;
 constexpr std::size_t most_flows_followed = 5000000;
 constexpr std::size_t asked_lp_variables = 2000;
 
-std::vector<Section> wanted_sections(const Settings& settings, const Topology& topology) {
+std::vector<Section> wanted_sections(const Settings& settings, const Topology& topology, bool has_fixed_routes) {
   using enum Section;
   std::vector<Section> sections = {channels, proof, flow};
   if (topology.routers() <= most_routers_solved_again) sections.insert(sections.end(), {upgrades, ladder});
   if (topology.routers() <= most_routers_with_lp) sections.push_back(lp);
+  if (has_fixed_routes) sections = {gain};
   if (settings.given("show")) sections = settings.choices("show", section_choices);
   if (std::ranges::count(sections, all) > 0) sections.insert(sections.end(), {channels, proof, flow, upgrades, ladder});
+  if (has_fixed_routes && std::ranges::count(sections, all) > 0) sections.push_back(gain);
   if (settings.given("flow")) sections.push_back(flow);
   if (settings.given("extra")) sections.push_back(upgrades);
   return sections;
@@ -115,9 +119,12 @@ Report run_explain(Invocation& call) {
   const double extra = settings.number("extra");
   analysis::Scenario scenario = analysis::scenario_from(settings);
   ThroughputOptions& options = scenario.options;
+  // While these live, every solve shares one reading of the tables.
+  std::optional<routing::Paths> fixed_routes;
+  if (scenario.algorithm().forwarding) fixed_routes.emplace(call.network(), scenario.algorithm());
   const analysis::Workload& workload = call.workload();
   const Topology& topology = workload.topology;
-  const std::vector<Section> sections = wanted_sections(settings, topology);
+  const std::vector<Section> sections = wanted_sections(settings, topology, fixed_routes.has_value());
   const auto shows = [&](Section section) { return std::ranges::count(sections, section) > 0; };
   const auto named =
       settings.given("flow") ? std::optional(analysis::named_flow(topology, settings.text("flow"))) : std::nullopt;
@@ -136,6 +143,7 @@ Report run_explain(Invocation& call) {
   if (explains) {
     const Narrator narrator{topology, options, fabric, terminal.throughput, report};
     if (shows(Section::lp)) lp = lp_text(workload, options, settings.given("show"));
+    if (shows(Section::gain)) stopped |= !tell_gain(workload, options, fabric, deadline, report);
     if (shows(Section::channels)) narrator.tell_channels();
     if (shows(Section::proof)) narrator.tell_proof();
     if (!fabric.splits) report.note("The traffic has millions of flows, too many to follow one by one.");
@@ -151,7 +159,9 @@ Report run_explain(Invocation& call) {
       narrator.tell_ladder(rungs);
       for (const analysis::Rung& rung : rungs) stopped |= rung.solved.stopped;
     }
-    if (!settings.given("show") && !shows(Section::ladder)) {
+    if (!settings.given("show") && fixed_routes) {
+      report.note("‹show=all› adds the flows that fill a cable, the proof, upgrades and the other routings.");
+    } else if (!settings.given("show") && !shows(Section::ladder)) {
       report.note("‹show=upgrades,ladder› solves again with more capacity, and under every other routing.");
     }
   }
@@ -176,10 +186,10 @@ Command explain_command() {
           {topology_operand()},
           analysis::workload_parameters() + model +
               std::vector<Parameter>{
-                  among(names_of(section_choices),
-                        {"show", "PART...",
-                         joined(names_of(section_choices)) +
-                             " (all but lp); unasked, upgrades, ladder and lp only on small networks"}),
+                  among(names_of(section_choices), {"show", "PART...",
+                                                    joined(names_of(section_choices)) +
+                                                        " (all but lp); unasked, upgrades, ladder and lp only on small "
+                                                        "networks, and gain alone for a routing by terminal"}),
                   {"flow", "A,B",
                    "show the split of the flow from router A to router B; by default, one that fills a bottleneck"},
                   real_number(0.001, 1000, {"extra", "SHARE", "how much capacity an upgrade adds", "0.1"}),

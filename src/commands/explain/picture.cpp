@@ -125,9 +125,10 @@ class Album {
   Figures figures;
 
  private:
-  /// An oblivious routing gives a flow the same paths whatever the others do.
+  /// An oblivious routing gives a flow the same paths whatever the others do, unless it routes by terminal.
   bool solves_flow_alone() const {
-    return routing::algorithm_of(scenario_.options).is_oblivious() && has_too_many_flows();
+    const routing::Algorithm algorithm = scenario_.algorithm();
+    return algorithm.is_oblivious() && !algorithm.forwarding && has_too_many_flows();
   }
 
   Throughput solve_alone(const Flow& flow) const {

@@ -138,7 +138,9 @@ void Narrator::tell_flow(std::size_t flow) const {
   }
   report.field("flow", "", from + "," + to);
   add_head(std::move(table));
-  if (routing::algorithm_of(options).is_oblivious()) {
+  if (routing::algorithm_of(options).forwarding) {
+    report.note("Each pair of terminals has one route, however full the channels are.");
+  } else if (routing::algorithm_of(options).is_oblivious()) {
     report.note("An oblivious routing has no choice: it draws each path by chance, however full the channels are.");
   } else {
     report

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/worst_case/worst_case.hpp"
+#include "commands/fabric/jobs.hpp"
 #include "commands/invocation.hpp"
 #include "commands/simulation/routings.hpp"
 #include "core/error.hpp"
@@ -53,6 +54,10 @@ RoutingResult simulated(const Settings& settings, const analysis::Workload& work
 Report run_simulate(Invocation& call) {
   const std::vector<SimulationOptions> routings = options_by_routing(call.settings);
   const std::vector<double> loads = loads_in(call.settings);
+  if (call.settings.given("job")) {
+    if (routings.size() > 1) refuse("‹job› takes one ‹routing›; compare several in a study");
+    return report_job_runs(call, loads);
+  }
   // A workload knows of one routing, which only worst-case traffic reads.
   const Settings given = call.settings;
   call.settings.set("routing", routings.front().routing_spec);
@@ -111,7 +116,7 @@ Command simulate_command() {
   return {"simulate",
           "Simulate flit by flit: one load, a latency-load table, or a search for saturation",
           {topology_operand()},
-          workload + load + sim::simulation_parameters() + outputs,
+          workload + std::vector{job_parameter()} + load + sim::simulation_parameters() + outputs,
           run_simulate};
 }
 

@@ -13,6 +13,9 @@ namespace loadline::routing {
   ROUTING(valiant_routing)         \
   ROUTING(romm_routing)            \
   ROUTING(rlb_routing)             \
+  ROUTING(static_routing)          \
+  ROUTING(ecmp_routing)            \
+  ROUTING(tables_routing)          \
   ROUTING(min_adaptive_routing)    \
   ROUTING(ugal_routing)            \
   ROUTING(optimal_routing)         \

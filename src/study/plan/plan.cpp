@@ -6,10 +6,12 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "routing/forwarding/tables.hpp"
 #include "sim/limits.hpp"
 #include "sim/options.hpp"
 #include "study/plan/expansion.hpp"
 #include "study/plan/study_file.hpp"
+#include "traffic/job_mix.hpp"
 
 namespace loadline::study {
 namespace {
@@ -51,6 +53,10 @@ TextMap checked_inputs(const Case& base, const std::string& key, const AxisValue
   try {
     if (key == "topology" || is_failure_key(key)) make_topology(scenario.topology, scenario.seed);
     std::ranges::for_each(analysis::inspect_demand(scenario.traffic, scenario.placement).files, read_file);
+    for (const std::string& path : scenario.algorithm().files)
+      std::ranges::for_each(routing::files_at(path), read_file);
+    for (const std::string& job : key == "job" ? traffic::job_specs(located) : std::vector<std::string>())
+      std::ranges::for_each(analysis::inspect_demand(traffic::job_pattern(job)).files, read_file);
   } catch (const InputError& error) {
     refuse("{}: {}", value.place, error.what());
   }
@@ -64,6 +70,10 @@ Plan make_plan(StudyFile file, std::uint64_t seed) {
     refuse("{}: the key `topology` is missing; add a line such as topology = \"torus:8x8\"", file.path);
   }
   Case base = Case().with("run", take_engines(file)).with("seed", std::to_string(seed));
+  if (file.axes.contains("job") && (file.axes.contains("traffic") || base.runs("latency"))) {
+    refuse("{}: jobs take the place of `traffic`, and have no latency model; remove that, or `job`",
+           file.axes["job"].front().place);
+  }
   base.set("topology", file.axes["topology"].front().text);
   double count = 1;
   for (const auto& [key, values] : file.axes) count *= values.size();

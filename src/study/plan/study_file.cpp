@@ -57,6 +57,11 @@ std::vector<std::string> text_values(const std::string& key, const std::string& 
 
 std::vector<std::string> item_values(const std::string& key, const toml::node& item, const std::string& place) {
   if (const auto* text = item.as_string()) return text_values(key, text->get(), place);
+  if (const auto* jobs = item.as_array(); key == "job" && jobs != nullptr && jobs->is_homogeneous<std::string>()) {
+    std::vector<std::string> specs;
+    for (const toml::node& job : *jobs) specs.push_back(job.as_string()->get());
+    return text_values(key, joined(specs, ","), place);
+  }
   if (is_spec_key(key) && !is_failure_key(key)) refuse("{}: the type is wrong; give text in quotes, or a list", place);
   if (const auto* whole = item.as_integer()) return {std::to_string(whole->get())};
   if (const auto* number = item.as_floating_point()) return {fmt::format("{}", number->get())};

@@ -4,6 +4,8 @@
 #include <thread>
 
 #include "analysis/explain/explain.hpp"
+#include "analysis/rates/job_rates.hpp"
+#include "analysis/rates/job_runs.hpp"
 #include "analysis/worst_case/worst_case.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
@@ -52,6 +54,7 @@ class Runner::Attempt {
       : runner_(runner), subject_(subject), network_(network), deadline_(deadline), answers_(answers) {}
 
   void run() {
+    if (settings_.given("job")) return run_jobs();
     if (subject_.runs("lp") || subject_.runs("fabric")) {
       solve(subject_.simulates() ? lp_routing(subject_.value("routing")) : subject_.value("routing"), answers_.lp);
     }
@@ -69,6 +72,39 @@ class Runner::Attempt {
   }
 
  private:
+  void run_jobs() {
+    const auto jobs = traffic::place_jobs(topology_, settings_.text("job"), {scenario_.seed, scenario_.placement});
+    JobAnswers& found = answers_.jobs.emplace();
+    if (subject_.runs("lp")) {
+      ThroughputOptions options = scenario_.options;
+      options.routing_spec = scenario_.algorithm().lp_spec();
+      const analysis::JobRates rates = analysis::fair_job_rates(topology_, jobs, options, deadline_);
+      if (rates.stopped) throw Stopped();
+      for (std::size_t job = 0; job < jobs.size(); ++job) {
+        const double throughput = found.throughputs.emplace_back(*rates.jobs[job].throughput);
+        const double alone = found.alone.emplace_back(*rates.jobs[job].alone);
+        if (jobs[job].load) continue;
+        found.least = std::min(found.least.value_or(throughput), throughput);
+        if (throughput > 0) found.slowdown = std::max(found.slowdown.value_or(1), alone / throughput);
+      }
+    }
+    if (!subject_.runs("simulate")) return;
+    const auto load =
+        settings_.given("load") ? std::optional(settings_.number("load", 0, sim::most_load)) : std::nullopt;
+    analysis::JobRun run =
+        analysis::simulate_jobs(topology_, jobs, load, sim::simulation_options_from(settings_), deadline_.remaining());
+    if (run.search ? run.search->stopped : run.whole.status == SimulationStatus::stopped) throw Stopped();
+    found.accepted = run.accepted;
+    for (const JobPackets& job : run.whole.jobs) found.latencies.push_back(job.latency ? job.latency->mean : NAN);
+    answers_.search = std::move(run.search);
+    if (!answers_.search) answers_.simulation = std::move(run.whole);
+  }
+
+  /// Whether the routing's own paths follow the seed.
+  bool routes_by_seed() const {
+    return scenario_.algorithm().forwarding || scenario_.options.minimal_spec.starts_with("ksp");
+  }
+
   void run_at(double load, const SimulationOptions& options) {
     if (subject_.runs("simulate")) {
       Simulation simulation = simulate(topology_, *demand(), load, options, deadline_.remaining());
@@ -85,7 +121,8 @@ class Runner::Attempt {
   /// The worst case follows the routing, and a search for it also the solver.
   std::string demand_key() const {
     const bool is_worst = analysis::is_worst_case(scenario_.traffic);
-    if (is_worst && scenario_.traffic.find('=') != std::string::npos) return shared_key(subject_, true);
+    if (is_worst && (routes_by_seed() || scenario_.traffic.find('=') != std::string::npos))
+      return shared_key(subject_, true);
     const Case traffic = subject_.without(analysis::solver_parameters());
     return shared_key(is_worst ? traffic.with("routing", lp_routing(subject_.value("routing")))
                                : traffic.with("routing", "").with("minimal", ""),
@@ -105,7 +142,7 @@ class Runner::Attempt {
     const bool has_model = takes_model(routing);
     const Case asked = subject_.with("routing", routing).with("model", has_model ? subject_.value("model") : "0");
     const bool is_sampled = has_model && scenario_.options.model == Model::draw;
-    solution = runner_.solutions_.get(demand_key() + shared_key(asked, is_sampled), [&] {
+    solution = runner_.solutions_.get(demand_key() + shared_key(asked, is_sampled || routes_by_seed()), [&] {
       const auto traffic = demand();
       const auto options =
           analysis::scenario_from(subject_.with("routing", routing).settings(runner_.options_.folder)).options;

@@ -36,6 +36,14 @@ struct Solution : Throughput {
   double offered = 0;  ///< By all terminals together, when the busiest offers 1.
 };
 
+/// Each list has a value for each job.
+struct JobAnswers {
+  std::optional<double> least;     ///< The lowest throughput of a job that has no fixed load.
+  std::optional<double> slowdown;  ///< The highest, likewise.
+  std::vector<double> throughputs, alone;
+  std::vector<double> accepted, latencies;  ///< In the simulator.
+};
+
 enum class Status { ok, failed, timeout, pending };
 
 /// What the engines in a case's `run` found, as far as they came. Beside those of a study file, "fabric" is "lp" with
@@ -50,6 +58,7 @@ struct Answers {
   std::optional<Simulation> simulation;
   std::optional<Saturation> search;
   std::optional<double> model_latency;
+  std::optional<JobAnswers> jobs;
 };
 
 struct RunnerOptions {

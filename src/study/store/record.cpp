@@ -1,5 +1,7 @@
 #include "study/store/record.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "sim/options.hpp"
@@ -34,12 +36,31 @@ std::optional<LatencyStatistics> latencies(const Answers& answers) {
   return answers.simulation ? answers.simulation->latency : std::nullopt;
 }
 
+std::optional<double> throughput_of(const Answers& answers) {
+  if (answers.jobs) return answers.jobs->least;
+  return answers.lp ? if_ended(answers.lp->stopped, answers.lp->throughput) : std::nullopt;
+}
+
+/// The jobs' values in their order, with blanks between them.
+auto by_job(std::vector<double> JobAnswers::*list) {
+  return [list](const JobAnswers& jobs) {
+    std::optional<std::string> text;
+    for (const double value : jobs.*list) text = fmt::format("{}{:.6g}", text ? *text + " " : "", value);
+    return text;
+  };
+}
+
 }  // namespace
 
 const std::vector<ResultField>& result_fields() {
   constexpr auto lp = &Answers::lp;
   static const std::vector<ResultField> fields{
-      field("throughput", "throughput", "", lp, [](const Solution& of) { return if_ended(of.stopped, of.throughput); }),
+      field("throughput", "throughput", "", throughput_of, std::identity()),
+      field("slowdown", "worst slowdown", "lp jobs", &Answers::jobs, &JobAnswers::slowdown),
+      field("job_throughputs", "each job", "lp jobs", &Answers::jobs, by_job(&JobAnswers::throughputs)),
+      field("job_alone", "alone", "lp jobs", &Answers::jobs, by_job(&JobAnswers::alone)),
+      field("job_accepted", "each accepted", "simulate jobs", &Answers::jobs, by_job(&JobAnswers::accepted)),
+      field("job_latencies", "each latency", "simulate jobs", &Answers::jobs, by_job(&JobAnswers::latencies)),
       field("fabric_throughput", "", "lp", lp, &Solution::fabric_throughput),
       field("upper_bound", "upper bound", "lp", lp, &Solution::upper_bound),
       field("limited_by", "limited by", "lp", lp,
@@ -88,6 +109,8 @@ bool Record::is_possible() const {
   };
   if (seconds < 0 || time_limit.value_or(1) <= 0 || number("minimal_fraction") > 1.001) return false;
   if (status != Status::ok) return true;
+  if (!subject.value("job").empty())
+    return has("job_throughputs") == subject.runs("lp") && has("job_accepted") == subject.runs("simulate");
   const bool by_fabric = cell_text(cell("limited_by")) == name_of(throughput::limit_choices, Limit::fabric);
   const bool lp_holds = number("throughput") > 0 && has("limited_by") && !exceeds("throughput", "fabric_throughput") &&
                         !exceeds("fabric_throughput", "upper_bound") &&

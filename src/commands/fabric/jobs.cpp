@@ -1,0 +1,201 @@
+#include "commands/fabric/jobs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/rates/job_rates.hpp"
+#include "analysis/rates/job_runs.hpp"
+#include "commands/fabric/names.hpp"
+#include "commands/simulation/reports.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "report/charts/charts.hpp"
+#include "sim/options.hpp"
+#include "throughput/names.hpp"
+
+namespace loadline::commands {
+namespace {
+
+using JobBound = analysis::JobRate::Bound;
+using PlacedJobs = std::vector<traffic::PlacedJob>;
+
+constexpr Choice<JobBound> job_bound_choices[] = {{"its load", JobBound::load},
+                                                  {"its terminals", JobBound::terminals},
+                                                  {"its own traffic", JobBound::own_traffic},
+                                                  {"other jobs", JobBound::other_jobs}};
+
+PlacedJobs jobs_in(Invocation& call) {
+  if (call.settings.given("traffic")) refuse("‹traffic› and ‹job› both say what is sent; keep one");
+  const analysis::Scenario scenario = analysis::scenario_from(call.settings);
+  return traffic::place_jobs(call.network(), call.settings.text("job"), {scenario.seed, scenario.placement});
+}
+
+void add_job_notes(Report& report, const Invocation& call, const PlacedJobs& jobs) {
+  report.notes(call.input_notes());
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    for (const std::string& note : jobs[job].demand.notes()) report.note(fmt::format("Job {}: {}", job + 1, note));
+  }
+}
+
+std::string job_label(const PlacedJobs& jobs, std::size_t job) {
+  return fmt::format("{}: {}", job + 1, jobs[job].spec);
+}
+
+Table job_rate_table(const PlacedJobs& jobs, const analysis::JobRates& rates) {
+  Table table{"jobs",
+              "Each job's throughput, in flits per cycle for its busiest sender",
+              {{"job", "job"},
+               {"pattern", "pattern"},
+               {"ranks", "ranks"},
+               {"load"},
+               {"throughput", "throughput"},
+               {"alone", "alone"},
+               {"slowdown", "slowdown"},
+               {"limited_by", "limited by"},
+               {"slowed_by", "which"}}};
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    const analysis::JobRate& rate = rates.jobs[job];
+    std::vector<std::string> rivals(rate.rivals.size());
+    std::ranges::transform(rate.rivals, rivals.begin(), [](std::size_t rival) { return std::to_string(rival + 1); });
+    const bool is_slowed = !jobs[job].load && rate.throughput > 0.0;
+    table.rows.push_back({job + 1, jobs[job].spec, jobs[job].terminals.size(), jobs[job].load, rate.throughput,
+                          rate.alone, is_slowed ? Cell(*rate.alone / *rate.throughput) : Cell(),
+                          rate.throughput ? Cell(name_of(job_bound_choices, rate.limited_by)) : Cell(),
+                          rivals.empty() ? Cell() : Cell(joined(rivals, " "))});
+  }
+  return table;
+}
+
+Table contention_table(const Topology& topology, const analysis::JobRates& rates) {
+  constexpr std::size_t most_jobs_shown = 10;
+  Table table{"contended",
+              "Full channels that jobs contend for, with the flits per cycle of each",
+              {{"cable", "cable"}, {"channel"}, {"capacity", "capacity"}}};
+  for (std::size_t job = 1; job <= rates.jobs.size(); ++job)
+    table.columns.push_back({fmt::format("job_{}", job), job <= most_jobs_shown ? fmt::format("job {}", job) : ""});
+  for (const auto& [id, loads] : rates.contended) {
+    std::vector<Cell>& row = table.rows.emplace_back(
+        std::vector<Cell>{cable_name(topology, id), topology.channel_name(id), topology.channels()[id].capacity});
+    row.insert(row.end(), loads.begin(), loads.end());
+  }
+  return head_of(std::move(table), 8);
+}
+
+Table job_run_table(const PlacedJobs& jobs, std::span<const analysis::JobRun> runs) {
+  Table table{"jobs",
+              "Each job, in flits per cycle for its busiest sender, and in cycles",
+              {{"job", "job"},
+               {"pattern", "pattern"},
+               {"ranks", "ranks"},
+               {"status", runs.size() > 1 ? "network" : ""},
+               {"offered", "offered"},
+               {"accepted", "accepted"},
+               {"latency", "latency"},
+               {"latency_error", "give or take"},
+               {"latency_p99", "99th percentile"},
+               {"mean_hops", "mean hops"},
+               {"minimal_fraction"},
+               {"packets"}}};
+  for (const analysis::JobRun& run : runs) {
+    for (std::size_t job = 0; job < jobs.size(); ++job) {
+      const JobPackets& own = run.whole.jobs[job];
+      const auto cycles = [&](double LatencyStatistics::*part) {
+        return own.latency ? Cell(*own.latency.*part) : Cell();
+      };
+      table.rows.push_back({job + 1, jobs[job].spec, jobs[job].terminals.size(),
+                            name_of(sim::simulation_status_choices, run.whole.status), run.offered[job],
+                            run.accepted[job], cycles(&LatencyStatistics::mean), cycles(&LatencyStatistics::error),
+                            cycles(&LatencyStatistics::p99), own.mean_hops, own.minimal_fraction, own.packets});
+    }
+  }
+  return table;
+}
+
+charts::Figure job_latency_figure(const PlacedJobs& jobs, std::span<const analysis::JobRun> runs,
+                                  std::span<const double> loads) {
+  std::vector<charts::Bar> bars;
+  charts::Plot plot{"Latency of each job", {"Offered load (flits per cycle)"}, {"Latency (cycles)"}};
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    charts::Series& series = plot.series.emplace_back(charts::Series{job_label(jobs, job)});
+    for (std::size_t at = 0; at < runs.size(); ++at) {
+      const std::optional<LatencyStatistics>& latency = runs[at].whole.jobs[job].latency;
+      if (latency && runs.size() == 1) bars.push_back({series.name, "", latency->mean});
+      if (latency && runs.size() > 1 && runs[at].whole.status == SimulationStatus::stable)
+        series.points.push_back({loads[at], latency->mean});
+    }
+  }
+  return runs.size() > 1 ? charts::draw_plot(plot) : charts::draw_bars(plot.title, plot.y.label, bars);
+}
+
+}  // namespace
+
+Parameter job_parameter() {
+  return {"job", "PATTERN...",
+          "one of several jobs side by side, in place of the traffic: a pattern with ranks=N, or a file; load=X holds "
+          "it fixed"};
+}
+
+Report report_job_rates(Invocation& call) {
+  const PlacedJobs jobs = jobs_in(call);
+  const analysis::Scenario scenario = analysis::scenario_from(call.settings);
+  const analysis::JobRates rates = analysis::fair_job_rates(call.network(), jobs, scenario.options, call.deadline);
+  const bool has_model = scenario.algorithm().has_model();
+  const Table table = job_rate_table(jobs, rates);
+  Report report;
+  report.field("topology", "network", scenario.topology)
+      .field("routing", "routing", scenario.options.routing_spec)
+      .field("model", has_model ? "model" : "",
+             has_model ? Cell(name_of(throughput::model_choices, scenario.options.model)) : Cell())
+      .field("placement", "placement", scenario.placement.empty() ? "linear" : scenario.placement)
+      .field("seed", "", scenario.seed)
+      .field("solves", "", rates.solves)
+      .field("status", rates.stopped ? "status" : "", rates.stopped ? "stopped" : "solved")
+      .table(table)
+      .table(contention_table(call.network(), rates))
+      .notes(rates.notes);
+  if (!rates.contended.empty() && !scenario.algorithm().is_oblivious())
+    report.note("The channels are the dearest few, and their loads describe one routing among many.");
+  add_job_notes(report, call, jobs);
+  call.write_table("csv", table);
+  call.publish("Jobs on " + scenario.topology, report, [&] {
+    std::vector<charts::Bar> bars;
+    for (std::size_t job = 0; job < jobs.size(); ++job) {
+      bars.push_back({job_label(jobs, job), "beside the others", rates.jobs[job].throughput.value_or(NAN)});
+      bars.push_back({job_label(jobs, job), "alone", rates.jobs[job].alone.value_or(NAN)});
+    }
+    return Figures{charts::draw_bars("Each job's throughput", "Flits per cycle for its busiest sender", bars)};
+  });
+  return report.stopped_if(rates.stopped);
+}
+
+Report report_job_runs(Invocation& call, std::span<const double> loads) {
+  const PlacedJobs jobs = jobs_in(call);
+  const Topology& topology = call.network();
+  const SimulationOptions options = sim::simulation_options_from(call.settings);
+  std::vector<analysis::JobRun> runs;
+  if (loads.empty()) runs.push_back(analysis::simulate_jobs(topology, jobs, std::nullopt, options, call.control()));
+  for (const double load : loads) {
+    if (!runs.empty() && call.deadline.should_stop()) break;
+    runs.push_back(analysis::simulate_jobs(topology, jobs, load, options, call.control()));
+  }
+  std::vector<Simulation> wholes(runs.size());
+  std::ranges::transform(runs, wholes.begin(), &analysis::JobRun::whole);
+  const std::optional<Saturation>& search = runs.front().search;
+  const bool details = call.settings.flag("details");
+  Illustrated page = search             ? describe_search(topology, *search, details)
+                     : loads.size() > 1 ? describe_runs(topology, wholes)
+                                        : describe_run(topology, wholes.front(), details);
+  const Table table = job_run_table(jobs, runs);
+  page.report.table(table);
+  add_job_notes(page.report, call, jobs);
+  page.report.stopped_if(search ? search->stopped
+                                : runs.size() < loads.size() || wholes.back().status == SimulationStatus::stopped);
+  call.write_table("csv", table);
+  call.publish("Jobs on " + topology.parts().name, page.report, [&] {
+    page.figures.insert(page.figures.begin(), job_latency_figure(jobs, runs, loads));
+    return page.figures;
+  });
+  return page.report;
+}
+
+}  // namespace loadline::commands

@@ -1,0 +1,1 @@
+sources += files('jobs.cpp', 'names.cpp', 'paths.cpp', 'rates.cpp')

@@ -1,0 +1,31 @@
+#include "commands/fabric/names.hpp"
+
+#include <fmt/core.h>
+
+#include "topology/subnet.hpp"
+
+namespace loadline::commands {
+
+std::string cable_name(const Topology& topology, ChannelId channel) {
+  if (!topology.parts().subnet) return topology.channel_name(channel);
+  const Subnet::Ports ports = topology.parts().subnet->ports(topology, channel);
+  const Channel& ends = topology.channels()[channel];
+  return fmt::format("{}[{}]->{}[{}]", topology.router_name(ends.from), ports.from, topology.router_name(ends.to),
+                     ports.to);
+}
+
+std::string limit_name(const Topology& topology, Limit limit, std::uint32_t link) {
+  if (limit == Limit::fabric) return cable_name(topology, link);
+  return (limit == Limit::ejection ? "the link into " : "the link out of ") + topology.terminal_name(link);
+}
+
+Table head_of(Table table, std::size_t shown) {
+  constexpr std::size_t most_rows = 1000;
+  if (table.rows.empty()) table.title.clear();
+  if (table.rows.size() > shown) table.title += fmt::format(" ({} of {})", shown, table.rows.size());
+  table.rows_shown = shown;
+  table.rows.resize(std::min(table.rows.size(), most_rows));
+  return table;
+}
+
+}  // namespace loadline::commands

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "loadline/report.hpp"
+#include "loadline/throughput.hpp"
+
+// A network in an operator's words.
+namespace loadline::commands {
+
+/// "leaf1[19]->spine2[3]" where the ports are known, and otherwise the channel's name.
+std::string cable_name(const Topology& topology, ChannelId channel);
+/// The cable, or the link of a terminal, which `limit` says that `link` is.
+std::string limit_name(const Topology& topology, Limit limit, std::uint32_t link);
+
+/// `table`, of which people see the first `shown` rows and JSON the first thousand.
+Table head_of(Table table, std::size_t shown);
+
+}  // namespace loadline::commands

@@ -1,0 +1,191 @@
+#include "routing/forwarding/computed.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <numeric>
+
+#include "core/deadline.hpp"
+#include "core/memory.hpp"
+#include "topology/search.hpp"
+#include "topology/slots.hpp"
+
+namespace loadline::routing {
+namespace {
+
+/// The channels that lead from each router nearer to each other one. They are found as needed, and kept if they fit.
+class NextHops {
+ public:
+  explicit NextHops(const Paths& shortest)
+      : shortest_(shortest), built_(shortest.topology().routers()), kept_(built_.size()) {
+    const double entries = static_cast<double>(built_.size()) + shortest.topology().channels().size() / 2.0;
+    keeps_ = entries * sizeof(ChannelId) * static_cast<double>(built_.size()) < available_memory() / 4;
+  }
+
+  /// They ascend, and last until this thread's next call.
+  std::span<const ChannelId> of(RouterId router, RouterId destination) const {
+    const Toward& found = toward(destination);
+    return {found.channels.data() + found.first[router], found.channels.data() + found.first[router + 1]};
+  }
+
+ private:
+  struct Toward {
+    std::vector<std::uint32_t> first;
+    std::vector<ChannelId> channels;
+  };
+
+  Toward search(RouterId destination) const {
+    PathDag dag;
+    shortest_.minimal().toward(destination, dag);
+    Toward found{std::vector<std::uint32_t>(built_.size() + 1), std::vector<ChannelId>(dag.arcs.size())};
+    for (const PathDag::Arc& arc : dag.arcs) ++found.first[arc.from];
+    std::partial_sum(found.first.begin(), found.first.end(), found.first.begin());
+    for (const PathDag::Arc& arc : std::views::reverse(dag.arcs)) found.channels[--found.first[arc.from]] = arc.channel;
+    return found;
+  }
+
+  const Toward& toward(RouterId destination) const {
+    if (keeps_) {
+      if (!built_[destination].load(std::memory_order_acquire)) keep(destination);
+      return kept_[destination];
+    }
+    thread_local std::pair<std::uint64_t, RouterId> question;
+    thread_local Toward answer;
+    if (question != std::pair(number_, destination)) answer = search(destination);
+    question = {number_, destination};
+    return answer;
+  }
+
+  void keep(RouterId destination) const {
+    Toward found = search(destination);
+    const std::scoped_lock lock(keeping_);
+    if (!built_[destination]) kept_[destination] = std::move(found);
+    built_[destination].store(true, std::memory_order_release);
+  }
+
+  static inline std::atomic<std::uint64_t> made = 0;
+  const std::uint64_t number_ = ++made;
+  const Paths& shortest_;
+  bool keeps_ = true;
+  mutable std::mutex keeping_;
+  mutable std::vector<std::atomic<bool>> built_;
+  mutable std::vector<Toward> kept_;
+};
+
+class DigitForwarding final : public Forwarding {
+ public:
+  explicit DigitForwarding(const Topology& topology)
+      : Forwarding(topology, {.all_shortest = true}),
+        hops_(shortest()),
+        levels_(tree_levels(topology)),
+        strides_(std::ranges::max(levels_) + 2, 1) {
+    for (RouterId router = 0; router < topology.routers(); ++router) {
+      const auto rises = [&](ChannelId id) { return levels_[topology.channels()[id].to] > levels_[router]; };
+      std::uint64_t& ways_up = strides_[levels_[router] + 1];
+      ways_up = std::max<std::uint64_t>(ways_up, std::ranges::count_if(topology.channels_from(router), rises));
+    }
+    for (std::size_t level = 1; level < strides_.size(); ++level)
+      strides_[level] = std::min<std::uint64_t>(strides_[level] * strides_[level - 1], ~TerminalId{0});
+  }
+
+  ChannelId next(RouterId router, TerminalId /*source*/, TerminalId destination) const override {
+    const auto hops = hops_.of(router, topology().terminals()[destination].router);
+    if (hops.size() < 2) return hops.empty() ? no_channel : hops.front();
+    const std::uint32_t level = std::min(levels_[router], levels_[topology().channels()[hops.front()].to]);
+    return hops[destination / strides_[level] % hops.size()];
+  }
+
+ private:
+  NextHops hops_;
+  std::vector<std::uint32_t> levels_;
+  std::vector<std::uint64_t> strides_;  ///< For each level, the ways to climb to it.
+};
+
+class BalancedForwarding final : public Forwarding {
+ public:
+  explicit BalancedForwarding(const Topology& topology) : Forwarding(topology, {.all_shortest = true}) {
+    const std::size_t routers = topology.routers();
+    const std::size_t entries = routers * topology.terminals().size();
+    require_memory(static_cast<double>(entries * sizeof(ChannelId)), "the table of static routes",
+                   "use ‹routing=ecmp› or a smaller network");
+    table_.resize(entries);
+    const topology::Slots slots(topology);
+    std::vector<double> routes(topology.channels().size());
+    std::vector<double> senders(routers);
+    PathDag dag;
+    CheapestPaths tree;
+    for (RouterId target = 0; target < routers; ++target) {
+      if (!slots.on(target).empty()) shortest().minimal().toward(target, dag);
+      for (const TerminalId destination : slots.on(target)) {
+        check_stop();
+        dag.cheapest(target, routes, tree);
+        for (RouterId router = 0; router < routers; ++router) {
+          table_[destination * routers + router] = tree.steps[router].channel;
+          senders[router] = static_cast<double>(slots.on(router).size());
+        }
+        for (const PathDag::Arc& arc : std::views::reverse(dag.arcs)) {
+          if (arc.channel != tree.steps[arc.from].channel) continue;
+          senders[arc.to] += senders[arc.from];
+          routes[arc.channel] += senders[arc.from] / topology.channels()[arc.channel].capacity;
+        }
+      }
+    }
+  }
+
+  ChannelId next(RouterId router, TerminalId /*source*/, TerminalId destination) const override {
+    return table_[std::size_t{destination} * topology().routers() + router];
+  }
+
+ private:
+  std::vector<ChannelId> table_;
+};
+
+class HashedForwarding final : public Forwarding {
+ public:
+  HashedForwarding(const Topology& topology, std::uint64_t seed)
+      : Forwarding(topology, {.by_source = true, .all_shortest = true}), hops_(shortest()), salt_(mixed(seed)) {}
+
+  ChannelId next(RouterId router, TerminalId source, TerminalId destination) const override {
+    const auto hops = hops_.of(router, topology().terminals()[destination].router);
+    if (hops.size() < 2) return hops.empty() ? no_channel : hops.front();
+    return hops[Random(salt_ + router, std::uint64_t{source} << 32 | destination).below(hops.size())];
+  }
+
+ private:
+  NextHops hops_;
+  std::uint64_t salt_;
+};
+
+bool is_whole_tree(const TopologyParts& network) {
+  return !network.levels.empty() && !network.intact && std::ranges::all_of(network.channels, [&](const Channel& one) {
+    return network.levels[one.from] != network.levels[one.to];
+  });
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> tree_levels(const Topology& topology) {
+  const auto& given = topology.parts().levels;
+  if (!given.empty()) return {given.begin(), given.end()};
+  std::vector<RouterId> leaves(topology.terminals().size());
+  std::ranges::transform(topology.terminals(), leaves.begin(), &Terminal::router);
+  topology::BreadthFirst search(topology.routers());
+  search.restart(topology, leaves);
+  std::ranges::replace(search.hops, topology::unreached, 0U);
+  return std::move(search.hops);
+}
+
+std::shared_ptr<const Forwarding> digit_forwarding(const Topology& topology) {
+  return std::make_shared<DigitForwarding>(topology);
+}
+
+std::shared_ptr<const Forwarding> static_forwarding(const Topology& topology) {
+  if (is_whole_tree(topology.parts())) return digit_forwarding(topology);
+  return std::make_shared<BalancedForwarding>(topology);
+}
+
+std::shared_ptr<const Forwarding> hashed_forwarding(const Topology& topology, std::uint64_t seed) {
+  return std::make_shared<HashedForwarding>(topology, seed);
+}
+
+}  // namespace loadline::routing

@@ -1,0 +1,80 @@
+#include "routing/forwarding/demand_routes.hpp"
+
+#include <map>
+
+#include "core/error.hpp"
+#include "traffic/cut_off.hpp"
+
+namespace loadline::routing {
+
+DemandRoutes::DemandRoutes(const Forwarding& forwarding, const Demand& demand)
+    : forwarding_(forwarding),
+      terminals_(forwarding.topology().terminals()),
+      slots_(forwarding.topology()),
+      senders_(terminals_.size()),
+      inflows_(terminals_.size()) {
+  traffic::require_same_terminals(forwarding.topology(), demand);
+  for (const auto& [source, destination, rate] : demand.rates()) {
+    if (senders_[destination].empty()) inflows_[destination].push_back({destination});
+    senders_[destination].push_back({terminals_[source].router, source, source, 1, rate});
+  }
+  for (std::vector<Senders>& listed : senders_) std::ranges::stable_sort(listed, {}, &Senders::router);
+  std::map<std::pair<TerminalId, TerminalId>, std::uint32_t> ranges;
+  for (const Block& block : demand.blocks()) {
+    check_stop();
+    const auto [range, is_new] = ranges.try_emplace({block.first_source, block.sources}, senders_.size());
+    if (is_new) senders_.push_back(senders_of(block));
+    for (TerminalId at = block.first_destination; at < block.first_destination + block.destinations; ++at) {
+      const bool sends_too = at >= block.first_source && at < block.first_source + block.sources;
+      inflows_[at].push_back({range->second, sends_too, block.rate});
+    }
+  }
+}
+
+DemandRoutes DemandRoutes::of_all_pairs(const Forwarding& forwarding) {
+  const auto terminals = static_cast<TerminalId>(forwarding.topology().terminals().size());
+  return {forwarding, Demand(terminals, {}, {{0, terminals, 0, terminals, 1}})};
+}
+
+std::vector<DemandRoutes::Senders> DemandRoutes::senders_of(const Block& block) const {
+  std::vector<Senders> each;
+  for (TerminalId id = block.first_source; id < block.first_source + block.sources; ++id)
+    each.push_back({terminals_[id].router, id, id});
+  std::ranges::stable_sort(each, {}, &Senders::router);
+  if (forwarding_.traits().by_source) return each;
+  std::vector<Senders> merged;
+  for (const Senders& one : each) {
+    if (merged.empty() || merged.back().router != one.router) merged.push_back({one.router, one.first, 0, 0});
+    merged.back().last = one.first;
+    ++merged.back().count;
+  }
+  return merged;
+}
+
+void DemandRoutes::require_delivered() const {
+  if (forwarding_.traits().all_shortest) return;
+  struct Lost {
+    TerminalId source = 0;
+    TerminalId destination = 0;
+    std::uint64_t pairs = 0;
+  };
+  std::map<Ending, Lost> by_ending;
+  for_each([&](const Walk& walk) {
+    if (walk.ending.arrives()) return;
+    by_ending.try_emplace(walk.ending, Lost{walk.source, walk.destination}).first->second.pairs += walk.pairs;
+  });
+  if (by_ending.empty()) return;
+  const auto& [ending, lost] = *std::ranges::max_element(by_ending, {}, [](auto& one) { return one.second.pairs; });
+  const Topology& topology = forwarding_.topology();
+  refuse("the traffic from {} to {} does not arrive: {}. `paths` lists all the routes that fail",
+         topology.terminal_name(lost.source), topology.terminal_name(lost.destination),
+         forwarding_.describe(ending, lost.destination));
+}
+
+std::vector<std::string> require_delivered(const Paths& paths, const Demand& demand) {
+  if (!paths.forwarding()) return {};
+  DemandRoutes(*paths.forwarding(), demand).require_delivered();
+  return paths.forwarding()->warnings();
+}
+
+}  // namespace loadline::routing

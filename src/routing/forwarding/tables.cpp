@@ -1,0 +1,145 @@
+#include "routing/forwarding/tables.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <mutex>
+
+#include "core/error.hpp"
+#include "core/input.hpp"
+#include "core/tables/lines.hpp"
+#include "routing/forwarding/table_reader.hpp"
+
+namespace loadline::routing {
+namespace {
+
+PortTables read_tables(const Topology& fabric, const std::string& path) {
+  TableReader reader(fabric);
+  bool has_any = false;
+  for (const std::string& file : files_at(path)) {
+    const std::string text = read_file(file);
+    // A folder may hold other things beside the tables.
+    if (file == path) require_text(file, text);
+    has_any |= reader.read(file, text);
+  }
+  if (!has_any) {
+    refuse(
+        "{}: it holds no forwarding table; give opensm-lfts.dump, an .fdbs file, or the output of dump_fts or ibroute",
+        path);
+  }
+  return std::move(reader).finish();
+}
+
+/// One command may ask many engines, and a large fabric's tables take seconds to read.
+std::shared_ptr<const PortTables> shared_tables(const Topology& fabric, const std::string& path) {
+  static std::mutex mutex;
+  static std::map<std::pair<const Subnet*, std::string>, std::weak_ptr<const PortTables>> in_use;
+  const std::pair key(fabric.parts().subnet.get(), path);
+  {
+    const std::scoped_lock lock(mutex);
+    std::erase_if(in_use, [](const auto& entry) { return entry.second.expired(); });
+    if (auto tables = in_use[key].lock()) return tables;
+  }
+  auto tables = std::make_shared<const PortTables>(read_tables(fabric, path));
+  const std::scoped_lock lock(mutex);
+  in_use[key] = tables;
+  return tables;
+}
+
+class TableForwarding final : public Forwarding {
+ public:
+  TableForwarding(const Topology& fabric, const std::string& path)
+      : Forwarding(fabric, {}),
+        subnet_(*fabric.parts().subnet),
+        tables_(shared_tables(fabric, path)),
+        cables_(fabric.routers() * ports, no_channel) {
+    for (ChannelId id = 0; id < fabric.channels().size(); ++id) {
+      const std::uint32_t port = subnet_.ports(fabric, id).from;
+      if (port > 0 && port < PortTables::no_port) cables_[fabric.channels()[id].from * ports + port] = id;
+    }
+    for (const auto* ends : {&subnet_.terminals, &subnet_.services}) {
+      for (const Subnet::Endpoint& end : *ends) adapters_.emplace(std::pair(end.router, end.switch_port), &end);
+    }
+  }
+
+  ChannelId next(RouterId router, TerminalId /*source*/, TerminalId destination) const override {
+    return cables_[router * ports + tables_->port(router, destination)];
+  }
+
+  Loss loss_at(RouterId router, TerminalId destination) const override {
+    const std::uint8_t port = tables_->port(router, destination);
+    const Subnet::Endpoint& end = subnet_.terminals[destination];
+    if (port == PortTables::no_port) {
+      if (tables_->rows[destination] == 0) return Loss::no_lid;
+      return tables_->sources[router].place.empty() ? Loss::no_table : Loss::no_entry;
+    }
+    if (router == end.router && port == end.switch_port) return Loss::none;
+    return port == 0 || adapters_.contains({router, port}) ? Loss::wrong_port : Loss::no_cable;
+  }
+
+  std::string describe(Ending ending, TerminalId destination) const override {
+    const std::string host = topology().terminal_name(destination);
+    if (ending.loss == Loss::no_lid)
+      return fmt::format("the dump gives {} no LID; dump the fabric again once its subnet manager has run", host);
+    const std::uint16_t lid = subnet_.terminals[destination].address.lid;
+    const std::string fault = fault_at(ending, destination, fmt::format("LID {} (0x{:04x}, {})", lid, lid, host));
+    const PortTables::Source& source = tables_->sources[ending.router];
+    const std::string subject = "switch " + topology().router_name(ending.router) + " " + fault;
+    if (ending.loss == Loss::no_entry && source.is_cut_off)
+      return fmt::format("{}, as its table at {} is cut off; dump that table again", subject, source.place);
+    if (!tables_->foreign.empty()) {
+      return fmt::format("{}, and {}; give the tables of this fabric, not of another, dumped at the same time", subject,
+                         tables_->foreign);
+    }
+    if (ending.loss == Loss::no_table) return subject + "; give the tables of all the switches";
+    if (ending.loss == Loss::no_cable && topology().parts().intact)
+      return subject + "; tables do not go round a failure, but ‹routing=static› does, as a subnet manager would";
+    return fmt::format("{}, in its table at {}; dump the fabric and its tables at the same time, or reroute it",
+                       subject, source.place);
+  }
+
+  std::vector<std::string> warnings() const override { return tables_->warnings; }
+
+ private:
+  static constexpr std::size_t ports = 256;
+
+  std::string fault_at(Ending ending, TerminalId destination, const std::string& lid) const {
+    if (ending.loss == Loss::no_table) return "has no table, and so no entry for " + lid;
+    if (ending.loss == Loss::no_entry) return "has no entry for " + lid;
+    const std::uint32_t port = tables_->port(ending.router, destination);
+    const std::string sends = fmt::format("sends {} to port {}, ", lid, port);
+    if (ending.loss == Loss::loop) return sends + "from where it comes back in a loop";
+    if (ending.loss == Loss::no_cable) return sends + "which has no working cable";
+    if (port == 0) return sends + "which is the switch itself";
+    const Subnet::Endpoint* const end = adapters_.at({ending.router, port});
+    const auto other = std::ranges::find(subnet_.terminals, end, [](const Subnet::Endpoint& one) { return &one; });
+    if (other == subnet_.terminals.end()) return sends + "which leads to no host";
+    return sends + "which leads to " + topology().terminal_name(other - subnet_.terminals.begin());
+  }
+
+  const Subnet& subnet_;
+  std::shared_ptr<const PortTables> tables_;
+  std::vector<ChannelId> cables_;  ///< By router and port.
+  std::map<std::pair<RouterId, std::uint32_t>, const Subnet::Endpoint*> adapters_;
+};
+
+}  // namespace
+
+std::vector<std::string> files_at(const std::string& path) {
+  std::error_code failure;
+  if (!std::filesystem::is_directory(path, failure)) return {path};
+  std::vector<std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(path, failure)) {
+    std::error_code broken_link;
+    if (entry.is_regular_file(broken_link) && !entry.path().filename().string().starts_with('.'))
+      files.push_back(entry.path());
+  }
+  if (failure) refuse("{}: the folder cannot be read ({}); check the path", path, failure.message());
+  std::ranges::sort(files);
+  return files;
+}
+
+std::shared_ptr<const Forwarding> table_forwarding(const Topology& fabric, const std::string& path) {
+  return std::make_shared<TableForwarding>(fabric, path);
+}
+
+}  // namespace loadline::routing
