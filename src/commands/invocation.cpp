@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "report/charts/page.hpp"
+#include "routing/options.hpp"
 
 namespace loadline {
 
@@ -21,6 +21,12 @@ Options& Options::set(const std::string& name, OptionValue value) {
 }  // namespace loadline
 
 namespace loadline::commands {
+namespace {
+
+/// Where the data of the figure at `path` goes. A stream or a device has no place beside it.
+std::string data_file_of(const std::string& path) { return lower_case(path).ends_with(".svg") ? path + ".csv" : ""; }
+
+}  // namespace
 
 Invocation::Invocation(const Command& command, const Options& options, const RunControl& control)
     : settings("", command.operands + command.options + common_options()), deadline(control) {
@@ -56,6 +62,7 @@ void Invocation::take(const Parameter& parameter, const OptionValue& given, cons
       refuse("‹{}› needs a name here, and - stands for standard output; write ./- if that is the name", name);
     if (parameter.output == Parameter::Output::file) require_writable_file(path);
     if (parameter.output == Parameter::Output::file) outputs.add_file(name, path);
+    if (name == "svg" && !data_file_of(path).empty()) outputs.add_file(name, data_file_of(path));
   } else if (network != nullptr && name == "topology") {
     network_ = *network;
     settings.set(name, network->parts().name.empty() ? "the given network" : network->parts().name, place);
@@ -114,12 +121,55 @@ void Invocation::write_table(const std::string& key, const Table& table) const {
   write(key, [&](std::ostream& out) { write_csv(out, table); });
 }
 
-void Invocation::publish(const std::string& title, const Report& report, const std::function<Figures()>& draw) const {
+std::string Invocation::subject() const {
+  static const std::vector<std::string> unsaid{"threads", "time-limit", "details", "show",  "load",
+                                               "solver",  "simulate",   "all",     "extra", "no-optimal"};
+  const auto is_set = [&](std::string_view key) {
+    return settings.declares(key) && !settings.optional_text(key).empty();
+  };
+  // A routing's keys can change the default model.
+  std::vector<std::string> models;
+  for (const std::string& spec : is_set("routing") ? specs_in(settings, "routing") : std::vector<std::string>{"ugal"}) {
+    const routing::Algorithm solved = routing::make_algorithm(routing::make_algorithm(spec).lp_spec());
+    if (!solved.has_model() || !is_set("model")) continue;
+    const std::string model = solved.needs_draw() ? "draw" : settings.text("model");
+    if (std::ranges::count(models, model) == 0) models.push_back(model);
+  }
+  std::vector<std::string> parts;
+  for (const Parameter& option : settings.parameters()) {
+    const std::string& key = option.name;
+    if (option.output != Parameter::Output::none || std::ranges::count(unsaid, key) > 0) continue;
+    if (key == "model") {
+      if (!models.empty()) parts.push_back("model " + joined(models, " and "));
+      continue;
+    }
+    const bool is_always_said = key == "routing" || (workload_ && (key == "traffic" || key == "router"));
+    if (!settings.given(key) && !(is_always_said && is_set(key))) continue;
+    const auto bytes = key == "bytes" ? parse_number(settings.text(key)) : std::nullopt;
+    if (key == "bytes" && settings.text(key).find_first_of(",.") != std::string::npos) continue;  // It is an axis.
+    const std::string value = bytes ? charts::bytes_text(*bytes) : charts::shortened(settings.text(key));
+    if (key == "topology" || bytes || option.is_switch()) {
+      parts.push_back(option.is_switch() ? key : value);
+    } else {
+      const bool name_follows = key == "traffic" || key == "routing";
+      parts.push_back(fmt::format("{} {}", name_follows ? value : key, name_follows ? key : value));
+    }
+  }
+  return joined(parts, "; ");
+}
+
+void Invocation::publish(const std::string& title, const Report& report, const std::function<Figures()>& draw,
+                         const charts::Finding& finding) const {
   const bool draws_one = settings.declares("svg") && settings.given("svg");
   if (!draws_one && !settings.given("report")) return;
-  const Figures figures = draw();
-  if (draws_one) write("svg", [&](std::ostream& out) { out << figures.at(0).svg; });
-  write("report", [&](std::ostream& out) { charts::write_page(out, title, report, figures); });
+  Figures figures = draw();
+  charts::finish_figures(figures, subject());
+  if (draws_one) {
+    write("svg", [&](std::ostream& out) { out << figures.at(0).svg; });
+    const std::string data_file = data_file_of(settings.text("svg"));
+    if (!data_file.empty()) write_file(data_file, [&](std::ostream& out) { out << figures[0].data; });
+  }
+  write("report", [&](std::ostream& out) { charts::write_page(out, title, report, figures, finding); });
 }
 
 Parameter topology_operand() {

@@ -7,7 +7,7 @@
 #include "commands/outputs.hpp"
 #include "core/deadline.hpp"
 #include "loadline/commands.hpp"
-#include "report/charts/svg.hpp"
+#include "report/charts/page.hpp"
 
 namespace loadline::commands {
 
@@ -41,11 +41,14 @@ class Invocation {
   /// These do nothing unless the option was given.
   void write(const std::string& key, const std::function<void(std::ostream&)>& content) const;
   void write_table(const std::string& key, const Table& table) const;
-  /// Writes the page that ‹report› names, and the first figure to ‹svg› if the command has that.
-  void publish(const std::string& title, const Report& report, const std::function<Figures()>& draw) const;
+  /// Writes the page that ‹report› names, and the first figure to ‹svg› if the command has that, with its data
+  /// beside it. Figures that name no subject get the options that the results depend on.
+  void publish(const std::string& title, const Report& report, const std::function<Figures()>& draw,
+               const charts::Finding& finding = {}) const;
 
  private:
   void take(const Parameter& parameter, const OptionValue& given, const std::string& place);
+  std::string subject() const;
 
   std::optional<Topology> network_;
   std::shared_ptr<const Demand> given_demand_;

@@ -66,6 +66,9 @@ struct Plan {
   std::string title;
   std::vector<Case> cases;
   std::optional<double> case_time_limit;  ///< Seconds.
+  std::string file;                       ///< The study file's path.
+  std::string axes_digest;                ///< Of what that file says about the cases.
+  std::string figures;                    ///< The file's text, if it asks for figures or labels.
 };
 
 }  // namespace loadline::study

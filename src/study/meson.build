@@ -1,8 +1,9 @@
 sources += files(
   'case.cpp', 'fairness.cpp', 'study.cpp',
   'design/bound.cpp', 'design/compare.cpp', 'design/design.cpp',
-  'output/plots.cpp', 'output/publish.cpp', 'output/sheet.cpp', 'output/slices.cpp',
-  'plan/expansion.cpp', 'plan/plan.cpp', 'plan/study_file.cpp',
+  'output/findings.cpp', 'output/plots.cpp', 'output/publish.cpp', 'output/requested.cpp', 'output/sheet.cpp',
+  'output/slices.cpp', 'output/traces.cpp',
+  'plan/expansion.cpp', 'plan/figure_requests.cpp', 'plan/plan.cpp', 'plan/study_file.cpp',
   'running/cluster.cpp', 'running/runner.cpp',
   'store/encoding.cpp', 'store/folder.cpp', 'store/record.cpp',
 )

@@ -1,6 +1,7 @@
 #include "study/study.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <future>
 
 #include "core/error.hpp"
@@ -34,6 +35,7 @@ struct Assignment {
       : shard(parse_shard(options.given("shard") ? options.text("shard") : "1/1")),
         retries(options.flag("retry")),
         plan(make_plan(read_study_file(options.text("study")), options.integer("seed", 0, INT64_MAX))) {
+    check_figures(plan);
     if (options.given("case-time-limit")) plan.case_time_limit = options.number("case-time-limit");
     for (std::size_t position = 0; position < plan.cases.size(); ++position) {
       if (shard.holds(position)) cases.push_back(&plan.cases[position]);
@@ -176,6 +178,27 @@ Report lead(const Settings& options, Cluster* cluster, const Deadline& deadline)
   return report;
 }
 
+/// Takes the title, the labels and the figures from the `named` study file, or else from the plan's own, if that is
+/// still there and lists the same cases. Returns whether that changed the plan.
+bool take_presentation(Plan& plan, const std::string& named, Report& report) {
+  std::error_code gone;
+  if (named.empty() && !std::filesystem::is_regular_file(plan.file, gone)) return false;
+  const Plan edited = read_study_file(named.empty() ? plan.file : named).plan;
+  if (edited.axes_digest != plan.axes_digest && named.empty()) {
+    report.note(
+        fmt::format("{} now lists other cases, so its figures are not used; `loadline study` runs them, and "
+                    "‹study› takes the figures alone.",
+                    plan.file));
+    return false;
+  }
+  if (edited.title == plan.title && edited.figures == plan.figures) return false;
+  plan.title = edited.title;
+  plan.figures = edited.figures;
+  plan.file = edited.file;
+  check_figures(plan);
+  return true;
+}
+
 }  // namespace
 
 bool Shard::holds(std::size_t position) const {
@@ -194,17 +217,19 @@ Report run_study(const Settings& options, const Deadline& deadline) {
   return {};
 }
 
-Report report_study(std::span<const std::string> sources, const std::string& target) {
+Report report_study(std::span<const std::string> sources, const std::string& target, const std::string& study_file) {
   std::vector<Folder> others;
   for (const std::string& source : sources) {
     if (const Folder folder = Folder::open(source); source != target) others.push_back(folder);
   }
   const bool is_new = !Folder::holds_study(target);
   Plan plan = read_plan(Folder::open(is_new ? sources.front() : target).plan_path());
+  Report report;
+  const bool is_edited = take_presentation(plan, study_file, report);
   const Folder folder = Folder::create(target);
-  if (is_new) store_plan(folder, plan);
+  if (is_new || is_edited) store_plan(folder, plan);
   if (!others.empty()) folder.merge(others);
-  return publish(folder, std::move(plan));
+  return publish(folder, std::move(plan), report);
 }
 
 }  // namespace loadline::study

@@ -21,7 +21,9 @@ struct Shard {
 Report run_study(const Settings& options, const Deadline& deadline);
 
 /// Copies the results of `sources` into `target`, which may be one of them, and writes its outputs. A new target takes
-/// its cases from the first source. Solves nothing. Throws InputError.
-Report report_study(std::span<const std::string> sources, const std::string& target);
+/// its cases from the first source. The figures are those of `study_file`, or of the file that was run. Solves nothing.
+/// Throws InputError.
+Report report_study(std::span<const std::string> sources, const std::string& target,
+                    const std::string& study_file = {});
 
 }  // namespace loadline::study

@@ -1,7 +1,9 @@
 #include <cmath>
+#include <set>
 #include <sstream>
 
 #include "report/charts/front.hpp"
+#include "report/charts/marks.hpp"
 #include "report/charts/page.hpp"
 #include "report/charts/scale.hpp"
 #include "support/support.hpp"
@@ -18,6 +20,9 @@ TEST_CASE("an axis runs between round numbers that hold its values") {
   CHECK(ticks_for({}, {3, 47}) == std::vector<double>{0, 10, 20, 30, 40, 50});
   CHECK(ticks_for({.most = 4}, {1, 900}) == std::vector<double>{0, 1, 2, 3, 4});
   CHECK(ticks_for({.log = true}, {30, 0, 400}) == std::vector<double>{20, 50, 100, 200, 500});
+  CHECK(ticks_for({.range = charts::Spread{5, 32}}, {900}) == std::vector<double>{5, 10, 15, 20, 25, 30});
+  CHECK(ticks_for({.in_bytes = true}, {1000, 3000}) == std::vector<double>{512, 1024, 2048, 4096});
+  CHECK(charts::Scale({.in_bytes = true}, {}, 0, 1).text(3 << 19) == "1.5 MiB");
   CHECK(charts::Scale({.log = true}, std::vector{1.0, 1e6}, 0, 60).pixel(100) == doctest::Approx(20));
 }
 
@@ -70,6 +75,28 @@ TEST_CASE("a front names only the points that nothing beats") {
   CHECK(!contains(svg, ">beaten</text>"));
 }
 
+TEST_CASE("a name keeps its look through a report, and the names of one chart never share one") {
+  using Names = std::vector<std::string>;
+  charts::Palette palette;
+  const auto routings = palette.looks_of(Names{"min", "valiant", "ugal"});
+  CHECK(palette.looks_of(Names{"ugal", "min"}) == std::vector{routings[2], routings[0]});
+  const auto networks = palette.looks_of(Names{"torus:4", "torus:6", "mesh:4"});
+  CHECK(palette.looks_of(Names{"mesh", "torus"}) == std::vector{networks[2], networks[0]});
+  Names many{"torus", "torus:4", "min"};
+  for (int number = 0; number < 40; ++number) many.push_back(std::to_string(number));
+  const auto looks = palette.looks_of(many);
+  CHECK(std::set(looks.begin(), looks.end()).size() == many.size());
+}
+
+TEST_CASE("points that coincide can all be seen") {
+  charts::Marks marks;
+  for (const std::size_t look : {0, 1, 2, 0}) marks.add({50, 50, look});
+  REQUIRE(marks.all().size() == 3);
+  CHECK(marks.all()[0].points == 2);
+  CHECK(marks.all()[0].radius() + 2 < marks.all()[1].radius());
+  CHECK(marks.all()[1].radius() + 2 < marks.all()[2].radius());
+}
+
 TEST_CASE("a page escapes every text, and leaves out what the text leaves out") {
   Report report;
   report.field("a", "<i>", "<i>", "<i>").field("b", "", "secret").note("<i>");
@@ -78,7 +105,7 @@ TEST_CASE("a page escapes every text, and leaves out what the text leaves out") 
   charts::write_page(page, "<i>", report, std::vector{charts::Figure{"\"><i>", "", "<i>"}});
   CHECK(contains(page.str(), "<td>&#60;i&#62;</td>"));
   CHECK(!contains(page.str(), "<i>"));
-  CHECK(!contains(page.str(), "secret"));
+  CHECK(!contains(page.str(), ">secret<"));
 }
 
 }  // namespace

@@ -1,1 +1,1 @@
-test_sources = files('charts_test.cpp')
+test_sources = files('charts_test.cpp', 'pages_test.cpp')

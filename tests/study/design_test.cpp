@@ -90,21 +90,63 @@ TEST_CASE("a design's finalists fit, hold a Clos, and are on the front exactly w
   CHECK(contains(run("design --terminals 2000 --radix 3 --json").text("notes"), "No configuration came through"));
 }
 
-TEST_CASE("with room for all, no screened configuration beats a design on the front") {
-  const study::Design design =
-      study::design_network({.budget = {40, 9}, .screened = 2, .finalists = 40, .comparison = ranking}, Deadline({}));
-  int checked = 0;
+/// Solves every configuration in full, and holds the design's front against them all.
+void check_front(const study::DesignOptions& options) {
+  const study::Design design = study::design_network(options, Deadline({}));
+  const auto merit_of = [](const study::Candidate& each) {
+    return study::Merit{each.cost, each.scores[0].mean, each.scores[1].mean};
+  };
+  const auto matches = [](const study::Merit& one, const study::Merit& other) {
+    return one.cost <= other.cost && 1.01 * one.typical >= other.typical && 1.01 * one.bad >= other.bad;
+  };
+  int spared = 0;
   for (const study::Configuration& each : design.configurations) {
-    if (each.stage != study::Stage::screened) continue;
-    const auto scores = study::compare_networks({each.spec}, ranking, Deadline({})).candidates[0].scores;
-    ++checked;
+    CAPTURE(each.spec);
+    if (each.stage == study::Stage::failed) continue;
+    spared += each.stage == study::Stage::bound || each.stage == study::Stage::screened ? 1 : 0;
+    const auto solved = merit_of(study::compare_networks({each.spec}, options.comparison, Deadline({})).candidates[0]);
+    CHECK(solved.typical <= each.ceiling.typical * (1 + 1e-6));
+    CHECK(solved.bad <= each.ceiling.bad * (1 + 1e-6));
+    bool is_matched = each.bound < options.least_throughput;
     for (const study::Finalist& finalist : design.finalists) {
-      const bool is_better = each.cost <= finalist.cost && scores[0].mean > 1.03 * finalist.scores[0].mean &&
-                             scores[1].mean > 1.03 * finalist.scores[1].mean;
-      CHECK_MESSAGE(!(finalist.on_front && is_better), each.spec, " beats ", finalist.spec);
+      const study::Merit listed = merit_of(finalist);
+      CHECK_MESSAGE(!(finalist.on_front && matches(solved, listed) && !matches(listed, solved)), "beats ",
+                    finalist.spec);
+      // Two steps of the gap may lie between a design and the one on the front that stands for it.
+      is_matched |= finalist.on_front && matches({listed.cost, 1.01 * listed.typical, 1.01 * listed.bad}, solved);
     }
+    CHECK(is_matched);
   }
-  CHECK(checked > 0);
+  CHECK(spared > 0);
+}
+
+TEST_CASE("no configuration, solved in full, beats a design on the front or is missing from it") {
+  for (const topology::Budget budget : {topology::Budget{12, 5}, {20, 7}, {27, 10}}) {
+    CAPTURE(budget.terminals);
+    study::DesignOptions options{.budget = budget, .comparison = ranking};
+    check_front(options);
+    options.comparison.cost = {100, 0, 7};
+    options.comparison.seeds = 2;
+    options.comparison.base.set("seed", "5");
+    options.least_throughput = 0.6;
+    check_front(options);
+  }
+  study::DesignOptions damaged{.budget = {16, 8}, .comparison = ranking};
+  damaged.comparison.base.set("fail-links", "0.05");
+  check_front(damaged);
+}
+
+TEST_CASE("a tapered Clos keeps the dearer HyperX off the front, and a thinned search says that it proves nothing") {
+  study::DesignOptions options{.budget = {64, 12}, .families = {"hyperx"}, .comparison = ranking};
+  options.comparison.seeds = 3;
+  const study::Design design = study::design_network(options, Deadline({}));
+  const auto is_on_front = [&](const std::string& spec) {
+    const auto found = std::ranges::find(design.finalists, spec, &study::Finalist::spec);
+    return found != design.finalists.end() && found->on_front;
+  };
+  CHECK(is_on_front("clos:radix=12,terminals=64,taper=1.5"));
+  CHECK(!is_on_front("hyperx:4x4,p=4"));
+  CHECK(contains(run("design --terminals 24 --radix 8 --screen 1").out, "The front is not proved"));
 }
 
 TEST_CASE("design takes the user's prices, families and failures, and writes a page") {

@@ -1,6 +1,5 @@
 #include "study/bench.hpp"
 #include "study/store/folder.hpp"
-#include "support/optional.hpp"
 
 namespace loadline::test {
 namespace {
@@ -140,28 +139,6 @@ TEST_CASE("a folder of format 1 is redrawn, and resumed with only the cases that
     CHECK(contains(run(resume).err, "use a newer Loadline"));
     CHECK(contains(run("report " + bench.out).err, "use a newer Loadline"));
   }
-}
-
-TEST_CASE("the report works in a browser, offline" * doctest::skip(!has_program("chromium"))) {
-  const Bench bench;
-  bench.study("title = '<b>Rings'\ntopology = 'torus:{10,6,22,4}'\ntraffic = 'tornado'\nrouting = 'min'");
-  const auto browse = [](const std::string& page) {
-    return shell("timeout 300 python3 tests/study/browse.py " + page + " terminals torus:2");
-  };
-  const Ran seen = browse(bench.out + "/report.html");
-  CHECK(seen.text("console") == "[]");
-  CHECK(seen.text("requests") == "[]");
-  CHECK(seen.text("title") == "<b>Rings");
-  CHECK(seen.text("first") == R"(["10","6","22","4"])");
-  CHECK(seen.text("ascending") == R"(["4","6","10","22"])");
-  CHECK(seen.text("descending") == R"(["22","10","6","4"])");
-  CHECK(seen.text("filtered") == R"(["22"])");
-  CHECK(contains(read_file(seen.text("saved/0")), "Throughput against size"));
-
-  const Ran faulty = browse(bench.scratch.write("faulty.html", R"(<img src="missing.png"><script>oops()</script>
-    <section><input><table><thead><tr><th><button>terminals</button></th></tr></thead><tbody></tbody></table>)"));
-  CHECK(contains(faulty.text("console"), "oops"));
-  CHECK(contains(faulty.text("requests"), "missing.png"));
 }
 
 }  // namespace

@@ -191,7 +191,7 @@ TEST_CASE("the plots follow the axes") {
   }
   bench.scratch.write("out/plots/mine.svg", "");
   CHECK(bench.study("topology = 'torus:4'").number("plots") == 1);
-  CHECK(shell("ls " + bench.out + "/plots").out == "mine.svg\nthroughput.svg\n");
+  CHECK(shell("ls " + bench.out + "/plots").out == "mine.svg\nthroughput.csv\nthroughput.svg\n");
 }
 
 TEST_CASE("shards divide the cases evenly, and none gets one value of an axis") {

@@ -62,7 +62,8 @@ charts::Figure draw_routes(const Plan& plan) {
   for (const FixedRoutes& routes : plan.routes)
     bars.push_back({routes.name, "", routes.seconds * microseconds_per_second});
   bars.push_back({"bound", "", plan.bound_seconds * microseconds_per_second});
-  return charts::draw_bars("Time by way of routing", "Time (us)", bars);
+  return captioned(charts::draw_bars("Time by way of routing", "Time (us)", bars),
+                   "The modelled time of the collective. The bound lets a message split over all paths.");
 }
 
 Report run_plan(Invocation& call) {

@@ -71,11 +71,12 @@ charts::Figure draw_steps(const Timing& timing) {
     series.points.push_back({step.run.first + 1.0, time});
     if (step.run.steps > 1) series.points.push_back({1.0 * (step.run.first + step.run.steps), time});
   }
-  return charts::draw_plot({"Each step, alone on the network", {"Step"}, {"Time (us)"}, {series}});
+  return captioned(charts::draw_plot({"Each step, alone on the network", {"Step"}, {"Time (us)"}, {series}}),
+                   "The modelled time of each step of the schedule, were it the only traffic.");
 }
 
 charts::Figure draw_comparison(std::span<const Timing> timings, bool several_sizes) {
-  charts::Plot plot{"Time by size", {"Bytes", true}, {"Time (us)", true}};
+  charts::Plot plot{"Time by size", {.label = "Message size", .in_bytes = true}, {"Time (us)", true}};
   std::vector<charts::Bar> bars;
   for (const Timing& timing : timings) {
     if (!timing.seconds) continue;
@@ -85,7 +86,8 @@ charts::Figure draw_comparison(std::span<const Timing> timings, bool several_siz
     std::ranges::find(plot.series, label, &charts::Series::name)->points.push_back({1.0 * timing.call.bytes, time});
     bars.push_back({label, "", time});
   }
-  return several_sizes ? charts::draw_plot(plot) : charts::draw_bars("Time by algorithm", "Time (us)", bars);
+  return captioned(several_sizes ? charts::draw_plot(plot) : charts::draw_bars("Time by algorithm", "Time (us)", bars),
+                   "The modelled time of the whole collective under each algorithm.");
 }
 
 void add_timing_notes(const collective::Comparison& comparison, Report& report) {
@@ -128,9 +130,12 @@ Report run_time(Invocation& call) {
   add_timing_notes(comparison, report.notes(topology.parts().notes));
 
   call.write_table("out", cases);
-  call.publish(collective::operation_name(calls.front().operation) + " on " + topology.parts().name, report, [&] {
-    return Figures{calls.size() == 1 ? draw_steps(*all.front()) : draw_comparison(comparison.timings, several_sizes)};
-  });
+  call.publish(collective::operation_name(calls.front().operation) + " on " + topology.parts().name, report,
+               [&] {
+                 return Figures{calls.size() == 1 ? draw_steps(*all.front())
+                                                  : draw_comparison(comparison.timings, several_sizes)};
+               },
+               {.table = "best", .columns = {"bytes", "algorithm", "microseconds"}});
   return report.stopped_if(comparison.stopped);
 }
 

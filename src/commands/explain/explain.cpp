@@ -98,18 +98,26 @@ Figures figures_of(const analysis::Scenario& scenario, const Topology& topology,
   for (double& load : loads) load *= *fabric.fabric_throughput;
   Figures figures = {pictures::draw_network(
       topology, loads,
-      fmt::format(
-          "{} under {} traffic, with {} routing\nAt the fabric's limit: {:.3g} flits per cycle for the busiest sender",
-          scenario.topology, scenario.traffic, scenario.options.routing_spec, *fabric.fabric_throughput))};
+      fmt::format("{} under {} traffic, with {} routing{}\nAt the fabric's limit: {:.3g} flits per cycle for the "
+                  "busiest sender",
+                  scenario.topology, scenario.traffic, scenario.options.routing_spec,
+                  scenario.algorithm().has_model()
+                      ? " (model " + name_of(throughput::model_choices, scenario.options.model) + ")"
+                      : "",
+                  *fabric.fabric_throughput))};
+  figures.back().beside = "bottlenecks";
   std::vector<charts::Bar> bars;
   for (const analysis::Rung& rung : rungs) {
     if (!rung.solved.fabric_throughput || rung.solved.stopped) continue;
     const std::string model = rung.model ? ", model " + name_of(throughput::model_choices, *rung.model) : "";
     bars.push_back({rung.routing + model, "", *rung.solved.fabric_throughput});
   }
-  if (!bars.empty())
-    figures.push_back(
-        charts::draw_bars("The same traffic under each routing", "The fabric's throughput (flits per cycle)", bars));
+  if (bars.empty()) return figures;
+  figures.push_back(captioned(
+      charts::draw_bars("The same traffic under each routing", "The fabric's throughput (flits per cycle)", bars),
+      "From the LP: the busiest sender's load at which the channels are full, whatever the terminals could take."));
+  figures.back().beside = "ladder";
+  figures.back().subject = fmt::format("{}; {} traffic", scenario.topology, scenario.traffic);
   return figures;
 }
 
@@ -166,11 +174,20 @@ Report run_explain(Invocation& call) {
     }
   }
   report.field("status", "", stopped ? "stopped" : "solved");
+  const std::size_t told = report.notes().size();
   if (explains) note_model(report, scenario);
   if (explains) note_fewest_hops(report, scenario);
   if (stopped) report.note("Stopped early: the throughputs shown can be reached, but more may be possible.");
-  call.publish("Why " + scenario.topology + " saturates", report,
-               [&] { return figures_of(scenario, topology, fabric, rungs); });
+  // The closing notes are about the whole answer, so a page has them at its top.
+  charts::Finding finding{report.notes()};
+  finding.sentences.erase(finding.sentences.begin(), finding.sentences.begin() + told);
+  finding.sentences.insert(finding.sentences.begin(),
+                           fmt::format("It {} {:.4g} flits per cycle for the busiest sender; the limit is the {}.",
+                                       stopped ? "carries at least" : "saturates at", report.at("throughput").number(),
+                                       report.at("limited_by").text()));
+  call.publish(
+      "Why " + scenario.topology + " saturates", report, [&] { return figures_of(scenario, topology, fabric, rungs); },
+      finding);
   if (!lp.empty()) report.listing("lp", "The whole LP", lp);
   return report.stopped_if(stopped);
 }

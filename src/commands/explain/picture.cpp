@@ -192,6 +192,7 @@ Report run_picture(Invocation& call) {
   if (wanted != std::vector{Picture::matrix}) album.solve(shows_flow());
   for (const Picture picture : wanted) album.add(picture, named);
   if (!album.figures.empty()) {
+    charts::finish_figures(album.figures);
     call.write("out", [&](std::ostream& out) {
       if (is_page) charts::write_page(out, settings.text("topology"), album.report, album.figures);
       if (!is_page) out << album.figures[0].svg;

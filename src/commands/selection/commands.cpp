@@ -1,4 +1,5 @@
 #include <ostream>
+#include <set>
 #include <sstream>
 
 #include "collective/selection/rules.hpp"
@@ -7,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
+#include "report/charts/charts.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -151,6 +153,67 @@ Report one_choice(const Selection& selection) {
   return report;
 }
 
+/// Each algorithm's time against the size, and which is the best where, for one rank count.
+class SizeSweep {
+ public:
+  SizeSweep(std::string_view collective, std::int64_t ranks)
+      : ranks_(ranks),
+        plot_{fmt::format("Time of {} on {} ranks", collective, ranks),
+              {.label = "Message size", .in_bytes = true},
+              {"Time (us)", true}} {}
+
+  /// In ascending order of size.
+  void add(std::int64_t bytes, const Selection& selection) {
+    for (const Prediction& one : selection.candidates) add_point(bytes, one);
+    if (selection.library_default) add_point(bytes, *selection.library_default);
+    const std::string best = name_for(selection.candidates.front());
+    if (stretches_.empty() || stretches_.back().algorithm != best) stretches_.push_back({best, bytes});
+    stretches_.back().last = bytes;
+  }
+
+  std::string sentence() const {
+    std::vector<std::string> parts;
+    for (const auto& [algorithm, first, last] : stretches_) {
+      parts.push_back(first == last ? fmt::format("{} at {}", algorithm, charts::bytes_text(first))
+                                    : fmt::format("{} from {} to {}", algorithm, charts::bytes_text(first),
+                                                  charts::bytes_text(last)));
+    }
+    return fmt::format("The best on {} ranks: {}.", ranks_, joined(parts, "; "));
+  }
+
+  charts::Figure figure(const std::string& model) const {
+    const bool has_one_size = stretches_.front().first == stretches_.back().last;
+    charts::Figure figure =
+        has_one_size ? charts::draw_bars(plot_.title, plot_.y.label, bars_) : charts::draw_plot(plot_);
+    figure.subject = "Open MPI's algorithms; model " + model;
+    return captioned(std::move(figure), "Predicted by formulas that were fitted to the cluster's timings.");
+  }
+
+ private:
+  struct Stretch {
+    std::string algorithm;
+    std::int64_t first = 0;
+    std::int64_t last = 0;
+  };
+
+  static std::string name_for(const Prediction& one) {
+    const std::int64_t segment = one.fit->method.segment_bytes;
+    return algorithm_of(*one.fit) + (segment > 0 ? fmt::format(" in segments of {}", charts::bytes_text(segment)) : "");
+  }
+
+  void add_point(std::int64_t bytes, const Prediction& one) {
+    auto series = std::ranges::find(plot_.series, name_for(one), &charts::Series::name);
+    if (series == plot_.series.end()) series = plot_.series.insert(series, {name_for(one)});
+    series->points.push_back({1.0 * bytes, one.microseconds});
+    bars_.push_back({charts::bytes_text(bytes), name_for(one), one.microseconds});
+  }
+
+  std::int64_t ranks_;
+  charts::Plot plot_;
+  std::vector<charts::Bar> bars_;
+  std::vector<Stretch> stretches_;
+};
+
 Report run_select(Invocation& call) {
   const Settings& settings = call.settings;
   const selection::Model model = read_model(settings.text("model"));
@@ -167,17 +230,31 @@ Report run_select(Invocation& call) {
                {"microseconds", "time (us)"},
                {"default_microseconds", "default (us)"},
                {"extrapolated", "extrapolated"}}};
+  Report report;
+  std::vector<SizeSweep> sweeps;
+  charts::Finding finding{.table = "choices", .columns = {"algorithm", "microseconds"}};
   for (const std::int64_t ranks : rank_counts) {
     const Selector selector(model, collective, ranks, !settings.flag("uncorrected"));
     for (const std::int64_t bytes : sizes) {
       const Selection selection = selector.select(bytes);
-      if (rank_counts.size() == 1 && sizes.size() == 1) return one_choice(selection);
+      if (rank_counts.size() == 1 && sizes.size() == 1) report = one_choice(selection);
       const Prediction& best = selection.candidates.front();
       table.rows.push_back({ranks, bytes, algorithm_of(*best.fit), best.fit->method.segment_bytes, best.microseconds,
                             default_time(selection), best.extrapolated()});
     }
+    if (!settings.given("report")) continue;
+    SizeSweep& sweep = sweeps.emplace_back(collective.name, ranks);
+    for (const std::int64_t bytes : std::set(sizes.begin(), sizes.end())) sweep.add(bytes, selector.select(bytes));
+    finding.sentences.push_back(sweep.sentence());
   }
-  return Report().table(std::move(table));
+  if (table.rows.size() > 1) report.table(std::move(table));
+  const auto draw = [&] {
+    Figures figures;
+    for (const SizeSweep& sweep : sweeps) figures.push_back(sweep.figure(settings.text("model")));
+    return figures;
+  };
+  call.publish(fmt::format("Algorithms for {}", collective.name), report, draw, finding);
+  return report;
 }
 
 Report run_rules(Invocation& call) {
@@ -227,7 +304,8 @@ std::vector<Command> selection_commands() {
        {{"op", "NAME", "the collective; needed if the model holds several"},
         {"ranks", "N,...", "the rank count, or a list"},
         {"bytes", "N,...", "the bytes for each rank, or a list"},
-        {"uncorrected", "", "use the formulas alone, without the residuals of the nearby timings"}},
+        {"uncorrected", "", "use the formulas alone, without the residuals of the nearby timings"},
+        report_parameter()},
        run_select},
       {"collective rules",
        "Write the choices as an Open MPI dynamic rules file",

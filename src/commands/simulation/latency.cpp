@@ -73,25 +73,23 @@ Report latency_report(const latency::LatencyCurve& curve, std::span<const Simula
   return report;
 }
 
-charts::Figure model_figure(const std::string& title, const latency::LatencyCurve& curve,
-                            std::span<const Simulation> runs) {
+charts::Figure model_figure(const latency::LatencyCurve& curve, std::span<const Simulation> runs) {
   charts::Series model{
       "Queueing model", {}, curve.points.size() > 1 ? charts::Series::Style::curve : charts::Series::Style::dots};
   charts::Series empty{"Empty network", {}, charts::Series::Style::curve, 2};
   for (const latency::LatencyPoint& point : curve.points) {
+    if (point.status == latency::LatencyStatus::saturated)
+      model.points.push_back({.x = point.load, .is_saturated = true});
     if (!point.parts) continue;
     model.points.push_back({point.load, point.parts->total()});
     empty.points.push_back({point.load, point.parts->hops + point.parts->transmission});
   }
   std::ranges::sort(model.points, {}, &charts::PlotPoint::x);
   charts::Series simulated{"Simulated", {}, charts::Series::Style::dots, 1};
-  for (const Simulation& run : runs) {
-    if (const auto mean = stable_latency(run)) {
-      simulated.points.push_back(
-          {run.offered, *mean, charts::Spread{*mean - run.latency->error, *mean + run.latency->error}});
-    }
-  }
-  charts::Plot plot{title, {"Offered load (flits per cycle)"}, {"Mean latency (cycles)"}, {model, empty}};
+  for (const Simulation& run : runs) simulated.points.push_back(latency_point(run));
+  std::ranges::sort(simulated.points, {}, &charts::PlotPoint::x);
+  charts::Plot plot{
+      "Latency against load", {"Offered load (flits per cycle)"}, {"Mean latency (cycles)"}, {model, empty}};
   if (curve.saturation) plot.limits.push_back({"The model saturates", *curve.saturation});
   if (!runs.empty()) plot.series.push_back(simulated);
   if (!empty.points.empty()) {
@@ -99,7 +97,10 @@ charts::Figure model_figure(const std::string& title, const latency::LatencyCurv
     const auto towers = [&](const charts::PlotPoint& point) { return point.y > most; };
     if (std::ranges::any_of(model.points, towers) || std::ranges::any_of(simulated.points, towers)) plot.y.most = most;
   }
-  return charts::draw_plot(plot);
+  return captioned(charts::draw_plot(plot),
+                   runs.empty()
+                       ? "From the queueing model, which is meant for loads up to 70% of saturation."
+                       : "From the queueing model and flit-level simulation; whiskers are 95% confidence intervals.");
 }
 
 Report run_latency(Invocation& call) {
@@ -121,7 +122,8 @@ Report run_latency(Invocation& call) {
   const std::string title =
       settings.text("topology") + ", " + settings.text("traffic") + ", " + settings.text("routing");
   call.write_table("csv", report.table_at("loads"));
-  call.publish("Latency of " + title, report, [&] { return Figures{model_figure(title, curve, runs)}; });
+  call.publish(
+      "Latency of " + title, report, [&] { return Figures{model_figure(curve, runs)}; }, saturation_finding(report));
   return report;
 }
 

@@ -1,6 +1,7 @@
 #include "commands/simulation/reports.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/error.hpp"
@@ -76,7 +77,8 @@ void add_channels_and_senders(Illustrated& page, const Topology& topology, const
     fullest.rows.push_back({topology.channel_name(id), run.utilisation[id]});
   }
   page.report.table(std::move(fullest));
-  page.figures.push_back(charts::draw_histogram("Channel utilisation", "Utilisation", "Channels", run.utilisation));
+  page.figures.push_back(
+      charts::draw_histogram("Channel utilisation", "Utilisation (share of capacity)", "Channels", run.utilisation));
   page.figures.push_back(
       charts::draw_histogram("Accepted from each sender", "Flits per cycle", "Senders", run.sender_accepted));
   if (!details) return;
@@ -110,19 +112,17 @@ void add_caveats(Report& report, std::span<const Simulation> runs) {
   report.notes(runs.front().notes);
 }
 
-// Saturated latencies only say how long the run was, so they are left out of the plot.
 charts::Figure latency_figure(std::span<const Simulation> runs) {
   charts::Series mean{"Mean"};
   charts::Series tail{"99th percentile"};
   for (const Simulation& run : runs) {
-    if (run.status != SimulationStatus::stable || !run.latency) continue;
-    const LatencyStatistics& latency = *run.latency;
-    mean.points.push_back(
-        {run.offered, latency.mean, charts::Spread{latency.mean - latency.error, latency.mean + latency.error}});
-    tail.points.push_back({run.offered, latency.p99});
+    const charts::PlotPoint& point = mean.points.emplace_back(latency_point(run));
+    tail.points.push_back(
+        {.x = run.offered, .y = point.spread ? run.latency->p99 : NAN, .is_saturated = point.is_saturated});
   }
   for (charts::Series* series : {&mean, &tail}) std::ranges::sort(series->points, {}, &charts::PlotPoint::x);
-  return charts::draw_plot({"Latency against load", {offered_axis}, {"Latency (cycles)"}, {mean, tail}});
+  return captioned(charts::draw_plot({"Latency against load", {offered_axis}, {"Latency (cycles)"}, {mean, tail}}),
+                   latency_caption);
 }
 
 template <class Runs, class Load>
@@ -135,11 +135,12 @@ charts::Figure accepted_figure(const Runs& runs, Load load, std::vector<charts::
     worst.points.push_back({run.*load, run.*load * run.worst_share});
   }
   for (charts::Series* series : {&mean, &worst}) std::ranges::sort(series->points, {}, &charts::PlotPoint::x);
-  return charts::draw_plot({"Accepted against offered load",
-                            {offered_axis},
-                            {"Accepted (flits per cycle)"},
-                            {mean, worst},
-                            std::move(limits)});
+  return captioned(charts::draw_plot({"Accepted against offered load",
+                                      {offered_axis},
+                                      {"Accepted (flits per cycle)"},
+                                      {mean, worst},
+                                      std::move(limits)}),
+                   simulated_caption);
 }
 
 void add_saturation(Report& report, const Saturation& search) {
@@ -190,10 +191,43 @@ charts::Figure channel_figure(const Topology& topology, const analysis::Check& c
     const double predicted = check.lp.loads[id] * check.lp.throughput / topology.channels()[id].capacity;
     series[priced[id] ? 1 : 0].points.push_back({predicted, simulated[id], {}, topology.channel_name(id)});
   }
-  return charts::draw_plot({"Channels at saturation", {"Utilisation in the LP"}, {"Simulated utilisation"}, series});
+  return captioned(charts::draw_plot({"Channels at saturation",
+                                      {"Utilisation in the LP (share of capacity)"},
+                                      {"Simulated utilisation (share of capacity)"},
+                                      series}),
+                   channels > most_dots ? "A point for each channel of an even sample." : "A point for each channel.");
 }
 
 }  // namespace
+
+charts::PlotPoint latency_point(const Simulation& run) {
+  if (run.status == SimulationStatus::stopped) return {.x = run.offered, .y = NAN, .missing = 1};
+  if (run.status != SimulationStatus::stable) return {.x = run.offered, .y = NAN, .is_saturated = true};
+  if (!run.latency) return {run.offered, NAN};
+  const double mean = run.latency->mean;
+  return {run.offered, mean, charts::Spread{mean - run.latency->error, mean + run.latency->error}};
+}
+
+charts::Finding saturation_finding(const Report& report) {
+  if (!report.has("loads") || report.table_at("loads").rows.size() < 2) return {};
+  const Table& table = report.table_at("loads");
+  const bool has_routings = std::ranges::count(table.columns, "routing", &Column::key) > 0;
+  std::vector<std::pair<std::string, double>> first_saturated;
+  for (std::size_t row = 0; row < table.rows.size(); ++row) {
+    const std::string name = has_routings ? " under " + table.at(row, "routing").text() : "";
+    if (first_saturated.empty() || first_saturated.back().first != name) first_saturated.emplace_back(name, HUGE_VAL);
+    const std::string& status = table.at(row, "status").text();
+    if (status != status_name(SimulationStatus::saturated) && status != status_name(SimulationStatus::deadlock))
+      continue;
+    first_saturated.back().second = std::min(first_saturated.back().second, table.at(row, "offered").number());
+  }
+  charts::Finding finding{.table = table.key};
+  for (const auto& [name, load] : first_saturated) {
+    if (std::isfinite(load))
+      finding.sentences.push_back(fmt::format("The first saturated load{} is {:.4g}.", name, load));
+  }
+  return finding;
+}
 
 std::vector<double> loads_in(const Settings& settings) {
   return settings.given("load") ? sim::parse_loads(settings.text("load"), settings.place("load"))

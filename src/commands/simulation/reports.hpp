@@ -6,7 +6,8 @@
 #include "analysis/check/check.hpp"
 #include "core/settings.hpp"
 #include "loadline/report.hpp"
-#include "report/charts/svg.hpp"
+#include "report/charts/charts.hpp"
+#include "report/charts/page.hpp"
 
 namespace loadline::commands {
 
@@ -21,6 +22,14 @@ Illustrated describe_run(const Topology& topology, const Simulation& run, bool d
 Illustrated describe_runs(const Topology& topology, std::span<const Simulation> runs);
 Illustrated describe_search(const Topology& topology, const Saturation& search, bool details);
 Illustrated describe_check(const Topology& topology, const analysis::Check& check, double tolerance);
+
+/// The run's mean latency against its load, with the error as the spread.
+charts::PlotPoint latency_point(const Simulation& run);
+/// Where the curves of the report's table of loads saturate, if it has one.
+charts::Finding saturation_finding(const Report& report);
+
+inline constexpr const char* simulated_caption = "From flit-level simulation. Loads are the busiest sender's.";
+inline constexpr const char* latency_caption = "From flit-level simulation; whiskers are 95% confidence intervals.";
 
 /// Those of ‹load›, if it was given.
 std::vector<double> loads_in(const Settings& settings);

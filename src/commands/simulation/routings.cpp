@@ -1,6 +1,7 @@
 #include "commands/simulation/routings.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "core/error.hpp"
@@ -66,6 +67,10 @@ std::vector<charts::Figure> routing_figures(std::span<const RoutingResult> resul
       const auto number = [&, &table = rows](const char* key) { return table.at(row, key).number(); };
       const std::string& status = rows.at(row, "status").text();
       if (status != "stopped") accepted.series.back().points.push_back({number("offered"), number("accepted")});
+      if (!searched && status != "stable") {
+        const bool is_stopped = status == "stopped";
+        latency.series.back().points.push_back({number("offered"), NAN, {}, {}, is_stopped ? 1U : 0U, !is_stopped});
+      }
       if (searched || status != "stable" || rows.at(row, "latency").is_none()) continue;
       const double mean = number("latency");
       const double error = number("latency_error");
@@ -78,8 +83,10 @@ std::vector<charts::Figure> routing_figures(std::span<const RoutingResult> resul
     bars.push_back({routing, "", found.at("saturation").number(),
                     charts::Spread{found.at("saturation_low").number(), found.at("saturation_high").number()}});
   }
-  if (bars.empty()) return {charts::draw_plot(latency), charts::draw_plot(accepted)};
-  return {charts::draw_plot(accepted), charts::draw_bars("Saturation", "Flits per cycle", bars)};
+  const charts::Figure carried = captioned(charts::draw_plot(accepted), simulated_caption);
+  if (bars.empty()) return {captioned(charts::draw_plot(latency), latency_caption), carried};
+  return {carried, captioned(charts::draw_bars("Saturation", "Flits per cycle", bars),
+                             "From flit-level simulation; whiskers reach the search's two limits.")};
 }
 
 }  // namespace

@@ -14,7 +14,8 @@ namespace {
 Report published(const Invocation& call, const std::string& title, const Topology& topology, Illustrated page,
                  bool stopped) {
   page.report.notes(call.input_notes()).stopped_if(stopped);
-  call.publish(title + " " + topology.parts().name, page.report, [&] { return page.figures; });
+  call.publish(
+      title + " " + topology.parts().name, page.report, [&] { return page.figures; }, saturation_finding(page.report));
   return page.report;
 }
 

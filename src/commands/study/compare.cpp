@@ -42,7 +42,28 @@ Table score_table(const Candidates& candidates, double gap) {
   return table;
 }
 
-Figures comparison_figures(const Candidates& candidates, const std::vector<std::string>& routings) {
+/// Who leads under each pattern and routing.
+charts::Finding leaders(const Table& scores, std::size_t networks) {
+  constexpr std::size_t most_sentences = 6;
+  charts::Finding finding{.table = scores.key, .columns = {"rank", "throughput", "topology", "traffic", "routing"}};
+  for (std::size_t first = 0; first < scores.rows.size() && scores.rows.size() <= most_sentences * networks;
+       first += networks) {
+    std::vector<std::string> names;
+    for (std::size_t row = first; row < first + networks; ++row) {
+      const Cell& rank = scores.at(row, "rank");
+      if (!rank.is_none() && rank.integer() == 1) names.push_back(scores.at(row, "topology").text());
+    }
+    if (names.empty()) continue;
+    finding.sentences.push_back(fmt::format(
+        "Under {} traffic and {} routing, {} {} at {:.3g}.", scores.at(first, "traffic").text(),
+        scores.at(first, "routing").text(), names.size() == networks && networks > 1 ? "all" : joined(names, " and "),
+        names.size() > 1 ? "tie" : "leads", scores.at(first, "throughput").number()));
+  }
+  return finding;
+}
+
+Figures comparison_figures(const Candidates& candidates, const study::CompareOptions& options) {
+  const std::vector<std::string>& routings = options.routings;
   Figures figures;
   for (std::size_t first = 0; first < routings.size(); ++first) {
     std::vector<charts::Bar> bars;
@@ -52,23 +73,29 @@ Figures comparison_figures(const Candidates& candidates, const std::vector<std::
       std::vector<charts::Contender> contenders;
       for (const study::Candidate& each : candidates) {
         const study::Score& score = each.scores[at];
-        if (score.runs == 0) continue;
         const TopologyParts& network = each.topology.parts();
-        const charts::Spread spread{score.least, score.most};
-        bars.push_back({pattern, network.name, score.mean, spread});
-        bars_per_port.push_back({pattern, network.name, score.per_port});
-        contenders.push_back({network.family, {each.cost / each.bill.terminals, score.mean, spread, network.name}});
+        const charts::PlotPoint point = point_of(score, each.cost / each.bill.terminals, network.name);
+        bars.push_back({pattern, network.name, point.y, point.spread, point.missing});
+        bars_per_port.push_back({pattern, network.name, score.runs > 0 ? score.per_port : NAN, {}, point.missing});
+        contenders.push_back({network.family, point});
       }
       if (contenders.size() < 3) continue;
       figures.push_back(charts::draw_front(fmt::format("Throughput against cost: {}, {}", pattern, routings[first]),
                                            {"Cost (price units per terminal)"}, {throughput_axis}, contenders));
+      describe_ranking(figures.back(), options, pattern + " traffic; ", routings[first]);
+      figures.back().caption += " " + cost_note(options.cost);
     }
     figures.insert(figures.begin() + 2 * first,
                    {charts::draw_bars("Throughput: " + routings[first], throughput_axis, bars),
                     charts::draw_bars("Throughput for each router port: " + routings[first],
                                       "Delivered traffic (flits per cycle per port)", bars_per_port)});
+    for (charts::Figure& bar_chart : std::span(figures).subspan(2 * first, 2)) {
+      bar_chart.caption = "Each group is a pattern of traffic.";
+      describe_ranking(bar_chart, options, "", routings[first]);
+    }
   }
-  for (const study::Candidate& each : candidates) add_network_picture(figures, each.topology, each.scores.back());
+  for (const study::Candidate& each : candidates)
+    add_network_picture(figures, each.topology, each.scores.back(), options);
   return figures;
 }
 
@@ -102,8 +129,9 @@ Report run_compare(Invocation& call) {
       .table(score_table(comparison.candidates, gap))
       .notes(notes)
       .note(cost_note(options.cost));
-  call.publish("Networks compared", report,
-               [&] { return comparison_figures(comparison.candidates, options.routings); });
+  call.publish(
+      "Networks compared", report, [&] { return comparison_figures(comparison.candidates, options); },
+      leaders(report.table_at("results"), comparison.candidates.size()));
   return report.stopped_if(comparison.stopped);
 }
 

@@ -13,10 +13,13 @@ namespace {
 
 study::DesignOptions design_options(const Settings& settings) {
   const auto count = [&](std::string_view key) { return static_cast<std::uint32_t>(settings.integer(key)); };
+  const auto limit = [&](std::string_view key) {
+    return settings.given(key) ? std::optional(count(key)) : std::nullopt;
+  };
   study::DesignOptions options{.budget = {count("terminals"), count("radix")},
                                .least_throughput = settings.number("min-throughput"),
-                               .screened = count("screen"),
-                               .finalists = count("finalists"),
+                               .screened = limit("screen"),
+                               .finalists = limit("finalists"),
                                .comparison = ranking_options(settings)};
   const std::string names = lower_case(settings.optional_text("families"));
   for (const std::string_view name : split(names, ',')) {
@@ -44,43 +47,63 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
     const std::string spec = options.base.with("topology", each.spec).network_spec();
     add_row(all, bill_fields(spec, each.bill, each.cost),
             {{"bound", "bound", each.bill.routers > 0 && std::isfinite(each.bound) ? each.bound : Cell()},
-             {"screened_typical", "model 3 typical", each.screening ? each.screening->typical : Cell()},
-             {"screened_bad_case", "model 3 bad case", each.screening ? each.screening->bad : Cell()},
+             {"screened_typical", "screened typical", each.screened_typical},
+             {"screened_bad_case", "screened bad case", each.screened_bad},
              {"stage", "stage", name_of(study::stage_choices, each.stage)},
              {"reason", "reason", each.reason.empty() ? Cell() : each.reason}});
     if (each.stage == study::Stage::failed) failures.push_back(spec + ": " + each.reason);
-    if (each.screening) ++screened;
+    if (each.screened_bad) ++screened;
   }
   Report report;
   report.field("fitting", "configurations that fit", all.rows.size())
-      .field("screened", "screened by model 3", screened)
+      .field("screened", "screened", screened)
       .field("model", "ranked by model", lower_case(options.base.value("model")))
       .field("stopped", "", design.stopped)
       .table(finalists)
-      .table(all)
       .notes(design.warnings)
       .note("Typical is the mean over random permutations, and the bad case is the longest matching, both under UGAL.")
       .note(cost_note(options.cost));
   if (!failures.empty())
     report.note(fmt::format("Configurations that failed: {}, such as {}", failures.size(), failures[0]));
-  if (design.stopped) report.note("Stopped early: the front is that of the configurations that were solved in time.");
-  return report.stopped_if(design.stopped);
+  if (design.stopped)
+    report.note("Stopped early: the search goes from cheap to dear, so the front lacks its dear end.");
+  return report.table(all).stopped_if(design.stopped);
 }
 
-Figures design_figures(const study::Design& design, std::string failures) {
-  if (!failures.empty()) failures.replace(0, 1, ": ");
+charts::Finding front_finding(const study::Design& design) {
+  charts::Finding finding{.table = "finalists", .columns = {"on_front", "typical", "bad_case", "cost"}};
+  std::vector<study::Finalist> front;
+  std::ranges::copy_if(design.finalists, back_inserter(front), &study::Finalist::on_front);
+  if (front.empty()) return finding;
+  const auto described = [](const study::Finalist& each) {
+    return fmt::format("{}, which costs {} and carries {:.3g} typically and {:.3g} in the bad case", each.spec,
+                       cell_text(each.cost), each.scores[0].mean, each.scores[1].mean);
+  };
+  finding.sentences = {front.size() == 1 ? fmt::format("One design is on the front: {}.", described(front.front()))
+                                         : fmt::format("{} designs are on the front, from {}, to {}.", front.size(),
+                                                       described(front.front()), described(front.back()))};
+  return finding;
+}
+
+Figures design_figures(const study::Design& design, const study::DesignOptions& options) {
+  const study::CompareOptions& ranking = options.comparison;
   Figures figures;
   for (const std::string title : {"Typical throughput against cost", "Bad-case throughput against cost"}) {
+    if (design.finalists.empty()) break;
+    const study::Score& sample = design.finalists.front().scores[figures.size()];
     std::vector<charts::Contender> contenders;
     for (const study::Finalist& each : design.finalists) {
-      const study::Score& score = each.scores[figures.size()];
-      contenders.push_back(
-          {each.topology.parts().family, {each.cost, score.mean, charts::Spread{score.least, score.most}, each.spec}});
+      contenders.push_back({each.topology.parts().family, point_of(each.scores[figures.size()], each.cost, each.spec)});
     }
-    figures.push_back(charts::draw_front(title + failures, {"Cost (price units)"}, {throughput_axis}, contenders));
+    figures.push_back(charts::draw_front(title, {"Cost (price units)"}, {throughput_axis}, contenders));
+    describe_ranking(figures.back(), ranking,
+                     fmt::format("At least {} terminals, on routers of {} ports; {} traffic; ",
+                                 options.budget.terminals, options.budget.radix, sample.traffic),
+                     sample.routing);
+    figures.back().caption += " " + cost_note(ranking.cost);
   }
   for (const study::Finalist& each : design.finalists) {
-    if (each.on_front) add_network_picture(figures, each.topology, each.scores[1]);
+    if (each.on_front) add_network_picture(figures, each.topology, each.scores[1], ranking);
   }
   return figures;
 }
@@ -90,8 +113,8 @@ Report run_design(Invocation& call) {
   const study::Design design = study::design_network(options, call.deadline);
   call.publish(
       fmt::format("Networks for {} terminals on routers of {} ports", options.budget.terminals, options.budget.radix),
-      design_report(design, options.comparison, true),
-      [&] { return design_figures(design, options.comparison.base.network_spec()); });
+      design_report(design, options.comparison, true), [&] { return design_figures(design, options); },
+      front_finding(design));
   return design_report(design, options.comparison, call.settings.flag("all"));
 }
 
@@ -106,11 +129,10 @@ Command design_command() {
       real_number(0, 1,
                   {"min-throughput", "X", "drop configurations whose bound is lower",
                    fmt::format("{}", usual.least_throughput)}),
-      whole_number(
-          1, 1000,
-          {"screen", "N", "the most configurations of a family that model 3 screens", std::to_string(usual.screened)}),
       whole_number(1, 1000,
-                   {"finalists", "N", "the most configurations that are ranked", std::to_string(usual.finalists)}),
+                   {"screen", "N", "look at only N configurations of a family: quicker, but the front is not proved"}),
+      whole_number(1, 1000,
+                   {"finalists", "N", "list at most N; by default, the whole front and some to compare it with"}),
       {"all", "", "list every configuration that fits, and how far it came"},
   };
   return {"design",

@@ -2,10 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "report/pictures/pictures.hpp"
 #include "topology/failures.hpp"
 
 namespace loadline::commands {
+namespace {
+
+std::string model_text(const study::CompareOptions& options, const std::string& routing) {
+  return study::takes_model(routing) ? "; model " + options.base.with("routing", routing).value("model") : "";
+}
+
+}  // namespace
 
 std::vector<Parameter> ranking_parameters(const std::string& default_seeds) {
   const study::CostModel usual;
@@ -66,14 +75,32 @@ std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill,
           field("cost", cost)};
 }
 
-void add_network_picture(Figures& figures, const Topology& topology, const study::Score& score) {
+void add_network_picture(Figures& figures, const Topology& topology, const study::Score& score,
+                         const study::CompareOptions& options) {
   constexpr std::size_t most_figures = 24;
   if (!score.first || figures.size() >= most_figures) return;
   std::vector<double> loads = score.first->loads;
   for (double& load : loads) load *= score.first->throughput;
   const std::string subject =
       fmt::format("{}, {} traffic, {} routing, at saturation", topology.parts().name, score.traffic, score.routing);
-  figures.emplace_back(pictures::draw_network(topology, loads, subject)).title = subject;
+  figures.emplace_back(pictures::draw_network(topology, loads, subject + model_text(options, score.routing))).title =
+      subject;
+}
+
+charts::PlotPoint point_of(const study::Score& score, double x, const std::string& label) {
+  if (score.runs == 0) return {x, NAN, {}, label, score.missing};
+  return {x, score.mean, charts::Spread{score.least, score.most}, label, score.missing};
+}
+
+void describe_ranking(charts::Figure& figure, const study::CompareOptions& options, const std::string& start,
+                      const std::string& routing) {
+  const std::string failures = options.base.network_spec();
+  figure.subject = fmt::format("{}{} routing{}{}", start, routing, model_text(options, routing),
+                               failures.empty() ? "" : "; " + failures.substr(1));
+  figure.caption += " From the LP.";
+  if (options.seeds == 1) return;
+  figure.caption +=
+      fmt::format(" What is random is the mean over {} seeds; whiskers reach the least and the most.", options.seeds);
 }
 
 }  // namespace loadline::commands

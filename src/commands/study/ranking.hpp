@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/invocation.hpp"
+#include "report/charts/charts.hpp"
 #include "study/design/compare.hpp"
 
 // What `compare`, `design` and `table` share.
@@ -18,7 +19,12 @@ void add_row(Table& table, std::vector<Field> fields, const std::vector<Field>& 
 /// Without values if the network could not be built.
 std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill, double cost);
 /// Adds a picture of where the score's traffic loads the network, unless the page has many figures already.
-void add_network_picture(Figures& figures, const Topology& topology, const study::Score& score);
+void add_network_picture(Figures& figures, const Topology& topology, const study::Score& score,
+                         const study::CompareOptions& options);
+charts::PlotPoint point_of(const study::Score& score, double x, const std::string& label);
+/// Gives a chart of scores its subject, which starts with `start`, and adds the method to its caption.
+void describe_ranking(charts::Figure& figure, const study::CompareOptions& options, const std::string& start,
+                      const std::string& routing);
 
 inline constexpr const char* throughput_axis = "Throughput (flits per cycle per terminal)";
 

@@ -30,7 +30,7 @@ Report run_study(Invocation& call) {
 Report run_report(Invocation& call) {
   const std::string target = call.settings.given("out") ? call.settings.text("out") : call.operands.front();
   claim_study_files(call, target);
-  return study::report_study(call.operands, target);
+  return study::report_study(call.operands, target, call.settings.optional_text("study"));
 }
 
 }  // namespace
@@ -55,7 +55,8 @@ Command report_command() {
   return {"report",
           "Redraw a study's tables and plots, or merge shards, without solving",
           {{"folders", "DIR...", "a study's folder; the results of further ones are merged in"}},
-          {output_folder({"out", "DIR", "the folder to merge into; the first unless given"})},
+          {output_folder({"out", "DIR", "the folder to merge into; the first unless given"}),
+           {"study", "S.toml", "take the title, labels and figures from this file, and not from the one that was run"}},
           run_report};
 }
 

@@ -78,7 +78,12 @@ Report run_table(Invocation& call) {
   call.write_table("csv", solves);
   const std::string title = "Routings on " + base.value("topology");
   call.publish(title, report,
-               [&] { return bars.empty() ? Figures() : Figures{charts::draw_bars(title, grid.title, bars)}; });
+               [&] {
+                 return bars.empty() ? Figures()
+                                     : Figures{captioned(charts::draw_bars(title, grid.title, bars),
+                                                         "From the LP, with no limit on the terminals.")};
+               },
+               {.table = grid.key});
   return report.table(solves).stopped_if(stopped);
 }
 

@@ -10,17 +10,19 @@
 // Values that are not finite, or not positive on a logarithmic axis, are left out of every chart.
 namespace loadline::charts {
 
-struct Axis {
-  std::string label;  ///< With its unit, such as "Latency (cycles)".
-  bool log = false;
-  bool from_zero = true;       ///< For a linear axis.
-  std::optional<double> most;  ///< What lies beyond is cut off, such as the latency of a saturated network.
-};
-
-/// The range around a value, drawn as a whisker.
+/// A range, such as that of a whisker.
 struct Spread {
   double low = 0;
   double high = 0;
+};
+
+struct Axis {
+  std::string label;  ///< With its unit, such as "Latency (cycles)".
+  bool log = false;
+  bool from_zero = true;        ///< For a linear axis.
+  std::optional<double> most;   ///< What lies beyond is cut off, such as the latency of a saturated network.
+  bool in_bytes = false;        ///< Logarithmic, and reads in KiB and MiB.
+  std::optional<Spread> range;  ///< Its exact ends.
 };
 
 struct PlotPoint {
@@ -28,6 +30,8 @@ struct PlotPoint {
   double y = 0;
   std::optional<Spread> spread;  ///< Of y.
   std::string label;             ///< Shown on hover.
+  std::size_t missing = 0;       ///< Runs that gave no result. With none left, y is not a number.
+  bool is_saturated = false;     ///< Its y means nothing. The first such point is marked, and ends its series.
 };
 
 struct Series {
@@ -35,13 +39,13 @@ struct Series {
     line,    ///< Marked points, joined in their order.
     curve,   ///< A dotted line with no marks, for a model.
     dots,    ///< Marked points alone.
-    front,   ///< A grey staircase through points in ascending x, with each point's label written beside it.
+    front,   ///< A grey staircase through points in ascending x, which are named by their labels.
     column,  ///< Touching columns, centred on evenly spaced x.
   };
   std::string name;  ///< Empty leaves it out of the legend.
   std::vector<PlotPoint> points;
   Style style = Style::line;
-  std::optional<std::size_t> colour;  ///< For `series_colour`; by default its place among the series.
+  std::optional<std::size_t> colour;  ///< By default its place. Series with one number look like the first of them.
 };
 
 /// A dashed line across a plot, such as the LP's limit.
@@ -49,7 +53,7 @@ struct MarkedLimit {
   std::string label;
   double value = 0;
   bool on_x = true;                   ///< Whether `value` is an x, which makes the line upright.
-  std::optional<std::size_t> colour;  ///< For `series_colour`; grey by default.
+  std::optional<std::size_t> colour;  ///< That of the series to which it belongs.
 };
 
 struct Plot {
@@ -72,9 +76,12 @@ struct Bar {
   std::string series;  ///< Bars of one series share a colour. May be empty.
   double value = 0;
   std::optional<Spread> spread;
+  std::size_t missing = 0;  ///< As for a point.
+  bool is_saturated = false;
 };
 
 /// Horizontal bars from zero, which leave room for long names. Groups and series keep their order of appearance.
 Figure draw_bars(const std::string& title, const std::string& axis_label, std::span<const Bar> bars);
+Figure draw_bars_on(const std::string& title, const Axis& axis, std::span<const Bar> bars);
 
 }  // namespace loadline::charts

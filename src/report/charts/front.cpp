@@ -1,17 +1,19 @@
 #include "report/charts/front.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace loadline::charts {
 
 Figure draw_front(const std::string& title, const Axis& x, const Axis& y, std::span<const Contender> contenders) {
   Plot plot{title, x, y};
+  plot.x.from_zero = false;
   std::vector<PlotPoint> points;
   for (const auto& [kind, point] : contenders) {
     auto series = std::ranges::find(plot.series, kind, &Series::name);
     if (series == plot.series.end()) series = plot.series.insert(series, {kind, {}, Series::Style::dots});
     series->points.push_back(point);
-    points.push_back(point);
+    if (std::isfinite(point.x + point.y)) points.push_back(point);
   }
   std::ranges::stable_sort(points, {}, [](const PlotPoint& point) { return std::pair(point.x, -point.y); });
   Series front{"Pareto front", {}, Series::Style::front};
@@ -19,7 +21,7 @@ Figure draw_front(const std::string& title, const Axis& x, const Axis& y, std::s
     if (front.points.empty() || point.y > front.points.back().y * (1 + 1e-9)) front.points.push_back(point);
   }
   plot.series.push_back(std::move(front));
-  return draw_plot(plot);
+  return captioned(draw_plot(plot), front_caption);
 }
 
 }  // namespace loadline::charts

@@ -9,6 +9,9 @@ struct Contender {
   PlotPoint point;   ///< Less x and more y are better.
 };
 
+inline constexpr const char* front_caption =
+    "The staircase joins the points that no other beats on both of these axes.";
+
 /// A scatter plot, with a labelled staircase through the points that no other point beats on both axes.
 Figure draw_front(const std::string& title, const Axis& x, const Axis& y, std::span<const Contender> contenders);
 

@@ -2,15 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ostream>
+#include <sstream>
+
+#include "report/charts/page_assets.hpp"
 
 namespace loadline::charts {
 namespace {
 
 /// Browsers take many seconds to lay out more.
 constexpr std::size_t most_rows_on_page = 10'000;
-/// A short table is the answer, and comes first. A long one is for looking things up.
+/// A short table is part of the answer, and comes before the figures. A long one is for looking things up.
 constexpr std::size_t most_rows_above_figures = 16;
+constexpr std::size_t longest_unbroken = 14;  ///< Letters of a cell.
+/// A table with more is printed on its side.
+constexpr std::size_t most_upright_columns = 12;
 
 constexpr std::string_view page_head = R"html(<!DOCTYPE html>
 <html lang="en">
@@ -19,138 +26,182 @@ constexpr std::string_view page_head = R"html(<!DOCTYPE html>
 <meta http-equiv="Content-Security-Policy"
       content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
 <link rel="icon" href="data:,">
-<style>
-body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; background: #fff; margin: 2em auto; padding: 0 1.5em;
-       max-width: 78em; }
-h1 { font-size: 1.5em; overflow-wrap: anywhere; }
-h2 { font-size: 1.1em; margin-top: 2em; }
-dl { display: grid; grid-template-columns: max-content auto; gap: .15em 1.5em; }
-dt, figcaption, output { color: #555; }
-dd { margin: 0; }
-p, dd { white-space: pre-wrap; }
-figure { margin: 1.5em 0; }
-figure svg { display: block; max-width: 100%; height: auto; }
-figcaption { font-size: .9em; }
-.rows { overflow: auto; max-height: 80vh; margin-top: .5em; }
-table { border-collapse: collapse; font-size: .9em; font-variant-numeric: tabular-nums; }
-th, td { padding: .25em .7em; border-bottom: 1px solid #e3e3e3; text-align: left; white-space: nowrap; }
-td[data-number] { text-align: right; }
-th { position: sticky; top: 0; background: #f2f2f2; }
-th button { all: unset; cursor: pointer; }
-th button:focus-visible { outline: 2px solid #0072b2; }
-th[aria-sort=ascending]::after { content: " \25b2"; }
-th[aria-sort=descending]::after { content: " \25bc"; }
-input { width: 24em; max-width: 60%; }
-</style>
 )html";
 
-constexpr std::string_view page_script = R"html(<script>
-const collator = new Intl.Collator("en", {numeric: true});
-
-function sortBy(heading) {
-  const sign = heading.ariaSort === "ascending" ? -1 : 1;
-  for (const other of heading.parentNode.cells) other.ariaSort = null;
-  heading.ariaSort = sign > 0 ? "ascending" : "descending";
-  const body = heading.closest("table").tBodies[0];
-  const keyed = Array.from(body.rows, row => {
-    const cell = row.cells[heading.cellIndex];
-    return {row, number: Number(cell.dataset.number), text: cell.textContent, none: cell.textContent === "-"};
-  });
-  keyed.sort((a, b) => a.none - b.none || sign * (a.number - b.number || collator.compare(a.text, b.text)));
-  body.replaceChildren();
-  for (const {row} of keyed) body.append(row);
-}
-
-function filter(section) {
-  const words = section.querySelector("input").value.toLowerCase().split(/\s+/);
-  const rows = Array.from(section.querySelector("tbody").rows);
-  for (const row of rows) {
-    const text = Array.from(row.cells, cell => cell.textContent).join(" ").toLowerCase();
-    row.hidden = !words.every(word => text.includes(word));
-  }
-  section.querySelector("output").value = `${rows.filter(row => !row.hidden).length} of ${rows.length} rows`;
-}
-
-function save(figure) {
-  const picture = new XMLSerializer().serializeToString(figure.querySelector("svg"));
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([picture], {type: "image/svg+xml"}));
-  link.download = figure.dataset.title.toLowerCase().replace(/\W+/g, "-").replace(/^-|-$/g, "") + ".svg";
-  link.click();
-}
-
-for (const heading of document.querySelectorAll("th")) heading.onclick = () => sortBy(heading);
-for (const section of document.querySelectorAll("section")) section.oninput = () => filter(section);
-for (const button of document.querySelectorAll("figcaption button")) button.onclick = () => save(button.closest("figure"));
-</script>
-</html>
-)html";
+/// A table, or the report's fields, with the notes that follow.
+struct Section {
+  const Table* table = nullptr;
+  std::vector<std::string> notes;
+};
 
 std::size_t rows_shown(const Table& table) { return std::min(table.rows.size(), table.rows_shown); }
 
-void write_page_cell(std::ostream& out, const Cell& cell) {
-  out << "<td";
-  if (const auto* whole = std::get_if<std::int64_t>(&cell.value)) out << " data-number=\"" << *whole << '"';
-  if (const auto* number = std::get_if<double>(&cell.value)) out << fmt::format(" data-number=\"{}\"", *number);
-  out << '>' << escaped(cell_text(cell)) << "</td>";
-}
-
-void write_page_table(std::ostream& out, const Table& table) {
-  out << "<section><h2>" << escaped(table.title) << "</h2>\n"
-      << R"(<input type="search" placeholder="Keep the rows with these words" aria-label="Filter"> <output></output>)"
-      << "\n<div class=\"rows\"><table><thead><tr>";
-  for (const Column& column : table.columns) {
-    if (!column.heading.empty()) out << "<th><button>" << escaped(column.heading) << "</button></th>";
-  }
-  out << "</tr></thead><tbody>\n";
-  for (const auto& row : std::span(table.rows).first(std::min(rows_shown(table), most_rows_on_page))) {
-    out << "<tr>";
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      if (!table.columns[column].heading.empty()) write_page_cell(out, row[column]);
-    }
-    out << "</tr>\n";
-  }
-  out << "</tbody></table></div>\n";
-  if (rows_shown(table) > most_rows_on_page) {
-    out << fmt::format("<p>These are the first {} of {} rows.</p>\n", most_rows_on_page, table.rows.size());
-  }
-  out << "</section>\n";
-}
-
-void write_page_tables(std::ostream& out, const Report& report, std::size_t least_rows, std::size_t most_rows) {
+/// The first holds no table.
+std::vector<Section> sections_of(const Report& report, const Finding& finding) {
+  std::vector<Section> sections(1);
   for (const auto& item : report.items()) {
     const auto* table = std::get_if<Table>(&item);
-    if (table == nullptr || table->title.empty()) continue;
-    if (rows_shown(*table) >= least_rows && rows_shown(*table) <= most_rows) write_page_table(out, *table);
+    if (table != nullptr && !table->title.empty() && rows_shown(*table) > 0) sections.push_back({table});
+    const auto* note = std::get_if<std::string>(&item);
+    if (note != nullptr && std::ranges::count(finding.sentences, *note) == 0) sections.back().notes.push_back(*note);
   }
+  return sections;
 }
 
-void write_page_summary(std::ostream& out, const Report& report) {
-  out << "<dl>\n";
-  for (const auto& item : report.items()) {
-    const auto* field = std::get_if<Field>(&item);
-    if (field == nullptr || field->label.empty()) continue;
-    const bool has_unit = !field->unit.empty() && !field->value.is_none();
-    out << "<dt>" << escaped(field->label) << "</dt><dd>"
-        << escaped(cell_text(field->value) + (has_unit ? " " + field->unit : "")) << "</dd>\n";
-  }
-  out << "</dl>\n";
-  for (const std::string& note : report.notes()) out << "<p>" << escaped(note) << "</p>\n";
+/// The line of a CSV file that holds `row`, or with none, the header.
+std::string csv_line(const Table& table, const std::vector<Cell>* row) {
+  std::ostringstream text;
+  write_csv(text, row != nullptr ? Table{.rows = {*row}} : Table{.columns = table.columns});
+  return text.str().substr(row != nullptr ? 1 : 0);
 }
+
+class PageWriter {
+ public:
+  PageWriter(std::ostream& out, std::span<const Figure> figures, const Finding& finding)
+      : out_(out), figures_(figures), finding_(finding) {}
+
+  void write(const Report& report) {
+    const std::vector<Section> sections = sections_of(report, finding_);
+    const auto write_tables = [&](const auto& is_wanted) {
+      for (const Section& section : std::span(sections).subspan(1)) {
+        if (is_wanted(*section.table)) write_section(section);
+      }
+    };
+    const auto leads = [&](const Table& table) { return table.key == finding_.table; };
+    const bool has_lead =
+        std::ranges::any_of(sections, [&](const Section& each) { return each.table && leads(*each.table); });
+    const auto is_short = [&](const Table& table) {
+      return (!has_lead && rows_shown(table) <= most_rows_above_figures) ||
+             std::ranges::count(figures_, table.key, &Figure::beside) > 0;
+    };
+    if (report.outcome == Outcome::stopped)
+      write_notes({"Stopped early: this is what was established by then."}, "finding");
+    write_notes(finding_.sentences, "finding");
+    write_tables(leads);
+    write_fields(report);
+    write_notes(sections.front().notes, "notes");
+    write_tables([&](const Table& table) { return !leads(table) && is_short(table); });
+    write_figures([&](const Figure& figure) {
+      return std::ranges::none_of(sections,
+                                  [&](const Section& each) { return each.table && each.table->key == figure.beside; });
+    });
+    write_tables([&](const Table& table) { return !leads(table) && !is_short(table); });
+  }
+
+ private:
+  void write_notes(const std::vector<std::string>& notes, std::string_view kind) {
+    if (notes.empty()) return;
+    out_ << "<div class=\"" << kind << "\">";
+    for (const std::string& note : notes) out_ << "<p>" << escaped(note) << "</p>\n";
+    out_ << "</div>\n";
+  }
+
+  void write_fields(const Report& report) {
+    static constexpr std::string_view settings[] = {"topology", "traffic", "routing", "model", "gap"};
+    out_ << "<dl>\n";
+    for (const bool is_setting : {false, true}) {
+      for (const auto& item : report.items()) {
+        const auto* field = std::get_if<Field>(&item);
+        if (field == nullptr || field->label.empty()) continue;
+        if (is_setting != (std::ranges::count(settings, field->key) > 0)) continue;
+        const bool has_unit = !field->unit.empty() && !field->value.is_none();
+        const std::string text = cell_text(field->value) + (has_unit ? " " + field->unit : "");
+        out_ << "<dt>" << escaped(field->label) << "</dt><dd>"
+             << escaped(is_bytes(field->key, field->value) ? bytes_text(field->value.number()) : text) << "</dd>\n";
+      }
+    }
+    out_ << "</dl>\n";
+  }
+
+  static bool is_number(const Cell& cell) {
+    return std::holds_alternative<std::int64_t>(cell.value) || std::holds_alternative<double>(cell.value);
+  }
+  static bool is_bytes(const std::string& key, const Cell& cell) {
+    return (key == "bytes" || key.ends_with("_bytes")) && is_number(cell);
+  }
+
+  std::vector<std::size_t> column_order(const Table& table) const {
+    std::vector<std::size_t> order;
+    for (std::size_t at = 0; at < table.columns.size(); ++at) {
+      if (!table.columns[at].heading.empty()) order.push_back(at);
+    }
+    std::ranges::stable_sort(
+        order, {}, [&](std::size_t at) { return std::ranges::find(finding_.columns, table.columns[at].key); });
+    return order;
+  }
+
+  void write_table(const Table& table) {
+    const std::vector<std::size_t> order = column_order(table);
+    out_ << fmt::format(R"(<div class="rows"><table style="--columns:{}"><thead><tr data-csv="{}">)", order.size(),
+                        escaped(csv_line(table, nullptr)));
+    std::vector<bool> has_numbers(table.columns.size());
+    for (const std::size_t at : order) {
+      has_numbers[at] = std::ranges::any_of(table.rows, [&](const auto& row) { return is_number(row[at]); });
+      out_ << (has_numbers[at] ? "<th class=\"number\">" : "<th>") << "<button>" << escaped(table.columns[at].heading)
+           << "</button></th>";
+    }
+    out_ << "</tr></thead><tbody>\n";
+    for (const auto& row : std::span(table.rows).first(std::min(rows_shown(table), most_rows_on_page))) {
+      out_ << "<tr data-csv=\"" << escaped(csv_line(table, &row)) << "\">";
+      for (const std::size_t at : order) {
+        const Cell& cell = row[at];
+        const std::string text = is_bytes(table.columns[at].key, cell) ? bytes_text(cell.number()) : cell_text(cell);
+        if (is_number(cell)) {
+          out_ << fmt::format("<td data-number=\"{}\">", cell.number());
+        } else {
+          out_ << (has_numbers[at]                  ? "<td class=\"number\">"
+                   : text.size() > longest_unbroken ? "<td class=\"long\">"
+                                                    : "<td>");
+        }
+        out_ << escaped(text) << "</td>";
+      }
+      out_ << "</tr>\n";
+    }
+    out_ << "</tbody></table></div>\n";
+  }
+
+  void write_section(Section section) {
+    const Table& table = *section.table;
+    if (rows_shown(table) > most_rows_on_page) {
+      section.notes.push_back(fmt::format("These are the first {} of {} rows.", most_rows_on_page, table.rows.size()));
+    }
+    out_ << (column_order(table).size() > most_upright_columns ? "<section class=\"wide\"" : "<section")
+         << " data-name=\"" << escaped(table.key) << "\"><header><h2>" << escaped(table.title)
+         << "</h2></header>\n<div class=\"beside\">";
+    write_table(table);
+    out_ << "<aside>";
+    write_notes(section.notes, "notes");
+    write_figures([&](const Figure& figure) { return figure.beside == table.key; });
+    out_ << "</aside></div></section>\n";
+  }
+
+  void write_figures(const std::function<bool(const Figure&)>& is_wanted) {
+    out_ << "<div class=\"figures\">";
+    for (const Figure& figure : figures_) {
+      if (!is_wanted(figure)) continue;
+      out_ << fmt::format(R"(<figure class="{}" data-name="{}" data-csv="{}">)", figure.draw ? "chart" : "picture",
+                          escaped(figure.name), escaped(figure.data))
+           << figure.svg << figure.narrow_svg << "<figcaption>";
+      // A picture is only made smaller for a phone, so its words are given again.
+      if (!figure.draw) out_ << "<p>" << escaped(figure.subject + "\n" + figure.caption) << "</p>";
+      out_ << "</figcaption></figure>\n";
+    }
+    out_ << "</div>\n";
+  }
+
+  std::ostream& out_;
+  std::span<const Figure> figures_;
+  const Finding& finding_;
+};
 
 }  // namespace
 
-void write_page(std::ostream& out, const std::string& title, const Report& report, std::span<const Figure> figures) {
-  out << page_head << "<title>" << escaped(title) << "</title>\n<h1>" << escaped(title) << "</h1>\n";
-  write_page_summary(out, report);
-  write_page_tables(out, report, 1, most_rows_above_figures);
-  for (const Figure& figure : figures) {
-    out << "<figure data-title=\"" << escaped(figure.title) << "\">\n"
-        << figure.svg << "<figcaption><button>Save as SVG</button> " << escaped(figure.caption)
-        << "</figcaption></figure>\n";
-  }
-  write_page_tables(out, report, most_rows_above_figures + 1, SIZE_MAX);
-  out << page_script;
+void write_page(std::ostream& out, const std::string& title, const Report& report, std::span<const Figure> figures,
+                const Finding& finding) {
+  out << page_head << "<style>\n"
+      << page_style << "</style>\n<title>" << escaped(title) << "</title>\n<h1>" << escaped(title) << "</h1>\n";
+  PageWriter(out, figures, finding).write(report);
+  out << "<script>\n" << page_script << "</script>\n</html>\n";
 }
 
 }  // namespace loadline::charts

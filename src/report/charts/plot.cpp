@@ -2,143 +2,57 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "core/text.hpp"
 #include "report/charts/charts.hpp"
+#include "report/charts/marks.hpp"
 #include "report/charts/scale.hpp"
+#include "report/charts/surround.hpp"
+#include "report/charts/tags.hpp"
 
 namespace loadline::charts {
 namespace {
 
 using Style = Series::Style;
 
-constexpr Frame plot_frame{.left = 78, .right = 600, .top = 38, .bottom = 350};
-constexpr double legend_step = 18;
 constexpr const char* neutral_colour = "#555";
-
-/// Shapes differ as well as colours, so that a plot survives printing in grey.
-void draw_mark(Svg& svg, double x, double y, std::size_t colour, std::string_view tooltip = {}) {
-  static constexpr const char* outlines[] = {"m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "m-3.5-3.5h7v7h-7z", "m0-5l4.5 8h-9z",
-                                             "m0-5l5 5l-5 5l-5-5z", "m0 5l4.5-8h-9z"};
-  const std::string path = fmt::format("M{:.1f} {:.1f}{}", x, y, outlines[colour % std::size(outlines)]);
-  svg.shape("path", {{"d", path}, {"fill", series_colour(colour)}}, tooltip);
-}
-
-Svg::Attributes stroke_of(const Series& series, std::size_t colour) {
-  return {{"stroke", series.style == Style::front ? neutral_colour : series_colour(colour)},
-          {"stroke-width", series.style == Style::front ? 1 : 1.8},
-          {"stroke-dasharray", series.style == Style::curve ? "2 2.5" : "none"},
-          {"fill", "none"}};
-}
+constexpr double saturated_strip = 26;  ///< Above the frame, where no value can be read off.
+constexpr double least_frame_height = 90;
+constexpr std::size_t most_front_names = 4;  ///< More are numbered, and named in the legend.
+constexpr std::size_t most_tags = 60;
 
 bool is_marked(const Series& series) { return series.style == Style::line || series.style == Style::dots; }
 bool is_joined(const Series& series) { return series.style != Style::dots && series.style != Style::column; }
 
-class Painter {
- public:
-  Painter(Svg& svg, Scale x, Scale y) : svg_(svg), x_(std::move(x)), y_(std::move(y)) {}
+/// The points before the first saturated one.
+std::span<const PlotPoint> unsaturated(const Series& series) {
+  return {series.points.begin(), std::ranges::find_if(series.points, &PlotPoint::is_saturated)};
+}
 
-  void draw_series(const Series& series, std::size_t colour) {
-    std::vector<PlotPoint> points = series.points;
-    std::erase_if(points, [&](const PlotPoint& point) { return !x_.holds(point.x) || !y_.allows(point.y); });
-    if (is_joined(series) && !points.empty()) draw_line(series, points, colour);
-    if (series.style == Style::column) draw_columns(points, colour);
-    if (series.style == Style::front) draw_labels(points);
-    if (!is_marked(series)) return;
-    for (const PlotPoint& point : points) {
-      if (y_.holds(point.y)) draw_point(point, point.label.empty() ? series.name : point.label, colour);
-    }
-  }
+Svg::Attributes stroke_of(Style style, std::size_t look) {
+  return {{"stroke", style == Style::front ? neutral_colour : series_colour(look)},
+          {"stroke-width", style == Style::front ? 1 : 1.8},
+          {"stroke-dasharray", style == Style::curve ? "2 2.5" : "none"},
+          {"fill", "none"}};
+}
 
-  void draw_limit(const MarkedLimit& limit) {
-    if (!(limit.on_x ? x_ : y_).holds(limit.value)) return;
-    const std::string colour = limit.colour ? series_colour(*limit.colour) : neutral_colour;
-    const Svg::Attributes dashes{{"stroke", colour}, {"stroke-dasharray", "5 4"}, {"stroke-width", 1.3}};
-    const std::string tooltip = fmt::format("{}: {:.4g}", limit.label, limit.value);
-    if (limit.on_x) {
-      const double x = x_.pixel(limit.value);
-      svg_.line(x, plot_frame.top, x, plot_frame.bottom, dashes, tooltip);
-      svg_.text(-plot_frame.top - 4, x - 4, limit.label,
-                {{"text-anchor", "end"}, {"transform", "rotate(-90)"}, {"fill", colour}});
-    } else {
-      const double y = y_.pixel(limit.value);
-      svg_.line(plot_frame.left, y, plot_frame.right, y, dashes, tooltip);
-      svg_.text(plot_frame.right - 4, y - 4, limit.label, {{"text-anchor", "end"}, {"fill", colour}});
-    }
-  }
-
- private:
-  /// Where the line between a point on the plot and one above it leaves the frame.
-  double x_at_top(const PlotPoint& one, const PlotPoint& other) const {
-    return std::lerp(x_.pixel(one.x), x_.pixel(other.x), y_.share_to_end(one.y, other.y));
-  }
-
-  void draw_line(const Series& series, const std::vector<PlotPoint>& points, std::size_t colour) {
-    std::string path;
-    const auto add = [&](char command, double x, double y) { path += fmt::format("{}{:.1f} {:.1f}", command, x, y); };
-    for (std::size_t index = 0; index < points.size(); ++index) {
-      const PlotPoint& point = points[index];
-      const PlotPoint& before = points[index > 0 ? index - 1 : 0];
-      const bool inside = y_.holds(point.y);
-      if (inside != y_.holds(before.y)) add(inside ? 'M' : 'L', x_at_top(before, point), plot_frame.top);
-      if (!inside) continue;
-      if (!path.empty() && series.style == Style::front) path += fmt::format("H{:.1f}", x_.pixel(point.x));
-      add(path.empty() ? 'M' : 'L', x_.pixel(point.x), y_.pixel(point.y));
-    }
-    Svg::Attributes attributes = stroke_of(series, colour);
-    attributes.emplace_back("d", path);
-    svg_.shape("path", attributes, series.name);
-  }
-
-  void draw_point(const PlotPoint& point, const std::string& name, std::size_t colour) {
-    const double x = x_.pixel(point.x);
-    if (point.spread && point.spread->high > point.spread->low) {
-      const std::string whisker = fmt::format("M{:.1f} {:.1f}h6h-3V{:.1f}h-3h6", x - 3, y_.pixel(point.spread->low),
-                                              y_.pixel(point.spread->high));
-      svg_.shape("path", {{"d", whisker}, {"stroke", series_colour(colour)}, {"fill", "none"}});
-    }
-    draw_mark(svg_, x, y_.pixel(point.y), colour, fmt::format("{} ({:.5g}, {:.5g})", name, point.x, point.y));
-  }
-
-  void draw_columns(const std::vector<PlotPoint>& points, std::size_t colour) {
-    const double width = points.size() > 1 ? x_.pixel(points[1].x) - x_.pixel(points[0].x) : 20;
-    for (const PlotPoint& point : points) {
-      if (point.y <= 0) continue;
-      svg_.shape("rect",
-                 {{"x", x_.pixel(point.x) - width / 2},
-                  {"y", y_.pixel(point.y)},
-                  {"width", std::max(1.0, width - 1)},
-                  {"height", plot_frame.bottom - y_.pixel(point.y)},
-                  {"fill", series_colour(colour)}},
-                 point.label);
-    }
-  }
-
-  /// Above a rising front there are no points, so the labels go there, each clear of the one before.
-  void draw_labels(const std::vector<PlotPoint>& points) {
-    double ceiling = plot_frame.bottom;
-    for (const PlotPoint& point : points) {
-      const std::string label = shortened(point.label);
-      ceiling = std::min(y_.pixel(point.y) - 7, ceiling - 12);
-      const double end = std::max(x_.pixel(point.x) - 3, plot_frame.left + 0.85 * text_width(label));
-      if (ceiling > plot_frame.top - 8) svg_.text(end, ceiling, label, {{"text-anchor", "end"}, {"font-size", 10.5}});
-    }
-  }
-
-  Svg& svg_;
-  Scale x_;
-  Scale y_;
-};
+Svg::Attributes limit_stroke(std::optional<std::size_t> look) {
+  return {{"stroke", look ? series_colour(*look) : neutral_colour}, {"stroke-dasharray", "6 5"}, {"stroke-width", 1.2}};
+}
 
 std::vector<double> values_on(const Plot& plot, bool on_x) {
   std::vector<double> values;
   for (const Series& series : plot.series) {
-    for (const PlotPoint& point : series.points) {
+    const auto points = unsaturated(series);
+    for (const PlotPoint& point : points) {
       values.push_back(on_x ? point.x : point.y);
       if (!on_x && point.spread) values.insert(values.end(), {point.spread->low, point.spread->high});
     }
-    if (on_x && series.style == Style::column && series.points.size() > 1) {
-      const double half = (series.points[1].x - series.points[0].x) / 2;
-      values.insert(values.end(), {series.points.front().x - half, series.points.back().x + half});
+    if (on_x && points.size() < series.points.size()) values.push_back(series.points[points.size()].x);
+    if (on_x && series.style == Style::column && points.size() > 1) {
+      const double half = (points[1].x - points[0].x) / 2;
+      values.insert(values.end(), {points.front().x - half, points.back().x + half});
     }
   }
   for (const MarkedLimit& limit : plot.limits) {
@@ -147,64 +61,341 @@ std::vector<double> values_on(const Plot& plot, bool on_x) {
   return values;
 }
 
-void draw_legend_entry(Svg& svg, const Series& series, std::size_t colour, double y) {
-  const double x = plot_frame.right + 22;
-  if (is_joined(series)) svg.line(x, y, x + 22, y, stroke_of(series, colour));
-  if (is_marked(series) || series.style == Style::column) draw_mark(svg, x + 11, y, colour);
-  svg.text(x + 28, y + 4, shortened(series.name));
+/// The look of each of a plot's colour numbers.
+std::map<std::size_t, std::size_t> looks_in(const Plot& plot, Palette& palette) {
+  std::vector<std::size_t> numbers;
+  std::vector<std::string> names;
+  const auto add = [&](std::size_t number, const std::string& name) {
+    if (std::ranges::count(numbers, number) > 0) return;
+    numbers.push_back(number);
+    names.push_back(name);
+  };
+  for (std::size_t at = 0; at < plot.series.size(); ++at) {
+    if (plot.series[at].style != Style::front) add(plot.series[at].colour.value_or(at), plot.series[at].name);
+  }
+  for (const MarkedLimit& limit : plot.limits) {
+    if (limit.colour) add(*limit.colour, limit.label);
+  }
+  std::map<std::size_t, std::size_t> looks;
+  for (std::size_t at = 0; const std::size_t look : palette.looks_of(names)) looks[numbers[at++]] = look;
+  return looks;
+}
+
+/// Draws what lies inside the axes, and gathers what the caption must say of it.
+class Painter {
+ public:
+  Painter(Svg& svg, const Frame& frame, const Scale& x, const Scale& y)
+      : svg_(svg), frame_(frame), x_(x), y_(y), tags_(svg, frame) {}
+
+  void draw_series(const Series& series, std::size_t look, bool numbers_front) {
+    const auto points = unsaturated(series);
+    if (is_joined(series)) draw_line(series, look);
+    if (series.style == Style::column) draw_columns(points, look);
+    for (std::size_t number = 1; const PlotPoint& point : points) {
+      if (series.style == Style::front) tag(point, numbers_front ? std::to_string(number++) : shortened(point.label));
+      if (is_marked(series)) draw_point(point, series.name, look);
+    }
+    if (points.size() < series.points.size()) draw_saturation(series, look);
+  }
+
+  void draw_limit(const MarkedLimit& limit, std::optional<std::size_t> look) {
+    const Scale& scale = limit.on_x ? x_ : y_;
+    if (!scale.holds(limit.value)) return;
+    const double at = scale.pixel(limit.value);
+    const Frame ends = limit.on_x ? Frame{at, at, frame_.top, frame_.bottom} : Frame{frame_.left, frame_.right, at, at};
+    const std::string text = fmt::format("{}: {:.4g}", shortened(limit.label), limit.value);
+    Svg::Attributes dashes = limit_stroke(look);
+    dashes.emplace_back("stroke-dashoffset", 4.0 * limits_drawn_++);  // Lines that coincide show in turn.
+    svg_.line(ends.left, ends.top, ends.right, ends.bottom, dashes, text);
+    tags_.avoid_line(ends.left, ends.top, ends.right, ends.bottom);
+    if (look) {
+      marks_.add({ends.right, ends.bottom, *look, text});
+    } else {
+      limit_tags_.push_back({text, at, limit.on_x});
+    }
+  }
+
+  /// Returns the remarks.
+  std::vector<std::string> finish() && {
+    for (const Mark& mark : marks_.all()) {
+      draw_marker(svg_, mark.x, mark.y, mark.look, mark.tooltip, mark.ring);
+      tags_.avoid_mark(mark.x, mark.y, mark.radius());
+    }
+    std::vector<std::string> unwritten;
+    for (const auto& [text, pixel, upright] : limit_tags_) {
+      if (!tags_.write_along(upright, pixel, text)) unwritten.push_back(text);
+    }
+    for (std::size_t count = 0; const auto& [text, x, y, in_words] : point_tags_) {
+      if (++count > most_tags || !tags_.write_near(x, y, text)) unwritten.push_back(in_words);
+    }
+    bool is_crowded = false;
+    for (const Mark& mark : marks_.all()) {
+      if (mark.points == 1) continue;
+      is_crowded |=
+          marks_.all().size() > most_tags || !tags_.write_near(mark.x, mark.y, fmt::format("×{}", mark.points));
+    }
+    std::vector<std::string> remarks;
+    if (has_saturated_) remarks.emplace_back("A curve ends at its first saturated run, marked above the frame (sat.).");
+    if (std::ranges::any_of(marks_.all(), &Mark::ring)) remarks.emplace_back("Outlines go round points that coincide.");
+    if (is_crowded) remarks.emplace_back("A mark may stand for several points.");
+    if (has_missing_) remarks.emplace_back(missing_remark);
+    if (outside_ > 0) remarks.push_back(fmt::format("Points beyond the axes: {}.", outside_));
+    if (const std::size_t count = unwritten.size(); count > 8) {
+      unwritten.resize(8);
+      unwritten.back() = fmt::format("and {} more, which the data lists", count - 7);
+    }
+    if (!unwritten.empty()) remarks.push_back("Not labelled: " + joined(unwritten, "; ") + ".");
+    return remarks;
+  }
+
+ private:
+  bool has_place(const PlotPoint& point) const { return x_.allows(point.x) && y_.allows(point.y); }
+
+  void tag(const PlotPoint& point, const std::string& text, const std::string& owner = {}) {
+    if (!x_.holds(point.x) || (y_.allows(point.y) && !y_.holds(point.y))) return;
+    point_tags_.push_back({text, x_.pixel(point.x), y_.allows(point.y) ? y_.pixel(point.y) : frame_.bottom,
+                           fmt::format("{}{} at {}", owner, text, x_.text(point.x))});
+  }
+
+  /// Adds the part of a straight line that lies in the frame (Liang and Barsky).
+  void add_segment(std::string& path, const PlotPoint& from, const PlotPoint& to) {
+    const double x = x_.unbounded_pixel(from.x);
+    const double y = y_.unbounded_pixel(from.y);
+    const double across = x_.unbounded_pixel(to.x) - x;
+    const double down = y_.unbounded_pixel(to.y) - y;
+    double first = 0;
+    double last = 1;
+    const std::pair<double, double> sides[] = {
+        {-across, x - frame_.left}, {across, frame_.right - x}, {-down, y - frame_.top}, {down, frame_.bottom - y}};
+    for (const auto& [toward, room] : sides) {
+      if (toward < 0) first = std::max(first, room / toward);
+      if (toward > 0) last = std::min(last, room / toward);
+      if (toward == 0 && room < -0.01) return;
+    }
+    if (first > last || !std::isfinite(across + down)) return;
+    const Frame ends{x + first * across, x + last * across, y + first * down, y + last * down};
+    const std::string start = fmt::format("{:.1f} {:.1f}", ends.left, ends.top);
+    if (!path.ends_with("L" + start)) path += "M" + start;
+    path += fmt::format("L{:.1f} {:.1f}", ends.right, ends.bottom);
+    tags_.avoid_line(ends.left, ends.top, ends.right, ends.bottom);
+  }
+
+  /// A point with no value leaves a gap.
+  void draw_line(const Series& series, std::size_t look) {
+    const auto points = unsaturated(series);
+    std::string path;
+    for (std::size_t at = 1; at < points.size(); ++at) {
+      if (!has_place(points[at - 1]) || !has_place(points[at])) continue;
+      const bool steps = series.style == Style::front;
+      const PlotPoint corner{steps ? points[at].x : points[at - 1].x, points[at - 1].y};
+      if (steps) add_segment(path, points[at - 1], corner);
+      add_segment(path, corner, points[at]);
+    }
+    Svg::Attributes attributes = stroke_of(series.style, look);
+    attributes.emplace_back("d", path);
+    svg_.shape("path", attributes, series.name);
+  }
+
+  void draw_point(const PlotPoint& point, const std::string& name, std::size_t look) {
+    if (point.missing > 0) {
+      const std::string& own_name = point.label.empty() ? name : point.label;
+      const std::string owner = own_name.empty() ? "" : shortened(own_name) + ": ";
+      const bool has_value = y_.allows(point.y);
+      tag(point, (has_value ? "" : owner) + missing_text(point.missing, has_value), has_value ? owner : "");
+      has_missing_ = true;
+    }
+    if (!x_.holds(point.x) || !y_.holds(point.y)) {
+      outside_ += std::isfinite(point.x + point.y) ? 1 : 0;
+      return;
+    }
+    const double x = x_.pixel(point.x);
+    if (point.spread && point.spread->high > point.spread->low) {
+      const double low = y_.pixel(point.spread->low);
+      const double high = y_.pixel(point.spread->high);
+      svg_.shape("path", {{"d", fmt::format("M{:.1f} {:.1f}h6h-3V{:.1f}h-3h6", x - 3, low, high)},
+                          {"stroke", series_colour(look)},
+                          {"fill", "none"}});
+      tags_.avoid_line(x, low, x, high);
+    }
+    marks_.add({x, y_.pixel(point.y), look,
+                fmt::format("{} ({}, {:.5g})", point.label.empty() ? name : point.label, x_.text(point.x), point.y)});
+  }
+
+  void draw_saturation(const Series& series, std::size_t look) {
+    const auto before = unsaturated(series);
+    const double load = series.points[before.size()].x;
+    if (!x_.holds(load)) return;
+    const double y = frame_.top - saturated_strip / 2 - 3;
+    if (!std::exchange(has_saturated_, true)) svg_.text(frame_.left - 9, y + 4, "sat.", {{"text-anchor", "end"}});
+    if (!before.empty() && has_place(before.back())) {
+      svg_.line(x_.pixel(before.back().x), y_.pixel(before.back().y), x_.pixel(load), y,
+                {{"stroke", series_colour(look)}, {"stroke-dasharray", "1 3"}});
+    }
+    if (is_marked(series))
+      marks_.add({x_.pixel(load), y, look, fmt::format("{} is saturated at {:.5g}", series.name, load)});
+  }
+
+  void draw_columns(std::span<const PlotPoint> points, std::size_t look) {
+    const double width = points.size() > 1 ? x_.pixel(points[1].x) - x_.pixel(points[0].x) : 20;
+    for (const PlotPoint& point : points) {
+      if (point.y <= 0 || !has_place(point)) continue;
+      svg_.shape("rect",
+                 {{"x", x_.pixel(point.x) - width / 2},
+                  {"y", y_.pixel(point.y)},
+                  {"width", std::max(1.0, width - 1)},
+                  {"height", frame_.bottom - y_.pixel(point.y)},
+                  {"fill", series_colour(look)}},
+                 point.label);
+      tags_.avoid_line(x_.pixel(point.x), y_.pixel(point.y), x_.pixel(point.x), frame_.bottom);
+    }
+  }
+
+  struct PointTag {
+    std::string text;
+    double x;
+    double y;
+    std::string in_words;  ///< For the caption, if there is no room.
+  };
+  struct LimitTag {
+    std::string text;
+    double pixel;
+    bool upright;
+  };
+
+  Svg& svg_;
+  Frame frame_;
+  const Scale& x_;
+  const Scale& y_;
+  Tags tags_;
+  Marks marks_;
+  std::vector<PointTag> point_tags_;
+  std::vector<LimitTag> limit_tags_;
+  int limits_drawn_ = 0;
+  std::size_t outside_ = 0;
+  bool has_missing_ = false;
+  bool has_saturated_ = false;
+};
+
+/// One plot at one size.
+class PlotDrawing {
+ public:
+  PlotDrawing(const Plot& plot, const Figure& figure, Palette& palette, Size size)
+      : plot_(plot), figure_(figure), size_(size), looks_(looks_in(plot, palette)) {}
+
+  /// The remarks take room from the frame, which can change them.
+  std::string draw() {
+    std::string svg;
+    std::vector<std::string> remarks;
+    for (int round = 0; round < 4; ++round) {
+      const std::vector<std::string> assumed = remarks;
+      std::tie(svg, remarks) = draw_with(assumed);
+      if (remarks == assumed) break;
+    }
+    return svg;
+  }
+
+ private:
+  std::size_t look_of(const Series& series) const {
+    return series.style == Style::front ? 0 : looks_.at(series.colour.value_or(&series - plot_.series.data()));
+  }
+  std::optional<std::size_t> look_of(const MarkedLimit& limit) const {
+    return limit.colour ? std::optional(looks_.at(*limit.colour)) : std::nullopt;
+  }
+  bool numbers_front(const Series& series) const {
+    return series.style == Style::front && (series.points.size() > most_front_names || size_.width < 500);
+  }
+
+  std::vector<LegendEntry> legend() const {
+    std::vector<LegendEntry> entries;
+    for (const Series& series : plot_.series) {
+      if (series.name.empty()) continue;
+      entries.push_back({series.name, [&, look = look_of(series)](Svg& svg, double x, double y) {
+                           if (is_joined(series)) svg.line(x - 11, y, x + 11, y, stroke_of(series.style, look));
+                           if (is_marked(series) || series.style == Style::column) draw_marker(svg, x, y, look);
+                         }});
+      for (std::size_t at = 0; numbers_front(series) && at < series.points.size(); ++at) {
+        entries.push_back({series.points[at].label, [at](Svg& svg, double x, double y) {
+                             svg.text(x, y + 4, std::to_string(at + 1), {{"text-anchor", "middle"}});
+                           }});
+      }
+    }
+    for (const MarkedLimit& limit : plot_.limits) {
+      if (!limit.colour || std::ranges::count(entries, limit.label, &LegendEntry::text) > 0) continue;
+      const bool is_shared = std::ranges::count(plot_.limits, limit.label, &MarkedLimit::label) > 1;
+      entries.push_back({limit.label, [look = is_shared ? std::nullopt : look_of(limit)](Svg& svg, double x, double y) {
+                           svg.line(x - 9, y, x + 9, y, limit_stroke(look));
+                         }});
+    }
+    return entries;
+  }
+
+  Frame frame_within(const Surround& surround) const {
+    const auto saturates = [](const Series& series) { return unsaturated(series).size() < series.points.size(); };
+    const Scale x(plot_.x, values_on(plot_, true), 0, 1);
+    const Scale y(plot_.y, values_on(plot_, false), 0, 1);
+    Frame frame{.right = size_.width - std::max(14.0, x.widest_tick() / 2 + 4),
+                .top = surround.room_above() + (std::ranges::any_of(plot_.series, saturates) ? saturated_strip : 0)};
+    // Each axis's label wraps at the length that the other leaves.
+    for (int round = 0; round < 3; ++round) {
+      const double below = x_axis_room(plot_.x.label, frame.right - frame.left) + surround.room_below();
+      const double height = size_.height > 0 ? size_.height - below - frame.top : 160 + 0.2 * size_.width;
+      frame.bottom = frame.top + std::max(least_frame_height, height);
+      frame.left = std::min(y_axis_room(y, plot_.y.label, frame.bottom - frame.top), size_.width / 2);
+    }
+    return frame;
+  }
+
+  std::pair<std::string, std::vector<std::string>> draw_with(const std::vector<std::string>& remarks) const {
+    const Surround surround(figure_, size_.width, legend(), remarks);
+    const Frame frame = frame_within(surround);
+    Svg svg = surround.draw(frame.bottom + x_axis_room(plot_.x.label, frame.right - frame.left));
+    const Scale x(plot_.x, values_on(plot_, true), frame.left, frame.right);
+    const Scale y(plot_.y, values_on(plot_, false), frame.bottom, frame.top);
+    draw_y_axis(svg, frame, y, plot_.y.label);
+    draw_x_axis(svg, frame, x, plot_.x.label);
+    Painter painter(svg, frame, x, y);
+    for (const Series& series : plot_.series) painter.draw_series(series, look_of(series), numbers_front(series));
+    for (const MarkedLimit& limit : plot_.limits) painter.draw_limit(limit, look_of(limit));
+    std::vector<std::string> found = std::move(painter).finish();
+    return {std::move(svg).finish(), std::move(found)};
+  }
+
+  const Plot& plot_;
+  const Figure& figure_;
+  Size size_;
+  std::map<std::size_t, std::size_t> looks_;
+};
+
+Table plot_data(const Plot& plot) {
+  Table table{
+      .columns = {
+          {"series"}, {plot.x.label}, {plot.y.label}, {"low"}, {"high"}, {"missing"}, {"saturated"}, {"label"}}};
+  for (const Series& series : plot.series) {
+    for (const PlotPoint& point : series.points) {
+      const bool has_value = std::isfinite(point.y) && !point.is_saturated;
+      const bool has_spread = has_value && point.spread;
+      table.rows.push_back({series.name, point.x, has_value ? point.y : Cell(), has_spread ? point.spread->low : Cell(),
+                            has_spread ? point.spread->high : Cell(), point.missing, point.is_saturated, point.label});
+    }
+  }
+  for (const MarkedLimit& limit : plot.limits) {
+    std::vector<Cell>& row = table.rows.emplace_back(table.columns.size());
+    row.front() = limit.label;
+    row[limit.on_x ? 1 : 2] = limit.value;
+    for (std::size_t at = plot.series.size(); at-- > 0;) {
+      if (limit.colour == plot.series[at].colour.value_or(at)) row.back() = plot.series[at].name;
+    }
+  }
+  return table;
 }
 
 }  // namespace
 
 Figure draw_plot(const Plot& plot) {
-  double width = std::max(plot_frame.right + 30, 1.15 * text_width(plot.title) + 24);
-  double legend_bottom = plot_frame.top;
-  for (const Series& series : plot.series) {
-    if (series.name.empty()) continue;
-    width = std::max(width, plot_frame.right + 62 + text_width(shortened(series.name)));
-    legend_bottom += legend_step;
-  }
-  Svg svg(width, std::max(plot_frame.bottom + 48, legend_bottom + 8), plot.title);
-  const Scale x(plot.x, values_on(plot, true), plot_frame.left, plot_frame.right);
-  const Scale y(plot.y, values_on(plot, false), plot_frame.bottom, plot_frame.top);
-  draw_y_axis(svg, plot_frame, y, plot.y.label);
-  draw_title_and_x_axis(svg, plot_frame, plot.title, x, plot.x.label);
-
-  Painter painter(svg, x, y);
-  double legend_y = plot_frame.top + 6;
-  for (std::size_t index = 0; index < plot.series.size(); ++index) {
-    const Series& series = plot.series[index];
-    painter.draw_series(series, series.colour.value_or(index));
-    if (series.name.empty()) continue;
-    draw_legend_entry(svg, series, series.colour.value_or(index), legend_y);
-    legend_y += legend_step;
-  }
-  for (const MarkedLimit& limit : plot.limits) painter.draw_limit(limit);
-  return {plot.title, std::move(svg).finish()};
-}
-
-Figure draw_histogram(const std::string& title, const std::string& axis_label, const std::string& counted,
-                      std::span<const double> values, std::size_t bins, std::vector<MarkedLimit> limits) {
-  std::vector<double> finite(values.begin(), values.end());
-  std::erase_if(finite, [](double value) { return !std::isfinite(value); });
-  Series columns{.style = Style::column};
-  if (!finite.empty()) {
-    const auto [least, most] = std::ranges::minmax(finite);
-    const double range = most - least > 1e-6 * std::abs(most) ? most - least : std::max(std::abs(most), 1.0);
-    const double step = round_step(range / std::max<double>(bins, 1));
-    const double first = std::floor(least / step + 1e-9) * step;
-    const auto bin_of = [&](double value) {
-      return static_cast<std::size_t>(std::max(0.0, (value - first) / step + 1e-9));
-    };
-    columns.points.resize(std::max<std::size_t>(bin_of(most) + 1, 2));
-    for (const double value : finite) ++columns.points[bin_of(value)].y;
-    for (std::size_t bin = 0; bin < columns.points.size(); ++bin) {
-      PlotPoint& point = columns.points[bin];
-      point.x = first + (bin + 0.5) * step;
-      point.label = fmt::format("{:.5g} to {:.5g}: {}", first + bin * step, first + (bin + 1) * step, point.y);
-    }
-  }
-  return draw_plot({title, {.label = axis_label, .from_zero = false}, {counted}, {columns}, std::move(limits)});
+  return make_figure(plot.title, fmt::format("{} against {}.", plot.y.label, plot.x.label), plot_data(plot),
+                     [plot](const Figure& figure, Palette& palette, Size size) {
+                       return PlotDrawing(plot, figure, palette, size).draw();
+                     });
 }
 
 }  // namespace loadline::charts

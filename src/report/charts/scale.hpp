@@ -22,16 +22,20 @@ class Scale {
   bool holds(double value) const;
   /// Values outside the range go to its nearer end.
   double pixel(double value) const;
-  /// How far along the way from `from` to `to` the range's upper end lies, as the axis shows it.
-  double share_to_end(double from, double to) const;
+  double unbounded_pixel(double value) const;
+  std::string text(double value) const;
+  double widest_tick() const;
   std::span<const double> ticks() const { return ticks_; }
 
  private:
   double position(double value) const;
   void choose_linear_ticks(double least, double most, bool whole);
   void choose_log_ticks(double least, double most);
+  void choose_byte_ticks(double least, double most);
 
   bool log_;
+  bool in_bytes_;
+  Spread range_;
   double first_pixel_;
   double last_pixel_;
   std::vector<double> ticks_;
@@ -44,12 +48,11 @@ struct Frame {
   double bottom = 0;
 };
 
-/// The title above the frame, and the x axis with its grid below it.
-void draw_title_and_x_axis(Svg& svg, const Frame& frame, const std::string& title, const Scale& scale,
-                           const std::string& label);
+/// The axes with their grids. A label is broken into lines of the frame's length.
+void draw_x_axis(Svg& svg, const Frame& frame, const Scale& scale, const std::string& label);
 void draw_y_axis(Svg& svg, const Frame& frame, const Scale& scale, const std::string& label);
-
-/// `text`, with its middle left out if it is too long for a label.
-std::string shortened(const std::string& text);
+/// The pixels that they take below and to the left of a frame of this length.
+double x_axis_room(const std::string& label, double length);
+double y_axis_room(const Scale& scale, const std::string& label, double length);
 
 }  // namespace loadline::charts

@@ -40,14 +40,15 @@ std::string heat_colour(double share) {
   return fmt::format("#{:02x}{:02x}{:02x}", part(0), part(1), part(2));
 }
 
-double text_width(std::string_view text) { return 6.7 * static_cast<double>(text.size()); }
-
 Attribute::Attribute(const char* key, double number) : name(key), value(fmt::format("{:.6g}", number)) {}
 
-Svg::Svg(double width, double height, std::string_view title) {
+Svg::Svg(double width, double height, std::string_view title, double centimetres) {
+  const auto length = [&](double pixels) {
+    return centimetres > 0 ? fmt::format("{:.4g}cm", pixels * centimetres / width) : fmt::format("{:.6g}", pixels);
+  };
   open("svg", {{"xmlns", "http://www.w3.org/2000/svg"},
-               {"width", width},
-               {"height", height},
+               {"width", length(width)},
+               {"height", length(height)},
                {"viewBox", fmt::format("0 0 {:.6g} {:.6g}", width, height)},
                {"role", "img"},
                {"aria-label", title},

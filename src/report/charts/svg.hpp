@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,8 +30,8 @@ class Svg {
  public:
   using Attributes = std::vector<Attribute>;
 
-  /// `title` is for screen readers, and is not drawn.
-  Svg(double width, double height, std::string_view title);
+  /// `title` is for screen readers, and is not drawn. With `centimetres`, it states that as its width on paper.
+  Svg(double width, double height, std::string_view title, double centimetres = 0);
 
   /// An element with no children, as in `shape("circle", {{"cx", 4}, {"cy", 4}, {"r", 2}}, "shown on hover")`.
   void shape(const char* name, const Attributes& attributes, std::string_view tooltip = {});
@@ -47,13 +49,40 @@ class Svg {
   std::vector<const char*> open_;
 };
 
-/// About how many pixels `text` takes at the default size.
+/// About how many pixels `text` takes at the default size, in Helvetica or a slightly wider font.
 double text_width(std::string_view text);
+/// `text` in lines of at most `width` pixels, broken at line ends and spaces, else after commas, else anywhere.
+std::vector<std::string> wrapped(std::string_view text, double width);
+/// `text`, with its middle left out if it is too long for a label.
+std::string shortened(const std::string& text);
+/// As in "512 B", "1.5 KiB" and "4 MiB".
+std::string bytes_text(double bytes);
+
+struct Size {
+  double width = 0;
+  double height = 0;  ///< With 0, the content decides.
+};
+
+class Palette;
 
 struct Figure {
   std::string title;
   std::string svg;
-  std::string caption;  ///< Shown below the picture on a page; may be empty.
+  std::string caption;
+  std::string subject;  ///< The network, the traffic and the model.
+  std::string data;     ///< What is drawn, as CSV; may be empty.
+  std::string beside;   ///< The key of the table next to which a page shows it.
+  std::string name;     ///< Of its files, without an ending.
+  std::optional<Size> centimetres;
+  std::string narrow_svg;  ///< For a phone's screen; may be empty.
+  /// Draws it again, `pixels` large, with the words above. A picture of a network has none, and stays as it is.
+  std::function<std::string(const Figure&, Palette&, Size pixels)> draw;
 };
+
+Figure captioned(Figure figure, std::string caption);
+
+/// Draws the figures of one report for good. A name has one colour and marker in all, each gets a name for its files
+/// that no other has, and those with no subject of their own get `subject`.
+void finish_figures(std::vector<Figure>& figures, const std::string& subject = {});
 
 }  // namespace loadline::charts

@@ -63,7 +63,9 @@ class FlowPainter {
     const std::string title =
         fmt::format("Paths from router {} to router {}", short_name(flow_.source), short_name(flow_.destination));
     const std::string caption = layout_.caption + " Width shows how many flits cross a line, for each 100 of the flow.";
-    return draw_sheet({title, subject, layout_.height + 50, caption}, [&](charts::Svg& svg) {
+    const Table data =
+        channel_data(topology_, {{"minimal", flow_.minimal.crossings}, {"other", flow_.other.crossings}});
+    return draw_sheet({title, subject, layout_.height + 50, caption, data}, [&](charts::Svg& svg) {
       draw_backdrop(svg, layout_);
       for (std::size_t index = 0; index < lines_.size(); ++index) draw_view(svg, layout_.views[index], lines_[index]);
       draw_legend(svg, layout_.height + 14);

@@ -51,9 +51,10 @@ charts::Figure draw_load_histogram(const Topology& topology, std::span<const dou
   const charts::Scale y({}, std::array{std::max(2.0, std::ranges::max(totals))}, frame.bottom, frame.top);
   const std::string caption =
       fmt::format("The {} channels carry {:.3g}% of their capacity on average.", loads.size(), 100 * mean);
-  return draw_sheet({"Histogram of channel loads", subject, frame.bottom + 46, caption}, [&](charts::Svg& svg) {
+  const Table data = channel_data(topology, {{"load", loads}});
+  return draw_sheet({"Histogram of channel loads", subject, frame.bottom + 46, caption, data}, [&](charts::Svg& svg) {
     draw_y_axis(svg, frame, y, "Channels");
-    draw_title_and_x_axis(svg, frame, "", x, "Load (% of the channel's capacity)");
+    draw_x_axis(svg, frame, x, "Load (% of the channel's capacity)");
     for (std::size_t bin = 0; bin < load_bins; ++bin) {
       const double left = x.pixel(bin * bin_percent) + 1;
       const double width = x.pixel(bin_percent) - frame.left - 2;

@@ -101,7 +101,14 @@ charts::Figure draw_matrix(const TrafficCells& cells, const std::string& subject
                 "A cell is {0} terminals by {0}, and shows what the mean sender of its row sends to all the "
                 "terminals of its column. White is no traffic.",
                 cells.cell_size());
-  return draw_sheet({"Traffic matrix", subject, bottom + 54, caption}, [&](charts::Svg& svg) {
+  Table data{.columns = {{"first_sender"}, {"first_receiver"}, {"rate"}}};
+  for (std::uint32_t row = 0; row < cells.side(); ++row) {
+    for (std::uint32_t column = 0; column < cells.side(); ++column) {
+      const double rate = cells.rate(row, column);
+      if (rate > 0) data.rows.push_back({row * cells.cell_size(), column * cells.cell_size(), rate});
+    }
+  }
+  return draw_sheet({"Traffic matrix", subject, bottom + 54, caption, data}, [&](charts::Svg& svg) {
     svg.open("g", {{"class", "cells"},
                    {"transform", fmt::format("translate({}) scale({})", coordinates(corner), cell)},
                    {"shape-rendering", "crispEdges"}});

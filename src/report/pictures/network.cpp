@@ -132,7 +132,8 @@ charts::Figure draw_network(const Topology& topology, std::span<const double> lo
   if (fills_dots) caption += " A dot's colour shows the busiest channel inside it.";
   if (topology.parts().intact && merges_channels) caption += " A cross alone marks where some of the links failed.";
 
-  return draw_sheet({"Channel loads", subject, layout.height + 66, caption}, [&](charts::Svg& svg) {
+  const Table data = channel_data(topology, {{"load", loads}});
+  return draw_sheet({"Channel loads", subject, layout.height + 66, caption, data}, [&](charts::Svg& svg) {
     draw_backdrop(svg, layout);
     for (std::size_t index = 0; index < strands.size(); ++index) {
       const View& view = layout.views[index];

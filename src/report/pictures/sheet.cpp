@@ -3,32 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include "core/text.hpp"
-#include "report/charts/scale.hpp"
+#include <cmath>
+#include <sstream>
 
 namespace loadline::pictures {
-namespace {
-
-std::vector<std::string> wrapped_lines(const std::string& text) {
-  std::vector<std::string> lines;
-  for (const std::string_view paragraph : split(text, '\n')) {
-    lines.emplace_back();
-    for (const std::string_view piece : split(paragraph, ' ')) {
-      const std::string word = charts::shortened(std::string(piece));
-      if (charts::text_width(lines.back()) + charts::text_width(word) > sheet_width) lines.emplace_back();
-      lines.back().append(lines.back().empty() ? "" : " ").append(word);
-    }
-  }
-  return lines;
-}
-
-}  // namespace
 
 charts::Figure draw_sheet(const Sheet& sheet, const std::function<void(charts::Svg&)>& draw) {
   constexpr double line_height = 16;
-  const auto subject = wrapped_lines(sheet.subject);
-  const auto caption = wrapped_lines(sheet.caption);
+  const auto subject = charts::wrapped(sheet.subject, sheet_width - sheet_margin);
+  const auto caption = charts::wrapped(sheet.caption, sheet_width - sheet_margin);
   const double top = 38 + line_height * subject.size();
   const double bottom = std::ceil(top + sheet.height);
   charts::Svg svg(sheet_width, bottom + line_height * caption.size() + 14, sheet.title + ". " + sheet.subject);
@@ -43,7 +26,23 @@ charts::Figure draw_sheet(const Sheet& sheet, const std::function<void(charts::S
   draw(svg);
   svg.close();
   write(caption, bottom);
-  return {sheet.title, std::move(svg).finish()};
+  std::ostringstream data;
+  if (!sheet.data.rows.empty()) write_csv(data, sheet.data);
+  return {sheet.title, std::move(svg).finish(), sheet.caption, sheet.subject, data.str()};
+}
+
+Table channel_data(const Topology& topology, const std::map<std::string, std::span<const double>>& lists) {
+  constexpr std::size_t most_channels = 5000;
+  if (topology.channels().size() > most_channels) return {};
+  Table table{.columns = {{"channel"}, {"class"}, {"capacity"}}};
+  for (const auto& [key, values] : lists) table.columns.push_back({key});
+  for (ChannelId id = 0; const Channel& channel : topology.channels()) {
+    table.rows.push_back(
+        {topology.channel_name(id), topology.parts().link_classes[channel.link_class], channel.capacity});
+    for (const auto& [key, values] : lists) table.rows.back().emplace_back(values.empty() ? 0.0 : values[id]);
+    ++id;
+  }
+  return table;
 }
 
 int heat_step(double share) { return std::lround(std::clamp(share, 0.0, 1.0) * heat_steps); }

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <span>
 #include <string>
 
+#include "loadline/report.hpp"
 #include "report/charts/svg.hpp"
 #include "report/pictures/layout.hpp"
 
@@ -19,7 +22,11 @@ struct Sheet {
   std::string subject;
   double height = 0;  ///< Of what `draw` draws.
   std::string caption;
+  Table data;
 };
+
+/// A row for each channel, with its value in each of the `lists`. Nothing if they would swell a page.
+Table channel_data(const Topology& topology, const std::map<std::string, std::span<const double>>& lists);
 
 /// `draw` works from y = 0 down. The caption is part of the picture, so that it travels with the file.
 charts::Figure draw_sheet(const Sheet& sheet, const std::function<void(charts::Svg&)>& draw);

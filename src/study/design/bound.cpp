@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "core/random.hpp"
 #include "study/design/design.hpp"
@@ -12,8 +13,8 @@ using Counted = std::optional<std::uint16_t>;
 
 bool is_counted(const Channel& channel, Counted counted) { return !counted || channel.link_class == *counted; }
 
-/// The mean, over the terminals that `source` reaches, of the fewest counted channels on a path to them.
-double mean_crossings(const Topology& topology, RouterId source, Counted counted) {
+/// The fewest counted channels on a path to each router; 0 for those that `source` does not reach.
+std::vector<std::uint32_t> crossings_from(const Topology& topology, RouterId source, Counted counted) {
   topology::BreadthFirst search(topology.routers());
   std::vector<std::uint32_t> crossings(topology.routers());
   std::vector<RouterId> free_ends;
@@ -32,33 +33,29 @@ double mean_crossings(const Topology& topology, RouterId source, Counted counted
     for (const RouterId router : found) crossings[router] = round;
     std::erase_if(starts, [&](RouterId router) { return search.hops[router] != topology::unreached; });
   }
-  double sum = 0;
-  for (const Terminal& terminal : topology.terminals()) sum += crossings[terminal.router];
-  return sum / topology.terminals().size();
+  return crossings;
 }
 
-double crossing_bound(const Topology& topology, Counted counted) {
-  constexpr int sources = 6;
-  const auto terminals = topology.terminals();
-  Random random(1);
-  double needed = 0;
-  for (int source = 0; source < sources; ++source) {
-    needed += mean_crossings(topology, terminals[random.below(terminals.size())].router, counted);
+/// The least, over all channels and over each link class, of the capacity divided by the crossings that are `needed`.
+double crossing_bound(const Topology& topology, const std::function<double(Counted)>& needed) {
+  const std::size_t classes = topology.parts().link_classes.size();
+  double bound = HUGE_VAL;
+  for (std::size_t at = 0; at <= (classes > 1 ? classes : 0); ++at) {
+    const Counted counted = at > 0 ? Counted(at - 1) : std::nullopt;
+    double capacity = 0;
+    for (const Channel& channel : topology.channels()) capacity += is_counted(channel, counted) ? channel.capacity : 0;
+    if (const double crossings = needed(counted); crossings > 0) bound = std::min(bound, capacity / crossings);
   }
-  double capacity = 0;
-  for (const Channel& channel : topology.channels()) capacity += is_counted(channel, counted) ? channel.capacity : 0;
-  return needed > 0 ? capacity / (needed / sources * terminals.size()) : HUGE_VAL;
+  return bound;
 }
 
-double exit_bound(const Topology& topology) {
-  std::vector<double> hosted(topology.routers());
-  for (const Terminal& terminal : topology.terminals()) ++hosted[terminal.router];
+/// `leaving` is the traffic from each router to the others.
+double exit_bound(const Topology& topology, const std::vector<double>& leaving) {
   double bound = HUGE_VAL;
   for (RouterId router = 0; router < topology.routers(); ++router) {
-    const double leaving = hosted[router] * (1 - hosted[router] / topology.terminals().size());
     double capacity = 0;
     for (const ChannelId id : topology.channels_from(router)) capacity += topology.channels()[id].capacity;
-    if (leaving > 0 && capacity > 0) bound = std::min(bound, capacity / leaving);
+    if (leaving[router] > 0 && capacity > 0) bound = std::min(bound, capacity / leaving[router]);
   }
   return bound;
 }
@@ -66,12 +63,42 @@ double exit_bound(const Topology& topology) {
 }  // namespace
 
 double capacity_bound(const Topology& topology) {
-  double bound = std::min(exit_bound(topology), crossing_bound(topology, std::nullopt));
-  const std::size_t classes = topology.parts().link_classes.size();
-  for (std::size_t link_class = 0; classes > 1 && link_class < classes; ++link_class) {
-    bound = std::min(bound, crossing_bound(topology, link_class));
+  constexpr int sources = 6;
+  const auto terminals = topology.terminals();
+  std::vector<double> leaving(topology.routers());
+  for (const Terminal& terminal : terminals) ++leaving[terminal.router];
+  for (double& hosted : leaving) hosted *= 1 - hosted / terminals.size();
+  return std::min(exit_bound(topology, leaving), crossing_bound(topology, [&](Counted counted) {
+                    Random random(1);
+                    double sum = 0;
+                    for (int source = 0; source < sources; ++source) {
+                      const auto crossings =
+                          crossings_from(topology, terminals[random.below(terminals.size())].router, counted);
+                      for (const Terminal& terminal : terminals) sum += crossings[terminal.router];
+                    }
+                    return sum / sources;
+                  }));
+}
+
+double capacity_bound(const Topology& topology, const Demand& demand) {
+  const auto router_of = [&](TerminalId terminal) { return topology.terminals()[terminal].router; };
+  std::vector<double> leaving(topology.routers());
+  for (const Rate& rate : demand.rates()) {
+    if (router_of(rate.source) != router_of(rate.destination)) leaving[router_of(rate.source)] += rate.rate;
   }
-  return bound;
+  return std::min(exit_bound(topology, leaving), crossing_bound(topology, [&](Counted counted) {
+                    double sum = 0;
+                    std::optional<RouterId> source;
+                    std::vector<std::uint32_t> crossings;
+                    for (const Rate& rate : demand.rates()) {
+                      if (std::exchange(source, router_of(rate.source)) != router_of(rate.source)) {
+                        check_stop();
+                        crossings = crossings_from(topology, router_of(rate.source), counted);
+                      }
+                      sum += rate.rate * crossings[router_of(rate.destination)];
+                    }
+                    return sum;
+                  }));
 }
 
 }  // namespace loadline::study

@@ -19,12 +19,16 @@ std::optional<std::uint32_t> diameter_of(const Topology& topology, const Deadlin
 
 void add_run(Score& score, const Answers& answers, const Bill& bill) {
   if (score.reason.empty()) score.reason = answers.reason;
-  if (!answers.lp || answers.lp->stopped) return;
+  if (!answers.lp || answers.lp->stopped) {
+    ++score.missing;
+    return;
+  }
   const double throughput = answers.lp->throughput;
   const auto with_this = [&](double mean, double value) { return mean + (value - mean) / (score.runs + 1); };
   score.least = std::min(score.least, throughput);
   score.most = std::max(score.most, throughput);
   score.mean = with_this(score.mean, throughput);
+  score.ceiling = with_this(score.ceiling, std::min(answers.lp->upper_bound.value_or(1), 1.0));
   if (bill.cables > 0) score.per_cable = with_this(score.per_cable, throughput * answers.lp->offered / bill.cables);
   score.per_port = with_this(score.per_port, throughput * answers.lp->offered / bill.ports);
   if (answers.optimal && (score.runs == 0 || score.share_of_optimal)) {
@@ -34,6 +38,8 @@ void add_run(Score& score, const Answers& answers, const Bill& bill) {
   score.sampled |= answers.lp->sampled;
   ++score.runs;
 }
+
+}  // namespace
 
 std::vector<std::string> unfairness(const std::vector<Candidate>& all, const CompareOptions& options, Model model) {
   constexpr double fair_size_ratio = 1.25;
@@ -64,8 +70,6 @@ std::vector<std::string> unfairness(const std::vector<Candidate>& all, const Com
   std::ranges::move(ranking_warnings(cases, families_differ), std::back_inserter(warnings));
   return warnings;
 }
-
-}  // namespace
 
 Comparison compare_networks(const std::vector<std::string>& specs, const CompareOptions& options,
                             const Deadline& deadline) {

@@ -35,6 +35,8 @@ struct Score {
   bool sampled = false;
   std::string reason;                     ///< Why a seed gave no result.
   std::shared_ptr<const Solution> first;  ///< With the first seed, and with its loads.
+  double ceiling = 0;                     ///< The mean of the proved upper bounds, which are at most 1.
+  std::uint32_t missing = 0;              ///< The seeds that gave no result.
 };
 
 /// A network as the first seed builds it.
@@ -49,6 +51,9 @@ struct Comparison {
   std::vector<std::string> warnings;
   bool stopped = false;  ///< A time limit or an interrupt came first; solves that did not end are left out.
 };
+
+/// What makes a ranking of these unfair, in sentences.
+std::vector<std::string> unfairness(const std::vector<Candidate>& all, const CompareOptions& options, Model model);
 
 /// Throws InputError if a topology or a pattern is wrong in itself. A pattern or routing that does not apply to one
 /// network gives a score with a reason.

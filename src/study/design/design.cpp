@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
@@ -12,11 +13,8 @@ namespace {
 
 using Shortlist = std::vector<Configuration*>;
 
-constexpr struct {
-  double gap = 0.02;
-  double bias = 1.4;        ///< Model 3 can be this factor above or below `draw`, by family.
-  double useful_bound = 2;  ///< Valiant routing halves the bound in a bad case, so capacity pays until here.
-} screening;
+/// Loose, since screening only has to prove a ceiling.
+constexpr double screening_gap = 0.08;
 
 /// At most `count` of `sorted`, spread evenly, with both ends if there is room.
 Shortlist spread_over(const Shortlist& sorted, std::size_t count) {
@@ -37,53 +35,44 @@ bool dominates(const Merit& one, const Merit& other, double gap) {
   return beats(one, other) && !beats(other, one);
 }
 
-Merit merit_of(const Candidate& solved) { return {solved.cost, solved.scores[0].mean, solved.scores[1].mean}; }
-
-bool is_beaten(const Merit& merit, std::span<Configuration* const> rivals) {
-  return std::ranges::any_of(rivals,
-                             [&](const auto* rival) { return dominates(rival->estimate, merit, screening.gap); });
+double value_for_money(const Configuration* each) {
+  return (each->ceiling.typical + each->ceiling.bad) / std::max(each->cost, 1e-9);
 }
 
-/// Families overlap: a 2x2x2 mesh is a hypercube, and a two-level Clos a leaf-spine.
-bool has_twin(const Configuration& candidate, const Shortlist& others) {
-  const auto close = [](double one, double other) { return std::abs(one - other) <= screening.gap * one; };
-  return std::ranges::any_of(others, [&](const Configuration* other) {
-    return other->bill == candidate.bill && close(other->estimate.typical, candidate.estimate.typical) &&
-           close(other->estimate.bad, candidate.estimate.bad);
-  });
-}
-
-double value_for_money(const Configuration* candidate) {
-  return (candidate->estimate.typical + candidate->estimate.bad) / std::max(candidate->cost, 1e-9);
-}
-
-/// The search leaves time for the finalists, without which it has no answer.
-RunControl with_half_the_time(RunControl control) {
-  control.time_limit /= 2;
-  return control;
-}
-
+/// Goes through the configurations from cheap to dear. Each has a ceiling on its two throughputs, which is lowered
+/// by ever dearer steps until a solved one reaches it, or until the last step has solved this one too.
 class Designer {
  public:
-  Designer(const DesignOptions& options, const Deadline& deadline)
-      : options_(options), deadline_(deadline), search_deadline_(with_half_the_time(deadline.remaining())) {}
+  Designer(const DesignOptions& options, const Deadline& deadline) : options_(options), deadline_(deadline) {}
 
   Design design() && {
     list_configurations();
-    for (const std::string& family : most_promising_first()) screen(prune_by_bounds(family));
-    design_.stopped |= std::ranges::count(design_.configurations, Stage::listed, &Configuration::stage) > 0;
-    correct_bias();
-    rank(choose_finalists());
-    if (std::ranges::none_of(design_.configurations, &Configuration::is_clos)) {
-      design_.warnings.emplace_back("No folded Clos of up to four levels has that many terminals at this radix.");
+    const Shortlist weak = set_weak_ones_aside();
+    if (options_.screened) thin_out(*options_.screened);
+    for (Configuration* candidate : those([](const Configuration& each) { return each.stage == Stage::listed; })) {
+      refine(*candidate, [&] { return !is_outdone(*candidate); });
     }
-    if (design_.finalists.empty() && !design_.stopped) {
-      design_.warnings.emplace_back("No configuration came through; raise ‹radix›, or lower ‹min-throughput›.");
+    solve_references();
+    // Nobody asked for these, but nothing that they beat may stand on the front.
+    for (std::size_t before = 0; std::exchange(before, solved_.size()) < solved_.size();) {
+      for (Configuration* candidate : weak) refine(*candidate, [&] { return threatens_front(*candidate); });
     }
+    choose_finalists();
+    add_warnings();
     return std::move(design_);
   }
 
  private:
+  enum class Step { count_typical, count_bad, screen_bad, screen_typical, solve, done };
+
+  Shortlist those(const std::function<bool(const Configuration&)>& is_wanted) {
+    Shortlist found;
+    for (Configuration& candidate : design_.configurations) {
+      if (is_wanted(candidate)) found.push_back(&candidate);
+    }
+    return found;
+  }
+
   void list_configurations() {
     std::vector<std::string> names;
     for (const topology::Family& family : topology::families()) {
@@ -107,63 +96,147 @@ class Designer {
     if (std::ranges::count(all, Stage::failed, &Configuration::stage) == std::ssize(all)) {
       refuse("design: no configuration can be built; for {}, {}", all[0].spec, all[0].reason);
     }
+    design_.stopped = deadline_.should_stop();
     std::ranges::stable_sort(all, {}, [](const Configuration& each) { return std::pair(each.cost, -each.bound); });
   }
 
+  std::string damaged(const Configuration& candidate) const {
+    return base_.with("topology", candidate.spec).network_spec();
+  }
+
   void measure(Configuration& candidate) const {
-    if (search_deadline_.should_stop()) return;
+    if (deadline_.should_stop()) return;
     deadline_.progress("bounding " + candidate.spec);
     try {
-      const Network network(make_topology(base_.with("topology", candidate.spec).network_spec(), scenario_.seed));
+      const Network network(make_topology(damaged(candidate), scenario_.seed));
       candidate.bill = network.bill;
-      candidate.cost = options_.comparison.cost.of(candidate.bill);
+      candidate.ceiling.cost = candidate.cost = options_.comparison.cost.of(candidate.bill);
       candidate.bound = capacity_bound(network.topology);
-      candidate.stage = Stage::bound;
     } catch (const InputError& error) {
       candidate.stage = Stage::failed;
       candidate.reason = error.what();
     }
   }
 
-  /// What is screened early prunes what comes later. The Clos leads, so that nothing prunes it.
-  std::vector<std::string> most_promising_first() {
-    Shortlist all;
-    for (Configuration& candidate : design_.configurations) all.push_back(&candidate);
-    std::ranges::stable_sort(all, std::greater(), [](const Configuration* each) {
-      return std::pair(each->is_clos, std::min(each->bound, 1.0) / std::max(each->cost, 1e-9));
+  Shortlist set_weak_ones_aside() {
+    const Shortlist weak = those([&](const Configuration& each) {
+      return !design_.stopped && each.stage == Stage::listed && each.bound < options_.least_throughput;
     });
-    std::vector<std::string> names;
-    for (const Configuration* each : all) {
-      if (std::ranges::count(names, each->family) == 0) names.push_back(each->family);
-    }
-    return names;
+    for (Configuration* candidate : weak) candidate->stage = Stage::bound;
+    return weak;
   }
 
-  /// Whether something that was screened costs no more, and reaches the candidate's bound even in its bad case.
+  /// Keeps a spread of each family's front of cost against bound.
+  void thin_out(std::size_t count) {
+    constexpr double useful_bound = 2;  // Valiant routing halves the bound in a bad case, so capacity pays until here.
+    for (const topology::Family& family : topology::families()) {
+      Shortlist front;
+      for (Configuration* candidate : those(
+               [&](const Configuration& each) { return each.family == family.name && each.stage == Stage::listed; })) {
+        candidate->stage = Stage::thinned;
+        const double most = candidate->is_clos ? 1 : useful_bound;
+        if (front.empty() || std::min(candidate->bound, most) > front.back()->bound * (1 + 1e-9))
+          front.push_back(candidate);
+      }
+      for (Configuration* candidate : spread_over(front, count)) candidate->stage = Stage::listed;
+    }
+  }
+
+  /// With no tolerance, so that whatever the candidate could beat, its rival beats too.
   bool is_outdone(const Configuration& candidate) const {
-    return std::ranges::any_of(design_.configurations, [&](const Configuration& rival) {
-      if (!rival.screening || rival.cost > candidate.cost) return false;
-      return std::min(rival.screening->typical, rival.screening->bad) * (1 + screening.gap) >=
-             std::min(candidate.bound, 1.0);
+    return std::ranges::any_of(solved_, [&](const auto& entry) {
+      const Merit& rival = entry.first->ceiling;
+      return rival.cost <= candidate.cost && rival.typical * (1 + 1e-9) >= candidate.ceiling.typical &&
+             rival.bad * (1 + 1e-9) >= candidate.ceiling.bad;
     });
   }
 
-  /// The family's front of cost against bound, thinned out.
-  Shortlist prune_by_bounds(const std::string& family) {
-    Shortlist front;
-    double best = 0;
-    for (Configuration& candidate : design_.configurations) {
-      const double bound = std::min(candidate.bound, candidate.is_clos ? 1 : screening.useful_bound);
-      if (candidate.family != family || candidate.stage != Stage::bound || bound <= best * (1 + 1e-9)) continue;
-      best = bound;
-      front.push_back(&candidate);
-    }
-    const Configuration* const widest = front.empty() ? nullptr : front.back();
-    std::erase_if(front, [&](const Configuration* each) {
-      return is_outdone(*each) || (each->bound < options_.least_throughput && !(each->is_clos && each == widest));
+  bool is_on_front(const Configuration& candidate) const {
+    return std::ranges::none_of(solved_, [&](const auto& rival) {
+      return dominates(rival.first->ceiling, candidate.ceiling, scenario_.options.gap);
     });
-    for (Configuration* candidate : front) candidate->stage = Stage::thinned;
-    return spread_over(front, options_.screened);
+  }
+
+  bool threatens_front(const Configuration& candidate) const {
+    return std::ranges::any_of(solved_, [&](const auto& member) {
+      return dominates(candidate.ceiling, member.first->ceiling, scenario_.options.gap) && is_on_front(*member.first);
+    });
+  }
+
+  void refine(Configuration& candidate, const std::function<bool()>& is_worth_it) {
+    Step& next = steps_[&candidate];
+    while (!design_.stopped && next != Step::done && candidate.stage != Stage::failed) {
+      if (!is_worth_it()) {
+        candidate.stage = next > Step::screen_bad ? Stage::screened : Stage::bound;
+        return;
+      }
+      if (!run_until_stopped(deadline_, [&] { take(next, candidate); })) design_.stopped = true;
+      design_.stopped |= next != Step::solve && deadline_.should_stop();
+      if (!design_.stopped) next = static_cast<Step>(static_cast<int>(next) + 1);
+    }
+  }
+
+  void take(Step step, Configuration& candidate) {
+    if (step == Step::solve) return solve(candidate);
+    const bool is_bad = step == Step::count_bad || step == Step::screen_bad;
+    double& ceiling = is_bad ? candidate.ceiling.bad : candidate.ceiling.typical;
+    const std::string pattern = patterns()[is_bad ? 1 : 0];
+    if (step < Step::screen_bad) {
+      ceiling = counted_ceiling(candidate, pattern);
+      return;
+    }
+    const std::string gap = fmt::format("{}", std::max(screening_gap, scenario_.options.gap));
+    const auto solved = compare(candidate, {base_.with("gap", gap), {pattern}, ranking().routings, ranking().seeds});
+    if (!solved) return;
+    ceiling = std::min(ceiling, solved->candidates[0].scores[0].ceiling);
+    (is_bad ? candidate.screened_bad : candidate.screened_typical) = solved->candidates[0].scores[0].mean;
+  }
+
+  /// The mean, over the seeds that the ranking takes, of a ceiling for the very traffic that it solves.
+  double counted_ceiling(const Configuration& candidate, const std::string& pattern) const {
+    deadline_.progress("bounding " + candidate.spec);
+    const bool is_random =
+        topology::inspect_topology(damaged(candidate)).uses_seed || analysis::inspect_demand(pattern).uses_seed;
+    std::vector<double> ceilings(is_random ? ranking().seeds : 1);
+    try {
+      parallel_for(ceilings.size(), [&](std::size_t run) {
+        analysis::Scenario scenario = scenario_;
+        scenario.topology = damaged(candidate);
+        scenario.traffic = pattern;
+        scenario.options.seed = scenario.seed += run;
+        const analysis::Workload workload = analysis::build_workload(scenario, deadline_.remaining());
+        ceilings[run] = capacity_bound(workload.topology, workload.demand);
+      });
+    } catch (const InputError&) {
+      return 1;  // The mean will be over fewer seeds, or the solve will say what is wrong.
+    }
+    double sum = 0;
+    for (const double ceiling : ceilings) sum += std::min(ceiling, 1.0);
+    return sum / ceilings.size();
+  }
+
+  /// Empty if it was stopped, or failed with every seed.
+  std::optional<Comparison> compare(Configuration& candidate, const CompareOptions& options) {
+    Comparison result = compare_networks({candidate.spec}, options, deadline_);
+    design_.stopped |= result.stopped;
+    if (result.stopped) return std::nullopt;
+    for (const Score& score : result.candidates[0].scores) {
+      if (score.runs > 0) continue;
+      candidate.stage = Stage::failed;
+      candidate.reason = score.reason;
+      return std::nullopt;
+    }
+    return result;
+  }
+
+  void solve(Configuration& candidate) {
+    CompareOptions options = ranking();
+    options.patterns = patterns();
+    std::optional<Comparison> result = compare(candidate, options);
+    if (!result) return;
+    const Candidate& solved = solved_.emplace(&candidate, std::move(result->candidates[0])).first->second;
+    candidate.ceiling = {candidate.cost, solved.scores[0].mean, solved.scores[1].mean};
+    candidate.stage = Stage::solved;
   }
 
   /// Terminals go with a failed router. A network that failed links cut in two is no candidate.
@@ -173,125 +246,98 @@ class Designer {
     return {"permutation" + keys, "worst-case" + keys};
   }
 
-  void screen(const Shortlist& shortlist) {
-    for (Configuration* candidate : shortlist) {
-      candidate->stage = Stage::bound;
-      if (is_outdone(*candidate)) continue;
-      candidate->stage = Stage::listed;
-      candidate->screening = solve_once(*candidate, base_.with("model", "3"));
-      if (candidate->screening) candidate->stage = Stage::screened;
+  /// What users compare with: the widest folded Clos, and the best buy of each family that was screened in vain.
+  void solve_references() {
+    const Shortlist clos = those([](const Configuration& each) { return each.is_clos && each.stage != Stage::failed; });
+    if (!clos.empty()) {
+      references_ = {std::ranges::max(clos, {}, [](const Configuration* each) { return std::min(each->bound, 1.0); })};
+    }
+    for (const topology::Family& family : topology::families()) {
+      const Shortlist members = those([&](const Configuration& each) {
+        return each.family == family.name && !each.is_clos &&
+               (each.stage == Stage::screened || each.stage == Stage::solved);
+      });
+      const auto leads = [&](const Configuration* each) { return each->stage == Stage::solved && is_on_front(*each); };
+      if (members.empty() || std::ranges::any_of(members, leads)) continue;
+      references_.push_back(std::ranges::max(members, {}, value_for_money));
+    }
+    for (Configuration* candidate : references_) {
+      steps_[candidate] = std::max(steps_[candidate], Step::solve);
+      refine(*candidate, [] { return true; });
     }
   }
 
-  /// Sets the estimate too.
-  std::optional<Merit> solve_once(Configuration& candidate, const Case& base) {
-    design_.stopped |= search_deadline_.should_stop();
-    if (design_.stopped) return std::nullopt;
-    const CompareOptions quickly{base.with("gap", fmt::format("{}", screening.gap)), patterns()};
-    const Comparison result = compare_networks({candidate.spec}, quickly, search_deadline_);
-    design_.stopped |= result.stopped;
-    if (result.stopped || !is_scored(candidate, result.candidates[0])) return std::nullopt;
-    return candidate.estimate = merit_of(result.candidates[0]);
+  /// Families overlap: a 2x2x2 mesh is a hypercube, and a two-level Clos a leaf-spine.
+  bool has_twin(const Configuration& candidate, const Shortlist& others) const {
+    const auto close = [&](double one, double other) {
+      return std::abs(one - other) <= (scenario_.options.gap + 1e-9) * one;
+    };
+    return std::ranges::any_of(others, [&](const Configuration* other) {
+      return other->bill == candidate.bill && close(other->ceiling.typical, candidate.ceiling.typical) &&
+             close(other->ceiling.bad, candidate.ceiling.bad) && is_on_front(*other) >= is_on_front(candidate);
+    });
   }
 
-  /// Model 3's front is not the ranking model's, so what its bias could hide is solved again before the choice.
-  void correct_bias() {
-    if (scenario_.options.model == Model::m3) return;
-    const Shortlist all = screened();
-    for (auto next = all.begin(); next != all.end(); ++next) {
-      Configuration& candidate = **next;
-      const Merit at_best{candidate.cost, std::min(1.0, screening.bias * candidate.screening->typical),
-                          std::min(1.0, screening.bias * candidate.screening->bad)};
-      if (!is_beaten(at_best, {all.begin(), next})) solve_once(candidate, base_);
-    }
-  }
-
-  static bool is_scored(Configuration& candidate, const Candidate& solved) {
-    const Score& typical = solved.scores[0];
-    const Score& bad = solved.scores[1];
-    if (typical.runs > 0 && bad.runs > 0) return true;
-    candidate.reason = typical.reason.empty() ? bad.reason : typical.reason;
-    if (!candidate.reason.empty()) candidate.stage = Stage::failed;
-    return false;
-  }
-
-  /// By cost.
-  Shortlist screened(const std::function<bool(const Configuration&)>& wanted = {}) {
-    Shortlist found;
-    for (Configuration& candidate : design_.configurations) {
-      if (candidate.stage == Stage::screened && (!wanted || wanted(candidate))) found.push_back(&candidate);
-    }
-    return found;
-  }
-
-  /// The widest Clos, then the estimates' front, then the best buys of the other families.
-  Shortlist choose_finalists() {
-    const Shortlist rivals = screened();
+  void choose_finalists() {
+    const std::size_t most = options_.finalists.value_or(UINT32_MAX);
     Shortlist chosen;
     const auto choose = [&](Configuration* candidate) {
-      if (chosen.size() == options_.finalists || has_twin(*candidate, chosen)) return;
+      if (chosen.size() < most && solved_.contains(candidate) && !has_twin(*candidate, chosen))
+        chosen.push_back(candidate);
+    };
+    if (!references_.empty() && references_.front()->is_clos) choose(references_.front());
+    Shortlist front;
+    for (const auto& entry : solved_) {
+      const bool is_new = !has_twin(*entry.first, front) && !has_twin(*entry.first, chosen);
+      if (is_new && is_on_front(*entry.first)) front.push_back(entry.first);
+    }
+    if (const std::size_t room = most - chosen.size(); front.size() > room) {
+      design_.warnings.push_back(
+          fmt::format("Designs on the front that ‹finalists› leaves out: {}.", front.size() - room));
+    }
+    std::ranges::for_each(spread_over(front, most - chosen.size()), choose);
+    std::ranges::for_each(references_, choose);
+    std::ranges::sort(chosen);
+    for (Configuration* candidate : chosen) {
       candidate->stage = Stage::finalist;
-      chosen.push_back(candidate);
-    };
-    if (const Shortlist clos = screened(&Configuration::is_clos); !clos.empty()) {
-      const auto width = [](const Configuration* each) { return std::lround(each->estimate.bad / screening.gap); };
-      choose(std::ranges::max(clos, {}, width));
+      design_.finalists.push_back({solved_.at(candidate), candidate->spec, is_on_front(*candidate)});
     }
-    const auto choose_from_front = [&](std::size_t count) {
-      const Shortlist front = screened([&](const Configuration& each) { return !is_beaten(each.estimate, rivals); });
-      std::ranges::for_each(spread_over(front, count), choose);
-    };
-    choose_from_front((2 * options_.finalists + 2) / 3);
-    std::ranges::for_each(best_buys_of_absent_families(chosen), choose);
-    choose_from_front(options_.finalists - chosen.size());
-    std::ranges::stable_sort(chosen, {}, &Configuration::cost);
-    return chosen;
   }
 
-  Shortlist best_buys_of_absent_families(const Shortlist& chosen) {
-    Shortlist best;
-    for (const topology::Family& family : topology::families()) {
-      const Shortlist members = screened([&](const Configuration& each) { return each.family == family.name; });
-      if (members.empty() || members.front()->is_clos) continue;
-      if (std::ranges::count(chosen, family.name, &Configuration::family) > 0) continue;
-      best.push_back(std::ranges::max(members, {}, value_for_money));
+  void add_warnings() {
+    std::vector<std::string>& warnings = design_.warnings;
+    const std::vector<Candidate> listed(design_.finalists.begin(), design_.finalists.end());
+    if (!listed.empty())
+      std::ranges::move(unfairness(listed, ranking(), scenario_.options.model), back_inserter(warnings));
+    for (const Finalist& each : design_.finalists) {
+      const std::string& reason = each.scores[0].reason;
+      if (!reason.empty()) warnings.push_back(fmt::format("{} gave no result with some seeds: {}", each.spec, reason));
     }
-    std::ranges::stable_sort(best, std::greater(), value_for_money);
-    return best;
+    const Shortlist open =
+        those([&](const Configuration& each) { return each.stage == Stage::thinned && !is_outdone(each); });
+    if (!open.empty()) {
+      warnings.push_back(
+          fmt::format("The front is not proved: ‹screen› skipped {} of the configurations, which may beat those on it.",
+                      open.size()));
+    }
+    if (std::ranges::none_of(design_.configurations, &Configuration::is_clos)) {
+      warnings.emplace_back("No folded Clos of up to four levels has that many terminals at this radix.");
+    }
+    if (design_.finalists.empty() && !design_.stopped) {
+      warnings.emplace_back("No configuration came through; raise ‹radix›, or lower ‹min-throughput›.");
+    }
   }
 
-  void rank(const Shortlist& chosen) {
-    std::vector<std::string> specs;
-    for (const Configuration* candidate : chosen) specs.push_back(candidate->spec);
-    if (specs.empty()) return;
-    CompareOptions options = options_.comparison;
-    options.patterns = patterns();
-    Comparison result = compare_networks(specs, options, deadline_);
-    design_.stopped |= result.stopped;
-    design_.warnings = std::move(result.warnings);
-    for (std::size_t index = 0; index < chosen.size(); ++index) {
-      const Candidate& solved = result.candidates[index];
-      chosen[index]->stage = Stage::screened;
-      if (!is_scored(*chosen[index], solved)) continue;
-      chosen[index]->stage = Stage::finalist;
-      design_.finalists.push_back({solved, specs[index]});
-      if (const std::string& reason = solved.scores[0].reason; !reason.empty()) {
-        design_.warnings.push_back(fmt::format("{} gave no result with some seeds: {}", specs[index], reason));
-      }
-    }
-    for (Finalist& finalist : design_.finalists) {
-      finalist.on_front = std::ranges::none_of(design_.finalists, [&](const Finalist& rival) {
-        return dominates(merit_of(rival), merit_of(finalist), scenario_.options.gap);
-      });
-    }
-  }
+  const CompareOptions& ranking() const { return options_.comparison; }
 
   const DesignOptions& options_;
   const Case& base_ = options_.comparison.base;
   const analysis::Scenario scenario_ = analysis::scenario_from(base_.settings());
   const Deadline& deadline_;
-  Deadline search_deadline_;
   Design design_;
+  std::map<const Configuration*, Step> steps_;  ///< The next of each.
+  std::map<Configuration*, Candidate> solved_;  ///< By cost, like the configurations.
+  Shortlist references_;
 };
 
 }  // namespace

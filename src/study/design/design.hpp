@@ -7,23 +7,24 @@ namespace loadline::study {
 
 struct DesignOptions {
   topology::Budget budget;
-  std::vector<std::string> families;  ///< Empty takes all. The folded Clos is always taken.
-  double least_throughput = 0.2;      ///< Configurations whose bound is lower are dropped.
-  std::uint32_t screened = 5;         ///< The most configurations of one family that model 3 solves.
-  std::uint32_t finalists = 10;
+  std::vector<std::string> families;       ///< Empty takes all. The folded Clos is always taken.
+  double least_throughput = 0.2;           ///< Configurations whose bound is lower are dropped.
+  std::optional<std::uint32_t> screened;   ///< The most configurations of one family that are looked at.
+  std::optional<std::uint32_t> finalists;  ///< The most that are listed.
   CompareOptions comparison;  ///< For the finalists. Its patterns are replaced, and it must have one routing.
 };
 
 /// How far a configuration came.
-enum class Stage { listed, bound, thinned, failed, screened, finalist };
+enum class Stage { listed, bound, thinned, failed, screened, solved, finalist };
 
 inline constexpr Choice<Stage> stage_choices[] = {
     {"listed", Stage::listed, "the search stopped before its turn"},
-    {"bound", Stage::bound, "its bound is too low, or a cheaper configuration does as well"},
+    {"bound", Stage::bound, "its bound is too low, or a cheaper configuration reaches it"},
     {"thinned", Stage::thinned, "it lies between configurations that were screened"},
     {"failed", Stage::failed, "it could not be built or solved"},
-    {"screened", Stage::screened, "model 3 solved it, and it was not among the best"},
-    {"finalist", Stage::finalist, "it was ranked"},
+    {"screened", Stage::screened, "a rough solve proved that a cheaper configuration does as well"},
+    {"solved", Stage::solved, "it was solved in full, and is beaten, a twin of a finalist, or one too many"},
+    {"finalist", Stage::finalist, "it is listed"},
 };
 
 /// Throughputs under random permutations and in the worst case.
@@ -38,6 +39,8 @@ struct Merit {
 /// Crossings are counted from a few terminals, which is exact where all terminals are placed alike. Infinite if no
 /// traffic crosses a channel.
 double capacity_bound(const Topology& topology);
+/// The same ceiling for the pairs of `demand`, with every one counted.
+double capacity_bound(const Topology& topology, const Demand& demand);
 
 struct Configuration {
   std::string spec;  ///< Without the failures.
@@ -45,9 +48,10 @@ struct Configuration {
   bool is_clos = false;
   Bill bill;
   double cost = 0;
-  double bound = 0;                ///< From `capacity_bound`.
-  std::optional<Merit> screening;  ///< By model 3.
-  Merit estimate;  ///< Once screened: by the ranking model with one seed, or by model 3 if it is far behind.
+  double bound = 0;        ///< From `capacity_bound`.
+  Merit ceiling{0, 1, 1};  ///< What it cannot exceed; once it is solved, what it reaches.
+  std::optional<double> screened_typical;
+  std::optional<double> screened_bad;
   Stage stage = Stage::listed;
   std::string reason;  ///< Why it failed.
 };
@@ -55,7 +59,7 @@ struct Configuration {
 /// Its scores are the typical one and the bad case.
 struct Finalist : Candidate {
   std::string spec;
-  bool on_front = false;  ///< No other finalist dominates it.
+  bool on_front = false;  ///< No configuration dominates it.
 };
 
 struct Design {

@@ -1,7 +1,6 @@
 #include "study/output/publish.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -9,8 +8,8 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "report/charts/page.hpp"
 #include "study/fairness.hpp"
+#include "study/output/findings.hpp"
 #include "study/output/plots.hpp"
 #include "study/store/encoding.hpp"
 
@@ -70,23 +69,6 @@ void add_counts(Report& report, const std::vector<Record>& records) {
   }
 }
 
-/// "Throughput: ugal" is throughput-ugal.svg, or throughput-ugal-2.svg if that is taken.
-std::string plot_file_name(const std::string& title, const std::set<std::string>& taken) {
-  constexpr std::size_t longest = 120;
-  std::string stem;
-  for (const char letter : lower_case(title.substr(0, longest))) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
-      stem += letter;
-    } else if (!stem.ends_with('-')) {
-      stem += '-';
-    }
-  }
-  if (stem.ends_with('-')) stem.pop_back();
-  std::string name = stem + ".svg";
-  for (int copy = 2; taken.contains(name); ++copy) name = fmt::format("{}-{}.svg", stem, copy);
-  return name;
-}
-
 /// Removes the plots that the last report drew and this one does not. Other files there are the user's.
 void write_plots(const Folder& folder, const std::vector<charts::Figure>& figures) {
   const std::filesystem::path plots = folder.path("plots");
@@ -94,8 +76,8 @@ void write_plots(const Folder& folder, const std::vector<charts::Figure>& figure
   std::filesystem::create_directory(plots, ignored);
   std::set<std::string> names;
   for (const charts::Figure& figure : figures) {
-    const std::string& name = *names.insert(plot_file_name(figure.title, names)).first;
-    write_file(plots / name, [&](std::ostream& out) { out << figure.svg; });
+    write_file(plots / *names.insert(figure.name + ".svg").first, [&](std::ostream& out) { out << figure.svg; });
+    write_file(plots / *names.insert(figure.name + ".csv").first, [&](std::ostream& out) { out << figure.data; });
   }
   std::ifstream earlier(folder.store_path("plots.txt"));
   for (std::filesystem::path name; earlier >> name;) {
@@ -107,6 +89,13 @@ void write_plots(const Folder& folder, const std::vector<charts::Figure>& figure
 }
 
 }  // namespace
+
+void check_figures(const Plan& plan) {
+  if (plan.figures.empty()) return;
+  const Presentation presentation = read_presentation(plan.figures, plan.file);
+  Stored nothing;
+  check_requests(make_sheet(records_of(plan.cases, nothing)), presentation);
+}
 
 Report publish(const Folder& folder, Plan plan, Report report) {
   // Reading in turn too lets the last of several shards see them all.
@@ -123,17 +112,21 @@ Report publish(const Folder& folder, Plan plan, Report report) {
   write_file(folder.path("results.csv"), [&](std::ostream& out) { write_csv(out, sheet.table); });
   write_file(folder.path("results.jsonl"), [&](std::ostream& out) { write_json_lines(out, sheet.table); });
 
-  const Plots plots = plot_study(sheet);
+  const Presentation presentation = read_presentation(plan.figures, plan.file);
+  const Plots plots = plot_study(sheet, presentation);
+  notes.insert(notes.end(), plots.notes.begin(), plots.notes.end());
   if (plots.left_out > 0) notes.push_back(fmt::format("Further plots that were left out: {}.", plots.left_out));
   write_plots(folder, plots.figures);
   page.notes(notes).note("Throughputs and loads are flits per cycle for the busiest sender; latencies are cycles.");
+  const charts::Finding finding = add_finding(page, Slice(sheet, presentation.labels));
+  hide_empty_columns(sheet.table);
   page.table(std::move(sheet.table));
   write_file(folder.path("report.html"),
-             [&](std::ostream& out) { charts::write_page(out, plan.title, page, plots.figures); });
+             [&](std::ostream& out) { charts::write_page(out, plan.title, page, plots.figures, finding); });
   return report.field("results", "results", folder.path("results.csv"))
       .field("report", "report", folder.path("report.html"))
       .field("plots", plots.figures.empty() ? "" : "plots", plots.figures.size(),
-             fmt::format("in {}, as SVG", folder.path("plots/")))
+             fmt::format("in {}, as SVG and CSV", folder.path("plots/")))
       .notes(notes);
 }
 

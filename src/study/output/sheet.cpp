@@ -84,6 +84,13 @@ void add_column(Table& table, Column column, std::span<const Record> records,
   for (std::size_t row = 0; row < records.size(); ++row) table.rows[row].push_back(cell_of(records[row]));
 }
 
+void hide_empty_columns(Table& table) {
+  for (std::size_t at = 0; at < table.columns.size(); ++at) {
+    if (std::ranges::all_of(table.rows, [&](const auto& row) { return row[at].is_none(); }))
+      table.columns[at].heading = "";
+  }
+}
+
 std::string spec_without(const std::string& written, std::string_view key) {
   const std::string spec = with_default_keys(written);
   const std::size_t start = spec.find(':') + 1;
@@ -136,6 +143,10 @@ Sheet make_sheet(std::span<const Record> records) {
   add_column(table, {"reason", "reason"}, records, [&](const Record& record) { return text_or_none(record.reason); });
   add_column(table, {"version", ""}, records, [&](const Record& record) { return text_or_none(record.version); });
   add_column(table, {"inputs", ""}, records, inputs_of);
+  for (std::size_t row = 0; row < records.size(); ++row) {
+    if (!table.at(row, "terminals").is_none())
+      sheet.built_rows.try_emplace(records[row].subject.value("topology"), row);
+  }
   return sheet;
 }
 

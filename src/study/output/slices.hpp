@@ -7,33 +7,47 @@ namespace loadline::study {
 
 using Keys = std::vector<std::string>;
 
-/// Some rows of a sheet, which must outlive it. A column that the table lacks reads as empty.
+bool has(const Keys& keys, const std::string& key);
+Keys keys_without(Keys keys, const Keys& dropped);
+/// The axes whose values are repeats of one experiment.
+inline const Keys seed_keys = {"seed", "fail_seed"};
+
+/// Some rows of a sheet. The sheet and the labels must outlive it. A column that the table lacks reads as empty.
 class Slice {
  public:
-  explicit Slice(const Sheet& sheet);
+  Slice(const Sheet& sheet, const TextMap& labels);
 
+  const Sheet& sheet() const { return *sheet_; }
   /// What the rows have in common, such as "ugal, model 3".
   const std::string& label() const { return label_; }
   std::size_t size() const { return rows_.size(); }
   /// Of the first row.
   std::string text(const std::string& key) const;
   std::vector<double> numbers(const std::string& key) const;
-  /// The mean as y, with the least and the most as its spread. The column must hold a number.
+  /// The mean over the seeds as y, from their least to their most, and how many of them gave no result. A latency is
+  /// saturated if it is with any seed.
   charts::PlotPoint mean(const std::string& key) const;
+  /// The networks, traffic, routings and models of the rows. Those that vary are left to the figure if it `shows` them.
+  std::string subject(const Keys& shows, bool with_lp) const;
 
   /// The rows that have a number under `key`.
   Slice having(const std::string& key) const;
+  /// The rows that have one of `values` there.
+  Slice where(const std::string& key, const Keys& values) const;
   /// The rows that agree in `keys`, in order of appearance. `ignored` names an inner axis, such as `traffic_fraction`,
   /// in which their specs may differ. Models count as one unless the routing has them.
   std::vector<Slice> split_by(const Keys& keys, const std::string& ignored = {}) const;
 
  private:
   using Row = std::vector<Cell>;
-  Slice(const Sheet* sheet, std::string label) : sheet_(sheet), label_(std::move(label)) {}
+  Slice(const Slice& whole, std::string label)
+      : sheet_(whole.sheet_), labels_(whole.labels_), label_(std::move(label)) {}
   const Cell& cell(const Row& row, const std::string& key) const;
-  std::string label_of(const Row& row, const Keys& keys, const std::string& ignored) const;
+  std::string label_of(const Row& row, const Keys& keys, const std::string& ignored, const TextMap& labels) const;
+  bool is_saturated(const Row& row, const std::string& key) const;
 
   const Sheet* sheet_;
+  const TextMap* labels_;
   std::string label_;
   std::vector<const Row*> rows_;
 };

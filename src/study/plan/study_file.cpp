@@ -23,7 +23,7 @@ std::string line_place(const std::string& path, const toml::source_region& sourc
 
 /// Capitals and underscores, as in the columns of results.csv, spell the same key.
 std::string known_key(const std::string& path, const toml::key& written) {
-  std::vector<std::string> keys{"title", "case-time-limit"};
+  std::vector<std::string> keys{"title", "case-time-limit", "labels", "figure"};
   for (const Parameter& parameter : case_parameters()) keys.push_back(parameter.name);
   std::string key = lower_case(written.str());
   std::ranges::replace(key, '_', '-');
@@ -92,8 +92,7 @@ std::vector<AxisValue> read_axis(const std::string& path, const std::string& key
   return axis;
 }
 
-toml::table parse_toml(const std::string& path) {
-  const std::string text = read_file(path);
+toml::table parse_toml(const std::string& text, const std::string& path) {
   if (text.size() > most_study_bytes) refuse("{}: the file is past the limit of 16 MiB; use ranges for lists", path);
   try {
     return toml::parse(text);
@@ -107,8 +106,10 @@ toml::table parse_toml(const std::string& path) {
 
 StudyFile read_study_file(const std::string& path) {
   StudyFile file{.path = path, .plan = {path.substr(path.rfind('/') + 1)}};
+  file.plan.file = path;
+  const std::string text = read_file(path);
   std::unordered_set<std::string> seen;
-  for (const auto& [written, node] : parse_toml(path)) {
+  for (const auto& [written, node] : parse_toml(text, path)) {
     const std::string key = known_key(path, written);
     const std::string place = line_place(path, written.source()) + ": " + key;
     if (!seen.insert(key).second) refuse("{} is given twice; keep one", place);
@@ -118,10 +119,17 @@ StudyFile read_study_file(const std::string& path) {
     } else if (key == "case-time-limit") {
       const double seconds = file.plan.case_time_limit.emplace(node.value_or(0.0));
       if (!(seconds > 0 && seconds <= 1e9)) refuse("{}: give a number of seconds", place);
+    } else if (key == "labels" || key == "figure") {
+      file.plan.figures = text;
     } else {
       file.axes[key] = read_axis(path, key, node);
     }
   }
+  std::string axes;
+  for (const auto& [key, values] : file.axes) {
+    for (const AxisValue& value : values) axes += fmt::format("{}={}\n", key, value.text);
+  }
+  file.plan.axes_digest = digest_of(axes);
   return file;
 }
 

@@ -1,6 +1,7 @@
 #include "study/store/encoding.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <ostream>
 
 #include "core/error.hpp"
@@ -93,7 +94,13 @@ std::optional<Record> decode_record(std::string_view line, const std::string& pl
 }
 
 void write_plan(std::ostream& out, const Plan& plan) {
-  out << line_of({{"format", store_format}, {"title", plan.title}, {"cases", plan.cases.size()}}) << '\n';
+  out << line_of({{"format", store_format},
+                  {"title", plan.title},
+                  {"cases", plan.cases.size()},
+                  {"file", std::filesystem::absolute(plan.file.empty() ? "." : plan.file).string()},
+                  {"axes", plan.axes_digest},
+                  {"figures", plan.figures}})
+      << '\n';
   for (const Case& subject : plan.cases) {
     Json json = Json::object();
     put_case(json, subject);
@@ -107,7 +114,10 @@ Plan read_plan(const std::string& path) {
   try {
     const Json header = Json::parse(lines.front());
     require_known_format(header, path);
-    Plan plan{.title = header.at("title").get<std::string>()};
+    Plan plan{.title = header.at("title").get<std::string>(),
+              .file = header.value("file", ""),
+              .axes_digest = header.value("axes", ""),
+              .figures = header.value("figures", "")};
     for (const auto line : std::span(lines).subspan(1)) plan.cases.push_back(take_case(Json::parse(line)));
     if (plan.cases.size() == header.at("cases").get<std::size_t>()) return plan;
   } catch (const Json::exception&) {

@@ -1,0 +1,121 @@
+#include "study/output/findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace loadline::study {
+namespace {
+
+/// With more, the table keeps only the best under each condition.
+constexpr std::size_t most_ranked = 16;
+
+Cell if_finite(double value) { return std::isfinite(value) ? value : Cell(); }
+
+std::string name_for(const Slice& slice) { return slice.label().empty() ? slice.text("topology") : slice.label(); }
+
+std::string add_saturation_loads(Report& page, const Slice& all, const Keys& axes, const std::string& latency) {
+  Table table{"saturation",
+              latency == "latency" ? "Where the simulation saturates (flits per cycle per terminal)"
+                                   : "Where the queueing model saturates (flits per cycle per terminal)",
+              {{"last_stable", "stable up to"},
+               {"first_saturated", "saturated at"},
+               {"lp_limit", "LP limit"},
+               {"case", "case"},
+               {"least_latency", "latency at the lowest load (cycles)"},
+               {"missing", "runs missing"}}};
+  for (const Slice& line : all.split_by(axes)) {
+    std::vector<Slice> loads = line.having("load").split_by({"load"});
+    std::ranges::sort(loads, {}, [](const Slice& at) { return at.numbers("load").front(); });
+    Cell stable;
+    Cell saturated;
+    std::size_t missing = 0;
+    for (const Slice& at : loads) {
+      const charts::PlotPoint point = at.mean(latency);
+      missing += point.missing;
+      if (!saturated.is_none()) continue;
+      if (point.is_saturated) saturated = at.numbers("load").front();
+      if (std::isfinite(point.y)) stable = at.numbers("load").front();
+    }
+    table.rows.push_back({stable, saturated, if_finite(line.mean("throughput").y), name_for(line),
+                          if_finite(loads.empty() ? NAN : loads.front().mean(latency).y),
+                          missing > 0 ? missing : Cell()});
+  }
+  hide_empty_columns(table);
+  std::vector<double> loads;
+  for (const auto& row : table.rows) {
+    if (!row[1].is_none()) loads.push_back(row[1].number());
+  }
+  const std::size_t curves = table.rows.size();
+  page.table(std::move(table));
+  if (loads.empty()) return "No load that has a result is saturated.";
+  const auto [least, most] = std::ranges::minmax(loads);
+  if (curves == 1) return fmt::format("The first saturated load is {}.", least);
+  return fmt::format("Curves that saturate: {} of {}, the earliest at load {} and the latest at {}.", loads.size(),
+                     curves, least, most);
+}
+
+std::string add_ranking(Report& page, const Slice& all, const Keys& axes, const std::string& measure) {
+  const Keys conditions = keys_without(axes, {"topology", "routing", "model"});
+  const bool has_conditions = conditions.size() < axes.size();
+  const bool keeps_all = all.split_by(axes).size() <= most_ranked;
+  Table table{"ranking",
+              fmt::format("{} {} (flits per cycle per terminal)", keeps_all ? "Ranked by" : "The highest", measure),
+              {{measure, measure},
+               {"least", "least"},
+               {"most", "most"},
+               {"missing", "seeds missing"},
+               {"case", "case"},
+               {"under", "under"}}};
+  std::vector<charts::PlotPoint> everything;
+  for (const Slice& condition : all.split_by(has_conditions ? conditions : Keys())) {
+    std::vector<charts::PlotPoint> points;
+    for (const Slice& each : condition.split_by(has_conditions ? keys_without(axes, conditions) : axes)) {
+      points.emplace_back(each.mean(measure)).label = name_for(each);
+      if (!std::isfinite(points.back().y)) continue;
+      everything.emplace_back(points.back()).label += condition.label().empty() ? "" : ", " + condition.label();
+    }
+    std::ranges::stable_sort(points, std::greater(),
+                             [](const auto& point) { return std::isfinite(point.y) ? point.y : -1; });
+    // A tie for the best is no win, so all who share it stay.
+    const double tie = points.front().y * (1 - 1e-3);
+    for (std::size_t at = 0; const charts::PlotPoint& point : points) {
+      if (++at > (condition.label().empty() || keeps_all ? most_ranked : 1) && !(point.y >= tie && at <= most_ranked))
+        break;
+      const bool spreads = point.spread && point.spread->low < point.spread->high;
+      table.rows.push_back({if_finite(point.y), spreads ? point.spread->low : Cell(),
+                            spreads ? point.spread->high : Cell(), point.missing > 0 ? point.missing : Cell(),
+                            point.label, condition.label().empty() ? Cell() : condition.label()});
+    }
+  }
+  hide_empty_columns(table);
+  page.table(std::move(table));
+  const auto [least, most] = std::ranges::minmax(everything, {}, &charts::PlotPoint::y);
+  if (least.y == most.y) return fmt::format("The {} is {:.3g}.", measure, most.y);
+  return fmt::format("The {} runs from {:.3g} ({}) to {:.3g} ({}).", measure, least.y, least.label, most.y, most.label);
+}
+
+}  // namespace
+
+charts::Finding add_finding(Report& page, const Slice& all) {
+  const Keys axes = keys_without(all.sheet().axes, {"seed", "fail_seed", "load"});
+  charts::Finding finding{.columns = {"status", "throughput", "saturation", "sim_status", "accepted", "latency",
+                                      "model_latency", "upper_bound", "limited_by"}};
+  finding.columns.insert(finding.columns.end(), all.sheet().axes.begin(), all.sheet().axes.end());
+  const auto has_any = [&](const std::string& key) { return all.having(key).size() > 0; };
+  if (has_any("accepted") || has_any("model_latency")) {
+    finding.sentences = {add_saturation_loads(page, all, axes, has_any("accepted") ? "latency" : "model_latency")};
+    finding.table = "saturation";
+  } else if (has_any("saturation") || has_any("throughput")) {
+    finding.sentences = {add_ranking(page, all, axes, has_any("saturation") ? "saturation" : "throughput")};
+    finding.table = "ranking";
+  }
+  if (const std::size_t ok = all.where("status", {name_of(status_choices, Status::ok)}).size(); ok < all.size()) {
+    finding.sentences.push_back(
+        fmt::format("Cases that failed, timed out or are pending: {} of {}.", all.size() - ok, all.size()));
+  }
+  return finding;
+}
+
+}  // namespace loadline::study
