@@ -120,11 +120,18 @@ charts::Figure job_latency_figure(const PlacedJobs& jobs, std::span<const analys
     for (std::size_t at = 0; at < runs.size(); ++at) {
       const std::optional<LatencyStatistics>& latency = runs[at].whole.jobs[job].latency;
       if (latency && runs.size() == 1) bars.push_back({series.name, "", latency->mean});
-      if (latency && runs.size() > 1 && runs[at].whole.status == SimulationStatus::stable)
-        series.points.push_back({loads[at], latency->mean});
+      if (runs.size() == 1) continue;
+      const charts::PlotPoint whole = latency_point(runs[at].whole);
+      series.points.push_back(
+          {loads[at], latency && whole.spread ? latency->mean : NAN, {}, {}, whole.missing, whole.is_saturated});
     }
+    std::ranges::sort(series.points, {}, &charts::PlotPoint::x);
   }
-  return runs.size() > 1 ? charts::draw_plot(plot) : charts::draw_bars(plot.title, plot.y.label, bars);
+  if (runs.size() > 1) return captioned(charts::draw_plot(plot), simulated_caption);
+  return captioned(charts::draw_bars(plot.title, plot.y.label, bars),
+                   latency_point(runs.front().whole).is_saturated
+                       ? "From flit-level simulation. The run was saturated, so a latency may grow with its length."
+                       : simulated_caption);
 }
 
 }  // namespace

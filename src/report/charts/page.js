@@ -11,16 +11,20 @@ const mostRowsWithoutColumnFilters = 16;
  * @param {Element} parent
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 function add(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
+  return parent.appendChild(element);
 }
 
 /** @param {Element} parent @param {string} label @param {string} file @param {() => string} content */
 function addSaveButton(parent, label, file, content) {
   add(parent, "button", {textContent: label}).onclick = () => {
     const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([content()], {type: file.endsWith(".svg") ? "image/svg+xml" : "text/csv"}));
+    const type = file.endsWith(".svg") ? "image/svg+xml" : "text/csv";
+    link.href = URL.createObjectURL(new Blob([content()], {type}));
     link.download = file;
     link.click();
   };

@@ -101,7 +101,7 @@ std::string add_ranking(Report& page, const Slice& all, const Keys& axes, const 
 charts::Finding add_finding(Report& page, const Slice& all) {
   const Keys axes = keys_without(all.sheet().axes, {"seed", "fail_seed", "load"});
   charts::Finding finding{.columns = {"status", "throughput", "saturation", "sim_status", "accepted", "latency",
-                                      "model_latency", "upper_bound", "limited_by"}};
+                                      "model_latency", "slowdown", "upper_bound", "limited_by"}};
   finding.columns.insert(finding.columns.end(), all.sheet().axes.begin(), all.sheet().axes.end());
   const auto has_any = [&](const std::string& key) { return all.having(key).size() > 0; };
   if (has_any("accepted") || has_any("model_latency")) {

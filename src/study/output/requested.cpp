@@ -39,8 +39,7 @@ class RequestPlotter {
       : request_(request), rows_(sheet, request.labels), series_(request.series.value_or(Keys())) {
     for (const auto& [key, values] : request.rows) rows_ = rows_.where(key, values);
     const auto follows_load = [](const std::string& key) {
-      const ResultField* field = result_named(key);
-      return field != nullptr && (field->engine == "simulate" || field->engine == "latency");
+      return engine_of(key) == "simulate" || engine_of(key) == "latency";
     };
     if (!request.series && result_named(request.x) != nullptr && request.x != "family" &&
         rows_.having("terminals").split_by({"family"}).size() > 1) {

@@ -8,15 +8,12 @@
 #include "core/text.hpp"
 
 namespace loadline::study {
-namespace {
 
-/// The one in `run` that fills the column, if any does.
 std::string_view engine_of(const std::string& key) {
   const auto field = std::ranges::find(result_fields(), key, &ResultField::key);
-  return key == "throughput" ? "lp" : field != result_fields().end() ? field->engine : "";
+  if (field == result_fields().end()) return {};
+  return key == "throughput" ? "lp" : field->engine.substr(0, field->engine.find(' '));
 }
-
-}  // namespace
 
 std::string axis_label(const std::string& key) {
   static const TextMap labels{
@@ -35,6 +32,7 @@ std::string axis_label(const std::string& key) {
       {"mean_hops", "Mean path length (hops)"},
       {"sim_mean_hops", "Simulated mean path length (hops)"},
       {"minimal_fraction", "Traffic on minimal paths (share)"},
+      {"slowdown", "Worst slowdown of a job (times)"},
       {"terminals", "Size (terminals)"},
       {"fail_links", "Failed links (share of all links)"},
       {"fail_routers", "Failed routers (share of all routers)"},

@@ -5,6 +5,8 @@
 // What a study's own figures and those that its file asks for have in common.
 namespace loadline::study {
 
+/// The one in `run` that fills the column, if any does.
+std::string_view engine_of(const std::string& key);
 /// A column's name for people, with its unit.
 std::string axis_label(const std::string& key);
 std::string titled(const std::string& title, const Slice& panel);
