@@ -26,6 +26,7 @@ using Texts = std::vector<std::string>;
 std::string as_keyword(std::string_view name, std::string_view value) {
   std::string keyword(name);
   std::ranges::replace(keyword, '-', '_');
+  if (keyword == "from") keyword += '_';  // Python reserves it.
   if (value.empty()) return fmt::format("`{}`", keyword);
   return parse_number(value) ? fmt::format("`{}={}`", keyword, value) : fmt::format("`{}=\"{}\"`", keyword, value);
 }

@@ -36,7 +36,7 @@ def with_flags(text: str) -> str:
     """Respells the options that a JSON text names."""
     def as_flag(found: re.Match[str]) -> str:
         is_option = any(found[1] in command.options for command in COMMANDS.values())
-        return f"--{found[1].replace('_', '-')} {found[2] or ''}".rstrip() if is_option else found[0]
+        return f"--{found[1].rstrip('_').replace('_', '-')} {found[2] or ''}".rstrip() if is_option else found[0]
     return re.sub(r'`(\w+)(?:=(?:\\")?([^`]*?)(?:\\")?)?`', as_flag, text)
 
 

@@ -69,6 +69,13 @@ def test_commands_that_take_several_networks_or_patterns_take_graphs_and_matrice
     assert "loadline-" not in str(ranking)
 
 
+def test_a_job_may_be_a_matrix_over_its_own_ranks() -> None:
+    line = nx.path_graph(4)
+    nx.set_edge_attributes(line, {(0, 1): 0.25, (1, 2): 1, (2, 3): 0.5}, "capacity")
+    jobs = loadline.rates(line, job=[one_flow(2, 0, 1), one_flow(2, 1, 0)], routing="min").jobs
+    assert [job["throughput"] for job in jobs] == pytest.approx([0.25, 0.5], rel=0.01)
+
+
 def test_directed_and_parallel_edges() -> None:
     assert fabric(nx.cycle_graph(5, nx.DiGraph), traffic=one_flow(5, 1, 0), routing="optimal") == pytest.approx(1)
     assert fabric(nx.cycle_graph(5), traffic=one_flow(5, 1, 0), routing="optimal") == pytest.approx(2)
