@@ -39,6 +39,7 @@ std::vector<double> loads_of(Program& program, std::vector<double>& shares) {
   program.load(amounts, loads);
   // Structured kernels subtract, which can leave -1e-17 on an idle row.
   for (double& load : loads) load = std::max(load, 0.0);
+  for (std::size_t row = 0; row < program.fixed_loads.size(); ++row) loads[row] += program.fixed_loads[row];
   return loads;
 }
 

@@ -99,11 +99,17 @@ void FirstOrder::begin_at(const std::vector<double>& shares) {
   groups_per_piece_ = std::max<std::size_t>(1, stepping.columns_per_piece * program_.groups() / columns);
   now_.loads.resize(program_.rows());
   now_.costs.resize(columns);
-  program_.load(now_.amounts, now_.loads);
+  load(now_);
   price(now_);
   next_ = mean_ = now_;
   anchor_ = {now_.amounts, now_.prices};
   mean_weight_ = 0;
+}
+
+void FirstOrder::load(Iterate& iterate) {
+  program_.load(iterate.amounts, iterate.loads);
+  for (std::size_t row = 0; row < program_.fixed_loads.size(); ++row)
+    iterate.loads[row] += static_cast<float>(program_.fixed_loads[row]);
 }
 
 void FirstOrder::price(Iterate& iterate) {
@@ -169,7 +175,7 @@ void FirstOrder::move_prices(float step) {
 void FirstOrder::step() {
   const double used = step_size_;
   const double amounts_moved = move_amounts(static_cast<float>(used / primal_weight_));
-  program_.load(next_.amounts, next_.loads);
+  load(next_);
   move_prices(static_cast<float>(used * primal_weight_));
   double coupling = 0;
 #pragma omp simd reduction(+ : coupling)
@@ -230,7 +236,7 @@ FirstOrder::Measure FirstOrder::measure(const Iterate& iterate, double least_cos
 }
 
 FirstOrder::Measure FirstOrder::record(const Iterate& iterate) {
-  double least_cost = 0;
+  double least_cost = program_.fixed_loads.empty() ? 0 : program_.fixed_cost(weights_of(iterate));
   const auto first = program_.first();
   for (std::size_t group = 0; group < program_.groups(); ++group) {
     float least = iterate.costs[first[group]];
@@ -264,11 +270,12 @@ void FirstOrder::review() {
   }
   const double error = better.error();
   const std::size_t since_restart = steps_ - steps_at_restart_;
-  const bool restarting = program_.generates()
-                              ? since_restart >= steps_ / stepping.restarts_while_generating
-                              : error <= stepping.sufficient_decay * error_at_restart_ ||
-                                    (error <= stepping.necessary_decay * error_at_restart_ && error > last_error_) ||
-                                    since_restart >= steps_ / 2;
+  const bool restarting =
+      program_.generates()
+          ? since_restart >= (steadies_ ? stepping.steady_restart_steps : steps_ / stepping.restarts_while_generating)
+          : error <= stepping.sufficient_decay * error_at_restart_ ||
+                (error <= stepping.necessary_decay * error_at_restart_ && error > last_error_) ||
+                since_restart >= steps_ / 2;
   last_error_ = error;
   if (!restarting) return;
   now_ = mean_is_better ? mean_ : next_;
@@ -295,7 +302,23 @@ void FirstOrder::restart(const Measure& reached) {
   steps_at_restart_ = steps_;
 }
 
+void FirstOrder::steady_prices(std::vector<std::uint32_t> alike_rows) {
+  steadies_ = true;
+  alike_rows_ = std::move(alike_rows);
+}
+
+void FirstOrder::average_alike_prices() {
+  std::vector<double> sums(alike_rows_.size()), counts(alike_rows_.size());
+  for (std::size_t row = 0; row < alike_rows_.size(); ++row) {
+    sums[alike_rows_[row]] += now_.prices[row];
+    ++counts[alike_rows_[row]];
+  }
+  for (std::size_t row = 0; row < alike_rows_.size(); ++row)
+    now_.prices[row] = static_cast<float>(sums[alike_rows_[row]] / counts[alike_rows_[row]]);
+}
+
 void FirstOrder::generate() {
+  average_alike_prices();
   std::vector<double> shares = shares_of(now_);
   std::vector<double> weights = weights_of(now_);
   std::vector<std::vector<double>*> kept = {&shares, &best_.shares};
@@ -305,7 +328,16 @@ void FirstOrder::generate() {
     excess_load_ = result.excess_load;
   } else if (result.lower_bound > lower_bound_) {
     lower_bound_ = result.lower_bound;
-    best_.prices = std::move(weights);
+    best_.prices = weights;
+  }
+  if (steadies_ && alike_rows_.empty()) {
+    if (mean_prices_.empty()) mean_prices_ = best_.prices;
+    for (std::size_t row = 0; row < weights.size(); ++row)
+      mean_prices_[row] = std::lerp(mean_prices_[row], weights[row], stepping.newest_prices_share);
+    const double budget = std::inner_product(mean_prices_.begin(), mean_prices_.end(), capacities_.begin(), 0.0);
+    const double bound = program_.extend(mean_prices_, kept, false) / budget;
+    if (bound > lower_bound_) best_.prices = mean_prices_;
+    lower_bound_ = std::max(lower_bound_, bound);
   }
   begin_at(shares);
 }

@@ -17,6 +17,10 @@ class FirstOrder {
   /// One step. Every few steps it also updates the bounds, generates columns and may restart.
   void step();
 
+  /// Where columns are generated, the present ones can leave the prices free to wander, and then the bound stalls.
+  /// This steadies them: by their mean over each class of `alike_rows`, or with none, over the restarts.
+  void steady_prices(std::vector<std::uint32_t> alike_rows);
+
   std::size_t steps() const { return steps_; }
   /// The split with the least maximum utilisation and the prices with the highest lower bound; under a ceiling, the
   /// latest of each.
@@ -43,6 +47,7 @@ class FirstOrder {
   };
 
   void begin_at(const std::vector<double>& shares);
+  void load(Iterate& iterate);
   void price(Iterate& iterate);
   double move_amounts(float step);
   void move_prices(float step);
@@ -52,6 +57,7 @@ class FirstOrder {
   Measure record(const Iterate& iterate);
   void restart(const Measure& reached);
   void generate();
+  void average_alike_prices();
   std::vector<double> shares_of(const Iterate& iterate) const;
   std::vector<double> weights_of(const Iterate& iterate) const;
 
@@ -63,6 +69,10 @@ class FirstOrder {
   double step_size_ = 1, primal_weight_ = 0, mean_weight_ = 0;
   double error_at_restart_ = std::numeric_limits<double>::infinity(), last_error_ = error_at_restart_;
   std::size_t steps_ = 0, steps_at_restart_ = 0, attempts_ = 0;
+
+  bool steadies_ = false;
+  std::vector<std::uint32_t> alike_rows_;
+  std::vector<double> mean_prices_;
 
   Point best_;
   std::vector<double> start_;

@@ -28,6 +28,18 @@ struct SolveParameters {
   double slow_entries = 1e9;
   std::size_t slow_rows = 50000;
   double slow_step_seconds = 0.1;
+  // Generated columns have stalled if the gap is still wider than this after so many steps. Alike rows are only
+  // likely to have equal prices, so they are trusted for a while.
+  double stalled_gap = 0.1;
+  std::size_t stalled_steps = 256;
+  std::size_t last_step_on_alike_rows = 2048;
+  // The search for the least load runs to its end within this work, in columns and rows. Past it, it gets a share of
+  // the first stage's steps, and the first stage leaves it less of the gap.
+  double second_stage_work = 4e7;
+  double second_stage_steps = 0.6;
+  std::size_t columns_of_a_short_search = 100000;
+  double first_stage_gap = 0.5;
+  double first_stage_gap_if_short = 0.75;
 };
 inline constexpr SolveParameters solving;
 
@@ -41,6 +53,9 @@ struct FirstOrderParameters {
   double sufficient_decay = 0.2;
   double necessary_decay = 0.8;
   std::size_t restarts_while_generating = 24;  ///< At least one in this share of the steps so far.
+  // While the prices are steadied.
+  std::size_t steady_restart_steps = 32;
+  double newest_prices_share = 0.1;
 };
 inline constexpr FirstOrderParameters stepping;
 

@@ -1,6 +1,7 @@
 #include "lp/program.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace loadline::lp {
 
@@ -20,14 +21,21 @@ std::vector<Column> Program::expand(std::size_t group) const {
   return expanded;
 }
 
-double Program::least_cost(std::span<const double> weights) {
+std::vector<double> Program::least_costs(std::span<const double> weights) {
   std::vector<double> costs(columns());
   price(weights, costs);
-  double total = 0;
-  for (std::size_t group = 0; group < groups(); ++group) {
-    total += rates_[group] * *std::min_element(costs.begin() + first()[group], costs.begin() + first()[group + 1]);
-  }
-  return total;
+  std::vector<double> least(groups());
+  for (std::size_t group = 0; group < groups(); ++group)
+    least[group] = *std::min_element(costs.begin() + first()[group], costs.begin() + first()[group + 1]);
+  return least;
+}
+
+double Program::least_cost(std::span<const double> weights) {
+  return std::inner_product(rates_.begin(), rates_.end(), least_costs(weights).begin(), fixed_cost(weights));
+}
+
+double Program::fixed_cost(std::span<const double> weights) const {
+  return std::inner_product(fixed_loads.begin(), fixed_loads.end(), weights.begin(), 0.0);
 }
 
 double Program::extend(std::span<const double> weights, std::span<std::vector<double>* const> /*shares*/,

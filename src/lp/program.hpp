@@ -36,12 +36,18 @@ class Program {
 
   /// Whether there are allowed columns beyond the present ones.
   virtual bool generates() const { return false; }
-  /// The sum over groups of rate times the cheapest allowed column, present or not.
-  virtual double least_cost(std::span<const double> weights);
+  /// For each group, its cheapest allowed column, present or not.
+  virtual std::vector<double> least_costs(std::span<const double> weights);
+  /// Their sum by the rates, and the fixed loads' cost.
+  double least_cost(std::span<const double> weights);
+  double fixed_cost(std::span<const double> weights) const;
 
   /// Gives each group its cheapest allowed column, after those that it has, and renumbers each vector in `shares`.
   /// With `prune`, generated columns go if they are dear and no vector in `shares` uses them. Returns `least_cost`.
   virtual double extend(std::span<const double> weights, std::span<std::vector<double>* const> shares, bool prune);
+
+  /// Empty, or what each row carries besides the groups. `load` leaves it out.
+  std::vector<double> fixed_loads;
 
  protected:
   const SparseColumns& sparse() const { return sparse_; }

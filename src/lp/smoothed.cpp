@@ -238,6 +238,7 @@ void describe_least_load(SmoothedProgram& program, SmoothedSolution& solution, c
     deadline.progress(fmt::format("step {}: shortening the paths", ascent.evaluations));
   }
   solution.stopped = deadline.should_stop();
+  solution.is_least_load = std::min(ascent.reached, total) <= ascent.bound * (1 + 3 * goal.gap);
   if (ascent.reached >= total) return;
   SmoothedProgram::Response response = program.respond(ascent.best_choice, true);
   const double utilisation = max_utilisation_of(response.loads, program.capacities());

@@ -32,6 +32,7 @@ struct SmoothedSolution {
   NoisyChoice choice;       ///< The split to describe.
   SmoothedProgram::Response response;
   bool stopped = false;
+  bool is_least_load = true;  ///< As in `Solution`.
   std::size_t steps = 0;
 };
 

@@ -62,9 +62,17 @@ Certificate run_first_order(Program& program, const Goal& goal, const Deadline& 
   if (program.expanded_size() > solving.slow_entries || program.rows() > solving.slow_rows)
     checkpoint(goal, certify(program, starting_point(program)));
   const double started = deadline.elapsed();
-  FirstOrder method(program, starting_point(program));
+  FirstOrder method(program, goal.start != nullptr ? *goal.start : starting_point(program));
   std::size_t next_checkpoint = 16;
   const std::size_t spare = spare_steps(program);
+  std::size_t next_steadying = solving.stalled_steps;
+  const auto steady_if_stalled = [&] {
+    const bool is_first = next_steadying == solving.stalled_steps;
+    next_steadying = SIZE_MAX;
+    if (is_first && method.max_utilisation() < method.lower_bound() * (1 + solving.stalled_gap)) return;
+    method.steady_prices(is_first && goal.alike_rows ? goal.alike_rows() : std::vector<std::uint32_t>());
+    if (is_first) next_steadying = solving.last_step_on_alike_rows;
+  };
   for (double margin = 0.995;; margin *= 0.9) {
     const double gap = std::max(goal.gap, solving.finest_gap) * margin;
     const auto must_end = [&] { return method.steps() >= most_steps || deadline.should_stop(); };
@@ -73,6 +81,7 @@ Certificate run_first_order(Program& program, const Goal& goal, const Deadline& 
       method.step();
       if (method.steps() % 16 == 0 && method.lower_bound() > 0)
         report_bounds(deadline, method.steps(), 1 / method.max_utilisation(), 1 / method.lower_bound());
+      if (program.generates() && method.steps() >= next_steadying) steady_if_stalled();
       if (method.steps() == next_checkpoint) {
         const bool steps_are_slow =
             deadline.elapsed() - started > solving.slow_step_seconds * static_cast<double>(next_checkpoint);
@@ -115,39 +124,62 @@ Certificate finish_by_simplex(Program& program, Certificate start, bool whole, c
   return finished;
 }
 
-/// The second stage: the least total load with the maximum utilisation kept under `allowed`. The certificate's split
-/// stays valid.
-std::vector<double> minimise_load(Program& program, Certificate& certificate, const Goal& goal, double allowed,
-                                  const Deadline& deadline) {
-  const double least_ceiling = certificate.max_utilisation * (1 + 1e-9);
-  if (goal.gap >= solving.finest_gap && goal.method != Method::simplex && !is_small(program)) {
-    FirstOrder method(program, certificate.point, std::max(least_ceiling, goal.low_enough * (1 - goal.gap / 2)));
-    const auto is_done = [&] {
-      return method.max_utilisation() <= allowed * (1 - 1e-5) && method.excess_load() <= 3 * goal.gap;
-    };
-    const std::size_t spare = spare_steps(program);
-    const auto has_use_for_spare = [&] {
-      return method.steps() < spare && (method.max_utilisation() > least_ceiling * (1 + 2 * solving.exact_gap) ||
-                                        std::abs(method.excess_load()) > 2 * solving.exact_gap);
-    };
-    const auto most_steps = [&] { return has_simplex() ? steps_before_simplex(program) : 2 * patient_steps(program); };
-    while ((!is_done() || has_use_for_spare()) && method.steps() < most_steps() && !deadline.should_stop()) {
-      method.step();
-      if (method.steps() % 16 == 0) deadline.progress(fmt::format("step {}: shortening the paths", method.steps()));
-    }
-    certificate.point.shares = method.start();
-    if (is_done() || deadline.should_stop()) return method.best().shares;
-    if (!has_simplex()) return certificate.point.shares;
+/// As much of the way from the split `safe` to `wanted` as keeps the maximum utilisation under `allowed`.
+std::vector<double> move_toward(Program& program, std::vector<double> safe, std::vector<double> wanted,
+                                double allowed) {
+  const std::vector<double> from = loads_of(program, safe);
+  const std::vector<double> to = loads_of(program, wanted);
+  double part = 1;
+  for (std::size_t row = 0; row < from.size(); ++row) {
+    const double room = std::max(0.0, allowed * program.capacities()[row] - from[row]);
+    if (to[row] - from[row] > room) part = std::min(part, room / (to[row] - from[row]));
   }
-  return run_simplex(program, certificate.point, {.ceiling = std::max(least_ceiling, goal.low_enough)}, deadline)
-      .shares;
+  for (std::size_t column = 0; column < safe.size(); ++column)
+    safe[column] = std::lerp(safe[column], wanted[column], part);
+  return safe;
+}
+
+/// The second stage: the least total load with the maximum utilisation kept under `allowed`, as nearly as its
+/// steps find it. The certificate's split stays valid.
+std::vector<double> minimise_load(Program& program, Solution& solution, const Goal& goal, double allowed,
+                                  const Deadline& deadline) {
+  Certificate& certificate = solution.certificate;
+  const double least_ceiling = certificate.max_utilisation * (1 + 1e-9);
+  const auto by_simplex = [&] {
+    return run_simplex(program, certificate.point, {.ceiling = std::max(least_ceiling, goal.low_enough)}, deadline)
+        .shares;
+  };
+  if (has_simplex() && (goal.gap < solving.finest_gap || goal.method == Method::simplex || is_small(program)))
+    return by_simplex();
+  FirstOrder method(program, certificate.point, std::max(least_ceiling, goal.low_enough * (1 - goal.gap / 2)));
+  const auto affordable = static_cast<std::size_t>(
+      std::max(solving.second_stage_steps * static_cast<double>(solution.steps),
+               solving.second_stage_work / static_cast<double>(program.columns() + program.rows())));
+  const std::size_t most_steps =
+      std::min(affordable, has_simplex() ? steps_before_simplex(program) : 2 * patient_steps(program));
+  const auto is_done = [&] {
+    return method.max_utilisation() <= allowed * (1 - 1e-5) && method.excess_load() <= 3 * goal.gap;
+  };
+  const std::size_t spare = spare_steps(program);
+  const auto has_use_for_spare = [&] {
+    return method.steps() < spare && (method.max_utilisation() > least_ceiling * (1 + 2 * solving.exact_gap) ||
+                                      std::abs(method.excess_load()) > 2 * solving.exact_gap);
+  };
+  while ((!is_done() || has_use_for_spare()) && method.steps() < most_steps && !deadline.should_stop()) {
+    method.step();
+    if (method.steps() % 16 == 0) deadline.progress(fmt::format("step {}: shortening the paths", method.steps()));
+  }
+  certificate.point.shares = method.start();
+  if (!is_done() && has_simplex() && most_steps < affordable && !deadline.should_stop()) return by_simplex();
+  solution.is_least_load = is_done();
+  return move_toward(program, method.start(), method.best().shares, allowed);
 }
 
 void describe_least_load(Program& program, Solution& solution, const Goal& goal, const Deadline& deadline) {
   Certificate& certificate = solution.certificate;
   const double allowed =
       std::max({goal.low_enough, certificate.lower_bound * (1 + goal.gap), certificate.max_utilisation});
-  std::vector<double> shares = minimise_load(program, certificate, goal, allowed, deadline);
+  std::vector<double> shares = minimise_load(program, solution, goal, allowed, deadline);
   std::vector<double> loads = loads_of(program, shares);
   const double max_utilisation = max_utilisation_of(loads, program.capacities());
   solution.shares = certificate.point.shares;
@@ -172,9 +204,11 @@ Solution solve_whole(Program& program, const Goal& goal, const Deadline& deadlin
     certificate = finish_by_simplex(program, certificate, true, deadline);
     solution.solver = "clp";
   } else {
-    // The second stage needs half of the gap as room to move in.
+    // The second stage needs some of the gap as room to move in.
     Goal first_stage = goal;
-    if (goal.least_load && goal.gap >= 2 * solving.finest_gap) first_stage.gap /= 2;
+    if (goal.least_load && goal.gap >= 2 * solving.finest_gap)
+      first_stage.gap *= program.columns() < solving.columns_of_a_short_search ? solving.first_stage_gap
+                                                                               : solving.first_stage_gap_if_short;
     certificate = run_first_order(program, first_stage, deadline, solution.steps);
     solution.solver = "first-order";
     if ((goal.gap == 0 || !reaches(certificate, goal)) && !deadline.should_stop()) {

@@ -17,6 +17,9 @@ struct Goal {
   bool least_load = false;  ///< Of the splits that do as well, describe one with the least total load.
   /// Where certifying takes too long to leave until a stop, this receives a certificate now and then.
   std::function<void(Certificate)> on_checkpoint;
+  const Point* start = nullptr;  ///< For the first-order method.
+  /// Asked if generating columns stalls: the class of each row, where those of a class should have one price.
+  std::function<std::vector<std::uint32_t>()> alike_rows;
 };
 
 struct Solution {
@@ -25,7 +28,8 @@ struct Solution {
   std::vector<double> shares, loads;
   std::string solver;
   bool stopped = false;
-  std::size_t steps = 0;  ///< Of the first-order method.
+  bool is_least_load = true;  ///< False if that was asked for, and the search for it ran out of steps.
+  std::size_t steps = 0;      ///< Of the first-order method.
 };
 
 Solution solve(Program& program, const Goal& goal, const Deadline& deadline);

@@ -43,6 +43,8 @@ std::optional<Partition> find_symmetry(Program& program, const Deadline& deadlin
   std::vector<double> by_row(program.rows());
   std::vector<double> by_column(program.columns());
   for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = tinted(0, program.capacities()[row]);
+  for (std::size_t row = 0; row < program.fixed_loads.size(); ++row)
+    rows[row] = tinted(rows[row], 1 + program.fixed_loads[row]);
   for (std::size_t group = 0; group < groups.size(); ++group) groups[group] = tinted(0, program.rates()[group]);
 
   Partition partition;
@@ -110,7 +112,11 @@ Program Quotient::build(const Program& whole) {
     }
     sparse.end_group();
   }
-  return {std::move(capacities), std::move(rates), std::move(sparse)};
+  Program quotient(std::move(capacities), std::move(rates), std::move(sparse));
+  quotient.fixed_loads.resize(whole.fixed_loads.empty() ? 0 : quotient.rows());
+  for (std::size_t row = 0; row < whole.fixed_loads.size(); ++row)
+    quotient.fixed_loads[partition_.rows[row]] += whole.fixed_loads[row];
+  return quotient;
 }
 
 Point Quotient::lift(const Point& point) const {

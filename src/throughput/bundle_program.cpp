@@ -77,23 +77,19 @@ class BundleProgram final : public FlowProgram {
 
   bool generates() const override { return search_ != nullptr; }
 
-  double least_cost(std::span<const double> weights) override {
-    if (!search_) return FlowProgram::least_cost(weights);
-    std::vector<double> costs(columns());
-    price(weights, costs);
+  std::vector<double> least_costs(std::span<const double> weights) override {
+    std::vector<double> least = FlowProgram::least_costs(weights);
+    if (!search_) return least;
     const auto found = search_->cheapest(weights);
-    double total = 0;
-    for (std::size_t flow = 0; flow < groups(); ++flow) {
-      total += rates()[flow] * std::min(found[flow].cost, cheapest_present(flow, costs));
-    }
-    return total;
+    for (std::size_t flow = 0; flow < groups(); ++flow) least[flow] = std::min(least[flow], found[flow].cost);
+    return least;
   }
 
   double extend(std::span<const double> weights, std::span<std::vector<double>* const> shares, bool prune) override {
     std::vector<double> costs(columns());
     price(weights, costs);
     const auto found = search_->cheapest(weights);
-    double least_cost = 0;
+    double least_cost = fixed_cost(weights);
     Columns next;
     std::vector<std::vector<double>> next_shares(shares.size());
     auto unlisted = unlisted_.begin();

@@ -23,4 +23,5 @@ sources += files(
   'router_cut.cpp',
   'solve.cpp',
   'whole_lp.cpp',
+  'working_set.cpp',
 )

@@ -186,21 +186,29 @@ std::unique_ptr<PathSearch> make_path_search(const routing::Paths& paths, std::s
   return std::make_unique<TreeSearch>(paths, flows, bundling);
 }
 
-double least_cost_on_any_path(const Topology& topology, const traffic::RouterTraffic& traffic,
-                              std::span<const double> weights, const Deadline& deadline) {
+void visit_cheapest_paths(const Topology& topology, const traffic::RouterTraffic& traffic,
+                          std::span<const double> weights, const CheapestVisitor& visit) {
   ReversedNetwork reversed(topology);
   reversed.set_weights(weights);
-  std::vector<double> totals(topology.routers());
   parallel_pieces(topology.routers(), 8, [&](std::size_t begin, std::size_t end) {
     Tree tree;
     std::vector<Flow> flows;
-    // Leaving flows out only weakens the bound, so a stop needs no more than that.
-    for (RouterId destination = begin; destination < end && !deadline.should_stop(); ++destination) {
+    for (RouterId destination = begin; destination < end; ++destination) {
       traffic.flows_into(destination, flows);
-      if (!flows.empty()) reversed.grow(destination, tree);
-      for (const Flow& flow : flows) totals[destination] += flow.rate * tree.costs[flow.source];
+      if (flows.empty()) continue;
+      reversed.grow(destination, tree);
+      visit(destination, flows, tree.costs);
     }
   });
+}
+
+double least_cost_on_any_path(const Topology& topology, const traffic::RouterTraffic& traffic,
+                              std::span<const double> weights) {
+  std::vector<double> totals(topology.routers());
+  visit_cheapest_paths(topology, traffic, weights,
+                       [&](RouterId destination, std::span<const Flow> flows, std::span<const double> costs) {
+                         for (const Flow& flow : flows) totals[destination] += flow.rate * costs[flow.source];
+                       });
   return std::accumulate(totals.begin(), totals.end(), 0.0);
 }
 

@@ -29,8 +29,13 @@ bool can_search_detours(const routing::Paths& paths);
 std::unique_ptr<PathSearch> make_path_search(const routing::Paths& paths, std::span<const Flow> flows,
                                              const Bundling& bundling);
 
+/// For each destination with traffic, on any thread: its flows, and each router's cheapest path of any kind into it.
+using CheapestVisitor = std::function<void(RouterId, std::span<const Flow>, std::span<const double> costs)>;
+void visit_cheapest_paths(const Topology& topology, const traffic::RouterTraffic& traffic,
+                          std::span<const double> weights, const CheapestVisitor& visit);
+
 /// The sum over all flows of rate times the cheapest path of any kind, without listing the flows.
 double least_cost_on_any_path(const Topology& topology, const traffic::RouterTraffic& traffic,
-                              std::span<const double> weights, const Deadline& deadline);
+                              std::span<const double> weights);
 
 }  // namespace loadline::throughput

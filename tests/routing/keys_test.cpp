@@ -70,7 +70,8 @@ void check_keys(const std::string& network, MinimalSet set, const std::string& v
     const Walks unlimited = via == "neighbors" ? via_neighbors(topology, lister, from, to)
                             : transits         ? via_groups(topology, from, to)
                                                : lister.valiant(from, to);
-    const Walks expected = limited(unlimited, max_hops, lister.minimal(from, to));
+    const bool stands_in = via != "neighbors" && !transits && lister.intermediates(from, to).empty();
+    const Walks expected = limited(stands_in ? Walks() : unlimited, max_hops, lister.minimal(from, to));
     paths.detours()->list(from, to, listed);
     CHECK(same_walks(merged(listed), expected));
     CHECK(draws_fairly(expected, [&](routing::Path& path) {

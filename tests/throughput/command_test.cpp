@@ -72,7 +72,8 @@ TEST_CASE("what cannot be solved is refused with the fix") {
 }
 
 TEST_CASE("a solve past the memory available is refused with the estimate") {
-  const Ran capped = shell("ulimit -v 1000000; loadline throughput slimfly:q=31 --traffic permutation --model draw");
+  const Ran capped =
+      shell("ulimit -v 1000000; loadline throughput slimfly:q=31 --traffic permutation --model draw --gap 0");
   CHECK(capped.exit == 2);
   CHECK(contains(capped.err, "needs about"));
 }

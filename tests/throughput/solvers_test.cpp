@@ -6,7 +6,8 @@
 #include "lp/solve.hpp"
 #include "support/support.hpp"
 #include "throughput/draw/draw.hpp"
-#include "throughput/problem.hpp"
+#include "throughput/oblivious.hpp"
+#include "throughput/working_set.hpp"
 
 namespace loadline::test {
 namespace {
@@ -73,6 +74,56 @@ TEST_CASE("the bound from minimal routing agrees with the LP under dense traffic
     CHECK(quick.number("upper_bound") >= solved.number("lower_bound") * (1 - 1e-9));
     CHECK(quick.number("upper_bound") <= quick.number("lower_bound") * 1.01);
   }
+}
+
+TEST_CASE("a working set bounds the whole LP in every round, and reaches its optimum") {
+  for (const auto& [network, pattern, routing] :
+       {std::tuple("dragonfly:p=2,a=3,h=2,g=4", "permutation:fraction=0.5", "ugal"),
+        {"torus:4x4,remove-links=0-1", "uniform", "ugal"},
+        {"mesh:4x3", "permutation:fraction=0.5", "optimal"}}) {
+    const Topology topology = make_topology(network);
+    INFO(topology.parts().name);
+    const Demand demand = make_traffic(topology, pattern);
+    const ThroughputOptions options{.gap = 0, .routing_spec = routing};
+    const double optimum = 1 / *solve_throughput(topology, demand, options).fabric_throughput;
+    const throughput::Problem problem = throughput::make_problem(topology, demand, options);
+    const auto minimal = throughput::oblivious_loads(problem.paths, routing::Side::minimal, problem.traffic).loads;
+    throughput::WorkingSet set(problem, throughput::bundling_of(problem.paths, Model::m3), minimal);
+    if (set.size() == 0) set.widen(minimal, 0);
+    double reached = 0;
+    for (std::size_t before = 0; std::exchange(before, set.size()) != set.size();) {
+      const lp::Certificate found = lp::solve(*set.program(), {}, Deadline({})).certificate;
+      CHECK(found.lower_bound - set.widen(found.point.prices, 1e-9) <= optimum * (1 + 1e-7));
+      reached = found.max_utilisation;
+    }
+    CHECK(reached == doctest::Approx(optimum).epsilon(1e-6));
+  }
+}
+
+TEST_CASE("dense traffic takes a working set, and gets the answer of the whole LP") {
+  const std::string question =
+      "throughput dragonfly:p=5,a=10,h=5,arrangement=relative --traffic adversarial:fraction=0.5 --model 5 --json";
+  const Ran quick = run(question);
+  const double optimum = run(question + " --gap 0").number("lower_bound");
+  CHECK(contains(quick.text("solver"), "working-set"));
+  CHECK(quick.number("lower_bound") == doctest::Approx(optimum).epsilon(1e-3).scale(0));
+  CHECK(quick.number("upper_bound") >= optimum * (1 - 1e-7));
+}
+
+TEST_CASE("a fixed load counts in both bounds, under every method") {
+  for (const lp::Method method : {lp::Method::simplex, lp::Method::first_order}) {
+    lp::Program program = two_roads();
+    program.fixed_loads = {0.5, 0};
+    const lp::Certificate found = lp::solve(program, {method, 1e-4}, Deadline({})).certificate;
+    CHECK(found.max_utilisation == doctest::Approx(0.75).epsilon(1e-4));
+    CHECK(found.lower_bound == doctest::Approx(0.75).epsilon(1e-4));
+  }
+}
+
+TEST_CASE("generated paths do not stall on a degenerate problem") {
+  const Ran ran = run("throughput hyperx:7x7x7,p=7 --traffic digit-reversal --routing optimal --gap 0.01 --json");
+  CHECK(ran.text("termination") == "gap_closed");
+  CHECK(ran.number("iterations") < 3000);
 }
 
 TEST_CASE("a stopped solve returns a bracket that holds") {

@@ -105,7 +105,7 @@ void tidy_prices(const Workload& workload, const ThroughputOptions& options, Thr
   // Where an oblivious routing does as well and is described, its own costs prove nothing of the others.
   const double proved =
       1 / (fabric.splits->has_choices() ? fabric.splits->least_cost(prices)
-                                        : throughput::least_cost_on_any_path(topology, traffic, prices, Deadline({})));
+                                        : throughput::least_cost_on_any_path(topology, traffic, prices));
   if (proved <= *fabric.upper_bound * (1 + 1e-9)) {
     fabric.upper_bound = std::max(proved, *fabric.fabric_throughput);
     fabric.prices = std::move(prices);

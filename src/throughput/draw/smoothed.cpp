@@ -88,11 +88,16 @@ class DrawnHands final : public SmoothedDraw {
     listed_.columns.price<Real>(weights, tables.listed);
     if (legs_) legs_->price_first_legs<Real>(weights, tables.first_legs);
 
-    // Each piece has its own masses for all first legs, so a large table has only two.
-    constexpr std::size_t entries_of_all_pieces = 1 << 21;
+    // Each piece has its own masses for all first legs, so a large table has few: one where they are doubles.
+    constexpr std::size_t modest_entries = 1 << 21;
+    const std::size_t work =
+        flows_.size() * (legs_ ? paths_.topology().routers() : listed_.chances.size() / flows_.size());
+    const std::size_t pieces = tables.sums.size() > modest_entries
+                                   ? sizeof(double) / sizeof(Real)
+                                   : std::max<std::size_t>(2, work / (4 * tables.sums.size()));
     std::vector<std::array<double, 2>> by_flow(flows_.size());
-    lp::parallel_sum(flows_.size(), std::max<std::size_t>(2, entries_of_all_pieces / tables.sums.size()),
-                     std::span(tables.sums), [&](std::size_t begin, std::size_t end, std::span<Real> own) {
+    lp::parallel_sum(flows_.size(), pieces, std::span(tables.sums),
+                     [&](std::size_t begin, std::size_t end, std::span<Real> own) {
                        choose_for<Real>(begin, end, weights, choice.noise, tables, own, by_flow);
                      });
 
