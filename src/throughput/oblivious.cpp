@@ -87,10 +87,9 @@ class Sweep {
   void end_block(std::size_t index, std::span<double> loads) {
     if (waiting_.empty()) return;
     const LegBlock block = blocks_.make(index);
-    block_sweep_.begin_load(block);
-    for (const LegBlock::Start& start : block.starts)
-      std::ranges::copy(waiting_[start.place].lane, block_sweep_.cells()[start.node]);
-    block_sweep_.end_load(block, loads.data());
+    cells_.clear();
+    for (const LegBlock::Start& start : block.starts) cells_.push_back(waiting_[start.place]);
+    block_sweep_.load(block, cells_.data(), loads.data());
     waiting_.clear();
   }
 
@@ -165,7 +164,7 @@ class Sweep {
   RouterId reached_ = 0;
   routing::PathDag dag_;
   std::vector<routing::ChancePath> listed_;
-  std::vector<BlockCell<double>> waiting_;  // The masses at each place.
+  std::vector<BlockCell<double>> waiting_, cells_;  // Masses by place, and by start.
   BlockSweep<double> block_sweep_;
 };
 

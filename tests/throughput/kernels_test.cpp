@@ -1,9 +1,13 @@
 #include <cmath>
 
 // The matrix-free products against columns that are written out.
+#include "routing/options.hpp"
 #include "support/support.hpp"
 #include "throughput/bundle_program.hpp"
+#include "throughput/kernels/kernel_maker.hpp"
+#include "throughput/oblivious.hpp"
 #include "throughput/problem.hpp"
+#include "topology/reach.hpp"
 
 namespace loadline::test {
 namespace {
@@ -118,6 +122,77 @@ TEST_CASE("the kernels serve Valiant paths through groups and with a limit on ho
     for (const Model model : {Model::m3, Model::m5})
       check_products<double>(*throughput::make_program(problem.paths, problem.traffic.flows(), model), 1e-11);
   }
+}
+
+TEST_CASE("the kernels serve other minimal sets, and networks that failures have cut") {
+  for (const auto& [network, minimal] : {std::pair("dragonfly:p=1,a=4,h=2", "shortest"),
+                                         {"mesh:16x3", "shortest"},
+                                         {"torus:5x4", "ksp:k=3"},
+                                         {"torus:30", "ksp:k=2"},
+                                         {"torus:6x6,remove-routers=7", "auto"},
+                                         {"torus:24,remove-links=3-4+15-16", "auto"},
+                                         {"torus:3x6,directed=true,remove-links=0-1+0-3", "auto"},
+                                         {"dragonfly:p=1,a=6,h=3,remove-routers=8", "auto"},
+                                         {"slimfly:q=7,p=1,remove-routers=3", "auto"},
+                                         {"fattree:k=3,n=3,remove-routers=2+10", "auto"}}) {
+    const Topology topology = make_topology(network);
+    const routing::Paths paths(topology, routing::algorithm_of(ThroughputOptions{.minimal_spec = minimal}));
+    INFO(topology.parts().name, " ", paths.algorithm().minimal);
+    loadline::topology::Reach reach(topology);
+    Random random(5);
+    // One maker for two sets of flows.
+    throughput::KernelMaker kernels{throughput::Legs(paths)};
+    for (const Model model : {Model::m3, Model::m5}) {
+      std::vector<Flow> flows;
+      for (const Terminal& to : topology.terminals()) {
+        const RouterId from = topology.terminals()[random.below(topology.terminals().size())].router;
+        const bool is_new = flows.empty() || flows.back().destination != to.router;
+        if (is_new && from != to.router && reach.connects(from, to.router)) flows.push_back({from, to.router, 1});
+      }
+      for (const auto choice : {throughput::KernelChoice::best, throughput::KernelChoice::general}) {
+        const auto program = throughput::bundle_program(kernels, flows, throughput::bundling_of(paths, model), choice);
+        check_products<double>(*program, 1e-11);
+        check_products<float>(*program, 1e-4);
+      }
+    }
+  }
+}
+
+TEST_CASE("the short cuts to oblivious loads match the listed paths") {
+  for (const auto& [network, pattern, spec] : {std::tuple("torus:4x3x2", "uniform", "rlb"),
+                                               {"torus:5x4", "permutation:fraction=0.5", "rlb"},
+                                               {"torus:4x3,directed=true", "uniform", "romm"},
+                                               {"dragonfly:p=1,a=6,h=3", "permutation", "valiant"},
+                                               {"clos:radix=8,terminals=100,fail-links=0.05", "permutation", "min"},
+                                               {"jellyfish:routers=40,degree=4,p=1", "permutation", "valiant"},
+                                               {"torus:9x8,fail-links=0.05", "permutation", "min"}}) {
+    const Topology topology = make_topology(network);
+    const throughput::Problem problem =
+        throughput::make_problem(topology, make_traffic(topology, pattern), {.routing_spec = spec});
+    INFO(topology.parts().name, " ", problem.paths.algorithm().spec);
+    const routing::Side side = problem.paths.drawn_side();
+    std::vector<double> expected(topology.channels().size());
+    std::vector<ChancePath> listed;
+    for (const Flow& flow : problem.traffic.flows()) {
+      problem.paths.set(side).list(flow.source, flow.destination, listed);
+      for (const ChancePath& path : listed) {
+        for (const ChannelId channel : path.channels) expected[channel] += flow.rate * path.chance;
+      }
+    }
+    CHECK(largest_difference(throughput::oblivious_loads(problem.paths, side, problem.traffic).loads, expected) <
+          1e-11);
+  }
+}
+
+TEST_CASE("a tapered tree is settled by its leaves' channels, as the LP finds") {
+  const Topology topology = make_topology("clos:radix=30,terminals=6000,taper=2");
+  const Demand demand = make_traffic(topology, "permutation");
+  const Throughput settled = solve_throughput(topology, demand);
+  CHECK(settled.solver == "minimal-bound");
+  CHECK(*settled.upper_bound == doctest::Approx(0.5));
+  const Throughput solved = solve_throughput(topology, demand, {.solver = Solver::first_order, .gap = 0.02});
+  CHECK(*solved.fabric_throughput <= *settled.upper_bound * (1 + 1e-9));
+  CHECK(*solved.upper_bound >= *settled.fabric_throughput * (1 - 1e-9));
 }
 
 }  // namespace loadline::test

@@ -15,48 +15,53 @@ struct alignas(64) BlockCell {
   Real lane[LegBlock::width];
 };
 
-/// Passes over a `LegBlock`.
+/// Passes over a `LegBlock`. `cells` has one for each of its starts.
 template <class Real>
 class BlockSweep {
-  using Cell = BlockCell<Real>;
-  /// Over the paths from one node: their count or chance, and their weights times that. Loading keeps masses in
-  /// `costs`.
-  struct Sums {
-    Cell paths, costs;
-  };
-
  public:
-  /// A value for each lane of each start's node. One more node, past the block's, gives zeros and takes anything.
-  struct Cells {
-    Sums* sums;
-    Real* operator[](std::size_t node) const { return sums[node].costs.lane; }
-  };
-  Cells cells() { return {sums_.data()}; }
+  using Cell = BlockCell<Real>;
 
-  /// Sets the cells to the chances of their paths.
-  void find_chances(const LegBlock& block) {
-    make_room(block);
+  /// Sets each cell to the chance of the start's paths.
+  void find_chances(const LegBlock& block, Cell* cells) {
     if (!block.counts_paths) forward<false, false>(block, nullptr);
-    for_each_start(block, [&](Vector, Vector paths, Vector used) { return block.counts_paths ? used : paths; });
+    for (const LegBlock::Start start : block.starts) {
+      for_each_part([&](std::size_t, std::size_t at) {
+        L::write(cells->lane + at,
+                 block.counts_paths ? L::ones_at(start.lanes >> at) : L::read(sums_[start.node].paths.lane + at));
+      });
+      ++cells;
+    }
   }
 
-  /// Sets the cells to the weights of their paths, each times its chance.
-  LOADLINE_VECTORISED void price(const LegBlock& block, const Real* weights) {
-    make_room(block);
-    if (!block.counts_paths) return forward<false, true>(block, weights);
-    forward<true, true>(block, weights);
-    for_each_start(block, [](Vector cost, Vector paths, Vector) { return cost / (paths + tiny); });
+  /// Sets each cell to the weight of the start's paths, each times its chance.
+  LOADLINE_VECTORISED void price(const LegBlock& block, const Real* weights, Cell* cells) {
+    const bool counts = block.counts_paths;
+    counts ? forward<true, true>(block, weights) : forward<false, true>(block, weights);
+    const Sums* const all = sums_.data();
+    for (const LegBlock::Start start : block.starts) {
+      const Sums& sums = all[start.node];
+      for_each_part([&](std::size_t, std::size_t at) {
+        const Vector cost = L::read(sums.costs.lane + at);
+        L::write(cells->lane + at, counts ? cost / (L::read(sums.paths.lane + at) + tiny) : cost);
+      });
+      ++cells;
+    }
   }
 
-  /// Between these two, the caller puts masses in the cells. Their paths, times their chances, are added to `loads`.
-  LOADLINE_VECTORISED void begin_load(const LegBlock& block) {
-    make_room(block);
-    block.counts_paths ? forward<true, false>(block, nullptr) : forward<false, false>(block, nullptr);
-  }
-  LOADLINE_VECTORISED void end_load(const LegBlock& block, Real* loads) {
-    if (!block.counts_paths) return backward<false>(block, loads);
-    for_each_start(block, [](Vector mass, Vector paths, Vector used) { return mass * used / (paths + tiny); });
-    backward<true>(block, loads);
+  /// Adds each start's paths, times their chances and its cell, to `loads`. Idle lanes may hold anything finite.
+  LOADLINE_VECTORISED void load(const LegBlock& block, const Cell* cells, Real* loads) {
+    const bool counts = block.counts_paths;
+    counts ? forward<true, false>(block, nullptr) : forward<false, false>(block, nullptr);
+    Sums* const all = sums_.data();
+    for (const LegBlock::Start start : block.starts) {
+      Sums& sums = all[start.node];
+      for_each_part([&](std::size_t, std::size_t at) {
+        const Vector mass = L::read(cells->lane + at) * L::ones_at(start.lanes >> at);
+        L::write(sums.costs.lane + at, counts ? mass / (L::read(sums.paths.lane + at) + tiny) : mass);
+      });
+      ++cells;
+    }
+    counts ? backward<true>(block, loads) : backward<false>(block, loads);
   }
 
  private:
@@ -67,28 +72,16 @@ class BlockSweep {
   /// Counts of paths grow exponentially, so each level is scaled to about this sum.
   static constexpr Real level_sum = 1e9;
 
+  /// Over the paths from one node: their count or chance, and their weights times that. Loading keeps masses in
+  /// `costs`.
+  struct Sums {
+    Cell paths, costs;
+  };
+
   template <class Visit>
   [[gnu::always_inline]] static void for_each_part(const Visit& visit) {
 #pragma GCC unroll 4
     for (std::size_t part = 0; part < parts; ++part) visit(part, part * L::width);
-  }
-
-  void make_room(const LegBlock& block) {
-    if (sums_.size() <= block.nodes.size()) sums_.resize(block.nodes.size() + 1);
-    sums_[block.nodes.size()] = {};
-  }
-
-  /// Sets each start's cell to `change(cell, paths, 1 in the lanes in use)`.
-  template <class Change>
-  [[gnu::always_inline]] void for_each_start(const LegBlock& block, const Change& change) {
-    Sums* const all = sums_.data();
-    for (const LegBlock::Start start : block.starts) {
-      Sums& sums = all[start.node];
-      for_each_part([&](std::size_t, std::size_t at) {
-        L::write(sums.costs.lane + at,
-                 change(L::read(sums.costs.lane + at), L::read(sums.paths.lane + at), L::ones_at(start.lanes >> at)));
-      });
-    }
   }
 
   static const Real* chances_of(const LegBlock& block) {
@@ -101,6 +94,7 @@ class BlockSweep {
 
   template <bool Counts, bool Prices>
   [[gnu::always_inline]] void forward(const LegBlock& block, const Real* weights) {
+    if (sums_.size() < block.nodes.size()) sums_.resize(block.nodes.size());
     scales_.clear();
     Sums* const sums = sums_.data();
     const LegBlock::Arc* const arcs = block.arcs.data();

@@ -15,14 +15,14 @@ struct TableParameters {
   // Past these, totals save little, or their rounding would swamp a rare bundle.
   std::size_t most_hops_for_totals = 12;
   double least_chance_for_totals = 1e-3;
-  double bytes_a_start = 300;  ///< Its legs in both precisions, about.
+  double bytes_a_start = 220;  ///< Its cell in both precisions, and its lists.
 };
 constexpr TableParameters tabling;
 
 /// Sorts one place's legs into runs.
 class LengthLister {
  public:
-  LengthLister(const BlockTable& table, const double* chances)
+  LengthLister(const BlockTable& table, const BlockCell<double>* chances)
       : table_(table), chances_(chances), outer_(table.slots + 1), inner_(table.slots + 1) {}
 
   LegLengths list(std::size_t side, std::uint32_t place) {
@@ -73,7 +73,7 @@ class LengthLister {
   }
 
   const BlockTable& table_;
-  const double* chances_;
+  const BlockCell<double>* chances_;
   std::vector<Bucket> outer_, inner_;
   std::vector<double> missing_;
 };
@@ -99,14 +99,12 @@ void make_blocks(BlockTable& table) {
   require_short_legs(table.slots / 2);
 }
 
-void index_nodes(BlockTable& table) {
-  constexpr std::size_t each = BlockTable::hops_a_plane;
-  require_memory(12.0 * each * table.planes() * table.places * table.stride, "the table of router pairs",
-                 "use a network with fewer routers");
+void index_starts(BlockTable& table) {
+  const std::size_t lengths = table.planes() * BlockTable::hops_a_plane;
   for (const LegBlock& block : table.blocks) {
-    auto& nodes = table.nodes_by_hops.emplace_back(table.planes() * table.places * each, block.nodes.size());
-    for (const LegBlock::Start& start : block.starts)
-      nodes[((start.hops - 1) / each * table.places + start.place) * each + (start.hops - 1) % each] = start.node;
+    auto& starts = table.starts_by_hops.emplace_back(table.places * lengths, BlockTable::no_start);
+    for (std::uint32_t at = 0; at < block.starts.size(); ++at)
+      starts[block.starts[at].place * lengths + block.starts[at].hops - 1] = at;
   }
 }
 
@@ -126,18 +124,17 @@ BlockTable::BlockTable(const routing::Paths& paths)
   make_blocks(*this);
   find_groups(paths.topology().parts().group_size, *this);
 
-  std::vector<double> chances(first_cell.back() * LegBlock::width);
+  std::vector<BlockCell<double>> chances(first_cell.back());
   parallel_pieces(blocks.size(), 8, [&](std::size_t begin, std::size_t end) {
     BlockSweep<double> sweep;
-    for (; begin < end; ++begin) {
-      sweep.find_chances(blocks[begin]);
-      store(begin, sweep, chances.data());
-    }
+    for (; begin < end; ++begin) sweep.find_chances(blocks[begin], chances.data() + first_cell[begin]);
   });
-  const auto has_rare_leg = [](double chance) { return chance > 0 && chance < tabling.least_chance_for_totals; };
+  const auto has_rare_leg = [](const BlockCell<double>& cell) {
+    return std::ranges::any_of(cell.lane, [](double own) { return own > 0 && own < tabling.least_chance_for_totals; });
+  };
   totals = slots / 2 <= tabling.most_hops_for_totals &&
            (blocks[0].counts_paths || std::ranges::none_of(chances, has_rare_leg));
-  if (totals) index_nodes(*this);
+  if (totals) index_starts(*this);
   for (std::size_t side = 0; side < 2; ++side) {
     lengths[side].resize(places);
     parallel_pieces(places, 4 * std::size_t{LegBlock::width}, [&](std::size_t begin, std::size_t end) {

@@ -34,6 +34,7 @@ struct BlockTable {
   };
 
   static constexpr std::size_t hops_a_plane = 4;
+  static constexpr std::uint32_t no_start = ~std::uint32_t{0};
 
   /// Throws InputError if it will not fit.
   explicit BlockTable(const routing::Paths& paths);
@@ -45,39 +46,31 @@ struct BlockTable {
   bool totals = false;
   std::vector<Group> groups;  ///< Of each place. Empty ranges unless it is a dragonfly.
   std::array<std::vector<LegLengths>, 2> lengths;
-  /// With `totals`, for each block: entry `(plane * places + place) * hops_a_plane + rest` is the node of the place's
-  /// legs of `plane * hops_a_plane + rest + 1` hops, or else one past the block's nodes.
-  std::vector<std::vector<std::uint32_t>> nodes_by_hops;
+  /// With `totals`, for each block: entry `(place * planes() + plane) * hops_a_plane + rest` is the start of the
+  /// place's legs of `plane * hops_a_plane + rest + 1` hops, or else `no_start`.
+  std::vector<std::vector<std::uint32_t>> starts_by_hops;
 
   std::size_t planes() const { return (slots / 2 + hops_a_plane - 1) / hops_a_plane; }
 
-  /// Copies the cells of a block's starts into a table that has all the blocks'.
-  template <class Real>
-  void store(std::size_t block, BlockSweep<Real>& sweep, Real* cells) const {
-    cells += first_cell[block] * LegBlock::width;
-    for (const LegBlock::Start& start : blocks[block].starts)
-      cells = std::copy_n(sweep.cells()[start.node], LegBlock::width, cells);
-  }
-
-  /// Calls `visit(other place, hops, value)` for the legs of one place in such a table.
-  template <class Real, class Visit>
-  void for_each_leg(std::size_t side, std::uint32_t place, Real* cells, const Visit& visit) const {
+  /// Calls `visit(other place, hops, value)` for the legs of one place, in a table with all the blocks' cells.
+  template <class Cell, class Visit>
+  void for_each_leg(std::size_t side, std::uint32_t place, Cell* cells, const Visit& visit) const {
     if (side == 1) {
       const std::uint32_t lane = place % LegBlock::width;
-      cells += first_cell[place / LegBlock::width] * LegBlock::width;
+      cells += first_cell[place / LegBlock::width];
       for (const LegBlock::Start& start : blocks[place / LegBlock::width].starts) {
-        if ((start.lanes >> lane & 1) != 0) visit(start.place, start.hops, cells[lane]);
-        cells += LegBlock::width;
+        if ((start.lanes >> lane & 1) != 0) visit(start.place, start.hops, cells->lane[lane]);
+        ++cells;
       }
       return;
     }
     for (std::size_t index = 0; index < blocks.size(); ++index) {
       const LegBlock& block = blocks[index];
       for (std::uint32_t at = block.first_start[place], end = block.first_start[place + 1]; at < end; ++at) {
-        Real* const cell = cells + (first_cell[index] + at) * LegBlock::width;
+        Cell& cell = cells[first_cell[index] + at];
         for (unsigned lanes = block.starts[at].lanes; lanes != 0; lanes &= lanes - 1)
           visit(index * LegBlock::width + std::countr_zero(lanes), block.starts[at].hops,
-                cell[std::countr_zero(lanes)]);
+                cell.lane[std::countr_zero(lanes)]);
       }
     }
   }

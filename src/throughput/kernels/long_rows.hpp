@@ -4,38 +4,21 @@
 
 namespace loadline::throughput {
 
-/// The general kernel's rows where legs have many lengths, with the calls of `ShortRows`. `values` has a cell for each
-/// start of each block. An entry of a row is one leg with its hops; a pair's further lengths take further layers.
+/// The general kernel's rows where legs have many lengths, with the calls of `ShortRows`. An entry is one leg with its
+/// hops; a pair's further lengths take further layers.
 template <class Real>
 class LongRows {
  public:
-  static std::size_t size(const BlockTable& table) { return table.first_cell.back() * LegBlock::width; }
-  static std::size_t position(const BlockTable& table, std::size_t source, std::size_t destination,
-                              std::size_t /*hops*/) {
-    const std::size_t block = destination / LegBlock::width;
-    const std::size_t lane = destination % LegBlock::width;
-    return (table.first_cell[block] + table.blocks[block].start_of(source, lane)) * LegBlock::width + lane;
-  }
+  LongRows(const TableLayout& layout, BlockCell<Real>* cells)
+      : layout_(layout), table_(*layout.table), cells_(cells), layer_(table_.stride + 1) {}
 
-  LongRows(const TableLayout& layout, Real* values)
-      : layout_(layout), table_(*layout.table), values_(values), layer_(table_.stride + 1) {}
-
-  void price_block(std::size_t block, BlockSweep<Real>& sweep, Real* sums) {
-    table_.store(block, sweep, values_);
+  void price(std::size_t side, std::size_t block, Real* sums) {
     for (std::size_t lane = 0; lane < table_.maker.destinations(block).size(); ++lane)
-      price_row(1, block * LegBlock::width + lane, sums);
+      price_row(side, block * LegBlock::width + lane, sums);
   }
-  void price_source(std::uint32_t place, Real* sums) { price_row(0, place, sums); }
-
-  void load_source(std::uint32_t place, const Real* amounts) { load_row(0, place, amounts); }
-  void load_block(std::size_t block, const Real* amounts, BlockSweep<Real>& sweep) {
+  void load(std::size_t side, std::size_t block, const Real* amounts) {
     for (std::size_t lane = 0; lane < table_.maker.destinations(block).size(); ++lane)
-      load_row(1, block * LegBlock::width + lane, amounts);
-    const Real* cell = values_ + table_.first_cell[block] * LegBlock::width;
-    for (const LegBlock::Start& start : table_.blocks[block].starts) {
-      std::copy_n(cell, LegBlock::width, sweep.cells()[start.node]);
-      cell += LegBlock::width;
-    }
+      load_row(side, block * LegBlock::width + lane, amounts);
   }
 
  private:
@@ -51,13 +34,12 @@ class LongRows {
                      [](const Leg& leg, Real chance, Real* own) { own[leg.hops] += chance * leg.value; });
   }
 
-  /// The rows out of the places come first, and replace what was there.
   void load_row(std::size_t side, std::uint32_t place, const Real* amounts) {
     lay_out(side, place, [](Leg&, Real) {});
     for_each_pairing(side, place, amounts,
                      [](Leg& leg, Real chance, const Real* own) { leg.value += chance * own[leg.hops]; });
     depths_.assign(layer_, 0);
-    table_.for_each_leg(side, place, values_, [&](std::size_t other, std::size_t, Real& value) {
+    table_.for_each_leg(side, place, cells_, [&](std::size_t other, std::size_t, Real& value) {
       value = (side == 0 ? 0 : value) + legs_[depths_[other]++ * layer_ + other].value;
     });
   }
@@ -66,7 +48,7 @@ class LongRows {
   void lay_out(std::size_t side, std::uint32_t place, const Fill& fill) {
     legs_.assign(layer_, {});
     depths_.assign(layer_, 0);
-    table_.for_each_leg(side, place, values_, [&](std::size_t other, std::size_t hops, Real value) {
+    table_.for_each_leg(side, place, cells_, [&](std::size_t other, std::size_t hops, Real value) {
       const std::size_t at = depths_[other]++ * layer_ + other;
       if (at >= legs_.size()) legs_.resize(legs_.size() + layer_);
       legs_[at].hops = hops;
@@ -97,7 +79,7 @@ class LongRows {
 
   const TableLayout& layout_;
   const BlockTable& table_;
-  Real* values_;
+  BlockCell<Real>* cells_;
   std::size_t layer_;
   std::vector<Leg> legs_;
   std::vector<std::uint32_t> depths_;

@@ -8,58 +8,43 @@ namespace loadline::throughput {
 
 /// The general kernel's rows where legs are short. An entry is a vector with a lane for each of four lengths, so a
 /// listed intermediate costs one addition, and those of the usual length cost nothing. Longer legs take further
-/// *planes*. `values` has the rows out of every place. Those into a place live only while its block is in hand.
+/// *planes*. Rows are made from the cells, for the places of one block at a time.
 template <class Real>
 class ShortRows {
  public:
-  static std::size_t size(const BlockTable& table) { return table.planes() * table.places * row_size(table); }
-  static std::size_t position(const BlockTable& table, std::size_t source, std::size_t destination, std::size_t hops) {
-    return (source * table.planes() + (hops - 1) / quad) * row_size(table) + quad * destination + (hops - 1) % quad;
-  }
-
-  ShortRows(const TableLayout& layout, Real* values)
+  ShortRows(const TableLayout& layout, BlockCell<Real>* cells)
       : layout_(layout),
         table_(*layout.table),
-        row_(row_size(table_)),
+        row_(quad * (table_.stride + abreast)),
         planes_(table_.planes()),
-        values_(values),
+        cells_(cells),
         by_slot_(2 * layout.slots + 2 * quad) {}
 
-  /// Takes the block's weights from `sweep`, and adds the second legs of the flows into it to `sums`.
-  LOADLINE_VECTORISED void price_block(std::size_t block, BlockSweep<Real>& sweep, Real* sums) {
+  /// Adds to `sums` the first (side 0) or second legs of the flows that have that end among the block's places.
+  LOADLINE_VECTORISED void price(std::size_t side, std::size_t block, Real* sums) {
     Real* const rows = block_rows();
-    for_each_corner(
-        block, sweep, rows, [](const std::array<Real*, quad>& by_hops, Real* in, std::size_t step, Real* out) {
-          const auto legs =
-              Q::transposed({{Q::read(by_hops[0]), Q::read(by_hops[1]), Q::read(by_hops[2]), Q::read(by_hops[3])}});
+    for_each_corner(side, block, rows, [](const std::array<Real*, quad>& by_hops, Real* row, std::size_t step) {
+      const auto legs =
+          Q::transposed({{Q::read(by_hops[0]), Q::read(by_hops[1]), Q::read(by_hops[2]), Q::read(by_hops[3])}});
 #pragma GCC unroll 4
-          for (std::size_t at = 0; at < quad; ++at) {
-            Q::write(in + at * step, legs.rows[at]);
-            Q::write(out + at * quad, legs.rows[at]);
-          }
-        });
+      for (std::size_t at = 0; at < quad; ++at) Q::write(row + at * step, legs.rows[at]);
+    });
     for (std::size_t lane = 0; lane < table_.maker.destinations(block).size(); ++lane)
-      price_row(1, block * LegBlock::width + lane, rows + lane * planes_ * row_, sums);
-  }
-  /// Adds the first legs of the flows out of `place`, once every block is priced.
-  LOADLINE_VECTORISED void price_source(std::uint32_t place, Real* sums) {
-    price_row(0, place, values_ + place * planes_ * row_, sums);
+      price_row(side, block * LegBlock::width + lane, rows + lane * planes_ * row_, sums);
   }
 
-  /// These two are the same, backwards.
-  LOADLINE_VECTORISED void load_source(std::uint32_t place, const Real* amounts) {
-    load_row(0, place, amounts, values_ + place * planes_ * row_);
-  }
-  LOADLINE_VECTORISED void load_block(std::size_t block, const Real* amounts, BlockSweep<Real>& sweep) {
+  /// `price`, backwards. Side 0 comes first and replaces the cells, and side 1 adds to them.
+  LOADLINE_VECTORISED void load(std::size_t side, std::size_t block, const Real* amounts) {
     Real* const rows = block_rows();
     for (std::size_t lane = 0; lane < table_.maker.destinations(block).size(); ++lane)
-      load_row(1, block * LegBlock::width + lane, amounts, rows + lane * planes_ * row_);
+      load_row(side, block * LegBlock::width + lane, amounts, rows + lane * planes_ * row_);
     for_each_corner(
-        block, sweep, rows, [](const std::array<Real*, quad>& by_hops, Real* in, std::size_t step, Real* out) {
-          const auto leg = [&](std::size_t at) { return Q::read(in + at * step) + Q::read(out + at * quad); };
-          const auto masses = Q::transposed({{leg(0), leg(1), leg(2), leg(3)}});
+        side, block, rows, [side](const std::array<Real*, quad>& by_hops, const Real* row, std::size_t step) {
+          const auto masses =
+              Q::transposed({{Q::read(row), Q::read(row + step), Q::read(row + 2 * step), Q::read(row + 3 * step)}});
 #pragma GCC unroll 4
-          for (std::size_t at = 0; at < quad; ++at) Q::write(by_hops[at], masses.rows[at]);
+          for (std::size_t at = 0; at < quad; ++at)
+            Q::write(by_hops[at], side == 0 ? masses.rows[at] : Q::read(by_hops[at]) + masses.rows[at]);
         });
   }
 
@@ -69,8 +54,6 @@ class ShortRows {
   using Q = Lanes<Real, quad>;
   using Quad = typename Q::Vector;
 
-  static std::size_t row_size(const BlockTable& table) { return quad * (table.stride + abreast); }
-
   /// Kept by the thread, so that it stays in the cache.
   Real* block_rows() const {
     thread_local std::vector<Real> rows;
@@ -78,30 +61,42 @@ class ShortRows {
     return rows.data();
   }
 
-  /// Calls `visit(by_hops, in, step, out)` for each place, plane and four destinations, with where they are in the
-  /// sweep, in the destinations' rows and in the place's.
+  /// Calls `visit(by_hops, row, step)` for each source, plane and four destinations, with where their legs are among
+  /// the cells and in the rows.
   template <class Visit>
-  [[gnu::always_inline]] void for_each_corner(std::size_t block, BlockSweep<Real>& sweep, Real* rows,
-                                              const Visit& visit) const {
+  [[gnu::always_inline]] void for_each_corner(std::size_t side, std::size_t own, Real* rows, const Visit& visit) {
     const std::size_t row = row_;
-    const std::size_t step = planes_ * row;
-    const std::uint32_t* nodes = table_.nodes_by_hops[block].data();
-    const auto cells = sweep.cells();
-    for (std::size_t plane = 0; plane < step; plane += row) {
-      Real* in = rows + plane;
-      Real* out = values_ + plane + quad * block * LegBlock::width;
-      for (const Real* const end = in + quad * table_.places; in < end; in += quad, out += step, nodes += quad) {
-        constexpr std::size_t rows_ahead = 8;
-        const std::array<Real*, quad> own = {cells[nodes[0]], cells[nodes[1]], cells[nodes[2]], cells[nodes[3]]};
-        const Real* const later = in + quad * rows_ahead < end ? out + rows_ahead * step : out;
+    const std::size_t place_rows = planes_ * row;
+    BlockCell<Real>* const spare = &spare_;
+    const auto for_sources = [&](std::size_t block, std::size_t first, std::size_t count, Real* corner,
+                                 std::size_t source_step, std::size_t step) {
+      BlockCell<Real>* const cells = cells_ + table_.first_cell[block];
+      const std::uint32_t* starts = &table_.starts_by_hops[block][first * planes_ * quad];
+      for (; count > 0; --count, corner += source_step) {
+        for (std::size_t plane = 0; plane < place_rows; plane += row, starts += quad) {
+          const auto cell = [&](std::size_t at) {
+            return (starts[at] == BlockTable::no_start ? spare : cells + starts[at])->lane;
+          };
+          const std::array<Real*, quad> legs = {cell(0), cell(1), cell(2), cell(3)};
 #pragma GCC unroll 4
-        for (std::size_t lane = 0; lane < LegBlock::width; lane += quad) {
-          __builtin_prefetch(later + quad * lane);
-          visit({own[0] + lane, own[1] + lane, own[2] + lane, own[3] + lane}, in + lane * step, step,
-                out + quad * lane);
+          for (std::size_t lane = 0; lane < LegBlock::width; lane += quad)
+            visit({legs[0] + lane, legs[1] + lane, legs[2] + lane, legs[3] + lane}, corner + plane + lane * step, step);
         }
       }
+    };
+    if (side == 1) return for_sources(own, 0, table_.places, rows, quad, place_rows);
+    const std::size_t first = own * LegBlock::width;
+    const std::size_t count = table_.maker.destinations(own).size();
+    for (std::size_t block = 0; block < table_.blocks.size(); ++block) {
+      if (block + 1 < table_.blocks.size()) prefetch_cells(block + 1, first, count);
+      for_sources(block, first, count, rows + quad * LegBlock::width * block, place_rows, quad);
     }
+  }
+
+  [[gnu::always_inline]] void prefetch_cells(std::size_t block, std::size_t first, std::size_t count) const {
+    const auto& first_start = table_.blocks[block].first_start;
+    for (std::size_t at = first_start[first], end = first_start[first + count]; at < end; ++at)
+      __builtin_prefetch(cells_ + table_.first_cell[block] + at);
   }
 
   std::size_t planes_of(std::size_t side, std::uint32_t place) const {
@@ -113,7 +108,7 @@ class ShortRows {
   }
 
   /// Few flows have scattered lists, and many have them in order.
-  void prefetch_lists(std::size_t side, std::span<const FlowEnd> ends) const {
+  [[gnu::always_inline]] void prefetch_lists(std::size_t side, std::span<const FlowEnd> ends) const {
     for (const FlowEnd end : ends.first(std::min<std::size_t>(ends.size(), 32))) {
       const LegLengths& lengths = table_.lengths[1 - side][end.other];
       __builtin_prefetch(lengths.outer.data());
@@ -222,7 +217,8 @@ class ShortRows {
   const TableLayout& layout_;
   const BlockTable& table_;
   std::size_t row_, planes_;
-  Real* values_;
+  BlockCell<Real>* cells_;
+  BlockCell<Real> spare_{};    // Stands in for a length that no leg has.
   std::vector<Real> by_slot_;  // One flow's. Past its slots it gives zeros, and takes what has no path.
 };
 

@@ -15,10 +15,8 @@ template <class Real>
 class TableEngine {
  public:
   explicit TableEngine(const TableLayout& layout)
-      : layout_(layout),
-        table_(*layout.table),
-        values_(table_.totals ? ShortRows<Real>::size(table_) : LongRows<Real>::size(table_)) {
-    std::size_t work = values_.size() / 4;
+      : layout_(layout), table_(*layout.table), cells_(table_.first_cell.back()) {
+    std::size_t work = 4 * cells_.size();
     for (const LegBlock& block : table_.blocks) work += block.arcs.size();
     pieces_ = std::clamp<std::size_t>(work >> 14, 1, std::min<std::size_t>(16, table_.blocks.size()));
   }
@@ -37,10 +35,14 @@ class TableEngine {
     return sweep;
   }
 
+  BlockCell<Real>* cells_of(std::size_t block) { return cells_.data() + table_.first_cell[block]; }
+  Real& direct(std::size_t flow) { return cells_[layout_.direct[flow].cell].lane[layout_.direct[flow].lane]; }
+
   template <class Rows, class Visit>
-  void for_each(std::size_t count, const Visit& visit) {
-    parallel_pieces(count, (count + pieces_ - 1) / pieces_, [&](std::size_t begin, std::size_t end) {
-      Rows rows(layout_, values_.data());
+  void for_each_block(const Visit& visit) {
+    const std::size_t blocks = table_.blocks.size();
+    parallel_pieces(blocks, (blocks + pieces_ - 1) / pieces_, [&](std::size_t begin, std::size_t end) {
+      Rows rows(layout_, cells_.data());
       for (; begin < end; ++begin) visit(rows, begin);
     });
   }
@@ -48,28 +50,25 @@ class TableEngine {
   template <class Rows>
   void price_with(std::span<const Real> weights, std::span<Real> sums) {
     std::ranges::fill(sums, 0);
-    for_each<Rows>(table_.blocks.size(), [&](Rows& rows, std::size_t block) {
-      own_sweep().price(table_.blocks[block], weights.data());
-      rows.price_block(block, own_sweep(), sums.data());
+    for_each_block<Rows>([&](Rows& rows, std::size_t block) {
+      own_sweep().price(table_.blocks[block], weights.data(), cells_of(block));
+      rows.price(1, block, sums.data());
     });
-    for (std::size_t flow = 0; flow < layout_.direct.size(); ++flow)
-      sums[flow * layout_.slots] = values_[layout_.direct[flow]];
-    for_each<Rows>(table_.places, [&](Rows& rows, std::size_t place) { rows.price_source(place, sums.data()); });
+    for_each_block<Rows>([&](Rows& rows, std::size_t block) { rows.price(0, block, sums.data()); });
+    for (std::size_t flow = 0; flow < layout_.direct.size(); ++flow) sums[flow * layout_.slots] = direct(flow);
   }
 
   template <class Rows>
   void load_with(std::span<const Real> amounts, std::span<Real> loads) {
-    for_each<Rows>(table_.places, [&](Rows& rows, std::size_t place) { rows.load_source(place, amounts.data()); });
-    for (std::size_t flow = 0; flow < layout_.direct.size(); ++flow)
-      values_[layout_.direct[flow]] += amounts[flow * layout_.slots];
+    for_each_block<Rows>([&](Rows& rows, std::size_t block) { rows.load(0, block, amounts.data()); });
+    for (std::size_t flow = 0; flow < layout_.direct.size(); ++flow) direct(flow) += amounts[flow * layout_.slots];
     std::vector<Real> added(loads.size());
     lp::parallel_sum(table_.blocks.size(), pieces_, std::span(added),
                      [&](std::size_t begin, std::size_t end, std::span<Real> own) {
-                       Rows rows(layout_, values_.data());
+                       Rows rows(layout_, cells_.data());
                        for (std::size_t block = begin; block < end; ++block) {
-                         own_sweep().begin_load(table_.blocks[block]);
-                         rows.load_block(block, amounts.data(), own_sweep());
-                         own_sweep().end_load(table_.blocks[block], own.data());
+                         rows.load(1, block, amounts.data());
+                         own_sweep().load(table_.blocks[block], cells_of(block), own.data());
                        }
                      });
     for (std::size_t channel = 0; channel < loads.size(); ++channel) loads[channel] += added[channel];
@@ -77,7 +76,7 @@ class TableEngine {
 
   const TableLayout& layout_;
   const BlockTable& table_;
-  std::vector<Real> values_;  // Of the legs: weights when pricing, and masses when loading.
+  std::vector<BlockCell<Real>> cells_;  // Of the legs: weights when pricing, and masses when loading.
   std::size_t pieces_ = 1;
 };
 
@@ -108,11 +107,10 @@ std::unique_ptr<ValiantKernel> table_kernel(const routing::Paths& paths, const s
   for (std::uint32_t index = 0; index < flows.size(); ++index) {
     const std::uint32_t source = table->maker.place_of(flows[index].source);
     const std::uint32_t destination = table->maker.place_of(flows[index].destination);
-    if (const LegBlock& block = table->blocks[destination / LegBlock::width]; block.counts_paths) {
-      const std::size_t hops = block.starts[block.start_of(source, destination % LegBlock::width)].hops;
-      const auto position = table->totals ? ShortRows<float>::position : LongRows<float>::position;
-      layout.direct.push_back(position(*table, source, destination, hops));
-    }
+    const std::uint32_t block = destination / LegBlock::width;
+    const std::uint32_t lane = destination % LegBlock::width;
+    if (table->blocks[block].counts_paths)
+      layout.direct.push_back({table->first_cell[block] + table->blocks[block].start_of(source, lane), lane});
     if (paths.valiant()->intermediates(flows[index].source, flows[index].destination).size() == 0) continue;
     const auto list = table->groups[source].holds(destination) ? &TableLayout::Ends::inner : &TableLayout::Ends::outer;
     (layout.ends[0][source].*list).push_back({index, destination});

@@ -19,11 +19,15 @@ struct TableLayout {
     std::vector<FlowEnd> outer, inner;
     bool empty() const { return outer.empty() && inner.empty(); }
   };
+  struct Direct {
+    std::size_t cell = 0;
+    std::uint32_t lane = 0;
+  };
 
   std::shared_ptr<const BlockTable> table;
   std::size_t slots = 0;
   std::array<std::vector<Ends>, 2> ends;  ///< At each source, and at each destination.
-  std::vector<std::size_t> direct;        ///< Where each flow's minimal paths are, if the blocks count paths.
+  std::vector<Direct> direct;             ///< Where each flow's minimal paths are, if the blocks count paths.
 };
 
 }  // namespace loadline::throughput
