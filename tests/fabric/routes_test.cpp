@@ -69,7 +69,7 @@ TEST_CASE("static is balanced where there is no tree, and ecmp follows its seed"
   const auto fabric = [](const std::string& arguments) {
     return run("throughput --json " + arguments).number("lower_bound");
   };
-  CHECK(fabric("torus:6x6,p=4 --routing static") > 0.85 * fabric("torus:6x6,p=4 --routing min"));
+  CHECK(fabric("torus:6x6,p=4 --routing static") > 0.9 * fabric("torus:6x6,p=4 --routing min"));
   const auto loads = [](const char* spec, int seed) {
     return commands::throughput({{"topology", "fattree:k=4,n=2"}, {"routing", spec}, {"seed", seed}}).loads;
   };
@@ -88,7 +88,7 @@ TEST_CASE("the written LP and the written paths of a routing by terminal have it
   std::ostringstream lp;
   write_lp(lp, tree, make_traffic(tree, "shift:by=2"), {.routing_spec = "static"});
   CHECK(contains(lp.str(), " factor f1 -2\n"));
-  CHECK(contains(lp.str(), " x1 c2 0.5\n x1 c3 0.5\n"));
+  CHECK(contains(lp.str(), " x1 c2 0.5\n x1 c4 0.5\n x1 c3 0.5\n x1 c6 0.5\n x1 f0 1\n"));
 }
 
 TEST_CASE("the audit of drawn paths knows the textbook's credit loops and lengths") {

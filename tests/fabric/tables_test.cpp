@@ -114,10 +114,10 @@ TEST_CASE("a route that fails is refused by every engine, with its switch and LI
   CHECK(run("throughput" + arguments + " --traffic " + folder.write("t.csv", "src,dst,rate\nh0,h5,1\n")).exit == 0);
   const Ran route = run("paths" + arguments + " --from h0 --to h4");
   CHECK(route.text("arrives") == "false");
-  CHECK(route.text("route/0/cable") == "s0[1]->s1[1]");
-  CHECK(route.text("route/1/cable") == "s1[1]->s0[1]");
+  CHECK(route.text("route/0/cable") == "s0[1]->s1[2]");
+  CHECK(route.text("route/1/cable") == "s1[2]->s0[1]");
   CHECK_THROWS(route.text("route/2/cable"));
-  CHECK(run("paths" + arguments + " --from h0 --to h5").text("route/1/cable") == "s1[2]->s2[1]");
+  CHECK(run("paths" + arguments + " --from h0 --to h5").text("route/1/cable") == "s1[1]->s2[1]");
 }
 
 TEST_CASE("a file that is cut anywhere never yields a wrong port, and says that it is cut off") {

@@ -189,9 +189,12 @@ Report run_paths(Invocation& call) {
   const routing::Path through = settings.given("through") ? named_channels(topology, settings) : routing::Path();
 
   const routing::Paths paths(topology, scenario.algorithm());
-  const std::vector<std::string> warnings =
-      paths.forwarding() ? paths.forwarding()->warnings() : std::vector<std::string>();
-  for (const std::string& warning : warnings) call.warn(warning);
+  // People get these as warnings, so only JSON shows the table.
+  Table warnings{"warnings", "", {{"warning"}}};
+  for (const std::string& warning : paths.forwarding() ? paths.forwarding()->warnings() : std::vector<std::string>()) {
+    call.warn(warning);
+    warnings.rows.push_back({warning});
+  }
   const analysis::Audit audit = analysis::audit_routing(paths, !through.empty());
   const routing::Path any_loop = audit.dependencies.find_cycle();
   const routing::Path loop = through.empty() ? any_loop : audit.dependencies.cycle_through(through);
@@ -209,7 +212,7 @@ Report run_paths(Invocation& call) {
       "loop", "A credit loop: packets on each cable wait for the next, and on the last for the first", topology, loop));
   if (!through.empty() && loop.empty()) report.note("No credit loop passes the channels of ‹through› in turn.");
   const Table cables = busiest_table(topology, audit);
-  report.table(hop_table(audit)).table(head_of(cables, 5)).notes(warnings).notes(call.input_notes());
+  report.table(hop_table(audit)).table(head_of(cables, 5)).table(warnings).notes(call.input_notes());
   if (!paths.algorithm().is_oblivious()) {
     report.note(
         "The routing adapts. Lengths and cables are for its minimal paths, and the loop is over its detours too.");

@@ -108,25 +108,23 @@ class BalancedForwarding final : public Forwarding {
     const std::size_t entries = routers * topology.terminals().size();
     require_memory(static_cast<double>(entries * sizeof(ChannelId)), "the table of static routes",
                    "use ‹routing=ecmp› or a smaller network");
-    table_.resize(entries);
+    table_.assign(entries, no_channel);
+    // The first destinations choose on an empty network, so all choose again, each with its own routes taken away.
+    constexpr int passes = 3;
     const topology::Slots slots(topology);
-    std::vector<double> routes(topology.channels().size());
-    std::vector<double> senders(routers);
+    std::vector<double> crowding(topology.channels().size());
     PathDag dag;
     CheapestPaths tree;
-    for (RouterId target = 0; target < routers; ++target) {
-      if (!slots.on(target).empty()) shortest().minimal().toward(target, dag);
-      for (const TerminalId destination : slots.on(target)) {
-        check_stop();
-        dag.cheapest(target, routes, tree);
-        for (RouterId router = 0; router < routers; ++router) {
-          table_[destination * routers + router] = tree.steps[router].channel;
-          senders[router] = static_cast<double>(slots.on(router).size());
-        }
-        for (const PathDag::Arc& arc : std::views::reverse(dag.arcs)) {
-          if (arc.channel != tree.steps[arc.from].channel) continue;
-          senders[arc.to] += senders[arc.from];
-          routes[arc.channel] += senders[arc.from] / topology.channels()[arc.channel].capacity;
+    for (int pass = 0; pass < passes; ++pass) {
+      for (RouterId target = 0; target < routers; ++target) {
+        if (!slots.on(target).empty()) shortest().minimal().toward(target, dag);
+        for (const TerminalId destination : slots.on(target)) {
+          check_stop();
+          const auto row = std::span(table_).subspan(destination * routers, routers);
+          add_routes(row, dag, slots, -1, crowding);
+          dag.cheapest(target, crowding, tree);
+          std::ranges::transform(tree.steps, row.begin(), &CheapestPaths::Step::channel);
+          add_routes(row, dag, slots, 1, crowding);
         }
       }
     }
@@ -137,6 +135,18 @@ class BalancedForwarding final : public Forwarding {
   }
 
  private:
+  /// Adds `sign` times each channel's routes to one destination, over its capacity.
+  void add_routes(std::span<const ChannelId> row, const PathDag& dag, const topology::Slots& slots, double sign,
+                  std::vector<double>& crowding) const {
+    std::vector<double> senders(row.size());
+    for (const PathDag::Arc& arc : std::views::reverse(dag.arcs)) {
+      if (arc.channel != row[arc.from]) continue;
+      const double routes = senders[arc.from] + static_cast<double>(slots.on(arc.from).size());
+      senders[arc.to] += routes;
+      crowding[arc.channel] += sign * routes / topology().channels()[arc.channel].capacity;
+    }
+  }
+
   std::vector<ChannelId> table_;
 };
 
