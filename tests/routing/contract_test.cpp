@@ -50,7 +50,7 @@ TEST_CASE("every routing works in every engine that it claims, and is refused by
   add_example_routing();
   for (const std::string network :
        {"torus:4x3,p=2", "mesh:3x3,p=2", "hyperx:3x3,p=3", "dragonfly:p=2,a=3,h=2,g=4", "dragonfly+:p=2,leaves=2,h=2",
-        "torus:4x3,p=2,remove-links=0-1", "docs/examples/cluster.ibnetdiscover"}) {
+        "torus:4x3,p=2,remove-links=0-1", "docs/examples/cluster.ibnetdiscover,capacity=none"}) {
     const Topology topology = make_topology(network);
     const std::string workload = network + " --json --traffic permutation --routing ";
     const double optimal = run("throughput " + workload + "optimal").number("upper_bound");

@@ -111,6 +111,7 @@ class JobSolver {
     const std::size_t count = jobs_.size();
     const std::vector<double> fixed = factors_at(0);
     std::vector<double> room;
+    room.reserve(count + planes_.size());
     for (const Throughput& alone : alone_) room.push_back(alone.throughput);
     for (const Plane& plane : planes_) room.push_back(1 - use_of(plane, fixed));
     Filling filling(std::move(room), count);
