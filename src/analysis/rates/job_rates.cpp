@@ -22,6 +22,7 @@ struct JobParameters {
   // channels that limit nobody, and that must not stop a job.
   double solve_share = 1.0 / 3;
   double noise_share = 0.5;
+  double rough_gap = 0.25;
   std::size_t most_solves_a_job = 40;
   std::size_t most_flows_followed = 2000000;
   std::size_t most_channels_tried = 24;
@@ -74,7 +75,12 @@ class JobSolver {
   }
 
   void solve_alone(std::size_t job) {
-    Throughput alone = solved(jobs_[job].demand, options_);
+    // A job alone often reaches its terminals' limit, and a rough solve proves that in a few steps.
+    ThroughputOptions rough = options_;
+    rough.gap = std::max(options_.gap, sharing.rough_gap);
+    Throughput alone = solved(jobs_[job].demand, rough);
+    if (alone.limited_by == Limit::fabric && !paths_.algorithm().is_oblivious())
+      alone = solved(jobs_[job].demand, options_);
     result_.jobs[job].alone = alone.throughput;
     alone.prices = {};
     if (!paths_.algorithm().is_oblivious()) alone.loads = {};
