@@ -18,6 +18,8 @@ const commands = {
   compare: "compare torus:4x4 hyperx:4x4 dragonfly:p=1,a=4,h=1,g=4 --routing min,ugal --seeds 2",
   design: "design --terminals 24 --radix 8 --seeds 2",
   explain: "explain dragonfly:p=2,a=4,h=2 --traffic adversarial",
+  paths: "paths torus:5 --routing static",
+  rates: "rates torus:4x4 --traffic permutation --seeds 2",
   table: "table torus:4x4",
   picture: "picture torus:4x4 --traffic transpose",
   run: "simulate torus:4x4 --load 0.3 --cycles 500 --details",
