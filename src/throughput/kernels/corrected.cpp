@@ -154,7 +154,8 @@ std::unique_ptr<ValiantKernel> corrected_kernel(const routing::Paths& damaged, c
                                                 std::unique_ptr<ValiantKernel> intact_kernel,
                                                 const std::shared_ptr<const ChangedLegs>& changed,
                                                 std::span<const Flow> flows) {
-  CorrectedLayout layout{.slots = intact_kernel->slots(),
+  const std::size_t intact_slots = intact_kernel->slots();
+  CorrectedLayout layout{.slots = intact_slots,
                          .flows = flows.size(),
                          .channels = intact.paths().topology().channels().size(),
                          .intact = std::move(intact_kernel),

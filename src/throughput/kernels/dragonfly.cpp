@@ -367,6 +367,37 @@ class DragonflyEngine {
     return std::span(layout_.crossings).subspan(run.begin, run.end - run.begin);
   }
 
+  /// On a large network each flow reads a dozen scattered places. Asks for those of the flows after `flow`: first what
+  /// their routers name, and then what those routers' lanes do.
+  [[gnu::always_inline]] void fetch_ahead(const DragonflyLayout::Crossing& flow, const Tables& tables,
+                                          const Real* by_slot) const {
+    constexpr std::size_t cached_values = 3 << 18;
+    constexpr std::size_t line = 64 / sizeof(Real);
+    if (values_.size() < cached_values || layout_.crossings.data() + layout_.crossings.size() - &flow <= 4) return;
+    const DragonflyLayout::Crossing& later = (&flow)[4];
+    const DragonflyLayout::Crossing& next = (&flow)[2];
+    __builtin_prefetch(by_slot + later.flow * slots);
+    for (std::size_t side = 0; side < 2; ++side) {
+      const RouterId router = side == 0 ? later.source : later.destination;
+      const auto later_lanes = layout_.sides[side].lanes_at(router);
+      __builtin_prefetch(later_lanes.data());
+      __builtin_prefetch(later_lanes.data() + later_lanes.size());
+      for (std::size_t at = 0; at <= a_; at += line) __builtin_prefetch(tables.locals(side, router) + at);
+
+      const std::size_t group = side == 0 ? next.from : next.to;
+      const auto fetch_lane = [&](std::size_t lane) __attribute__((always_inline)) {
+        __builtin_prefetch(tables.links(side, group) + 2 * lane);
+        __builtin_prefetch(&layout_.sides[side].port[group * layout_.lanes + lane]);
+      };
+      fetch_lane(next.from * layout_.lanes_per_group);
+      fetch_lane(next.to * layout_.lanes_per_group);
+      for (const auto lanes : {layout_.sides[0].lanes_at(next.source), layout_.sides[1].lanes_at(next.destination)}) {
+        for (std::size_t at = 0; at < lanes.size(); at += line / 2) fetch_lane(lanes[at]);
+        if (!lanes.empty()) fetch_lane(lanes.back());
+      }
+    }
+  }
+
   LOADLINE_VECTORISED void price_runs(std::span<const DragonflyLayout::Run> runs, Real* direct, Real* sums) const {
     const Counts paths = counts();
     for (const DragonflyLayout::Run& run : runs) {
@@ -375,6 +406,7 @@ class DragonflyEngine {
 #pragma omp simd reduction(+ : all_direct)
       for (std::size_t lane = 0; lane < layout_.lanes; ++lane) all_direct += direct[lane];
       for (const DragonflyLayout::Crossing& flow : crossings_of(run)) {
+        fetch_ahead(flow, tables_, sums);
         std::array<Parts, 3> classes;
         std::array<Real, 3> odd;
         GroupCrossing<Real>(layout_, tables_, run, flow, direct).price(all_direct, classes, odd);
@@ -401,6 +433,7 @@ class DragonflyEngine {
       Real all_direct = 0;
       bool is_used = false;
       for (const DragonflyLayout::Crossing& flow : crossings_of(run)) {
+        fetch_ahead(flow, tables, amounts);
         const Real* const own = amounts + flow.flow * slots;
         if (own[2] == 0 && own[3] == 0 && own[4] == 0 && own[5] == 0 && own[6] == 0) continue;
         std::array<Parts, 3> classes;
