@@ -73,7 +73,7 @@ class Hierarchical final : public NumberedPaths {
     const std::size_t pair = group_pair(from, to);
     return {globals_.data() + first_global_[pair], globals_.data() + first_global_[pair + 1]};
   }
-  ChannelId local(RouterId from, RouterId to) const { return locals_[std::size_t{from} * size_ + to % size_]; }
+  const ChannelId& local(RouterId from, RouterId to) const { return locals_[std::size_t{from} * size_ + to % size_]; }
 
   bool index_locals(const Topology& topology) {
     locals_.assign(std::size_t{routers_} * size_, no_channel);

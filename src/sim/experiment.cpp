@@ -38,27 +38,30 @@ class Experiment final : PacketFeed {
         load_(load),
         link_errors_(purpose == Purpose::latency ? running.link_errors_of_a_run : running.link_errors_of_a_search),
         deadline_(deadline),
-        network_(testbed.fabric, *this),
-        random_(testbed.fabric.options.seed, 0x64657374),
+        network_(testbed.fabric, *this, shards_for(testbed.fabric)),
         delivered_(testbed.demand.terminals()) {
     for (const double rate : testbed.demand.sent()) {
       const TerminalId terminal = clocks_.size();
       clocks_.emplace_back(load * rate / packet_flits_, Random(testbed.fabric.options.seed, ~std::uint64_t{terminal}));
       network_.wake(terminal, clocks_.back().next());
     }
+    const std::size_t streams = shards_for(testbed.fabric) > 1 ? clocks_.size() : 1;
+    for (std::uint64_t stream = 0; stream < streams; ++stream) {
+      randoms_.emplace_back(testbed.fabric.options.seed, 0x64657374 + (stream << 32));
+    }
     scouts_ = clocks_;
     links_ = network_.link_flits();
   }
 
   // Runs on to cycle `end`, and describes the packets that arrived since the last window.
-  Simulation measure(Cycle end) {
+  Simulation measure(Cycle end, const Schedule& schedule) {
     begin_ = network_.now();
     end_ = end;
     own_ = earlier_ = JobTallies(testbed_.fabric.options.job_of_sender);
     std::vector<SenderCounts> samples{counts()};
     BatchRatio accepted;
     const Cycle batches = std::min<Cycle>(batch_count, end - begin_);
-    for (Cycle batch = 0; batch < batches && !interrupted(); ++batch) {
+    for (Cycle batch = 0; batch < batches && !interrupted() && !lost_; ++batch) {
       batch_ = batch;
       const Cycle start = network_.now();
       const std::uint64_t packets_before = own_.packets() + earlier_.packets();
@@ -67,6 +70,7 @@ class Experiment final : PacketFeed {
       samples.push_back(counts());
       accepted.add(batch, static_cast<double>(own_.packets() + earlier_.packets() - packets_before) * packet_flits_,
                    static_cast<double>(network_.now() - start) * testbed_.total_rate);
+      lost_ = schedule.is_lost(samples);
     }
     if (deadlock_.empty()) deadlock_ = network_.find_deadlock();
 
@@ -117,6 +121,7 @@ class Experiment final : PacketFeed {
   }
 
   bool interrupted() const { return stopped_ || !deadlock_.empty(); }
+  bool is_lost() const { return lost_; }
   const Findings& findings() const { return found_; }
 
  private:
@@ -133,7 +138,8 @@ class Experiment final : PacketFeed {
     BernoulliClock& clock = clocks_[terminal];
     const auto created = static_cast<std::uint32_t>(clock.next());
     clock.take();
-    return {testbed_.destinations.draw(terminal, random_), packet_flits_, created, terminal, {}, clock.next()};
+    Random& random = randoms_[randoms_.size() > 1 ? terminal : 0];
+    return {testbed_.destinations.draw(terminal, random), packet_flits_, created, terminal, {}, clock.next()};
   }
 
   void deliver(const Packet& packet, Cycle now) override {
@@ -185,12 +191,13 @@ class Experiment final : PacketFeed {
   const double link_errors_;
   const Deadline& deadline_;
   Network network_;
-  Random random_;
+  std::vector<Random> randoms_;  // Of destinations: one for each terminal if several threads may draw them.
   std::vector<BernoulliClock> clocks_;
   std::vector<BernoulliClock> scouts_;
   std::vector<std::uint64_t> delivered_;
   std::uint64_t cycles_run_ = 0;
   bool stopped_ = false;
+  bool lost_ = false;
   std::vector<ChannelId> deadlock_;
 
   // The latest window.
@@ -232,18 +239,20 @@ LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const 
   LoadTrial trial;
   bool warming_up = true;
   for (std::optional<Cycle> end = schedule.first_end(); end; warming_up = false) {
-    Simulation latest = experiment.measure(*end);
+    Simulation latest = experiment.measure(*end, schedule);
     if (warming_up || !experiment.interrupted() || latest.measured_cycles > trial.result.measured_cycles) {
       trial.result = std::move(latest);
     }
     if (experiment.interrupted()) break;
     const Cycle now = *end;
-    end = schedule.next_end(now, trial.result, found);
+    end = experiment.is_lost() ? std::nullopt : schedule.next_end(now, trial.result, found);
     trial.full_length = schedule.is_complete(now);
     // A link's load says nothing once it holds back its senders, nor if the routing would spread more of it.
     const bool unspread = testbed.fabric.rules.paths.algorithm().is_oblivious() || found.filling();
     if (unspread && found.links.share <= found.senders.share + (1 - required_share)) {
       trial.filling_load = load * found.links.headroom;
+    } else if (!unspread && trial.result.status == SimulationStatus::stable) {
+      trial.filling_load.reset();  // The link that was filling has since been relieved.
     }
   }
   const double thin_link_packets =

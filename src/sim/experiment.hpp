@@ -24,6 +24,7 @@ struct Testbed {
 enum class Purpose {
   latency,     ///< Once the mean latency is known closely, or the load is plainly too high. A stable run then drains.
   bracketing,  ///< Once the load is plainly too high, or plainly carried.
+  refuting,    ///< The same, or once it looks too high, as a lower load has already shown a full link.
   confirming,  ///< Only once the load is plainly too high.
 };
 

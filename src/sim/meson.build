@@ -10,6 +10,7 @@ sources += files(
   'planner.cpp',
   'saturation.cpp',
   'schedule.cpp',
+  'shard.cpp',
   'simulate.cpp',
   'sources.cpp',
   'statistics.cpp',

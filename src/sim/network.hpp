@@ -2,11 +2,12 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "sim/calendar.hpp"
-#include "sim/planner.hpp"
+#include "sim/fabric.hpp"
+#include "sim/packets.hpp"
 
 namespace loadline::sim {
 
@@ -41,13 +42,16 @@ struct FlitMove {
   Cycle arrives = 0;
 };
 
+/// The shards that suit a network. They depend on its size alone, so that a run is the same at any thread count.
+std::uint32_t shards_for(const Fabric& fabric);
+
 /// The flit-level core: input-queued routers with VCs and credits.
-///
-/// It has no loop over routers. A VC that cannot move sleeps until the flit, credit or free VC that it lacks wakes it,
-/// and the switches of all routers are allocated in one pass over the VCs that can.
 class Network {
  public:
-  Network(const Fabric& fabric, PacketFeed& feed);
+  /// Several shards run on several threads. `PacketFeed::take`, for different terminals, and the audit of moves may
+  /// then be called at the same time.
+  Network(const Fabric& fabric, PacketFeed& feed, std::uint32_t shards = 1);
+  ~Network();
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
 
@@ -57,7 +61,7 @@ class Network {
   void advance(Cycle limit);
 
   Cycle now() const { return now_; }
-  std::uint32_t packets_in_flight() const { return packets_.live(); }
+  std::uint32_t packets_in_flight() const;
   /// The flits that have entered each channel.
   std::vector<std::uint64_t> carried() const;
   /// For each channel, and then for the link into each terminal. Takes a pass over all buffers.
@@ -69,78 +73,44 @@ class Network {
   void watch_moves(std::function<void(const FlitMove&)> audit) { audit_ = std::move(audit); }
 
  private:
+  class Shard;
   class Watchdog;
-  struct Arrival {
-    VcId vc;
-    PacketId head;  ///< None for a packet's later flits.
-  };
   /// The VCs of a lane that would do for a head.
   struct Request {
     LaneId lane;
     VcSet vcs;
-  };
-  /// Has room for every VC, so that adding one needs no test.
-  struct VcList {
-    std::vector<VcId> ids;
-    std::size_t size = 0;
-    void push(VcId id) { ids[size++] = id; }
-    std::span<const VcId> all() const { return {ids.data(), size}; }
   };
   /// The packet that a terminal is sending into one lane.
   struct Injector {
     VcId vc = no_vc;
     std::uint32_t unsent = 0;
   };
+  struct LaneShards {
+    std::uint8_t from;
+    std::uint8_t to;
+  };
 
-  template <class Use>
-  void for_each_arrival(std::span<const Arrival> arrivals, const Use& use);
-  template <class Use>
-  void for_each_request(const VcList& list, const Use& use);
+  void divide_into_shards();
   template <class Use>
   void for_each_link_ahead(const Use& use) const;
-  // Terminals.
-  void inject_all();
-  bool inject(TerminalId terminal, LaneId lane);
-  PacketId create_packet(TerminalId terminal);
-  void eject(Arrival arrival);
-  // Links.
-  Cycle transmit(Lane& lane, Cycle leaves, Arrival arrival);
-  void receive(Arrival arrival);
-  void receive_credit(VcId id);
-  // VC allocation. A VC that wins joins `list`, which says in how many steps it may ask for the switch.
-  void request_vc(VcId id, VcList& list);
-  VcId claim(LaneId lane, VcSet choices);
-  void grant(VcId id, VcId out, VcList& list);
-  void release(VcId id);
-  void offer(VcId id, VcList& list);
-  void enqueue(VcId& last, VcId id);
-  // Duato's protocol, where a head may wait for several lanes.
+  /// Whether the head may wait for several lanes, by Duato's protocol.
   bool adapts(VcId id) const;
   void list_requests(VcId id, std::vector<Request>& requests, routing::Path& nearer) const;
-  bool try_adaptive(VcId id, VcList& list);
-  void retry_adaptive(RouterId router, VcList& list);
-  // Switch allocation.
-  void run_routers();
-  void step_switches(Cycle leaves);
-  void forward(VcId id, Cycle leaves);
-  void report_move(VcId id, Cycle arrives) const;
 
   LaneId lane_id(VcId id) const { return id >> vc_bits_; }
-  std::uint32_t place_of(VcId id) const { return id & ((1U << vc_bits_) - 1); }
   VcSet class_vcs(const Lane& lane, std::uint32_t vc_class) const { return class_vcs_[lane.classes][vc_class]; }
 
   const Fabric& fabric_;
   PacketFeed& feed_;
+  const std::uint32_t shard_count_;
   const std::size_t vc_bits_;
   const std::size_t class_bits_;
+  const LaneId first_injection_;
   Cycle now_ = 0;
-  std::uint32_t step_ = 0;
   std::vector<Lane> lanes_;
   std::vector<Vc> vcs_;  ///< The last stands for any terminal as a holder.
+  std::vector<Injector> injectors_;
   PacketPool packets_;
-  Planner planner_;
-  const bool counts_queues_;
-  const bool outgrows_cache_;  ///< On smaller networks, prefetching costs more than it saves.
   const routing::EscapeRouting* const escape_;
 
   /// By a lane's number of classes: the VCs of each class, and the class of each VC.
@@ -150,24 +120,14 @@ class Network {
   std::vector<VcId> last_waiter_;
   std::vector<VcId> last_adaptive_waiter_;
   VcSet adaptive_vcs_ = 0;
-  std::vector<Request> requests_;
-  routing::Path nearer_;
-  Random random_;
-
-  /// The VCs that ask for the switch in this router step, oldest request first, in the next, and in the one after.
-  VcList asking_;
-  VcList asking_next_;
-  VcList asking_later_;
-  VcList winners_;
-  std::array<Calendar<Arrival>, 2> arrivals_;  ///< At routers, and at terminals.
-  Calendar<VcId> credits_;
-
-  std::vector<Cycle> next_ready_;  ///< For each terminal, when the packet at the front of its queue exists.
-  std::vector<Cycle> next_busy_;   ///< The same, or 0 while it is sending.
-  std::vector<TerminalId> busy_;
-  std::vector<Injector> injectors_;
-  LaneId first_injection_ = 0;
   std::function<void(const FlitMove&)> audit_;
+
+  std::vector<std::unique_ptr<Shard>> shards_;
+  std::vector<LaneShards> lane_shards_;
+  std::vector<std::uint32_t> terminal_places_;  ///< Among those of their shards.
+  /// With several shards, each lane's queue after the last two cycles. One is read while the other is written.
+  std::array<std::vector<std::uint32_t>, 2> published_;
+  std::size_t parity_ = 0;
 };
 
 }  // namespace loadline::sim

@@ -24,26 +24,32 @@ struct Packet {
   std::uint16_t* hops() { return reinterpret_cast<std::uint16_t*>(reinterpret_cast<std::byte*>(this) + header_bytes); }
 };
 
-/// Packets with room for paths of one length. A new packet takes the place freed last, which is likely in the cache.
+/// A pool's packets, until it next grows.
+struct PacketView {
+  std::byte* bytes = nullptr;
+  std::size_t stride = 0;
+
+  Packet& operator[](PacketId id) const { return *reinterpret_cast<Packet*>(bytes + id * stride); }
+};
+
+/// Packets with room for paths of one length.
 class PacketPool {
  public:
   explicit PacketPool(std::uint32_t longest_path);
 
-  Packet& operator[](PacketId id) const { return *reinterpret_cast<Packet*>(bytes_.get() + id * stride_); }
+  PacketView view() const { return {bytes_.get(), stride_}; }
+  Packet& operator[](PacketId id) const { return view()[id]; }
   /// Invalidates references to packets. Throws InputError if memory runs out.
   PacketId acquire() {
-    ++live_;
     if (free_ == no_packet) return fresh();
     const PacketId id = free_;
     free_ = (*this)[id].next;
     return id;
   }
   void release(PacketId id) {
-    --live_;
     (*this)[id].next = free_;
     free_ = id;
   }
-  std::uint32_t live() const { return live_; }
 
  private:
   struct Free {
@@ -56,7 +62,6 @@ class PacketPool {
   std::size_t capacity_ = 0;
   PacketId used_ = 0;
   PacketId free_ = no_packet;
-  std::uint32_t live_ = 0;
 };
 
 }  // namespace loadline::sim

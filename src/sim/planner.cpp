@@ -4,29 +4,42 @@
 
 namespace loadline::sim {
 
-Planner::Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const std::vector<Vc>& vcs, const Cycle& now)
+Planner::Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const std::vector<Vc>& vcs, const Cycle& now,
+                 std::uint32_t shard)
     : fabric_(fabric),
       rules_(fabric.rules),
       lanes_(lanes),
       vcs_(vcs),
       now_(now),
-      random_(fabric.options.seed, 0x706c616e),
-      next_lane_(fabric.lanes.size()) {}
+      random_(fabric.options.seed, 0x706c616e + (std::uint64_t{shard} << 48)) {
+  const std::size_t links = fabric.channel_lanes.size() + fabric.ejection_lanes.size() + fabric.injection_lanes.size();
+  if (fabric.lanes.size() > links) next_lane_.resize(fabric.lanes.size());
+}
 
 bool Planner::reads_queues() const { return !rules_.paths.algorithm().is_oblivious() && !rules_.escape; }
 
 double Planner::queued(std::span<const ChannelId> channels) const {
-  const auto waiting = [&](LaneId id) { return lanes_[id].wanted_by + lanes_[id].output_queue(now_); };
-  std::uint64_t flits = 0;
-  for (const ChannelId channel : channels) {
+  const auto live = [&](LaneId id) { return lanes_[id].wanted_by + lanes_[id].output_queue(now_); };
+  const auto sum_over = [&](ChannelId channel, const auto& waiting) {
     const LaneRange& range = fabric_.channel_lanes[channel];
-    flits += waiting(range.first);
-    for (LaneId id = range.first + 1; id < range.first + range.count; ++id) flits += waiting(id);
+    std::int64_t flits = waiting(range.first);
+    if (range.count > 1) [[unlikely]] {
+      for (LaneId id = range.first + 1; id < range.first + range.count; ++id) flits += waiting(id);
+    }
+    return flits;
+  };
+  std::int64_t flits = 0;
+  if (published_.empty()) {
+    for (const ChannelId channel : channels) flits += sum_over(channel, live);
+  } else {
+    const auto published = [&](LaneId id) { return published_[id]; };
+    for (const ChannelId id : channels) flits += sees_directly(id) ? sum_over(id, live) : sum_over(id, published);
   }
   return static_cast<double>(flits);
 }
 
 double Planner::credits_in_use(ChannelId channel) const {
+  if (!sees_directly(channel)) return queued({&channel, 1});
   const LaneRange& range = fabric_.channel_lanes[channel];
   const std::size_t places = std::bit_ceil(fabric_.router.vcs);
   std::uint64_t used = 0;
@@ -40,6 +53,11 @@ void Planner::plan(Packet& packet, const LaneSpec& crossed) {
   const RouterId router = crossed.to;
   const RouterId target = fabric_.topology.terminals()[packet.destination].router;
   if (router == target || rules_.escape) return fix(packet, {});
+  if (!published_.empty()) {
+    const auto own = fabric_.topology.channels_from(router);
+    first_seen_ = *own.begin();
+    channels_seen_ = own.size();
+  }
   planned_.clear();
   for (RouterId at = router; packet.step + planned_.size() < packet.channels;) {
     const std::uint16_t hop = packet.hops()[packet.step + planned_.size()];

@@ -10,11 +10,14 @@ namespace loadline::sim {
 /// Chooses packets' paths in one run, from the queues as they stand.
 class Planner final : routing::Congestion {
  public:
-  /// It reads `lanes`, `vcs` and `now` as they change.
-  Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const std::vector<Vc>& vcs, const Cycle& now);
+  /// It reads `lanes`, `vcs` and `now` as they change. Each shard draws from a stream of its own.
+  Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const std::vector<Vc>& vcs, const Cycle& now,
+          std::uint32_t shard = 0);
 
   /// Whether `Lane::wanted_by` must be kept.
   bool reads_queues() const;
+  /// From now on, the lanes of every router but the one that decides are known only by these queues.
+  void see_others_in(std::span<const std::uint32_t> queues) { published_ = queues; }
   /// Writes the hops of an undecided packet whose head has crossed `crossed`.
   void plan(Packet& packet, const LaneSpec& crossed);
   /// Writes the hops of a packet that must take `route`.
@@ -23,6 +26,7 @@ class Planner final : routing::Congestion {
  private:
   double queued(std::span<const ChannelId> channels) const override;
   double credits_in_use(ChannelId channel) const override;
+  bool sees_directly(ChannelId channel) const { return channel - first_seen_ < channels_seen_; }
   void write(Packet& packet);
   std::uint16_t exit_of(const LaneRange& range);
 
@@ -31,6 +35,9 @@ class Planner final : routing::Congestion {
   const std::vector<Lane>& lanes_;
   const std::vector<Vc>& vcs_;
   const Cycle& now_;
+  std::span<const std::uint32_t> published_;
+  ChannelId first_seen_ = 0;
+  ChannelId channels_seen_ = no_channel;
   Random random_;
   routing::Path planned_;
   routing::Route route_;

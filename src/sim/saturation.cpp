@@ -39,7 +39,8 @@ class SaturationSearch {
     probe(ceiling_, Purpose::bracketing);
     while (!found_.stopped && found_.probes.size() < searching.most_probes) {
       if (!is_narrow()) {
-        probe(next_load(), Purpose::bracketing);
+        const double load = next_load();
+        probe(load, purpose_at(load));
       } else if (!carried_.back().full_length) {
         const double load = carried_.back().result.offered;
         probe(load, Purpose::confirming);
@@ -91,6 +92,12 @@ class SaturationSearch {
     if (carried_.empty()) return false;
     const double ratio = share_is_falling() ? searching.falling_narrow_ratio : searching.narrow_ratio;
     return !refused_ || refused_->load <= carried_.back().result.offered * (ratio + carried_.back().thin_link_error);
+  }
+
+  Purpose purpose_at(double load) const {
+    if (!carried_.empty() && share_is_falling()) return Purpose::refuting;
+    // If this load is carried it is the answer, and a short run of it would only have to be repeated.
+    return refused_->load <= load * searching.narrow_ratio ? Purpose::confirming : Purpose::bracketing;
   }
 
   double next_load() const {

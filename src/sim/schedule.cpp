@@ -66,6 +66,17 @@ double Schedule::settling_cycles(const Findings& found) const {
   return found.filling() && waits ? std::max(length_, lengths.flit_hop_budget / flit_hops_per_cycle_) : 0;
 }
 
+bool Schedule::is_lost(std::span<const SenderCounts> samples) const {
+  if (purpose_ == Purpose::latency || is_given() || windows_ == 0 || samples.size() <= lengths.least_batches_to_lose) {
+    return false;
+  }
+  const Findings found{worst_share(samples)};
+  const double growth = (1 - found.senders.share) * (samples.back().cycle - samples.front().cycle);
+  const double allowed = (1 - required_share) * length_ * (1 - 1 / lengths.window_ratio);
+  return found.senders.share < required_share && growth > lengths.losing_margin * allowed &&
+         settling_cycles(found) == 0;
+}
+
 bool Schedule::may_end_early(Cycle now, const Simulation& result, const Findings& found) const {
   const double part = now / length_;
   if (purpose_ == Purpose::latency && part < lengths.least_latency_part) return false;
@@ -74,7 +85,8 @@ bool Schedule::may_end_early(Cycle now, const Simulation& result, const Findings
   if (1 - found.senders.share > slack / part) return true;
   const double settled_part = fabric_.rules.paths.algorithm().is_oblivious() ? 1 : std::min(1.0, now / usual_length_);
   if (1 - found.links.plain_share > slack / settled_part) return true;
-  if (purpose_ == Purpose::bracketing) {
+  if (purpose_ == Purpose::refuting && found.senders.share < required_share) return true;
+  if (purpose_ == Purpose::bracketing || purpose_ == Purpose::refuting) {
     return result.worst_share >= lengths.plainly_carried_share &&
            found.senders.raw_share >= lengths.plainly_carried_raw_share &&
            (!is_stretched() || part >= lengths.least_thin_link_part);

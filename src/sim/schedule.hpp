@@ -30,6 +30,8 @@ struct ScheduleParameters {
   double latency_error = 0.005;
   double plainly_carried_share = 0.995;
   double plainly_carried_raw_share = 0.97;
+  std::size_t least_batches_to_lose = 6;
+  double losing_margin = 1.25;        ///< For a backlog that may yet shrink before its window ends.
   double least_thin_link_part = 0.1;  ///< Before it, a load that may fill a thin link is not plainly carried.
 };
 
@@ -49,6 +51,8 @@ class Schedule {
   Cycle first_end() const;
   /// Where the window after the one that ended at `now` ends, if there is to be one.
   std::optional<Cycle> next_end(Cycle now, const Simulation& result, const Findings& found);
+  /// Whether a search need not finish a window, as a backlog has already grown by more than the last window may show.
+  bool is_lost(std::span<const SenderCounts> samples) const;
   /// Whether a run that ends at `now` has had its full length.
   bool is_complete(Cycle now) const;
   /// Whether a link is so thin that it sets the length.

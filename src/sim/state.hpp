@@ -47,6 +47,8 @@ static_assert(sizeof(Vc) == 32);
 /// With its places in the allocators' lists.
 inline constexpr double bytes_per_vc = sizeof(Vc) + 5 * sizeof(VcId);
 
+enum class LaneEnd : std::uint8_t { router, terminal, other_shard };
+
 struct alignas(64) Lane {
   VcSet available = 0;  ///< Held by no packet, and with the credits to be given out.
   VcSet awaited = 0;    ///< The VCs of the classes for which a packet waits.
@@ -60,7 +62,8 @@ struct alignas(64) Lane {
   std::uint32_t delay = 2;       ///< From the cycle in which a flit or a credit leaves to the one in which it is used.
   std::uint8_t turn = 0;         ///< Where the round-robin choice of a VC starts.
   std::uint8_t classes = 1;
-  bool ejects = false;
+  LaneEnd end = LaneEnd::router;
+  bool is_listed = false;  ///< Its shard already publishes its queue, or need not.
 
   std::uint32_t output_queue(Cycle now) const {
     // Clamping the integer takes no branch.

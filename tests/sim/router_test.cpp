@@ -4,9 +4,11 @@
 #include <map>
 #include <set>
 
+#include "core/parallel.hpp"
 #include "sim/cases.hpp"
 #include "sim/message_network.hpp"
 #include "sim/network.hpp"
+#include "sim/planner.hpp"
 
 namespace loadline::test {
 namespace {
@@ -14,8 +16,8 @@ namespace {
 // Sends a fixed number of packets of mixed lengths from each terminal, and keeps its own books of every buffer.
 class Audit final : sim::PacketFeed {
  public:
-  Audit(const sim::Fabric& fabric, std::uint32_t packets_each)
-      : fabric_(fabric), network_(fabric, *this), left_(fabric.topology.terminals().size(), packets_each) {
+  Audit(const sim::Fabric& fabric, std::uint32_t packets_each, std::uint32_t shards)
+      : fabric_(fabric), network_(fabric, *this, shards), left_(fabric.topology.terminals().size(), packets_each) {
     network_.watch_moves([this](const sim::FlitMove& move) { record(move); });
     for (TerminalId id = 0; id < left_.size(); ++id) network_.wake(id, 0);
     while (delivered_ < left_.size() * packets_each && network_.now() < 50'000) network_.advance(50'000);
@@ -200,7 +202,9 @@ TEST_CASE("flits are conserved, keep their order, and never exceed a buffer or a
       options.buffer_flits = 1 + random.below(5);
       options.speedup = 1 + 0.75 * random.below(3);
       options.link_latencies = {{"", 1 + random.below(3)}};
-      CHECK(Audit(sim::Fabric(topology, options), 15).faults() == "");
+      for (const std::uint32_t shards : {1, 4}) {
+        with_threads(1, [&] { CHECK(Audit(sim::Fabric(topology, options), 15, shards).faults() == ""); });
+      }
     }
   }
 }
