@@ -1,8 +1,10 @@
 # One program for each folder, which sets `test_sources`. Tests are not optimised, because that builds much faster.
 cpp.has_header('doctest/doctest.h', required: true)
+# Under a new Clang, doctest names its functions by line, and those clash once a folder is one unit.
+doctest_counter = cpp.get_id() == 'clang' ? ['-DDOCTEST_COUNTER=__COUNTER__'] : []
 test_options = {
   'include_directories': include_directories('.'),
-  'cpp_args': ['-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'],
+  'cpp_args': ['-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'] + doctest_counter,
   'dependencies': cli_dep,
   'override_options': ['optimization=0'] + (get_option('by_folder') ? ['unity=on', 'unity_size=1000'] : []),
   'build_by_default': false,

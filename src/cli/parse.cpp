@@ -41,7 +41,7 @@ void refuse_unknown_options(const Command& command, const std::vector<Parameter>
 std::optional<Request> parse_command(const Command& command, std::span<const std::string> arguments,
                                      std::ostream& out) {
   CLI::App app(command.summary, "loadline " + command.name);
-  app.allow_extras()->footer("Examples:\n  " + joined(examples_of(command), "\n  "));
+  app.allow_extras();
   app.get_formatter()->column_width(36);
   const std::vector<Parameter> options = command.options + common_parameters();
   for (const Parameter& operand : command.operands) {
@@ -57,7 +57,10 @@ std::optional<Request> parse_command(const Command& command, std::span<const std
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
-    out << app.help();
+    // Not a footer, which newer versions of CLI11 wrap, so that an example could not be copied.
+    const std::string help = app.help();
+    out << help.substr(0, help.find_last_not_of('\n') + 1) << "\n\nExamples:\n  "
+        << joined(examples_of(command), "\n  ") << '\n';
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     refuse("{}: {}; see `loadline {} --help`", command.name, error.what(), command.name);

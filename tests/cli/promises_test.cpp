@@ -38,7 +38,9 @@ TEST_CASE("every command keeps its promised flags") {
   for (const Promise& promise : promised) {
     const std::string help = run(promise.subject + " --help").out;
     for (const std::string& flag : promise.names) {
-      CHECK_MESSAGE(contains(help, "\n  " + flag + " "), promise.subject, " has lost ", flag);
+      // Newer versions of CLI11 leave a column for short flags.
+      const bool is_listed = contains(help, "\n  " + flag + " ") || contains(help, "\n            " + flag + " ");
+      CHECK_MESSAGE(is_listed, promise.subject, " has lost ", flag);
     }
   }
   for (const cli::Command& command : commands::all()) {

@@ -63,7 +63,7 @@ def test_keywords_are_the_flags_and_each_is_described() -> None:
         function = getattr(loadline, python_name(name))
         keywords = {key for key, one in inspect.signature(function).parameters.items() if one.kind == one.KEYWORD_ONLY}
         manual = subprocess.check_output(["loadline", *name.split(), "--help"], text=True)
-        flags = re.findall(r"^ {2,10}--([\w-]+)", manual, re.MULTILINE)
+        flags = re.findall(r"^ {2,12}--([\w-]+)", manual, re.MULTILINE)
         assert keywords == {python_name(flag) for flag in flags} - {"json", "help"}
         assert keywords <= set(inspect.cleandoc(function.__doc__).splitlines())
         assert not re.search(r"‹|--[a-z]", function.__doc__)

@@ -69,6 +69,8 @@ class DotLimits {
     if (token.is('-') && !before_.is('-')) {
       joined_to_ = std::exchange(operand_, 0);
     } else if (token.is('{')) {
+      // Newer versions of Graphviz drop what follows the first graph without a word.
+      if (open_.empty() && groups_ > 0) drawing_.refuse_at(0, "the file holds several graphs; keep one graph a file");
       // A named subgraph may already hold any earlier node.
       const bool reopened = heading_ && before_.is_value() && !subgraphs_.insert(before_.text).second &&
                             lower_case(before_.text) != "subgraph";
@@ -145,8 +147,7 @@ DotGraph parse_dot(std::string_view text, const Drawing& drawing) {
   count_lines_from(1);
   DotGraph graph(agread(&text, &discipline), agclose);
   // Reading to the end also leaves nothing in the parser for the next file.
-  bool has_more = false;
-  while (graph && DotGraph(agread(&text, &discipline), agclose)) has_more = true;
+  while (graph && DotGraph(agread(&text, &discipline), agclose)) continue;
   const bool failed = !graph || agerrors() >= AGERR;
   agseterr(earlier_level);
   agseterrf(earlier_handler);
@@ -158,7 +159,6 @@ DotGraph parse_dot(std::string_view text, const Drawing& drawing) {
     drawing.refuse_at(line, "Graphviz cannot read this ({}); correct it, or check that the file is whole",
                       error.empty() ? "it holds no graph" : trimmed(error.substr(0, error.find('\n'))));
   }
-  if (has_more) drawing.refuse_at(0, "the file holds several graphs; keep one graph a file");
   return graph;
 }
 
