@@ -6,6 +6,7 @@
 #include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
+#include "core/tables/lines.hpp"
 #include "topology/failures.hpp"
 #include "topology/reach.hpp"
 #include "traffic/router_traffic.hpp"
@@ -103,8 +104,7 @@ std::string loss_text(const Demand& demand, const std::vector<Block>& lost) {
   double rate = 0;
   for (const Block& block : lost) rate += block.rate * block.sources * block.destinations;
   const double total = std::accumulate(demand.sent().begin(), demand.sent().end(), 0.0);
-  const std::uint64_t pairs = distinct_pairs(lost);
-  return fmt::format("{} {} of terminals, with {:.3g}% of the traffic", pairs, pairs == 1 ? "pair" : "pairs",
+  return fmt::format("{} of terminals, with {:.3g}% of the traffic", counted(distinct_pairs(lost), "pair"),
                      100 * rate / total);
 }
 
@@ -121,7 +121,6 @@ void require_connected(const Topology& topology, const Demand& demand) {
     refuse("the traffic has {} terminals and the network {}; build it for this network", demand.terminals(),
            topology.terminals().size());
   }
-  require_same_terminals(topology, demand);
   const Severance severance(topology, demand, false);
   if (severance.lost.empty()) return;
   const auto named = [&](TerminalId terminal) {

@@ -35,9 +35,9 @@ void add_between(Job& job, std::span<const TerminalId> sources, std::span<const 
   }
 }
 
-/// Each rank's seat, of the `room` that there are, with a note of how they were chosen.
-std::vector<std::uint32_t> seats_for(Job& job, std::uint32_t room, Seat seat, const Topology& topology,
-                                     const TrafficOptions& options) {
+/// Each rank's seat, with a note of how they were chosen.
+std::vector<std::uint32_t> seats_for(Job& job, Seat seat, const Topology& topology, const TrafficOptions& options) {
+  const std::size_t room = all_seats(topology, seat).size();
   const std::string_view seats = seat == Seat::terminal ? "terminals" : "routers with terminals";
   if (job.ranks < room && options.placement.empty()) {
     refuse(
@@ -58,9 +58,7 @@ Job from_router_matrix(TrafficMatrix matrix, const Topology& topology, const Tra
   Job job{matrix.size, {}, {}, std::move(matrix.notes)};
   std::vector<RouterId> seats;
   if (!matrix.placed && (matrix.size != topology.routers() || !options.placement.empty())) {
-    std::uint32_t room = 0;
-    for (RouterId router = 0; router < topology.routers(); ++router) room += slots.on(router).empty() ? 0 : 1;
-    seats = seats_for(job, room, Seat::router, topology, options);
+    seats = seats_for(job, Seat::router, topology, options);
   }
   const auto terminals_of = [&](std::uint32_t id) {
     const auto terminals = slots.on(seats.empty() ? id : seats[id]);
@@ -82,7 +80,7 @@ Job from_router_matrix(TrafficMatrix matrix, const Topology& topology, const Tra
 Job placed(Job job, const Topology& topology, const TrafficOptions& options) {
   const auto terminals = static_cast<std::uint32_t>(topology.terminals().size());
   if (job.ranks == terminals && options.placement.empty()) return job;
-  const std::vector<TerminalId> seats = seats_for(job, terminals, Seat::terminal, topology, options);
+  const std::vector<TerminalId> seats = seats_for(job, Seat::terminal, topology, options);
   return seated(std::move(job), seats, terminals);
 }
 

@@ -17,19 +17,6 @@ namespace {
 
 std::string_view seat_word(Seat seat) { return seat == Seat::terminal ? "terminal" : "router"; }
 
-std::vector<std::uint32_t> all_seats(const Topology& topology, Seat seat) {
-  std::vector<std::uint32_t> seats;
-  if (seat == Seat::terminal) {
-    for (TerminalId id = 0; id < topology.terminals().size(); ++id) seats.push_back(id);
-    return seats;
-  }
-  const topology::Slots slots(topology);
-  for (RouterId id = 0; id < topology.routers(); ++id) {
-    if (!slots.on(id).empty()) seats.push_back(id);
-  }
-  return seats;
-}
-
 /// A file that gives each rank's seat: a list, or a table with the columns rank and terminal.
 class SeatFile {
  public:
@@ -98,6 +85,19 @@ class SeatFile {
 };
 
 }  // namespace
+
+std::vector<std::uint32_t> all_seats(const Topology& topology, Seat seat) {
+  std::vector<std::uint32_t> seats;
+  if (seat == Seat::terminal) {
+    for (TerminalId id = 0; id < topology.terminals().size(); ++id) seats.push_back(id);
+    return seats;
+  }
+  const topology::Slots slots(topology);
+  for (RouterId id = 0; id < topology.routers(); ++id) {
+    if (!slots.on(id).empty()) seats.push_back(id);
+  }
+  return seats;
+}
 
 bool is_placement_file(const std::string& how) {
   return !how.empty() && lower_case(how) != "linear" && lower_case(how) != "random";

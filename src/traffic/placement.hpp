@@ -10,6 +10,9 @@ namespace loadline::traffic {
 /// What a job's ranks are: terminals, or whole routers that have terminals.
 enum class Seat { terminal, router };
 
+/// By ascending id.
+std::vector<std::uint32_t> all_seats(const Topology& topology, Seat seat);
+
 bool is_placement_file(const std::string& how);
 
 /// The id of each rank's seat, all different. `how` is "linear" (as is ""), "random", or the path of a file that lists

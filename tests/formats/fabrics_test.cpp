@@ -155,7 +155,7 @@ TEST_CASE("a flattened butterfly's terminals are numbered across the chip") {
   for (const TerminalId terminal : {20, 21, 28, 29}) CHECK(network.terminals()[terminal].router == 6);
   CHECK(latencies_of(network, 1) == std::set<std::uint32_t>{2, 4, 6});
   const Scratch scratch;
-  topology::write_topology(network, scratch.path("kept.graphml"));
+  write_topology(network, scratch.path("kept.graphml"));
   const Topology read = make_topology(scratch.path("kept.graphml"));
   CHECK(read.parts().grid.has_value());
   CHECK(terminal_outline(read) == terminal_outline(network));

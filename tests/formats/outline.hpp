@@ -6,9 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "core/files.hpp"
 #include "core/text.hpp"
 #include "loadline/topology.hpp"
 #include "support/support.hpp"
+#include "topology/formats/formats.hpp"
 
 namespace loadline::test {
 
@@ -67,6 +69,14 @@ inline bool reads_dot() {
 /// Whether the text is DOT, and this build says that it cannot read that.
 inline bool lacks_reader(const std::string& text) {
   return !reads_dot() && contains(refusal([&] { network_in(text); }), "built without Graphviz");
+}
+
+/// Returns what the format loses.
+inline std::vector<std::string> write_topology(const Topology& network, const std::string& path,
+                                               std::string_view format = {}) {
+  std::vector<std::string> losses;
+  write_file(path, [&](std::ostream& out) { losses = topology::print_topology(network, out, path, format); });
+  return losses;
 }
 
 inline void check_links(std::initializer_list<std::string> texts, const std::string& links,

@@ -58,7 +58,7 @@ TEST_CASE("a written network reads back as the same graph") {
     const Topology network = make_topology(spec);
     for (const std::string& format : topology::written_topology_formats()) {
       INFO(spec, " as ", format);
-      const std::string losses = joined(topology::write_topology(network, scratch.path("out"), format));
+      const std::string losses = joined(write_topology(network, scratch.path("out"), format));
       if (contains(losses, "the capacities") || (format == "dot" && !reads_dot())) continue;
       const Topology read =
           make_topology(scratch.path("out") + (contains(losses, "parallel=true") ? ",parallel=true" : "") +
@@ -79,17 +79,16 @@ TEST_CASE("GraphML keeps coordinates and groups, and the other formats say that 
   };
   for (const std::string spec : {"torus:4x2x3", "mesh:4x3", "hyperx:3x3,p=2", "dragonfly:p=2,a=4,h=2"}) {
     INFO(spec);
-    CHECK(topology::write_topology(make_topology(spec), scratch.path("kept.graphml")).empty());
+    CHECK(write_topology(make_topology(spec), scratch.path("kept.graphml")).empty());
     CHECK(rate(scratch.path("kept.graphml")) == doctest::Approx(rate(spec)));
-    CHECK(contains(joined(topology::write_topology(make_topology(spec), scratch.path("lost.edges"))),
-                   "minimal paths default"));
+    CHECK(contains(joined(write_topology(make_topology(spec), scratch.path("lost.edges"))), "minimal paths default"));
     CHECK(rate(scratch.path("lost.edges")) == doctest::Approx(rate(spec + " --minimal shortest")));
   }
 }
 
 TEST_CASE("coordinates that an edit has made false are not used") {
   const Scratch scratch;
-  topology::write_topology(make_topology("torus:4"), scratch.path("ring.graphml"));
+  write_topology(make_topology("torus:4"), scratch.path("ring.graphml"));
   std::string text = read_file(scratch.path("ring.graphml"));
   text.replace(text.find("target=\"1\""), 10, "target=\"2\"");
   const Topology edited = network_in(text);

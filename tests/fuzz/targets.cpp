@@ -71,8 +71,8 @@ void parse_network(std::string_view text) {
 
 /// Also covers the recognition of every format, and the table reader.
 void read_list(std::string_view text, topology::Drawing& drawing) {
-  const bool is_adjacency = topology::recognise_format(text, drawing.options) == topology::TopologyFormat::adjacency ||
-                            text.size() % 32 == 11;
+  const bool is_adjacency =
+      topology::recognise_format(text, drawing.options) == topology::read_adjacency_list || text.size() % 32 == 11;
   (is_adjacency ? topology::read_adjacency_list : topology::read_edge_list)(text, drawing);
 }
 

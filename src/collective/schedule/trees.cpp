@@ -41,17 +41,15 @@ class StagedTree {
   }
 
   void add_by_depth(const Call& call) {
-    std::vector<Edge> edges;
     std::vector<std::uint32_t> depth(call.ranks);
     for (Rank child = 1; child < call.ranks; ++child) {
-      edges.push_back({parent_of(call, child), child});
-      depth[child] = depth[edges.back().parent] + 1;
+      edges_.push_back({parent_of(call, child), child});
+      depth[child] = depth[edges_.back().parent] + 1;
     }
-    std::ranges::stable_sort(edges, {}, [&](const Edge& edge) { return depth[edge.child]; });
-    for (const Edge& edge : edges) {
-      edges_.push_back(edge);
-      first_.resize(depth[edge.child] + 1);
-      first_.back() = edges_.size();
+    std::ranges::stable_sort(edges_, {}, [&](const Edge& edge) { return depth[edge.child]; });
+    for (std::size_t end = 1; end <= edges_.size(); ++end) {
+      first_.resize(depth[edges_[end - 1].child] + 1);
+      first_.back() = end;
     }
   }
 

@@ -1,5 +1,7 @@
 #include "collective/selection/timings.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
@@ -373,13 +375,10 @@ void read_log(std::string_view text, Collector& collector) {
 
 std::string Skipped::sentence() const {
   constexpr std::size_t named = 10;
-  std::vector<std::string> numbers;
-  for (const std::size_t line : std::span(lines).first(std::min(named, lines.size()))) {
-    numbers.push_back(std::to_string(line));
-  }
-  if (lines.size() > named) numbers.emplace_back("...");
-  return fmt::format("{}: skipped {} ({} {}): {}", path, counted(lines.size(), "row"),
-                     lines.size() == 1 ? "line" : "lines", joined(numbers), reason);
+  const auto shown = std::span(lines).first(std::min(named, lines.size()));
+  return fmt::format("{}: skipped {} ({} {}{}): {}", path, counted(lines.size(), "row"),
+                     lines.size() == 1 ? "line" : "lines", fmt::join(shown, ", "), lines.size() > named ? ", ..." : "",
+                     reason);
 }
 
 void read_timings(const TimingFile& file, Timings& timings) {

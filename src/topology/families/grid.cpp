@@ -1,11 +1,10 @@
 #include "topology/families/grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
 #include "core/deadline.hpp"
-#include "core/text.hpp"
 #include "topology/building.hpp"
 
 namespace loadline::topology {
@@ -57,14 +56,12 @@ std::vector<std::string> fitting_grids(std::string_view family, Grid::Kind kind,
       const std::vector<std::uint32_t> sizes = near_cube(divided_up(budget.terminals, p), dimensions);
       std::uint32_t ports = p;
       double routers = 1;
-      std::vector<std::string> texts;
       for (const std::uint32_t size : sizes) {
         ports += ports_along(kind, size);
         routers *= size;
-        texts.push_back(std::to_string(size));
       }
       if (sizes.back() > 1 && ports <= budget.radix && routers * (p - 1) < budget.terminals) {
-        specs.push_back(fmt::format("{}:{},p={}", family, joined(texts, "x"), p));
+        specs.push_back(fmt::format("{}:{},p={}", family, fmt::join(sizes, "x"), p));
       }
     }
   }

@@ -100,19 +100,15 @@ bool numbers_an_end(std::string_view line) {
 void require_every_line(const Drawing& drawing) {
   constexpr std::size_t least_evidence = 6;
   const auto twins = find_twins(drawing);
-  const DrawnEdge* to_missing = nullptr;
-  std::size_t paired = 0;
+  if (twins.size() - std::ranges::count(twins, no_twin) < least_evidence) return;
   for (std::size_t at = 0; at < twins.size(); ++at) {
     const DrawnEdge& edge = drawing.edges[at];
-    if (twins[at] != no_twin) ++paired;
     if (!edge.arrow || twins[at] != no_twin || drawing.nodes[edge.to].declared) continue;
-    if (to_missing == nullptr) to_missing = &edge;
+    drawing.refuse_at(edge.line,
+                      "{} has no line of its own, though other links are listed from both ends; check that the file is "
+                      "whole, or give links=both-ways to read it as it is",
+                      drawing.nodes[edge.to].id);
   }
-  if (to_missing == nullptr || paired < least_evidence) return;
-  drawing.refuse_at(to_missing->line,
-                    "{} has no line of its own, though other links are listed from both ends; check that the file is "
-                    "whole, or give links=both-ways to read it as it is",
-                    drawing.nodes[to_missing->to].id);
 }
 
 }  // namespace

@@ -169,14 +169,6 @@ void forget_if_only_numbers(Names& names) {
   names = {};
 }
 
-std::size_t count_parallel_channels(const std::vector<Channel>& channels) {
-  std::vector<std::uint64_t> pairs;
-  pairs.reserve(channels.size());
-  for (const Channel& channel : channels) pairs.push_back(std::uint64_t{channel.from} << 32 | channel.to);
-  std::ranges::sort(pairs);
-  return std::ranges::unique(pairs).size();
-}
-
 class Assembly {
  public:
   explicit Assembly(Drawing& drawing)
@@ -345,6 +337,14 @@ class Assembly {
 };
 
 }  // namespace
+
+std::size_t count_parallel_channels(const std::vector<Channel>& channels) {
+  std::vector<std::uint64_t> pairs;
+  pairs.reserve(channels.size());
+  for (const Channel& channel : channels) pairs.push_back(std::uint64_t{channel.from} << 32 | channel.to);
+  std::ranges::sort(pairs);
+  return std::ranges::unique(pairs).size();
+}
 
 TopologyParts assemble(Drawing& drawing) {
   const std::vector<DrawnEdge> service_cables = leave_out_services(drawing);

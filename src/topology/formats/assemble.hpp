@@ -11,6 +11,8 @@ namespace loadline::topology {
 /// the speeds, and adds a note on each decision. Throws InputError if the drawing is empty, ambiguous or too large.
 TopologyParts assemble(Drawing& drawing);
 
+std::size_t count_parallel_channels(const std::vector<Channel>& channels);
+
 inline constexpr std::uint32_t no_twin = ~std::uint32_t{0};
 
 /// For each edge, the arrow that runs back between the same ports, or `no_twin`.

@@ -14,28 +14,19 @@
 namespace loadline::topology {
 namespace {
 
-struct FormatRecord {
-  TopologyFormat format;
-  void (*read)(std::string_view, Drawing&);
+constexpr Choice<Reader> topology_formats[] = {
+    {"edges", read_edge_list, "an edge list"},
+    {"adjacency", read_adjacency_list, "an adjacency list"},
+    {"multiline", read_multiline_list, "a multiline adjacency list"},
+    {"ns3", read_ns3, "an ns-3 or SimAI topology"},
+    {"anynet", read_anynet, "BookSim's anynet"},
+    {"booksim", booksim_configuration, "a BookSim configuration"},
+    {"graphml", read_graphml, "GraphML"},
+    {"gml", read_gml, "GML"},
+    {"dot", read_dot, "DOT"},
+    {"ibnetdiscover", read_ibnetdiscover, "the output of ibnetdiscover"},
+    {"slurm", read_slurm, "Slurm's topology.conf"},
 };
-
-constexpr Choice<FormatRecord> topology_formats[] = {
-    {"edges", {TopologyFormat::edges, read_edge_list}, "an edge list"},
-    {"adjacency", {TopologyFormat::adjacency, read_adjacency_list}, "an adjacency list"},
-    {"multiline", {TopologyFormat::multiline, read_multiline_list}, "a multiline adjacency list"},
-    {"ns3", {TopologyFormat::ns3, read_ns3}, "an ns-3 or SimAI topology"},
-    {"anynet", {TopologyFormat::anynet, read_anynet}, "BookSim's anynet"},
-    {"booksim", {TopologyFormat::booksim, nullptr}, "a BookSim configuration"},
-    {"graphml", {TopologyFormat::graphml, read_graphml}, "GraphML"},
-    {"gml", {TopologyFormat::gml, read_gml}, "GML"},
-    {"dot", {TopologyFormat::dot, read_dot}, "DOT"},
-    {"ibnetdiscover", {TopologyFormat::ibnetdiscover, read_ibnetdiscover}, "the output of ibnetdiscover"},
-    {"slurm", {TopologyFormat::slurm, read_slurm}, "Slurm's topology.conf"},
-};
-
-const Choice<FormatRecord>& record_of(TopologyFormat format) {
-  return *std::ranges::find(topology_formats, format, [](const auto& choice) { return choice.value.format; });
-}
 
 std::string read_text(const std::string& path) {
   std::string text = read_file(path);
@@ -68,11 +59,12 @@ ReadOptions read_options(const Settings& settings) {
   return options;
 }
 
-TopologyParts read_drawn(const Choice<FormatRecord>& format, std::string_view text, ReadOptions options) {
+TopologyParts read_drawn(Reader read, std::string_view text, ReadOptions options) {
   Drawing drawing(std::move(options));
-  format.value.read(text, drawing);
+  read(text, drawing);
   TopologyParts parts = assemble(drawing);
-  parts.notes[0] = fmt::format("Read {} as {}: {}", drawing.options.path, format.help, parts.notes[0]);
+  const std::string_view format = std::ranges::find(topology_formats, read, &Choice<Reader>::value)->help;
+  parts.notes[0] = fmt::format("Read {} as {}: {}", drawing.options.path, format, parts.notes[0]);
   restore_structure(drawing.structure, parts);
   return parts;
 }
@@ -88,7 +80,7 @@ TopologyParts read_configured(std::string_view text, ReadOptions options) {
              network.place, network.anynet_path);
     }
     options.path = file->path;
-    parts = read_drawn(record_of(TopologyFormat::anynet), file->text, options);
+    parts = read_drawn(read_anynet, file->text, options);
   } else {
     try {
       parts = make_topology(network.spec).parts();
@@ -127,10 +119,10 @@ std::vector<Parameter> topology_file_parameters() {
 TopologyParts read_topology(const Settings& settings) {
   ReadOptions options = read_options(settings);
   const std::string text = read_text(options.path);
-  const auto& format = record_of(settings.given("format") ? settings.choice("format", topology_formats).format
-                                                          : recognise_format(text, options));
-  if (format.value.format == TopologyFormat::booksim) return read_configured(text, std::move(options));
-  return read_drawn(format, text, std::move(options));
+  const Reader read =
+      settings.given("format") ? settings.choice("format", topology_formats) : recognise_format(text, options);
+  if (read == booksim_configuration) return read_configured(text, std::move(options));
+  return read_drawn(read, text, std::move(options));
 }
 
 }  // namespace loadline::topology

@@ -17,14 +17,11 @@ std::vector<Parameter> topology_file_parameters();
 /// Throws InputError, naming the file and the line, if it is wrong, ambiguous or past a limit.
 TopologyParts read_topology(const Settings& settings);
 
-/// The formats that `write_topology` knows.
+/// The formats that `print_topology` knows.
 std::vector<std::string> written_topology_formats();
 
-/// Writes `path` whole or not at all, in `format` or else the one that its extension names. Returns sentences that say
-/// what the format loses. Throws InputError if the format is unknown or the file cannot be written.
-std::vector<std::string> write_topology(const Topology& topology, const std::string& path,
-                                        std::string_view format = {});
-/// The same on a stream; `path` only gives the extension.
+/// Writes in `format`, or else the one that the extension of `path` names. Returns sentences that say what the format
+/// loses. Throws InputError if the format is unknown.
 std::vector<std::string> print_topology(const Topology& topology, std::ostream& out, const std::string& path,
                                         std::string_view format);
 

@@ -6,6 +6,7 @@
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 #include "topology/formats/attributes.hpp"
+#include "topology/formats/readers.hpp"
 
 namespace loadline::topology {
 namespace {
@@ -151,7 +152,6 @@ std::string cells_from(const Row& row, std::size_t column, char separator) {
 }
 
 std::size_t count_titles(Links links) {
-  constexpr std::size_t most_titles = 20;
   std::size_t titles = 0;
   for (std::size_t at = 0; at < most_titles && at + 1 < links.size(); ++at) {
     const ListedLink& link = links[at];

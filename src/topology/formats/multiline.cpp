@@ -30,7 +30,6 @@ std::span<const Row> rows_from_first_router(const TextTable& table) {
 }  // namespace
 
 bool is_multiline_list(const TextTable& table) {
-  constexpr std::size_t most_titles = 20;
   const auto rows = rows_from_first_router(table);
   if (table.rows().size() - rows.size() > most_titles) return false;
   std::int64_t owed = 0;

@@ -41,8 +41,7 @@ std::optional<Ns3Counts> ns3_counts(const Words& line) {
 
 /// Moves past any title to the counts.
 std::optional<Ns3Counts> find_ns3_counts(Lines& lines) {
-  constexpr int most_titles = 20;
-  for (int titles = 0; titles <= most_titles; ++titles) {
+  for (std::size_t titles = 0; titles <= most_titles; ++titles) {
     const Words line = next_words(lines);
     if (line.size() > 1 && is_count(line[0]) && is_count(line[1])) return ns3_counts(line);
   }

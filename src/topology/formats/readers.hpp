@@ -7,6 +7,8 @@
 
 namespace loadline::topology {
 
+inline constexpr std::size_t most_titles = 20;  ///< Rows above a list.
+
 // Each reader adds what a file's text lists to `drawing`, and throws InputError, with the line, if it cannot.
 
 void read_edge_list(std::string_view text, Drawing& drawing);
@@ -41,21 +43,11 @@ struct BookSimNetwork {
 
 BookSimNetwork read_booksim_config(std::string_view text, const std::string& path);
 
-enum class TopologyFormat {
-  edges,
-  adjacency,
-  multiline,
-  ns3,
-  anynet,
-  booksim,
-  graphml,
-  gml,
-  dot,
-  ibnetdiscover,
-  slurm
-};
+using Reader = void (*)(std::string_view text, Drawing& drawing);
+/// A BookSim configuration only names a network, so it has nothing to draw.
+inline constexpr Reader booksim_configuration = nullptr;
 
-/// The format, by the text alone: published files have every extension and none.
-TopologyFormat recognise_format(std::string_view text, const ReadOptions& options);
+/// The format's reader, by the text alone: published files have every extension and none.
+Reader recognise_format(std::string_view text, const ReadOptions& options);
 
 }  // namespace loadline::topology

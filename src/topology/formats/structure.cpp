@@ -1,8 +1,9 @@
 #include "topology/formats/structure.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
-#include <tuple>
 
 #include "core/text.hpp"
 #include "topology/families/grid.hpp"
@@ -96,9 +97,7 @@ DrawnStructure structure_of(const Topology& topology) {
   if (parts.intact) return {};
   DrawnStructure structure{.family = parts.family, .group_size = parts.group_size};
   if (!parts.grid) return structure;
-  std::vector<std::string> sizes;
-  for (const std::uint32_t size : parts.grid->sizes) sizes.push_back(std::to_string(size));
-  structure.grid = name_of(grid_kinds, parts.grid->kind) + ":" + joined(sizes, "x");
+  structure.grid = fmt::format("{}:{}", name_of(grid_kinds, parts.grid->kind), fmt::join(parts.grid->sizes, "x"));
   return structure;
 }
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <unordered_set>
 
-#include "core/files.hpp"
 #include "core/text.hpp"
+#include "topology/formats/assemble.hpp"
 #include "topology/formats/formats.hpp"
 #include "topology/formats/structure.hpp"
 #include "topology/links.hpp"
@@ -54,11 +54,6 @@ class Export {
       }
     }
     return false;
-  }
-  bool has_parallel_links() const {
-    std::set<std::pair<RouterId, RouterId>> seen;
-    return !std::ranges::all_of(parts.channels,
-                                [&](const Channel& one) { return seen.emplace(one.from, one.to).second; });
   }
 
   const Topology& topology;
@@ -140,7 +135,7 @@ void write_anynet(Export& network, std::ostream& out) {
   if (!parts.router_names.empty() || !parts.terminal_names.empty()) network.losses.emplace_back("the names");
   if (network.has_capacities() || network.has_terminal_speeds())
     network.losses.emplace_back("the capacities and speeds");
-  if (network.has_parallel_links()) {
+  if (count_parallel_channels(parts.channels) > 0) {
     network.losses.emplace_back("parallel links, of which BookSim keeps one (parallel=true reads them all back)");
   }
   if (std::ranges::count(links_of(network.topology), no_channel, &Link::back) > 0) {
@@ -302,26 +297,26 @@ bool fits_edge_list(unsigned char letter, bool first) {
 }
 
 struct Writer {
-  std::string_view name;
-  std::string_view title;
   std::string_view extensions;
   NameFilter allows;
   void (*write)(Export&, std::ostream&);
 };
 
-constexpr Writer writers[] = {
-    {"edges", "An edge list", ".edges .edgelist .el .txt ", fits_edge_list, write_edge_list},
-    {"graphml", "GraphML", ".graphml .xml ", [](unsigned char, bool) { return true; }, write_graphml},
-    // Graphviz keeps names that start with % for itself.
-    {"dot", "DOT", ".dot .gv ",
-     [](unsigned char letter, bool first) { return letter != '\\' && !(first && letter == '%'); }, write_dot},
-    {"anynet", "An anynet file", ".anynet .bsconf ", [](unsigned char, bool) { return true; }, write_anynet},
+/// Graphviz keeps names that start with % for itself.
+bool fits_dot(unsigned char letter, bool first) { return letter != '\\' && !(first && letter == '%'); }
+bool fits_any(unsigned char /*letter*/, bool /*first*/) { return true; }
+
+constexpr Choice<Writer> writers[] = {
+    {"edges", {".edges .edgelist .el .txt ", fits_edge_list, write_edge_list}, "An edge list"},
+    {"graphml", {".graphml .xml ", fits_any, write_graphml}, "GraphML"},
+    {"dot", {".dot .gv ", fits_dot, write_dot}, "DOT"},
+    {"anynet", {".anynet .bsconf ", fits_any, write_anynet}, "An anynet file"},
 };
 
-const Writer& writer_for(const std::string& path, std::string_view format) {
+const Choice<Writer>& writer_for(const std::string& path, std::string_view format) {
   const std::string extension = lower_case(path.substr(std::min(path.rfind('.'), path.size())));
-  for (const Writer& writer : writers) {
-    const bool by_extension = !extension.empty() && writer.extensions.find(extension + ' ') != std::string_view::npos;
+  for (const auto& writer : writers) {
+    const bool by_extension = !extension.empty() && writer.value.extensions.find(extension + ' ') != path.npos;
     if (format.empty() ? by_extension : writer.name == lower_case(format)) return writer;
   }
   if (!format.empty()) refuse("{}: {}", path, unknown_name("format", format, written_topology_formats()));
@@ -330,25 +325,15 @@ const Writer& writer_for(const std::string& path, std::string_view format) {
 
 }  // namespace
 
-std::vector<std::string> written_topology_formats() {
-  std::vector<std::string> names;
-  for (const Writer& writer : writers) names.emplace_back(writer.name);
-  return names;
-}
-
-std::vector<std::string> write_topology(const Topology& topology, const std::string& path, std::string_view format) {
-  std::vector<std::string> losses;
-  write_file(path, [&](std::ostream& out) { losses = print_topology(topology, out, path, format); });
-  return losses;
-}
+std::vector<std::string> written_topology_formats() { return names_of(writers); }
 
 std::vector<std::string> print_topology(const Topology& topology, std::ostream& out, const std::string& path,
                                         std::string_view format) {
-  const Writer& writer = writer_for(path, format);
+  const auto& [name, writer, title] = writer_for(path, format);
   Export network(topology, writer.allows);
   writer.write(network, out);
-  for (std::string& loss : network.losses) loss = fmt::format("{} loses {}.", writer.title, loss);
-  if (!network.losses.empty() && writer.name != "graphml" && !topology.parts().intact) {
+  for (std::string& loss : network.losses) loss = fmt::format("{} loses {}.", title, loss);
+  if (!network.losses.empty() && name != "graphml" && !topology.parts().intact) {
     network.losses.emplace_back("GraphML keeps everything.");
   }
   return std::move(network.losses);

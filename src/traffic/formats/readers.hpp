@@ -45,8 +45,6 @@ class EndIndex {
   std::unordered_map<std::string_view, std::uint32_t> index_;
 };
 
-/// The first row that names a source and a destination column.
-std::optional<Header> find_traffic_header(const TextTable& table);
 /// One pair a row. `rate_heading`, if not empty, names the column of rates.
 ListedTraffic read_sparse_table(const TextTable& table, std::string_view rate_heading);
 /// One sender a row, with or without a row and a column of labels.

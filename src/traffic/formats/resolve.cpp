@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "topology/building.hpp"
 #include "traffic/formats/readers.hpp"
+#include "traffic/placement.hpp"
 
 namespace loadline::traffic {
 namespace {
@@ -175,10 +176,7 @@ class Resolver {
 
   void resolve_positions() {
     const std::uint32_t side = listed_.side;
-    Ids in_use;
-    for (const Terminal& terminal : topology_.terminals()) in_use.push_back(terminal.router);
-    std::ranges::sort(in_use);
-    in_use.erase(std::ranges::unique(in_use).begin(), in_use.end());
+    Ids in_use = all_seats(topology_, Seat::router);
     const bool fits_routers = side == topology_.routers() || side == in_use.size();
     if (!level_ && !gave_placement_ && fits_routers && side != topology_.terminals().size()) {
       refuse(

@@ -65,6 +65,20 @@ const Headings& destination_headings() {
   return headings;
 }
 
+/// The first row that names a source and a destination column.
+std::optional<Header> find_traffic_header(const TextTable& table) {
+  auto header = table.find_header({source_headings(), destination_headings()});
+  // The labels above a matrix, or a title such as "traffic from A to B", may hold the same words.
+  if (header && !header->body.empty()) {
+    const Row& first = header->body[0];
+    const bool by_letter = header->row[header->columns[0]].size() == 1 && !plain_rate_column(header->row);
+    const std::string_view after = header->row[first.size()];
+    const bool fits = first.size() == header->row.size() || after.starts_with('(') || after.starts_with('[');
+    if (by_letter ? header->row.size() > 3 : table.separator() == ' ' && !fits) return {};
+  }
+  return header;
+}
+
 /// A header that is only partly known must not contradict the order source, destination, rate.
 void require_plain_order(const Row& header) {
   const bool numbers_rows = ends_in(header[0], identifier_words) && !ends_in(header[1], identifier_words);
@@ -273,19 +287,6 @@ double rate_in(const Row& row, std::size_t column) {
   const double rate = row.number(column, "rate");
   if (rate < 0) refuse("{}: the rate {} is negative; give 0 or more", row.place(), row[column]);
   return rate;
-}
-
-std::optional<Header> find_traffic_header(const TextTable& table) {
-  auto header = table.find_header({source_headings(), destination_headings()});
-  // The labels above a matrix, or a title such as "traffic from A to B", may hold the same words.
-  if (header && !header->body.empty()) {
-    const Row& first = header->body[0];
-    const bool by_letter = header->row[header->columns[0]].size() == 1 && !plain_rate_column(header->row);
-    const std::string_view after = header->row[first.size()];
-    const bool fits = first.size() == header->row.size() || after.starts_with('(') || after.starts_with('[');
-    if (by_letter ? header->row.size() > 3 : table.separator() == ' ' && !fits) return {};
-  }
-  return header;
 }
 
 ListedTraffic read_sparse_table(const TextTable& table, std::string_view rate_heading) {
