@@ -22,17 +22,19 @@ class ProgressLine {
   void show(std::string_view line) {
     const std::scoped_lock lock(mutex_);
     if (clock_.elapsed() < next_time_) return;
-    next_time_ = clock_.elapsed() + 0.2;
+    next_time_ = clock_.elapsed() + seconds_between_lines;
     shown_ = true;
     err_ << erase << line << std::flush;
   }
 
  private:
+  static constexpr double quiet_seconds = 1;
+  static constexpr double seconds_between_lines = 0.2;
   static constexpr std::string_view erase = "\r\033[K";
   std::ostream& err_;
   std::mutex mutex_;
   Deadline clock_{{}};
-  double next_time_ = 1;
+  double next_time_ = quiet_seconds;
   bool shown_ = false;
 };
 

@@ -93,7 +93,8 @@ void write_completion() {
     for (const Parameter& one : command.options + common_parameters()) {
       (one.is_switch() ? switches : valued) += " --" + one.name;
     }
-    const bool takes_topology = !command.operands.empty() && command.operands[0].value_name.starts_with("TOPOLOGY");
+    const std::string operand = command.operands.empty() ? "" : command.operands[0].name;
+    const bool takes_topology = operand == "topology" || operand == "topologies";
     commands += fmt::format("    '{} '*) switches='{}' valued='{}' words='{}' ;;\n", command.name, switches, valued,
                             takes_topology ? topologies : "");
   }

@@ -7,6 +7,12 @@
 namespace loadline::collective {
 namespace {
 
+constexpr double cost_noise = 0.01;
+// Passes without a gain before the search ends. Small plans can afford to wander for longer.
+constexpr std::size_t idle_reroutings = 100'000;
+constexpr std::size_t least_patience = 2;
+constexpr std::size_t most_patience = 40;
+
 /// Reroutes one pair at a time over the shortest paths. A steep power of each channel's busy time stands in for the
 /// step's maximum, which alone would not reward clearing one of several equally full channels.
 class Rerouter {
@@ -94,7 +100,7 @@ class Rerouter {
       const double after = before + bytes / job_.channel_rate(channel) / step.peak;
       total += exchange_.steps[index].run.steps * step.peak * (steep(after) - steep(before));
     }
-    return total * (1 + 0.01 * random_.unit());
+    return total * (1 + cost_noise * random_.unit());
   }
 
   void reroute(std::uint32_t pair) {
@@ -137,8 +143,7 @@ class Rerouter {
 
 FixedRoutes improved(const Job& job, const Exchange& exchange, Tiers& tiers, FixedRoutes start, std::uint64_t seed,
                      const Deadline& deadline) {
-  // Small plans can afford to wander for longer.
-  const std::size_t patience = std::clamp<std::size_t>(100'000 / (1 + exchange.pairs.size()), 2, 40);
+  const std::size_t patience = std::clamp(idle_reroutings / (1 + exchange.pairs.size()), least_patience, most_patience);
   require_memory(8.0 * exchange.steps.size() * job.topology.channels().size(), "the load of each channel in each step",
                  "use fewer ranks or an algorithm with fewer steps");
   Rerouter rerouter(job, exchange, tiers, start.paths, seed);

@@ -15,6 +15,10 @@ namespace {
 /// Huber's threshold on log(timing / formula): a timing further off than this pulls no harder.
 constexpr double outlier_threshold = 0.2;
 constexpr int reweightings = 25;
+/// For the first weights: this many bytes take as long as a message's latency.
+constexpr double guessed_latency_bytes = 4096;
+/// The share of the loss that a later child cost must save.
+constexpr double least_gain = 1e-3;
 /// In order of preference, which decides when the timings cannot, as with one rank count.
 constexpr double child_costs[] = {1, 0.75, 0.5, 0.35, 0.2, 0.1, 0.05, 0.02, 0.01, 0};
 
@@ -54,7 +58,7 @@ double regress(Fitted& fit) {
   std::vector<double> weights;
   for (const Point& point : fit.points) {
     costs.push_back(fit.cost(point.ranks, point.bytes));
-    weights.push_back(1 / (point.microseconds * (costs.back().messages + costs.back().bytes / 4096)));
+    weights.push_back(1 / (point.microseconds * (costs.back().messages + costs.back().bytes / guessed_latency_bytes)));
   }
   double loss = 0;
   for (int round = 0; round < reweightings; ++round) {
@@ -87,7 +91,7 @@ Fitted best_fit(Fitted fit) {
   double least = std::numeric_limits<double>::infinity();
   for (const double child_cost : child_costs) {
     fit.child_cost = child_cost;
-    if (const double loss = regress(fit); loss < least * (1 - 1e-3) - 1e-12) {
+    if (const double loss = regress(fit); loss < least * (1 - least_gain) - 1e-12) {
       least = loss;
       best = fit;
     }
@@ -116,15 +120,16 @@ std::vector<Fitted> by_method(std::span<const Timing> timings, std::int64_t fano
 }
 
 /// Why the method cannot be fitted, or nothing. It needs a timing more than it has linear parameters.
-std::string shortage(const Fitted& fit) {
+std::optional<std::string> shortage(const Fitted& fit) {
   const auto& [collective, algorithm, segment_bytes] = fit.method;
   const std::string name = fmt::format("{} {}", collective->name, algorithm->name);
   if (!collective->has_size()) {
-    return fit.points.size() >= 2 || !algorithm->runs_on(3) ? "" : name + " has 1 rank count and needs 2";
+    if (fit.points.size() >= 2 || !algorithm->runs_on(3)) return std::nullopt;
+    return name + " has 1 rank count and needs 2";
   }
   std::set<std::int64_t> sizes;
   for (const Point& point : fit.points) sizes.insert(point.bytes);
-  if (fit.points.size() >= 3 && sizes.size() >= 2) return "";
+  if (fit.points.size() >= 3 && sizes.size() >= 2) return std::nullopt;
   return fmt::format("{} has {} timing(s) at {} message size(s) and needs at least 3 at 2", name, fit.points.size(),
                      sizes.size());
 }
@@ -169,11 +174,10 @@ Fitting fit_model(std::span<const Timing> timings, std::int64_t fanout, const Ru
   for (Fitted& fit : by_method(timings, fanout)) {
     fitting.stopped = deadline.should_stop();
     if (fitting.stopped) return fitting;
-    if (std::string lack = shortage(fit); lack.empty()) {
-      fitting.model.fits.push_back(best_fit(std::move(fit)));
+    if (const auto lack = shortage(fit)) {
+      fitting.notes.push_back("Left out, with too few timings: " + shortages.emplace_back(*lack) + ".");
     } else {
-      fitting.notes.push_back("Left out, with too few timings: " + lack + ".");
-      shortages.push_back(std::move(lack));
+      fitting.model.fits.push_back(best_fit(std::move(fit)));
     }
   }
   if (!fitting.model.selectable().empty()) return fitting;

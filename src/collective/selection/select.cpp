@@ -9,8 +9,12 @@
 namespace loadline::selection {
 namespace {
 
+constexpr double cache_line_bytes = 64;
+/// How much further from its timings than the nearest a method may guess: an octave, and rounding.
+constexpr double eligible_octaves = 1.001;
+
 /// Messages within a cache line cost the same, so they lie close together and share their residuals.
-double size_octave(std::int64_t bytes) { return std::log2(static_cast<double>(bytes) + 64); }
+double size_octave(std::int64_t bytes) { return std::log2(static_cast<double>(bytes) + cache_line_bytes); }
 
 /// A residual's weight at a distance in octaves. Its tail is heavy, so far from the timings they all count alike.
 double nearness(double octaves) {
@@ -81,7 +85,7 @@ Selection Selector::select(std::int64_t bytes) const {
   }
   // An algorithm that was timed on small messages alone must not win the large ones on a guess.
   const double nearest = std::ranges::min(selection.candidates, {}, &Prediction::octaves_outside).octaves_outside;
-  for (Prediction& candidate : selection.candidates) candidate.eligible = candidate.octaves_outside <= nearest + 1.001;
+  for (Prediction& one : selection.candidates) one.eligible = one.octaves_outside <= nearest + eligible_octaves;
   std::ranges::stable_sort(selection.candidates, {},
                            [](const Prediction& one) { return std::pair(!one.eligible, one.microseconds); });
   return selection;

@@ -69,6 +69,7 @@ class FairFlows final : public Transport {
     Rank sender;
     std::uint32_t next;
   };
+  static constexpr std::size_t stale_part = 16;
   static constexpr std::uint32_t none = ~std::uint32_t{0};
 
   const std::optional<Pace>& pace_of(std::uint32_t step) const {
@@ -133,8 +134,8 @@ class FairFlows final : public Transport {
     sender.current = 0;
   }
 
-  /// Sharing takes time for every flow, so it waits until a sixteenth of them have changed or their rates have aged.
-  double sharing_time() const { return 16 * changes_ >= active_.size() ? now_ : std::max(now_, stale_at_); }
+  /// Sharing takes time for every flow, so it waits until one in `stale_part` has changed or their rates have aged.
+  double sharing_time() const { return stale_part * changes_ >= active_.size() ? now_ : std::max(now_, stale_at_); }
 
   /// Progressive filling: the rates rise together, and each stops at its own top or when one of its links is full.
   void share() {
@@ -208,7 +209,7 @@ class FairFlows final : public Transport {
       ends.push_back({senders_[rank].end, rank});
       seconds_left += senders_[rank].end - now_;
     }
-    stale_at_ = now_ + seconds_left / std::max<std::size_t>(1, active_.size()) / 16;
+    stale_at_ = now_ + seconds_left / std::max<std::size_t>(1, active_.size()) / stale_part;
     ends_ = EventQueue(std::greater<>(), std::move(ends));
     changes_ = 0;
   }

@@ -15,8 +15,11 @@ struct Pace {
 
 /// How many packets `Method::packets` cuts a message into: enough to spread evenly, and few enough to be quick.
 inline std::uint32_t packets_of(std::uint64_t bytes, std::uint32_t flit_bytes) {
+  constexpr std::uint64_t flits_each = 32;
+  constexpr std::uint64_t fewest = 32;
+  constexpr std::uint64_t most = 256;
   const std::uint64_t flits = std::max<std::uint64_t>(1, bytes / flit_bytes);
-  return std::min(flits, std::clamp<std::uint64_t>(flits / 32, 32, 256));
+  return std::min(flits, std::clamp(flits / flits_each, fewest, most));
 }
 
 /// Every distinct step of a schedule, with the network to itself.

@@ -105,6 +105,10 @@ std::optional<std::string_view> comment_text(std::string_view line) {
 char find_separator(std::string_view text) {
   constexpr std::size_t lines_sampled = 200;
   constexpr std::size_t letters_sampled = 4000;
+  // Titles come first and seldom hold numbers, so they count for less and lose a tie.
+  constexpr std::size_t mark_votes = 4;
+  constexpr std::size_t number_votes = 3;
+  constexpr std::size_t word_votes = 1;
   std::array<std::size_t, 128> votes{};
   char best = ' ';
   std::size_t sampled = 0;
@@ -115,8 +119,7 @@ char find_separator(std::string_view text) {
     if (line.find_first_of(",;|\t ") == std::string::npos) continue;
     tabs.add(lines.text().substr(0, letters_sampled));
     const char vote = separator_of_line(line);
-    // Titles come first and seldom hold numbers, so they count for less and lose a tie.
-    votes[vote] += vote != ' ' ? 4 : has_digit(line) ? 3 : 1;
+    votes[vote] += vote != ' ' ? mark_votes : has_digit(line) ? number_votes : word_votes;
     if (votes[vote] >= votes[best]) best = vote;
     ++sampled;
   }

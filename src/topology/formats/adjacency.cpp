@@ -113,6 +113,7 @@ class LinkMatrix {
 
 /// Whether the first row is "ROUTERS LINKS", perhaps with METIS's codes, and not a router with its neighbours.
 bool has_counts_row(Rows rows) {
+  constexpr double degree_tolerance = 0.25;
   if (rows.size() < 2 || rows[0].size() < 2 || rows[0].size() > 4 || !holds_only_integers(rows[0])) return false;
   const auto routers = static_cast<double>(*parse_integer(rows[0][0]));
   const auto links = static_cast<double>(*parse_integer(rows[0][1]));
@@ -123,7 +124,7 @@ bool has_counts_row(Rows rows) {
   if (routers == listed && (entries == 2 * links || has_weights || entries > 3 * listed)) return true;
   // With rows missing it is still this format, if they are as long as the counts promise.
   return routers > listed && entries > 2 * listed &&
-         std::abs(entries / listed - 2 * links / routers) < 0.25 * entries / listed;
+         std::abs(entries / listed - 2 * links / routers) < degree_tolerance * entries / listed;
 }
 
 void read_headed_rows(Rows rows, Drawing& drawing) {
@@ -239,7 +240,7 @@ bool has_link_header(const TextTable& table, const ReadOptions& options) {
   const auto columns = find_link_columns(table, options);
   if (!columns || !columns->header || columns->body.empty()) return false;
   const std::size_t widest = std::ranges::max(columns->body, {}, &Row::size).size();
-  if (!columns->doubt.empty()) return columns->only_for_links;
+  if (columns->doubt) return columns->only_for_links;
   if (table.separator() == ' ' ? widest != columns->header->size() : widest > columns->header->size()) return false;
   return columns->only_for_links || !rows_agree(read_headed_rows, columns->body, options.path);
 }

@@ -135,7 +135,7 @@ bool is_placeholder(std::string_view cell) {
 }
 
 void read_columns(const LinkColumns& table, Drawing& drawing) {
-  if (!table.doubt.empty()) throw InputError(table.doubt);
+  if (table.doubt) throw InputError(*table.doubt);
   const auto column = capacity_column(table, drawing);
   note_columns(table, column, drawing);
   std::vector<ListedLink> links;

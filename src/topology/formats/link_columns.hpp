@@ -19,7 +19,7 @@ struct LinkColumns {
   ColumnPair ends{};
   std::optional<ColumnPair> ports;
   bool only_for_links = false;  ///< False for a header such as "id,a,b", which could also head lists of neighbours.
-  std::string doubt;  ///< If not empty, the refusal for a header that does not say which columns are the ends.
+  std::optional<std::string> doubt;  ///< The refusal for a header that does not say which columns are the ends.
 };
 
 /// Empty if the rows are plain, "router router [capacity]", with or without headings that say no more than that.

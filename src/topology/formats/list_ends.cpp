@@ -28,6 +28,7 @@ std::unordered_set<std::string_view> junctions(std::span<const ListedLink> links
 }
 
 bool ends_are_ports(std::span<const ListedLink> links) {
+  constexpr std::ptrdiff_t most_links_for_each_island = 3;
   if (std::ranges::none_of(links, has_port)) return false;
   const auto shared = junctions(links);
   const auto islands = std::ranges::count_if(links, [&](const ListedLink& link) {
@@ -37,7 +38,7 @@ bool ends_are_ports(std::span<const ListedLink> links) {
   for (const ListedLink& link : links) {
     for (const std::string* end : {&link.from, &link.to}) {
       if (!port_colon(*end) || !shared.contains(*end)) continue;
-      if (3 * islands < std::ssize(links)) return false;
+      if (most_links_for_each_island * islands < std::ssize(links)) return false;
       refuse(
           "{}: the ends look like name:port, but {} has two cables; correct it, or give ports=true to read them so, or "
           "ports=false if the colon is part of a name",

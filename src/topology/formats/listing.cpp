@@ -44,11 +44,12 @@ Tally tally_arrows(const Drawing& drawing, const std::vector<std::uint32_t>& twi
 }
 
 LinkListing habitual_listing(const Drawing& drawing, const Tally& tally) {
+  constexpr std::size_t most_paired_for_each_lone = 4;
   if (tally.lone == 0) return tally.paired == 0 ? LinkListing::once : LinkListing::both_ways;
   if (drawing.arrows == Arrows::declared && arrows_reach_everywhere(drawing)) return LinkListing::directed;
   if (tally.paired == 0) return LinkListing::once;
   if (drawing.arrows != Arrows::plain) return LinkListing::both_ways;
-  if (tally.paired > 4 * tally.lone) {
+  if (tally.paired > most_paired_for_each_lone * tally.lone) {
     drawing.refuse_at(tally.first_lone->line,
                       "most links are listed both ways, but not {}; check that the file is whole, or give "
                       "links=both-ways (a pair of entries is one link), links=once (it is two) or links=directed",

@@ -10,7 +10,8 @@ namespace {
 
 /// DOT and GML both start with "graph", and differ in the bracket that follows.
 std::optional<Reader> graph_language(std::string_view onward) {
-  const std::string text = lower_case(onward.substr(0, 1000));
+  constexpr std::size_t letters_searched = 1000;
+  const std::string text = lower_case(onward.substr(0, letters_searched));
   const std::string_view keyword = std::string_view(text).substr(0, text.find_first_of(" \t\r\n{[\""));
   if (keyword != "graph" && keyword != "digraph" && keyword != "strict") return std::nullopt;
   const std::string_view rest = trimmed(std::string_view(text).substr(keyword.size()));
