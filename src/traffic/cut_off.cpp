@@ -117,10 +117,7 @@ void require_same_terminals(const Topology& topology, const Demand& demand) {
 }
 
 void require_connected(const Topology& topology, const Demand& demand) {
-  if (demand.terminals() != topology.terminals().size()) {
-    refuse("the traffic has {} terminals and the network {}; build it for this network", demand.terminals(),
-           topology.terminals().size());
-  }
+  require_same_terminals(topology, demand);
   const Severance severance(topology, demand, false);
   if (severance.lost.empty()) return;
   const auto named = [&](TerminalId terminal) {
