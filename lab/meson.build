@@ -2,8 +2,8 @@
 
 # Folders that the page never calls, and so need not be compiled.
 unused = [
-  'analysis_check', 'collective_plan', 'collective_selection', 'collective_timing', 'commands_collective',
-  'commands_selection', 'commands_study', 'latency', 'study',
+  'analysis_audit', 'analysis_check', 'collective_plan', 'collective_selection', 'collective_timing',
+  'commands_collective', 'commands_selection', 'commands_study', 'latency', 'study',
 ]
 parts = []
 foreach level, units : {'2': library_sources, '1': command_sources + files('libraries/fmt.cpp')}

@@ -83,7 +83,9 @@ Json catalogue() {
   all["specs"]["routing"] = routing_kind();
   for (const auto make : {commands::throughput_command, commands::explain_command, commands::simulate_command}) {
     const commands::Command command = make();
-    all["commands"][command.name] = parameter_list(command.operands + command.options + commands::common_options());
+    // The page has one solver, and shows one job and no long lists.
+    all["commands"][command.name] = parameter_list(
+        without(command.operands + command.options + commands::common_options(), {"solver", "job", "details"}));
   }
   all["meanings"]["model"] = meanings(throughput::model_choices);
   all["meanings"]["minimal"] = meanings(routing::minimal_set_choices);

@@ -76,6 +76,14 @@ export async function openLab() {
       await page.locator(`#drop-zones [data-option=${option}]:visible`).dispatchEvent("drop", {dataTransfer});
     },
 
+    /** By the file chooser, from `scratch`. @param {string} option @param {string} name */
+    async choose(option, name) {
+      const chooser = page.waitForEvent("filechooser");
+      await page.locator(`#${option}-fields`).getByText("Choose a file").click();
+      await (await chooser).setFiles(join(scratch, name));
+      await page.locator("#current .subject", {hasText: name}).waitFor();
+    },
+
     /** What a button saves. @param {string} name */
     async download(name) {
       await settled();

@@ -1,7 +1,7 @@
 // Drives build/lab.html from a file: URL, with the network off, and holds its answers against build/loadline.
 // Run it by `scripts/lab test`.
 import assert from "node:assert/strict";
-import {readFileSync, statSync, writeFileSync} from "node:fs";
+import {copyFileSync, readFileSync, statSync, writeFileSync} from "node:fs";
 import {join} from "node:path";
 import {test} from "node:test";
 
@@ -56,6 +56,7 @@ test("every family, chosen from the list, agrees with the command line", async (
 test("every routing and model of the LP agrees with the command line", async () => {
   const {routings, models} = native("list all");
   for (const {name, engines} of routings) {
+    // The next test gives `tables` its files.
     if (!engines.includes("LP") || name === "tables") continue;
     await lab.ask({topology: "torus:4x4", traffic: "permutation"});
     await field("routing-form").selectOption(name);
@@ -71,6 +72,16 @@ test("every routing and model of the LP agrees with the command line", async () 
   await field("via").fill("groups");
   await field("via").press("Enter");
   assert.equal(await asked("routing"), "ugal:via=groups");
+  await assertAsNative();
+});
+
+test("a fabric's own forwarding tables agree with the command line", async () => {
+  for (const name of ["cluster.ibnetdiscover", "cluster.lfts"]) {
+    copyFileSync(join("docs/examples", name), join(scratch, name));
+  }
+  await lab.ask({topology: "file", traffic: "permutation", routing: "tables", show: "gain,proof"});
+  await lab.choose("topology", "cluster.ibnetdiscover");
+  await lab.choose("routing", "cluster.lfts");
   await assertAsNative();
 });
 
@@ -163,10 +174,7 @@ test("files of one's own are read, travel in the link, and stay text", async () 
   writeFileSync(join(scratch, "my_ring.edges"), edges);
   writeFileSync(join(scratch, "rates.txt"), "0 4 0 0\n0 0 0 0\n0 0 0 0\n0 0 1 0\n");
   await field("traffic-form").selectOption("file");
-  const chooser = page.waitForEvent("filechooser");
-  await page.locator("#traffic-fields").getByText("Choose a file").click();
-  await (await chooser).setFiles(join(scratch, "rates.txt"));
-  await page.getByText("under file:path=rates.txt").waitFor();
+  await lab.choose("traffic", "rates.txt");
   await page.reload();
   await assertAsNative();
   assert.equal(await page.getByRole("button", {name: `router ${name}`}).count(), 1);
@@ -187,6 +195,8 @@ test("bad input gets the library's message beside its field", async () => {
   await lab.ask({topology: "dragonfly:p=8,a=16,h=8", traffic: "adversarial"});
   assert.match(await lab.text(".refusal"), /2064 routers are past the lab's limit/);
   assert.equal(await lab.text(".shell"), "loadline throughput dragonfly:p=8,a=16,h=8 --traffic adversarial");
+  await lab.drop("topology", "net.gml", "graph [ node [ id 0 ] ]");
+  await page.locator("#topology-fields .error", {hasText: "convert it"}).waitFor();
   await lab.drop("traffic", "big.csv", "0,1,1\n".repeat(30_000));
   await page.getByText("past the lab's limit of 150 kB").waitFor();
 });
