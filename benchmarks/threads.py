@@ -16,7 +16,8 @@ CASES = ["--routing ugal --load 0.5", "--routing min --load 0.5", "--routing uga
 
 def main(others: list[str]) -> None:
     cores = len(os.sched_getaffinity(0))
-    print_header(f"`{NETWORK}`", "Seconds on 1 thread", f"On {cores}", "Ratio", *(f"`{other}` on 1" for other in others))
+    print_header(f"`{NETWORK}`", "Seconds on 1 thread", f"On {cores}", "Ratio",
+                 *(f"`{other}` on 1" for other in others))
     for case in CASES:
         command = f"simulate {NETWORK} {case} --warmup-cycles 100 --cycles 300"
         alone = loadline(f"{command} --threads 1")

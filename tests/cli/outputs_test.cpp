@@ -20,6 +20,8 @@ const std::map<std::string, std::string> quick_runs = {
     {"latency", "ring.edges --routing min --load 0.1"},
     {"explain", "ring.edges --show channels"},
     {"table", "ring.edges --traffic uniform --routing min"},
+    {"paths", "ring.edges --routing min"},
+    {"rates", "ring.edges --traffic permutation"},
     {"picture", "ring.edges"},
     {"compare", "ring.edges --traffic uniform --no-optimal"},
     {"design", "--terminals 4 --radix 4 --families torus --seeds 1 --finalists 1"},
@@ -27,6 +29,7 @@ const std::map<std::string, std::string> quick_runs = {
     {"collective plan", "ring.edges"},
     {"collective step", "ring.edges --algorithm ring --step 1"},
     {"collective fit", "timings.csv"},
+    {"collective select", "model.json --op bcast --ranks 8 --bytes 64"},
     {"collective rules", "model.json"},
 };
 
