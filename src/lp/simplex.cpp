@@ -269,8 +269,8 @@ class Master {
 
 bool has_simplex() { return true; }
 
-Point solve_by_simplex(Program& program, Point start, const SimplexPlan& plan, const Deadline& deadline) {
-  return Master(program, std::move(start), plan, deadline).solve();
+Point solve_by_simplex(Program& program, const Point& start, const SimplexPlan& plan, const Deadline& deadline) {
+  return Master(program, start, plan, deadline).solve();
 }
 
 }  // namespace loadline::lp

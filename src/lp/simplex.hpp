@@ -18,6 +18,6 @@ struct SimplexPlan {
 bool has_simplex();
 
 /// CLP's optimum, or the point that it had reached when `deadline` stopped it. `start` must keep under any ceiling.
-Point solve_by_simplex(Program& program, Point start, const SimplexPlan& plan, const Deadline& deadline);
+Point solve_by_simplex(Program& program, const Point& start, const SimplexPlan& plan, const Deadline& deadline);
 
 }  // namespace loadline::lp

@@ -173,6 +173,7 @@ class SizeSweep {
 
   std::string sentence() const {
     std::vector<std::string> parts;
+    parts.reserve(stretches_.size());
     for (const auto& [algorithm, first, last] : stretches_) {
       parts.push_back(first == last ? fmt::format("{} at {}", algorithm, charts::bytes_text(first))
                                     : fmt::format("{} from {} to {}", algorithm, charts::bytes_text(first),

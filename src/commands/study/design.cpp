@@ -92,6 +92,7 @@ Figures design_figures(const study::Design& design, const study::DesignOptions& 
     if (design.finalists.empty()) break;
     const study::Score& sample = design.finalists.front().scores[figures.size()];
     std::vector<charts::Contender> contenders;
+    contenders.reserve(design.finalists.size());
     for (const study::Finalist& each : design.finalists) {
       contenders.push_back({each.topology.parts().family, point_of(each.scores[figures.size()], each.cost, each.spec)});
     }
