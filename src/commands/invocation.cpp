@@ -77,10 +77,6 @@ void Invocation::take(const Parameter& parameter, const OptionValue& given, cons
   }
 }
 
-void Invocation::warn(std::string_view line) const {
-  if (const auto log = control().log) log(spelled(line));
-}
-
 const Topology& Invocation::network() {
   if (!network_) network_ = make_topology(settings.text("topology"), settings.integer("seed", 0, INT64_MAX));
   return *network_;

@@ -25,7 +25,6 @@ class Invocation {
   Outputs outputs;  ///< Holds every output file that an option names. A command adds those of a folder.
 
   RunControl control() const { return deadline.remaining(); }
-  void warn(std::string_view line) const;
 
   /// These are built once, unless the caller gave them built.
   const Topology& network();

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
+#include <set>
 
 #include "core/ambient.hpp"
+#include "core/error.hpp"
+#include "core/warning.hpp"
 
 namespace loadline {
 
@@ -12,6 +16,10 @@ struct StopScope {
   /// On the deadline's clock. It starts with the first check after the stop, so each enclosing scope gets a grace of
   /// its own in which to report what an inner one saved.
   std::atomic<double> grace_ends = HUGE_VAL;
+  /// The command's own scope, which keeps the warnings that were told.
+  StopScope* outermost = ambient.stop == nullptr ? this : ambient.stop->outermost;
+  std::mutex mutex;
+  std::set<std::string> warnings;
 };
 
 double Deadline::elapsed() const {
@@ -56,6 +64,14 @@ void check_stop() {
   const double now = ambient.stop->deadline.elapsed();
   double ends = HUGE_VAL;
   if (!ambient.stop->grace_ends.compare_exchange_strong(ends, now + grace_seconds) && now > ends) throw Stopped();
+}
+
+void warn_once(const std::string& sentence) {
+  if (ambient.stop == nullptr) return;
+  StopScope& command = *ambient.stop->outermost;
+  const auto log = command.deadline.remaining().log;
+  const std::scoped_lock lock(command.mutex);
+  if (log && command.warnings.insert(sentence).second) log(spelled(sentence));
 }
 
 }  // namespace loadline

@@ -7,6 +7,8 @@
 #include "core/error.hpp"
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
+#include "core/warning.hpp"
+#include "topology/names.hpp"
 
 namespace loadline::routing {
 namespace {
@@ -17,10 +19,10 @@ constexpr std::string_view blanks_and_marks = " \t,;|";
 class PathReader {
  public:
   PathReader(const std::string& file, const Topology& topology)
-      : file_(file), topology_(topology), into_(topology.routers()) {
-    for (RouterId router = 0; router < topology.routers(); ++router)
-      routers_.emplace(topology.router_name(router), router);
-  }
+      : file_(file),
+        topology_(topology),
+        routers_(topology::NameIndex::of_routers(topology)),
+        into_(topology.routers()) {}
 
   std::vector<PathsInto> read(std::string_view text) && {
     require_text(file_, text);
@@ -28,7 +30,7 @@ class PathReader {
       line_ = lines.number();
       if (line_ % 4096 == 0) check_stop();
       const std::string_view line = trimmed(lines.text());
-      if (!line.starts_with('#')) read_line(line);
+      if (!line.starts_with('#') && !line.starts_with("```")) read_line(line);
     }
     if (paths_ == 0) {
       refuse(
@@ -62,16 +64,15 @@ class PathReader {
     // A router's own name may hold a comma, so those part names only where blanks alone do not do.
     if (!std::ranges::all_of(names, is_known)) names = names_in(line, blanks_and_marks);
     std::erase_if(names, [&](const std::string& name) { return name == "->" && !is_known(name); });
-    const bool is_title = paths_ == 0 && !names.empty() &&
-                          2 * std::ranges::count_if(names, is_known) < std::ssize(names) && !parse_integer(names[0]);
-    if (names.empty() || is_title) return;
+    if (names.empty()) return;
+    if (paths_ == 0 && 2 * std::ranges::count_if(names, is_known) < std::ssize(names) && !parse_number(names[0])) {
+      return warn_once(
+          fmt::format("{}: {} was taken as a title, as most of its words name no router.", place(), excerpt(line)));
+    }
     std::vector<Stop> stops;
     for (const std::string& name : names) {
       const std::optional<Stop> stop = stop_named(name);
-      if (!stop) {
-        refuse("{}: no router is called {}; this network's run from '{}' to '{}'", place(), excerpt(name),
-               topology_.router_name(0), topology_.router_name(topology_.routers() - 1));
-      }
+      if (!stop) refuse("{}: {}", place(), routers_.why_not(name, "router"));
       stops.push_back(*stop);
     }
     if (stops.front().router == stops.back().router)
@@ -81,8 +82,8 @@ class PathReader {
 
   double take_weight(std::string_view& line) const {
     const std::size_t colon = line.find(':');
-    if (colon == std::string_view::npos || stop_named(std::string(line.substr(0, line.find_first_of(blanks)))))
-      return 1;
+    const std::string_view first_word = line.substr(0, line.find_first_of(blanks));
+    if (colon == std::string_view::npos || (colon < first_word.size() && stop_named(first_word))) return 1;
     std::string text(trimmed(line.substr(0, colon)));
     std::erase(text, '"');
     std::ranges::replace(text, ',', '.');
@@ -111,13 +112,13 @@ class PathReader {
     return names;
   }
 
-  std::optional<Stop> stop_named(const std::string& name) const {
-    if (const auto found = routers_.find(name); found != routers_.end()) return Stop{found->second};
+  std::optional<Stop> stop_named(std::string_view name) const {
+    if (const auto router = routers_.find(name)) return Stop{*router};
     const std::size_t mark = name.rfind('#');
-    if (mark == std::string::npos) return std::nullopt;
-    const auto found = routers_.find(name.substr(0, mark));
-    const auto twin = parse_integer(std::string_view(name).substr(mark + 1));
-    return found != routers_.end() && twin > 0 ? std::optional(Stop{found->second, *twin}) : std::nullopt;
+    if (mark == std::string_view::npos) return std::nullopt;
+    const auto router = routers_.find(name.substr(0, mark));
+    const auto twin = parse_integer(name.substr(mark + 1));
+    return router && twin > 0 ? std::optional(Stop{*router, *twin}) : std::nullopt;
   }
 
   Path channels_between(RouterId from, Stop to) const {
@@ -158,7 +159,7 @@ class PathReader {
 
   const std::string& file_;
   const Topology& topology_;
-  std::unordered_map<std::string, RouterId> routers_;
+  topology::NameIndex routers_;
   std::vector<PathsInto> into_;
   std::size_t line_ = 0;
   double paths_ = 0, hops_ = 0;

@@ -1,5 +1,6 @@
 sources += files(
-  'building.cpp', 'catalogue.cpp', 'failures.cpp', 'links.cpp', 'measures.cpp', 'reach.cpp', 'specs.cpp', 'topology.cpp',
+  'building.cpp', 'catalogue.cpp', 'failures.cpp', 'links.cpp', 'measures.cpp', 'names.cpp', 'reach.cpp', 'specs.cpp',
+  'topology.cpp',
 )
 presets_template = files('presets.cpp.in')
 sources += configure_file(

@@ -10,6 +10,7 @@
 #include "core/tables/table.hpp"
 #include "core/text.hpp"
 #include "topology/failures.hpp"
+#include "topology/names.hpp"
 #include "topology/slots.hpp"
 
 namespace loadline::traffic {
@@ -21,15 +22,11 @@ std::string_view seat_word(Seat seat) { return seat == Seat::terminal ? "termina
 class SeatFile {
  public:
   SeatFile(const Topology& topology, const std::string& path, Seat seat)
-      : table_(path, read_file(path)), word_(seat_word(seat)) {
-    const std::vector<std::uint32_t> seats = all_seats(topology, seat);
-    for (const std::uint32_t id : seats) {
-      ids_.emplace(seat == Seat::terminal ? topology.terminal_name(id) : topology.router_name(id), id);
-    }
-    // Where some names are numbers, a number could otherwise mean two seats.
-    if (std::ranges::any_of(ids_, [](const auto& named) { return parse_integer(named.first).has_value(); })) return;
-    for (const std::uint32_t id : seats) ids_.emplace(std::to_string(id), id);
-  }
+      : table_(path, read_file(path)),
+        word_(seat_word(seat)),
+        seats_(all_seats(topology, seat)),
+        names_(seat == Seat::terminal ? topology::NameIndex::of_terminals(topology)
+                                      : topology::NameIndex::of_routers(topology)) {}
 
   std::vector<std::uint32_t> read() {
     const Headings seat_headings = {word_, "host", "hostname", "node"};
@@ -62,25 +59,25 @@ class SeatFile {
   }
 
   std::uint32_t take(const Row& row, std::size_t column) {
-    auto found = ids_.find(std::string(row[column]));
-    // Spreadsheets and pandas write 7 as "7.0".
-    if (const auto number = parse_number(row[column]); number && found == ids_.end()) {
-      found = ids_.find(fmt::format("{}", *number));
+    if (row[column].empty()) refuse("{}: the {} is missing; give it in column {}", row.place(), word_, column + 1);
+    auto id = names_.find(row[column]);
+    // Where some names are numbers, a number could otherwise mean two seats.
+    if (!id && !names_.has_numbers() && parse_number(row[column])) id = row.integer(column, word_, 0, seats_.back());
+    if (!id) refuse("{}: {}", row.place(), names_.why_not(row[column], word_));
+    if (!std::ranges::binary_search(seats_, *id)) {
+      refuse("{}: router {} has no terminal for a rank to run on; name another", row.place(), excerpt(row[column]));
     }
-    if (found == ids_.end()) {
-      refuse("{}: {} is no {} that a rank can run on; give a name from the network, or a number from 0", row.place(),
-             excerpt(row[column]), word_);
-    }
-    if (const auto [earlier, is_new] = lines_.emplace(found->second, row.line()); !is_new) {
+    if (const auto [earlier, is_new] = lines_.emplace(*id, row.line()); !is_new) {
       refuse("{}: {} {} was taken on line {}; give each rank its own", row.place(), word_, excerpt(row[column]),
              earlier->second);
     }
-    return found->second;
+    return *id;
   }
 
   TextTable table_;
   std::string_view word_;
-  std::unordered_map<std::string, std::uint32_t> ids_;
+  std::vector<std::uint32_t> seats_;
+  topology::NameIndex names_;
   std::unordered_map<std::uint32_t, std::size_t> lines_;
 };
 

@@ -26,9 +26,30 @@ TEST_CASE("an index or a latency is neither a router nor a capacity") {
   check_links({square_as(R"("","V1","V2")", R"("{2}",{0},{1})"), square_as(",0,1", "{0},{0},{1}"),
                square_as("id,u,v", "{2},{0},{1}"), square_as("Cable,,Ends\nid,u,v", "{2},{0}E+00,{1}"),
                square_as("edge;here;there", "e{2};{0};{1}"), square_as("u v latency", "{0} {1} 7"),
-               square_as("here,there,Delay (ns)", "{0},{1},50"),
+               square_as("here,there,Delay (ns)", "{0},{1},50"), square_as("u,v,link_latency_ns", "{0},{1},50"),
                square_as("Our links\nindex,here,there,cost", "{2},{0},{1},9")},
               square);
+}
+
+TEST_CASE("a heading of speeds may name the link and the unit") {
+  check_links({"src,dst,capacity_gbps\n0,1,50\n1,2,100\n2,3,100\n", "src,dst,Gbps\n0,1,50\n1,2,100\n2,3,100\n",
+               "src,dst,LinkBandwidth\n0,1,5\n1,2,10\n2,3,10\n", "src,dst,Link Capacity\n0,1,0.5\n1,2,1\n2,3,1\n"},
+              "0-1*0.5 1-2 2-3");
+}
+
+TEST_CASE("a likely slip is read as it stands, with one warning") {
+  const Scratch scratch;
+  for (const auto& [text, warning] : {std::pair("a b\nB c\nc a\n", "input:2: 'B' and 'b' differ only in letter case"),
+                                      {"Ab c\naB c\n", "input:2: 'aB' and 'Ab' differ"},
+                                      {"a b.\nb c\nc a\n", "input:1: 'b.' and 'b' differ"},
+                                      {"0 1 1\n1 2 2\n2 3 3\n3 0 4\n", "give capacity=none if it numbers the rows"}}) {
+    const Ran ran = run("rates " + scratch.write("input", text) + " --traffic permutation --seeds 3 --json");
+    CHECK(ran.exit == 0);
+    CHECK(contains(ran.err, warning));
+    CHECK(std::ranges::count(ran.err, '\n') == 1);
+    CHECK(contains(ran.text("notes"), warning));
+  }
+  CHECK(run("topology " + scratch.write("input", "A B 1\nB c. 2\nc. d 3\nd A 5\n")).err.empty());
 }
 
 TEST_CASE("headings that say no more than the plain form leave it as it is") {

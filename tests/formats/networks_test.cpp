@@ -115,7 +115,6 @@ TEST_CASE("edge lists are read as people write them") {
   check_links({"h0 0\nh1 0\n0 1\n"}, "0-1 0-h0 0-h1");
   check_links({"a b\nc d\n"}, "a-b c-d");
   check_links({"4 4\n0 1\n1 2\n2 3\n3 0\n"}, "0-1 0-3 1-2 2-3");
-  CHECK(contains(notes_of(network_in("a b\nB c\nc a\n")), "'B' differs from another only in letter case"));
 }
 
 TEST_CASE("adjacency lists and matrices are told from edge lists") {

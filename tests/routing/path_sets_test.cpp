@@ -81,8 +81,8 @@ TEST_CASE("a file gives its pairs' paths by weight, however it was saved, and le
   for (const auto& [walk, chance] : found) CHECK(chance == doctest::Approx(walk.size() == 2 ? 0.375 : 0.25));
   PathLister lister(topology, MinimalSet::dor);
   for (RouterId from = 1; from < 8; ++from) CHECK(same_walks(walks_between(paths, from, 3), lister.minimal(from, 3)));
-  for (const char* saved :
-       {"\xEF\xBB\xBFMy own paths\r\n\r\n3,0 :\t0\t\"1\" 3\r\n0 2 0 \"1\"#2 3", "3:,0,1,3,,\n0;2;0;1#2;3\n"})
+  for (const char* saved : {"\xEF\xBB\xBFMy own paths\r\n\r\n3,0 :\t0\t\"1\" 3\r\n0 2 0 \"1\"#2 3",
+                            "3:,0,1,3,,\n0;2;0;1#2;3\n", "```\n3.0 : 0.0 1.0 3.0\n0E+00 2 0 1#2 3\n```\n"})
     CHECK(same_walks(walks_between(paths_in(saved), 0, 3), found));
   for (const auto& [text, message] : {std::pair("0 1\n0 3\n", "own.paths:2: router 0 has no channel to router 3"),
                                       {"0 1#3", "only 2 channels"},

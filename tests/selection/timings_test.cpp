@@ -122,6 +122,16 @@ TEST_CASE("a launcher's labels are not part of the output") {
   }
 }
 
+TEST_CASE("tagged output that a spreadsheet cut at the tag's comma reads the same") {
+  for (const char* line : {"[1,0]<stdout>:{},\n", "\"[1\",\"0]<stdout>:{}\"\n", "[1,0]<STDOUT>:{},checked\n"}) {
+    std::string text;
+    for (const char* printed : {"# OSU MPI Gather Latency Test v7.3", "# Size  Avg Latency(us)", "64  2.5"})
+      text += fmt::format(fmt::runtime(line), printed);
+    const Point point = timings_in(text, {.algorithm = "binomial", .ranks = 4}).rows.at(0).point;
+    CHECK((point.bytes == 64 && point.microseconds == 2.5));
+  }
+}
+
 TEST_CASE("OSU's output needs a rank count and an algorithm") {
   const std::string text =
       "\n# OSU MPI All-to-All Personalized Exchange Latency Test v7.3\n# Datatype: MPI_CHAR.\n"

@@ -42,6 +42,24 @@ TEST_CASE("a small job runs where it is placed") {
   CHECK(scattered != dense("torus:16", "uniform:ranks=4", {.seed = 2, .placement = "random"}));
 }
 
+TEST_CASE("a host is found by the first word of its name, in any letter case, wherever it is named") {
+  const Scratch scratch;
+  const std::string fabric = scratch.write("hosts.gml", R"(graph [ node [ id 0 label "sw" ]
+    node [ id 1 label "n1 HCA-1" type "host" ] node [ id 2 label "n2 HCA-1" type "host" ]
+    node [ id 3 label "n3 HCA-1" type "host" ] node [ id 4 label "n3 HCA-2" type "host" ]
+    edge [ source 0 target 1 ] edge [ source 0 target 2 ] edge [ source 0 target 3 ] edge [ source 0 target 4 ] ])");
+  const auto placed = [&](const std::string& seats) {
+    return dense(fabric, "many-to-one:ranks=2", {.placement = scratch.write("seats.txt", seats)});
+  };
+  CHECK(placed("N2\nn1\n")[0][1] == 1);
+  CHECK(placed("3.0\nn1\n")[0][3] == 1);
+  CHECK(dense(fabric, scratch.write("pairs.csv", "src,dst,remark\nn1,N2,checked\n"))[0][1] == 1);
+  CHECK(run("paths " + fabric + " --from N1 --to n2").exit == 0);
+  const std::string doubt = "'n3' could be 'n3 HCA-1' or 'n3 HCA-2'";
+  CHECK(contains(refusal([&] { placed("n1\nn3\n"); }), "seats.txt:2: " + doubt));
+  CHECK(contains(run("paths " + fabric + " --from n1 --to n3").err, doubt));
+}
+
 TEST_CASE("a job is placed round failed routers") {
   const Dense matrix = dense("torus:4,remove-routers=1", "shift:by=1,ranks=3", {.placement = "linear"});
   CHECK(matrix[0][2] + matrix[2][3] + matrix[3][0] == 3);

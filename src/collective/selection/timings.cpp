@@ -272,6 +272,14 @@ struct Layout {
   std::string size_heading;
 };
 
+/// A spreadsheet takes the comma in a tag such as "[1,0]<stdout>:" for a separator, and adds quotes and cells.
+std::string_view without_cells(std::string_view line) {
+  std::size_t end = line.find_first_of("\",");
+  while (end != line.npos && line[end] == ',' && parse_integer(line.substr(end + 1, 1)))
+    end = line.find_first_of("\",", end + 1);
+  return trimmed(line.substr(0, end));
+}
+
 /// From "# Size  Avg Latency(us)  Min Latency(us) ..." or "#bytes #repetitions t_min[usec] t_max[usec] ...".
 std::optional<Layout> layout_of(std::string_view line) {
   std::vector<std::string> names;
@@ -297,7 +305,7 @@ std::optional<Layout> layout_of(std::string_view line) {
 
 bool is_benchmark_log(std::string_view text) {
   for (Lines lines(text); lines.next();) {
-    if (lines.text().find('#') != std::string_view::npos && layout_of(lines.text())) return true;
+    if (lines.text().find('#') != std::string_view::npos && layout_of(without_cells(lines.text()))) return true;
   }
   return false;
 }
@@ -347,7 +355,7 @@ void read_log(std::string_view text, Collector& collector) {
   std::map<std::tuple<std::string_view, std::string_view, std::optional<std::int64_t>>, int> runs;
   std::set<std::optional<std::int64_t>> sizes_in_run;
   for (Lines lines(text); lines.next();) {
-    const std::string_view line = trimmed(lines.text());
+    const std::string_view line = without_cells(lines.text());
     if (const auto next = layout_of(line)) {
       layout = next;
       size_unit = bytes_in(next->size_heading, fmt::format("{}:{}", collector.path(), lines.number())).value_or(1);

@@ -9,6 +9,7 @@
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 #include "report/charts/charts.hpp"
+#include "topology/names.hpp"
 #include "topology/reach.hpp"
 #include "topology/subnet.hpp"
 
@@ -28,25 +29,11 @@ std::string loss_sentence(const routing::Paths& paths, routing::Ending ending, T
                      paths.topology().terminal_name(destination));
 }
 
-/// By its name, or by the first word of it, as an adapter is described as "node12 HCA-1".
-TerminalId named_host(const Topology& topology, const Settings& settings, std::string_view key) {
-  const std::string wanted = settings.text(key);
-  std::vector<std::string> alike;
-  TerminalId found = 0;
-  for (TerminalId id = 0; id < topology.terminals().size(); ++id) {
-    const std::string name = topology.terminal_name(id);
-    if (name == wanted) return id;
-    if (!name.starts_with(wanted + " ")) continue;
-    alike.push_back(excerpt(name));
-    found = id;
-  }
-  if (alike.size() > 1)
-    refuse("‹{}›: {} could be {}; give the whole name", key, excerpt(wanted), joined(alike, " or "));
-  if (alike.empty()) {
-    refuse("‹{}›: no terminal is called {}; give a name such as {}", key, excerpt(wanted),
-           excerpt(topology.terminal_name(0)));
-  }
-  return found;
+TerminalId named_host(const Topology& network, const Settings& settings, std::string_view key) {
+  const auto hosts = topology::NameIndex::of_terminals(network);
+  const auto found = hosts.find(settings.text(key));
+  if (!found) refuse("‹{}›: {}", key, hosts.why_not(settings.text(key), "terminal"));
+  return *found;
 }
 
 routing::Path named_channels(const Topology& topology, const Settings& settings) {
@@ -192,7 +179,6 @@ Report run_paths(Invocation& call) {
   // People get these as warnings, so only JSON shows the table.
   Table warnings{"warnings", "", {{"warning"}}};
   for (const std::string& warning : paths.forwarding() ? paths.forwarding()->warnings() : std::vector<std::string>()) {
-    call.warn(warning);
     warnings.rows.push_back({warning});
   }
   const analysis::Audit audit = analysis::audit_routing(paths, !through.empty());

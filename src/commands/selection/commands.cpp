@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
+#include "core/warning.hpp"
 #include "report/charts/charts.hpp"
 
 namespace loadline::commands {
@@ -87,7 +88,7 @@ Report run_fit(Invocation& call) {
   for (const std::string& operand : call.operands) read_timings(timing_file(operand, settings), timings);
   Table skipped{"skipped", "", {{"file", ""}, {"line", ""}, {"reason", ""}}};
   for (const Skipped& rows : timings.skipped) {
-    call.warn(rows.sentence());
+    warn_once(rows.sentence());
     for (const std::size_t line : rows.lines) skipped.rows.push_back({rows.path, line, rows.reason});
   }
   const Fitting fitting = fit_model(timings.rows, settings.integer("fanout", 1, most_fanout), call.control());

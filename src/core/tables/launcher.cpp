@@ -22,8 +22,8 @@ std::size_t rank_label_size(std::string_view line) {
 std::string without_rank_labels(std::string_view output) {
   constexpr std::size_t stream_size = std::string_view("<stdout>:").size();
   const auto find_stream = [](std::string_view line) {
-    const std::size_t out = line.find("<stdout>:");
-    return out != line.npos ? out : line.find("<stderr>:");
+    const std::string lower = line.find(">:") == line.npos ? "" : lower_case(line);
+    return std::min(lower.find("<stdout>:"), lower.find("<stderr>:"));
   };
   std::string plain;
   for (Lines lines(output); lines.next(); plain += '\n') {

@@ -9,6 +9,7 @@
 #include "core/memory.hpp"
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
+#include "core/warning.hpp"
 
 namespace loadline::routing {
 namespace {
@@ -191,6 +192,7 @@ PortTables TableReader::finish() && {
   for (const auto& [damage, count] : damage_) more += count - std::min(count, warnings_of_a_kind);
   if (more > 0)
     tables_.warnings.push_back(fmt::format("The tables have {} of these kinds.", counted(more, "more fault")));
+  std::ranges::for_each(tables_.warnings, warn_once);
   return std::move(tables_);
 }
 

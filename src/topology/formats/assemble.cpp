@@ -4,7 +4,6 @@
 #include <numeric>
 #include <set>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "core/tables/lines.hpp"
@@ -151,14 +150,20 @@ Names distinct_names(const Drawing& drawing, const std::vector<NodeIndex>& order
   return names;
 }
 
-void note_letter_case(Drawing& drawing) {
-  std::unordered_set<std::string> with_capitals;
-  for (const DrawnNode& node : drawing.nodes) {
-    const std::string lower = lower_case(node.id);
-    if (lower == node.id || (!drawing.find(lower) && with_capitals.insert(lower).second)) continue;
-    drawing.notes.push_back(fmt::format(
-        "The name {} differs from another only in letter case, and was taken as a node of its own.", excerpt(node.id)));
-    return;
+/// "Leaf1" or "leaf1." beside "leaf1" is more often a slip than another node.
+void doubt_similar_names(Drawing& drawing) {
+  std::unordered_map<std::string, NodeIndex> unusual;
+  for (NodeIndex index = 0; index < drawing.nodes.size(); ++index) {
+    const DrawnNode& node = drawing.nodes[index];
+    std::string plain = lower_case(node.id);
+    if (plain.ends_with('.')) plain.pop_back();
+    if (plain == node.id) continue;
+    const NodeIndex other = drawing.find(plain).value_or(unusual.try_emplace(plain, index).first->second);
+    if (other == index) continue;
+    return drawing.doubt(node.line,
+                         fmt::format("{} and {} differ only in letter case or a final period, and were taken "
+                                     "as two nodes; spell them alike if they are one.",
+                                     excerpt(node.id), excerpt(drawing.nodes[other].id)));
   }
 }
 
@@ -353,7 +358,7 @@ TopologyParts assemble(Drawing& drawing) {
                           [](const DrawnNode& node) { return node.host || node.service != Service::none; })) {
     drawing.refuse_at(0, "the file describes no routers; check that it is the right one, and whole");
   }
-  note_letter_case(drawing);
+  doubt_similar_names(drawing);
   drop_useless_edges(drawing);
   scale_speeds(drawing);
   return Assembly(drawing).build(service_cables);

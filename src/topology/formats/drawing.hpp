@@ -90,6 +90,8 @@ class Drawing {
   [[noreturn]] void refuse_at(std::size_t line, fmt::format_string<Args...> message, Args&&... args) const {
     refuse("{}: {}", place(line), fmt::format(message, std::forward<Args>(args)...));
   }
+  /// Notes what may be a mistake in the file, and warns of it.
+  void doubt(std::size_t line, std::string_view sentence);
   /// "'a' to 'b'", for messages.
   std::string ends(const DrawnEdge& edge) const;
   /// Refuses a file of ours from a later version.

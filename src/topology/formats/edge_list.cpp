@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/tables/lines.hpp"
@@ -63,6 +64,19 @@ DrawnEdge& add_listed_edge(const ListedLink& link, const ListedLink& first_link,
   return edge;
 }
 
+/// Under no heading, a column of the rows' own numbers looks like one of capacities.
+void doubt_counting_capacities(Drawing& drawing) {
+  constexpr std::size_t fewest_rows = 4;
+  const std::vector<DrawnEdge>& edges = drawing.edges;
+  const auto is_counted = [&](const DrawnEdge& edge) {
+    return edge.speed.unit == Speed::Unit::flits && edge.speed.value == static_cast<double>(&edge - edges.data() + 1);
+  };
+  if (drawing.ours || edges.size() < fewest_rows || !std::ranges::all_of(edges, is_counted)) return;
+  drawing.doubt(
+      0,
+      "the third column counts 1, 2, 3, ... and was taken as capacities; give capacity=none if it numbers the rows.");
+}
+
 void read_plain_rows(const TextTable& table, const ListHeaders& headers, Drawing& drawing) {
   std::vector<ListedLink> listed;
   listed.reserve(table.rows().size());
@@ -92,6 +106,7 @@ void read_plain_rows(const TextTable& table, const ListHeaders& headers, Drawing
     }
   }
   describer.finish();
+  doubt_counting_capacities(drawing);
 }
 
 /// The column that the user names or numbers, or else the one whose heading names a speed.
@@ -152,8 +167,8 @@ void read_columns(const LinkColumns& table, Drawing& drawing) {
   if (!table.ports) split_ports(links, drawing);
   // "Speed (Gb/s)" heads physical speeds.
   const std::string heading = column && table.header ? lower_case((*table.header)[*column]) : "";
-  const bool physical = heading.find("bps") != std::string::npos || heading.find("/s") != std::string::npos ||
-                        heading.find("speed") != std::string::npos || heading.starts_with('b');
+  const bool physical = std::ranges::any_of(std::array{"bps", "/s", "speed", "bandwidth", "bw"},
+                                            [&](const char* word) { return heading.find(word) != std::string::npos; });
   for (const ListedLink& link : links) {
     const Row& row = *link.row;
     if (table.header && row.size() > table.header->size() && column == table.header->size() - 1) {
@@ -164,9 +179,10 @@ void read_columns(const LinkColumns& table, Drawing& drawing) {
       refuse("{}: the separator cuts a tuple into columns; put quotes round each name, or delete the header",
              row.place());
     }
-    if (is_placeholder(link.from) || is_placeholder(link.to)) {
-      refuse("{}: {} stands for a missing end; name the router, or delete the row", row.place(),
-             excerpt(is_placeholder(link.from) ? link.from : link.to));
+    for (const std::size_t end : table.ends) {
+      if (!row[end].empty() && !is_placeholder(row[end])) continue;
+      refuse("{}: {} stands for a missing end in column {}; name the router, or delete the row", row.place(),
+             row[end].empty() ? "an empty cell" : excerpt(row[end]), end + 1);
     }
     DrawnEdge& edge = add_listed_edge(link, link, drawing);
     if (column) edge.speed = listed_speed(row, *column, row[*column], drawing);

@@ -14,6 +14,18 @@ struct SideWords {
   std::string_view words[2];
 };
 
+/// Each of the `nouns` as it is; and then after "link", before each of the `units`, or both.
+std::vector<std::string> spelt_out(std::string_view nouns, std::string_view units) {
+  const std::string endings = " " + std::string(units);
+  std::vector<std::string> keys;
+  for (const std::string_view unit : split(endings, ' ')) {
+    for (const char* start : {"", "link"}) {
+      for (const std::string_view noun : split(nouns, ' ')) keys.emplace_back(start).append(noun).append(unit);
+    }
+  }
+  return keys;
+}
+
 class HeadingVocabulary {
  public:
   HeadingVocabulary() {
@@ -38,9 +50,9 @@ class HeadingVocabulary {
     add(ports, {.kind = port});
     add("id index idx no nr number row edge edgeid link linkid cable cableid unnamed0", {.kind = index});
     for (const std::string_view name : capacity_headings()) add(name, {.kind = capacity});
-    add("latency latencyns latencyus latencyms latencycycles delay delayns delayus delayms rtt length lengthm lengthkm "
-        "distance cost metric key",
-        {.kind = measure});
+    for (const std::string& key :
+         spelt_out("latency delay rtt length distance cost metric key", "ns us ms cycles m km"))
+      add(key, {.kind = measure});
     add("comment comments note notes description label type status", {.kind = remark});
   }
 
@@ -89,7 +101,8 @@ LinkHeading link_heading(std::string_view cell) {
 }
 
 const Headings& capacity_headings() {
-  static const Headings headings = {"capacity", "cap", "bandwidth", "bw", "speed", "linkspeed", "rate", "weight"};
+  static const auto keys = spelt_out("capacity cap bandwidth bw speed rate gbps mbps weight", "bps mbps gbps");
+  static const Headings headings(keys.begin(), keys.end());
   return headings;
 }
 

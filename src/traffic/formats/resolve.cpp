@@ -1,12 +1,12 @@
 // From the names and numbers in a traffic file to the network's terminals or routers.
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "core/error.hpp"
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 #include "topology/building.hpp"
+#include "topology/names.hpp"
 #include "traffic/formats/readers.hpp"
 #include "traffic/placement.hpp"
 
@@ -26,38 +26,6 @@ constexpr Choice<IdKind> id_choices[] = {{"auto", IdKind::automatic, ""},
                                          {"from-1", IdKind::from_1, ""}};
 
 std::string_view noun_of(Level level) { return level == Level::router ? "router" : "terminal"; }
-
-/// Finds a name as it is; or, where only one fits, in another letter case, by its first word ("node7" for
-/// "node7 HCA-1") or by the id in its brackets.
-class NameIndex {
- public:
-  explicit NameIndex(const std::vector<std::string>& names) {
-    for (std::uint32_t id = 0; id < names.size(); ++id) {
-      const std::string& name = names[id];
-      exact_.emplace(name, id);
-      add_loose(name, id);
-      if (name.find(' ') != name.npos) add_loose(name.substr(0, name.find(' ')), id);
-      if (const auto open = name.rfind(" ("); open != name.npos && name.ends_with(')')) {
-        add_loose(name.substr(open + 2, name.size() - open - 3), id);
-      }
-    }
-  }
-
-  std::optional<std::uint32_t> find(std::string_view name) const {
-    if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
-    const auto found = parse_integer(name) ? loose_.end() : loose_.find(lower_case(name));
-    return found == loose_.end() ? std::nullopt : found->second;
-  }
-
- private:
-  void add_loose(std::string_view name, std::uint32_t id) {
-    const auto [entry, is_new] = loose_.try_emplace(lower_case(name), id);
-    if (entry->second != id) entry->second.reset();
-  }
-
-  std::unordered_map<std::string_view, std::uint32_t> exact_;
-  std::unordered_map<std::string, std::optional<std::uint32_t>> loose_;
-};
 
 /// Spreadsheets and pandas write the id 7 as "7.0".
 std::optional<double> whole_id(std::string_view text) {
@@ -99,7 +67,8 @@ class Resolver {
 
   /// The ids of the ends, up to the first that is no name.
   Ids look_up(Level level) const {
-    const NameIndex index(level == Level::router ? topology_.parts().router_names : topology_.parts().terminal_names);
+    const topology::NameIndex index(level == Level::router ? topology_.parts().router_names
+                                                           : topology_.parts().terminal_names);
     Ids ids;
     for (const auto& end : listed_.ends) {
       const auto id = index.find(end.text);
@@ -225,8 +194,8 @@ class Resolver {
     if (rows > shown) names.emplace_back("...");
     matrix_.notes.push_back(
         fmt::format("It names no {0}s, so it takes them in the network's order ({1}). Where the nodes have numbers, "
-                    "that is numeric "
-                    "order, however their file lists them; labels on the rows and columns give another.",
+                    "that is numeric order, however their file lists them; labels on the rows and columns give "
+                    "another.",
                     noun_of(level), joined(names)));
   }
 

@@ -118,6 +118,7 @@ std::optional<std::size_t> rate_column(const Header& header, std::string_view ch
   std::vector<std::size_t> others;
   std::vector<std::string> headings;
   bool has_identifier = false;
+  bool has_numbers = false;
   for (std::size_t column = 0; column < header.row.size(); ++column) {
     if (std::ranges::count(header.columns, column) > 0 || header.row[column].empty()) continue;
     if (heading_key(header.row[column]) == (wanted.empty() ? "rate" : wanted)) {
@@ -130,6 +131,9 @@ std::optional<std::size_t> rate_column(const Header& header, std::string_view ch
     }
     if (!ends_in(header.row[column], attribute_words)) others.push_back(column);
     headings.emplace_back(header.row[column]);
+    has_numbers = has_numbers || std::ranges::any_of(header.body, [&](const Row& row) {
+                    return row[column].find_first_of("0123456789") != std::string_view::npos;
+                  });
   }
   if (!wanted.empty()) refuse("{}: {}", header.row.place(), unknown_name("column", chosen, headings));
   for (const std::string_view word : rate_words) {
@@ -137,7 +141,7 @@ std::optional<std::size_t> rate_column(const Header& header, std::string_view ch
       if (lower_case(header.row[column]).find(word) != std::string::npos) return column;
     }
   }
-  if (headings.empty()) return std::nullopt;
+  if (!has_numbers) return std::nullopt;
   // The plain form, under a heading of its own.
   if (!has_identifier && headings.size() == 1 && others.size() == 1 && others[0] > header.columns[1] &&
       heading_key(headings[0]).find("time") == std::string::npos) {
@@ -246,7 +250,8 @@ std::vector<std::uint32_t> label_dense_ends(const DenseLayout& layout, ListedTra
   }
   for (const Row& row : layout.rows) {
     if (ends.of(row, 0, "label") != &row - layout.rows.data()) {
-      refuse("{}: {} labels two rows; keep one", row.place(), excerpt(row[0]));
+      refuse("{}: {} labels two rows; keep one, or if the matrix has no labels, write 0 in its first cell", row.place(),
+             excerpt(row[0]));
     }
   }
   if (layout.labels == nullptr) return end_of_column;
