@@ -72,7 +72,7 @@ void require_memory(double bytes, std::string_view what, std::string_view advice
   const double available = available_memory();
   if (bytes > available) {
     throw MemoryRefusal(fmt::format("{} needs about {:.3g} GB of memory, past the limit of {:.3g} GB available; {}",
-                                    what, bytes / 1e9, available / 1e9, advice));
+                                    what, bytes / 1e9, available / 1e9, spelled(advice)));
   }
 }
 

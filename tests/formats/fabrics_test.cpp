@@ -76,8 +76,9 @@ TEST_CASE("aggregation nodes and subnet routers are no terminals, with or withou
        {sharp_dump, port_lines, dump_with("devid=0xcf09\nCa\t1 \"H-00000000000000f0\"\t\t# \"\""),
         dump_with("Rt\t1 \"H-00000000000000f0\"\t\t# \"gateway\""),
         boost::replace_all_copy(port_lines, "CA 9", "RT 9")}) {
-    for (const std::string& saved : {text, boost::replace_all_copy(text, "\t", ""),
-                                     "vendid=0x2c9\n" + boost::replace_all_copy(text, "\t", "\u00A0")}) {
+    for (const std::string& saved :
+         {text, boost::replace_all_copy(text, "\t", ""), "[root@sm ~]# ibnetdiscover\n" + text + "[root@sm ~]# ",
+          "vendid=0x2c9\n" + boost::replace_all_copy(text, "\t", "\u00A0")}) {
       INFO(saved);
       CHECK(outline(network_in(saved)) == "s1-s2 s1-s2");
       CHECK(terminal_outline(network_in(saved)) == "n1@s1 n2@s2");
@@ -121,8 +122,10 @@ TEST_CASE("Slurm's Include is followed, and a fault is placed in its own file") 
 
 TEST_CASE("ns-3's and SimAI's counts say which nodes are switches") {
   const std::string links = "0 2 100Gbps 1us 0\n1 3 100000000000 0.001ms 0\n2 3 400Gbps 1000ns 0.0\n";
-  for (const std::string& text : {"4 2 3\n2 3\n" + links, "4 1 0 2 3 H100\n2\n3\n" + links,
-                                  "4 2 3\n2 3\n" + links + "\nFirst line: nodes, switches, links\n"}) {
+  for (const std::string& text :
+       {"4 2 3\n2 3\n" + links, "4 1 0 2 3 H100\n2\n3\n" + links, "4 1 0 2 3 4090\n2 3\n" + links,
+        "4 2 3\n2 3\n" + boost::replace_all_copy(links, "1us", "0.000001"),
+        "4 2 3\n2 3\n" + links + "\nFirst line: nodes, switches, links\n"}) {
     CHECK(outline(network_in(text)) == "2-3*4");
     CHECK(terminal_outline(network_in(text)) == "0@2 1@3");
   }

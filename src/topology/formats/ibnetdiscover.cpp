@@ -88,7 +88,7 @@ class FabricReader {
 
   void read_line(std::string_view text, std::size_t line) {
     line_ = line;
-    if (text.starts_with('[')) return read_port(text);
+    if (text.starts_with('[') && !is_shell_prompt(text)) return read_port(text);
     if (const auto head = record_head(text)) return read_record(text, *head);
     const auto parts = words(text);
     const std::string kind = lower_case(parts[0]);

@@ -30,12 +30,12 @@ struct Ns3Counts {
   std::uint64_t links = 0;
 };
 
-/// "NODES SWITCHES LINKS", or SimAI's "NODES GPUS_A_SERVER NVSWITCHES SWITCHES LINKS GPU_TYPE".
+/// "NODES SWITCHES LINKS", or SimAI's "NODES GPUS_A_SERVER NVSWITCHES SWITCHES LINKS [GPU_TYPE]".
 std::optional<Ns3Counts> ns3_counts(const Words& line) {
   const auto at = [&](std::size_t column) -> std::uint64_t { return parse_integer(line[column]).value_or(0); };
   const auto numbers = std::ranges::find_if_not(line, is_count) - line.begin();
   if (numbers == 3 && line.size() == 3) return Ns3Counts{at(0), 0, at(1), at(2)};
-  if (numbers == 5 && line.size() > 5) return Ns3Counts{at(0), at(2), at(2) + at(3), at(4)};
+  if (numbers >= 5) return Ns3Counts{at(0), at(2), at(2) + at(3), at(4)};
   return std::nullopt;
 }
 
@@ -51,7 +51,9 @@ std::optional<Ns3Counts> find_ns3_counts(Lines& lines) {
 bool is_ns3_link(const Words& line) {
   if (line.size() != 5 || !is_count(line[0]) || !is_count(line[1]) || !parse_number(line[4])) return false;
   const std::string delay = lower_case(line[3]);
-  return delay.ends_with('s') && parse_number(delay.substr(0, delay.find_first_of("mnups")));
+  // A unit on the rate or on the delay tells the line from a list of neighbours.
+  return (delay.ends_with('s') || lower_case(line[2]).ends_with("bps")) &&
+         parse_number(delay.substr(0, delay.find_first_of("mnups")));
 }
 
 class Ns3Reader {

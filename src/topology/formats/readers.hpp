@@ -28,6 +28,8 @@ bool is_multiline_list(const TextTable& table);
 bool is_ns3_topology(std::string_view text);
 /// Whether a line in lower case starts a node's record, or with -p, is a port's.
 bool is_ibnetdiscover_line(std::string_view line);
+/// "[root@login ~]# ibnetdiscover", as a terminal's log has round a program's output.
+bool is_shell_prompt(std::string_view line);
 /// The file that a line "Include FILE" names.
 std::optional<std::string_view> slurm_include(std::string_view line);
 

@@ -48,6 +48,10 @@ std::optional<Reader> format_of_line(std::string_view line) {
 
 }  // namespace
 
+bool is_shell_prompt(std::string_view line) {
+  return line.starts_with('[') && line.find('@') < line.find_first_of("]\"{");
+}
+
 Reader recognise_format(std::string_view text, const ReadOptions& options) {
   constexpr std::size_t lines_searched = 200;
   constexpr std::size_t letters_searched = 300;
@@ -70,8 +74,8 @@ Reader recognise_format(std::string_view text, const ReadOptions& options) {
       return read_gml;
     }
     includes += slurm_include(line) ? 1 : 0;
-    if (searched++ == 0 &&
-        (line.starts_with('{') || line.starts_with('[') || line == "---" || line.starts_with("- topology:"))) {
+    if (searched++ == 0 && (line.starts_with('{') || (line.starts_with('[') && !is_shell_prompt(line)) ||
+                            line == "---" || line.starts_with("- topology:"))) {
       refuse("{}: JSON and YAML are not read; export the network as GraphML, GML, DOT or an edge list", options.path);
     }
   }
