@@ -72,8 +72,9 @@ class LatencyModel {
   /// Empty if the search was stopped.
   std::optional<double> saturation(const LatencyParameters& parameters) const {
     const int most_rounds = steered_ ? parameters.most_probing_rounds : parameters.most_rounds;
+    const double resolution = steered_ ? parameters.steered_resolution : parameters.resolution;
     double low = 0;
-    for (double high = terminal_limit_; high > low * 1.01 && high > least_load;) {
+    for (double high = terminal_limit_; high > low * (1 + resolution) && high > least_load;) {
       const LatencyPoint middle = at((low + high) / 2, most_rounds);
       if (middle.status == LatencyStatus::stopped) return std::nullopt;
       (middle.parts ? low : high) = middle.load;

@@ -39,7 +39,7 @@ struct LatencyPoint {
 
 struct LatencyCurve {
   std::vector<LatencyPoint> points;
-  std::optional<double> saturation;  ///< The highest load with a fixed point, to 1%, if it was searched for.
+  std::optional<double> saturation;  ///< The highest load with a fixed point, if it was searched for.
   double mean_hops = 0;              ///< At the highest stable load, or in an empty network if there is none.
   RouterConfig router;
   std::vector<std::string> notes;
@@ -48,9 +48,11 @@ struct LatencyCurve {
 };
 
 struct LatencyParameters {
-  int most_rounds = 250;         ///< Of each fixed point, after which a load is `unconverged`.
-  double accurate_up_to = 0.7;   ///< The share of saturation past which the result gets a note; 1 for never.
-  int most_probing_rounds = 40;  ///< For finding whether a load is past that, and an adaptive routing's saturation.
+  int most_rounds = 250;             ///< Of each fixed point, after which a load is `unconverged`.
+  double accurate_up_to = 0.7;       ///< The share of saturation past which the result gets a note; 1 for never.
+  int most_probing_rounds = 40;      ///< For finding whether a load is past that, and an adaptive routing's saturation.
+  double resolution = 0.01;          ///< Of the search for saturation.
+  double steered_resolution = 0.04;  ///< Sampled choices blur the edge, and the probes nearest to it cost the most.
 };
 
 /// What `simulate_loads` would measure, from a queueing model. With no `loads`, it finds the model's saturation and

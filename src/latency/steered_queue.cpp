@@ -24,9 +24,12 @@ std::uint32_t range_width(std::uint32_t range) { return range_starts[range + 1] 
 }  // namespace
 
 SteeredQueue::Length SteeredQueue::draw(Random& random) const {
-  const double position = random.unit();
+  constexpr std::uint32_t at_once = 8;  // Counted with no branch, since a search would mispredict on most draws.
+  const auto position = static_cast<float>(random.unit());
   std::uint32_t range = 0;
-  while (range + 1 < reach_ && position >= ranges_[range].up_to) ++range;
+  for (std::uint32_t first = 0; range == first; first += at_once) {
+    for (std::uint32_t at = 0; at < at_once; ++at) range += static_cast<std::uint32_t>(position >= up_to_[first + at]);
+  }
   return {range, range_starts[range] + (range_width(range) > 1 ? random.below(range_width(range)) : 0)};
 }
 
@@ -43,41 +46,39 @@ void SteeredQueue::count_choice(Length seen, float weight, float delay) {
 }
 
 void SteeredQueue::balance(const Service& service, float doubt) {
-  reach_ = std::min(ranges, seen_ + ranges_ahead);
   double looks = 0, choices = 0;
   for (std::uint32_t at = 0; at < seen_; ++at) {
     looks += ranges_[at].looks;
     choices += ranges_[at].choices;
   }
-  if (choices <= 0) {
-    reach_ = 1;
-    return;
-  }
+  if (choices <= 0) return;
+  reach_ = std::min(ranges, seen_ + ranges_ahead);
   // A choice that was made long ago has nothing to do with the present length, so those arrive at the mean rate.
   const double memory = remembered_ / choices;
   const double mean = service.load * choices;
-  std::array<double, ranges> chances{};
+  std::array<double, ranges> chances;
   double chosen = choices / looks, rising = 0, all = 0;
   for (std::uint32_t at = 0; at < reach_; ++at) {
-    Range& range = ranges_[at];
+    const Range& range = ranges_[at];
     chosen = (range.choices + doubt * chosen) / (range.looks + doubt);
-    const double arrivals = std::lerp(mean, service.load * looks * chosen, memory);
+    const double arrivals = mean + memory * (service.load * looks * chosen - mean);
     const double wander = service.spread * std::min(arrivals, 1.0) / range_width(at);
     const double falling = (wander + std::max(0.0, 1 - arrivals)) * (at == 1 ? service.lone : 1);
     all += chances[at] = at == 0 ? 1 : rising / std::max(falling, least_fall);
     rising = chances[at] * (wander + std::max(0.0, arrivals - 1));
-    range.arrivals = static_cast<float>(arrivals);
+    arrivals_[at] = static_cast<float>(arrivals);
   }
   double up_to = 0, busy = 0, square = 0, met = 0, lengths = 0, squared_lengths = 0;
   for (std::uint32_t at = 0; at < reach_; ++at) {
-    const double arriving = chances[at] / all * ranges_[at].arrivals;
-    ranges_[at].up_to = static_cast<float>(up_to += chances[at] / all);
+    const double chance = chances[at] / all;
+    const double arriving = chance * arrivals_[at];
+    if (at + 1 < reach_) up_to_[at] = static_cast<float>(up_to += chance);
     busy += arriving;
-    square += arriving * ranges_[at].arrivals;
+    square += arriving * arrivals_[at];
     const double length = range_starts[at] + (range_width(at) - 1) / 2.0;
     met += arriving * length;
-    lengths += chances[at] / all * length;
-    squared_lengths += chances[at] / all * length * length;
+    lengths += chance * length;
+    squared_lengths += chance * length * length;
   }
   utilisation_ = static_cast<float>(busy);
   if (busy <= 0) return;
@@ -93,7 +94,7 @@ void SteeredQueue::balance(const Service& service, float doubt) {
 float SteeredQueue::inflow(std::uint32_t packets) const {
   const auto range = std::ranges::upper_bound(range_starts, packets) - range_starts.begin() - 1;
   if (utilisation_ <= 0) return 1;
-  return range < reach_ ? ranges_[range].arrivals / utilisation_ : 0;
+  return range < reach_ ? arrivals_[range] / utilisation_ : 0;
 }
 
 }  // namespace loadline::latency

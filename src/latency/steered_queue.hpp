@@ -26,6 +26,8 @@ class SteeredQueue {
     double lone = 1;    ///< The speed of a packet that has the channel to itself.
   };
 
+  SteeredQueue() { up_to_.fill(2); }
+
   Length draw(Random& random) const;
   /// Counts a packet whose router saw the queue at that length.
   void count_look(Length seen, float weight);
@@ -40,14 +42,12 @@ class SteeredQueue {
   /// The arrivals at that length, relative to their mean; none past the longest that it reaches.
   float inflow(std::uint32_t packets) const;
   /// Whether it has outgrown the ranges.
-  bool overflows() const { return reach_ == ranges && ranges_[ranges - 2].up_to < 0.99F; }
+  bool overflows() const { return reach_ == ranges && up_to_[ranges - 2] < 0.99F; }
 
  private:
   struct Range {
-    float up_to = 1;  ///< The chance of this range or a shorter one.
     float looks = 0;
     float choices = 0;
-    float arrivals = 0;
   };
 
   std::uint32_t reach_ = 1;  // The ranges that have any chance.
@@ -57,7 +57,10 @@ class SteeredQueue {
   float delays_ = 0;         // and those times their delays.
   float utilisation_ = 0;
   float found_ = 0;
+  // Apart, since each look at a queue reads the first and writes the second, and mostly their first few entries.
+  std::array<float, ranges> up_to_;  // The chance of this range or a shorter one; above 1 from the last that has any.
   std::array<Range, ranges> ranges_;
+  std::array<float, ranges> arrivals_{};
 };
 
 }  // namespace loadline::latency
