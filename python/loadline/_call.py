@@ -5,6 +5,7 @@ import io
 import numbers
 import os
 import re
+import reprlib
 import tempfile
 import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -114,12 +115,16 @@ class _Call:
             is_one = not isinstance(value, (list, tuple)) or all(
                 isinstance(row, (list, tuple)) and row and np.isscalar(row[0]) for row in _listed(value, place))
             return [self.matrix_file(one, at, place) for at, one in enumerate([value] if is_one else value)]
-        if parameter.name == "minimal":
+        if parameter.name == "minimal" and "topology" in COMMANDS[self.name].operands:
             return [self.path_file(value)]
         if parameter.name == "flow":
             return [self.built_network()._name(node, place).encode() for node in _listed(value, place)]
         if parameter.name == "placement":
             return [self.stored("placement", b"\n".join(_text(one, place) for one in _listed(value, place)))]
+        if parameter.name == "load" and self.name == "simulate" and np.iterable(value):
+            loads = [_text(one, place) for one in _listed(value, place)]
+            # A list gives a table however short it is, and so does a range.
+            return [b"%s:%s:1" % (loads[0], loads[0])] if len(loads) == 1 and b":" not in loads[0] else loads
         is_operand = parameter.name in COMMANDS[self.name].operands
         return [_text(one, place) for one in (self.operand_list(value) if is_operand else _listed(value, place))]
 
@@ -191,7 +196,7 @@ class _Call:
             if _is_text(path) or not np.iterable(path) or len(nodes := list(path)) < 2:
                 raise InputError(f"{place} is {path!r}; give each path as a list of two or more nodes")
             if not isinstance(weight, numbers.Real) or not 0 <= float(weight) < 1e100:
-                raise InputError(f"{place} has the weight {weight!r}; give a number from 0 up")
+                raise InputError(f"{place} has the weight {reprlib.repr(weight)}; give a number from 0 up")
             names = (self.built_network()._name(node, place).replace('"', '""') for node in nodes)
             lines.append(f"{float(weight)!r}: " + " ".join(f'"{name}"' for name in names))
         return self.stored("`minimal`", "\n".join(lines).encode())

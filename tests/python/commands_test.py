@@ -78,6 +78,9 @@ def test_numbers_lists_and_switches() -> None:
     sweep = loadline.latency("torus:4x4", routing="min", load=np.array([0.1, 0.2]), packet_flits=np.int64(4), vcs=4.0)
     assert list(sweep.loads.to_pandas()["offered"]) == [0.1, 0.2]
     assert (sweep.packet_flits, sweep.vcs) == (4, 4)
+    alone = loadline.simulate("torus:4", load=0.3, cycles=100)
+    (row,) = loadline.simulate("torus:4", load=[0.3], cycles=100).loads
+    assert (row["offered"], row["latency"]) == (0.3, alone.latency)
     assert loadline.throughput("torus:8x8", traffic="tornado", model=3, fewest_hops=False).model == "3"
     assert loadline.compare("torus:3x3", "mesh:3x3") == loadline.compare(["torus:3x3", "mesh:3x3"])
 
