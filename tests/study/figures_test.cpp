@@ -44,6 +44,19 @@ TEST_CASE("a figure averages seeds alone: another key that varies gives a figure
   CHECK(contains(plot_file(bench, "a-uniform.csv"), "min,10,0.8"));
 }
 
+TEST_CASE("a figure's rows take a routing in any spelling, and a sweep is plotted only where it varies") {
+  const Bench bench;
+  REQUIRE(bench
+              .study("topology = 'torus:6'\ntraffic = 'tornado'\nmodel = 'draw'\n"
+                     "routing = ['ugal:max-hops={1..9}', 'ugal:valiant={1,2}']\nminimal = ['dor', 'shortest']\n"
+                     "[[figure]]\nname = 'a'\nx = 'routing'\nrows = {routing = 'ugal-g:valiant=1'}")
+              .exit == 0);
+  CHECK(contains(plot_file(bench, "a.csv"), "ugal,"));
+  const std::string swept = shell("cat " + bench.out + "/plots/throughput-against-routing-valiant*.csv").out;
+  CHECK(contains(swept, "shortest,2,"));
+  CHECK(!contains(shell("ls " + bench.out + "/plots").out, "valiant-ugal-max-hops"));
+}
+
 TEST_CASE("a wrong figure is refused before any work, with its line") {
   const std::pair<std::string, std::string> wrong[] = {
       {"x = 'terminal'", ":4: figure: x: unknown column 'terminal'; the nearest is 'terminals'"},

@@ -110,8 +110,9 @@ class Plotter {
     };
     if (std::ranges::none_of(swept.split_by(others, x), varies)) return false;
     const Layout layout = lay_out(swept, others, x);
-    for (const Slice& panel : first_few(rows.split_by(layout.panels, x))) {
-      if (panel.having(x).size() == 0) continue;
+    std::vector<Slice> panels = rows.split_by(layout.panels, x);
+    std::erase_if(panels, [&](const Slice& panel) { return !varies(panel.having(x)); });
+    for (const Slice& panel : first_few(std::move(panels))) {
       const std::string against = x == "terminals" ? "size" : x.starts_with("fail_") ? "failures" : x;
       charts::Plot plot{titled(measure.name + " against " + against, panel),
                         axis_for(x, panel.numbers(x)),

@@ -103,9 +103,11 @@ void read_figure_key(const std::string& key, const Entry& entry, FigureRequest& 
   if (key[1] == '-') read_axis_key(key.substr(2), entry, key[0] == 'x' ? figure.x_axis : figure.y_axis);
   if (key == "rows") {
     for (const auto& [column, node] : entry.table(R"(rows = {traffic = "uniform"})")) {
-      std::vector<std::string>& values = figure.rows[respelled(column, '-', '_')];
+      const std::string name = respelled(column, '-', '_');
+      std::vector<std::string>& values = figure.rows[name];
       for (const std::string& text : Entry{node, entry.place}.texts()) {
-        std::ranges::move(expand_text(text, entry.place), back_inserter(values));
+        for (const std::string& value : expand_text(text, entry.place))
+          values.push_back(name == "routing" ? canonical(name, value) : value);
       }
       if (values.empty()) refuse("{}: the list for `{}` is empty; fill it in", entry.place, column.str());
     }
