@@ -94,8 +94,10 @@ export class Answer {
     const {options} = this.inquiry.request;
     const fallback = (/** @type {string} */ key) =>
       options[key] ?? this.catalogue.commands.throughput.find(({name}) => name === key)?.fallback;
-    const model = this.result?.model ? ` (model ${this.result.model})` : "";
-    return `${fallback("topology")} under ${fallback("traffic")} traffic, with ${fallback("routing")} routing${model}`;
+    const {minimal} = options, model = this.result?.model;
+    const details = [minimal && `minimal ${minimal}`, model && `model ${model}`].filter(Boolean).join(", ");
+    return `${fallback("topology")} under ${fallback("traffic")} traffic, with ${fallback("routing")} routing` +
+           (details && ` (${details})`);
   }
 
   /** @param {string} name */

@@ -28,7 +28,10 @@ std::vector<Parameter> workload_parameters(const std::string& default_routing) {
 std::vector<Parameter> solver_parameters() {
   return {
       among(names_of(throughput::model_choices),
-            {"model", "NAME", "how finely UGAL may split a flow: " + joined(names_of(throughput::model_choices)), "3"}),
+            {"model", "NAME",
+             "how finely UGAL may split a flow: " + joined(names_of(throughput::model_choices)) +
+                 "; other numbers of candidates make draw the default",
+             "3"}),
       {"gap", "G", "stop once upper_bound / lower_bound - 1 is at most this; 0 asks for the optimum", "0.001"},
       among(names_of(throughput::solver_choices),
             {"solver", "NAME", joined(names_of(throughput::solver_choices)), "auto"}),

@@ -189,4 +189,13 @@ std::vector<std::string> specs_in(const Settings& settings, std::string_view key
   return specs;
 }
 
+void add_row(Table& table, std::vector<Field> fields, const std::vector<Field>& more) {
+  fields.insert(fields.end(), more.begin(), more.end());
+  auto& row = table.rows.emplace_back();
+  for (const Field& field : fields) {
+    if (table.rows.size() == 1) table.columns.push_back({field.key, field.label});
+    row.push_back(field.value);
+  }
+}
+
 }  // namespace loadline::commands

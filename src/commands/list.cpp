@@ -106,22 +106,20 @@ std::vector<Topic> overview_topics() {
   };
 }
 
+Report named(const std::string& name, const std::string& summary) {
+  return Report().field("name", "name", name).field("summary", "what it is", summary);
+}
+
 template <class Record>
 void add_topics(std::vector<Topic>& topics, const std::vector<Record>& records, const std::vector<Parameter>& common,
                 const std::vector<topology::Preset>& presets) {
   for (const Record& one : records) {
-    topics.push_back({one.name, Report()
-                                    .field("name", "name", one.name)
-                                    .field("summary", "what it is", one.summary)
-                                    .field("examples", "examples", joined(one.examples, "  "))
-                                    .table(key_table("keys", "Keys", one.parameters + common))});
+    Report report = named(one.name, one.summary).field("examples", "examples", joined(one.examples, "  "));
+    topics.push_back({one.name, report.table(key_table("keys", "Keys", one.parameters + common))});
   }
   for (const topology::Preset& one : presets) {
-    topics.push_back({one.name, Report()
-                                    .field("name", "name", one.name)
-                                    .field("summary", "what it is", one.description)
-                                    .field("spec", "stands for", one.spec)
-                                    .field("source", "source", one.source)});
+    Report report = named(one.name, one.description).field("spec", "stands for", one.spec);
+    topics.push_back({one.name, report.field("source", "source", one.source)});
   }
 }
 
@@ -135,13 +133,16 @@ Report run_list(Invocation& call) {
     all.notes(topic.report.notes());
   }
   topics.push_back(
-      {"all", all.note("`loadline list NAME` shows the keys of a family or a pattern, or a preset's source.")});
+      {"all",
+       all.note("`loadline list NAME` shows the keys of a family, a pattern or a routing, or a preset's source.")});
   topics.push_back(
       {"file", Report()
                    .table(key_table("topology_keys", "Keys of a topology file", topology::topology_file_parameters()))
                    .table(key_table("traffic_keys", "Keys of a traffic file", traffic::traffic_file_parameters()))});
   add_topics(topics, topology::families(), topology::failure_parameters(), topology::topology_presets());
   add_topics(topics, traffic::patterns(), traffic::common_traffic_parameters(), traffic::traffic_presets());
+  for (const routing::Definition& one : routing::definitions())
+    topics.push_back({one.name, named(one.name, one.summary).table(key_table("keys", "Keys", one.keys))});
   std::vector<std::string> names(topics.size());
   std::ranges::transform(topics, names.begin(), &Topic::name);
   return topics[call.settings.position("what", names)].report;

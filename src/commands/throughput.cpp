@@ -4,6 +4,7 @@
 #include "analysis/explain/capacity.hpp"
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "routing/options.hpp"
 #include "routing/path_file.hpp"
 #include "throughput/names.hpp"
@@ -158,12 +159,25 @@ Report run_throughput(Invocation& call) {
 
 }  // namespace
 
+void add_paths_and_model(Report& report, const analysis::Scenario& scenario) {
+  const routing::Algorithm solved = routing::make_algorithm(scenario.algorithm().lp_spec());
+  const std::string minimal = scenario.algorithm().minimal;
+  report.field("minimal", minimal == "auto" ? "" : "minimal paths", minimal)
+      .field("model", solved.has_model() ? "model" : "",
+             solved.has_model() ? Cell(name_of(throughput::model_choices, scenario.options.model)) : Cell());
+}
+
+std::string routing_text(const analysis::Scenario& scenario) {
+  const routing::Algorithm algorithm = scenario.algorithm();
+  std::vector<std::string> details;
+  if (algorithm.minimal != "auto") details.push_back("minimal " + charts::shortened(algorithm.minimal));
+  if (algorithm.has_model()) details.push_back("model " + name_of(throughput::model_choices, scenario.options.model));
+  return algorithm.spec + " routing" + (details.empty() ? "" : " (" + joined(details) + ")");
+}
+
 void add_answer(Report& report, const analysis::Scenario& scenario, const Throughput& result) {
-  const bool has_model = scenario.algorithm().has_model();
-  report.field("routing", "routing", scenario.options.routing_spec)
-      .field("model", has_model ? "model" : "",
-             has_model ? Cell(name_of(throughput::model_choices, scenario.options.model)) : Cell())
-      .field("throughput", "throughput", result.throughput, "flits per cycle for the busiest sender")
+  add_paths_and_model(report.field("routing", "routing", scenario.options.routing_spec), scenario);
+  report.field("throughput", "throughput", result.throughput, "flits per cycle for the busiest sender")
       .field("limited_by", "limited by", name_of(throughput::limit_choices, result.limited_by));
   keep_channels(report, result);
 }

@@ -53,10 +53,11 @@ std::string canonical_minimal_set(std::string_view spec) {
   if (name == "ksp") return fmt::format("ksp:k={}", k_of(spec));
   if (std::ranges::count(names, lower_case(trimmed(spec))) > 0) return name;
   std::error_code ignored;
-  if (spec.find_first_of("./:") != std::string_view::npos || std::filesystem::exists(spec, ignored))
-    return std::string(spec);
+  const bool is_path = spec.find_first_of("./") != std::string_view::npos || spec.starts_with("file:path=");
+  if (is_path || std::filesystem::exists(spec, ignored)) return std::string(spec);
   names.emplace_back("ksp");
-  refuse("{}; or name a file of paths", unknown_name("minimal set", spec, names));
+  refuse("{}; or name a file of paths",
+         unknown_name("minimal set", std::ranges::count(names, name) > 0 ? spec : name, names));
 }
 
 std::string path_file_of(const std::string& minimal) {

@@ -44,6 +44,12 @@ test("it is one small file, and opens by solving an example", async () => {
   assert.ok(await page.locator("#current .heat path").count() > 0);
 });
 
+test("the heading names the minimal set and the model", async () => {
+  await lab.ask({topology: "torus:6", traffic: "tornado", routing: "ugal:valiant=2", minimal: "ksp:k=2"});
+  assert.match(await lab.text(".subject"), /routing \(minimal ksp:k=2, model draw\)$/);
+  await assertAsNative();
+});
+
 test("every family, chosen from the list, agrees with the command line", async () => {
   await lab.ask({topology: "torus:3", traffic: "permutation"});
   for (const {name} of native("list families").families) {

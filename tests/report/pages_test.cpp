@@ -29,6 +29,19 @@ TEST_CASE("a figure that is saved alone says what it shows, and has its data bes
   CHECK(run("simulate torus:6 --load 0.1 --svg " + path + " --csv " + path + ".csv").exit == 2);
 }
 
+TEST_CASE("results and pictures name the minimal set and the model that they hold for") {
+  const Scratch scratch;
+  const std::string path = scratch.path("f.html");
+  for (const std::string command :
+       {"picture torus:5 --model draw --out ", "compare torus:5 --report ", "explain torus:5 --model draw --report "}) {
+    CHECK(run(command + path + " --minimal ksp:k=2 --json").text("minimal") == "ksp:k=2");
+    CHECK_MESSAGE(contains(read_file(path), "ugal routing (minimal ksp:k=2, model draw)"), command);
+  }
+  CHECK(contains(read_file(path), "<code>simulate</code>"));
+  CHECK(contains(read_file(path), "the cheapest path that it drew"));
+  CHECK(run("check torus:5 --routing ugal-l:valiant=2 --cycles 200 --tolerance 9 --json").text("model") == "draw");
+}
+
 TEST_CASE("a page opens with its finding") {
   const Scratch scratch;
   const auto page_of = [&](const std::string& command) {

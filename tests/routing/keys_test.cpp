@@ -102,6 +102,9 @@ TEST_CASE("a spec has one spelling, and its stand-in keeps its keys") {
   CHECK(contains(run("throughput torus:4 --routing ugal:valiant=2 --model 3").err, "--model draw"));
   CHECK(contains(run("throughput torus:4 --routing ugal:via=groups").err, "no dragonfly"));
   CHECK(contains(run("throughput torus:4 --routing ugal:minimal=0").err, "minimal"));
+  CHECK(contains(run("throughput torus:4 --routing ugal,via=groups").err, "keys after a colon"));
+  CHECK(contains(run("throughput torus:4 --minimal kps:k=2").err, "the nearest is 'ksp'"));
+  CHECK(run("list ugal --json").text("keys/1/key") == "max-hops");
 }
 
 TEST_CASE("Valiant routing through groups has its closed form under adversarial traffic") {

@@ -27,6 +27,23 @@ TEST_CASE("compare gives the closed forms of rings under tornado") {
   CHECK(!contains(ran.text("notes"), "differ"));
 }
 
+TEST_CASE("compare and design rank by any routing and minimal set") {
+  // With both ways round to choose from, a ring of k carries 1/d + 1/(k - d) at distance d.
+  const Ran rings = run("compare torus:8 --traffic tornado --routing min-adaptive --minimal ksp:k=2 --gap 0 --json");
+  CHECK(rings.number("results/0/throughput") == doctest::Approx(1.0 / 3 + 1.0 / 5));
+  CHECK(rings.text("minimal") == "ksp:k=2");
+
+  const std::string routing = " --routing valiant:max-hops=3 --minimal ksp:k=2 --json";
+  const Ran design = run("design --terminals 12 --radix 6 --seeds 1 --families jellyfish" + routing);
+  for (const std::string finalist : {"finalists/0/", "finalists/1/"}) {
+    const std::string alone = "throughput " + design.text(finalist + "topology") + routing + " --traffic ";
+    CHECK(design.number(finalist + "typical") == run(alone + "permutation").number("throughput"));
+    CHECK(design.number(finalist + "bad_case") == run(alone + "worst-case").number("throughput"));
+  }
+  CHECK(contains(run("design --terminals 12 --radix 6 --routing ugal-l").err, "nearest relative, ugal"));
+  CHECK(run("design --terminals 12 --radix 6 --routing ugal:valiant=2 --model 3").exit == 2);
+}
+
 TEST_CASE("compare shows the spread of a random pattern over its seeds") {
   std::vector<double> alone;
   for (const std::string seed : {"7", "8", "9"}) {
@@ -159,7 +176,8 @@ TEST_CASE("design takes the user's prices, families and failures, and writes a p
   CHECK(contains(ran.text("finalists/0/topology"), ",fail-links=0.05"));
   CHECK(!contains(ran.text("configurations"), "torus"));
   CHECK(contains(read_file(scratch.path("design.html")), "Bad-case throughput against cost"));
-  CHECK(contains(read_file(scratch.path("design.html")), "worst-case traffic, ugal routing, at saturation"));
+  CHECK(
+      contains(read_file(scratch.path("design.html")), "worst-case traffic, ugal routing (model draw), at saturation"));
   CHECK(contains(run("design --terminals 100000 --radix 64 --report no/such.html").err, "cannot be written"));
   const Ran without_routers =
       run("design --terminals 24 --radix 10 --families hyperx --fail-routers 0.15 --seeds 1 --json");

@@ -11,7 +11,7 @@ Hosts::Hosts(const Topology& topology) : position(topology.routers(), none), slo
   const auto largest = std::ranges::max_element(on_island);
   terminals = *largest;
   for (RouterId router = 0; router < topology.routers(); ++router) {
-    if (slots.on(router).empty() || reach.island(router) != largest - on_island.begin()) continue;
+    if (slots.on(router).empty() || on_island.begin() + reach.island(router) != largest) continue;
     position[router] = routers.size();
     routers.push_back(router);
     counts.push_back(slots.on(router).size());

@@ -98,13 +98,8 @@ Figures figures_of(const analysis::Scenario& scenario, const Topology& topology,
   for (double& load : loads) load *= *fabric.fabric_throughput;
   Figures figures = {pictures::draw_network(
       topology, loads,
-      fmt::format("{} under {} traffic, with {} routing{}\nAt the fabric's limit: {:.3g} flits per cycle for the "
-                  "busiest sender",
-                  scenario.topology, scenario.traffic, scenario.options.routing_spec,
-                  scenario.algorithm().has_model()
-                      ? " (model " + name_of(throughput::model_choices, scenario.options.model) + ")"
-                      : "",
-                  *fabric.fabric_throughput))};
+      fmt::format("{} under {} traffic, with {}\nAt the fabric's limit: {:.3g} flits per cycle for the busiest sender",
+                  scenario.topology, scenario.traffic, routing_text(scenario), *fabric.fabric_throughput))};
   figures.back().beside = "bottlenecks";
   std::vector<charts::Bar> bars;
   for (const analysis::Rung& rung : rungs) {
@@ -118,6 +113,8 @@ Figures figures_of(const analysis::Scenario& scenario, const Topology& topology,
       "From the LP: the busiest sender's load at which the channels are full, whatever the terminals could take."));
   figures.back().beside = "ladder";
   figures.back().subject = fmt::format("{}; {} traffic", scenario.topology, scenario.traffic);
+  if (scenario.options.minimal_spec != "auto")
+    figures.back().subject += "; minimal " + charts::shortened(scenario.options.minimal_spec);
   return figures;
 }
 

@@ -9,8 +9,6 @@
 #include "loadline/splits.hpp"
 #include "report/charts/page.hpp"
 #include "report/pictures/pictures.hpp"
-#include "routing/options.hpp"
-#include "throughput/names.hpp"
 #include "traffic/router_traffic.hpp"
 
 namespace loadline::commands {
@@ -92,17 +90,15 @@ class Album {
     options.keep_splits = shows_flow && !solves_flow_alone();
     result_ = solve_throughput(topology(), workload_.demand, options, call_.control());
     add_answer(report, scenario_, result_);
-    const bool has_model = routing::algorithm_of(options).has_model();
-    const std::string model = name_of(throughput::model_choices, options.model);
     const std::string rate = fmt::format("{:.3g}", result_.throughput);
-    solved_subject_ = fmt::format(
-        "{}, with {} routing{}\n{} {} {} per cycle for the busiest sender{}", subject_, options.routing_spec,
-        has_model ? " (model " + model + ")" : "", stopped() ? "Stopped early, at" : "At saturation:", rate,
-        rate == "1" ? "flit" : "flits", result_.limited_by == Limit::fabric ? "" : ", limited by the terminals");
+    solved_subject_ =
+        fmt::format("{}, with {}\n{} {} {} per cycle for the busiest sender{}", subject_, routing_text(scenario_),
+                    stopped() ? "Stopped early, at" : "At saturation:", rate, rate == "1" ? "flit" : "flits",
+                    result_.limited_by == Limit::fabric ? "" : ", limited by the terminals");
     report.field("status", stopped() ? "status" : "", stopped() ? "stopped" : "solved").notes(result_.notes);
     if (stopped()) {
       report.note("The solve was stopped before the gap closed. The pictures show the best routing found by then.");
-    } else if (!routing::algorithm_of(options).is_oblivious()) {
+    } else {
       note_fewest_hops(report, scenario_);
     }
   }

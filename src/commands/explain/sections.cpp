@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "commands/invocation.hpp"
 #include "routing/options.hpp"
 #include "throughput/names.hpp"
 
@@ -143,25 +144,17 @@ void Narrator::tell_flow(std::size_t flow) const {
   } else if (routing::algorithm_of(options).is_oblivious()) {
     report.note("An oblivious routing has no choice: it draws each path by chance, however full the channels are.");
   } else {
+    const bool draws = routing::algorithm_of(options).has_model() && options.model == Model::draw;
     report
-        .note(fmt::format(
-            "{:.3g}% of the flow from {} to {} goes minimally. A best split uses only the cheapest choices.",
-            100 * minimal, from, to))
+        .note(fmt::format("{:.3g}% of the flow from {} to {} goes minimally. {}", 100 * minimal, from, to,
+                          draws ? "A packet takes the cheapest path that it drew, which may still be dear."
+                                : "A best split uses only the cheapest choices."))
         .note("This is one routing among those with the fewest hops at this throughput.");
   }
 }
 
 void Narrator::tell_upgrades(std::span<const analysis::Upgrade> upgrades) const {
-  Table table{"upgrades",
-              "What more capacity gains",
-              {{"what", "widen"},
-               {"channels", "channels"},
-               {"factor", "times"},
-               {"ceiling", "tolls allow at most"},
-               {"fabric_throughput", "solved again"},
-               {"gain_percent", "gain, %"},
-               {"throughput"},
-               {"status"}}};
+  Table table{"upgrades", "What more capacity gains"};
   for (const analysis::Upgrade& upgrade : upgrades) {
     const analysis::Trial& solved = upgrade.solved;
     std::optional<double> gain;
@@ -169,8 +162,14 @@ void Narrator::tell_upgrades(std::span<const analysis::Upgrade> upgrades) const 
       // More capacity never loses, so a fall is only the gap of the two solves.
       gain = std::max(0.0, std::round(1000 * (*solved.fabric_throughput / *fabric.fabric_throughput - 1)) / 10);
     }
-    table.rows.push_back({upgrade.what, upgrade.channels, upgrade.factor, upgrade.ceiling, solved.fabric_throughput,
-                          gain, throughput_of(solved), trial_status(solved)});
+    add_row(table, {{"what", "widen", upgrade.what},
+                    {"channels", "channels", upgrade.channels},
+                    {"factor", "times", upgrade.factor},
+                    {"ceiling", "tolls allow at most", upgrade.ceiling},
+                    {"fabric_throughput", "solved again", solved.fabric_throughput},
+                    {"gain_percent", "gain, %", gain},
+                    {"throughput", "", throughput_of(solved)},
+                    {"status", "", trial_status(solved)}});
   }
   report.table(std::move(table))
       .note(
@@ -179,26 +178,21 @@ void Narrator::tell_upgrades(std::span<const analysis::Upgrade> upgrades) const 
 }
 
 void Narrator::tell_ladder(std::span<const analysis::Rung> rungs) const {
-  Table table{"ladder",
-              "The same traffic under each routing",
-              {{"routing", "routing"},
-               {"model", "model"},
-               {"throughput", "throughput"},
-               {"fabric_throughput", "fabric"},
-               {"upper_bound"},
-               {"percent_of_optimal", "% of optimal"},
-               {"sampled"},
-               {"status"},
-               {"paths", "a flow takes"}}};
+  Table table{"ladder", "The same traffic under each routing"};
   const analysis::Trial& best = rungs.back().solved;
   for (const analysis::Rung& rung : rungs) {
     const analysis::Trial& solved = rung.solved;
     const bool compares = solved.fabric_throughput && best.fabric_throughput && !solved.stopped && !best.stopped;
-    table.rows.push_back(
-        {rung.routing, rung.model ? Cell(name_of(throughput::model_choices, *rung.model)) : Cell(),
-         throughput_of(solved), solved.fabric_throughput, solved.upper_bound,
-         compares ? Cell(std::round(100 * *solved.fabric_throughput / *best.fabric_throughput)) : Cell(),
-         solved.sampled, trial_status(solved), freedom_of(rung)});
+    const double percent = compares ? std::round(100 * *solved.fabric_throughput / *best.fabric_throughput) : 0;
+    add_row(table, {{"routing", "routing", rung.routing},
+                    {"model", "model", rung.model ? Cell(name_of(throughput::model_choices, *rung.model)) : Cell()},
+                    {"throughput", "throughput", throughput_of(solved)},
+                    {"fabric_throughput", "fabric", solved.fabric_throughput},
+                    {"upper_bound", "", solved.upper_bound},
+                    {"percent_of_optimal", "% of optimal", compares ? Cell(percent) : Cell()},
+                    {"sampled", "", solved.sampled},
+                    {"status", "", trial_status(solved)},
+                    {"paths", "a flow takes", freedom_of(rung)}});
   }
   report.table(std::move(table));
   for (const analysis::Rung& rung : rungs) {

@@ -11,7 +11,6 @@
 #include "core/text.hpp"
 #include "report/charts/charts.hpp"
 #include "sim/options.hpp"
-#include "throughput/names.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -146,14 +145,11 @@ Report report_job_rates(Invocation& call) {
   const PlacedJobs jobs = jobs_in(call);
   const analysis::Scenario scenario = analysis::scenario_from(call.settings);
   const analysis::JobRates rates = analysis::fair_job_rates(call.network(), jobs, scenario.options, call.deadline);
-  const bool has_model = scenario.algorithm().has_model();
   const Table table = job_rate_table(jobs, rates);
   Report report;
-  report.field("topology", "network", scenario.topology)
-      .field("routing", "routing", scenario.options.routing_spec)
-      .field("model", has_model ? "model" : "",
-             has_model ? Cell(name_of(throughput::model_choices, scenario.options.model)) : Cell())
-      .field("placement", "placement", scenario.placement.empty() ? "linear" : scenario.placement)
+  report.field("topology", "network", scenario.topology).field("routing", "routing", scenario.options.routing_spec);
+  add_paths_and_model(report, scenario);
+  report.field("placement", "placement", scenario.placement.empty() ? "linear" : scenario.placement)
       .field("seed", "", scenario.seed)
       .field("solves", "", rates.solves)
       .field("status", rates.stopped ? "status" : "", rates.stopped ? "stopped" : "solved")

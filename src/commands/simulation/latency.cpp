@@ -45,13 +45,8 @@ std::vector<Field> fields_of(const latency::LatencyPoint& point, const Simulatio
 
 Table points_table(const latency::LatencyCurve& curve, std::span<const Simulation> runs) {
   Table table{"loads", curve.points.size() > 1 ? "Mean latency in cycles" : ""};
-  for (std::size_t index = 0; index < curve.points.size(); ++index) {
-    auto& row = table.rows.emplace_back();
-    for (const Field& field : fields_of(curve.points[index], runs.empty() ? nullptr : &runs[index])) {
-      if (index == 0) table.columns.push_back({field.key, field.label});
-      row.push_back(field.value);
-    }
-  }
+  for (std::size_t index = 0; index < curve.points.size(); ++index)
+    add_row(table, fields_of(curve.points[index], runs.empty() ? nullptr : &runs[index]));
   return table;
 }
 

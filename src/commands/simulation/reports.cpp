@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "report/charts/charts.hpp"
 #include "routing/options.hpp"
@@ -235,29 +236,23 @@ std::vector<double> loads_in(const Settings& settings) {
 }
 
 Table load_table(std::span<const Simulation> runs) {
-  Table table{"loads",
-              "Loads are flits per cycle; latencies are cycles",
-              {{"offered", "offered"},
-               {"accepted", "accepted"},
-               {"accepted_error", ""},
-               {"latency", "latency"},
-               {"latency_error", "+/-"},
-               {"latency_p50", "median"},
-               {"latency_p95", ""},
-               {"latency_p99", "99%"},
-               {"mean_hops", "hops"},
-               {"minimal_fraction", "minimal"},
-               {"worst_share", ""},
-               {"cycles", ""},
-               {"flit_hops", ""},
-               {"status", "status"}}};
+  Table table{"loads", "Loads are flits per cycle; latencies are cycles"};
   for (const Simulation& run : runs) {
     const auto if_measured = [&](double value) { return run.packets > 0 ? Cell(value) : Cell(); };
-    table.rows.push_back({run.offered, run.accepted, run.accepted_error, latency_cell(run, &LatencyStatistics::mean),
-                          latency_cell(run, &LatencyStatistics::error), latency_cell(run, &LatencyStatistics::p50),
-                          latency_cell(run, &LatencyStatistics::p95), latency_cell(run, &LatencyStatistics::p99),
-                          if_measured(run.mean_hops), if_measured(run.minimal_fraction), run.worst_share, run.cycles,
-                          run.flit_hops, status_name(run.status)});
+    add_row(table, {{"offered", "offered", run.offered},
+                    {"accepted", "accepted", run.accepted},
+                    {"accepted_error", "", run.accepted_error},
+                    {"latency", "latency", latency_cell(run, &LatencyStatistics::mean)},
+                    {"latency_error", "+/-", latency_cell(run, &LatencyStatistics::error)},
+                    {"latency_p50", "median", latency_cell(run, &LatencyStatistics::p50)},
+                    {"latency_p95", "", latency_cell(run, &LatencyStatistics::p95)},
+                    {"latency_p99", "99%", latency_cell(run, &LatencyStatistics::p99)},
+                    {"mean_hops", "hops", if_measured(run.mean_hops)},
+                    {"minimal_fraction", "minimal", if_measured(run.minimal_fraction)},
+                    {"worst_share", "", run.worst_share},
+                    {"cycles", "", run.cycles},
+                    {"flit_hops", "", run.flit_hops},
+                    {"status", "status", status_name(run.status)}});
   }
   return table;
 }
@@ -327,7 +322,8 @@ Illustrated describe_search(const Topology& topology, const Saturation& search, 
   return page;
 }
 
-Illustrated describe_check(const Topology& topology, const analysis::Check& check, double tolerance) {
+Illustrated describe_check(const Topology& topology, const analysis::Scenario& scenario, const analysis::Check& check,
+                           double tolerance) {
   const Saturation& search = check.simulated;
   const analysis::ChannelAgreement& channels = check.channels;
   Illustrated page{{},
@@ -339,6 +335,7 @@ Illustrated describe_check(const Topology& topology, const analysis::Check& chec
       .field("throughput", "LP throughput", check.lp.throughput, flit_rate)
       .field("lp_routing", "  for routing", check.lp_routing)
       .field("sampled", "", check.lp.sampled);
+  add_paths_and_model(report, scenario);
   add_saturation(report, search);
   report.field("error", "error", check.error, "(throughput / saturation - 1)")
       .field("tolerance", "tolerance", tolerance)

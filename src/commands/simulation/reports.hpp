@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/check/check.hpp"
+#include "analysis/scenario.hpp"
 #include "core/settings.hpp"
 #include "loadline/report.hpp"
 #include "report/charts/charts.hpp"
@@ -21,7 +22,8 @@ struct Illustrated {
 Illustrated describe_run(const Topology& topology, const Simulation& run, bool details);
 Illustrated describe_runs(const Topology& topology, std::span<const Simulation> runs);
 Illustrated describe_search(const Topology& topology, const Saturation& search, bool details);
-Illustrated describe_check(const Topology& topology, const analysis::Check& check, double tolerance);
+Illustrated describe_check(const Topology& topology, const analysis::Scenario& scenario, const analysis::Check& check,
+                           double tolerance);
 
 /// The run's mean latency against its load, with the error as the spread.
 charts::PlotPoint latency_point(const Simulation& run);

@@ -94,7 +94,7 @@ Report run_check(Invocation& call) {
                                        call.settings.number("tolerance")};
   const auto& [topology, demand] = call.workload();
   const analysis::Check check = analysis::check_throughput(topology, demand, options, call.control());
-  Illustrated page = describe_check(topology, check, options.tolerance);
+  Illustrated page = describe_check(topology, scenario, check, options.tolerance);
   if (!check.agrees) page.report.outcome = Outcome::disagreement;
   keep_channels(page.report, check.lp);
   return published(call, "Check of", topology, std::move(page), check.stopped);

@@ -122,6 +122,7 @@ Report run_compare(Invocation& call) {
 
   const double gap = call.settings.number("gap", 0, HUGE_VAL);
   Report report;
+  add_minimal_set(report, options.base);
   report.field("model", "UGAL model", lower_case(options.base.value("model")))
       .field("gap", "gap", gap)
       .field("stopped", "", comparison.stopped)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "commands/study/ranking.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/charts/front.hpp"
 
@@ -21,6 +22,13 @@ study::DesignOptions design_options(const Settings& settings) {
                                .screened = limit("screen"),
                                .finalists = limit("finalists"),
                                .comparison = ranking_options(settings)};
+  const analysis::Scenario scenario = analysis::scenario_from(settings);
+  const routing::Algorithm algorithm = scenario.algorithm();
+  if (!algorithm.has_lp())
+    refuse("‹routing={}›: no LP describes it; rank by its nearest relative, {}", algorithm.spec, algorithm.stand_in);
+  if (algorithm.needs_draw() && scenario.options.model != Model::draw)
+    refuse("‹routing={}›: only ‹model=draw› describes it; leave ‹model› out", algorithm.spec);
+  options.comparison.routings = {algorithm.spec};
   const std::string names = lower_case(settings.optional_text("families"));
   for (const std::string_view name : split(names, ',')) {
     if (!trimmed(name).empty()) options.families.emplace_back(trimmed(name));
@@ -54,14 +62,18 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
     if (each.stage == study::Stage::failed) failures.push_back(spec + ": " + each.reason);
     if (each.screened_bad) ++screened;
   }
+  const routing::Algorithm algorithm = routing::make_algorithm(options.routings.front());
   Report report;
   report.field("fitting", "configurations that fit", all.rows.size())
       .field("screened", "screened", screened)
-      .field("model", "ranked by model", lower_case(options.base.value("model")))
+      .field("routing", "routing", algorithm.spec);
+  add_minimal_set(report, options.base);
+  report.field("model", algorithm.has_model() ? "ranked by model" : "", lower_case(options.base.value("model")))
       .field("stopped", "", design.stopped)
       .table(finalists)
       .notes(design.warnings)
-      .note("Typical is the mean over random permutations, and the bad case is the longest matching, both under UGAL.")
+      .note(fmt::format("Typical is the mean over random permutations, and the bad case is the {}.",
+                        algorithm.is_oblivious() ? "worst permutation" : "longest matching"))
       .note(cost_note(options.cost));
   if (!failures.empty())
     report.note(fmt::format("Configurations that failed: {}, such as {}", failures.size(), failures[0]));
@@ -126,6 +138,7 @@ Command design_command() {
   const std::vector<Parameter> own{
       whole_number(2, 100'000, {"terminals", "N", "the least number of terminals"}),
       whole_number(3, 512, {"radix", "K", "the most ports on a router, those of its terminals included"}),
+      {"routing", "NAME", "the routing that ranks; a network that lacks it is left out", "ugal"},
       {"families", "NAME...", "only these families, with commas between, and the folded Clos"},
       real_number(0, 1,
                   {"min-throughput", "X", "drop configurations whose bound is lower",

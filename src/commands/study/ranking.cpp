@@ -10,8 +10,8 @@
 namespace loadline::commands {
 namespace {
 
-std::string model_text(const study::CompareOptions& options, const std::string& routing) {
-  return study::takes_model(routing) ? "; model " + options.base.with("routing", routing).value("model") : "";
+std::string ranked_routing_text(const study::CompareOptions& options, const std::string& routing) {
+  return routing_text(analysis::scenario_from(options.base.with("routing", routing).settings()));
 }
 
 }  // namespace
@@ -30,7 +30,8 @@ std::vector<Parameter> ranking_parameters(const std::string& default_seeds) {
       price("port-cost", "of a router port in use", usual.port),
       price("cable-cost", "of a cable between routers", usual.cable),
   };
-  return own + topology::failure_parameters() + std::vector{report_parameter()};
+  return without(analysis::workload_parameters(), {"traffic", "placement", "routing"}) + own +
+         topology::failure_parameters() + std::vector{report_parameter()};
 }
 
 study::CompareOptions ranking_options(const Settings& settings) {
@@ -48,18 +49,13 @@ std::vector<std::string> routings_in(const Settings& settings) {
   return routings;
 }
 
+void add_minimal_set(Report& report, const study::Case& base) {
+  report.field("minimal", base.chosen().contains("minimal") ? "minimal paths" : "", base.value("minimal"));
+}
+
 std::string cost_note(const study::CostModel& cost) {
   return fmt::format("Cost is {} a router, {} a router port in use and {} a cable between routers.", cost.router,
                      cost.port, cost.cable);
-}
-
-void add_row(Table& table, std::vector<Field> fields, const std::vector<Field>& more) {
-  fields.insert(fields.end(), more.begin(), more.end());
-  auto& row = table.rows.emplace_back();
-  for (const Field& field : fields) {
-    if (table.rows.size() == 1) table.columns.push_back({field.key, field.label});
-    row.push_back(field.value);
-  }
 }
 
 std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill, double cost) {
@@ -81,10 +77,9 @@ void add_network_picture(Figures& figures, const Topology& topology, const study
   if (!score.first || figures.size() >= most_figures) return;
   std::vector<double> loads = score.first->loads;
   for (double& load : loads) load *= score.first->throughput;
-  const std::string subject =
-      fmt::format("{}, {} traffic, {} routing, at saturation", topology.parts().name, score.traffic, score.routing);
-  figures.emplace_back(pictures::draw_network(topology, loads, subject + model_text(options, score.routing))).title =
-      subject;
+  const std::string subject = fmt::format("{}, {} traffic, {}, at saturation", topology.parts().name, score.traffic,
+                                          ranked_routing_text(options, score.routing));
+  figures.emplace_back(pictures::draw_network(topology, loads, subject)).title = subject;
 }
 
 charts::PlotPoint point_of(const study::Score& score, double x, const std::string& label) {
@@ -95,8 +90,7 @@ charts::PlotPoint point_of(const study::Score& score, double x, const std::strin
 void describe_ranking(charts::Figure& figure, const study::CompareOptions& options, const std::string& start,
                       const std::string& routing) {
   const std::string failures = options.base.network_spec();
-  figure.subject = fmt::format("{}{} routing{}{}", start, routing, model_text(options, routing),
-                               failures.empty() ? "" : "; " + failures.substr(1));
+  figure.subject = start + ranked_routing_text(options, routing) + (failures.empty() ? "" : "; " + failures.substr(1));
   figure.caption += " From the LP.";
   if (options.seeds == 1) return;
   figure.caption +=

@@ -7,15 +7,14 @@
 // What `compare`, `design` and `table` share.
 namespace loadline::commands {
 
-/// model, gap, seeds, the costs, the failures and report.
+/// minimal, model, gap, seeds, the costs, the failures and report.
 std::vector<Parameter> ranking_parameters(const std::string& default_seeds);
 study::CompareOptions ranking_options(const Settings& settings);
 /// The specs of a list of ‹routing›. Throws InputError if one is wrong.
 std::vector<std::string> routings_in(const Settings& settings);
+void add_minimal_set(Report& report, const study::Case& base);
 std::string cost_note(const study::CostModel& cost);
 
-/// The fields of the first row name the table's columns.
-void add_row(Table& table, std::vector<Field> fields, const std::vector<Field>& more = {});
 /// Without values if the network could not be built.
 std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill, double cost);
 /// Adds a picture of where the score's traffic loads the network, unless the page has many figures already.

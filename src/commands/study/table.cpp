@@ -70,8 +70,8 @@ Report run_table(Invocation& call) {
   std::ranges::move(study::ranking_warnings(cases, false), std::back_inserter(notes));
   const std::vector<std::string> models = study::models_used(cases);
   Report report;
-  report.field("topology", "network", base.value("topology"))
-      .field("model", "UGAL model", models.empty() ? base.value("model") : joined(models, " and "))
+  add_minimal_set(report.field("topology", "network", base.value("topology")), base);
+  report.field("model", "UGAL model", models.empty() ? base.value("model") : joined(models, " and "))
       .field("capacity", capacity ? "capacity" : "", capacity, "flits per cycle a terminal, under uniform traffic")
       .table(grid)
       .notes(notes);

@@ -6,6 +6,7 @@
 #include <ostream>
 #include <sstream>
 
+#include "core/text.hpp"
 #include "report/charts/page_assets.hpp"
 
 namespace loadline::charts {
@@ -55,6 +56,16 @@ std::string csv_line(const Table& table, const std::vector<Cell>* row) {
   return text.str().substr(row != nullptr ? 1 : 0);
 }
 
+/// Escaped, with what stands between backticks as code.
+std::string with_code(std::string_view note) {
+  const std::vector<std::string_view> pieces = split(note, '`');
+  if (pieces.size() % 2 == 0) return escaped(note);
+  std::string html;
+  for (std::size_t at = 0; at < pieces.size(); ++at)
+    html += at % 2 == 0 ? escaped(pieces[at]) : "<code>" + escaped(pieces[at]) + "</code>";
+  return html;
+}
+
 class PageWriter {
  public:
   PageWriter(std::ostream& out, std::span<const Figure> figures, const Finding& finding)
@@ -92,12 +103,12 @@ class PageWriter {
   void write_notes(const std::vector<std::string>& notes, std::string_view kind) {
     if (notes.empty()) return;
     out_ << "<div class=\"" << kind << "\">";
-    for (const std::string& note : notes) out_ << "<p>" << escaped(note) << "</p>\n";
+    for (const std::string& note : notes) out_ << "<p>" << with_code(note) << "</p>\n";
     out_ << "</div>\n";
   }
 
   void write_fields(const Report& report) {
-    static constexpr std::string_view settings[] = {"topology", "traffic", "routing", "model", "gap"};
+    static constexpr std::string_view settings[] = {"topology", "traffic", "routing", "minimal", "model", "gap"};
     out_ << "<dl>\n";
     for (const bool is_setting : {false, true}) {
       for (const auto& item : report.items()) {

@@ -59,6 +59,8 @@ Algorithm make_algorithm(std::string_view spec, std::string_view minimal, std::u
     return one.name == name || std::ranges::count(one.other_names, name) > 0;
   });
   if (definition == definitions().end()) {
+    if (name.find(',') != std::string::npos)
+      refuse("'{}' is a list; give one routing, with any keys after a colon, as in ugal:via=groups,max-hops=5", spec);
     std::vector<std::string> names = routing_names();
     for (const Definition& one : definitions())
       names.insert(names.end(), one.other_names.begin(), one.other_names.end());
