@@ -46,13 +46,18 @@ std::vector<topology::Catalogue::Match> parts_of_mix(std::string_view spec) {
   return parts;
 }
 
-Job job_of(const topology::Catalogue::Match& part, const Topology& topology, const TrafficOptions& options) {
+/// A pattern over its own ranks.
+Job unplaced_job(const topology::Catalogue::Match& part, const Topology& topology, std::uint64_t seed) {
   const auto& [form, settings] = part;
-  if (form == patterns().size()) return job_from_file(settings, topology, options);
   auto ranks = static_cast<std::uint32_t>(topology.terminals().size());
   if (settings.declares("ranks") && settings.given("ranks")) ranks = settings.integer("ranks", 1, ranks);
   const Topology& intact = topology.parts().intact ? *topology.parts().intact : topology;
-  return placed(diluted(patterns()[form].build({intact, settings, ranks, options.seed}), settings), topology, options);
+  return diluted(patterns()[form].build({intact, settings, ranks, seed}), settings);
+}
+
+Job job_of(const topology::Catalogue::Match& part, const Topology& topology, const TrafficOptions& options) {
+  if (part.form == patterns().size()) return job_from_file(part.settings, topology, options);
+  return placed(unplaced_job(part, topology, options.seed), topology, options);
 }
 
 }  // namespace
@@ -79,13 +84,11 @@ OwnTraffic own_traffic(const Topology& topology, std::string_view spec, std::uin
       refuse("job {}: it is traffic between routers; give it between ranks, or name the routers", spec);
     return {diluted({matrix.size, std::move(matrix.rates), {}, std::move(matrix.notes)}, settings), false, drops};
   }
-  if (!settings.declares("ranks")) {
-    refuse("job {}: the pattern needs the whole network's shape; use one that takes ranks=N, or a file", spec);
+  if (!settings.declares("ranks") && !patterns()[form].has_own_size) {
+    refuse("job {}: the pattern needs the whole network's shape; use one that takes ranks=N, a stencil or a file",
+           spec);
   }
-  auto ranks = static_cast<std::uint32_t>(topology.terminals().size());
-  if (settings.given("ranks")) ranks = settings.integer("ranks", 1, ranks);
-  const Topology& intact = topology.parts().intact ? *topology.parts().intact : topology;
-  return {diluted(patterns()[form].build({intact, settings, ranks, seed}), settings), false, drops};
+  return {unplaced_job(parts.front(), topology, seed), false, drops};
 }
 
 topology::SpecFacts inspect_traffic(std::string_view spec, const std::string& placement) {

@@ -103,6 +103,16 @@ TEST_CASE("jobs that share a cable split it, and the result says who slows whom 
   CHECK(contains(rows, "0.8 1,1 1,"));
 }
 
+TEST_CASE("a stencil is a job of its own size") {
+  // Rank 0 sends half to each of the other two, all of it over one channel of 0.25.
+  const Scratch folder;
+  const Ran ran = run("rates " + folder.write("line", "0 1 0.25\n1 2 0.25\n2 3\n3 4\n") +
+                      " --job stencil:3 --job shift:by=1,ranks=2 --routing min --json");
+  CHECK(ran.number("jobs/0/ranks") == 3);
+  CHECK(ran.number("jobs/0/throughput") == doctest::Approx(0.25));
+  CHECK(ran.number("jobs/1/throughput") == doctest::Approx(1));
+}
+
 TEST_CASE("jobs that do not fit are refused with the cause") {
   const auto message = [](const std::string& jobs) {
     return run("rates dragonfly:p=2,a=4,h=2 --routing min " + jobs).err;

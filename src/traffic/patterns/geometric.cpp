@@ -121,7 +121,8 @@ std::vector<Pattern> geometric_patterns() {
         {"periodic", "BOOL", "the grid's edges wrap round", "true"},
         {"diagonals", "BOOL", "diagonal neighbours too: 9 points in 2 dimensions, 27 in 3", "false"}},
        {"stencil:8x8", "stencil:4x4x4,periodic=false,diagonals=true"},
-       stencil_job},
+       stencil_job,
+       true},
   };
 }
 

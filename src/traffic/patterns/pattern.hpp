@@ -31,6 +31,7 @@ struct Pattern {
   std::vector<Parameter> parameters;
   std::vector<std::string> examples;
   Job (*build)(const PatternInput& input) = nullptr;
+  bool has_own_size = false;  ///< Its other keys give its ranks, so it is a job without the key `ranks`.
 };
 
 const std::vector<Pattern>& patterns();
