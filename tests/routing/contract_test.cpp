@@ -1,4 +1,6 @@
 // Every routing, and the manual's example of a new one, through every engine that it claims.
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "core/input.hpp"
@@ -67,7 +69,7 @@ TEST_CASE("every routing works in every engine that it claims, and is refused by
       }
       check_solved(question, algorithm, optimal);
       check_simulated(question, algorithm, optimal);
-      const std::string routed = network + " --json --routing " + spec;
+      const std::string routed = fmt::format("{} --json --routing {}", network, spec);
       const Ran audited = run("paths " + routed);
       CHECK(audited.number("delivered") == audited.number("pairs"));
       if (algorithm.has_lp()) {

@@ -1,4 +1,6 @@
 // The k shortest paths, and files of paths.
+#include <fmt/core.h>
+
 #include "core/input.hpp"
 #include "routing/walks.hpp"
 
@@ -107,9 +109,9 @@ TEST_CASE("written paths give the same throughput again") {
          {"ugal", "ugal --model 5", "ugal:valiant=2", "valiant:max-hops=3.5", "min-adaptive", "optimal"}) {
       INFO(network, " ", routing);
       const std::string question = "throughput " + network + " --traffic permutation --json --routing ";
-      const Ran found = run(question + routing + " --write-paths " + file);
+      const Ran found = run(fmt::format("{}{} --write-paths {}", question, routing, file));
       REQUIRE(found.err == "");
-      const Ran again = run(question + "min --minimal " + file);
+      const Ran again = run(fmt::format("{}min --minimal {}", question, file));
       CHECK(again.number("fabric_throughput") == doctest::Approx(found.number("fabric_throughput")).epsilon(1e-7));
     }
   }

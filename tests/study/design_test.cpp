@@ -1,5 +1,7 @@
 #include "study/design/design.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/files.hpp"
@@ -36,7 +38,7 @@ TEST_CASE("compare and design rank by any routing and minimal set") {
   const std::string routing = " --routing valiant:max-hops=3 --minimal ksp:k=2 --json";
   const Ran design = run("design --terminals 12 --radix 6 --seeds 1 --families jellyfish" + routing);
   for (const std::string finalist : {"finalists/0/", "finalists/1/"}) {
-    const std::string alone = "throughput " + design.text(finalist + "topology") + routing + " --traffic ";
+    const std::string alone = fmt::format("throughput {}{} --traffic ", design.text(finalist + "topology"), routing);
     CHECK(design.number(finalist + "typical") == run(alone + "permutation").number("throughput"));
     CHECK(design.number(finalist + "bad_case") == run(alone + "worst-case").number("throughput"));
   }
