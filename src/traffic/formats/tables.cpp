@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/tables/lines.hpp"
@@ -249,7 +250,7 @@ std::vector<std::uint32_t> label_dense_ends(const DenseLayout& layout, ListedTra
     return end_of_column;
   }
   for (const Row& row : layout.rows) {
-    if (ends.of(row, 0, "label") != &row - layout.rows.data()) {
+    if (std::cmp_not_equal(ends.of(row, 0, "label"), &row - layout.rows.data())) {
       refuse("{}: {} labels two rows; keep one, or if the matrix has no labels, write 0 in its first cell", row.place(),
              excerpt(row[0]));
     }
