@@ -44,13 +44,15 @@ TEST_CASE("the jobs' factors are carried together, and none can rise without low
                                     {"min-adaptive", Model::m3},
                                     {"valiant", Model::m3},
                                     {"ecmp", Model::m3}}) {
-    INFO(name);
+    const std::string routing_name = name;
+    INFO(routing_name);
     const auto jobs =
         traffic::place_jobs(topology, "shift:by=7,ranks=20,uniform:ranks=12,shift:by=1,ranks=6,bit-complement:ranks=8",
                             {++seed, seed % 2 == 0 ? "linear" : "random"});
     const ThroughputOptions options{.model = model, .gap = model == Model::draw ? 1e-3 : 0, .routing_spec = name};
     const analysis::JobRates rates = analysis::fair_job_rates(topology, jobs, options, Deadline({}));
     std::vector<double> factors;
+    factors.reserve(rates.jobs.size());
     for (const analysis::JobRate& job : rates.jobs) factors.push_back(job.throughput.value());
     const auto carried_share = [&](const std::vector<double>& tried) {
       return solve_throughput(topology, traffic::mixed_demand(jobs, tried), options).throughput /
