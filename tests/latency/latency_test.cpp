@@ -193,7 +193,10 @@ TEST_CASE("the output says where the model is further off, and only there") {
       {"--load 0.02 --router wormhole --link-latency 4", "credits this slow"},
       {"--load 0.1 --router wormhole --bias 8", "With a bias"},
   };
-  for (const auto& [arguments, note] : cases) CHECK_MESSAGE(contains(test::run(dragonfly + arguments).out, note), note);
+  for (const auto& each : cases) {
+    INFO(each.second);
+    CHECK(contains(test::run(dragonfly + each.first).out, each.second));
+  }
   for (const char* arguments : {"--load 0.3", "--load 0.1 --router wormhole"})
     CHECK_FALSE(contains(test::run(dragonfly + arguments).out, "model"));
 }

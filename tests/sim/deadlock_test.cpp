@@ -288,7 +288,7 @@ TEST_CASE("the hop-by-hop routings have no cycle of dependencies, and do not dea
            {"dragonfly+:p=3,leaves=2,h=4,g=3,fail-links=0.1", "par"},
            {"dragonfly+:p=3,leaves=3,h=2,fail-links=0.15", "par"},
            {"dragonfly+:p=3,leaves=2,h=2,remove-routers=1+12", "par"}}) {
-    const std::string name = network + " under " + routing;
+    const std::string name = fmt::format("{} under {}", network, routing);
     INFO(name);
     const Topology topology = make_topology(network);
     SimulationOptions options = cramped(Routing::min);

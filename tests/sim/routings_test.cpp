@@ -16,7 +16,8 @@ TEST_CASE("the hop-by-hop routings beat min and valiant where each is weak, and 
       const double bound = solve_throughput(topology, demand, {.routing = Routing::optimal}).upper_bound.value();
       for (const std::string keys : {"", ":signal=credits"}) {
         const SimulationOptions options{.cycles = 3000, .routing_spec = routing + keys};
-        INFO(options.routing_spec, " under ", std::string(pattern));
+        const std::string name = fmt::format("{} under {}", options.routing_spec, pattern);
+        INFO(name);
         CHECK(simulate(topology, demand, beaten, options).status == SimulationStatus::stable);
         CHECK(simulate(topology, demand, 1.1 * bound, options).status == SimulationStatus::saturated);
       }
@@ -67,9 +68,9 @@ TEST_CASE("a list of routings gives each one's own result, in one table and one 
   const std::string keyed = "omniwar:spare-hops=1,signal=credits";
   for (const std::string loads : {"", "--load 0.1,0.3 ", "--load 0.2 "}) {
     INFO(loads);
-    const Ran all = run(question + loads + "--routing min," + keyed + " --svg " + scratch.path("all.svg") + " --csv " +
-                        scratch.path("all.csv"));
-    const Ran alone = run(question + loads + "--routing " + keyed);
+    const Ran all = run(fmt::format("{}{}--routing min,{} --svg {} --csv {}", question, loads, keyed,
+                                    scratch.path("all.svg"), scratch.path("all.csv")));
+    const Ran alone = run(fmt::format("{}{}--routing {}", question, loads, keyed));
     REQUIRE(all.exit == 0);
     CHECK(all.text("routings/0/routing") == "min");
     CHECK(all.text("routings/1/routing") == keyed);

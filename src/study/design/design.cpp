@@ -119,7 +119,7 @@ class Designer {
   }
 
   Shortlist set_weak_ones_aside() {
-    const Shortlist weak = those([&](const Configuration& each) {
+    Shortlist weak = those([&](const Configuration& each) {
       return !design_.stopped && each.stage == Stage::listed && each.bound < options_.least_throughput;
     });
     for (Configuration* candidate : weak) candidate->stage = Stage::bound;

@@ -49,7 +49,8 @@ double count_hands(const routing::Paths& paths, const Flow& flow) {
 bool exceeds(std::span<const Flow> flows, double most, const std::function<double(const Flow&)>& count) {
   for (const Flow& flow : flows) {
     check_stop();
-    if ((most -= count(flow)) < 0) return true;
+    most -= count(flow);
+    if (most < 0) return true;
   }
   return false;
 }

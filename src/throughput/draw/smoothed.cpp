@@ -93,7 +93,7 @@ class DrawnHands final : public SmoothedDraw {
     const std::size_t work =
         flows_.size() * (legs_ ? paths_.topology().routers() : listed_.chances.size() / flows_.size());
     const std::size_t pieces = tables.sums.size() > modest_entries
-                                   ? sizeof(double) / sizeof(Real)
+                                   ? (std::is_same_v<Real, float> ? 2 : 1)
                                    : std::max<std::size_t>(2, work / (4 * tables.sums.size()));
     std::vector<std::array<double, 2>> by_flow(flows_.size());
     lp::parallel_sum(flows_.size(), pieces, std::span(tables.sums),
