@@ -8,59 +8,12 @@
 #include "lp/parameters.hpp"
 
 namespace loadline::lp {
-namespace {
-
-/// Moves `from` against `costs` and projects it, in the norm of `steps`, back to non-negative values that sum to
-/// `total`. Returns the squared length of the move.
-inline float move_in_simplex(std::size_t size, const float* from, const float* costs, const float* steps, float step,
-                             float total, float* to) {
-  if (size == 2) {
-    const float joint = steps[0] * steps[1] / (steps[0] + steps[1]);
-    to[0] = std::min(std::max(from[0] - step * joint * (costs[0] - costs[1]), 0.0F), total);
-    to[1] = total - to[0];
-    return (to[0] - from[0]) * (to[0] - from[0]) / joint;
-  }
-  // Newton's method on the common shift. Starting from the columns in use, one round nearly always settles it.
-  float sum = 0;
-  float slope = 0;
-  for (std::size_t at = 0; at < size; ++at) {
-    to[at] = from[at] - step * steps[at] * (costs[at] - costs[0]);
-    const float used = static_cast<float>(from[at] > 0);
-    sum += used * to[at];
-    slope += used * steps[at];
-  }
-  float shift = slope > 0 ? (sum - total) / slope : -std::numeric_limits<float>::max();
-  while (true) {
-    sum = slope = 0;
-    for (std::size_t at = 0; at < size; ++at) {
-      const float used = static_cast<float>(to[at] > shift * steps[at]);
-      sum += used * to[at];
-      slope += used * steps[at];
-    }
-    if (!(slope > 0 && sum - total > shift * slope && (sum - total) / slope > shift)) break;
-    shift = (sum - total) / slope;
-  }
-  float moved = 0;
-  for (std::size_t at = 0; at < size; ++at) {
-    to[at] = std::max(to[at] - shift * steps[at], 0.0F);
-    moved += (to[at] - from[at]) * (to[at] - from[at]) / steps[at];
-  }
-  return moved;
-}
-
-double squared_distance(std::span<const float> from, std::span<const float> to, std::span<const float> steps) {
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (std::size_t at = 0; at < from.size(); ++at) sum += (to[at] - from[at]) * (to[at] - from[at]) / steps[at];
-  return sum;
-}
-
-}  // namespace
 
 FirstOrder::FirstOrder(Program& program, const Point& start, std::optional<double> ceiling)
     : program_(program),
       ceiling_(ceiling),
       capacities_(program.capacities().begin(), program.capacities().end()),
+      column_steps_(program),
       best_(start),
       start_(ceiling ? start.shares : std::vector<double>()) {
   const double budget = std::inner_product(start.prices.begin(), start.prices.end(), capacities_.begin(), 0.0);
@@ -69,47 +22,35 @@ FirstOrder::FirstOrder(Program& program, const Point& start, std::optional<doubl
 
   // At first, expect each side to travel a distance in proportion to its own length.
   const std::vector<float> typical = ceiling ? std::vector<float>(program.rows(), 1) : now_.prices;
-  primal_weight_ = stepping.first_primal_weight *
-                   std::sqrt(squared_distance(typical, std::vector<float>(program.rows()), row_steps_) /
-                             squared_distance(now_.amounts, std::vector<float>(program.columns()), column_steps_));
+  primal_weight_ =
+      stepping.first_primal_weight *
+      std::sqrt(squared_distance(typical, std::vector<float>(program.rows()), row_steps_) /
+                squared_distance(now_.amounts, std::vector<float>(program.columns()), column_steps_.steps()));
   record(now_);
 }
 
-// Diagonal steps after Pock and Chambolle.
 void FirstOrder::begin_at(const std::vector<double>& shares) {
-  const std::size_t columns = program_.columns();
-  std::vector<float> hops(columns);
-  program_.price(std::vector<float>(program_.rows(), 1), hops);
-  std::vector<float> column_rates(columns);
-  now_.amounts.resize(columns);
-  column_steps_.resize(columns);
-  for (std::size_t group = 0; group < program_.groups(); ++group) {
-    const double rate = std::max(program_.rates()[group], 1e-20);
-    for (std::size_t column = program_.first()[group]; column < program_.first()[group + 1]; ++column) {
-      now_.amounts[column] = static_cast<float>(rate * shares[column]);
-      column_rates[column] = static_cast<float>(rate);
-      column_steps_[column] = column_rates[column] / hops[column];
-    }
-  }
-  row_steps_.resize(program_.rows());
-  program_.load(column_rates, row_steps_);
-  const double mean = std::accumulate(row_steps_.begin(), row_steps_.end(), 0.0) / row_steps_.size();
-  for (float& step : row_steps_) step = static_cast<float>(1 / std::max<double>(step, stepping.least_row_load * mean));
-
-  groups_per_piece_ = std::max<std::size_t>(1, stepping.columns_per_piece * program_.groups() / columns);
+  even_row_steps_ = row_steps_ = row_steps_of(crossing_rates(program_));
+  if (steps_ > 0) lengthen_dear_rows();
+  now_.amounts = amounts_of(program_, shares);
   now_.loads.resize(program_.rows());
-  now_.costs.resize(columns);
-  load(now_);
+  now_.costs.resize(program_.columns());
+  load_all(program_, now_.amounts, now_.loads);
   price(now_);
   next_ = mean_ = now_;
   anchor_ = {now_.amounts, now_.prices};
   mean_weight_ = 0;
 }
 
-void FirstOrder::load(Iterate& iterate) {
-  program_.load(iterate.amounts, iterate.loads);
-  for (std::size_t row = 0; row < program_.fixed_loads.size(); ++row)
-    iterate.loads[row] += static_cast<float>(program_.fixed_loads[row]);
+// A few rows, such as those beside a failure, can need prices far above the rest, which even steps reach late.
+void FirstOrder::lengthen_dear_rows() {
+  if (ceiling_) return;
+  double count = 0;
+  for (const float price : now_.prices) count += static_cast<double>(price > 0);
+  for (std::size_t row = 0; row < row_steps_.size(); ++row) {
+    const double times_typical = now_.prices[row] * capacities_[row] * count;
+    row_steps_[row] = even_row_steps_[row] * static_cast<float>(std::sqrt(std::max(1.0, times_typical)));
+  }
 }
 
 void FirstOrder::price(Iterate& iterate) {
@@ -117,22 +58,6 @@ void FirstOrder::price(Iterate& iterate) {
   std::vector<float> weights = iterate.prices;
   for (float& weight : weights) weight += 1;
   program_.price(weights, iterate.costs);
-}
-
-double FirstOrder::move_amounts(float step) {
-  std::vector<double> moved(program_.groups() / groups_per_piece_ + 1);
-  parallel_pieces(program_.groups(), groups_per_piece_, [&](std::size_t begin, std::size_t end) {
-    const auto first = program_.first();
-    const auto rates = program_.rates();
-    double sum = 0;
-    for (std::size_t group = begin; group < end; ++group) {
-      const std::size_t at = first[group];
-      sum += move_in_simplex(first[group + 1] - at, &now_.amounts[at], &now_.costs[at], &column_steps_[at], step,
-                             static_cast<float>(rates[group]), &next_.amounts[at]);
-    }
-    moved[begin / groups_per_piece_] = sum;
-  });
-  return std::accumulate(moved.begin(), moved.end(), 0.0);
 }
 
 void FirstOrder::move_prices(float step) {
@@ -147,35 +72,22 @@ void FirstOrder::move_prices(float step) {
   for (std::size_t row = 0; row < rows; ++row) {
     to[row] = from[row] + step * steps[row] * (2 * next_.loads[row] - now_.loads[row] - level * capacities[row]);
   }
-  // Newton's method again, for the shift that makes price times capacity sum to 1.
-  const auto shift_from = [&](const float* values, float shift) {
-    double sum = 0;
-    double slope = 0;
-#pragma omp simd reduction(+ : sum, slope)
-    for (std::size_t row = 0; row < rows; ++row) {
-      const float used = values[row] > shift * steps[row] * capacities[row] ? capacities[row] : 0.0F;
-      sum += used * to[row];
-      slope += used * steps[row] * capacities[row];
-    }
-    return static_cast<float>((sum - 1) / slope);
-  };
-  float shift = 0;
-  if (!ceiling_) {
-    shift = shift_from(from, 0);
-    for (float better = shift_from(to, shift); better > shift; better = shift_from(to, shift)) shift = better;
-  }
-#pragma omp simd
-  for (std::size_t row = 0; row < rows; ++row) {
-    const float price = to[row] - shift * steps[row] * capacities[row];
-    to[row] = price > 0 ? price : 0.0F;
-  }
+  if (!ceiling_) return project_prices(next_.prices, now_.prices, row_steps_, capacities_);
+  for (float& price : next_.prices) price = std::max(price, 0.0F);
 }
 
+void FirstOrder::aim_for(double gap, std::size_t first_step) {
+  gap_ = gap;
+  next_polish_ = std::max(next_polish_, first_step);
+}
+
+void FirstOrder::step() { polish_ ? polishing_step() : primal_dual_step(); }
+
 // The step size adapts as in PDLP (Applegate et al.): a step is kept if it was safe for the direction that it took.
-void FirstOrder::step() {
+void FirstOrder::primal_dual_step() {
   const double used = step_size_;
-  const double amounts_moved = move_amounts(static_cast<float>(used / primal_weight_));
-  load(next_);
+  const double amounts_moved = column_steps_.move(now_.amounts, now_.costs, used / primal_weight_, next_.amounts);
+  load_all(program_, next_.amounts, next_.loads);
   move_prices(static_cast<float>(used * primal_weight_));
   double coupling = 0;
 #pragma omp simd reduction(+ : coupling)
@@ -236,18 +148,13 @@ FirstOrder::Measure FirstOrder::measure(const Iterate& iterate, double least_cos
 }
 
 FirstOrder::Measure FirstOrder::record(const Iterate& iterate) {
-  double least_cost = program_.fixed_loads.empty() ? 0 : program_.fixed_cost(weights_of(iterate));
-  const auto first = program_.first();
-  for (std::size_t group = 0; group < program_.groups(); ++group) {
-    float least = iterate.costs[first[group]];
-    for (std::size_t at = first[group] + 1; at < first[group + 1]; ++at) least = std::min(least, iterate.costs[at]);
-    least_cost += program_.rates()[group] * least;
-  }
+  const double least_cost = least_present_cost(program_, iterate.costs) +
+                            (program_.fixed_loads.empty() ? 0 : program_.fixed_cost(weights_of(iterate)));
   const Measure result = measure(iterate, least_cost);
   if (ceiling_) return result;
   if (result.max_utilisation < max_utilisation_) {
     max_utilisation_ = result.max_utilisation;
-    best_.shares = shares_of(iterate);
+    best_.shares = shares_of(program_, iterate.amounts);
   }
   // While columns are missing, the cheapest present one proves nothing.
   if (!program_.generates() && result.lower_bound > lower_bound_) {
@@ -264,7 +171,7 @@ void FirstOrder::review() {
   const Measure& better = mean_is_better ? mean : latest;
   if (ceiling_) {
     max_utilisation_ = better.max_utilisation;
-    best_.shares = shares_of(mean_is_better ? mean_ : next_);
+    best_.shares = shares_of(program_, (mean_is_better ? mean_ : next_).amounts);
     // While columns are missing, only `generate` can tell.
     excess_load_ = program_.generates() ? std::numeric_limits<double>::infinity() : better.excess_load;
   }
@@ -277,23 +184,49 @@ void FirstOrder::review() {
                 (error <= stepping.necessary_decay * error_at_restart_ && error > last_error_) ||
                 since_restart >= steps_ / 2;
   last_error_ = error;
-  if (!restarting) return;
-  now_ = mean_is_better ? mean_ : next_;
-  restart(better);
-  if (program_.generates()) generate();
+  if (restarting) {
+    now_ = mean_is_better ? mean_ : next_;
+    restart(better);
+    program_.generates() ? generate() : lengthen_dear_rows();
+  }
+  if (is_time_to_polish(better)) {
+    const Iterate& start = restarting ? now_ : mean_is_better ? mean_ : next_;
+    polish_.emplace(program_, column_steps_, even_row_steps_, Polish::Split{start.amounts, start.loads},
+                    lower_bound_ * (1 + polishing.share_of_gap * gap_), step_size_ * step_size_);
+  }
+}
+
+// What the present split pays at the present prices is a close guess at the optimum.
+bool FirstOrder::is_time_to_polish(const Measure& reached) const {
+  const double open = gap_ * lower_bound_;
+  return steps_ >= next_polish_ &&
+         reached.lower_bound + reached.price_error < lower_bound_ + polishing.settled_gaps * open &&
+         max_utilisation_ > lower_bound_ + open && max_utilisation_ < lower_bound_ + polishing.widest_gaps * open;
+}
+
+void FirstOrder::polishing_step() {
+  polish_->step();
+  ++polishing_steps_;
+  if (polish_->max_utilisation() > lower_bound_ * (1 + gap_) && !polish_->is_stuck()) return;
+  if (polish_->max_utilisation() < max_utilisation_) {
+    max_utilisation_ = polish_->max_utilisation();
+    best_.shares = shares_of(program_, polish_->split().amounts);
+  }
+  polish_.reset();
+  next_polish_ = steps_ + std::max(polishing_steps_, steps_ / 4);
 }
 
 void FirstOrder::restart(const Measure& reached) {
-  const double amounts_moved = squared_distance(anchor_.amounts, now_.amounts, column_steps_);
+  const double amounts_moved = squared_distance(anchor_.amounts, now_.amounts, column_steps_.steps());
   const double prices_moved = squared_distance(anchor_.prices, now_.prices, row_steps_);
   if (amounts_moved > 0 && prices_moved > 0) {
-    // The maximum utilisation converges more slowly than the lower bound, so the primal weight leans toward a steady
-    // split.
-    double change = (ceiling_ ? 1.2 : 2) * std::sqrt(prices_moved / amounts_moved) / primal_weight_;
+    // The maximum utilisation converges more slowly than the lower bound, so unless the split will be polished, the
+    // primal weight leans toward a steady one.
+    double change = (ceiling_ ? 1.2 : gap_ > 0 ? 1 : 2) * std::sqrt(prices_moved / amounts_moved) / primal_weight_;
     // Longer steps move a side further, which would call for longer ones still. The errors say when to stop.
     const double lag = std::max(reached.split_error, 1e-12) / std::max(reached.price_error, 1e-12);
     change = std::min(change, std::max(0.5, (ceiling_ ? 3 : 1) * lag));
-    change = std::max(change, std::min(2.0, lag / 100));
+    change = std::max(change, ceiling_ ? std::min(2.0, lag / 100) : std::min(16.0, lag / 20));
     primal_weight_ *= std::sqrt(std::clamp(change, 0.01, 100.0));
   }
   anchor_ = {now_.amounts, now_.prices};
@@ -319,7 +252,7 @@ void FirstOrder::average_alike_prices() {
 
 void FirstOrder::generate() {
   average_alike_prices();
-  std::vector<double> shares = shares_of(now_);
+  std::vector<double> shares = shares_of(program_, now_.amounts);
   std::vector<double> weights = weights_of(now_);
   std::vector<std::vector<double>*> kept = {&shares, &best_.shares};
   if (ceiling_) kept.push_back(&start_);
@@ -339,19 +272,8 @@ void FirstOrder::generate() {
     if (bound > lower_bound_) best_.prices = mean_prices_;
     lower_bound_ = std::max(lower_bound_, bound);
   }
+  column_steps_ = ColumnSteps(program_);
   begin_at(shares);
-}
-
-std::vector<double> FirstOrder::shares_of(const Iterate& iterate) const {
-  std::vector<double> shares(iterate.amounts.begin(), iterate.amounts.end());
-  for (std::size_t group = 0; group < program_.groups(); ++group) {
-    const auto own =
-        std::span(shares).subspan(program_.first()[group], program_.first()[group + 1] - program_.first()[group]);
-    double sum = std::accumulate(own.begin(), own.end(), 0.0);
-    if (!(sum > 0)) sum = own[0] = 1;
-    for (double& share : own) share /= sum;
-  }
-  return shares;
 }
 
 std::vector<double> FirstOrder::weights_of(const Iterate& iterate) const {

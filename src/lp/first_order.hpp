@@ -3,7 +3,7 @@
 #include <limits>
 #include <optional>
 
-#include "lp/program.hpp"
+#include "lp/polish.hpp"
 
 namespace loadline::lp {
 
@@ -17,11 +17,14 @@ class FirstOrder {
   /// One step. Every few steps it also updates the bounds, generates columns and may restart.
   void step();
 
+  /// From `first_step` on, the split is polished toward this gap whenever the lower bound has settled.
+  void aim_for(double gap, std::size_t first_step);
+
   /// Where columns are generated, the present ones can leave the prices free to wander, and then the bound stalls.
   /// This steadies them: by their mean over each class of `alike_rows`, or with none, over the restarts.
   void steady_prices(std::vector<std::uint32_t> alike_rows);
 
-  std::size_t steps() const { return steps_; }
+  std::size_t steps() const { return steps_ + polishing_steps_; }
   /// The split with the least maximum utilisation and the prices with the highest lower bound; under a ceiling, the
   /// latest of each.
   const Point& best() const { return best_; }
@@ -47,9 +50,11 @@ class FirstOrder {
   };
 
   void begin_at(const std::vector<double>& shares);
-  void load(Iterate& iterate);
+  void lengthen_dear_rows();
   void price(Iterate& iterate);
-  double move_amounts(float step);
+  void primal_dual_step();
+  bool is_time_to_polish(const Measure& reached) const;
+  void polishing_step();
   void move_prices(float step);
   void advance(std::vector<float> Iterate::*part, float share_of_mean);
   void review();
@@ -58,17 +63,20 @@ class FirstOrder {
   void restart(const Measure& reached);
   void generate();
   void average_alike_prices();
-  std::vector<double> shares_of(const Iterate& iterate) const;
   std::vector<double> weights_of(const Iterate& iterate) const;
 
   Program& program_;
   std::optional<double> ceiling_;
-  std::vector<float> capacities_, column_steps_, row_steps_;
-  std::size_t groups_per_piece_ = 1;
+  std::vector<float> capacities_, even_row_steps_, row_steps_;
+  ColumnSteps column_steps_;
   Iterate now_, next_, mean_, anchor_;
   double step_size_ = 1, primal_weight_ = 0, mean_weight_ = 0;
   double error_at_restart_ = std::numeric_limits<double>::infinity(), last_error_ = error_at_restart_;
   std::size_t steps_ = 0, steps_at_restart_ = 0, attempts_ = 0;
+
+  double gap_ = 0;
+  std::optional<Polish> polish_;
+  std::size_t polishing_steps_ = 0, next_polish_ = 0;
 
   bool steadies_ = false;
   std::vector<std::uint32_t> alike_rows_;

@@ -46,8 +46,8 @@ inline constexpr SolveParameters solving;
 struct FirstOrderParameters {
   std::size_t steps_per_review = 16;
   std::size_t columns_per_piece = 1 << 14;
-  float over_relaxation = 1.8F;
-  double first_primal_weight = 3;
+  float over_relaxation = 1.9F;
+  double first_primal_weight = 2;
   double least_row_load = 0.05;  ///< Of the mean, in the diagonal steps.
   // A restart follows once the error has fallen to these shares of that at the last; the second if it has just risen.
   double sufficient_decay = 0.2;
@@ -58,6 +58,20 @@ struct FirstOrderParameters {
   double newest_prices_share = 0.1;
 };
 inline constexpr FirstOrderParameters stepping;
+
+struct PolishParameters {
+  // It begins once the lower bound seems to be within so many gaps of the optimum, and the maximum utilisation is.
+  double settled_gaps = 0.5;
+  double widest_gaps = 30;
+  double share_of_gap = 0.85;  ///< The level is this far over the lower bound.
+  double growth = 1.4;         ///< Of the step size, at most.
+  double share_of_safe_step = 0.9;
+  float friction = 1.5F;  ///< The momentum after k steps is k / (k + friction).
+  // It ends if the excess is still this share of what it was a third of its steps ago, or so many if that is more.
+  double least_decay = 0.6;
+  std::size_t least_steps = 8;
+};
+inline constexpr PolishParameters polishing;
 
 struct SmoothingParameters {
   double first_noise = 0.3;  ///< Of a typical path's cost.

@@ -75,6 +75,7 @@ Certificate run_first_order(Program& program, const Goal& goal, const Deadline& 
   };
   for (double margin = 0.995;; margin *= 0.9) {
     const double gap = std::max(goal.gap, solving.finest_gap) * margin;
+    if (!clp_follows) method.aim_for(gap, spare);
     const auto must_end = [&] { return method.steps() >= most_steps || deadline.should_stop(); };
     do {
       if (must_end()) break;
