@@ -10,6 +10,8 @@ namespace {
 
 double usable(double value) { return value > 0 && std::isfinite(value) ? value : 0; }
 
+}  // namespace
+
 void normalise_prices(std::vector<double>& prices, std::span<const double> capacities) {
   double budget = 0;
   for (std::size_t row = 0; row < prices.size(); ++row) budget += usable(prices[row]) * capacities[row];
@@ -19,8 +21,6 @@ void normalise_prices(std::vector<double>& prices, std::span<const double> capac
   }
   for (double& price : prices) price = usable(price) / budget;
 }
-
-}  // namespace
 
 std::vector<double> loads_of(Program& program, std::vector<double>& shares) {
   std::vector<double> amounts(shares.size());

@@ -18,6 +18,8 @@ struct Certificate {
 /// Any vectors will do: negative values count as 0, and the rest are scaled.
 Certificate certify(Program& program, Point point);
 
+/// So that none is negative, and price times capacity sums to 1.
+void normalise_prices(std::vector<double>& prices, std::span<const double> capacities);
 /// Scales `shares` so that each group's sum to 1, and returns the loads of that split.
 std::vector<double> loads_of(Program& program, std::vector<double>& shares);
 double max_utilisation_of(std::span<const double> loads, std::span<const double> capacities);

@@ -1,5 +1,5 @@
 sources += files(
-  'certificate.cpp', 'columns.cpp', 'diagonal_steps.cpp', 'first_order.cpp', 'polish.cpp',
+  'block_descent.cpp', 'certificate.cpp', 'columns.cpp', 'diagonal_steps.cpp', 'first_order.cpp', 'polish.cpp',
   'program.cpp', 'smoothed.cpp', 'solve.cpp', 'symmetry.cpp',
 )
 clp = dependency('clp', include_type: 'system', required: get_option('clp'))

@@ -73,6 +73,21 @@ struct PolishParameters {
 };
 inline constexpr PolishParameters polishing;
 
+struct BlockDescentParameters {
+  double even_share = 0.3;  ///< Of the first prices, so that no row starts free.
+  double first_stiffness = 60;
+  double first_step = 30;       ///< For each block that there is.
+  double multiplier_steps = 2;  ///< In one pass.
+  /// The penalty stiffens while the split is further from the optimum than the prices are, and softens otherwise.
+  double least_stiffening = 0.7;
+  double most_stiffening = 2;
+  /// The bound is computed when the last pass's estimate of it is within this share of the gap of being enough.
+  double hope = 0.3;
+  std::size_t most_passes_a_bound = 8;
+  std::size_t most_passes = 1000;
+};
+inline constexpr BlockDescentParameters descending;
+
 struct SmoothingParameters {
   double first_noise = 0.3;  ///< Of a typical path's cost.
   double cooling = 0.5;

@@ -155,7 +155,8 @@ class BundleProgram final : public FlowProgram {
   }
 
   void make_kernel(KernelMaker& kernels, KernelChoice choice) {
-    kernel_ = choice == KernelChoice::best ? kernels.best(flows()) : kernels.general(flows());
+    kernel_ = choice == KernelChoice::general ? kernels.general(flows())
+                                              : kernels.best(flows(), choice == KernelChoice::lean);
     if (!kernel_) return;
     slots_ = kernel_->slots();
     slots_per_bundle_ = bundling_.detours == Grain::all_in_one ? slots_ : 1;

@@ -6,7 +6,7 @@ namespace loadline::throughput {
 
 class KernelMaker;
 
-enum class KernelChoice { best, general };
+enum class KernelChoice { best, lean, general };
 
 /// The LP of a bundling: minimal bundles listed, Valiant bundles behind the first kernel that serves them,
 /// other detours listed, and single paths generated as needed.

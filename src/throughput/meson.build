@@ -1,5 +1,7 @@
 sources += files(
   'bundle_program.cpp',
+  'cuts.cpp',
+  'dense.cpp',
   'draw/hands.cpp',
   'draw/leg_table.cpp',
   'draw/ranking.cpp',
@@ -20,7 +22,6 @@ sources += files(
   'oblivious.cpp',
   'path_search.cpp',
   'problem.cpp',
-  'router_cut.cpp',
   'solve.cpp',
   'whole_lp.cpp',
   'working_set.cpp',

@@ -7,22 +7,20 @@
 #include "core/deadline.hpp"
 #include "core/parallel.hpp"
 #include "throughput/bundle_program.hpp"
+#include "throughput/cuts.hpp"
+#include "throughput/dense.hpp"
 #include "throughput/draw/draw.hpp"
 #include "throughput/forwarded.hpp"
 #include "throughput/kernels/leg_block.hpp"
 #include "throughput/oblivious.hpp"
 #include "throughput/path_search.hpp"
 #include "throughput/problem.hpp"
-#include "throughput/router_cut.hpp"
-#include "throughput/working_set.hpp"
 #include "traffic/terminal_limit.hpp"
 
 namespace loadline::throughput {
 namespace {
 
 using routing::Side;
-
-constexpr double rounding = 1e-9;
 
 double sum_of(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
@@ -38,32 +36,6 @@ std::vector<double> prices_on_fullest(const Topology& topology, std::span<const 
   for (double& price : prices) price /= budget;
   return prices;
 }
-
-/// Each channel's price is the utilisation that it has over `level`, or over nearly the most if that is lower.
-std::vector<double> prices_of_excess(const Topology& topology, std::span<const double> loads, double level) {
-  level = std::min(level, 0.99 * lp::max_utilisation_of(loads, capacities_of(topology)));
-  std::vector<double> prices(loads.size());
-  for (ChannelId id = 0; id < loads.size(); ++id)
-    prices[id] = std::max(0.0, loads[id] / topology.channels()[id].capacity - level);
-  return prices;
-}
-
-/// Two bounds on the least maximum utilisation, and the routing to describe.
-struct Bracket {
-  double max_utilisation = 0;
-  double lower_bound = 0;
-  std::vector<double> loads, prices;
-  double minimal_fraction = 1;
-  std::string solver;
-  bool stopped = false;
-  bool sampled = false;
-  std::shared_ptr<const Splits> splits;
-  std::vector<double> proving_loads;  ///< Of the routing that reaches `max_utilisation`, where another is described.
-  std::size_t iterations = 0;
-  bool has_fewest_hops = true;  ///< If that was asked for, to within three gaps.
-
-  bool closes(double gap) const { return max_utilisation <= lower_bound * (1 + std::max(gap, rounding)); }
-};
 
 class ThroughputSolver {
  public:
@@ -105,7 +77,9 @@ class ThroughputSolver {
         return;
       }
       check_stop();
-      if (suits_working_set() && solve_working_set()) return match_oblivious(Side::detours);
+      if (is_too_dense_to_list() &&
+          solve_dense(problem_, bundling_of(paths_, options_.model), goal_, deadline_, *best_))
+        return match_oblivious(Side::detours);
     }
     best_ = solve_lp();
     if (options_.fewest_hops && !best_->stopped) prefer_minimal();
@@ -135,7 +109,7 @@ class ThroughputSolver {
         problem_.traffic.flow_bound() < many_flows || LegBlockMaker(paths_).routers().size() == topology_.routers()) {
       return false;
     }
-    RouterCut cut = tightest_router_cut(topology_, problem_.traffic);
+    Cut cut = tightest_router_cut(topology_, problem_.traffic);
     best_ = route_obliviously(Side::minimal);
     best_->solver = "minimal-bound";
     best_->lower_bound = std::min(cut.utilisation, best_->max_utilisation);
@@ -159,29 +133,19 @@ class ThroughputSolver {
     Bracket& bracket = *best_;
     bracket.lower_bound = 0;
     bracket.solver = "minimal-bound";
-    bracket.lower_bound = least_cost_on_any_path(topology_, problem_.traffic, bracket.prices);
-    if (!bracket.closes(goal_.gap)) {
-      std::vector<double> even = prices_on_fullest(topology_, bracket.loads, 0);
-      // At even prices a shortest path is a cheapest one.
-      const double bound = paths_.minimal().traits().all_shortest ? even[0] * sum_of(bracket.loads)
-                           : bracket.lower_bound > 0              ? 0
-                                                     : least_cost_on_any_path(topology_, problem_.traffic, even);
-      if (bound > bracket.lower_bound) {
-        bracket.lower_bound = bound;
-        bracket.prices = std::move(even);
-      }
+    const double on_fullest = least_cost_on_any_path(topology_, problem_.traffic, bracket.prices);
+    bracket.raise_bound(on_fullest, bracket.prices);
+    if (bracket.closes(goal_.gap)) return;
+    const std::vector<double> even = prices_on_fullest(topology_, bracket.loads, 0);
+    // At even prices a shortest path is a cheapest one.
+    if (paths_.minimal().traits().all_shortest) {
+      bracket.raise_bound(even[0] * sum_of(bracket.loads), even);
+    } else if (on_fullest == 0) {
+      bracket.raise_bound(least_cost_on_any_path(topology_, problem_.traffic, even), even);
     }
-    bracket.lower_bound = std::min(bracket.lower_bound, bracket.max_utilisation);
-  }
-
-  /// Keeps the better side of each.
-  void improve(Bracket found) {
-    if (best_ && best_->max_utilisation < found.max_utilisation) std::swap(*best_, found);
-    if (best_ && best_->lower_bound > found.lower_bound) {
-      found.lower_bound = best_->lower_bound;
-      found.prices = std::move(best_->prices);
-    }
-    best_ = std::move(found);
+    if (bracket.closes(goal_.gap)) return;
+    Cut cut = tightest_half_cut(topology_, problem_.traffic, bracket.loads);
+    bracket.raise_bound(cut.utilisation, std::move(cut.prices));
   }
 
   /// The classes that a coarse LP of the same flows has, if it is symmetric.
@@ -193,66 +157,11 @@ class ThroughputSolver {
     return partition ? std::move(partition->rows) : std::vector<std::uint32_t>();
   }
 
-  bool suits_working_set() const {
+  bool is_too_dense_to_list() const {
     constexpr std::uint64_t least_flows = 200000;
     constexpr double least_gap = 1e-4;
     return problem_.traffic.flow_bound() > least_flows && goal_.gap >= least_gap && !options_.keep_splits &&
            !(paths_.algorithm().has_model() && options_.model == Model::draw);
-  }
-
-  /// Starts from `min`. Returns false if so many flows want to leave it that the whole LP is the better way.
-  bool solve_working_set() {
-    constexpr double widest_gap = 0.02;
-    constexpr int most_rounds = 40;
-    WorkingSet set(problem_, bundling_of(paths_, options_.model), best_->loads);
-    if (set.size() == 0)
-      set.widen(prices_of_excess(topology_, best_->loads, std::max(best_->lower_bound, goal_.low_enough)), 0);
-    std::shared_ptr<FlowProgram> program;
-    lp::Point point;
-    lp::Goal goal{.low_enough = goal_.low_enough};
-    const auto solve_present = [&] {
-      lp::Solution solution = lp::solve(*program, goal, deadline_);
-      point = solution.certificate.point;
-      goal.start = &point;
-      return Bracket{solution.certificate.max_utilisation,
-                     solution.certificate.lower_bound,
-                     std::move(solution.loads),
-                     point.prices,
-                     set.minimal_fraction(*program, solution.shares),
-                     "working-set+" + solution.solver,
-                     solution.stopped,
-                     false,
-                     nullptr,
-                     std::move(solution.certificate.loads),
-                     best_->iterations + solution.steps,
-                     solution.is_least_load};
-    };
-    const auto is_done = [&] { return best_->closes(goal_.gap) || best_->max_utilisation < goal_.low_enough; };
-    for (int round = 0; !is_done(); ++round) {
-      if (round == most_rounds || set.size() == 0 || 2 * set.size() > problem_.traffic.flow_bound()) return false;
-      const auto earlier = std::exchange(program, set.program());
-      if (earlier) point = WorkingSet::carried_over(*earlier, point, *program);
-      goal.gap = std::max(goal_.gap / 2, std::min(widest_gap, (best_->max_utilisation / best_->lower_bound - 1) / 8));
-      Bracket found = solve_present();
-      const double present_bound = std::exchange(found.lower_bound, 0);
-      const std::size_t iterations = found.iterations;
-      improve(std::move(found));
-      best_->iterations = iterations;
-      deadline_.check();
-      if (is_done()) break;
-      const double harmless = present_bound - best_->max_utilisation / (1 + goal_.gap);
-      const double bound = present_bound - set.widen(point.prices, std::max(harmless, present_bound * goal_.gap / 4));
-      if (bound > best_->lower_bound) best_->prices = point.prices;
-      best_->lower_bound = std::clamp(bound, best_->lower_bound, best_->max_utilisation);
-    }
-    if (!options_.fewest_hops || !program) return true;
-    goal.least_load = true;
-    Bracket shorter = solve_present();
-    shorter.lower_bound = std::min(best_->lower_bound, shorter.max_utilisation);
-    shorter.prices = best_->prices;
-    best_->has_fewest_hops = shorter.has_fewest_hops = false;
-    if (shorter.closes(goal_.gap) || shorter.max_utilisation < goal_.low_enough) best_ = std::move(shorter);
-    return true;
   }
 
   Bracket solve_without_hands(std::vector<Flow> flows) {
@@ -287,8 +196,16 @@ class ThroughputSolver {
     lp::Goal goal = goal_;
     goal.alike_rows = [&] { return alike_channels(program->flows()); };
     goal.on_checkpoint = [&](lp::Certificate proved) {
-      improve({proved.max_utilisation, proved.lower_bound, std::move(proved.loads), std::move(proved.point.prices),
-               program->minimal_fraction(proved.point.shares), "first-order", true, program->sampled});
+      Bracket found{proved.max_utilisation,
+                    proved.lower_bound,
+                    std::move(proved.loads),
+                    std::move(proved.point.prices),
+                    program->minimal_fraction(proved.point.shares),
+                    "first-order",
+                    true,
+                    program->sampled};
+      if (best_) return best_->improve(std::move(found));
+      best_ = std::move(found);
     };
     lp::Solution solution = lp::solve(*program, goal, deadline_);
     return {solution.certificate.max_utilisation,

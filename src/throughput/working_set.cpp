@@ -22,6 +22,21 @@ std::pair<RouterId, RouterId> ends_of(const Flow& flow) { return {flow.destinati
 
 }  // namespace
 
+lp::Point carried_over(const FlowProgram& from, const lp::Point& point, const FlowProgram& to) {
+  lp::Point carried = lp::starting_point(to);
+  carried.prices = point.prices;
+  if (from.generates() || to.generates()) return carried;
+  for (std::size_t old = 0, flow = 0; old < from.groups(); ++old) {
+    while (flow + 1 < to.groups() && ends_of(to.flows()[flow]) < ends_of(from.flows()[old])) ++flow;
+    const std::size_t columns = from.first()[old + 1] - from.first()[old];
+    if (ends_of(to.flows()[flow]) == ends_of(from.flows()[old]) && columns == to.first()[flow + 1] - to.first()[flow])
+      std::copy_n(&point.shares[from.first()[old]], columns, &carried.shares[to.first()[flow]]);
+  }
+  return carried;
+}
+
+std::uint64_t scrambled(const Flow& flow) { return mixed(std::uint64_t{flow.source} << 32 | flow.destination); }
+
 WorkingSet::WorkingSet(const Problem& problem, Bundling bundling, std::vector<double> minimal_loads)
     : problem_(problem), bundling_(bundling), kernels_(Legs(problem.paths)), fixed_loads_(std::move(minimal_loads)) {
   const RouterId routers = problem.paths.topology().routers();
@@ -33,10 +48,10 @@ WorkingSet::WorkingSet(const Problem& problem, Bundling bundling, std::vector<do
     for (const Flow& flow : flows) total_rate_ += flow.rate;
     count += static_cast<double>(flows.size());
   }
+  heavy_rate_ = widening.heavy_rate * total_rate_ / count;
   for (RouterId destination = 0; destination < routers; ++destination) {
     problem.traffic.flows_into(destination, flows);
-    std::ranges::copy_if(flows, std::back_inserter(heavy),
-                         [&](const Flow& flow) { return flow.rate > widening.heavy_rate * total_rate_ / count; });
+    std::ranges::copy_if(flows, std::back_inserter(heavy), [&](const Flow& flow) { return is_heavy(flow); });
   }
   add(std::move(heavy));
 }
@@ -57,19 +72,6 @@ std::shared_ptr<FlowProgram> WorkingSet::program() {
   auto program = bundle_program(kernels_, flows_, bundling_);
   program->fixed_loads = fixed_loads_;
   return program;
-}
-
-lp::Point WorkingSet::carried_over(const FlowProgram& from, const lp::Point& point, const FlowProgram& to) {
-  lp::Point carried = lp::starting_point(to);
-  carried.prices = point.prices;
-  if (from.generates() || to.generates()) return carried;
-  for (std::size_t old = 0, flow = 0; old < from.groups(); ++old) {
-    while (ends_of(to.flows()[flow]) != ends_of(from.flows()[old])) ++flow;
-    const std::size_t columns = from.first()[old + 1] - from.first()[old];
-    if (columns == to.first()[flow + 1] - to.first()[flow])
-      std::copy_n(&point.shares[from.first()[old]], columns, &carried.shares[to.first()[flow]]);
-  }
-  return carried;
 }
 
 double WorkingSet::minimal_fraction(const FlowProgram& program, std::span<const double> shares) const {
@@ -122,8 +124,7 @@ double WorkingSet::widen(std::span<const double> prices, double harmless) {
   };
   // Flows that save alike must not all be taken from one corner of the network.
   const auto shaken = [](const Saving& saving) {
-    const auto draw = mixed(std::uint64_t{saving.flow.source} << 32 | saving.flow.destination);
-    return saving.most * (1 + static_cast<double>(draw >> 11) * 0x1p-53);
+    return saving.most * (1 + static_cast<double>(scrambled(saving.flow) >> 11) * 0x1p-53);
   };
   const auto take_largest = [&](std::span<Saving> some, std::size_t count) {
     count = std::min(count, some.size());
@@ -143,7 +144,9 @@ double WorkingSet::widen(std::span<const double> prices, double harmless) {
   const double saved = sum_of(savings);
   if (saved <= harmless) return saved;
   std::vector<Flow> added;
-  for (const Saving& saving : take_largest(std::span(savings).first(priced), wanted)) {
+  const std::span<const Saving> largest = take_largest(std::span(savings).first(priced), wanted);
+  last_gain_ = sum_of(largest) / saved;
+  for (const Saving& saving : largest) {
     if (saving.most > 0) added.push_back(saving.flow);
   }
   add(std::move(added));

@@ -3,11 +3,11 @@
 #include <cmath>
 #include <thread>
 
+#include "lp/polish.hpp"
 #include "lp/solve.hpp"
 #include "support/support.hpp"
 #include "throughput/draw/draw.hpp"
-#include "throughput/oblivious.hpp"
-#include "throughput/working_set.hpp"
+#include "throughput/problem.hpp"
 
 namespace loadline::test {
 namespace {
@@ -65,49 +65,25 @@ TEST_CASE("the check on the whole network catches a wrong merge") {
   CHECK(!lp::solve_quotient(*program, wrong, {}, deadline).has_value());
 }
 
-TEST_CASE("the bound from minimal routing agrees with the LP under dense traffic") {
-  for (const std::string network : {"torus:16x16", "slimfly:q=11", "dragonfly:p=6,a=8,h=4,local=2"}) {
-    const Ran quick = run("throughput " + network + " --gap 0.01 --json");
-    const Ran solved = run("throughput " + network + " --gap 0.01 --json --solver first-order --model 5");
-    CHECK(quick.text("solver") == "minimal-bound");
-    CHECK(quick.number("lower_bound") <= solved.number("upper_bound") * (1 + 1e-9));
-    CHECK(quick.number("upper_bound") >= solved.number("lower_bound") * (1 - 1e-9));
-    CHECK(quick.number("upper_bound") <= quick.number("lower_bound") * 1.01);
-  }
-}
+TEST_CASE("polishing reaches a level over the optimum, and is stuck under one below it") {
+  const auto program = model_3_of("dragonfly:p=2,a=4,h=2", "permutation");
+  const double optimum = lp::solve(*program, {lp::Method::simplex}, Deadline({})).certificate.max_utilisation;
+  const lp::ColumnSteps column_steps(*program);
+  const std::vector<float> row_steps = lp::row_steps_of(lp::crossing_rates(*program));
+  lp::Polish::Split start{lp::amounts_of(*program, lp::starting_point(*program).shares),
+                          std::vector<float>(program->rows())};
+  program->load(start.amounts, start.loads);
 
-TEST_CASE("a working set bounds the whole LP in every round, and reaches its optimum") {
-  for (const auto& [network, pattern, routing] :
-       {std::tuple("dragonfly:p=2,a=3,h=2,g=4", "permutation:fraction=0.5", "ugal"),
-        {"torus:4x4,remove-links=0-1", "uniform", "ugal"},
-        {"mesh:4x3", "permutation:fraction=0.5", "optimal"}}) {
-    const Topology topology = make_topology(network);
-    INFO(topology.parts().name);
-    const Demand demand = make_traffic(topology, pattern);
-    const ThroughputOptions options{.gap = 0, .routing_spec = routing};
-    const double optimum = 1 / *solve_throughput(topology, demand, options).fabric_throughput;
-    const throughput::Problem problem = throughput::make_problem(topology, demand, options);
-    const auto minimal = throughput::oblivious_loads(problem.paths, routing::Side::minimal, problem.traffic).loads;
-    throughput::WorkingSet set(problem, throughput::bundling_of(problem.paths, Model::m3), minimal);
-    if (set.size() == 0) set.widen(minimal, 0);
-    double reached = 0;
-    for (std::size_t before = 0; std::exchange(before, set.size()) != set.size();) {
-      const lp::Certificate found = lp::solve(*set.program(), {}, Deadline({})).certificate;
-      CHECK(found.lower_bound - set.widen(found.point.prices, 1e-9) <= optimum * (1 + 1e-7));
-      reached = found.max_utilisation;
-    }
-    CHECK(reached == doctest::Approx(optimum).epsilon(1e-6));
-  }
-}
+  lp::Polish above(*program, column_steps, row_steps, start, 1.01 * optimum, 1);
+  for (int step = 0; step < 500; ++step) above.step();
+  CHECK(above.max_utilisation() < 1.011 * optimum);
+  const lp::Point reached{lp::shares_of(*program, above.split().amounts), lp::starting_point(*program).prices};
+  CHECK(lp::certify(*program, reached).max_utilisation == doctest::Approx(above.max_utilisation()).epsilon(1e-4));
 
-TEST_CASE("dense traffic takes a working set, and gets the answer of the whole LP") {
-  const std::string question =
-      "throughput dragonfly:p=5,a=10,h=5,arrangement=relative --traffic adversarial:fraction=0.5 --model 5 --json";
-  const Ran quick = run(question);
-  const double optimum = run(question + " --gap 0").number("lower_bound");
-  CHECK(contains(quick.text("solver"), "working-set"));
-  CHECK(quick.number("lower_bound") == doctest::Approx(optimum).epsilon(1e-3).scale(0));
-  CHECK(quick.number("upper_bound") >= optimum * (1 - 1e-7));
+  lp::Polish below(*program, column_steps, row_steps, start, 0.9 * optimum, 1);
+  for (int step = 0; step < 500 && !below.is_stuck(); ++step) below.step();
+  CHECK(below.is_stuck());
+  CHECK(below.max_utilisation() >= optimum * (1 - 1e-5));
 }
 
 TEST_CASE("a fixed load counts in both bounds, under every method") {

@@ -11,21 +11,22 @@ struct CorrectionParameters {
   double most_entries = 2e8;
   /// With longer legs the general kernel visits every intermediate of every flow.
   double short_legs = 4;
+  double lean_changed_legs = 8;  ///< From one router.
   std::size_t sampled_flows = 16;
 };
 constexpr CorrectionParameters correcting;
 
-std::unique_ptr<ValiantKernel> family_kernel(const Legs& legs, std::span<const Flow> flows) {
+std::unique_ptr<ValiantKernel> family_kernel(const Legs& legs, std::span<const Flow> flows, bool lean) {
   if (auto kernel = dragonfly_kernel(legs.paths(), flows)) return kernel;
   if (auto kernel = grid_kernel(legs.paths(), flows)) return kernel;
-  return two_hop_kernel(legs, flows);
+  return lean ? nullptr : two_hop_kernel(legs, flows);
 }
 
 }  // namespace
 
-std::unique_ptr<ValiantKernel> KernelMaker::best(std::span<const Flow> flows) {
-  if (auto kernel = family_kernel(legs_, flows)) return kernel;
-  if (auto kernel = corrected(flows)) return kernel;
+std::unique_ptr<ValiantKernel> KernelMaker::best(std::span<const Flow> flows, bool lean) {
+  if (auto kernel = family_kernel(legs_, flows, lean)) return kernel;
+  if (auto kernel = corrected(flows, lean)) return kernel;
   return general(flows);
 }
 
@@ -35,22 +36,22 @@ std::unique_ptr<ValiantKernel> KernelMaker::general(std::span<const Flow> flows)
   return table_kernel(legs_.paths(), table_, flows);
 }
 
-std::unique_ptr<ValiantKernel> KernelMaker::corrected(std::span<const Flow> flows) {
+std::unique_ptr<ValiantKernel> KernelMaker::corrected(std::span<const Flow> flows, bool lean) {
   const routing::Paths& paths = legs_.paths();
   // Only these sets leave a pair's paths alone unless one of them fails.
   const bool is_built_in =
       std::ranges::count(routing::minimal_set_choices, paths.algorithm().minimal, &Choice<MinimalSet>::name) > 0;
   if (!paths.topology().parts().intact || !is_built_in || !goes_via_any_router(paths)) return nullptr;
   if (!intact_) intact_.emplace(routing::Paths(routing::undamaged(paths.topology()), paths.algorithm()));
-  if (!is_damage_light(flows)) return nullptr;
-  auto kernel = family_kernel(*intact_, flows);
+  if (!is_damage_light(flows, lean)) return nullptr;
+  auto kernel = family_kernel(*intact_, flows, lean);
   if (!kernel) return nullptr;
   if (!changed_) changed_ = std::make_shared<ChangedLegs>(paths, intact_->paths());
   return corrected_kernel(paths, *intact_, std::move(kernel), changed_, flows);
 }
 
 // Whether the correction would list fewer entries than the general kernel visits.
-bool KernelMaker::is_damage_light(std::span<const Flow> flows) {
+bool KernelMaker::is_damage_light(std::span<const Flow> flows, bool lean) {
   if (!changed_share_) changed_share_ = ChangedLegs::estimate_share(legs_.paths(), intact_->paths());
   const routing::MinimalPaths& minimal = intact_->paths().minimal();
   double paths_a_leg = 0;
@@ -59,6 +60,7 @@ bool KernelMaker::is_damage_light(std::span<const Flow> flows) {
     paths_a_leg += minimal.count(flow.source, flow.destination) / correcting.sampled_flows;
   }
   const double routers = legs_.paths().topology().routers();
+  if (lean && *changed_share_ * routers > correcting.lean_changed_legs) return false;
   const double intermediates = routers * static_cast<double>(flows.size());
   // Of the searched sets, only those of two hops have a kernel to correct.
   const double longest = minimal.traits().searched ? 2 : minimal.longest();

@@ -14,13 +14,14 @@ class KernelMaker {
 
   const Legs& legs() const { return legs_; }
   /// Null if no kernel serves the detours. `flows` ascend by destination and then source, and must outlive the kernel.
-  std::unique_ptr<ValiantKernel> best(std::span<const Flow> flows);
+  /// A `lean` one lists little or nothing for each flow, for when they are very many.
+  std::unique_ptr<ValiantKernel> best(std::span<const Flow> flows, bool lean = false);
   /// The same, but with no use of a family's structure.
   std::unique_ptr<ValiantKernel> general(std::span<const Flow> flows);
 
  private:
-  std::unique_ptr<ValiantKernel> corrected(std::span<const Flow> flows);
-  bool is_damage_light(std::span<const Flow> flows);
+  std::unique_ptr<ValiantKernel> corrected(std::span<const Flow> flows, bool lean);
+  bool is_damage_light(std::span<const Flow> flows, bool lean);
 
   Legs legs_;
   std::shared_ptr<const BlockTable> table_;
