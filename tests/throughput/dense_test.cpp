@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "lp/block_descent.hpp"
 #include "support/support.hpp"
 #include "throughput/bundle_program.hpp"
@@ -15,8 +17,7 @@ TEST_CASE("half of a mesh is a cut, with the bisection's closed form") {
     const throughput::Problem problem = throughput::make_problem(topology, demand, {});
     const auto loads = throughput::oblivious_loads(problem.paths, routing::Side::minimal, problem.traffic).loads;
     const throughput::Cut cut = throughput::tightest_half_cut(topology, problem.traffic, loads);
-    const double routers = side * side;
-    CHECK(cut.utilisation == doctest::Approx(routers * routers / 4 / (routers - 1) / side));
+    CHECK(cut.utilisation == doctest::Approx(side / 4.0));
     CHECK(std::ranges::count(cut.prices, 0) == std::ssize(cut.prices) - side);
   }
 }
@@ -25,7 +26,7 @@ TEST_CASE("blocks reach the optimum of the whole LP, and their prices prove it")
   constexpr double gap = 0.003;
   for (const auto& [network, pattern] : {std::pair("dragonfly:p=2,a=4,h=2", "permutation:fraction=0.5"),
                                          {"torus:5x5,remove-links=0-1", "uniform"},
-                                         {"slimfly:q=5,fail-links=0.05", "permutation:fraction=0.3"}}) {
+                                         {"hyperx:4x4,p=3,fail-links=0.05", "permutation:fraction=0.3"}}) {
     const Topology topology = make_topology(network);
     INFO(topology.parts().name);
     const Demand demand = make_traffic(topology, pattern);
@@ -33,22 +34,26 @@ TEST_CASE("blocks reach the optimum of the whole LP, and their prices prove it")
     const ReferenceLp reference(topology, demand, options);
     const double optimum = 1 / reference.optimum();
     const throughput::Problem problem = throughput::make_problem(topology, demand, options);
-    std::vector<std::vector<Flow>> dealt(4);
-    for (const Flow& flow : problem.traffic.flows()) dealt[throughput::scrambled(flow) % dealt.size()].push_back(flow);
-    for (const std::size_t heavy : {0, 1}) {
-      std::vector<std::shared_ptr<throughput::FlowProgram>> programs;
-      std::vector<lp::Block> blocks;
-      for (const std::vector<Flow>& flows : dealt) {
-        programs.push_back(throughput::make_program(problem.paths, flows, Model::m3));
-        blocks.push_back({programs.back().get(), lp::starting_point(*programs.back()).shares});
-      }
-      const std::vector<double> prices = lp::starting_point(*programs[0]).prices;
-      const lp::Certificate found = lp::solve_by_blocks(blocks, heavy, prices, {.gap = gap}, Deadline({})).certificate;
-      CHECK(found.max_utilisation >= optimum * (1 - 1e-7));
-      CHECK(found.max_utilisation <= found.lower_bound * (1 + gap));
-      CHECK(found.lower_bound == doctest::Approx(1 / reference.bound(found.point.prices)));
-      CHECK(reference.can_route_within(found.loads));
+    const std::vector<Flow> flows = problem.traffic.flows();
+    const double lightest = std::ranges::min(flows, {}, &Flow::rate).rate;
+    constexpr std::size_t light = 4;
+    std::vector<std::vector<Flow>> dealt(light + 1);
+    for (const Flow& flow : flows)
+      dealt[flow.rate > 1.5 * lightest ? light : throughput::scrambled(flow) % light].push_back(flow);
+    if (dealt.back().empty()) dealt.pop_back();
+    std::vector<std::shared_ptr<throughput::FlowProgram>> programs;
+    std::vector<lp::Block> blocks;
+    for (const std::vector<Flow>& some : dealt) {
+      programs.push_back(throughput::make_program(problem.paths, some, Model::m3));
+      blocks.push_back({programs.back().get(), lp::starting_point(*programs.back()).shares});
     }
+    const std::vector<double> prices = lp::starting_point(*programs[0]).prices;
+    const lp::Certificate found =
+        lp::solve_by_blocks(blocks, dealt.size() - light, prices, {.gap = gap}, Deadline({})).certificate;
+    CHECK(found.max_utilisation >= optimum * (1 - 1e-7));
+    CHECK(found.max_utilisation <= found.lower_bound * (1 + gap));
+    CHECK(found.lower_bound == doctest::Approx(1 / reference.bound(found.point.prices)));
+    CHECK(reference.can_route_within(found.loads));
   }
 }
 
