@@ -1,4 +1,6 @@
 // Freedom from deadlock: proved on the dependency graphs, tried at overload, and reported when the classes are off.
+#include <fmt/format.h>
+
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/topological_sort.hpp>
 #include <map>

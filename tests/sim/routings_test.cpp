@@ -1,4 +1,6 @@
 // The routers that people build: the credit signal, OmniWAR and PAR on Dragonfly+; and several routings in one command.
+#include <fmt/format.h>
+
 #include "core/input.hpp"
 #include "loadline/throughput.hpp"
 #include "sim/cases.hpp"
