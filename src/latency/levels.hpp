@@ -16,7 +16,10 @@ struct Levels {
   Half high{};
 
   float operator[](std::size_t level) const { return level < 4 ? low[level] : high[level - 4]; }
-  void set(std::size_t level, float value) { (level < 4 ? low : high)[level % 4] = value; }
+  void set(std::size_t level, float value) {
+    Half& half = level < 4 ? low : high;
+    half[level % 4] = value;
+  }
   void operator+=(const Levels& other) { *this = {low + other.low, high + other.high}; }
   Levels operator*(const Levels& other) const { return {low * other.low, high * other.high}; }
   Levels operator*(float factor) const { return {low * factor, high * factor}; }

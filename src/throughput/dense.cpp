@@ -14,10 +14,7 @@ namespace {
 struct DenseParameters {
   double widest_gap = 0.02;  // Of a round of the working set.
   int most_rounds = 40;
-  /// Blocks take over once the working set would hold this share of the flows, or those that it has just gained
-  /// would make under this share of all the savings.
-  double widest_set = 0.05;
-  double least_gain = 0.05;
+  double widest_set = 0.02;  // Of the flows. Past it, blocks take over.
   std::size_t blocks = 32;
   double bytes_a_flow = 60;
   double bytes_a_bundle = 40;
@@ -52,9 +49,7 @@ class DenseSolver {
           prices_of_excess(problem_.paths.topology(), best_.loads, std::max(best_.lower_bound, goal_.low_enough)), 0);
     for (int round = 0; !is_done(); ++round) {
       if (round == dense.most_rounds || set_.size() == 0) return false;
-      const bool is_spread =
-          static_cast<double>(set_.size()) > dense.widest_set * flows || set_.last_gain() < dense.least_gain;
-      if (is_spread && suits_blocks()) return solve_by_blocks();
+      if (static_cast<double>(set_.size()) > dense.widest_set * flows && suits_blocks()) return solve_by_blocks();
       if (2 * static_cast<double>(set_.size()) > flows) return false;
       solve_and_widen();
     }

@@ -104,9 +104,10 @@ class ThroughputSolver {
 
   /// Where some routers only forward, as in a tree, `min` often fills nothing but the leaves' own channels.
   bool settles_tree_by_minimal() {
-    constexpr std::uint64_t many_flows = 5000;
-    if (options_.solver != Solver::automatic || !is_every_shortest_path(paths_.minimal()) ||
-        problem_.traffic.flow_bound() < many_flows || LegBlockMaker(paths_).routers().size() == topology_.routers()) {
+    constexpr std::uint64_t small_lp = 200000;  // In flows times channels.
+    const bool is_small = problem_.traffic.flow_bound() * topology_.channels().size() < small_lp;
+    if (options_.solver != Solver::automatic || !is_every_shortest_path(paths_.minimal()) || is_small ||
+        LegBlockMaker(paths_).routers().size() == topology_.routers()) {
       return false;
     }
     Cut cut = tightest_router_cut(topology_, problem_.traffic);

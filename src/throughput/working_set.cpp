@@ -144,9 +144,7 @@ double WorkingSet::widen(std::span<const double> prices, double harmless) {
   const double saved = sum_of(savings);
   if (saved <= harmless) return saved;
   std::vector<Flow> added;
-  const std::span<const Saving> largest = take_largest(std::span(savings).first(priced), wanted);
-  last_gain_ = sum_of(largest) / saved;
-  for (const Saving& saving : largest) {
+  for (const Saving& saving : take_largest(std::span(savings).first(priced), wanted)) {
     if (saving.most > 0) added.push_back(saving.flow);
   }
   add(std::move(added));

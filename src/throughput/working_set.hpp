@@ -28,8 +28,6 @@ class WorkingSet {
   /// Returns at least what the flows outside the set could save at these prices, by leaving their minimal paths, and
   /// adds those that save the most. It is more exact as long as the answer may still be under `harmless`.
   double widen(std::span<const double> prices, double harmless);
-  /// The share of those savings that the flows added last could make.
-  double last_gain() const { return last_gain_; }
 
  private:
   struct Saving {
@@ -47,7 +45,7 @@ class WorkingSet {
   KernelMaker kernels_;
   std::vector<Flow> flows_;  // By destination and then source.
   std::vector<double> fixed_loads_;
-  double total_rate_ = 0, heavy_rate_ = 0, last_gain_ = 1;
+  double total_rate_ = 0, heavy_rate_ = 0;
 };
 
 }  // namespace loadline::throughput
