@@ -1,7 +1,9 @@
 // The model draw without stored hands, against the LP of every hand and against dealing the hands.
 #include "throughput/draw/draw.hpp"
 
+#include "core/random.hpp"
 #include "support/support.hpp"
+#include "throughput/draw/leg_table.hpp"
 #include "throughput/draw/ranking.hpp"
 #include "throughput/problem.hpp"
 
@@ -80,6 +82,42 @@ TEST_CASE("the smoothed method brackets the optimum of the LP of every hand, and
     }
     CHECK(std::ranges::all_of(loads, [](double left) { return std::abs(left) < 1e-8; }));
   }
+}
+
+TEST_CASE("in a tree, merged legs give the cost and the loads of every hand dealt in turn") {
+  const Topology topology = make_topology("fattree:k=4,n=3,remove-links=0-16");
+  const Demand demand = make_traffic(topology, "permutation");
+  const throughput::Problem problem = throughput::make_problem(topology, demand, {.model = Model::draw});
+  std::vector<Flow> flows = problem.traffic.flows();
+  flows.resize(8);
+  REQUIRE(throughput::LegTable(problem.paths, flows).has_many_legs());
+  // Many paths tie, and many are too dear to win.
+  lp::NoisyChoice choice{.noise = 0.3};
+  for (std::size_t id = 0; id < topology.channels().size(); ++id) choice.weights.push_back(mixed(id) % 4 * 0.25);
+  const auto cost_of = [&](const ChancePath& path) {
+    double cost = 0;
+    for (const ChannelId channel : path.channels) cost += choice.weights[channel];
+    return cost;
+  };
+  const auto program = throughput::smoothed_draw(problem.paths, flows);
+  lp::SmoothedProgram::Response response = program->respond(choice, true);
+  const auto splits = throughput::make_splits(problem.paths, program, choice);
+  double least_cost = 0;
+  for (std::size_t index = 0; index < flows.size(); ++index) {
+    std::vector<ChancePath> minimal, detours;
+    problem.paths.minimal().list(flows[index].source, flows[index].destination, minimal);
+    throughput::list_detours(problem.paths, flows[index], detours);
+    for (const ChancePath& one : minimal) {
+      for (const ChancePath& other : detours)
+        least_cost += flows[index].rate * one.chance * other.chance * std::min(cost_of(one), cost_of(other));
+    }
+    for (const ChancePath& path : splits->paths(index)) {
+      for (const ChannelId channel : path.channels) response.loads[channel] -= flows[index].rate * path.chance;
+    }
+  }
+  CHECK(response.least_cost == doctest::Approx(least_cost).epsilon(1e-9));
+  CHECK(std::ranges::all_of(response.loads, [](double left) { return std::abs(left) < 1e-9; }));
+  CHECK(response.minimal_fraction < 0.99);
 }
 
 TEST_CASE("draw without hands gives the same answer on any number of threads") {

@@ -182,13 +182,29 @@ void LegTable::part(const Flow& flow, const Candidates<Real>& detours, Real* fir
   });
 }
 
-#define LOADLINE_INSTANTIATE(Real)                                                                    \
-  template void LegTable::price_into(RouterId, std::span<const Real>, std::vector<Real>&) const;      \
-  template void LegTable::load_into(RouterId, std::vector<Real>&, std::span<Real>) const;             \
-  template void LegTable::price_first_legs(std::span<const Real>, std::span<Real>) const;             \
-  template void LegTable::load_first_legs(std::span<const Real>, std::span<Real>) const;              \
-  template void LegTable::join<Real>(const Flow&, const Real*, const Real*, Candidates<Real>&) const; \
-  template void LegTable::part<Real>(const Flow&, const Candidates<Real>&, std::add_pointer_t<Real>,  \
+template <class Real>
+void LegTable::merge(const Flow& flow, const Real* first, const Real* second, MergedLegs<Real>& merged) const {
+  const routing::Intermediates vias = paths_.valiant()->intermediates(flow.source, flow.destination);
+  const Tree& tree = trees_[flow.destination];
+  const double certain = 1;
+  for (std::uint32_t index = 0, count = vias.size(); index < count; ++index) {
+    const RouterId via = vias[index];
+    const std::size_t out = begin_of(rows_[flow.source], via), in = tree.begin(via);
+    merged.add_intermediate(
+        {{first + out, first + begin_of(rows_[flow.source], via + 1)}, &first_chances_[out], out},
+        {{second + in, second + tree.begin(via + 1)}, tree.chances.empty() ? &certain : &tree.chances[in], in},
+        1.0 / count);
+  }
+}
+
+#define LOADLINE_INSTANTIATE(Real)                                                                     \
+  template void LegTable::price_into(RouterId, std::span<const Real>, std::vector<Real>&) const;       \
+  template void LegTable::load_into(RouterId, std::vector<Real>&, std::span<Real>) const;              \
+  template void LegTable::price_first_legs(std::span<const Real>, std::span<Real>) const;              \
+  template void LegTable::load_first_legs(std::span<const Real>, std::span<Real>) const;               \
+  template void LegTable::join<Real>(const Flow&, const Real*, const Real*, Candidates<Real>&) const;  \
+  template void LegTable::merge<Real>(const Flow&, const Real*, const Real*, MergedLegs<Real>&) const; \
+  template void LegTable::part<Real>(const Flow&, const Candidates<Real>&, std::add_pointer_t<Real>,   \
                                      std::add_pointer_t<Real>) const;
 LOADLINE_INSTANTIATE(float)
 LOADLINE_INSTANTIATE(double)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "routing/paths.hpp"
-#include "throughput/draw/ranking.hpp"
+#include "throughput/draw/merged_legs.hpp"
 
 namespace loadline::throughput {
 
@@ -33,6 +33,11 @@ class LegTable {
   /// Adds the flow's rate times their shares to the masses of their legs.
   template <class Real>
   void part(const Flow& flow, const Candidates<Real>& detours, Real* first, Real* second) const;
+
+  /// Whether pairs have so many paths that `merge` is quicker than `join`.
+  bool has_many_legs() const { return first_legs_ > 4 * sources_.size() * trees_.size(); }
+  template <class Real>
+  void merge(const Flow& flow, const Real* first, const Real* second, MergedLegs<Real>& merged) const;
 
  private:
   /// The paths into one router: each is a channel, and then an earlier path.

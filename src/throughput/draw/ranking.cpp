@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <utility>
 
@@ -76,13 +77,25 @@ double Ranking<Real>::choose(double noise) {
 }
 
 template <class Real>
+Real Ranking<Real>::hopeless_cost(double noise) const {
+  if (hand_.minimal == 0) return std::numeric_limits<Real>::infinity();
+  return static_cast<Real>(1.0001 * (std::ranges::max(sides[0].costs) + noise) + 1e-20);
+}
+
+template <class Real>
 double Ranking<Real>::choose_between_two(Real noise) {
   Candidates<Real>& minimal = sides[0];
+  order_.clear();
+  for (std::uint32_t index = 0; index < minimal.size(); ++index) order_.push_back({minimal.costs[index], 0, index});
+  std::ranges::sort(order_, {}, &Entry::cost);
   double cost = 0;
-  for (std::size_t at = 0; at < minimal.size(); ++at) {
-    const auto [kept, least] = face_detours(minimal.costs[at], minimal.chances[at], noise, sides[1]);
-    minimal.shares[at] = minimal.chances[at] * kept;
-    cost += minimal.chances[at] * least;
+  // Paths that cost the same face the detours as one.
+  for (auto begin = order_.begin(), end = begin; begin != order_.end(); begin = end) {
+    Real chance = 0;
+    for (; end != order_.end() && !(end->cost > begin->cost); ++end) chance += minimal.chances[end->index];
+    const auto [kept, least] = face_detours(begin->cost, chance, noise, sides[1]);
+    for (auto path = begin; path != end; ++path) minimal.shares[path->index] = minimal.chances[path->index] * kept;
+    cost += chance * least;
   }
   return cost;
 }

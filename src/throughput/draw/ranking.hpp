@@ -29,6 +29,9 @@ class Ranking {
   /// Sets the shares of `sides`, and returns the mean least cost of a hand with no noise.
   double choose(double noise);
 
+  /// A detour that costs this or more loses to every minimal path of `sides`.
+  Real hopeless_cost(double noise) const;
+
   /// Minimal paths, and detours. Without detours, the whole hand is drawn from the first.
   std::array<Candidates<Real>, 2> sides;
 

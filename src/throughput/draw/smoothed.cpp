@@ -123,11 +123,13 @@ class DrawnHands final : public SmoothedDraw {
                   std::span<Real> sums, std::span<std::array<double, 2>> by_flow) const {
     Ranking<Real> ranking(paths_.algorithm().hand);
     std::vector<Real> second_legs, second_masses;
+    MergedLegs<Real> merged;
+    const bool merges = legs_ && legs_->has_many_legs();
     const std::size_t listed_sides = legs_ ? 1 : 2;
     for (std::size_t index = begin; index < end; ++index) {
       const Flow& flow = flows_[index];
       const std::uint32_t* const first = &listed_.columns.first[2 * index];
-      if (index % 64 == 0) check_stop();
+      if (merges || index % 64 == 0) check_stop();
       if (legs_ && (index == begin || flows_[index - 1].destination != flow.destination)) {
         legs_->price_into(flow.destination, weights, second_legs);
         second_masses.assign(second_legs.size(), 0);
@@ -138,7 +140,13 @@ class DrawnHands final : public SmoothedDraw {
         std::copy_n(tables.listed.begin() + first[side], own.size(), own.costs.begin());
         std::copy_n(listed_.chances.begin() + first[side], own.size(), own.chances.begin());
       }
-      if (legs_) legs_->join(flow, tables.first_legs.data(), second_legs.data(), ranking.sides[1]);
+      if (merges) {
+        merged.start(ranking.hopeless_cost(noise));
+        legs_->merge(flow, tables.first_legs.data(), second_legs.data(), merged);
+        merged.list(ranking.sides[1]);
+      } else if (legs_) {
+        legs_->join(flow, tables.first_legs.data(), second_legs.data(), ranking.sides[1]);
+      }
       by_flow[index][0] = ranking.choose(noise);
       by_flow[index][1] = std::accumulate(ranking.sides[0].shares.begin(), ranking.sides[0].shares.end(), 0.0);
       for (std::size_t side = 0; side < listed_sides; ++side) {
@@ -146,7 +154,11 @@ class DrawnHands final : public SmoothedDraw {
           tables.listed[first[side] + at] = static_cast<Real>(flow.rate) * ranking.sides[side].shares[at];
       }
       if (!legs_) continue;
-      legs_->part(flow, ranking.sides[1], sums.data() + weights.size(), second_masses.data());
+      if (merges) {
+        merged.part(ranking.sides[1], flow.rate, sums.data() + weights.size(), second_masses.data());
+      } else {
+        legs_->part(flow, ranking.sides[1], sums.data() + weights.size(), second_masses.data());
+      }
       if (index + 1 == end || flows_[index + 1].destination != flow.destination)
         legs_->load_into(flow.destination, second_masses, sums);
     }
