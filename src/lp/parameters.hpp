@@ -35,7 +35,7 @@ struct SolveParameters {
   std::size_t last_step_on_alike_rows = 2048;
   // The search for the least load runs to its end within this work, in columns and rows. Past it, it gets a share of
   // the first stage's steps, and the first stage leaves it less of the gap.
-  double second_stage_work = 4e7;
+  double second_stage_work = 1e7;
   double second_stage_steps = 0.6;
   std::size_t columns_of_a_short_search = 100000;
   double first_stage_gap = 0.5;
