@@ -11,6 +11,14 @@
 #include "traffic/specs.hpp"
 
 namespace loadline::analysis {
+namespace {
+
+traffic::OwnTraffic pattern_or_step(const Topology& topology, std::string_view spec, std::uint64_t seed) {
+  if (!collective::is_step_spec(spec)) return traffic::own_traffic(topology, spec, seed);
+  return {collective::step_job(topology, spec_settings(spec, collective::step_parameters()))};
+}
+
+}  // namespace
 
 std::vector<Parameter> workload_parameters(const std::string& default_routing) {
   return {
@@ -69,6 +77,10 @@ Demand build_demand(const Topology& topology, const Scenario& scenario, const Ru
   const TrafficOptions options{.seed = scenario.seed, .placement = scenario.placement};
   if (collective::is_step_spec(scenario.traffic)) return collective::step_traffic(topology, scenario.traffic, options);
   return make_traffic(topology, scenario.traffic, options);
+}
+
+std::vector<traffic::PlacedJob> build_jobs(const Topology& topology, std::string_view list, const Scenario& scenario) {
+  return traffic::place_jobs(topology, list, {scenario.seed, scenario.placement}, pattern_or_step);
 }
 
 Workload build_workload(const Scenario& scenario, const RunControl& control) {

@@ -7,6 +7,7 @@
 #include "loadline/throughput.hpp"
 #include "routing/options.hpp"
 #include "topology/specs.hpp"
+#include "traffic/job_mix.hpp"
 
 namespace loadline::analysis {
 
@@ -41,5 +42,7 @@ struct Workload {
 Workload build_workload(const Scenario& scenario, const RunControl& control = {});
 /// The traffic alone, on a network that was already built from `scenario`.
 Demand build_demand(const Topology& topology, const Scenario& scenario, const RunControl& control = {});
+/// The jobs of a list, placed as `scenario` says. A step of a collective is a job too.
+std::vector<traffic::PlacedJob> build_jobs(const Topology& topology, std::string_view list, const Scenario& scenario);
 
 }  // namespace loadline::analysis

@@ -115,6 +115,18 @@ TEST_CASE("a stencil is a job of its own size") {
   CHECK(ran.number("jobs/1/throughput") == doctest::Approx(1));
 }
 
+TEST_CASE("a step of a collective is a job") {
+  // On a line, step k of recursive doubling sends 2^(k-1) ranks each way across the middle of their block.
+  const std::string near = "collective:algorithm=recursive-doubling,step=2,ranks=4";
+  const std::string far = "collective:algorithm=recursive-doubling,step=3,ranks=8";
+  check_jobs("mesh:12 --routing min --job " + near + " --job " + far, {0.5, 0.25}, {0.5, 0.25});
+
+  const Scratch folder;
+  folder.write("s.toml", fmt::format("topology = 'mesh:12'\nrouting = 'min'\njob = [['{}', '{}']]\n", near, far));
+  REQUIRE(run("study " + folder.path("s.toml") + " --out " + folder.path("out")).exit == 0);
+  CHECK(contains(read_file(folder.path("out/results.csv")), "0.5 0.25,0.5 0.25"));
+}
+
 TEST_CASE("jobs that do not fit are refused with the cause") {
   const auto message = [](const std::string& jobs) {
     return run("rates dragonfly:p=2,a=4,h=2 --routing min " + jobs).err;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/settings.hpp"
-#include "loadline/traffic.hpp"
+#include "traffic/jobs.hpp"
 
 namespace loadline::collective {
 
@@ -18,5 +18,7 @@ Demand step_traffic(const Topology& topology, const Settings& settings, const Tr
 /// Whether `spec` is `collective:op=...,algorithm=...,step=...`.
 bool is_step_spec(std::string_view spec);
 Demand step_traffic(const Topology& topology, std::string_view spec, const TrafficOptions& options);
+/// The same between ranks, before they are placed.
+traffic::Job step_job(const Topology& topology, const Settings& settings);
 
 }  // namespace loadline::collective

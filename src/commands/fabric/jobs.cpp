@@ -26,7 +26,7 @@ constexpr Choice<JobBound> job_bound_choices[] = {{"its load", JobBound::load},
 PlacedJobs jobs_in(Invocation& call) {
   if (call.settings.given("traffic")) refuse("‹traffic› and ‹job› both say what is sent; keep one");
   const analysis::Scenario scenario = analysis::scenario_from(call.settings);
-  return traffic::place_jobs(call.network(), call.settings.text("job"), {scenario.seed, scenario.placement});
+  return analysis::build_jobs(call.network(), call.settings.text("job"), scenario);
 }
 
 void add_job_notes(Report& report, const Invocation& call, const PlacedJobs& jobs) {

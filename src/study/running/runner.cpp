@@ -73,7 +73,7 @@ class Runner::Attempt {
 
  private:
   void run_jobs() {
-    const auto jobs = traffic::place_jobs(topology_, settings_.text("job"), {scenario_.seed, scenario_.placement});
+    const auto jobs = analysis::build_jobs(topology_, settings_.text("job"), scenario_);
     JobAnswers& found = answers_.jobs.emplace();
     if (subject_.runs("lp")) {
       ThroughputOptions options = scenario_.options;
