@@ -24,7 +24,7 @@ using JobMaker = OwnTraffic(const Topology& topology, std::string_view pattern, 
 /// The jobs take consecutive stretches of the placement's terminals, which are linear by default. A file that names
 /// its hosts keeps them. Throws InputError if a spec is wrong, or the jobs do not fit.
 std::vector<PlacedJob> place_jobs(const Topology& topology, std::string_view list, const TrafficOptions& options,
-                                  JobMaker& make = own_traffic);
+                                  JobMaker& make);
 
 /// The jobs together, in proportion to `factors`, of which some must be positive. The largest stands for a load of 1.
 Demand mixed_demand(std::span<const PlacedJob> jobs, std::span<const double> factors);
