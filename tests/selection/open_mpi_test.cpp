@@ -20,11 +20,11 @@ test::Ran measure(const std::string& mpirun_flags, const std::string& flags) {
 
 /// The rules for timings in which algorithm `small` of each collective is much the faster below 4,096 bytes, and
 /// algorithm `large` from there on. Numbers past a collective's last algorithm start again at 1.
-std::string rules_that_cross(int ranks, int small, int large) {
+std::string rules_that_cross(int ranks, int small, int large, const std::string& flags = "", int segment_bytes = 0) {
   std::string text = "collective,algorithm,ranks,bytes,microseconds\n";
   for (const Collective& collective : collectives()) {
     if (!collective.has_size()) continue;
-    for (const int bytes : {3072, 3584, 4096, 5120}) {
+    for (const int bytes : {4, 3072, 3584, 4096, 5120, 32768}) {
       for (const int id : {small, large}) {
         const int time = (id == small) == (bytes < 4096) ? 10 : id == small ? 20 : 30;
         text += fmt::format("{},{},{},{},{}\n", collective.name, (id - 1) % (collective.algorithms.size() - 1) + 1,
@@ -34,8 +34,19 @@ std::string rules_that_cross(int ranks, int small, int large) {
   }
   const test::Scratch scratch;
   const std::string model = scratch.path("model.json");
-  REQUIRE(test::run("collective fit " + scratch.write("timings.csv", text) + " --out " + model).exit == 0);
-  return test::run(fmt::format("collective rules {} --ranks {}", model, ranks)).out;
+  const std::string timings = scratch.write("timings.csv", text);
+  REQUIRE(test::run(fmt::format("collective fit {} --segment-bytes {} --out {}", timings, segment_bytes, model)).exit ==
+          0);
+  return test::run(fmt::format("collective rules {} --ranks {} {}", model, ranks, flags)).out;
+}
+
+/// Runs `legal-calls` on 5 ranks, with the flags that the file's header gives.
+test::Ran legal_calls_under(const std::string& rules) {
+  const test::Scratch scratch;
+  const std::size_t start = rules.find("--mca");
+  const std::string printed_flags = rules.substr(start, rules.find("FILE", start) - start);
+  REQUIRE(test::contains(printed_flags, "--mca coll_tuned_priority 100"));
+  return mpirun(5, printed_flags + scratch.write("rules", rules), "tests/selection/legal-calls");
 }
 
 /// Gives every rule for algorithm 2 a number that Open MPI lacks, so that a call fails just where that rule applies.
@@ -63,7 +74,7 @@ TEST_CASE("names and numbers are those of the installed Open MPI") {
 
 TEST_CASE("mpirun changes algorithm exactly at the written threshold") {
   const test::Scratch scratch;
-  const std::string rules = rules_that_cross(3, 3, 2);
+  const std::string rules = rules_that_cross(3, 3, 2, "--assume commutative");
   const auto run_under = [&](const std::string& text) {
     return measure("--mca coll_tuned_dynamic_rules_filename " + scratch.write("rules", text),
                    "--ranks 3 --bytes 4095,4096 --algorithms default");
@@ -82,17 +93,21 @@ TEST_CASE("mpirun changes algorithm exactly at the written threshold") {
   }
 }
 
-TEST_CASE("a program with 0 in its unused arguments, and calls in place, is right under every algorithm's rules") {
-  for (int id = 1; id <= 8; ++id) {
-    const test::Scratch scratch;
-    const std::string rules = rules_that_cross(4, id, id + 1);
-    const std::size_t start = rules.find("--mca");
-    const std::string printed_flags = rules.substr(start, rules.find("FILE", start) - start);
-    REQUIRE(test::contains(printed_flags, "--mca coll_tuned_priority 100"));
-    const test::Ran ran = mpirun(4, printed_flags + scratch.write("rules", rules), "tests/selection/legal-calls");
+TEST_CASE("unusual but legal calls are right under a default rules file, whichever algorithm was timed fastest") {
+  for (int id = 1; id <= 9; ++id) {
+    const std::string rules = rules_that_cross(5, id, id + 1, "", id % 3 == 2 ? 1024 : 0);
+    const test::Ran ran = legal_calls_under(rules);
     REQUIRE_MESSAGE(ran.exit == 0, rules, ran.out, ran.err);
-    CHECK(ran.out == "0 wrong\n0 wrong\n0 wrong\n0 wrong\n");
+    CHECK_MESSAGE(ran.out == "right\nright\nright\nright\nright\n", rules);
   }
+}
+
+TEST_CASE("those calls do fail under the algorithms that --assume admits") {
+  const std::string reductions = legal_calls_under(rules_that_cross(5, 4, 5, "--assume commutative")).out;
+  CHECK(test::contains(reductions, "wrong allreduce"));
+  CHECK(test::contains(reductions, "wrong reduce"));
+  const test::Ran broadcast = legal_calls_under(rules_that_cross(5, 5, 6, "--assume equal-counts", 1024));
+  CHECK(broadcast.exit != 0);
 }
 
 TEST_CASE("an installed rules file does not override what loadline-measure forces") {

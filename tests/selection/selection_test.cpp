@@ -129,36 +129,82 @@ TEST_CASE("neither the default nor a far guess is selected") {
   CHECK(name_in(choice(model, 16, 1 << 22)) == "ring");
 }
 
-TEST_CASE("a rules file, read as Open MPI reads it, makes the same choices") {
-  const Model model = fit_model(textbook_timings(), 4).model;
-  std::stringstream text;
-  write_rules(text, make_rules(model));
-  std::stringstream numbers;
-  for (std::string line; std::getline(text, line);) numbers << line.substr(0, line.find('#')) << ' ';
-  const auto next = [&] {
+/// The file of one collective, read as Open MPI reads it.
+class ReadRules {
+ public:
+  explicit ReadRules(const std::vector<CollectiveRules>& rules) {
+    std::stringstream text;
+    write_rules(text, rules);
+    for (std::string line; std::getline(text, line);) numbers_ << line.substr(0, line.find('#')) << ' ';
+    REQUIRE(next() == 1);
+    REQUIRE(next() == rules.front().collective->id);
+    for (std::int64_t blocks = next(); blocks > 0; --blocks) {
+      auto& block = algorithm_from_[next()];
+      for (std::int64_t count = next(); count > 0; --count) {
+        const std::int64_t bytes = next();
+        CHECK((block.empty() ? bytes == 0 : bytes > block.rbegin()->first));
+        block[bytes] = next();
+        CHECK(next() + next() == 0);
+      }
+    }
+    CHECK(next() == -1);
+  }
+
+  std::int64_t algorithm(std::int64_t ranks, std::int64_t bytes) const {
+    auto block = algorithm_from_.upper_bound(ranks);
+    if (block != algorithm_from_.begin()) --block;
+    return std::prev(block->second.upper_bound(bytes))->second;
+  }
+
+ private:
+  std::int64_t next() {
     std::int64_t number = -1;
-    numbers >> number;
+    numbers_ >> number;
     return number;
-  };
-  REQUIRE(next() == 1);
-  REQUIRE(next() == 2);
-  std::map<std::int64_t, std::map<std::int64_t, std::int64_t>> algorithm_from;
-  for (std::int64_t blocks = next(); blocks > 0; --blocks) {
-    auto& block = algorithm_from[next()];
-    for (std::int64_t rules = next(); rules > 0; --rules) {
-      const std::int64_t bytes = next();
-      CHECK((block.empty() ? bytes == 0 : bytes > block.rbegin()->first));
-      block[bytes] = next();
-      CHECK(next() + next() == 0);
+  }
+
+  std::stringstream numbers_;
+  std::map<std::int64_t, std::map<std::int64_t, std::int64_t>> algorithm_from_;
+};
+
+constexpr Assumptions everything{.commutative = true, .equal_counts = true};
+
+TEST_CASE("a rules file makes the same choices where there are timings, and leaves the rest to Open MPI") {
+  const Model model = fit_model(textbook_timings(), 4).model;
+  const ReadRules rules(make_rules(model, everything));
+  for (std::int64_t ranks = 2; ranks <= 66; ++ranks) {
+    for (std::int64_t bytes = 512; bytes <= 1 << 23; bytes *= 2) {
+      const Prediction best = choice(model, ranks, bytes);
+      CHECK(rules.algorithm(ranks, bytes) == (best.extrapolated() ? 0 : best.fit->method.algorithm->id));
     }
   }
-  CHECK(next() == -1);
-  for (std::int64_t ranks = 2; ranks <= 64; ++ranks) {
-    const auto& block = std::prev(algorithm_from.upper_bound(ranks))->second;
-    for (std::int64_t bytes = 1024; bytes <= 1 << 22; bytes *= 2) {
-      CHECK(std::prev(block.upper_bound(bytes))->second == choice(model, ranks, bytes).fit->method.algorithm->id);
-    }
+  CHECK(rules.algorithm(64, 1 << 22) == 4);
+  CHECK(rules.algorithm(64, (1 << 22) + 1) == 0);
+  const ReadRules named(make_rules(model, everything, std::vector<std::int64_t>{16, 1000}));
+  CHECK(named.algorithm(15, 1024) == 0);
+  CHECK(named.algorithm(16, 1024) == 3);
+  CHECK(named.algorithm(65, 1024) == 0);
+  CHECK(named.algorithm(1000, 1024) == 0);
+}
+
+TEST_CASE("a default rules file has no ring, and says what a commutative operation would gain") {
+  auto timings = textbook_timings();
+  const Model untimed_default = fit_model(timings, 4).model;
+  const auto rules = make_rules(untimed_default, {}, std::vector<std::int64_t>{4, 64});
+  CHECK(rules[0].against_excluded.factor ==
+        Approx(textbook_allreduce("recursive_doubling", 64, 1 << 22) / textbook_allreduce("ring", 64, 1 << 22)));
+  CHECK(contains(rules_notes(rules).back(), "--assume commutative would admit an algorithm that is up to 2.96 times"));
+  // The ring is 1.3 times as fast on 4 ranks, and 3 times on 64.
+  CHECK(ReadRules(rules).algorithm(4, 1 << 22) == 3);
+  CHECK(ReadRules(rules).algorithm(64, 1 << 22) == 0);
+
+  for (const auto& [method, point] : textbook_timings({"recursive_doubling"})) {
+    const double factor = point.bytes < 1 << 16 ? 0.9 : 1.1;
+    timings.push_back({method_named("allreduce", "default"), {point.ranks, point.bytes, factor * point.microseconds}});
   }
+  const ReadRules timed_default(make_rules(fit_model(timings, 4).model));
+  CHECK(timed_default.algorithm(64, 1024) == 0);
+  CHECK(timed_default.algorithm(64, 1 << 22) == 3);
 }
 
 TEST_CASE("where ranks can disagree on the size, one rule serves all sizes and its cost is told") {
@@ -170,15 +216,21 @@ TEST_CASE("where ranks can disagree on the size, one rule serves all sizes and i
     for (const std::int64_t bytes : {100, 1000, 10'000}) {
       timings.push_back({method_named(collective, small), {8, bytes, 1 + bytes / 1000.0}});
       timings.push_back({method_named(collective, large), {8, bytes, 3 + bytes / 4000.0}});
-      timings.push_back({method_named(collective, "default"), {8, bytes, (1 + bytes / 1000.0) / 1.5}});
+      timings.push_back(
+          {method_named(collective, "default"), {8, bytes, (1 + bytes / 1000.0) * (bytes > 100 ? 3 : 1 / 1.5)}});
     }
     const Model model = fit_model(timings, 4).model;
-    const auto rules = make_rules(model, std::vector<std::int64_t>{8});
-    REQUIRE(rules.at(0).blocks.at(0).rules.size() == 1);
-    CHECK(rules[0].blocks[0].rules[0].fit->method.algorithm->name == std::string_view(small));
+    const auto rules = make_rules(model);
+    for (const std::int64_t bytes : {0, 5000, 1'000'000}) {
+      CHECK(ReadRules(rules).algorithm(8, bytes) == method_named(collective, small).algorithm->id);
+      CHECK(ReadRules(rules).algorithm(9, bytes) == 0);
+    }
     CHECK(rules[0].against_best.factor == Approx(2).epsilon(0.01));
-    CHECK(contains(rules_notes(rules).at(1),
+    CHECK(contains(rules_notes(rules).back(),
                    "times as long as the best algorithm (8 ranks, 10000 bytes), and up to 1.50"));
+
+    for (auto& [method, point] : timings) point.microseconds /= method.algorithm->is_default() ? 10 : 1;
+    CHECK(ReadRules(make_rules(fit_model(timings, 4).model)).algorithm(8, 1000) == 0);
   }
 }
 
@@ -187,14 +239,14 @@ TEST_CASE("rules give Bruck's algorithms a fan-out of 2, and say which programs 
     const Method method = method_named(collective, algorithm);
     const std::vector<Timing> timings = {{method, {4, 8, 1}}, {method, {4, 64, 2}}, {method, {8, 64, 3}}};
     std::ostringstream text;
-    write_rules(text, make_rules(fit_model(timings, 4).model));
+    write_rules(text, make_rules(fit_model(timings, 4).model, everything));
     return text.str();
   };
   CHECK(contains(rules_for("allgather", "bruck"), " 0 2 2 0 # bruck"));
-  CHECK(contains(rules_for("alltoall", "modified_bruck"), " 0 3 2 0 # modified_bruck"));
-  CHECK(contains(rules_for("reduce", "binomial"), "need commutative operations"));
+  CHECK(contains(rules_for("alltoall", "modified_bruck"), " 3 2 0 # modified_bruck"));
+  CHECK(contains(rules_for("reduce", "binomial"), "only for programs whose reductions are all commutative"));
   CHECK_FALSE(contains(rules_for("reduce", "in-order_binary"), "commutative"));
-  CHECK(contains(rules_for("bcast", "scatter_allgather"), "need the same count"));
+  CHECK(contains(rules_for("bcast", "scatter_allgather"), "the same count"));
   CHECK_FALSE(contains(rules_for("bcast", "binomial"), "same count"));
 }
 
@@ -218,10 +270,22 @@ TEST_CASE("a stored model of format version 1 keeps its meaning") {
   const test::Ran large = test::run(select + "--ranks 16 --bytes 9000");
   CHECK(large.text("algorithm") == "chain");
   CHECK(large.number("microseconds") == Approx(62));
-  CHECK(contains(test::run("collective rules tests/selection/model-v1.json --ranks 16").out, " 2 2 1000 # chain"));
-  std::ostringstream again;
-  write_model(again, read_model("tests/selection/model-v1.json"));
-  CHECK(again.str() == read_file("tests/selection/model-v1.json"));
+  const std::string rules = "collective rules tests/selection/model-v1.json --ranks 16";
+  CHECK(contains(test::run(rules + " --assume commutative,equal-counts").out, " 2 2 1000 # chain"));
+  CHECK_FALSE(contains(test::run(rules).out, "# chain"));
+}
+
+TEST_CASE("the models that releases wrote are read whole, and give the answers that they gave") {
+  for (const std::string name : {"v1", "8afcec8"}) {
+    const std::string path = "tests/selection/model-" + name + ".json";
+    std::ostringstream again;
+    write_model(again, read_model(path));
+    CHECK(again.str() == read_file(path));
+  }
+  const test::Ran ran =
+      test::run("collective select tests/selection/model-8afcec8.json --ranks 24 --bytes 100000 --json");
+  CHECK(ran.text("algorithm") == "binomial");
+  CHECK(ran.number("microseconds") == Approx(52.7257404982863));
 }
 
 TEST_CASE("a model that is damaged or of another version is refused") {

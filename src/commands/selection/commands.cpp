@@ -53,7 +53,8 @@ std::vector<std::int64_t> integer_list(const Settings& settings, const std::stri
   Settings one = settings;
   for (const std::string_view item : split(list, ',')) {
     if (item.size() > 1 && item.starts_with('0')) {
-      refuse("{}: '{}' is a list, as commas part its values; write a number without them", settings.place(key), list);
+      refuse("{}: '{}' is a list, as commas separate its values; write a number without them", settings.place(key),
+             list);
     }
     one.set(key, std::string(trimmed(item)));
     values.push_back(one.integer(key, least, most));
@@ -132,6 +133,9 @@ Report one_choice(const Selection& selection) {
   report.field("default_microseconds", selection.library_default ? "Open MPI's default" : "", default_time(selection),
                "us");
   report.field("extrapolated", "extrapolated", best.extrapolated());
+  const std::string assumes = assumptions_of(best.fit->method).names();
+  report.field("assumes", assumes.empty() ? "" : "in a rules file, needs --assume",
+               assumes.empty() ? Cell() : Cell(assumes));
   Table table{"candidates",
               "Candidates",
               {{"algorithm", "algorithm"},
@@ -259,11 +263,21 @@ Report run_select(Invocation& call) {
   return report;
 }
 
+constexpr Choice<bool Assumptions::*> assumption_choices[] = {
+    {"commutative", &Assumptions::commutative},
+    {"equal-counts", &Assumptions::equal_counts},
+};
+
 Report run_rules(Invocation& call) {
   const Settings& settings = call.settings;
   const selection::Model model = read_model(settings.text("model"));
+  Assumptions assumed;
+  if (settings.given("assume")) {
+    for (const auto assumption : settings.choices("assume", assumption_choices)) assumed.*assumption = true;
+  }
   const auto rules = make_rules(
-      model, settings.given("ranks") ? integer_list(settings, "ranks", 2, most_ranks) : std::vector<std::int64_t>());
+      model, assumed,
+      settings.given("ranks") ? integer_list(settings, "ranks", 2, most_ranks) : std::vector<std::int64_t>());
   std::ostringstream text;
   write_rules(text, rules);
   Report report;
@@ -278,11 +292,15 @@ Report run_rules(Invocation& call) {
               {{"collective", "collective"},
                {"blocks", "communicator sizes"},
                {"rules", "rules"},
-               {"worst_slowdown", "worst slowdown"}}};
+               {"worst_slowdown", "worst slowdown"},
+               {"assume", "could assume"},
+               {"gain_if_assumed", "which gains up to"}}};
   for (const CollectiveRules& one : rules) {
     std::size_t count = 0;
     for (const RuleBlock& block : one.blocks) count += block.rules.size();
-    table.rows.push_back({std::string(one.collective->name), one.blocks.size(), count, one.against_best.factor});
+    table.rows.push_back({std::string(one.collective->name), one.blocks.size(), count, one.against_best.factor,
+                          one.missing.names().empty() ? Cell() : Cell(one.missing.names()),
+                          one.against_excluded.factor > 1 ? Cell(one.against_excluded.factor) : Cell()});
   }
   // Printed rules are a file, which nothing may follow.
   if (settings.given("out")) report.notes(rules_notes(rules));
@@ -313,7 +331,10 @@ std::vector<Command> selection_commands() {
        "Write the choices as an Open MPI dynamic rules file",
        {model},
        {output_file({"out", "FILE", "write the rules here instead of printing them"}),
-        {"ranks", "N,...", "the communicator sizes to decide for (default: the measured range)"}},
+        {"ranks", "N,...", "the communicator sizes to decide for (default: the measured range)"},
+        {"assume", "NAME,...",
+         "admit algorithms that need commutative operations (commutative), or the same count and datatype on every "
+         "rank (equal-counts)"}},
        run_rules},
   };
 }
