@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "loadline/topology.hpp"
@@ -10,9 +11,11 @@ namespace loadline {
 /// What a dump of an InfiniBand fabric says about addresses and ports. A number that it does not give is 0.
 struct Subnet {
   struct Address {
-    std::uint64_t guid = 0;  ///< A switch's own, or that of an adapter's port.
-    std::uint16_t lid = 0;   ///< The first of its 2^lmc.
-    std::uint8_t lmc = 0;    ///< `ibnetdiscover -p` does not give it.
+    std::uint64_t guid = 0;           ///< A switch's own, or that of an adapter's port.
+    std::uint16_t lid = 0;            ///< The first of its 2^lmc.
+    std::optional<std::uint8_t> lmc;  ///< Only the full output of ibnetdiscover gives it.
+
+    std::uint32_t lids() const { return lid == 0 ? 0 : 1U << lmc.value_or(0); }
   };
   /// An adapter's port, and where it is plugged in.
   struct Endpoint {

@@ -25,6 +25,8 @@ constexpr Choice<Reader> topology_formats[] = {
     {"gml", read_gml, "GML"},
     {"dot", read_dot, "DOT"},
     {"ibnetdiscover", read_ibnetdiscover, "the output of ibnetdiscover"},
+    {"iblinkinfo", read_iblinkinfo, "the output of iblinkinfo"},
+    {"subnet-list", read_subnet_list, "OpenSM's list of the subnet"},
     {"slurm", read_slurm, "Slurm's topology.conf"},
 };
 
@@ -55,6 +57,7 @@ ReadOptions read_options(const Settings& settings) {
   if (settings.given("capacity")) options.capacity = settings.text("capacity");
   if (settings.given("hosts")) options.hosts = settings.text("hosts");
   if (settings.given("columns")) options.columns = settings.text("columns");
+  if (settings.given("rate")) options.rate = settings.text("rate");
   if (settings.given("ports")) options.ports = settings.flag("ports");
   return options;
 }
@@ -111,6 +114,7 @@ std::vector<Parameter> topology_file_parameters() {
       {"columns", "A+B", "the headings, or numbers from 1, of the columns that hold a link's ends"},
       {"ports", "BOOL", "whether a list's ends are name:port"},
       {"capacity", "NAME", "the attribute or column that holds link speeds, or none"},
+      {"rate", "RATE", "the rate, such as NDR, of the InfiniBand cables that a dump shows as ???"},
       {"hosts", "WHICH",
        "the nodes that are terminals: leaves, none, or the start of their names; forward makes hosts routers"},
   };

@@ -31,6 +31,7 @@ struct ReadOptions {
   std::optional<bool> parallel;
   std::optional<bool> header;
   std::string capacity;
+  std::string rate;
   std::string hosts;
   std::string columns;
   std::optional<bool> ports;

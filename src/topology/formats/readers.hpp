@@ -20,14 +20,14 @@ void read_graphml(std::string_view text, Drawing& drawing);
 void read_gml(std::string_view text, Drawing& drawing);
 void read_dot(std::string_view text, Drawing& drawing);
 void read_ibnetdiscover(std::string_view text, Drawing& drawing);
+void read_iblinkinfo(std::string_view text, Drawing& drawing);
+void read_subnet_list(std::string_view text, Drawing& drawing);
 void read_slurm(std::string_view text, Drawing& drawing);
 
 /// Whether a list of names or numbers holds each router's neighbours, rather than one link a line.
 bool is_adjacency_list(const TextTable& table, const ReadOptions& options);
 bool is_multiline_list(const TextTable& table);
 bool is_ns3_topology(std::string_view text);
-/// Whether a line in lower case starts a node's record, or with -p, is a port's.
-bool is_ibnetdiscover_line(std::string_view line);
 /// "[root@login ~]# ibnetdiscover", as a terminal's log has round a program's output.
 bool is_shell_prompt(std::string_view line);
 /// The file that a line "Include FILE" names.
@@ -49,6 +49,8 @@ using Reader = void (*)(std::string_view text, Drawing& drawing);
 /// A BookSim configuration only names a network, so it has nothing to draw.
 inline constexpr Reader booksim_configuration = nullptr;
 
+/// The reader for the InfiniBand tool that alone could have written this lower-case line, if there is one.
+std::optional<Reader> infiniband_format(std::string_view line);
 /// The format's reader, by the text alone: published files have every extension and none.
 Reader recognise_format(std::string_view text, const ReadOptions& options);
 

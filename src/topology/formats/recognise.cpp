@@ -34,10 +34,7 @@ std::optional<Reader> format_of_line(std::string_view line) {
       line.find(" ringname=") != line.npos) {
     return read_slurm;
   }
-  if (is_one_of(key, {"vendid", "switchguid", "caguid"}) || line.starts_with("dr path ") ||
-      is_ibnetdiscover_line(line)) {
-    return read_ibnetdiscover;
-  }
+  if (const auto format = infiniband_format(line)) return format;
   if (is_one_of(parts[0], {"router", "node"}) && is_number(1) && is_number(3) &&
       is_one_of(parts[2], {"router", "node"})) {
     return read_anynet;

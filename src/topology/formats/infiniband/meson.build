@@ -1,0 +1,1 @@
+sources += files('fabric.cpp', 'iblinkinfo.cpp', 'ibnetdiscover.cpp', 'subnet_list.cpp')
