@@ -12,6 +12,7 @@
 
 #include "core/ambient.hpp"
 #include "core/deadline.hpp"
+#include "core/encoding.hpp"
 #include "core/error.hpp"
 
 namespace loadline {
@@ -52,22 +53,23 @@ std::string read_own_file(const std::string& path) {
     if (count > 0) bytes.append(piece, count);
   }
   if (too_long) refuse("{}: the file is past the limit of 1 GiB; give a smaller one", path);
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   return bytes;
 }
 
-std::string read_file(const std::string& path) {
-  if (ambient.reads == nullptr) return read_own_file(path);
+std::string read_encoded_file(const std::string& path, const std::string& encoding) {
+  if (ambient.reads == nullptr) return decoded(read_own_file(path), encoding);
   std::error_code missing;
   const bool is_pipe = std::filesystem::is_other(path, missing);
   std::string bytes = is_pipe ? "" : read_own_file(path);
   auto& [mutex, pipes] = *ambient.reads->shared_;
   const std::scoped_lock lock(mutex);
   if (is_pipe) bytes = pipes.contains(path) ? pipes[path] : pipes.emplace(path, read_own_file(path)).first->second;
+  // An editor that adds UTF-8's byte-order mark has not changed the file.
+  const auto content = std::string_view(bytes).substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
   for (const ReadScope* scope = ambient.reads; scope != nullptr; scope = scope->outer_) {
-    if (scope->on_read_) scope->on_read_(path, bytes);
+    if (scope->on_read_) scope->on_read_(path, content);
   }
-  return bytes;
+  return decoded(std::move(bytes), encoding);
 }
 
 }  // namespace loadline

@@ -7,11 +7,12 @@
 
 namespace loadline {
 
-/// The bytes of a file that the user gave, without a UTF-8 byte-order mark. Every enclosing ReadScope sees them. Throws
+/// The text of a file that the user gave, as `decoded` returns it. Every enclosing ReadScope sees its bytes. Throws
 /// InputError if it cannot be read or is past the size limit.
-std::string read_file(const std::string& path);
+std::string read_encoded_file(const std::string& path, const std::string& encoding);
+inline std::string read_file(const std::string& path) { return read_encoded_file(path, {}); }
 
-/// The same for a file that Loadline keeps for itself, which is no input.
+/// The bytes of a file that Loadline keeps for itself, which is no input.
 std::string read_own_file(const std::string& path);
 
 /// While it lives, `on_read` is told of each file that this thread or its parallel loops read, one call at a time, and
@@ -25,7 +26,7 @@ class ReadScope {
   ReadScope& operator=(const ReadScope&) = delete;
 
  private:
-  friend std::string read_file(const std::string& path);
+  friend std::string read_encoded_file(const std::string& path, const std::string& encoding);
   struct Shared;
 
   Observer on_read_;

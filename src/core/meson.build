@@ -7,6 +7,7 @@ tbb = dependency('tbb', required: get_option('tbb'))
 sources += files(tbb.found() ? 'parallel.cpp' : 'no_parallel.cpp')
 libraries += tbb
 if not for_browser
-  libraries += dependency('threads')
+  sources += files('encoding.cpp')
+  libraries += [dependency('threads'), dependency('icu-uc')]
 endif
 subdir('tables')

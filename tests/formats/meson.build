@@ -1,1 +1,1 @@
-test_sources = files('corpus_test.cpp', 'fabrics_test.cpp', 'lists_test.cpp', 'networks_test.cpp', 'traffic_test.cpp', 'writers_test.cpp', '../fuzz/targets.cpp')
+test_sources = files('corpus_test.cpp', 'encoding_test.cpp', 'fabrics_test.cpp', 'lists_test.cpp', 'networks_test.cpp', 'traffic_test.cpp', 'writers_test.cpp', '../fuzz/targets.cpp')

@@ -35,7 +35,7 @@ std::vector<double> dense_rates(const Demand& demand) {
 }
 
 const std::string awkward_names =
-    "source,target\n\"a \"\"b\"\" <c> & d\",e\\\ne\\,%f;\n\"%f;\",Z\xFCrich\nZ\xFCrich,--x\n--x,#7\n"
+    "source,target\n\"a \"\"b\"\" <c> & d\",e\\\ne\\,%f;\n\"%f;\",Zürich\nZürich,--x\n--x,#7\n"
     "a_b,a b\na b,graph\ngraph,e\\\n";
 
 }  // namespace

@@ -34,7 +34,10 @@ std::string excerpt(std::string_view text);
 /// "1 link", "2 links".
 std::string counted(std::size_t count, std::string_view noun);
 
-/// Throws InputError for an archive, a workbook or UTF-16, none of which is the text that a reader expects.
+/// False for text that was read in the wrong encoding: it is not UTF-8, or holds a decoder's mark for a bad byte.
+bool is_decoded(std::string_view text);
+
+/// Throws InputError for an archive, a workbook, a pickle or unmarked UTF-16, none of which a reader can take as text.
 void require_text(std::string_view name, std::string_view bytes);
 
 }  // namespace loadline

@@ -167,6 +167,17 @@ void doubt_similar_names(Drawing& drawing) {
   }
 }
 
+/// Names that do not decode may be equal where the file's differ.
+void require_decoded_names(const Drawing& drawing) {
+  for (const DrawnNode& node : drawing.nodes) {
+    if (drawing.ours || (is_decoded(node.id) && is_decoded(node.label))) continue;
+    drawing.refuse_at(node.line,
+                      "the name {} is not valid {} text; give the file's encoding, as in encoding=windows-1252 or "
+                      "encoding=gbk, or save it as UTF-8",
+                      excerpt(shown_name(node)), drawing.options.encoding.empty() ? "UTF-8" : drawing.options.encoding);
+  }
+}
+
 void forget_if_only_numbers(Names& names) {
   for (std::size_t at = 0; at < names.size(); ++at) {
     if (names[at] != std::to_string(at)) return;
@@ -352,6 +363,7 @@ std::size_t count_parallel_channels(const std::vector<Channel>& channels) {
 }
 
 TopologyParts assemble(Drawing& drawing) {
+  require_decoded_names(drawing);
   const std::vector<DrawnEdge> service_cables = leave_out_services(drawing);
   apply_hosts_option(drawing);
   if (std::ranges::all_of(drawing.nodes,

@@ -26,7 +26,10 @@ bool same_word(std::string_view one, std::string_view other) {
 std::string_view value_of(const Attributes& attributes, std::string_view key) {
   const auto found = std::find_if(attributes.rbegin(), attributes.rend(),
                                   [&](const KeyValue& attribute) { return same_word(attribute.key, key); });
-  return found == attributes.rend() ? std::string_view() : trimmed(found->value.substr(0, longest_name));
+  if (found == attributes.rend()) return {};
+  std::size_t size = std::min(found->value.size(), longest_name);
+  while (size > 0 && size < found->value.size() && (found->value[size] & 0xC0) == 0x80) --size;  // Inside a letter.
+  return trimmed(found->value.substr(0, size));
 }
 
 std::optional<std::uint32_t> whole_value(const Drawing& drawing, std::size_t line, const Attributes& attributes,

@@ -1,4 +1,3 @@
-// The only code that sees ICU.
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 

@@ -174,7 +174,7 @@ Attributes dot_attributes(const std::vector<Agsym_t*>& keys, void* object) {
   Attributes attributes;
   for (Agsym_t* key : keys) {
     const char* value = agxget(object, key);
-    if (*value != '\0') attributes.push_back({key->name, {value, strnlen(value, longest_name)}});
+    if (*value != '\0') attributes.push_back({key->name, {value, strnlen(value, longest_name + 1)}});
   }
   return attributes;
 }

@@ -30,26 +30,29 @@ constexpr Choice<Reader> topology_formats[] = {
     {"slurm", read_slurm, "Slurm's topology.conf"},
 };
 
-std::string read_text(const std::string& path) {
-  std::string text = read_file(path);
+std::string read_text(const std::string& path, const std::string& encoding) {
+  std::string text = read_encoded_file(path, encoding);
   require_text(path, text);
   return text;
 }
 
 /// A name may be relative to the folder that a program ran in, or be a path on the machine that the files came from.
-std::optional<TextFile> open_named_file(const std::string& name, const std::string& from) {
+std::optional<TextFile> open_named_file(const std::string& name, const std::string& from, const std::string& encoding) {
   const std::filesystem::path named = name;
   const auto folder = std::filesystem::path(from).parent_path();
   for (const auto& candidate : {folder / named, named, folder / named.filename()}) {
     if (std::error_code error; std::filesystem::is_regular_file(candidate, error)) {
-      return TextFile{candidate.string(), read_text(candidate.string())};
+      return TextFile{candidate.string(), read_text(candidate.string(), encoding)};
     }
   }
   return std::nullopt;
 }
 
 ReadOptions read_options(const Settings& settings) {
-  ReadOptions options{.path = settings.text("path"), .open_named = open_named_file};
+  ReadOptions options{.path = settings.text("path"), .encoding = settings.optional_text("encoding")};
+  options.open_named = [encoding = options.encoding](const std::string& name, const std::string& from) {
+    return open_named_file(name, from, encoding);
+  };
   if (settings.given("p")) options.terminals_each = count_setting(settings, "p");
   if (settings.given("links")) options.links = settings.choice("links", listings);
   if (settings.given("parallel")) options.parallel = settings.flag("parallel");
@@ -77,7 +80,7 @@ TopologyParts read_configured(std::string_view text, ReadOptions options) {
   const BookSimNetwork network = read_booksim_config(text, path);
   TopologyParts parts;
   if (network.spec.empty()) {
-    const auto file = open_named_file(network.anynet_path, path);
+    const auto file = options.open_named(network.anynet_path, path);
     if (!file) {
       refuse("{}: the network_file {} is neither beside the configuration nor in this folder; correct its path",
              network.place, network.anynet_path);
@@ -108,6 +111,7 @@ std::vector<Parameter> topology_file_parameters() {
       {"path", "FILE", "a file in any of the formats below"},
       {"p", "N", "terminals a router, where the file names none", "1"},
       {"format", "NAME", joined(names_of(topology_formats)) + "; by default, told from the text"},
+      {"encoding", "NAME", "the text's encoding, such as windows-1252 or gbk, if it is not UTF-8"},
       {"links", "HOW", "each entry is a link (once), half of one (both-ways) or a one-way channel (directed)"},
       {"parallel", "BOOL", "whether a repeated entry is another link"},
       {"header", "BOOL", "whether a list's first row is a header"},
@@ -122,7 +126,7 @@ std::vector<Parameter> topology_file_parameters() {
 
 TopologyParts read_topology(const Settings& settings) {
   ReadOptions options = read_options(settings);
-  const std::string text = read_text(options.path);
+  const std::string text = read_text(options.path, options.encoding);
   const Reader read =
       settings.given("format") ? settings.choice("format", topology_formats) : recognise_format(text, options);
   if (read == booksim_configuration) return read_configured(text, std::move(options));

@@ -31,7 +31,9 @@ class GraphmlReader {
 
   void read() {
     pugi::xml_document document;
-    if (const auto parsed = document.load_buffer(text_.data(), text_.size()); !parsed) {
+    // Text that was decoded no longer has the encoding that its first line declares.
+    const auto encoding = drawing_.options.encoding.empty() ? pugi::encoding_auto : pugi::encoding_utf8;
+    if (const auto parsed = document.load_buffer(text_.data(), text_.size(), pugi::parse_default, encoding); !parsed) {
       if (parsed.status == pugi::status_out_of_memory) throw std::bad_alloc();
       drawing_.refuse_at(line_at(parsed.offset), "the XML is broken ({}); correct it, or check that the file is whole",
                          parsed.description());

@@ -10,5 +10,5 @@ sources += files(graphviz.found() ? 'dot.cpp' : 'no_dot.cpp')
 libraries += graphviz
 if not for_browser
   sources += files('composed.cpp', 'gml.cpp', 'graphml.cpp', 'writers.cpp')
-  libraries += [dependency('pugixml'), dependency('icu-uc')]
+  libraries += dependency('pugixml')
 endif

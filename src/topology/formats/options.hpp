@@ -26,6 +26,7 @@ struct TextFile {
 /// The user's say in how a file is read. What is empty is left to the reader.
 struct ReadOptions {
   std::string path;
+  std::string encoding;
   std::optional<std::uint32_t> terminals_each;
   std::optional<LinkListing> links;
   std::optional<bool> parallel;

@@ -65,6 +65,7 @@ std::vector<Parameter> traffic_file_parameters() {
   return {
       {"path", "FILE", "a table of pairs, a matrix, SNDlib's demands, or Open MPI's .prof files or their folder"},
       {"format", "NAME", "sparse, dense, mtx, prof or sndlib", "auto"},
+      {"encoding", "NAME", "the text's encoding, such as windows-1252 or gbk, if it is not UTF-8"},
       {"level", "LEVEL", "whether the traffic is between each terminal or each router", "auto"},
       {"ids", "KIND", "whether the ends are names, or numbers from-0 or from-1", "auto"},
       {"rate", "COLUMN", "the heading of the rates, or none to count each row as 1"},
@@ -80,7 +81,9 @@ TrafficMatrix parse_traffic(std::string_view text, const Settings& settings, con
 TrafficMatrix read_traffic(const Settings& settings, const Topology& topology, bool gave_placement) {
   const std::string path = settings.text("path");
   const std::vector<std::string> files = traffic_files(path);
-  if (files.front() == path) return parse_traffic(read_file(path), settings, topology, gave_placement);
+  if (files.front() == path)
+    return parse_traffic(read_encoded_file(path, settings.optional_text("encoding")), settings, topology,
+                         gave_placement);
   return resolve_traffic(read_monitoring_files(path, files, rate_key(settings)), settings, topology, gave_placement);
 }
 

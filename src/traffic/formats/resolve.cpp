@@ -48,6 +48,11 @@ class Resolver {
 
   TrafficMatrix resolve() {
     matrix_.notes = std::move(listed_.notes);
+    for (const auto& [name, line] : listed_.ends) {
+      if (is_decoded(name)) continue;
+      refuse("{}:{}: the name {} does not decode; give the file's encoding, as in encoding=windows-1252", path_, line,
+             excerpt(name));
+    }
     if (!resolve_names()) listed_.side > 0 ? resolve_positions() : resolve_numbers();
     matrix_.rates.reserve(listed_.entries.size());
     for (const auto& [source, destination, rate] : listed_.entries) {

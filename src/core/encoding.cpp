@@ -1,0 +1,26 @@
+#include "core/encoding.hpp"
+
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+
+#include "core/error.hpp"
+
+namespace loadline {
+
+std::string decoded(std::string bytes, const std::string& encoding) {
+  const auto size = static_cast<std::int32_t>(bytes.size());
+  UErrorCode status = U_ZERO_ERROR;
+  std::int32_t mark_size = 0;
+  const char* marked = ucnv_detectUnicodeSignature(bytes.data(), size, &mark_size, &status);
+  if (marked == nullptr && encoding.empty()) return bytes;
+  const icu::LocalUConverterPointer converter(ucnv_open(marked != nullptr ? marked : encoding.c_str(), &status));
+  if (U_FAILURE(status) != 0) {
+    refuse("encoding={} is not known; give a name such as windows-1252, gbk, shift_jis or utf-16le", encoding);
+  }
+  const icu::UnicodeString letters(bytes.data() + mark_size, size - mark_size, converter.getAlias(), status);
+  if (U_FAILURE(status) != 0) throw std::bad_alloc();
+  std::string text;
+  return letters.toUTF8String(text);
+}
+
+}  // namespace loadline
