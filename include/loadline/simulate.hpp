@@ -22,7 +22,7 @@ struct LinkLatency {
 };
 
 struct SimulationOptions {
-  Routing routing = Routing::ugal;
+  Routing routing = Routing::ugal;  ///< A constant, or a spec such as "ugal:via=groups".
   MinimalSet minimal = MinimalSet::automatic;
   RouterPreset router = RouterPreset::ideal;
   // Each of these four replaces the preset's value.
@@ -36,9 +36,6 @@ struct SimulationOptions {
   std::optional<std::uint64_t> warmup_cycles;
   std::optional<std::uint64_t> cycles;  ///< Measured cycles. With neither count, a run lasts until it has settled.
   std::uint64_t seed = 1;
-  /// If not empty, these replace `routing` and `minimal`, in the words of the command line: "ugal:via=groups",
-  /// "ksp:k=4".
-  std::string routing_spec, minimal_spec;
   /// If not empty, each terminal's job, numbered from 0. `Simulation::jobs` then describes the packets of each.
   std::vector<std::uint32_t> job_of_sender;
 };

@@ -20,7 +20,7 @@ enum class Model { m0, m1, m2, m3, m4, m5, draw };
 enum class Solver { automatic, clp, first_order };
 
 struct ThroughputOptions {
-  Routing routing = Routing::ugal;
+  Routing routing = Routing::ugal;  ///< A constant, or a spec such as "ugal:via=groups".
   MinimalSet minimal = MinimalSet::automatic;
   Model model = Model::m3;
   Solver solver = Solver::automatic;
@@ -28,9 +28,6 @@ struct ThroughputOptions {
   bool fewest_hops = false;  ///< Of the routings that reach the throughput, describe one with the least mean hops.
   bool keep_splits = false;  ///< Fill `Throughput::splits`.
   std::uint64_t seed = 1;    ///< Seeds the sample of `Model::draw`.
-  /// If not empty, these replace `routing` and `minimal`, in the words of the command line: "ugal:via=groups",
-  /// "ksp:k=4".
-  std::string routing_spec, minimal_spec;
 };
 
 enum class Limit { fabric, ejection, injection };

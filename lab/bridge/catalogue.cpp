@@ -57,7 +57,7 @@ Json routing_kind() {
   Json kind;
   for (const routing::Definition& one : routing::definitions()) {
     Json entry = form(one.name, one.summary, one.keys);
-    entry["hasLp"] = routing::make_algorithm(one.name).has_lp();
+    entry["hasLp"] = Routing(one.name).algorithm().has_lp();
     kind["forms"].push_back(entry);
   }
   kind["presets"] = kind["commonKeys"] = Json::array();

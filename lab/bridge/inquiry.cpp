@@ -56,7 +56,7 @@ Inquiry::Inquiry(const Json& request)
     : call_(invoke(command_, request)),
       asked_(analysis::scenario_from(call_->settings).algorithm()),
       diagram_(call_->network()) {
-  if (!asked_.has_lp()) call_->settings.set("routing", asked_.lp_spec());
+  if (!asked_.has_lp()) call_->settings.set("routing", asked_.stand_in->spec());
 }
 
 Json Inquiry::network() const {
@@ -64,7 +64,7 @@ Json Inquiry::network() const {
   return {{"shapes", diagram_.shapes()},
           {"routers", network.routers()},
           {"terminals", network.terminals().size()},
-          {"standIn", asked_.has_lp() ? "" : asked_.lp_spec()}};
+          {"standIn", asked_.has_lp() ? "" : asked_.stand_in->spec()}};
 }
 
 Json Inquiry::channel_layers(const Report& report) const {

@@ -6,7 +6,7 @@
 #include "collective/schedule/step_traffic.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "throughput/names.hpp"
 #include "traffic/specs.hpp"
 
@@ -55,10 +55,11 @@ Scenario scenario_from(const Settings& settings) {
   if (has("seed")) scenario.seed = settings.integer("seed", 0, std::numeric_limits<std::int64_t>::max());
   if (has("traffic")) scenario.traffic = settings.text("traffic");
   if (has("placement") && settings.given("placement")) scenario.placement = settings.text("placement");
-  routing::read_routing(settings, options.routing_spec, options.minimal_spec);
+  if (has("routing")) options.routing = settings.as<Routing>("routing");
+  if (has("minimal")) options.minimal = settings.as<MinimalSet>("minimal");
   if (has("model")) options.model = settings.choice("model", throughput::model_choices);
   const bool chose_model = has("model") && settings.given("model");
-  if (!chose_model && routing::make_algorithm(scenario.algorithm().lp_spec()).needs_draw()) options.model = Model::draw;
+  if (!chose_model && options.routing.for_lp().algorithm().needs_draw()) options.model = Model::draw;
   if (has("gap")) options.gap = settings.number("gap", 0, 10);
   if (has("solver")) options.solver = settings.choice("solver", throughput::solver_choices);
   if (has("fewest-hops")) options.fewest_hops = settings.flag("fewest-hops");

@@ -5,7 +5,7 @@
 
 #include "core/settings.hpp"
 #include "loadline/throughput.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "topology/specs.hpp"
 #include "traffic/job_mix.hpp"
 
@@ -19,7 +19,7 @@ struct Scenario {
   std::uint64_t seed = 1;
   ThroughputOptions options;
 
-  routing::Algorithm algorithm() const { return routing::algorithm_of(options); }
+  const routing::Algorithm& algorithm() const { return options.routing.algorithm(); }
 };
 
 /// traffic, placement, routing, minimal.

@@ -6,8 +6,9 @@
 #include "analysis/worst_case/worst_case.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/spec.hpp"
 #include "core/text.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 
 namespace loadline {
 
@@ -126,7 +127,7 @@ std::string Invocation::subject() const {
   // A routing's keys can change the default model.
   std::vector<std::string> models;
   for (const std::string& spec : is_set("routing") ? specs_in(settings, "routing") : std::vector<std::string>{"ugal"}) {
-    const routing::Algorithm solved = routing::make_algorithm(routing::make_algorithm(spec).lp_spec());
+    const routing::Algorithm solved = Routing(spec).for_lp().algorithm();
     if (!solved.has_model() || !is_set("model")) continue;
     const std::string model = solved.needs_draw() ? "draw" : settings.text("model");
     if (std::ranges::count(models, model) == 0) models.push_back(model);
@@ -177,15 +178,8 @@ Parameter report_parameter() {
 }
 
 std::vector<std::string> specs_in(const Settings& settings, std::string_view key) {
-  std::vector<std::string> specs;
-  const std::string text = settings.text(key);
-  for (const std::string_view piece : split(text, ',')) {
-    if (!specs.empty() && piece.find('=') < piece.find(':')) {
-      specs.back().append(",").append(piece);
-    } else {
-      specs.emplace_back(trimmed(piece));
-    }
-  }
+  std::vector<std::string> specs = split_spec_list(settings.text(key));
+  if (specs.empty()) refuse("{} is empty; give at least one value", settings.place(key));
   return specs;
 }
 

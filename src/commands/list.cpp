@@ -3,7 +3,7 @@
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "throughput/names.hpp"
 #include "topology/failures.hpp"
 #include "topology/families/family.hpp"
@@ -45,7 +45,7 @@ Table routing_table() {
               spelled("Routings (‹routing›)"),
               {{"name", "name"}, {"summary", "what it is"}, {"engines", "engines"}, {"networks", "needs"}}};
   for (const routing::Definition& one : routing::definitions()) {
-    const routing::Algorithm algorithm = routing::make_algorithm(one.name);
+    const routing::Algorithm algorithm = Routing(one.name).algorithm();
     const char* const engines = !algorithm.has_lp() ? "simulator" : algorithm.has_router() ? "LP, simulator" : "LP";
     table.rows.push_back({one.name, one.summary, engines, one.networks.description});
   }

@@ -5,7 +5,7 @@
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "routing/path_file.hpp"
 #include "throughput/names.hpp"
 #include "throughput/problem.hpp"
@@ -106,7 +106,7 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
   if (result.stopped) report.note("The solve was stopped before the gap closed. The bounds hold.");
   if (!result.fabric_throughput) {
     report.note("No traffic crosses a channel, so only the terminals set a limit.");
-  } else if (!routing::algorithm_of(options).is_oblivious()) {
+  } else if (!options.routing.algorithm().is_oblivious()) {
     report.note(options.fewest_hops
                     ? "Hops and loads describe one routing among those with the fewest hops at this throughput."
                     : "Hops and loads describe one routing among many; ‹fewest-hops› picks the shortest.");
@@ -160,23 +160,23 @@ Report run_throughput(Invocation& call) {
 }  // namespace
 
 void add_paths_and_model(Report& report, const analysis::Scenario& scenario) {
-  const routing::Algorithm solved = routing::make_algorithm(scenario.algorithm().lp_spec());
-  const std::string minimal = scenario.algorithm().minimal;
+  const routing::Algorithm solved = scenario.options.routing.for_lp().algorithm();
+  const std::string minimal = scenario.options.minimal.spec();
   report.field("minimal", minimal == "auto" ? "" : "minimal paths", minimal)
       .field("model", solved.has_model() ? "model" : "",
              solved.has_model() ? Cell(name_of(throughput::model_choices, scenario.options.model)) : Cell());
 }
 
 std::string routing_text(const analysis::Scenario& scenario) {
-  const routing::Algorithm algorithm = scenario.algorithm();
+  const routing::Algorithm& algorithm = scenario.algorithm();
   std::vector<std::string> details;
-  if (algorithm.minimal != "auto") details.push_back("minimal " + charts::shortened(algorithm.minimal));
+  if (scenario.options.minimal != MinimalSet::automatic) details.push_back("minimal " + charts::shortened(scenario.options.minimal.spec()));
   if (algorithm.has_model()) details.push_back("model " + name_of(throughput::model_choices, scenario.options.model));
   return algorithm.spec + " routing" + (details.empty() ? "" : " (" + joined(details) + ")");
 }
 
 void add_answer(Report& report, const analysis::Scenario& scenario, const Throughput& result) {
-  add_paths_and_model(report.field("routing", "routing", scenario.options.routing_spec), scenario);
+  add_paths_and_model(report.field("routing", "routing", scenario.options.routing.spec()), scenario);
   report.field("throughput", "throughput", result.throughput, "flits per cycle for the busiest sender")
       .field("limited_by", "limited by", name_of(throughput::limit_choices, result.limited_by));
   keep_channels(report, result);
@@ -196,7 +196,7 @@ void note_model(Report& report, const analysis::Scenario& scenario) {
 }
 
 void note_fewest_hops(Report& report, const analysis::Scenario& scenario) {
-  const routing::Algorithm algorithm = scenario.algorithm();
+  const routing::Algorithm& algorithm = scenario.algorithm();
   if (algorithm.is_oblivious()) return;
   report.note(std::string("This shows the optimum with the fewest hops.") +
               (algorithm.has_model()

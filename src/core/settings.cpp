@@ -1,11 +1,30 @@
 #include "core/settings.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.hpp"
+#include "core/spec.hpp"
 #include "core/text.hpp"
 
 namespace loadline {
+namespace {
+
+/// A whole number, which may end in K, M or G for powers of 1024.
+std::uint64_t parse_size(std::string_view text, std::uint64_t least, std::uint64_t most, const std::string& place) {
+  const std::string lower = lower_case(trimmed(text));
+  const std::size_t end = std::min(lower.find_first_of("kmgb"), lower.size());
+  const std::string_view unit = std::string_view(lower).substr(end);
+  const std::size_t power = unit.empty() ? 0 : std::string_view("bkmg").find(unit[0]);
+  const bool known_unit = unit.size() <= 1 || (power > 0 && (unit.substr(1) == "b" || unit.substr(1) == "ib"));
+  const double size = std::ldexp(parse_number(trimmed(lower.substr(0, end))).value_or(-1), 10 * power);
+  if (!known_unit || size < least || size > most || size != std::floor(size)) {
+    refuse("{} has '{}'; give a whole number from {} to the limit of {}, such as 8 or 4K", place, text, least, most);
+  }
+  return size;
+}
+
+}  // namespace
 
 Parameter among(std::vector<std::string> choices, Parameter parameter) {
   parameter.choices = std::move(choices);
@@ -69,11 +88,30 @@ std::string Settings::text(std::string_view key) const {
 }
 
 std::int64_t Settings::integer(std::string_view key, std::int64_t least, std::int64_t most) const {
+  if (parameters_[index(key)].value_name.starts_with("BYTES")) return parse_size(text(key), least, most, place(key));
   const auto value = parse_integer(text(key));
   if (!value || *value < least || *value > most) {
     refuse("{} is '{}'; give a whole number from {} to the limit of {}", place(key), text(key), least, most);
   }
   return *value;
+}
+
+std::vector<std::uint64_t> Settings::sizes(std::string_view key, std::uint64_t least, std::uint64_t most) const {
+  const std::string list = text(key);
+  std::vector<std::uint64_t> all;
+  for (const std::string_view item : split(list, ',')) {
+    if (item.size() > 1 && item.starts_with('0') && !all.empty()) {
+      refuse("{} is '{}'; commas separate the values of a list, so write each value without them", place(key), list);
+    }
+    const std::size_t dots = item.find("..");
+    const std::uint64_t first = parse_size(item.substr(0, dots), least, most, place(key));
+    const std::uint64_t last = dots == item.npos ? first : parse_size(item.substr(dots + 2), first, most, place(key));
+    for (std::uint64_t size = first; size < last; size = std::max<std::uint64_t>(1, 2 * size)) all.push_back(size);
+    all.push_back(last);
+  }
+  std::ranges::sort(all);
+  all.erase(std::ranges::unique(all).begin(), all.end());
+  return all;
 }
 
 double Settings::number(std::string_view key, double least, double most) const {
@@ -101,7 +139,7 @@ std::string Settings::optional_text(std::string_view key) const {
 std::vector<Settings> Settings::each(std::string_view key) const {
   std::vector<Settings> copies;
   const std::string list = text(key);
-  for (const std::string_view value : split(list, ',')) {
+  for (const std::string_view value : split_spec(list, ',')) {
     copies.emplace_back(*this).set(key, std::string(trimmed(value)), values_[index(key)].place);
   }
   return copies;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "loadline/parameter.hpp"
+#include "loadline/run.hpp"
 
 namespace loadline {
 
@@ -57,7 +58,10 @@ class Settings {
   std::string place(std::string_view key) const;
 
   std::string text(std::string_view key) const;
+  /// If the parameter's value is named BYTES, it may end in K, M or G, for powers of 1024.
   std::int64_t integer(std::string_view key, std::int64_t least, std::int64_t most) const;
+  /// A list of sizes, sorted and without repeats. Each may end in K, M or G, and `1K..8K` doubles from 1K to 8K.
+  std::vector<std::uint64_t> sizes(std::string_view key, std::uint64_t least, std::uint64_t most) const;
   double number(std::string_view key, double least, double most) const;
   /// Within the parameter's own range.
   std::int64_t integer(std::string_view key) const;
@@ -79,6 +83,16 @@ class Settings {
     std::vector<Value> values;
     for (const Settings& one : each(key)) values.push_back(one.choice(key, allowed));
     return values;
+  }
+  /// The value as a type that parses itself from text, such as `Routing`. Its error gains the place.
+  template <class Value>
+  Value as(std::string_view key) const {
+    const std::string given = text(key);
+    try {
+      return Value(given);
+    } catch (const InputError& error) {
+      throw InputError(place(key) + ": " + error.what());
+    }
   }
   /// Where the value stands in `names`, in any letter case.
   std::size_t position(std::string_view key, std::span<const std::string> names) const;

@@ -11,7 +11,7 @@
 #include "latency/steering.hpp"
 #include "latency/worms.hpp"
 #include "loadline/throughput.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "sim/options.hpp"
 #include "traffic/router_traffic.hpp"
 #include "traffic/terminal_limit.hpp"
@@ -42,7 +42,7 @@ class LatencyModel {
  public:
   LatencyModel(const Fabric& fabric, const Demand& demand, const SimulationOptions& options, const Deadline& deadline)
       : fabric_(fabric), demand_(demand), deadline_(deadline), seed_(options.seed) {
-    if (routing::algorithm_of(options).has_escape_vcs) {
+    if (options.routing.algorithm().has_escape_vcs) {
       plan_ = adaptive_plan(fabric, demand, seed_, deadline);
       return;
     }
@@ -164,7 +164,7 @@ std::vector<std::string> caveats(const Fabric& fabric, const SimulationOptions& 
     further_off("With buffers this deep", "it is derived for packets that are stretched over their routes");
   if (router.buffer_flits * 2 < round_trip && router.buffer_flits < router.packet_flits)
     further_off("With credits this slow", "it is derived for packets that nearly fill a link");
-  if (options.bias > 0 && routing::algorithm_of(options).has_model())
+  if (options.bias > 0 && options.routing.algorithm().has_model())
     further_off("With a bias and packets of several flits", "it only estimates how many flits a router sees");
   return notes;
 }
@@ -179,7 +179,7 @@ LatencyCurve model_latency(const Topology& topology, const Demand& demand, std::
                            const SimulationOptions& options, const RunControl& control,
                            const LatencyParameters& parameters) {
   const Deadline deadline(control);
-  const routing::Algorithm algorithm = routing::algorithm_of(options);
+  const routing::Algorithm& algorithm = options.routing.algorithm();
   require_modelled(algorithm, options, loads);
   const Fabric fabric{topology, router_config(topology, options), sim::channel_latencies(topology, options)};
   traffic::require_connected(topology, demand);

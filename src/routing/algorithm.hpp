@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "core/settings.hpp"
+#include "loadline/routing.hpp"
 #include "routing/rule.hpp"
 
 namespace loadline::routing {
@@ -13,7 +15,7 @@ class Forwarding;
 /// Who chooses among a routing's paths.
 enum class Chooser {
   nobody,                 ///< The path is drawn: the routing is oblivious.
-  candidates,             ///< The source takes the best of a drawn hand. A model says how the LP describes that.
+  candidates,             ///< The source takes the best of the drawn candidates. A model is the LP for that.
   cheapest_minimal_path,  ///< The source may take any minimal path.
   cheapest_path,          ///< Any path at all, which only the LP can choose.
   routers_on_the_way,     ///< From what each sees by itself, which only the simulator can follow.
@@ -31,7 +33,7 @@ struct Networks {
   std::string description;                          ///< Such as "a torus with no failures".
 };
 
-/// A routing as a value, before it meets a network. Engines ask this and `Paths`, and never which routing it is.
+/// What a `Routing` does, apart from any network. Engines read this and `Paths`, and never test a routing's name.
 struct Algorithm {
   // Which paths, with which chances.
   std::function<std::shared_ptr<const Detours>(const Paths&)> detours;  ///< Empty if it has only minimal paths.
@@ -43,20 +45,19 @@ struct Algorithm {
   // Who chooses among them.
   Chooser chooser = Chooser::nobody;
   Hand hand;             ///< Where the chooser draws no hand, the one for engines that can do nothing else.
-  std::string stand_in;  ///< For `routers_on_the_way`: the nearest routing that the LP can solve.
+  /// For `routers_on_the_way`: the nearest routing that the LP can solve. If it names no keys, it inherits them.
+  std::optional<Routing> stand_in;
 
   // On what signal, and with which VCs.
   std::function<std::unique_ptr<const Rule>(const Paths&, double bias)> rule = candidate_rule;
   std::function<std::unique_ptr<const VcPlan>(const Paths&)> vc_plan = leg_plan;
   bool has_escape_vcs = false;  ///< It takes VCs hop by hop, by `EscapeRouting`.
 
-  // `make_algorithm` fills in the rest.
+  // The constructor of `Routing` fills in the rest.
   std::string name;
   std::string summary;
   std::string spec;  ///< The name, with the keys that differ from their defaults.
   Networks networks;
-  std::string minimal;  ///< The minimal set as the user gave it.
-  std::uint64_t seed = 1;
 
   bool is_oblivious() const { return chooser == Chooser::nobody; }
   bool has_lp() const { return chooser != Chooser::routers_on_the_way; }
@@ -65,8 +66,6 @@ struct Algorithm {
   bool has_model() const { return chooser == Chooser::candidates; }
   /// Whether `Model::draw` is the only one that describes it.
   bool needs_draw() const { return has_model() && (hand.minimal != 1 || hand.detours != 1); }
-  /// The spec of the LP that is set beside it: its own, or its stand-in's.
-  const std::string& lp_spec() const { return has_lp() ? spec : stand_in; }
   bool applies_to(const Topology& topology) const {
     return networks.contain == nullptr || networks.contain(topology.parts());
   }
@@ -87,8 +86,5 @@ struct Definition {
 std::vector<Definition>& definitions();
 /// Their names, for help.
 std::vector<std::string> routing_names();
-
-/// Reads `name:key=value,...`. Throws InputError if that or the name of the minimal set is wrong.
-Algorithm make_algorithm(std::string_view spec, std::string_view minimal = "auto", std::uint64_t seed = 1);
 
 }  // namespace loadline::routing

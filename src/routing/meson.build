@@ -21,6 +21,7 @@ sources += files(
   'paths.cpp',
   'rule.cpp',
   'shortest.cpp',
+  'specs.cpp',
   'surviving.cpp',
   'transit_groups.cpp',
   'valiant.cpp',

@@ -1,22 +1,16 @@
 #pragma once
 
-#include "loadline/routing.hpp"
 #include "routing/algorithm.hpp"
 #include "routing/valiant.hpp"
 
 namespace loadline::routing {
 
-inline constexpr Choice<MinimalSet> minimal_set_choices[] = {
-    {"auto", MinimalSet::automatic, "the default of the network and the routing"},
-    {"dor", MinimalSet::dor, "dimension order, on grids"},
-    {"hierarchical", MinimalSet::hierarchical, "local, global, local, on dragonflies"},
-    {"shortest", MinimalSet::shortest, "every shortest path"},
+inline constexpr Choice<MinimalSet::Kind> minimal_set_choices[] = {
+    {"auto", MinimalSet::Kind::automatic, "the default of the network and the routing"},
+    {"dor", MinimalSet::Kind::dor, "dimension order, on grids"},
+    {"hierarchical", MinimalSet::Kind::hierarchical, "local, global, local, on dragonflies"},
+    {"shortest", MinimalSet::Kind::shortest, "every shortest path"},
 };
-
-/// Checks a name of that list, `ksp:k=N` or a file's path, and returns its one spelling. It reads no file.
-std::string canonical_minimal_set(std::string_view spec);
-/// The file that a canonical minimal set names, or nothing.
-std::string path_file_of(const std::string& minimal);
 
 /// One of a routing's two path sets.
 enum class Side { minimal, detours };
@@ -26,10 +20,22 @@ enum class Side { minimal, detours };
 class Paths {
  public:
   /// Throws InputError if the routing or its minimal set does not apply to the network.
-  Paths(const Topology& topology, Algorithm algorithm);
+  /// `seed` seeds hashes, samples and the choice among equally short paths.
+  Paths(const Topology& topology, Routing routing, MinimalSet minimal = MinimalSet::automatic, std::uint64_t seed = 1);
+  /// From `ThroughputOptions` or `SimulationOptions`.
+  template <class Options>
+    requires requires(Options options) { options.routing; }
+  Paths(const Topology& topology, const Options& options)
+      : Paths(topology, options.routing, options.minimal, options.seed) {}
+
+  /// The same routing on another network.
+  Paths on(const Topology& other) const { return {other, routing_, asked_minimal_, seed_}; }
 
   const Topology& topology() const { return topology_; }
-  const Algorithm& algorithm() const { return *algorithm_; }
+  const Algorithm& algorithm() const { return routing_.algorithm(); }
+  /// As it was asked for, so it may be `automatic`.
+  const MinimalSet& minimal_set() const { return asked_minimal_; }
+  std::uint64_t seed() const { return seed_; }
   const MinimalPaths& minimal() const { return *minimal_; }
   const std::shared_ptr<const MinimalPaths>& shared_minimal() const { return minimal_; }
   /// Null if it has only minimal paths.
@@ -39,19 +45,32 @@ class Paths {
   /// Null unless it routes by terminal.
   const std::shared_ptr<const Forwarding>& forwarding() const { return forwarding_; }
   /// The set from which an oblivious routing draws.
-  Side drawn_side() const { return algorithm_->hand.minimal > 0 ? Side::minimal : Side::detours; }
+  Side drawn_side() const { return algorithm().hand.minimal > 0 ? Side::minimal : Side::detours; }
   const PathSet& set(Side side) const {
     return side == Side::minimal ? static_cast<const PathSet&>(*minimal_) : *detours_;
   }
 
  private:
   Topology topology_;
-  std::shared_ptr<const Algorithm> algorithm_;
+  Routing routing_;
+  MinimalSet asked_minimal_;
+  std::uint64_t seed_;
   std::shared_ptr<const MinimalPaths> minimal_;
   std::shared_ptr<const Detours> detours_;
   const ValiantPaths* valiant_ = nullptr;
   std::shared_ptr<const Forwarding> forwarding_;
 };
+
+/// Gives `to` the routing, the minimal set and the seed of `from`.
+template <class From, class To>
+void copy_routing(const From& from, To& to) {
+  to.routing = from.routing;
+  to.minimal = from.minimal;
+  to.seed = from.seed;
+}
+
+/// `minimal`, with `automatic` replaced by the set that it means for this network and routing.
+MinimalSet resolved(const MinimalSet& minimal, const Topology& topology, const Routing& routing);
 
 /// Throws InputError, naming the routings that do, unless it applies to the network.
 void require_applicable(const Algorithm& algorithm, const Topology& topology);

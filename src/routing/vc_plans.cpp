@@ -273,9 +273,9 @@ std::unique_ptr<const LegClasses> minimal_leg_classes(const Paths& paths) {
 std::unique_ptr<const VcPlan> leg_plan(const Paths& paths) {
   if (paths.forwarding()) return forwarding_plan(*paths.forwarding());
   // A path through a transit group is two hierarchical legs, whatever the minimal set is.
-  const std::string& minimal = paths.algorithm().minimal;
+  const MinimalSet& minimal = paths.minimal_set();
   const bool has_minimal_legs = paths.valiant() != nullptr && (paths.valiant()->keys().via != Via::groups ||
-                                                               minimal == "auto" || minimal == "hierarchical");
+                                                               minimal == MinimalSet::automatic || minimal == MinimalSet::hierarchical);
   if (paths.detours() && !has_minimal_legs) return hop_plan(CandidateRule(paths, 0).longest());
   return std::make_unique<LegPlan>(minimal_leg_classes(paths), paths.detours() ? 2 : 1);
 }

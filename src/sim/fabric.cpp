@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "sim/limits.hpp"
 #include "sim/options.hpp"
 #include "sim/state.hpp"
@@ -126,7 +126,7 @@ class LaneLayout {
 }  // namespace
 
 RouteRules::RouteRules(const Topology& topology, const SimulationOptions& options, std::uint32_t longest_fixed_route)
-    : paths(topology, routing::algorithm_of(options)) {
+    : paths(topology, options) {
   const routing::Algorithm& algorithm = paths.algorithm();
   if (!algorithm.has_router()) {
     refuse("‹routing={}›: it is a bound on every routing, which no router runs; simulate ugal or min-adaptive",

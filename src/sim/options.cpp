@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "sim/limits.hpp"
 
 namespace loadline::sim {
@@ -70,7 +70,8 @@ SimulationOptions simulation_options_from(const Settings& settings) {
   SimulationOptions options;
   const auto has = [&](std::string_view key) { return settings.declares(key); };
   const auto given = [&](std::string_view key) { return has(key) && settings.given(key); };
-  routing::read_routing(settings, options.routing_spec, options.minimal_spec);
+  if (settings.declares("routing")) options.routing = settings.as<Routing>("routing");
+  if (settings.declares("minimal")) options.minimal = settings.as<MinimalSet>("minimal");
   if (has("seed")) options.seed = settings.integer("seed", 0, std::numeric_limits<std::int64_t>::max());
   if (has("router")) options.router = settings.choice("router", router_choices);
   if (given("packet-flits")) options.packet_flits = settings.integer("packet-flits");

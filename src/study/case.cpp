@@ -25,8 +25,11 @@ std::string default_of(std::string_view key) {
 std::vector<std::string> files_named(std::string_view key, const std::string& value) {
   try {
     if (key == "topology") return topology::inspect_topology(value).files;
-    if (key == "routing") return routing::make_algorithm(value).files;
-    if (key == "minimal") return routing::make_algorithm("min", value).files;
+    if (key == "routing") return Routing(value).algorithm().files;
+    if (key == "minimal") {
+      const std::string file = MinimalSet(value).file();
+      return file.empty() ? std::vector<std::string>() : std::vector{file};
+    }
     if (key == "job") {
       std::vector<std::string> files;
       for (const std::string& job : traffic::job_specs(value))
@@ -44,7 +47,7 @@ std::vector<std::string> files_named(std::string_view key, const std::string& va
 /// Whether the routing makes `draw` the default model.
 bool defaults_to_draw(const std::string& routing) {
   try {
-    return routing.find('=') != std::string::npos && routing::make_algorithm(lp_routing(routing)).needs_draw();
+    return routing.find('=') != std::string::npos && Routing(routing).for_lp().algorithm().needs_draw();
   } catch (const InputError&) {
     return false;  // Checking it names its place too.
   }
@@ -84,7 +87,7 @@ bool is_spec_key(std::string_view key) {
 
 std::string canonical(const std::string& key, const std::string& text) {
   try {
-    if (key == "routing") return routing::make_algorithm(text).spec;
+    if (key == "routing") return Routing(text).spec();
   } catch (const InputError&) {
     return text;  // Checking it names its place too.
   }
@@ -97,9 +100,9 @@ std::string canonical(const std::string& key, const std::string& text) {
   return number ? fmt::format("{}", *number + 0.0) : lower_case(text);
 }
 
-std::string lp_routing(const std::string& routing) { return routing::make_algorithm(routing).lp_spec(); }
+std::string lp_routing(const std::string& routing) { return Routing(routing).for_lp().spec(); }
 
-bool takes_model(const std::string& routing) { return routing::make_algorithm(lp_routing(routing)).has_model(); }
+bool takes_model(const std::string& routing) { return Routing(routing).for_lp().algorithm().has_model(); }
 
 std::string with_default_keys(const std::string& spec) {
   const auto definition = std::ranges::find(routing::definitions(), spec_name(spec), &routing::Definition::name);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/spec.hpp"
 #include "core/text.hpp"
 #include "traffic/cut_off.hpp"
 #include "traffic/placement.hpp"
@@ -56,14 +57,7 @@ void require_apart(const Topology& topology, std::span<const PlacedJob> jobs) {
 }  // namespace
 
 std::vector<std::string> job_specs(std::string_view list) {
-  std::vector<std::string> specs;
-  for (const std::string_view piece : split(list, ',')) {
-    if (!specs.empty() && piece.find('=') < piece.find(':')) {
-      specs.back().append(",").append(trimmed(piece));
-    } else if (!trimmed(piece).empty()) {
-      specs.emplace_back(trimmed(piece));
-    }
-  }
+  std::vector<std::string> specs = split_spec_list(list);
   if (specs.empty()) refuse("‹job› is empty; give a pattern such as uniform:ranks=16, or a file");
   return specs;
 }

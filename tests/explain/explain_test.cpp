@@ -25,7 +25,7 @@ double row_value(const Ran& ran, const std::string& table, const std::map<std::s
 }
 
 /// What the flows pay at `prices` if each takes the cheaper of all its minimal and all its Valiant paths.
-double least_bill_under_model_5(const Topology& topology, MinimalSet set, const Throughput& fabric) {
+double least_bill_under_model_5(const Topology& topology, const MinimalSet& set, const Throughput& fabric) {
   PathLister lister(topology, set);
   const auto cost = [&](const Walks& walks) {
     return std::inner_product(fabric.prices.begin(), fabric.prices.end(), lister.crossings(walks).begin(), 0.0);

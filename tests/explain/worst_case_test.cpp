@@ -53,8 +53,8 @@ Topology uneven_network(std::uint64_t seed) {
   return Topology(parts);
 }
 
-void check_exact(const Topology& topology, Routing routing, MinimalSet set) {
-  INFO(topology.parts().name, ", routing ", static_cast<int>(routing), ", set ", static_cast<int>(set));
+void check_exact(const Topology& topology, const Routing& routing, const MinimalSet& set) {
+  INFO(topology.parts().name, ", routing ", routing.spec(), ", set ", set.spec());
   PathLister lister(topology, set);
   const auto terminals = topology.terminals();
   std::vector weights(topology.channels().size(), WeightRows(terminals.size(), std::vector<double>(terminals.size())));
@@ -104,7 +104,7 @@ TEST_CASE("the matching is the heaviest, with ties and with rows that stand for 
 }
 
 TEST_CASE("no permutation is worse for an oblivious routing than its worst case") {
-  for (const Routing routing : {Routing::min, Routing::valiant}) {
+  for (const Routing& routing : {Routing::min, Routing::valiant}) {
     for (const char* spec : {"torus:5x2", "torus:3x3", "torus:4,p=2", "torus:2x4,directed=true", "mesh:3x3",
                              "hyperx:2x4", "torus:3x3,remove-links=4-5"}) {
       check_exact(make_topology(spec), routing, MinimalSet::dor);
@@ -121,7 +121,7 @@ TEST_CASE("no permutation is worse for an oblivious routing than its worst case"
   uneven.channels[17].capacity = 0.5;
   const Topology narrowed(uneven);
   uneven.terminals[2].router = 7;
-  for (const Routing routing : {Routing::min, Routing::romm, Routing::rlb}) {
+  for (const Routing& routing : {Routing::min, Routing::romm, Routing::rlb}) {
     for (const Topology& topology :
          {make_topology("torus:9"), make_topology("torus:2x5"), narrowed, Topology(uneven)}) {
       check_exact(topology, routing, MinimalSet::dor);

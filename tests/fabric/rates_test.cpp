@@ -83,7 +83,7 @@ TEST_CASE("fair rates are those of plain progressive filling, and each sender's 
     const Topology topology(parts);
     const auto terminals = static_cast<TerminalId>(parts.terminals.size());
     for (const char* name : {"min", "valiant", "static", "ecmp"}) {
-      const routing::Paths paths(topology, routing::make_algorithm(name));
+      const routing::Paths paths(topology, name);
       for (const Demand& demand : {make_traffic(topology, "permutation"),
                                    make_traffic(topology, "shift:by=5,fraction=0.7"), skewed_demand(terminals)}) {
         INFO(name, " on ", spec);

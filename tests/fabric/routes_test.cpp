@@ -16,7 +16,7 @@ namespace {
 
 TEST_CASE("static climbs a k-ary n-tree by the digits of the destination") {
   const Topology tree = make_topology("fattree:k=3,n=3");
-  const routing::Paths paths(tree, routing::make_algorithm("static"));
+  const routing::Paths paths(tree, "static");
   routing::Path route;
   for (TerminalId source = 0; source < 27; ++source) {
     for (TerminalId destination = 0; destination < 27; ++destination) {
@@ -37,7 +37,7 @@ TEST_CASE("static and ecmp take shortest paths, and their loads and splits are t
       INFO(name, " on ", spec);
       const Topology topology = make_topology(spec);
       const Demand demand = make_traffic(topology, "permutation:fraction=0.5");
-      const routing::Paths paths(topology, routing::make_algorithm(name));
+      const routing::Paths paths(topology, name);
       std::vector<Rate> pairs(demand.rates().begin(), demand.rates().end());
       for (TerminalId pair = 0; pair < demand.terminals() * demand.terminals(); ++pair)
         pairs.push_back({pair / demand.terminals(), pair % demand.terminals(), demand.blocks()[0].rate});
@@ -50,7 +50,7 @@ TEST_CASE("static and ecmp take shortest paths, and their loads and splits are t
         CHECK(route.size() == search.hops[topology.terminals()[pair.destination].router]);
         for (const ChannelId channel : route) loads[channel] += pair.rate;
       }
-      const Throughput solved = solve_throughput(topology, demand, {.keep_splits = true, .routing_spec = name});
+      const Throughput solved = solve_throughput(topology, demand, {.routing = name, .keep_splits = true});
       std::vector<double> split(loads.size());
       for (std::size_t flow = 0; flow < solved.splits->flows().size(); ++flow) {
         for (const auto& [channels, chance] : solved.splits->paths(flow)) {
@@ -86,7 +86,7 @@ TEST_CASE("the written LP and the written paths of a routing by terminal have it
   // Two hosts on each of two leaves send across, and each pair has a spine of its own.
   const Topology tree = make_topology("fattree:k=2,n=2");
   std::ostringstream lp;
-  write_lp(lp, tree, make_traffic(tree, "shift:by=2"), {.routing_spec = "static"});
+  write_lp(lp, tree, make_traffic(tree, "shift:by=2"), {.routing = "static"});
   CHECK(contains(lp.str(), " factor f1 -2\n"));
   CHECK(contains(lp.str(), " x1 c2 0.5\n x1 c4 0.5\n x1 c3 0.5\n x1 c6 0.5\n x1 f0 1\n"));
 }

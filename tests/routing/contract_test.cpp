@@ -60,7 +60,7 @@ TEST_CASE("every routing works in every engine that it claims, and is refused by
       INFO(definition.name, " on ", network);
       const std::string spec =
           definition.name + (definition.name == "tables" ? ":path=docs/examples/cluster.lfts" : "");
-      const routing::Algorithm algorithm = routing::make_algorithm(spec);
+      const routing::Algorithm algorithm = Routing(spec).algorithm();
       const std::string question = workload + spec;
       if (!algorithm.applies_to(topology)) {
         CHECK(contains(run((algorithm.has_lp() ? "throughput " : "simulate ") + question).err,

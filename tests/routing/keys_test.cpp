@@ -54,10 +54,10 @@ Walks limited(Walks walks, double max_hops, const Walks& minimal) {
   return walks.empty() ? minimal : walks;
 }
 
-void check_keys(const std::string& network, MinimalSet set, const std::string& via, double max_hops) {
+void check_keys(const std::string& network, const MinimalSet& set, const std::string& via, double max_hops) {
   const Topology topology = make_topology(network);
   const std::string spec = "valiant:via=" + via + ",max-hops=" + std::to_string(max_hops);
-  const routing::Paths paths(topology, routing::make_algorithm(spec));
+  const routing::Paths paths(topology, spec);
   PathLister lister(topology, set);
   Random random(5);
   std::vector<ChancePath> listed;
@@ -96,8 +96,9 @@ TEST_CASE("Valiant paths through routers, groups and neighbours are listed and d
 }
 
 TEST_CASE("a spec has one spelling, and its stand-in keeps its keys") {
-  CHECK(routing::make_algorithm("UGAL-G: valiant=2, via=routers").spec == "ugal:valiant=2");
-  CHECK(routing::make_algorithm("par:signal=credits,max-hops=4").stand_in == "ugal:max-hops=4");
+  CHECK(Routing("UGAL-G: valiant=2, via=routers").spec() == "ugal:valiant=2");
+  CHECK(Routing("ugal:via=routers") == Routing::ugal);
+  CHECK(Routing("par:signal=credits,max-hops=4").for_lp().spec() == "ugal:max-hops=4");
   CHECK(run("throughput torus:4 --routing ugal:valiant=2 --json").text("model") == "draw");
   CHECK(contains(run("throughput torus:4 --routing ugal:valiant=2 --model 3").err, "--model draw"));
   CHECK(contains(run("throughput torus:4 --routing ugal:via=groups").err, "no dragonfly"));

@@ -38,7 +38,7 @@ TEST_CASE("ksp has the k shortest of all the paths that visit no router twice") 
        {"torus:9", "torus:2x3", "mesh:3x3,remove-links=0-1", "torus:3x3,directed=true", "fattree:k=2,n=2"}) {
     const Topology topology = make_topology(network);
     for (const std::size_t k : {1, 3, 14}) {
-      const routing::Paths paths(topology, routing::make_algorithm("min", "ksp:k=" + std::to_string(k)));
+      const routing::Paths paths(topology, Routing::min, "ksp:k=" + std::to_string(k));
       for (RouterId to = 1; to < topology.routers(); ++to) {
         INFO(topology.parts().name, " k ", k, " to ", to);
         Walk walk;
@@ -60,7 +60,7 @@ TEST_CASE("the seed breaks ksp's ties evenly") {
     Walks seen;
     for (std::uint64_t seed = 0; seed < 600; ++seed) {
       std::vector<ChancePath> listed;
-      routing::Paths(topology, routing::make_algorithm("min", "ksp:k=2", seed)).minimal().list(0, to, listed);
+      routing::Paths(topology, Routing::min, "ksp:k=2", seed).minimal().list(0, to, listed);
       for (const ChancePath& path : listed) ++seen[path.channels];
     }
     std::erase_if(seen, [](const auto& entry) { return entry.first.size() == 1; });
@@ -75,7 +75,7 @@ TEST_CASE("a file gives its pairs' paths by weight, however it was saved, and le
   const Topology topology = make_topology("torus:2x4");
   const Scratch scratch;
   const auto paths_in = [&](const std::string& text) {
-    return routing::Paths(topology, routing::make_algorithm("min-adaptive", scratch.write("own.paths", text)));
+    return routing::Paths(topology, Routing::min_adaptive, scratch.write("own.paths", text));
   };
   const routing::Paths paths = paths_in("# weight: routers\n3: 0 1 3\n0 2 0 1#2 3\n");
   const Walks found = walks_between(paths, 0, 3);

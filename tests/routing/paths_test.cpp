@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "loadline/throughput.hpp"
-#include "routing/options.hpp"
 #include "routing/walks.hpp"
 #include "support/support.hpp"
 #include "topology/failures.hpp"
@@ -11,8 +10,8 @@
 namespace loadline::test {
 namespace {
 
-routing::Paths paths_of(const Topology& topology, Routing routing, MinimalSet set = MinimalSet::automatic) {
-  return {topology, routing::algorithm_of(ThroughputOptions{routing, set})};
+routing::Paths paths_of(const Topology& topology, const Routing& routing, const MinimalSet& set = MinimalSet::automatic) {
+  return {topology, routing, set};
 }
 
 struct PathCase {
@@ -34,7 +33,7 @@ Topology random_digraph(std::uint64_t seed) {
 
 std::vector<PathCase> path_cases() {
   std::vector<PathCase> cases;
-  const auto add = [&](MinimalSet own, std::initializer_list<std::string> specs) {
+  const auto add = [&](const MinimalSet& own, std::initializer_list<std::string> specs) {
     for (const std::string& spec : specs) {
       for (const char* damage : {"", ",fail-links=0.15", ",fail-links=0.45", ",fail-routers=0.15,fail-links=0.1"}) {
         const Topology topology = make_topology(spec + damage, cases.size());
@@ -57,8 +56,8 @@ template <class Check>
 void for_each_path_case(const Check& check) {
   for (const PathCase& each : path_cases()) {
     const Topology& topology = each.topology;
-    const MinimalSet set = each.set;
-    INFO(topology.parts().name, ", set ", static_cast<int>(set));
+    const MinimalSet& set = each.set;
+    INFO(topology.parts().name, ", set ", set.spec());
     PathLister lister(topology, set);
     check(paths_of(topology, Routing::ugal, set), lister, topology.routers());
   }
@@ -137,7 +136,7 @@ bool finishes_each_dimension(const Topology& topology, std::span<const ChannelId
   return true;
 }
 
-void check_quadrants(const Topology& topology, Routing routing, RouterId from, RouterId to, Random& random) {
+void check_quadrants(const Topology& topology, const Routing& routing, RouterId from, RouterId to, Random& random) {
   INFO(topology.parts().name, " from ", from, " to ", to);
   const PathLister lister(topology, MinimalSet::dor);
   const auto paths = paths_of(topology, routing).detours();
@@ -165,7 +164,7 @@ TEST_CASE("romm and rlb load and draw the paths of the definition") {
   for (const char* spec : {"torus:1", "torus:2", "torus:8", "torus:5x4", "torus:2x1x3", "torus:3x2x3"}) {
     const Topology topology = make_topology(spec);
     for (RouterId to = 0; to < topology.routers(); ++to) {
-      for (const Routing routing : {Routing::romm, Routing::rlb}) {
+      for (const Routing& routing : {Routing::romm, Routing::rlb}) {
         check_quadrants(topology, routing, random.below(topology.routers()), to, random);
       }
     }
@@ -189,7 +188,7 @@ TEST_CASE("failures one after another leave the paths that they would leave toge
 }
 
 TEST_CASE("each network and routing has its default minimal set") {
-  const auto default_set = [](const char* spec, Routing routing) {
+  const auto default_set = [](const char* spec, const Routing& routing) {
     const auto traits = paths_of(make_topology(spec), routing).minimal().traits();
     return traits.searched ? MinimalSet::shortest : traits.all_shortest ? MinimalSet::dor : MinimalSet::hierarchical;
   };
@@ -203,7 +202,7 @@ TEST_CASE("each network and routing has its default minimal set") {
 }
 
 TEST_CASE("paths that a network does not have are refused") {
-  const auto set_refusal = [](const Topology& topology, MinimalSet set) {
+  const auto set_refusal = [](const Topology& topology, const MinimalSet& set) {
     return refusal([&] { paths_of(topology, Routing::min, set); });
   };
   CHECK(contains(set_refusal(make_topology("slimfly:q=3"), MinimalSet::dor), "‹minimal=shortest›"));

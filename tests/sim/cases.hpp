@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "loadline/simulate.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "support/support.hpp"
 
 namespace loadline::test {
@@ -49,8 +49,8 @@ inline std::vector<Routing> routings_on(const Topology& topology) {
   return routings;
 }
 
-inline std::string case_name(const std::string& network, Routing routing) {
-  return network + " under " + routing::enumerator_name(routing);
+inline std::string case_name(const std::string& network, const Routing& routing) {
+  return network + " under " + routing.spec();
 }
 
 /// Two routers with `terminals` terminals each, joined by one link.

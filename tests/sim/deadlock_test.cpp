@@ -220,7 +220,7 @@ Dependencies extended_escape_dependencies(const Topology& topology) {
   return dependencies;
 }
 
-SimulationOptions cramped(Routing routing) {
+SimulationOptions cramped(const Routing& routing) {
   return {.routing = routing, .router = RouterPreset::wormhole, .packet_flits = 5, .buffer_flits = 2, .cycles = 1500};
 }
 
@@ -229,7 +229,7 @@ SimulationOptions cramped(Routing routing) {
 TEST_CASE("the channel dependency graph of every routing is acyclic") {
   for (const std::string& network : small_networks) {
     const Topology topology = make_topology(network);
-    for (const Routing routing : routings_on(topology)) {
+    for (const Routing& routing : routings_on(topology)) {
       // UGAL takes the paths of both min and valiant.
       if (routing == Routing::duato || routing == Routing::valiant || routing == Routing::ugal_l) continue;
       INFO(case_name(network, routing));
@@ -248,7 +248,7 @@ TEST_CASE("the channel dependency graph of every routing is acyclic") {
 TEST_CASE("packets are given the classes of that graph") {
   for (const std::string network : {"dragonfly:p=1,a=4,h=1", "torus:4x4"}) {
     const Topology topology = make_topology(network);
-    for (const Routing routing : routings_on(topology)) {
+    for (const Routing& routing : routings_on(topology)) {
       INFO(case_name(network, routing));
       if (routing != Routing::duato) CHECK(planned_dependencies(topology, {.routing = routing}).acyclic());
     }
@@ -267,7 +267,7 @@ TEST_CASE("no routing deadlocks at overload with the fewest VCs that it asks for
   for (const std::string& network : small_networks) {
     const Topology topology = make_topology(network);
     const Demand demand = make_traffic(topology, "permutation:fraction=0.5");
-    for (const Routing routing : routings_on(topology)) {
+    for (const Routing& routing : routings_on(topology)) {
       INFO(case_name(network, routing));
       SimulationOptions options = cramped(routing);
       options.vcs = router_config(topology, options).vcs_needed;
@@ -294,7 +294,7 @@ TEST_CASE("the hop-by-hop routings have no cycle of dependencies, and do not dea
     INFO(name);
     const Topology topology = make_topology(network);
     SimulationOptions options = cramped(Routing::min);
-    options.routing_spec = routing;
+    options.routing = routing;
     const WalkDependencies dependencies(topology, options);
     CHECK(dependencies.acyclic());
     CHECK(dependencies.within_limits);
@@ -311,7 +311,7 @@ TEST_CASE("the hop-by-hop routings have no cycle of dependencies, and do not dea
 TEST_CASE("without classes a ring deadlocks, and the watchdog names the cycle") {
   const Topology ring = make_topology("torus:8");
   const Demand tornado = make_traffic(ring, "tornado");
-  for (const Routing routing : {Routing::min, Routing::duato}) {
+  for (const Routing& routing : {Routing::min, Routing::duato}) {
     SimulationOptions options = cramped(routing);
     options.vcs = 1;
     options.vc_classes = false;
@@ -355,8 +355,8 @@ TEST_CASE("the keys of a routing, and path sets of one's own, leave no cycle of 
         {"mesh:3x3", "ugal:max-hops=4.5", "ksp:k=3"},
         {"torus:4x3,remove-links=0-1", "min-adaptive", "ksp:k=5"}}) {
     const Topology topology = make_topology(network);
-    const SimulationOptions options{.routing_spec = routing, .minimal_spec = minimal};
-    INFO(topology.parts().name, " ", options.routing_spec);
+    const SimulationOptions options{.routing = routing, .minimal = minimal};
+    INFO(topology.parts().name, " ", options.routing.spec());
     CHECK(planned_dependencies(topology, options).acyclic());
   }
 }

@@ -12,9 +12,9 @@ namespace loadline::test {
 namespace {
 
 // Each channel's utilisation at load 1 under an oblivious routing.
-std::vector<double> analytic_utilisation(const Topology& topology, const Demand& demand, Routing routing) {
+std::vector<double> analytic_utilisation(const Topology& topology, const Demand& demand, const Routing& routing) {
   std::vector<double> loads(topology.channels().size());
-  const routing::Paths paths(topology, routing::make_algorithm(routing::enumerator_name(routing)));
+  const routing::Paths paths(topology, routing);
   std::vector<routing::ChancePath> listed;
   for (const Flow& flow : traffic::RouterTraffic(topology, demand).flows()) {
     paths.set(paths.drawn_side()).list(flow.source, flow.destination, listed);
@@ -41,8 +41,8 @@ TEST_CASE("measured channel loads under the oblivious routings match the analyti
   for (const std::string& network : small_networks) {
     const Topology topology = make_topology(network);
     const Demand demand = make_traffic(topology, "permutation:fraction=0.7");
-    for (const Routing routing : routings_on(topology)) {
-      if (!routing::make_algorithm(routing::enumerator_name(routing)).is_oblivious()) continue;
+    for (const Routing& routing : routings_on(topology)) {
+      if (!routing.algorithm().is_oblivious()) continue;
       INFO(case_name(network, routing));
       const auto expected = analytic_utilisation(topology, demand, routing);
       const double load = 0.6 / std::max(1.0, std::ranges::max(expected));
@@ -115,7 +115,7 @@ TEST_CASE("a thin channel limits the load, however small its share of the traffi
     // It is full at load 0.2.
     const Topology topology = dumbbell(2, share / 5);
     const Demand demand(4, {{0, 1, 1 - share}, {0, 2, share}});
-    for (const Routing routing : {Routing::min, Routing::ugal}) {
+    for (const Routing& routing : {Routing::min, Routing::ugal}) {
       INFO(share, " ", case_name("dumbbell", routing));
       CHECK(find_saturation(topology, demand, {.routing = routing}).saturation == near(0.2, 0.05));
       CHECK(simulate(topology, demand, 0.17, {.routing = routing}).status == SimulationStatus::stable);
@@ -158,7 +158,7 @@ TEST_CASE("senders of very few packets do not make a light load saturated") {
 
 TEST_CASE("adaptive routing stays minimal on an empty network, and spreads adversarial traffic") {
   const std::string dragonfly = "dragonfly:p=2,a=4,h=2";
-  for (const Routing routing : {Routing::ugal, Routing::ugal_l, Routing::par}) {
+  for (const Routing& routing : {Routing::ugal, Routing::ugal_l, Routing::par}) {
     INFO(case_name(dragonfly, routing));
     CHECK(run_on(dragonfly, "adversarial", 0.001, {.routing = routing, .cycles = 20'000}).minimal_fraction > 0.98);
     // One global link carries an eighth of a group's load at most.
@@ -169,7 +169,7 @@ TEST_CASE("adaptive routing stays minimal on an empty network, and spreads adver
     CHECK(run_on(dragonfly, "adversarial", 0.3, {.routing = routing, .bias = 1e6, .cycles = 2000}).accepted ==
           near(1.0 / 8, 0.02));
   }
-  for (const Routing routing : {Routing::min_adaptive, Routing::duato}) {
+  for (const Routing& routing : {Routing::min_adaptive, Routing::duato}) {
     // Dimension order saturates at a third here.
     const Simulation run = run_on("mesh:4x4", "transpose", 0.5, {.routing = routing, .cycles = 4000});
     CHECK(run.status == SimulationStatus::stable);
@@ -178,7 +178,7 @@ TEST_CASE("adaptive routing stays minimal on an empty network, and spreads adver
 }
 
 TEST_CASE("UGAL-G sees a distant queue, which PAR sees a hop later and UGAL-L only once it has backed up") {
-  const auto latency = [](Routing routing) {
+  const auto latency = [](const Routing& routing) {
     return run_on("dragonfly:p=2,a=4,h=2", "adversarial", 0.2,
                   {.routing = routing, .warmup_cycles = 6000, .cycles = 3000})
         .latency->mean;

@@ -195,7 +195,7 @@ TEST_CASE("flits are conserved, keep their order, and never exceed a buffer or a
   for (const char* network : {"torus:4x3", "mesh:3x3,p=2", "dragonfly:p=2,a=3,h=1,local=0.4,global=1.5",
                               "leafspine:leaves=3,spines=1,p=3,links=2", "torus:4x3,remove-links=0-1"}) {
     const Topology topology = make_topology(network);
-    for (const Routing routing : routings_on(topology)) {
+    for (const Routing& routing : routings_on(topology)) {
       INFO(case_name(network, routing));
       SimulationOptions options{.routing = routing, .router = RouterPreset::wormhole};
       options.packet_flits = 1 + random.below(6);

@@ -17,8 +17,8 @@ TEST_CASE("the hop-by-hop routings beat min and valiant where each is weak, and 
       const double beaten = 1.2 * solve_throughput(topology, demand, {.routing = rival}).throughput;
       const double bound = solve_throughput(topology, demand, {.routing = Routing::optimal}).upper_bound.value();
       for (const std::string keys : {"", ":signal=credits"}) {
-        const SimulationOptions options{.cycles = 3000, .routing_spec = routing + keys};
-        const std::string name = fmt::format("{} under {}", options.routing_spec, pattern);
+        const SimulationOptions options{.routing = routing + keys, .cycles = 3000};
+        const std::string name = fmt::format("{} under {}", options.routing.spec(), pattern);
         INFO(name);
         CHECK(simulate(topology, demand, beaten, options).status == SimulationStatus::stable);
         CHECK(simulate(topology, demand, 1.1 * bound, options).status == SimulationStatus::saturated);
@@ -33,7 +33,7 @@ TEST_CASE("a detour needs a spare hop, and must save more than the bias") {
   const Demand demand(12, {{0, 3, 1}, {1, 4, 1}, {2, 5, 1}});
   const auto run_with = [&](const char* routing, double bias) {
     return simulate(clique, demand, 0.9,
-                    {.bias = bias, .warmup_cycles = 2000, .cycles = 4000, .routing_spec = routing});
+                    {.routing = routing, .bias = bias, .warmup_cycles = 2000, .cycles = 4000});
   };
   CHECK(run_with("omniwar", 0).accepted == doctest::Approx(0.9).epsilon(0.02));
   CHECK(run_with("omniwar:spare-hops=0", 0).accepted == doctest::Approx(1.0 / 3).epsilon(0.02));
@@ -45,7 +45,7 @@ TEST_CASE("the credit signal sees flits that are on a long link, where no queue 
   const Demand demand(3, {{0, 1, 1}});
   const auto minimal_share = [&](const char* routing, double bias) {
     const SimulationOptions options{
-        .link_latencies = {{"", 100}}, .bias = bias, .cycles = 4000, .routing_spec = routing};
+        .routing = routing, .link_latencies = {{"", 100}}, .bias = bias, .cycles = 4000};
     return simulate(clique, demand, 0.5, options).minimal_fraction;
   };
   // By Little's law, 0.5 flits a cycle hold about 100 credits of a link whose round trip is 200 cycles.

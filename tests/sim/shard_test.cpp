@@ -61,7 +61,7 @@ TEST_CASE("a network in shards carries what the whole does, as fast and by as lo
                                            {"min", "hotspot:fraction=0.2", 0.05},
                                            {"min", "uniform", 0.001}}) {
     INFO(one.routing, " under ", one.traffic);
-    const sim::Fabric fabric(topology, {.routing_spec = one.routing});
+    const sim::Fabric fabric(topology, {.routing = one.routing});
     const Demand demand = make_traffic(topology, one.traffic);
     const SameTraffic whole(fabric, demand, one.load, 1);
     with_threads(1, [&] {

@@ -20,7 +20,7 @@ using Walks = std::map<Walk, double>;
 class PathLister {
  public:
   /// `set` must not be `automatic`.
-  PathLister(const Topology& topology, MinimalSet set)
+  PathLister(const Topology& topology, const MinimalSet& set)
       : now_(topology),
         intact_(topology.parts().intact ? *topology.parts().intact : topology),
         set_(set),
@@ -63,7 +63,7 @@ class PathLister {
   }
 
   /// For `romm` and `rlb` on an intact torus.
-  Walks quadrant(RouterId from, RouterId to, Routing routing) const {
+  Walks quadrant(RouterId from, RouterId to, const Routing& routing) const {
     Walks walks;
     std::vector<Move> moves;
     add_quadrants(from, to, routing, 1, 1, moves, walks);
@@ -71,7 +71,7 @@ class PathLister {
   }
 
   /// For `min`, `valiant`, `romm` and `rlb`.
-  Walks oblivious(RouterId from, RouterId to, Routing routing) {
+  Walks oblivious(RouterId from, RouterId to, const Routing& routing) {
     if (routing == Routing::min) return minimal(from, to);
     return routing == Routing::valiant ? valiant(from, to) : quadrant(from, to, routing);
   }
@@ -191,7 +191,7 @@ class PathLister {
     return walks;
   }
 
-  void add_quadrants(RouterId from, RouterId to, Routing routing, std::uint32_t stride, double chance,
+  void add_quadrants(RouterId from, RouterId to, const Routing& routing, std::uint32_t stride, double chance,
                      std::vector<Move>& moves, Walks& walks) const {
     const Grid& grid = *now_.parts().grid;
     if (moves.size() == grid.sizes.size()) {

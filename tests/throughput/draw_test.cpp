@@ -63,8 +63,8 @@ TEST_CASE("the smoothed method brackets the optimum of the LP of every hand, and
                                          {"leafspine:leaves=5,spines=3,p=5,remove-links=0-5", "ugal"}}) {
     const Topology topology = make_topology(network);
     const Demand demand = make_traffic(topology, "permutation");
-    const ThroughputOptions options{.model = Model::draw, .gap = 0, .routing_spec = routing};
-    INFO(topology.parts().name, " ", options.routing_spec);
+    const ThroughputOptions options{.routing = routing, .model = Model::draw, .gap = 0};
+    INFO(topology.parts().name, " ", options.routing.spec());
     const double optimum = 1 / *solve_throughput(topology, demand, options).fabric_throughput;
     const throughput::Problem problem = throughput::make_problem(topology, demand, options);
     const auto program = throughput::smoothed_draw(problem.paths, problem.traffic.flows());

@@ -1,7 +1,7 @@
 #include <cmath>
 
 // The matrix-free products against columns that are written out.
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "support/support.hpp"
 #include "throughput/bundle_program.hpp"
 #include "throughput/kernels/kernel_maker.hpp"
@@ -117,7 +117,7 @@ TEST_CASE("the kernels serve Valiant paths through groups and with a limit on ho
                                          {"torus:5x4,fail-links=0.05", "ugal:max-hops=3"}}) {
     const Topology topology = make_topology(network);
     const throughput::Problem problem =
-        throughput::make_problem(topology, make_traffic(topology, "permutation"), {.routing_spec = routing});
+        throughput::make_problem(topology, make_traffic(topology, "permutation"), {.routing = routing});
     INFO(topology.parts().name, " ", problem.paths.algorithm().spec);
     for (const Model model : {Model::m3, Model::m5})
       check_products<double>(*throughput::make_program(problem.paths, problem.traffic.flows(), model), 1e-11);
@@ -136,8 +136,8 @@ TEST_CASE("the kernels serve other minimal sets, and networks that failures have
                                          {"slimfly:q=7,p=1,remove-routers=3", "auto"},
                                          {"fattree:k=3,n=3,remove-routers=2+10", "auto"}}) {
     const Topology topology = make_topology(network);
-    const routing::Paths paths(topology, routing::algorithm_of(ThroughputOptions{.minimal_spec = minimal}));
-    INFO(topology.parts().name, " ", paths.algorithm().minimal);
+    const routing::Paths paths(topology, Routing::ugal, minimal);
+    INFO(topology.parts().name, " ", paths.minimal_set().spec());
     loadline::topology::Reach reach(topology);
     Random random(5);
     // One maker for two sets of flows.
@@ -168,7 +168,7 @@ TEST_CASE("the short cuts to oblivious loads match the listed paths") {
                                                {"torus:9x8,fail-links=0.05", "permutation", "min"}}) {
     const Topology topology = make_topology(network);
     const throughput::Problem problem =
-        throughput::make_problem(topology, make_traffic(topology, pattern), {.routing_spec = spec});
+        throughput::make_problem(topology, make_traffic(topology, pattern), {.routing = spec});
     INFO(topology.parts().name, " ", problem.paths.algorithm().spec);
     const routing::Side side = problem.paths.drawn_side();
     std::vector<double> expected(topology.channels().size());

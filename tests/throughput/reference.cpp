@@ -166,7 +166,7 @@ Demand random_matrix(Random& random, const Topology& topology) {
   return {terminals, rates};
 }
 
-std::vector<NamedOptions> every_listed_routing(MinimalSet set) {
+std::vector<NamedOptions> every_listed_routing(const MinimalSet& set) {
   std::vector<NamedOptions> all = {{"min", {.routing = Routing::min}},
                                    {"valiant", {.routing = Routing::valiant}},
                                    {"min-adaptive", {.routing = Routing::min_adaptive}},

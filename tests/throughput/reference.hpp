@@ -44,6 +44,6 @@ struct NamedOptions {
   ThroughputOptions options;
 };
 /// min, valiant, min-adaptive, and ugal under each model, all at gap 0.
-std::vector<NamedOptions> every_listed_routing(MinimalSet set);
+std::vector<NamedOptions> every_listed_routing(const MinimalSet& set);
 
 }  // namespace loadline::test

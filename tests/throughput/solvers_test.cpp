@@ -148,7 +148,7 @@ TEST_CASE("an adaptive routing is never reported below min or valiant, however w
   for (const char* network : {"torus:8x8,fail-links=0.02", "dragonfly:p=3,a=6,h=3", "slimfly:q=7"}) {
     const Topology topology = make_topology(network);
     const Demand demand = make_traffic(topology, "adversarial:fraction=0.97");
-    const auto solved = [&](Routing routing, Model model) {
+    const auto solved = [&](const Routing& routing, Model model) {
       const ThroughputOptions options{.routing = routing, .model = model, .solver = Solver::first_order, .gap = 2};
       return *solve_throughput(topology, demand, options).fabric_throughput;
     };

@@ -139,7 +139,7 @@ class Auditor {
     constexpr std::size_t draws_a_channel = 64;
     topology::Reach reach(topology_);
     const auto is_flow = [&](RouterId from, RouterId to) { return from != to && reach.connects(from, to); };
-    Random random(paths_.algorithm().seed);
+    Random random(paths_.seed());
     routing::Path path;
     for (std::size_t draw = 0; draw < draws_a_channel * topology_.channels().size() && !hosts_.empty(); ++draw) {
       check_stop();

@@ -6,7 +6,7 @@
 
 #include "core/deadline.hpp"
 #include "core/error.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "sim/options.hpp"
 
 namespace loadline::analysis {
@@ -85,8 +85,8 @@ class Diagnosis {
   }
 
   void try_global_view() {
-    if (routing::algorithm_of(options_.simulation).has_lp()) return;
-    options_.simulation.routing_spec = check_.lp_routing;
+    if (options_.simulation.routing.algorithm().has_lp()) return;
+    options_.simulation.routing = options_.solve.routing;
     SimulationOptions with_enough_vcs = options_.simulation;
     with_enough_vcs.vcs.reset();
     options_.simulation.vcs =
@@ -95,7 +95,7 @@ class Diagnosis {
   }
 
   void try_drawn_candidates() {
-    if (!routing::algorithm_of(options_.solve).has_model() || options_.solve.model == Model::draw || settled()) return;
+    if (!options_.solve.routing.algorithm().has_model() || options_.solve.model == Model::draw || settled()) return;
     options_.solve.model = Model::draw;
     options_.solve.fewest_hops = false;
     const Throughput drawn = solve_throughput(topology_, demand_, options_.solve, deadline_.remaining());
@@ -138,12 +138,12 @@ Check check_throughput(const Topology& topology, const Demand& demand, const Che
   router_config(topology, options.simulation);  // A router that cannot be built is refused before any long work.
   CheckOptions agreed = options;
   routing::copy_routing(options.simulation, agreed.solve);
-  agreed.solve.routing_spec = routing::algorithm_of(options.simulation).lp_spec();
+  agreed.solve.routing = options.simulation.routing.for_lp();
   agreed.solve.fewest_hops = true;
 
   Check check{.lp = solve_throughput(topology, demand, agreed.solve, deadline.remaining()),
               .simulated = find_saturation(topology, demand, options.simulation, deadline.remaining()),
-              .lp_routing = agreed.solve.routing_spec};
+              .lp_routing = agreed.solve.routing.spec()};
   check.stopped = check.lp.stopped || check.simulated.stopped;
   if (check.simulated.saturation > 0) check.error = check.lp.throughput / check.simulated.saturation - 1;
   check.agrees = check.error && std::abs(*check.error) <= options.tolerance;

@@ -98,7 +98,7 @@ Throughput solve_fabric(const Topology& topology, const Demand& demand, const Th
 void tidy_prices(const Workload& workload, const ThroughputOptions& options, Throughput& fabric) {
   const Topology& topology = workload.topology;
   // Without the routing's choices nothing can be checked; a direct solve prices the fullest channels alike already.
-  if (!fabric.splits || routing::algorithm_of(options).is_oblivious()) return;
+  if (!fabric.splits || options.routing.algorithm().is_oblivious()) return;
   const auto [paths, traffic] = throughput::make_problem(topology, workload.demand, options);
   std::vector<double> prices =
       mean_prices(topology, fabric.prices, throughput::oblivious_loads(paths, routing::Side::minimal, traffic).loads);

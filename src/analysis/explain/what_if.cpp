@@ -4,7 +4,7 @@
 
 #include "analysis/explain/explain.hpp"
 #include "core/error.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "topology/links.hpp"
 
 namespace loadline::analysis {
@@ -55,7 +55,7 @@ std::vector<Upgrade> try_upgrades(const Workload& workload, const ThroughputOpti
 std::vector<std::string> solvable_routings(const Topology& topology) {
   std::vector<std::string> names;
   for (const routing::Definition& definition : routing::definitions()) {
-    const routing::Algorithm algorithm = routing::make_algorithm(definition.name);
+    const routing::Algorithm algorithm = Routing(definition.name).algorithm();
     if (definition.is_textbook && algorithm.has_lp() && algorithm.applies_to(topology))
       names.push_back(definition.name);
   }
@@ -64,11 +64,11 @@ std::vector<std::string> solvable_routings(const Topology& topology) {
 
 std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions& options, const Deadline& deadline) {
   std::vector<Rung> rungs;
-  const routing::Algorithm asked = routing::algorithm_of(options);
+  const routing::Algorithm asked = options.routing.algorithm();
   const std::vector<std::string> textbook = solvable_routings(workload.topology);
   if (std::ranges::count(textbook, asked.name) == 0) rungs.push_back({asked.spec});
   for (const std::string& spec : textbook) {
-    if (!routing::make_algorithm(spec).has_model()) {
+    if (!Routing(spec).algorithm().has_model()) {
       rungs.push_back({spec});
     } else {
       for (const Model model : {Model::m5, Model::m4, Model::m3, Model::m2, Model::m1, Model::draw, Model::m0})
@@ -86,7 +86,7 @@ std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions
     deadline.progress(fmt::format("ladder: routing {} of {}", done + 1, order.size()));
     Rung& rung = *order[done];
     ThroughputOptions own = options;
-    own.routing_spec = rung.routing;
+    own.routing = rung.routing;
     own.model = rung.model.value_or(own.model);
     rung.solved = try_fabric(workload.topology, workload.demand, own, deadline);
   }

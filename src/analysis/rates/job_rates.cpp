@@ -9,7 +9,7 @@
 
 #include "analysis/rates/filling.hpp"
 #include "core/error.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "throughput/draw/draw.hpp"
 #include "throughput/problem.hpp"
 

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "topology/search.hpp"
 
 namespace loadline::analysis {
@@ -81,7 +81,7 @@ std::vector<Rate> longest_matching(const Topology& topology, const Hosts& hosts,
 
 double worsen(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options, std::uint32_t steps,
               const Deadline& deadline, std::vector<Rate>& worst) {
-  const routing::Paths paths(topology, routing::algorithm_of(options));
+  const routing::Paths paths(topology, options);
   const bool picks_path = !paths.algorithm().has_model() || options.model <= Model::m2;
   const Topology fabric = fabric_only(topology);
   const auto solve = [&](const std::vector<Rate>& rates) {

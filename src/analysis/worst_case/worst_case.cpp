@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/spec.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "traffic/cut_off.hpp"
 #include "traffic/jobs.hpp"
 #include "traffic/specs.hpp"
@@ -17,7 +17,7 @@ namespace {
 constexpr std::string_view worst_case_name = "worst-case";
 
 ThroughputOptions search_options(ThroughputOptions options) {
-  options.routing_spec = routing::algorithm_of(options).lp_spec();
+  options.routing = options.routing.for_lp();
   options.fewest_hops = options.keep_splits = false;
   return options;
 }
@@ -25,8 +25,8 @@ ThroughputOptions search_options(ThroughputOptions options) {
 /// Returns the sentence that says what `worst` now is.
 std::string find_worst(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options,
                        std::uint32_t steps, const Deadline& deadline, std::vector<Rate>& worst) {
-  if (const routing::Algorithm algorithm = routing::algorithm_of(options); algorithm.is_oblivious()) {
-    const routing::Paths paths(topology, algorithm);
+  if (options.routing.algorithm().is_oblivious()) {
+    const routing::Paths paths(topology, options);
     paths.forwarding() ? load_heaviest_route(*paths.forwarding(), hosts, worst)
                        : load_heaviest_channel(paths, hosts, deadline, worst);
     return "For an oblivious routing the worst case is exact: no permutation loads a channel more.";

@@ -6,7 +6,7 @@
 
 #include "cli/front.hpp"
 #include "core/text.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "throughput/names.hpp"
 #include "topology/families/family.hpp"
 #include "traffic/patterns/pattern.hpp"

@@ -49,7 +49,7 @@ FixedRoutes evaluate(const Job& job, const Exchange& exchange, std::string name,
 }
 
 Tiers::Tiers(const Topology& topology)
-    : shortest_({topology, routing::make_algorithm("min", "shortest")}),
+    : shortest_({topology, Routing::min, MinimalSet::shortest}),
       levels_(routing::tree_levels(topology)),
       up_(topology.routers()),
       down_(topology.routers()) {

@@ -90,7 +90,7 @@ class Planner {
     }
     if (bytes == 0) return 0;
     const Demand demand(job_.topology.terminals().size(), std::move(rates));
-    const ThroughputOptions options{.gap = options_.routing.gap, .routing_spec = "optimal"};
+    const ThroughputOptions options{.routing = Routing::optimal, .gap = options_.routing.gap};
     const auto ceiling = solve_throughput(job_.topology, demand, options, deadline_.remaining()).upper_bound;
     return ceiling ? bytes / total_rate(demand) / (*ceiling * job_.costs.bandwidth) : 0;
   }

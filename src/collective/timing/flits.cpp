@@ -3,7 +3,7 @@
 
 #include "collective/timing/transport.hpp"
 #include "core/error.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "sim/message_network.hpp"
 
 namespace loadline::collective {

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "routing/forwarding/forwarding.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 
 namespace loadline::collective {
 namespace {
@@ -20,7 +20,7 @@ constexpr double most_flow_crossings = 1 << 24;
 constexpr Rank most_flow_tree_ranks = 1 << 15;
 
 TimingOptions with_modelled_routing(TimingOptions options) {
-  options.routing.routing_spec = routing::algorithm_of(options.routing).lp_spec();
+  options.routing.routing = options.routing.routing.for_lp();
   return options;
 }
 
@@ -30,9 +30,9 @@ class Timer {
       : job_(job),
         options_(options),
         deadline_(deadline),
-        asked_(routing::algorithm_of(options.routing)),
+        asked_(options.routing.routing.algorithm()),
         model_(with_modelled_routing(options)),
-        routes_({job.topology, routing::algorithm_of(model_.routing)}),
+        routes_({job.topology, model_.routing}),
         profiler_(job, routes_, model_, deadline) {
     // The LP's routing stands in for one that only the simulator has, but only where that one applies.
     routing::require_applicable(asked_, job.topology);
@@ -58,7 +58,7 @@ class Timer {
       std::ranges::move(routes->warnings(), std::back_inserter(timing.notes));
     if (!asked_.has_lp()) {
       timing.notes.push_back(
-          fmt::format("Only the simulator has {}, so the model uses {}.", asked_.spec, asked_.stand_in));
+          fmt::format("Only the simulator has {}, so the model uses {}.", asked_.spec, asked_.stand_in->spec()));
     }
     if (options_.simulate && !timing.stopped) {
       timing.replay = replay_flits(job_, schedule, timing.messages, options_, deadline_, timing.notes);

@@ -69,7 +69,7 @@ charts::Figure draw_routes(const Plan& plan) {
 Report run_plan(Invocation& call) {
   const Settings& settings = call.settings;
   collective::TimingOptions options = timing_options_from(settings);
-  options.routing.routing_spec = "min";
+  options.routing.routing = Routing::min;
   const Topology& topology = call.network();
   const collective::Call asked = collective::call_from(settings, topology);
   const collective::Job job = collective::job_from(settings, topology, asked.ranks, options.routing.seed);

@@ -4,7 +4,7 @@
 #include "commands/collective/commands.hpp"
 #include "core/text.hpp"
 #include "report/charts/charts.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -113,7 +113,7 @@ Report run_time(Invocation& call) {
 
   Report report;
   report.field("topology", "network", topology.parts().name)
-      .field("routing", "routing", options.routing.routing_spec)
+      .field("routing", "routing", options.routing.routing.spec())
       .field("stopped", "", comparison.stopped);
   std::vector<const Timing*> all;
   all.reserve(comparison.timings.size());

@@ -12,7 +12,7 @@
 #include "lp/simplex.hpp"
 #include "report/charts/charts.hpp"
 #include "report/pictures/pictures.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "throughput/names.hpp"
 #include "traffic/router_traffic.hpp"
 #include "traffic/terminal_limit.hpp"
@@ -113,8 +113,8 @@ Figures figures_of(const analysis::Scenario& scenario, const Topology& topology,
       "From the LP: the busiest sender's load at which the channels are full, whatever the terminals could take."));
   figures.back().beside = "ladder";
   figures.back().subject = fmt::format("{}; {} traffic", scenario.topology, scenario.traffic);
-  if (scenario.options.minimal_spec != "auto")
-    figures.back().subject += "; minimal " + charts::shortened(scenario.options.minimal_spec);
+  if (scenario.options.minimal != MinimalSet::automatic)
+    figures.back().subject += "; minimal " + charts::shortened(scenario.options.minimal.spec());
   return figures;
 }
 
@@ -126,7 +126,7 @@ Report run_explain(Invocation& call) {
   ThroughputOptions& options = scenario.options;
   // While these live, every solve shares one reading of the tables.
   std::optional<routing::Paths> fixed_routes;
-  if (scenario.algorithm().forwarding) fixed_routes.emplace(call.network(), scenario.algorithm());
+  if (scenario.algorithm().forwarding) fixed_routes.emplace(call.network(), options);
   const analysis::Workload& workload = call.workload();
   const Topology& topology = workload.topology;
   const std::vector<Section> sections = wanted_sections(settings, topology, fixed_routes.has_value());

@@ -51,7 +51,7 @@ Table overload_table(const analysis::Workload& workload, const ThroughputOptions
   }
   std::ranges::stable_sort(cables, {}, [&](ChannelId id) { return static_cast<float>(full_at(id)); });
   std::map<ChannelId, std::string> receivers =
-      receivers_behind({topology, routing::algorithm_of(options)}, workload.demand,
+      receivers_behind({topology, options}, workload.demand,
                        std::span(cables).first(std::min(cables.size(), cables_told)));
   Table table{"overloaded",
               "The cables that make the difference",
@@ -77,7 +77,7 @@ bool tell_gain(const analysis::Workload& workload, const ThroughputOptions& opti
   const Topology& topology = workload.topology;
   const traffic::TerminalLimit terminal = traffic::terminal_limit(topology, workload.demand);
   const auto solved = [&](const char* spec) {
-    const ThroughputOptions own{.gap = options.gap, .routing_spec = spec, .minimal_spec = "shortest"};
+    const ThroughputOptions own{.routing = spec, .minimal = MinimalSet::shortest, .gap = options.gap};
     return solve_throughput(topology, workload.demand, own, deadline.remaining());
   };
   const Throughput adaptive = solved("min-adaptive");

@@ -123,7 +123,7 @@ class Album {
  private:
   /// An oblivious routing gives a flow the same paths whatever the others do, unless it routes by terminal.
   bool solves_flow_alone() const {
-    const routing::Algorithm algorithm = scenario_.algorithm();
+    const routing::Algorithm& algorithm = scenario_.algorithm();
     return algorithm.is_oblivious() && !algorithm.forwarding && has_too_many_flows();
   }
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "commands/invocation.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "throughput/names.hpp"
 
 namespace loadline::commands {
@@ -21,7 +21,7 @@ std::string trial_status(const analysis::Trial& trial) {
 }
 
 std::string freedom_of(const analysis::Rung& rung) {
-  const routing::Algorithm algorithm = routing::make_algorithm(rung.routing);
+  const routing::Algorithm algorithm = Routing(rung.routing).algorithm();
   if (!rung.model) return algorithm.summary;
   if (algorithm.needs_draw()) {
     return fmt::format("the best of {} drawn minimal and {} drawn Valiant paths", algorithm.hand.minimal,
@@ -100,7 +100,7 @@ void Narrator::tell_proof() const {
   const std::string income = cell_text(tolls.income);
   const std::string bill = cell_text(tolls.bill);
   const char* paths =
-      routing::algorithm_of(options).is_oblivious() ? "on this routing's paths" : "on its cheapest allowed paths";
+      options.routing.algorithm().is_oblivious() ? "on this routing's paths" : "on its cheapest allowed paths";
   if (tolls.all_equal) {
     report
         .note(
@@ -139,12 +139,12 @@ void Narrator::tell_flow(std::size_t flow) const {
   }
   report.field("flow", "", from + "," + to);
   add_head(std::move(table));
-  if (routing::algorithm_of(options).forwarding) {
+  if (options.routing.algorithm().forwarding) {
     report.note("Each pair of terminals has one route, however full the channels are.");
-  } else if (routing::algorithm_of(options).is_oblivious()) {
+  } else if (options.routing.algorithm().is_oblivious()) {
     report.note("An oblivious routing has no choice: it draws each path by chance, however full the channels are.");
   } else {
-    const bool draws = routing::algorithm_of(options).has_model() && options.model == Model::draw;
+    const bool draws = options.routing.algorithm().has_model() && options.model == Model::draw;
     report
         .note(fmt::format("{:.3g}% of the flow from {} to {} goes minimally. {}", 100 * minimal, from, to,
                           draws ? "A packet takes the cheapest path that it drew, which may still be dear."

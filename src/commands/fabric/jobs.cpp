@@ -147,7 +147,7 @@ Report report_job_rates(Invocation& call) {
   const analysis::JobRates rates = analysis::fair_job_rates(call.network(), jobs, scenario.options, call.deadline);
   const Table table = job_rate_table(jobs, rates);
   Report report;
-  report.field("topology", "network", scenario.topology).field("routing", "routing", scenario.options.routing_spec);
+  report.field("topology", "network", scenario.topology).field("routing", "routing", scenario.options.routing.spec());
   add_paths_and_model(report, scenario);
   report.field("placement", "placement", scenario.placement.empty() ? "linear" : scenario.placement)
       .field("seed", "", scenario.seed)

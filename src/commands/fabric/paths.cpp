@@ -149,7 +149,7 @@ void add_route(Report& report, const routing::Paths& paths, TerminalId source, T
     ending = paths.forwarding()->follow(source, destination, route);
   } else if (!topology::Reach(topology).connects(from, to)) {
     ending = {Loss::no_path, from};
-  } else if (Random random(paths.algorithm().seed); from != to && paths.drawn_side() == routing::Side::detours) {
+  } else if (Random random(paths.seed()); from != to && paths.drawn_side() == routing::Side::detours) {
     paths.detours()->draw(from, to, random, route);
   } else if (from != to) {
     paths.minimal().sample(from, to, random, route);
@@ -175,7 +175,7 @@ Report run_paths(Invocation& call) {
   if (settings.given("from")) ends = {named_host(topology, settings, "from"), named_host(topology, settings, "to")};
   const routing::Path through = settings.given("through") ? named_channels(topology, settings) : routing::Path();
 
-  const routing::Paths paths(topology, scenario.algorithm());
+  const routing::Paths paths(topology, scenario.options);
   // People get these as warnings, so only JSON shows the table.
   Table warnings{"warnings", "", {{"warning"}}};
   for (const std::string& warning : paths.forwarding() ? paths.forwarding()->warnings() : std::vector<std::string>()) {

@@ -51,7 +51,7 @@ class SeedSweep {
   explicit SeedSweep(Invocation& call)
       : call_(call),
         scenario_(analysis::scenario_from(call.settings)),
-        paths_(call.network(), scenario_.algorithm()),
+        paths_(call.network(), scenario_.options),
         first_(call.workload()),
         seeds_(call.settings.integer("seeds")) {
     if (seeds_ == 1) return;
@@ -93,7 +93,7 @@ class SeedSweep {
     const Demand demand = analysis::build_demand(topology, own, call_.control());
     // Routes by destination take no seed, and are slow to make.
     const bool keeps_routes = !rebuilds_network_ && paths_.forwarding() && !paths_.forwarding()->traits().by_source;
-    return solved(keeps_routes ? paths_ : routing::Paths(topology, own.algorithm()), demand);
+    return solved(keeps_routes ? paths_ : routing::Paths(topology, own.options), demand);
   }
 
   const Invocation& call_;
@@ -123,7 +123,7 @@ Report report_sender_rates(Invocation& call) {
     refuse(
         "‹routing={}›: it adapts, and each sender's rate needs an oblivious routing; use min, valiant, static or "
         "ecmp, or give the traffic as ‹job›",
-        scenario.options.routing_spec);
+        scenario.options.routing.spec());
   }
   const SeedSweep sweep(call);
   const RateSummary summary = sweep.run();
@@ -132,7 +132,7 @@ Report report_sender_rates(Invocation& call) {
   Report report;
   report.field("topology", "network", scenario.topology)
       .field("traffic", "traffic", scenario.traffic)
-      .field("routing", "routing", scenario.options.routing_spec)
+      .field("routing", "routing", scenario.options.routing.spec())
       .field("seed", "", scenario.seed)
       .field("seeds", sweep.seeds() > 1 ? "mean over seeds" : "", summary.seeds.rows.size())
       .field("least", "least", summary.mean_of("least"), "flits per cycle, of the terminals that send")

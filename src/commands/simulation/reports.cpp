@@ -7,7 +7,7 @@
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "report/charts/charts.hpp"
-#include "routing/options.hpp"
+#include "routing/paths.hpp"
 #include "sim/options.hpp"
 
 namespace loadline::commands {

@@ -25,7 +25,7 @@ std::vector<SimulationOptions> options_by_routing(const Settings& settings) {
     Settings one = settings;
     one.set("routing", routing);
     const SimulationOptions options = sim::simulation_options_from(one);
-    if (std::ranges::count(all, options.routing_spec, &SimulationOptions::routing_spec) == 0) all.push_back(options);
+    if (std::ranges::count(all, options.routing, &SimulationOptions::routing) == 0) all.push_back(options);
   }
   if (all.size() > 1 && analysis::is_worst_case(settings.text("traffic"))) {
     refuse(
@@ -43,13 +43,13 @@ RoutingResult simulated(const Settings& settings, const analysis::Workload& work
     const Saturation search = find_saturation(topology, demand, options, control);
     Illustrated page = describe_search(topology, search, details);
     page.report.stopped_if(search.stopped);
-    return {options.routing_spec, std::move(page), probe_table(search.probes)};
+    return {options.routing.spec(), std::move(page), probe_table(search.probes)};
   }
   const auto runs = simulate_loads(topology, demand, loads, options, control);
   const bool is_list = settings.text("load").find_first_of(",:") != std::string::npos;
   Illustrated page = is_list ? describe_runs(topology, runs) : describe_run(topology, runs.front(), details);
   page.report.stopped_if(std::ranges::count(runs, SimulationStatus::stopped, &Simulation::status) > 0);
-  return {options.routing_spec, std::move(page), load_table(runs)};
+  return {options.routing.spec(), std::move(page), load_table(runs)};
 }
 
 Report run_simulate(Invocation& call) {
@@ -61,7 +61,7 @@ Report run_simulate(Invocation& call) {
   }
   // A workload knows of one routing, which only worst-case traffic reads.
   const Settings given = call.settings;
-  call.settings.set("routing", routings.front().routing_spec);
+  call.settings.set("routing", routings.front().routing.spec());
   const analysis::Workload& workload = call.workload();
   call.settings = given;
 

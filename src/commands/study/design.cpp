@@ -23,9 +23,9 @@ study::DesignOptions design_options(const Settings& settings) {
                                .finalists = limit("finalists"),
                                .comparison = ranking_options(settings)};
   const analysis::Scenario scenario = analysis::scenario_from(settings);
-  const routing::Algorithm algorithm = scenario.algorithm();
+  const routing::Algorithm& algorithm = scenario.algorithm();
   if (!algorithm.has_lp())
-    refuse("‹routing={}›: no LP describes it; rank by its nearest relative, {}", algorithm.spec, algorithm.stand_in);
+    refuse("‹routing={}›: no LP describes it; rank by its nearest relative, {}", algorithm.spec, algorithm.stand_in->spec());
   if (algorithm.needs_draw() && scenario.options.model != Model::draw)
     refuse("‹routing={}›: only ‹model=draw› describes it; leave ‹model› out", algorithm.spec);
   options.comparison.routings = {algorithm.spec};
@@ -62,7 +62,7 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
     if (each.stage == study::Stage::failed) failures.push_back(spec + ": " + each.reason);
     if (each.screened_bad) ++screened;
   }
-  const routing::Algorithm algorithm = routing::make_algorithm(options.routings.front());
+  const routing::Algorithm algorithm = Routing(options.routings.front()).algorithm();
   Report report;
   report.field("fitting", "configurations that fit", all.rows.size())
       .field("screened", "screened", screened)

@@ -13,7 +13,7 @@ class LeafSpineRule final : public Rule {
  public:
   LeafSpineRule(const Paths& paths, double bias, Signal signal)
       : topology_(paths.topology()), ways_(topology_, global_link_class), bias_(bias), signal_(signal) {
-    require_own_minimal_paths(paths.algorithm());
+    require_own_minimal_paths(paths);
     // The last detour ends at a spine after two hops, or at a leaf after three.
     for (RouterId router = 0; router < topology_.routers(); ++router) {
       longest_ = std::max(longest_, (is_leaf(router) ? 3 : 2) + ways_.longest_from(router));

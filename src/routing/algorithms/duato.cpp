@@ -9,7 +9,7 @@ namespace {
 class HopByHopRule final : public Rule {
  public:
   explicit HopByHopRule(const Paths& paths) : longest_(dimension_order_paths(paths.topology())->longest()) {
-    require_own_minimal_paths(paths.algorithm());
+    require_own_minimal_paths(paths);
   }
 
   void choose(const Head& /*head*/, const Congestion& /*congestion*/, Random& /*random*/, Route& route) const override {

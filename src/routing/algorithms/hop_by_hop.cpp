@@ -54,9 +54,9 @@ void LightestChannel::take(const Topology& topology, const Head& head, Route& ro
   route.provisional = topology.channels()[channel_].to != head.destination;
 }
 
-void require_own_minimal_paths(const Algorithm& algorithm) {
-  if (algorithm.minimal == "auto" || algorithm.minimal == "shortest") return;
-  refuse("‹minimal›: here {} finds its own paths, hop by hop; leave the option out", algorithm.name);
+void require_own_minimal_paths(const Paths& paths) {
+  if (paths.minimal_set() == MinimalSet::automatic || paths.minimal_set() == MinimalSet::shortest) return;
+  refuse("‹minimal›: here {} finds its own paths, hop by hop; leave the option out", paths.algorithm().name);
 }
 
 }  // namespace loadline::routing

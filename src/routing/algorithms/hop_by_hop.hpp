@@ -62,7 +62,7 @@ class LightestChannel {
 };
 
 /// Throws InputError if a minimal set was named, for such a routing has its own.
-void require_own_minimal_paths(const Algorithm& algorithm);
+void require_own_minimal_paths(const Paths& paths);
 
 /// What `par` is on a Dragonfly+.
 std::unique_ptr<const Rule> dragonfly_plus_rule(const Paths& paths, double bias, Signal signal);

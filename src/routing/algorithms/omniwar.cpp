@@ -9,7 +9,7 @@ class OmniRule final : public Rule {
  public:
   OmniRule(const Paths& paths, double bias, Signal signal, std::optional<std::uint32_t> spare_hops)
       : topology_(paths.topology()), dimensions_(topology_.parts().grid->sizes.size()), bias_(bias), signal_(signal) {
-    require_own_minimal_paths(paths.algorithm());
+    require_own_minimal_paths(paths);
     const TopologyParts& network = topology_.parts();
     const std::uint32_t axes = GridPorts(network.intact ? *network.intact : topology_).axes().size();
     for (RouterId router = 0; router < network.routers; ++router) {

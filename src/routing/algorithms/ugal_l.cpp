@@ -21,7 +21,7 @@ Signal signal_in(const Settings& keys) { return keys.choice("signal", signal_cho
 Algorithm local_ugal_algorithm(const Settings& keys) {
   Algorithm algorithm = ugal_algorithm(keys);
   algorithm.chooser = Chooser::routers_on_the_way;
-  algorithm.stand_in = "ugal";
+  algorithm.stand_in = Routing::ugal;
   algorithm.rule = [signal = signal_in(keys)](const Paths& paths, double bias) {
     return std::make_unique<LocalRule>(paths, bias, signal);
   };

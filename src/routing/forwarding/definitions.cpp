@@ -17,7 +17,7 @@ Definition ecmp_routing() {
     std::optional<std::uint64_t> seed;
     if (keys.given("seed")) seed = keys.integer("seed", 0, INT64_MAX);
     return {.forwarding = [seed](const Paths& paths) {
-      return hashed_forwarding(paths.topology(), seed.value_or(paths.algorithm().seed));
+      return hashed_forwarding(paths.topology(), seed.value_or(paths.seed()));
     }};
   };
   return {.name = "ecmp",

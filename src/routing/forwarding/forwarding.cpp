@@ -53,7 +53,7 @@ class ForwardingRule final : public Rule {
 }  // namespace
 
 Forwarding::Forwarding(const Topology& topology, Traits traits)
-    : shortest_(topology, make_algorithm("min", "shortest")), traits_(traits) {}
+    : shortest_(topology, Routing::min, MinimalSet::shortest), traits_(traits) {}
 
 Loss Forwarding::loss_at(RouterId router, TerminalId destination) const {
   return router == topology().terminals()[destination].router ? Loss::none : Loss::no_path;

@@ -37,7 +37,7 @@ TextMap keyed_values(const std::string& written) {
   const std::string whole = with_default_keys(written);
   const std::string_view spec = whole;
   TextMap values;
-  for (const std::string_view item : split(spec.substr(spec.find(':') + 1), ',')) {
+  for (const std::string_view item : split_spec(spec.substr(spec.find(':') + 1), ',')) {
     const auto equals = item.find('=');
     if (equals != item.npos) values[lower_case(trimmed(item.substr(0, equals)))] = trimmed(item.substr(equals + 1));
   }
@@ -95,7 +95,7 @@ std::string spec_without(const std::string& written, std::string_view key) {
   const std::string spec = with_default_keys(written);
   const std::size_t start = spec.find(':') + 1;
   std::vector<std::string> items;
-  for (const std::string_view item : split(std::string_view(spec).substr(start), ',')) {
+  for (const std::string_view item : split_spec(std::string_view(spec).substr(start), ',')) {
     const std::string name = lower_case(trimmed(item.substr(0, item.find('='))));
     if (column_key(name) == key) {
       items.push_back(name + "=*");

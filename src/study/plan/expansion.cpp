@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/error.hpp"
+#include "core/spec.hpp"
 #include "core/text.hpp"
 
 namespace loadline::study {
@@ -45,7 +46,7 @@ std::optional<Texts> as_range(std::string_view text, const std::string& place) {
 
 Texts alternatives(std::string_view inside, const std::string& place) {
   Texts values;
-  for (const std::string_view piece : split(inside, ',')) {
+  for (const std::string_view piece : split_spec(inside, ',')) {
     const Texts more = as_range(piece, place).value_or(Texts{std::string(trimmed(piece))});
     values.insert(values.end(), more.begin(), more.end());
     require_few_cases(values.size(), place);

@@ -77,7 +77,7 @@ class Runner::Attempt {
     JobAnswers& found = answers_.jobs.emplace();
     if (subject_.runs("lp")) {
       ThroughputOptions options = scenario_.options;
-      options.routing_spec = scenario_.algorithm().lp_spec();
+      options.routing = options.routing.for_lp();
       const analysis::JobRates rates = analysis::fair_job_rates(topology_, jobs, options, deadline_);
       if (rates.stopped) throw Stopped();
       for (std::size_t job = 0; job < jobs.size(); ++job) {
@@ -102,7 +102,7 @@ class Runner::Attempt {
 
   /// Whether the routing's own paths follow the seed.
   bool routes_by_seed() const {
-    return scenario_.algorithm().forwarding || scenario_.options.minimal_spec.starts_with("ksp");
+    return scenario_.algorithm().forwarding || scenario_.options.minimal.kind() == MinimalSet::Kind::k_shortest;
   }
 
   void run_at(double load, const SimulationOptions& options) {

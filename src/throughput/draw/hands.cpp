@@ -193,7 +193,7 @@ std::shared_ptr<FlowProgram> draw_program(const routing::Paths& paths, std::vect
       const bool has_many_turns = paths.valiant() != nullptr && paths.valiant()->keys().is_plain() &&
                                   paths.valiant()->intermediates(flow.source, flow.destination).size() > quota;
       if (sampled && (has_many_turns || count_hands(paths, flow) > quota)) {
-        sample_hands(paths, flow, quota, Random(paths.algorithm().seed, index), hands);
+        sample_hands(paths, flow, quota, Random(paths.seed(), index), hands);
       } else {
         list_hands(paths, flow, hands);
       }

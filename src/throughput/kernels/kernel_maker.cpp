@@ -40,9 +40,9 @@ std::unique_ptr<ValiantKernel> KernelMaker::corrected(std::span<const Flow> flow
   const routing::Paths& paths = legs_.paths();
   // Only these sets leave a pair's paths alone unless one of them fails.
   const bool is_built_in =
-      std::ranges::count(routing::minimal_set_choices, paths.algorithm().minimal, &Choice<MinimalSet>::name) > 0;
+      std::ranges::count(routing::minimal_set_choices, paths.minimal_set().kind(), &Choice<MinimalSet::Kind>::value) > 0;
   if (!paths.topology().parts().intact || !is_built_in || !goes_via_any_router(paths)) return nullptr;
-  if (!intact_) intact_.emplace(routing::Paths(routing::undamaged(paths.topology()), paths.algorithm()));
+  if (!intact_) intact_.emplace(paths.on(routing::undamaged(paths.topology())));
   if (!is_damage_light(flows, lean)) return nullptr;
   auto kernel = family_kernel(*intact_, flows, lean);
   if (!kernel) return nullptr;
