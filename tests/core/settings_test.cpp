@@ -15,4 +15,26 @@ TEST_CASE("a spec fills its parameters and names what is wrong") {
   CHECK(contains(refusal([&] { spec_settings("ring", parameters).text("size"); }), "missing"));
 }
 
+TEST_CASE("separators inside parentheses belong to the value") {
+  const std::string rule = "(minimal ? min(a, b) : a+b == 2)";
+  const std::vector<Parameter> keys{{"cost", "EXPRESSION", "the cost"}, {"delay", "D", "the delay"}};
+  CHECK(spec_settings("ugal-l:cost=" + rule + ",delay=3", keys).text("cost") == rule);
+  CHECK(spec_settings("ugal-l:" + rule, keys).text("cost") == rule);
+  CHECK(split_spec_list("min, ugal-l:delay=3,cost=" + rule + ",par") ==
+        std::vector<std::string>{"min", "ugal-l:delay=3,cost=" + rule, "par"});
+  // A parenthesis that is never closed is part of a name.
+  CHECK(spec_settings("file:cost=a(1.txt,delay=3", keys).text("delay") == "3");
+}
+
+TEST_CASE("a number of bytes takes a unit, and a list of sizes takes ranges") {
+  Settings settings("", {{"bytes", "BYTES", "the size"}});
+  settings.set("bytes", "64K");
+  CHECK(settings.integer("bytes", 0, 1 << 20) == 65536);
+  CHECK(contains(refusal([&] { settings.integer("bytes", 0, 1000); }), "limit of 1000"));
+  settings.set("bytes", "1MiB,1K..3K,8");
+  CHECK(settings.sizes("bytes", 0, 1 << 20) == std::vector<std::uint64_t>{8, 1024, 2048, 3072, 1 << 20});
+  settings.set("bytes", "1,024");
+  CHECK(contains(refusal([&] { settings.sizes("bytes", 0, 1 << 20); }), "commas"));
+}
+
 }  // namespace loadline::test

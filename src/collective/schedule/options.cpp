@@ -52,40 +52,6 @@ Value named(const Choice<Value> (&choices)[N], const char* kind, std::string_vie
   refuse("{}: {}", place, unknown_name(kind, name, names_of(choices)));
 }
 
-/// A whole number, which may end in K, M or G for powers of 1024.
-std::uint64_t size_from(std::string_view text, std::uint64_t least, std::uint64_t most, const std::string& place) {
-  const std::string lower = lower_case(trimmed(text));
-  const std::size_t end = std::min(lower.find_first_of("kmgb"), lower.size());
-  const std::string_view unit = std::string_view(lower).substr(end);
-  const std::size_t power = unit.empty() ? 0 : std::string_view("bkmg").find(unit[0]);
-  const bool known_unit = unit.size() <= 1 || (power > 0 && (unit.substr(1) == "b" || unit.substr(1) == "ib"));
-  const double size = std::ldexp(parse_number(trimmed(lower.substr(0, end))).value_or(-1), 10 * power);
-  if (!known_unit || size < least || size > most || size != std::floor(size)) {
-    refuse("{} has '{}'; give a whole number from {} to the limit of {}, such as 8 or 4K", place, text, least, most);
-  }
-  return size;
-}
-
-std::vector<std::uint64_t> sizes_from(const Settings& settings, const char* key, std::uint64_t least,
-                                      std::uint64_t most) {
-  const std::string text = settings.text(key);
-  const std::string place = settings.place(key);
-  std::vector<std::uint64_t> sizes;
-  for (const std::string_view item : split(text, ',')) {
-    if (item.size() > 1 && item.starts_with('0') && !sizes.empty()) {
-      refuse("{} is '{}'; commas separate the values of a list, so write each value without them", place, text);
-    }
-    const std::size_t dots = item.find("..");
-    const std::uint64_t first = size_from(item.substr(0, dots), least, most, place);
-    const std::uint64_t last = dots == item.npos ? first : size_from(item.substr(dots + 2), first, most, place);
-    for (std::uint64_t size = first; size < last; size = std::max<std::uint64_t>(1, 2 * size)) sizes.push_back(size);
-    sizes.push_back(last);
-  }
-  std::ranges::sort(sizes);
-  sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
-  return sizes;
-}
-
 std::vector<Algorithm> algorithms_from(const Settings& settings, Operation operation) {
   const std::string text = settings.text("algorithm");
   if (squeezed(text) == "all") return algorithms_for(operation);
@@ -115,7 +81,7 @@ std::vector<Call> variants_from(const Settings& settings, Call call) {
   const bool has_tree = std::ranges::count(chosen, Algorithm::tree) > 0;
   std::vector<std::uint64_t> degrees{0};
   if (settings.given("degree")) {
-    degrees = sizes_from(settings, "degree", 1, ~Rank{0});
+    degrees = settings.sizes("degree", 1, ~Rank{0});
     if (std::ranges::none_of(chosen, takes_degree)) {
       refuse("{} applies only to the algorithms tree, chain and pipeline; leave it out", settings.place("degree"));
     }
@@ -147,11 +113,11 @@ std::vector<Parameter> call_parameters(const std::string& operation, const std::
   return {
       {"op", "NAME", joined(names_of(operations)), operation},
       {"algorithm", "NAME", joined(names_of(algorithms)), algorithm},
-      {"bytes", "N", "the vector's size, or one block's for allgather and alltoall, such as 8, 4K or 1M", bytes},
+      {"bytes", "BYTES", "the vector's size, or one block's for allgather and alltoall, such as 8, 4K or 1M", bytes},
       {"degree", "N",
        fmt::format("the children of each node of tree (default: {}), or the number of chains of chain and pipeline",
                    default_tree_degree)},
-      {"segment-bytes", "N",
+      {"segment-bytes", "BYTES",
        fmt::format("the most in one message (default: no limit, but {} for pipeline)", default_pipeline_segment)},
       {"ranks", "N", "how many take part, one on a terminal (default: every terminal)"},
   };
@@ -161,12 +127,12 @@ std::vector<Call> calls_from(const Settings& settings, const Topology& topology)
   Call call{.operation = named(operations, "operation", settings.text("op"), settings.place("op")),
             .ranks = ranks_from(settings, topology)};
   if (settings.given("segment-bytes")) {
-    call.segment_bytes = size_from(settings.text("segment-bytes"), 0, most_bytes, settings.place("segment-bytes"));
+    call.segment_bytes = settings.integer("segment-bytes", 0, most_bytes);
   }
   const std::vector<Call> variants = variants_from(settings, call);
   std::vector<std::uint64_t> sizes{0};
   if (call.operation != Operation::barrier || settings.given("bytes")) {
-    sizes = sizes_from(settings, "bytes", 0, most_bytes);
+    sizes = settings.sizes("bytes", 0, most_bytes);
   }
   if (call.operation == Operation::barrier) sizes = {0};
   std::vector<Call> calls;

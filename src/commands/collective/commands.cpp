@@ -32,7 +32,7 @@ Command collective_step_command() {
 
 std::vector<Parameter> replay_parameters() {
   return std::vector<Parameter>{{"simulate", "", "also replay the schedule in the flit-level simulator"},
-                                whole_number(1, 1 << 30, {"flit-bytes", "N", "the bytes in a flit", "64"})} +
+                                whole_number(1, 1 << 30, {"flit-bytes", "BYTES", "the bytes in a flit", "64"})} +
          without(sim::router_parameters(), {"link-latency"});
 }
 
