@@ -27,13 +27,14 @@ struct ThroughputOptions {
   double gap = 0.001;        ///< The largest upper_bound / lower_bound - 1 at which to stop; 0 asks for CLP's optimum.
   bool fewest_hops = false;  ///< Of the routings that reach the throughput, describe one with the least mean hops.
   bool keep_splits = false;  ///< Fill `Throughput::splits`.
+  bool fabric_only = false;  ///< Ignore the terminals' limit, so that `throughput` is the fabric's alone.
   std::uint64_t seed = 1;    ///< Seeds the sample of `Model::draw`.
 };
 
 enum class Limit { fabric, ejection, injection };
 
-/// Why a solve ended. The last three set `Throughput::stopped`; `stalled` is a method that could get no further.
-enum class Termination { gap_closed, terminals_limit, time_limit, interrupt, stalled };
+/// Why a solve ended. The last three set `Throughput::stopped`; `stalled` means that CLP failed numerically.
+enum class Termination { gap_closed, terminals_limit, threshold, time_limit, interrupt, stalled };
 
 /// A proved answer. Throughputs are flits per cycle for the busiest sender.
 struct Throughput {
@@ -51,7 +52,7 @@ struct Throughput {
   double minimal_fraction = 1;           ///< The share of the traffic between routers that goes minimally.
   std::vector<double> loads;             ///< Each channel's flits per cycle when the busiest sender offers 1.
   std::vector<double> prices;            ///< For each channel, per unit of load; the sum of price times capacity is 1.
-  std::vector<ChannelId> bottlenecks;    ///< The full channels that carry a price, dearest first.
+  std::vector<ChannelId> bottlenecks;    ///< The full channels that have a price, highest price first.
   std::shared_ptr<const Splits> splits;  ///< How it divides each flow, if `keep_splits` asked for that.
   std::vector<std::string> notes;
   Termination termination = Termination::gap_closed;

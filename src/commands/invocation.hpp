@@ -62,12 +62,12 @@ Parameter report_parameter();
 std::vector<std::string> specs_in(const Settings& settings, std::string_view key);
 /// The fields of the first row name the table's columns.
 void add_row(Table& table, std::vector<Field> fields, const std::vector<Field>& more = {});
-/// The minimal set and the model, which people see only where they matter.
-void add_paths_and_model(Report& report, const analysis::Scenario& scenario);
+/// The minimal set that was used and the model. The text form shows them only where they matter.
+void add_paths_and_model(Report& report, const Topology& topology, const analysis::Scenario& scenario);
 /// For a figure's subject, as in "ugal routing (minimal ksp:k=4, model 3)".
 std::string routing_text(const analysis::Scenario& scenario);
 /// The routing, its model, the throughput and what limits it; and the report's `loads` and `prices`.
-void add_answer(Report& report, const analysis::Scenario& scenario, const Throughput& result);
+void add_answer(Report& report, const Topology& topology, const analysis::Scenario& scenario, const Throughput& result);
 void keep_channels(Report& report, const Throughput& result);
 /// Says what the model's bounds are bounds of.
 void note_model(Report& report, const analysis::Scenario& scenario);

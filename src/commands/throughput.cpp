@@ -5,8 +5,8 @@
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "routing/paths.hpp"
 #include "routing/path_file.hpp"
+#include "routing/paths.hpp"
 #include "throughput/names.hpp"
 #include "throughput/problem.hpp"
 
@@ -83,7 +83,7 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
   report.field("topology", "network", scenario.topology)
       .field("terminals", "terminals", topology.terminals().size())
       .field("traffic", "traffic", scenario.traffic);
-  add_answer(report, scenario, result);
+  add_answer(report, topology, scenario, result);
   report.field("seed", "", scenario.seed)
       .field("fabric_throughput", "", result.fabric_throughput)
       .field("lower_bound", "fabric, at least", result.fabric_throughput,
@@ -159,10 +159,13 @@ Report run_throughput(Invocation& call) {
 
 }  // namespace
 
-void add_paths_and_model(Report& report, const analysis::Scenario& scenario) {
+void add_paths_and_model(Report& report, const Topology& topology, const analysis::Scenario& scenario) {
   const routing::Algorithm solved = scenario.options.routing.for_lp().algorithm();
-  const std::string minimal = scenario.options.minimal.spec();
-  report.field("minimal", minimal == "auto" ? "" : "minimal paths", minimal)
+  const MinimalSet& asked = scenario.options.minimal;
+  const bool has_set = !solved.forwarding && solved.chooser != routing::Chooser::cheapest_path;
+  report
+      .field("minimal", has_set && asked != MinimalSet::automatic ? "minimal paths" : "",
+             has_set ? Cell(routing::resolved(asked, topology, scenario.options.routing).spec()) : Cell())
       .field("model", solved.has_model() ? "model" : "",
              solved.has_model() ? Cell(name_of(throughput::model_choices, scenario.options.model)) : Cell());
 }
@@ -170,13 +173,15 @@ void add_paths_and_model(Report& report, const analysis::Scenario& scenario) {
 std::string routing_text(const analysis::Scenario& scenario) {
   const routing::Algorithm& algorithm = scenario.algorithm();
   std::vector<std::string> details;
-  if (scenario.options.minimal != MinimalSet::automatic) details.push_back("minimal " + charts::shortened(scenario.options.minimal.spec()));
+  if (scenario.options.minimal != MinimalSet::automatic)
+    details.push_back("minimal " + charts::shortened(scenario.options.minimal.spec()));
   if (algorithm.has_model()) details.push_back("model " + name_of(throughput::model_choices, scenario.options.model));
   return algorithm.spec + " routing" + (details.empty() ? "" : " (" + joined(details) + ")");
 }
 
-void add_answer(Report& report, const analysis::Scenario& scenario, const Throughput& result) {
-  add_paths_and_model(report.field("routing", "routing", scenario.options.routing.spec()), scenario);
+void add_answer(Report& report, const Topology& topology, const analysis::Scenario& scenario,
+                const Throughput& result) {
+  add_paths_and_model(report.field("routing", "routing", scenario.options.routing.spec()), topology, scenario);
   report.field("throughput", "throughput", result.throughput, "flits per cycle for the busiest sender")
       .field("limited_by", "limited by", name_of(throughput::limit_choices, result.limited_by));
   keep_channels(report, result);

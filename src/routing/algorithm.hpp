@@ -44,7 +44,7 @@ struct Algorithm {
 
   // Who chooses among them.
   Chooser chooser = Chooser::nobody;
-  Hand hand;             ///< Where the chooser draws no hand, the one for engines that can do nothing else.
+  Hand hand;  ///< Where the chooser draws no hand, the one for engines that can do nothing else.
   /// For `routers_on_the_way`: the nearest routing that the LP can solve. If it names no keys, it inherits them.
   std::optional<Routing> stand_in;
 

@@ -49,11 +49,13 @@ Routing::Routing(std::string_view spec) {
   parsed_ = std::make_shared<const routing::Algorithm>(std::move(made));
 }
 
-#define LOADLINE_CONSTANT(constant, name)                                       \
-  constinit const Routing Routing::constant{[]() -> const routing::Algorithm& { \
-    static const Routing parsed(name);                                          \
-    return parsed.algorithm();                                                  \
-  }}
+#define LOADLINE_CONSTANT(constant, name)     \
+  constinit const Routing Routing::constant { \
+    []() -> const routing::Algorithm& {       \
+      static const Routing parsed(name);      \
+      return parsed.algorithm();              \
+    }                                         \
+  }
 LOADLINE_CONSTANT(min, "min");
 LOADLINE_CONSTANT(valiant, "valiant");
 LOADLINE_CONSTANT(romm, "romm");

@@ -274,8 +274,9 @@ std::unique_ptr<const VcPlan> leg_plan(const Paths& paths) {
   if (paths.forwarding()) return forwarding_plan(*paths.forwarding());
   // A path through a transit group is two hierarchical legs, whatever the minimal set is.
   const MinimalSet& minimal = paths.minimal_set();
-  const bool has_minimal_legs = paths.valiant() != nullptr && (paths.valiant()->keys().via != Via::groups ||
-                                                               minimal == MinimalSet::automatic || minimal == MinimalSet::hierarchical);
+  const bool has_minimal_legs =
+      paths.valiant() != nullptr && (paths.valiant()->keys().via != Via::groups || minimal == MinimalSet::automatic ||
+                                     minimal == MinimalSet::hierarchical);
   if (paths.detours() && !has_minimal_legs) return hop_plan(CandidateRule(paths, 0).longest());
   return std::make_unique<LegPlan>(minimal_leg_classes(paths), paths.detours() ? 2 : 1);
 }

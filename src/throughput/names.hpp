@@ -30,6 +30,7 @@ inline constexpr Choice<Limit> limit_choices[] = {
 inline constexpr Choice<Termination> termination_choices[] = {
     {"gap_closed", Termination::gap_closed, "the bounds are within the gap"},
     {"terminals_limit", Termination::terminals_limit, "the terminals are proved to be the limit"},
+    {"threshold", Termination::threshold, "the answer is proved to be above or below the threshold that was given"},
     {"time_limit", Termination::time_limit, "the time ran out"},
     {"interrupt", Termination::interrupt, "an interrupt came"},
     {"stalled", Termination::stalled, "the method could get no further"},

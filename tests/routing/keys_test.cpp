@@ -108,6 +108,13 @@ TEST_CASE("a spec has one spelling, and its stand-in keeps its keys") {
   CHECK(run("list ugal --json").text("keys/1/key") == "max-hops");
 }
 
+TEST_CASE("a result names the minimal set that was used") {
+  CHECK(run("throughput torus:4 --routing min --json").text("minimal") == "dor");
+  CHECK(run("throughput torus:4 --routing min-adaptive --json").text("minimal") == "shortest");
+  CHECK(run("throughput dragonfly:p=1,a=2,h=1 --json").text("minimal") == "hierarchical");
+  CHECK(run("throughput torus:4 --minimal KSP:2 --json").text("minimal") == "ksp:k=2");
+}
+
 TEST_CASE("Valiant routing through groups has its closed form under adversarial traffic") {
   // Each global link carries two of the 31 transit groups' shares of a group's 32 flits.
   const Ran ran =

@@ -10,7 +10,8 @@
 namespace loadline::test {
 namespace {
 
-routing::Paths paths_of(const Topology& topology, const Routing& routing, const MinimalSet& set = MinimalSet::automatic) {
+routing::Paths paths_of(const Topology& topology, const Routing& routing,
+                        const MinimalSet& set = MinimalSet::automatic) {
   return {topology, routing, set};
 }
 

@@ -32,8 +32,7 @@ TEST_CASE("a detour needs a spare hop, and must save more than the bias") {
   const Topology clique = make_topology("hyperx:4,p=3");
   const Demand demand(12, {{0, 3, 1}, {1, 4, 1}, {2, 5, 1}});
   const auto run_with = [&](const char* routing, double bias) {
-    return simulate(clique, demand, 0.9,
-                    {.routing = routing, .bias = bias, .warmup_cycles = 2000, .cycles = 4000});
+    return simulate(clique, demand, 0.9, {.routing = routing, .bias = bias, .warmup_cycles = 2000, .cycles = 4000});
   };
   CHECK(run_with("omniwar", 0).accepted == doctest::Approx(0.9).epsilon(0.02));
   CHECK(run_with("omniwar:spare-hops=0", 0).accepted == doctest::Approx(1.0 / 3).epsilon(0.02));
@@ -44,8 +43,7 @@ TEST_CASE("the credit signal sees flits that are on a long link, where no queue 
   const Topology clique = make_topology("hyperx:3");
   const Demand demand(3, {{0, 1, 1}});
   const auto minimal_share = [&](const char* routing, double bias) {
-    const SimulationOptions options{
-        .routing = routing, .link_latencies = {{"", 100}}, .bias = bias, .cycles = 4000};
+    const SimulationOptions options{.routing = routing, .link_latencies = {{"", 100}}, .bias = bias, .cycles = 4000};
     return simulate(clique, demand, 0.5, options).minimal_fraction;
   };
   // By Little's law, 0.5 flits a cycle hold about 100 credits of a link whose round trip is 200 cycles.

@@ -72,7 +72,7 @@ Report verdict(Invocation& call, const analysis::Scenario& scenario, const Throu
   whole.limited_by = fabric_first ? Limit::fabric : terminal.ejects ? Limit::ejection : Limit::injection;
   Report report;
   report.field("topology", "network", scenario.topology).field("traffic", "traffic", scenario.traffic);
-  add_answer(report, scenario, whole);
+  add_answer(report, call.network(), scenario, whole);
   report.field("fabric_throughput", "", fabric.fabric_throughput)
       .field("upper_bound", "", fabric.upper_bound)
       .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity)

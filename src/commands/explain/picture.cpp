@@ -89,7 +89,7 @@ class Album {
     options.fewest_hops = true;
     options.keep_splits = shows_flow && !solves_flow_alone();
     result_ = solve_throughput(topology(), workload_.demand, options, call_.control());
-    add_answer(report, scenario_, result_);
+    add_answer(report, topology(), scenario_, result_);
     const std::string rate = fmt::format("{:.3g}", result_.throughput);
     solved_subject_ =
         fmt::format("{}, with {}\n{} {} {} per cycle for the busiest sender{}", subject_, routing_text(scenario_),

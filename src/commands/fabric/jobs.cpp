@@ -148,7 +148,7 @@ Report report_job_rates(Invocation& call) {
   const Table table = job_rate_table(jobs, rates);
   Report report;
   report.field("topology", "network", scenario.topology).field("routing", "routing", scenario.options.routing.spec());
-  add_paths_and_model(report, scenario);
+  add_paths_and_model(report, call.network(), scenario);
   report.field("placement", "placement", scenario.placement.empty() ? "linear" : scenario.placement)
       .field("seed", "", scenario.seed)
       .field("solves", "", rates.solves)

@@ -335,7 +335,7 @@ Illustrated describe_check(const Topology& topology, const analysis::Scenario& s
       .field("throughput", "LP throughput", check.lp.throughput, flit_rate)
       .field("lp_routing", "  for routing", check.lp_routing)
       .field("sampled", "", check.lp.sampled);
-  add_paths_and_model(report, scenario);
+  add_paths_and_model(report, topology, scenario);
   add_saturation(report, search);
   report.field("error", "error", check.error, "(throughput / saturation - 1)")
       .field("tolerance", "tolerance", tolerance)

@@ -25,7 +25,8 @@ study::DesignOptions design_options(const Settings& settings) {
   const analysis::Scenario scenario = analysis::scenario_from(settings);
   const routing::Algorithm& algorithm = scenario.algorithm();
   if (!algorithm.has_lp())
-    refuse("‹routing={}›: no LP describes it; rank by its nearest relative, {}", algorithm.spec, algorithm.stand_in->spec());
+    refuse("‹routing={}›: no LP describes it; rank by its nearest relative, {}", algorithm.spec,
+           algorithm.stand_in->spec());
   if (algorithm.needs_draw() && scenario.options.model != Model::draw)
     refuse("‹routing={}›: only ‹model=draw› describes it; leave ‹model› out", algorithm.spec);
   options.comparison.routings = {algorithm.spec};

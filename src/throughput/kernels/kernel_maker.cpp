@@ -39,8 +39,8 @@ std::unique_ptr<ValiantKernel> KernelMaker::general(std::span<const Flow> flows)
 std::unique_ptr<ValiantKernel> KernelMaker::corrected(std::span<const Flow> flows, bool lean) {
   const routing::Paths& paths = legs_.paths();
   // Only these sets leave a pair's paths alone unless one of them fails.
-  const bool is_built_in =
-      std::ranges::count(routing::minimal_set_choices, paths.minimal_set().kind(), &Choice<MinimalSet::Kind>::value) > 0;
+  const bool is_built_in = std::ranges::count(routing::minimal_set_choices, paths.minimal_set().kind(),
+                                              &Choice<MinimalSet::Kind>::value) > 0;
   if (!paths.topology().parts().intact || !is_built_in || !goes_via_any_router(paths)) return nullptr;
   if (!intact_) intact_.emplace(paths.on(routing::undamaged(paths.topology())));
   if (!is_damage_light(flows, lean)) return nullptr;
