@@ -26,16 +26,16 @@ class Demand:
         matrix = np.zeros((self._matrix.terminals(),) * 2)
         sources, destinations, rates = self._listed()
         matrix[sources, destinations] = rates
-        for source, senders, destination, receivers, rate in self._matrix.blocks():
-            matrix[source:source + senders, destination:destination + receivers] += rate
+        for senders, receivers, rate in self._matrix.blocks():
+            matrix[senders, receivers] += rate
         return matrix
 
     def to_scipy(self) -> Any:
         """The same as a `scipy.sparse.csr_array`."""
         import scipy.sparse
         pieces: list[Any] = [self._listed()]
-        for source, senders, destination, receivers, rate in self._matrix.blocks():
-            rows, columns = np.mgrid[source:source + senders, destination:destination + receivers].reshape(2, -1)
+        for senders, receivers, rate in self._matrix.blocks():
+            rows, columns = np.mgrid[senders, receivers].reshape(2, -1)
             pieces.append((rows, columns, np.full(rows.size, rate)))
         rows, columns, rates = map(np.concatenate, zip(*pieces))
         return scipy.sparse.csr_array((rates, (rows, columns)), shape=(self._matrix.terminals(),) * 2)

@@ -233,7 +233,7 @@ py::str text_of(const py::list& items) {
 }
 
 /// A pickle holds records as their bytes, so this rises whenever one of those changes.
-constexpr int pickle_format = 1;
+constexpr int pickle_format = 2;
 
 void require_pickle_format(const py::tuple& state) {
   if (state[0].cast<int>() != pickle_format)
@@ -248,11 +248,18 @@ py::tuple state_of(const Topology& network) {
   if (const auto& own = parts.subnet)
     subnet =
         py::make_tuple(packed(own->switches), packed(own->terminals), packed(own->services), packed(own->channels));
+  py::object copies = py::none();
+  if (const auto& own = parts.copies)
+    copies = py::make_tuple(Topology(*own->original), own->planes, own->rails, packed(own->host_at));
+  const py::tuple hosts = py::make_tuple(packed(parts.extra_ports), packed(parts.nodes), packed(parts.failed_ports),
+                                         parts.relay, parts.gbps);
+  const Texts unknown{parts.unknown.links, parts.unknown.speeds, parts.unknown.latencies};
   return py::make_tuple(pickle_format, decoded(parts.name), parts.family, parts.routers, packed(parts.channels),
                         packed(parts.terminals), decoded_all(parts.link_classes), decoded_all(parts.router_names),
                         decoded_all(parts.terminal_names), parts.group_size, parts.levels, parts.unused_ports,
                         decoded_all(parts.notes), packed(parts.intact_ids), grid, subnet,
-                        parts.intact ? py::cast(Topology(*parts.intact)) : py::none());
+                        parts.intact ? py::cast(Topology(*parts.intact)) : py::none(), hosts, copies,
+                        decoded_all(unknown), parts.twisted_grid.value_or(Grid{}).sizes);
 }
 
 Topology topology_in(const py::tuple& state) {
@@ -281,6 +288,21 @@ Topology topology_in(const py::tuple& state) {
                                         unpacked<Subnet::Endpoint>(own[2]), unpacked<Subnet::Ports>(own[3])});
   }
   if (!state[16].is_none()) parts.intact = std::make_shared<Topology>(state[16].cast<Topology>());
+  const py::tuple hosts = state[17];
+  parts.extra_ports = unpacked<Port>(hosts[0]);
+  parts.nodes = unpacked<std::uint32_t>(hosts[1]);
+  parts.failed_ports = unpacked<TerminalId>(hosts[2]);
+  parts.relay = hosts[3].cast<bool>();
+  parts.gbps = hosts[4].cast<std::optional<double>>();
+  if (!state[18].is_none()) {
+    const py::tuple own = state[18];
+    parts.copies = {std::make_shared<Topology>(own[0].cast<Topology>()), own[1].cast<std::uint32_t>(),
+                    own[2].cast<std::uint32_t>(), unpacked<TerminalId>(own[3])};
+  }
+  const auto unknown = state[19].cast<Texts>();
+  parts.unknown = {unknown.at(0), unknown.at(1), unknown.at(2)};
+  if (auto sizes = state[20].cast<std::vector<std::uint32_t>>(); !sizes.empty())
+    parts.twisted_grid = {Grid::Kind::torus, std::move(sizes)};
   return Topology(std::move(parts));
 }
 
@@ -362,8 +384,9 @@ void define_values(py::module_& module) {
            })
       .def("blocks", [](const Demand& own) {
         py::list all;
+        const auto slice = [](TerminalRange range) { return py::slice(range.first, range.last() + 1, range.stride); };
         for (const Block& one : own.blocks())
-          all.append(py::make_tuple(one.first_source, one.sources, one.first_destination, one.destinations, one.rate));
+          all.append(py::make_tuple(slice(one.senders()), slice(one.receivers()), one.rate));
         return all;
       });
   py::class_<Report>(module, "Report")

@@ -145,9 +145,9 @@ TerminalId destination_at(const Demand& demand, TerminalId source, double fracti
     if (position < 0) return last;
   }
   for (const Block& block : demand.blocks()) {
-    if (source - block.first_source >= block.sources || block.rate == 0) continue;
+    if (!block.senders().contains(source) || block.rate == 0) continue;
     if (position < block.rate * block.destinations) {
-      return block.first_destination + std::min<TerminalId>(position / block.rate, block.destinations - 1);
+      return block.receivers()[std::min<TerminalId>(position / block.rate, block.destinations - 1)];
     }
     last = block.first_destination;
     position -= block.rate * block.destinations;

@@ -9,11 +9,11 @@ namespace loadline::sim {
 
 Destinations::Destinations(const Demand& demand) : first_range_(demand.terminals() + 1) {
   const auto for_each_range = [&](const auto& visit) {
-    for (const Rate& rate : demand.rates()) visit(rate.source, Range{rate.rate, rate.destination, 1});
+    for (const Rate& rate : demand.rates()) visit(rate.source, Range{rate.rate, {rate.destination, 1}});
     for (const Block& block : demand.blocks()) {
-      const Range range{block.rate * block.destinations, block.first_destination, block.destinations};
+      const Range range{block.rate * block.destinations, block.receivers()};
       if (range.cumulative_rate == 0) continue;
-      for (TerminalId index = 0; index < block.sources; ++index) visit(block.first_source + index, range);
+      for (TerminalId index = 0; index < block.sources; ++index) visit(block.senders()[index], range);
     }
   };
   for_each_range([&](TerminalId sender, const Range& /*range*/) { ++first_range_[sender + 1]; });
@@ -33,7 +33,7 @@ TerminalId Destinations::draw(TerminalId sender, Random& random) const {
   if (range != last) {
     range = std::ranges::upper_bound(range, last, random.unit() * last->cumulative_rate, {}, &Range::cumulative_rate);
   }
-  return range->first + random.below(range->count);
+  return range->receivers[random.below(range->receivers.count)];
 }
 
 BernoulliClock::BernoulliClock(double packets_per_cycle, Random random)

@@ -18,8 +18,7 @@ class Destinations {
  private:
   struct Range {
     double cumulative_rate;
-    TerminalId first;
-    TerminalId count;
+    TerminalRange receivers;
   };
   std::vector<std::size_t> first_range_;
   std::vector<Range> ranges_;

@@ -15,6 +15,7 @@
 #include "throughput/oblivious.hpp"
 #include "throughput/path_search.hpp"
 #include "throughput/problem.hpp"
+#include "traffic/ports.hpp"
 #include "traffic/terminal_limit.hpp"
 
 namespace loadline::throughput {
@@ -287,7 +288,7 @@ void report(const Topology& topology, const Demand& demand, Bracket bracket, Thr
   result.solver = bracket.solver;
   result.sampled = bracket.sampled;
   result.iterations = bracket.iterations;
-  result.mean_hops = sum_of(bracket.loads) / sum_of(demand.sent());
+  result.mean_hops = sum_of(bracket.loads) / demand.total();
   result.minimal_fraction = bracket.minimal_fraction;
   result.bottlenecks = find_bottlenecks(topology, bracket);
   result.loads = std::move(bracket.loads);
@@ -323,9 +324,12 @@ Termination termination_of(const Throughput& result, double gap, const Deadline&
 
 namespace loadline {
 
-Throughput solve_throughput(const Topology& topology, const Demand& demand, const ThroughputOptions& options,
+Throughput solve_throughput(const Topology& network, const Demand& between_hosts, const ThroughputOptions& options,
                             const RunControl& control) {
   const Deadline deadline(control);
+  const traffic::PortTraffic ports = traffic::on_ports(network, between_hosts);
+  const Topology& topology = ports.topology;
+  const Demand& demand = ports.demand;
   Throughput result{.solver = "none", .loads = std::vector<double>(topology.channels().size())};
   result.prices = result.loads;
   with_threads(control.threads, [&] {

@@ -17,8 +17,8 @@ TopologyParts sized_parts(std::string_view family, const NetworkSize& size) {
   within(size.routers, most_routers, "routers");
   within(size.terminals, most_terminals, "terminals");
   within(size.channels, most_channels, "channels");
-  // Sorting the channels takes half as much again, and the graph a word for each.
-  require_memory(size.channels * (1.5 * sizeof(Channel) + sizeof(RouterId)) + size.terminals * sizeof(Terminal),
+  // Sorting the channels takes half as much again, and the graph two words for each.
+  require_memory(size.channels * (1.5 * sizeof(Channel) + 2 * sizeof(RouterId)) + size.terminals * sizeof(Terminal),
                  fmt::format("this {}", family), "choose a smaller network");
   TopologyParts parts;
   parts.routers = static_cast<RouterId>(size.routers);

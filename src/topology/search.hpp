@@ -12,7 +12,9 @@ namespace loadline::topology {
 inline constexpr std::uint32_t unreached = ~std::uint32_t{0};
 
 /// The far end of each channel that leaves `router`.
-std::span<const RouterId> successors(const Topology& topology, RouterId router);
+inline std::span<const RouterId> successors(const Topology& topology, RouterId router) {
+  return topology.successors(router);
+}
 
 /// Breadth-first search of any graph with numbered vertices. `next(vertex)` is the range of those one hop on.
 class BreadthFirst {

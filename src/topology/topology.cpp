@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <boost/iterator/transform_iterator.hpp>
 #include <cmath>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/sorting.hpp"
 #include "loadline/graph.hpp"
-#include "topology/search.hpp"
+#include "topology/hosts.hpp"
 
 namespace loadline {
 namespace {
@@ -20,6 +21,7 @@ void validate_sizes(const TopologyParts& parts) {
   };
   one_each("router_names", parts.router_names.size(), parts.routers);
   one_each("terminal_names", parts.terminal_names.size(), parts.terminals.size());
+  one_each("nodes", parts.nodes.size(), parts.terminals.size());
   one_each("levels", parts.levels.size(), parts.routers);
   if (parts.group_size != 0 && parts.routers % parts.group_size != 0) {
     refuse("group_size is {}; it must divide the {} routers", parts.group_size, parts.routers);
@@ -31,8 +33,28 @@ void validate_sizes(const TopologyParts& parts) {
     refuse("the grid has {} places; it needs one for each of {} routers", places, parts.routers);
 }
 
+void validate_hosts(const TopologyParts& parts) {
+  const std::size_t hosts = parts.terminals.size();
+  for (const Port& port : parts.extra_ports) {
+    if (port.host >= hosts || port.router >= parts.routers || !is_rate(port.speed)) {
+      refuse(
+          "a port of terminal {} on router {}: it needs a terminal below {}, a router below {} and a positive, finite "
+          "speed",
+          port.host, port.router, hosts, parts.routers);
+    }
+  }
+  for (const std::uint32_t node : parts.nodes) {
+    if (node != no_node && node >= hosts) refuse("node {}: number the nodes from 0, below {}", node, hosts);
+  }
+  for (const TerminalId port : parts.failed_ports) {
+    if (port >= hosts + parts.extra_ports.size()) refuse("failed_ports: there is no port {}", port);
+  }
+  if (parts.gbps && !is_rate(*parts.gbps)) refuse("gbps is {}; give a positive, finite speed", *parts.gbps);
+}
+
 void validate(const TopologyParts& parts) {
   validate_sizes(parts);
+  validate_hosts(parts);
   for (const Channel& channel : parts.channels) {
     if (channel.from >= parts.routers || channel.to >= parts.routers || channel.from == channel.to) {
       refuse("channel {}->{}: it must join two different routers, numbered below {}", channel.from, channel.to,
@@ -50,22 +72,46 @@ void validate(const TopologyParts& parts) {
   }
 }
 
+/// Boost's graph does not expose its arrays, and searches are quickest on plain ones.
+struct Adjacency {
+  Graph graph;
+  std::vector<ChannelId> first_out;
+  std::vector<RouterId> far_ends;
+};
+
+std::shared_ptr<const Adjacency> adjacency_of(const TopologyParts& parts) {
+  const auto ends = [](const Channel& channel) { return std::pair(channel.from, channel.to); };
+  const auto made = std::make_shared<Adjacency>(Adjacency{{CompressedRows(
+      boost::edges_are_sorted, boost::make_transform_iterator(parts.channels.cbegin(), ends),
+      boost::make_transform_iterator(parts.channels.cend(), ends), parts.routers, parts.channels.size())}});
+  made->first_out.resize(parts.routers + std::size_t{1});
+  made->far_ends.reserve(parts.channels.size());
+  for (const Channel& channel : parts.channels) {
+    ++made->first_out[channel.from + 1];
+    made->far_ends.push_back(channel.to);
+  }
+  std::partial_sum(made->first_out.begin(), made->first_out.end(), made->first_out.begin());
+  return made;
+}
+
 }  // namespace
 
 Topology::Topology(TopologyParts parts) {
   validate(parts);
   stoppable_sort(parts.channels, &Channel::from);
-  const auto ends = [](const Channel& channel) { return std::pair(channel.from, channel.to); };
-  graph_ = std::make_shared<Graph>(Graph{CompressedRows(
-      boost::edges_are_sorted, boost::make_transform_iterator(parts.channels.cbegin(), ends),
-      boost::make_transform_iterator(parts.channels.cend(), ends), parts.routers, parts.channels.size())});
-  first_out_ = graph_->rows.m_forward.m_rowstart;
-  parts_ = std::make_shared<TopologyParts>(std::move(parts));
+  const std::shared_ptr<const Adjacency> adjacency = adjacency_of(parts);
+  graph_ = {adjacency, &adjacency->graph};
+  first_out_ = adjacency->first_out;
+  far_ends_ = adjacency->far_ends;
+  if (parts.nodes.empty()) parts.nodes = topology::implied_nodes(parts);
+  parts_by_port_ = parts_ = std::make_shared<TopologyParts>(std::move(parts));
+  if (has_extra_ports()) parts_by_port_ = std::make_shared<TopologyParts>(topology::with_ports_as_terminals(*this));
 }
 
-std::span<const RouterId> topology::successors(const Topology& topology, RouterId router) {
-  const auto& rows = topology.graph().rows.m_forward;
-  return {rows.m_column.data() + rows.m_rowstart[router], rows.m_column.data() + rows.m_rowstart[router + 1]};
+Topology Topology::by_port() const {
+  Topology view = *this;
+  view.parts_ = parts_by_port_;
+  return view;
 }
 
 std::string Topology::router_name(RouterId router) const {

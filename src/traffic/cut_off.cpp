@@ -1,111 +1,81 @@
 #include "traffic/cut_off.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "core/deadline.hpp"
 #include "core/error.hpp"
-#include "core/memory.hpp"
 #include "core/tables/lines.hpp"
-#include "topology/failures.hpp"
 #include "topology/reach.hpp"
+#include "traffic/ports.hpp"
+#include "traffic/ranges.hpp"
 #include "traffic/router_traffic.hpp"
 
 namespace loadline::traffic {
 namespace {
 
 /// A demand's entries, sorted into those that can be delivered and those that cannot.
-class Severance {
- public:
+struct Severance {
   std::vector<Rate> kept_rates;
   std::vector<Block> kept_blocks;
   std::vector<Block> lost;
 
-  /// With `lose_dead`, a router that has lost every link does not even serve its own terminals.
-  Severance(const Topology& topology, const Demand& demand, bool lose_dead)
-      : topology_(topology), reach_(topology), lose_dead_(lose_dead) {
-    for (TerminalId terminal = 1; terminal < demand.terminals(); ++terminal) {
-      if (reach_.island(router_of(terminal)) != reach_.island(router_of(terminal - 1))) borders_.push_back(terminal);
+  /// With `lose_isolated`, a router that has lost every link does not even serve its own terminals.
+  Severance(const Topology& topology, const Demand& demand, bool lose_isolated) {
+    const topology::Reach reach(topology);
+    const auto is_apart = [&](const Terminal& terminal) {
+      return reach.island(terminal.router) != reach.island(topology.terminals().front().router);
+    };
+    if (topology.parts().failed_ports.empty() && std::ranges::none_of(topology.terminals(), is_apart)) {
+      return;
     }
-    if (borders_.empty()) return;
-    for (const Rate& rate : demand.rates()) {
-      if (delivers(rate.source, rate.destination)) {
-        kept_rates.push_back(rate);
-      } else {
-        lost.push_back({rate.source, 1, rate.destination, 1, rate.rate});
-      }
-    }
-    for (const Block& block : demand.blocks()) divide(block);
+    PortRule(topology, lose_isolated).divide(demand, [&](const Block& piece, PortRule::Pairs pairs) {
+      pairs.empty() ? lost.push_back(piece) : add_block(piece, kept_rates, kept_blocks);
+    });
   }
-
- private:
-  RouterId router_of(TerminalId terminal) const { return topology_.terminals()[terminal].router; }
-
-  bool delivers(TerminalId source, TerminalId destination) {
-    const RouterId from = router_of(source);
-    return !(lose_dead_ && topology::has_failed(topology_, from)) && reach_.connects(from, router_of(destination));
-  }
-
-  /// The range's two ends, and every place between them where the island changes.
-  std::vector<TerminalId> cuts(TerminalId first, TerminalId count) const {
-    std::vector<TerminalId> places{first};
-    places.insert(places.end(), std::ranges::upper_bound(borders_, first),
-                  std::ranges::upper_bound(borders_, first + count - 1));
-    places.push_back(first + count);
-    return places;
-  }
-
-  void divide(const Block& block) {
-    const auto rows = cuts(block.first_source, block.sources);
-    const auto columns = cuts(block.first_destination, block.destinations);
-    require_memory(4.0 * rows.size() * columns.size() * sizeof(Block),
-                   "the network is not connected, and listing the pairs that are cut off", "choose fewer failures");
-    for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
-      check_stop();
-      for (std::size_t j = 0; j + 1 < columns.size(); ++j) {
-        (delivers(rows[i], columns[j]) ? kept_blocks : lost)
-            .push_back({rows[i], rows[i + 1] - rows[i], columns[j], columns[j + 1] - columns[j], block.rate});
-      }
-    }
-  }
-
-  const Topology& topology_;
-  topology::Reach reach_;
-  bool lose_dead_;
-  std::vector<TerminalId> borders_;
 };
 
-/// The pairs in at least one of the blocks, found by a sweep over the sources.
-std::uint64_t distinct_pairs(std::vector<Block> blocks) {
-  std::ranges::sort(blocks, std::greater{}, &Block::first_source);
-  std::uint64_t pairs = 0;
-  std::vector<Block> open;
-  for (TerminalId source = 0; !blocks.empty() || !open.empty();) {
-    check_stop();
-    for (; !blocks.empty() && blocks.back().first_source == source; blocks.pop_back()) open.push_back(blocks.back());
-    std::ranges::sort(open, {}, &Block::first_destination);
-    TerminalId next_source = blocks.empty() ? ~TerminalId{0} : blocks.back().first_source;
-    std::uint64_t width = 0;
-    TerminalId covered = 0;
-    for (const Block& block : open) {
-      const TerminalId begin = std::max(covered, block.first_destination);
-      covered = std::max(covered, block.first_destination + block.destinations);
-      width += covered - begin;
-      next_source = std::min(next_source, block.first_source + block.sources);
+/// The pairs in at least one of the blocks. Senders that are in the same blocks are counted together.
+std::uint64_t distinct_pairs(std::span<const Block> blocks, TerminalId terminals) {
+  std::vector<std::vector<TerminalRange>> wide(terminals);
+  std::vector<std::pair<TerminalId, TerminalId>> single;
+  for (const Block& block : blocks) {
+    if (block.sources == 1 && block.destinations == 1) {
+      single.emplace_back(block.first_source, block.first_destination);
+      continue;
     }
-    pairs += width * (next_source - source);
-    source = next_source;
-    std::erase_if(open, [&](const Block& block) { return block.first_source + block.sources == source; });
+    for (TerminalId i = 0; i < block.sources; ++i) wide[block.senders()[i]].push_back(block.receivers());
+  }
+  std::ranges::sort(single);
+  std::uint64_t pairs = std::count_if(single.begin(), std::unique(single.begin(), single.end()), [&](const auto& pair) {
+    return std::ranges::none_of(wide[pair.first], [&](TerminalRange range) { return range.contains(pair.second); });
+  });
+  std::ranges::sort(wide);
+  std::vector<TerminalId> counted_for(terminals, terminals);
+  for (TerminalId row = 0, width = 0; row < terminals; ++row, pairs += width) {
+    if (row > 0 && wide[row] == wide[row - 1]) continue;
+    check_stop();
+    width = 0;
+    for (const TerminalRange range : wide[row]) {
+      for (TerminalId i = 0; i < range.count; ++i) width += std::exchange(counted_for[range[i]], row) == row ? 0 : 1;
+    }
   }
   return pairs;
+}
+
+/// Whether the pair would be connected through a relay in the sender's node.
+bool lacks_relay(const Topology& topology, TerminalId source, TerminalId destination) {
+  if (topology.parts().nodes.empty() || topology.parts().relay) return false;
+  TopologyParts parts = topology.parts();
+  parts.relay = true;
+  return !PortRule(Topology(std::move(parts))).between(source, destination).empty();
 }
 
 std::string loss_text(const Demand& demand, const std::vector<Block>& lost) {
   double rate = 0;
   for (const Block& block : lost) rate += block.rate * block.sources * block.destinations;
-  const double total = std::accumulate(demand.sent().begin(), demand.sent().end(), 0.0);
-  return fmt::format("{} of terminals, with {:.3g}% of the traffic", counted(distinct_pairs(lost), "pair"),
-                     100 * rate / total);
+  return fmt::format("{} of terminals, with {:.3g}% of the traffic",
+                     counted(distinct_pairs(lost, demand.terminals()), "pair"), 100 * rate / demand.total());
 }
 
 }  // namespace
@@ -124,11 +94,14 @@ void require_connected(const Topology& topology, const Demand& demand) {
     return fmt::format("terminal {} (router {})", topology.terminal_name(terminal),
                        topology.router_name(topology.terminals()[terminal].router));
   };
+  const TerminalId source = severance.lost[0].first_source;
+  const TerminalId destination = severance.lost[0].first_destination;
   refuse(
-      "{} is not connected to {}. Cut off: {}; to go on without them, add cut-off=drop to the traffic, as in "
+      "{} is not connected to {}. Cut off: {}; {}to go on without them, add cut-off=drop to the traffic, as in "
       "‹traffic=uniform:cut-off=drop›",
-      named(severance.lost[0].first_source), named(severance.lost[0].first_destination),
-      loss_text(demand, severance.lost));
+      named(source), named(destination), loss_text(demand, severance.lost),
+      lacks_relay(topology, source, destination) ? "give the network relay=true to cross rails inside a node, or "
+                                                 : "");
 }
 
 Demand without_cut_off(const Topology& topology, const Demand& demand) {

@@ -9,29 +9,22 @@
 #include "topology/slots.hpp"
 #include "traffic/formats/formats.hpp"
 #include "traffic/placement.hpp"
+#include "traffic/ranges.hpp"
 
 namespace loadline::traffic {
 namespace {
 
-bool is_consecutive(std::span<const TerminalId> distinct) {
-  const auto [lowest, highest] = std::ranges::minmax(distinct);
-  return highest - lowest + 1 == distinct.size();
-}
-
-/// Adds `rate` from each source to each destination, as a block where the terminals allow it.
+/// Adds `rate` from each source to each destination, in blocks as far as the terminals are evenly spaced.
 void add_between(Job& job, std::span<const TerminalId> sources, std::span<const TerminalId> destinations, double rate) {
-  if (sources.size() + destinations.size() > 2 && is_consecutive(sources) && is_consecutive(destinations)) {
-    job.blocks.push_back({std::ranges::min(sources), static_cast<TerminalId>(sources.size()),
-                          std::ranges::min(destinations), static_cast<TerminalId>(destinations.size()), rate});
-    return;
+  const std::vector<TerminalRange> rows = as_ranges({sources.begin(), sources.end()});
+  const std::vector<TerminalRange> columns = as_ranges({destinations.begin(), destinations.end()});
+  const std::size_t needed = job.blocks.size() + rows.size() * columns.size();
+  if (needed > job.blocks.capacity()) {
+    require_memory(4.0 * needed * sizeof(Block), "listing the placed job pair by pair", "try ‹placement=linear›");
   }
-  const std::size_t needed = job.rates.size() + sources.size() * destinations.size();
-  if (needed > job.rates.capacity()) {
-    require_memory(4.0 * needed * sizeof(Rate), "listing the placed job pair by pair", "try ‹placement=linear›");
-  }
-  for (const TerminalId source : sources) {
+  for (const TerminalRange from : rows) {
     check_stop();
-    for (const TerminalId destination : destinations) job.rates.push_back({source, destination, rate});
+    for (const TerminalRange to : columns) add_block(Block::between(from, to, rate), job.rates, job.blocks);
   }
 }
 
@@ -85,10 +78,14 @@ Job placed(Job job, const Topology& topology, const TrafficOptions& options) {
 }
 
 Job seated(Job job, std::span<const TerminalId> seats, std::uint32_t terminals) {
+  const auto seats_of = [&](TerminalRange ranks) {
+    std::vector<TerminalId> taken(ranks.count);
+    for (TerminalId i = 0; i < ranks.count; ++i) taken[i] = seats[ranks[i]];
+    return taken;
+  };
   for (Rate& rate : job.rates) rate = {seats[rate.source], seats[rate.destination], rate.rate};
   for (const Block& block : std::exchange(job.blocks, {})) {
-    add_between(job, seats.subspan(block.first_source, block.sources),
-                seats.subspan(block.first_destination, block.destinations), block.rate);
+    add_between(job, seats_of(block.senders()), seats_of(block.receivers()), block.rate);
   }
   job.ranks = terminals;
   return job;

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/sorting.hpp"
-#include "traffic/cut_off.hpp"
+#include "traffic/ports.hpp"
 
 namespace loadline::traffic {
 namespace {
@@ -26,9 +26,9 @@ struct Inflow {
   double rate = 0;
 };
 
-RouterShares shares_of(std::span<const Terminal> range) {
-  std::vector<RouterId> routers(range.size());
-  std::ranges::transform(range, routers.begin(), &Terminal::router);
+RouterShares shares_of(const Topology& topology, TerminalRange range) {
+  std::vector<RouterId> routers(range.count);
+  for (TerminalId i = 0; i < range.count; ++i) routers[i] = topology.terminals()[range[i]].router;
   if (!std::ranges::is_sorted(routers)) std::ranges::sort(routers);
   RouterShares shares;
   for (const RouterId router : routers) {
@@ -72,19 +72,19 @@ struct ByDestination {
 
 struct RouterTraffic::Tables {
   RouterId routers = 0;
-  std::map<std::pair<TerminalId, TerminalId>, RouterShares> ranges;
+  std::map<TerminalRange, RouterShares> ranges;
   ByDestination<Flow> listed;
   ByDestination<Inflow> inflows;
 
-  const RouterShares& range(const Topology& topology, TerminalId first, TerminalId count) {
-    RouterShares& shares = ranges[{first, count}];
-    if (shares.empty()) shares = shares_of(topology.terminals().subspan(first, count));
+  const RouterShares& range(const Topology& topology, TerminalRange terminals) {
+    RouterShares& shares = ranges[terminals];
+    if (shares.empty()) shares = shares_of(topology, terminals);
     return shares;
   }
 };
 
-RouterTraffic::RouterTraffic(const Topology& topology, const Demand& demand) {
-  require_same_terminals(topology, demand);
+RouterTraffic::RouterTraffic(const Topology& network, const Demand& between_hosts) {
+  const auto [topology, demand] = on_ports(network, between_hosts);
   const auto tables = std::make_shared<Tables>();
   std::vector<Flow> listed;
   std::vector<Inflow> inflows;
@@ -96,8 +96,8 @@ RouterTraffic::RouterTraffic(const Topology& topology, const Demand& demand) {
   }
   for (const Block& block : demand.blocks()) {
     check_stop();
-    const RouterShares& senders = tables->range(topology, block.first_source, block.sources);
-    for (const auto [router, terminals] : tables->range(topology, block.first_destination, block.destinations)) {
+    const RouterShares& senders = tables->range(topology, block.senders());
+    for (const auto [router, terminals] : tables->range(topology, block.receivers())) {
       if (senders.size() == 1) {
         list({senders[0].router, router, block.rate * terminals * block.sources});
       } else {

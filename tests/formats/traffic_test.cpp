@@ -21,8 +21,7 @@ std::string pairs_in(const std::string& text, const std::string& topology = "tor
   for (const Rate& rate : demand.rates()) show(rate.source, rate.destination, rate.rate);
   for (const Block& block : demand.blocks()) {
     for (TerminalId pair = 0; pair < block.sources * block.destinations; ++pair) {
-      show(block.first_source + pair / block.destinations, block.first_destination + pair % block.destinations,
-           block.rate);
+      show(block.senders()[pair / block.destinations], block.receivers()[pair % block.destinations], block.rate);
     }
   }
   return joined(shown, " ");

@@ -27,8 +27,8 @@ std::vector<double> dense_rates(const Demand& demand) {
   for (const Rate& rate : demand.rates()) rates[rate.source * side + rate.destination] += rate.rate;
   for (const Block& block : demand.blocks()) {
     for (std::size_t pair = 0; pair < block.sources * block.destinations; ++pair) {
-      const std::size_t source = block.first_source + pair / block.destinations;
-      rates[source * side + block.first_destination + pair % block.destinations] += block.rate;
+      const std::size_t source = block.senders()[pair / block.destinations];
+      rates[source * side + block.receivers()[pair % block.destinations]] += block.rate;
     }
   }
   return rates;

@@ -17,7 +17,7 @@ inline Dense dense(const Demand& demand) {
   for (const Block& block : demand.blocks()) {
     for (TerminalId i = 0; i < block.sources; ++i) {
       for (TerminalId j = 0; j < block.destinations; ++j) {
-        matrix[block.first_source + i][block.first_destination + j] += block.rate;
+        matrix[block.senders()[i]][block.receivers()[j]] += block.rate;
       }
     }
   }

@@ -7,6 +7,7 @@
 #include "core/memory.hpp"
 #include "routing/forwarding/demand_routes.hpp"
 #include "throughput/legs.hpp"
+#include "traffic/ranges.hpp"
 #include "traffic/router_traffic.hpp"
 
 namespace loadline::analysis {
@@ -88,7 +89,7 @@ class SenderFilling {
   /// The senders of a block share its receivers' links and, unless routes depend on the sender, those of one router
   /// share their channels too.
   void add_block(const Block& block) {
-    const auto receivers = std::views::iota(block.first_destination, block.first_destination + block.destinations);
+    const auto receivers = traffic::terminals_of(block.receivers());
     const std::uint32_t ejection = add_part();
     std::map<RouterId, std::pair<TerminalId, double>> by_router;
     for (const TerminalId receiver : receivers) {
@@ -97,7 +98,7 @@ class SenderFilling {
     }
     const bool by_source = paths_.forwarding() && paths_.forwarding()->traits().by_source;
     std::map<std::uint32_t, std::uint32_t> parts;
-    for (TerminalId sender = block.first_source; sender < block.first_source + block.sources; ++sender) {
+    for (const TerminalId sender : traffic::terminals_of(block.senders())) {
       const auto [part, is_new] = parts.try_emplace(by_source ? sender : router_of(sender));
       if (is_new) part->second = add_part();
       if (is_new && paths_.forwarding()) {

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "traffic/cut_off.hpp"
+#include "traffic/ranges.hpp"
 
 namespace loadline::routing {
 
@@ -19,14 +20,13 @@ DemandRoutes::DemandRoutes(const Forwarding& forwarding, const Demand& demand)
     senders_[destination].push_back({terminals_[source].router, source, source, 1, rate});
   }
   for (std::vector<Senders>& listed : senders_) std::ranges::stable_sort(listed, {}, &Senders::router);
-  std::map<std::pair<TerminalId, TerminalId>, std::uint32_t> ranges;
+  std::map<TerminalRange, std::uint32_t> ranges;
   for (const Block& block : demand.blocks()) {
     check_stop();
-    const auto [range, is_new] = ranges.try_emplace({block.first_source, block.sources}, senders_.size());
+    const auto [range, is_new] = ranges.try_emplace(block.senders(), senders_.size());
     if (is_new) senders_.push_back(senders_of(block));
-    for (TerminalId at = block.first_destination; at < block.first_destination + block.destinations; ++at) {
-      const bool sends_too = at >= block.first_source && at < block.first_source + block.sources;
-      inflows_[at].push_back({range->second, sends_too, block.rate});
+    for (const TerminalId at : traffic::terminals_of(block.receivers())) {
+      inflows_[at].push_back({range->second, block.senders().contains(at), block.rate});
     }
   }
 }
@@ -38,8 +38,7 @@ DemandRoutes DemandRoutes::of_all_pairs(const Forwarding& forwarding) {
 
 std::vector<DemandRoutes::Senders> DemandRoutes::senders_of(const Block& block) const {
   std::vector<Senders> each;
-  for (TerminalId id = block.first_source; id < block.first_source + block.sources; ++id)
-    each.push_back({terminals_[id].router, id, id});
+  for (const TerminalId id : traffic::terminals_of(block.senders())) each.push_back({terminals_[id].router, id, id});
   std::ranges::stable_sort(each, {}, &Senders::router);
   if (forwarding_.traits().by_source) return each;
   std::vector<Senders> merged;

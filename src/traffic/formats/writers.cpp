@@ -33,12 +33,12 @@ void for_each_pair(const Demand& demand, const std::ostream& out, const Visit& v
     check_stop();
     for (; !waiting.empty() && waiting.back().first_source == source; waiting.pop_back())
       sending.push_back(waiting.back());
-    std::erase_if(sending, [&](const Block& block) { return source - block.first_source >= block.sources; });
+    std::erase_if(sending, [&](const Block& block) { return source > block.senders().last(); });
     row.clear();
     for (; listed != demand.rates().end() && listed->source == source; ++listed) row.push_back(*listed);
     for (const Block& block : sending) {
-      for (TerminalId at = 0; at < block.destinations; ++at)
-        row.push_back({source, block.first_destination + at, block.rate});
+      if (!block.senders().contains(source)) continue;
+      for (TerminalId at = 0; at < block.destinations; ++at) row.push_back({source, block.receivers()[at], block.rate});
     }
     std::ranges::stable_sort(row, {}, &Rate::destination);
     for (auto next = row.begin(); next != row.end();) {
