@@ -40,7 +40,7 @@ bool joins_its_pairs(const Job& job, const Plan& plan, const FixedRoutes& routes
 }
 
 /// Counted afresh from the paths.
-int most_flows_on_a_channel(const Plan& plan, const FixedRoutes& routes) {
+int most_flows_on_a_channel(const Job& job, const Plan& plan, const FixedRoutes& routes) {
   const Schedule schedule(plan.call);
   std::vector<Message> messages;
   int most = 0;
@@ -48,7 +48,7 @@ int most_flows_on_a_channel(const Plan& plan, const FixedRoutes& routes) {
     schedule.step(run.first, messages);
     std::map<ChannelId, int> flows;
     for (const Message& message : messages) {
-      for (const ChannelId id : plan.path(routes, {message.source, message.destination}))
+      for (const ChannelId id : plan.path(routes, {job.terminals[message.source], job.terminals[message.destination]}))
         most = std::max(most, ++flows[id]);
     }
   }
@@ -114,8 +114,8 @@ TEST_CASE("planned routes reach the bound on a full fat-tree, wherever the ranks
       const Job job = shuffled_job(spec, ranks, seed);
       const Plan plan = plan_routes(job, allreduce(job, algorithm), {});
       CHECK(joins_its_pairs(job, plan, plan.planned()));
-      CHECK(most_flows_on_a_channel(plan, plan.planned()) == 1);
-      CHECK(most_flows_on_a_channel(plan, plan.routes.front()) == plan.routes.front().max_link_flows);
+      CHECK(most_flows_on_a_channel(job, plan, plan.planned()) == 1);
+      CHECK(most_flows_on_a_channel(job, plan, plan.routes.front()) == plan.routes.front().max_link_flows);
       CHECK(plan.planned().seconds / plan.bound_seconds == doctest::Approx(1).epsilon(1e-9));
     }
   }
@@ -158,7 +158,7 @@ TEST_CASE("static routes are d-mod-k, which suits ranks in order") {
 
 TEST_CASE("the greedy method avoids the channels that earlier steps reserved") {
   const Job wide{make_topology("leafspine:leaves=3,spines=2,p=1"), {0, 1, 2}};
-  const Exchange exchange(Schedule({Operation::bcast, Algorithm::binomial, 3, 8}));
+  const Exchange exchange(wide, Schedule({Operation::bcast, Algorithm::binomial, 3, 8}));
   const std::vector<routing::Path> paths = *greedy_paths(wide, exchange, Deadline({}));
   CHECK(paths[0].front() != paths[1].front());
 }
@@ -184,12 +184,12 @@ TEST_CASE("Open vSwitch accepts the rules, and they take every packet along its 
     REQUIRE(ran.exit == 0);
     const Switches switches(scratch.path("rules"), job.topology.routers());
     const Plan plan = plan_routes(job, allreduce(job), {});
-    const auto address = [&](Rank rank) {
-      const TerminalId host = 250 + job.terminals[rank];
+    const auto address = [&](TerminalId terminal) {
+      const TerminalId host = 250 + terminal;
       return "10.1." + std::to_string(host / 256) + "." + std::to_string(host % 256);
     };
     for (Rank index = 0; index < 64; ++index) {
-      const Pair pair{index / 8, index % 8};
+      const Pair pair{job.terminals[index / 8], job.terminals[index % 8]};
       const auto trail = switches.follow(job.router(pair.source), address(pair.source), address(pair.destination));
       CHECK(trail.back() == address(pair.destination));
       if (!std::ranges::binary_search(plan.pairs, pair)) continue;

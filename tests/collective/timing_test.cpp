@@ -87,7 +87,8 @@ TEST_CASE("contention is what the routing causes") {
 TEST_CASE("large messages go as packets only where channels are contended") {
   const std::string doubling = " --op allreduce --algorithm recursive-doubling --bytes 100000" + only_bandwidth;
   CHECK(timed("fattree:k=4,n=2" + doubling).text("method") == "flows");
-  CHECK(timed("torus:8 --routing rlb" + doubling).text("method") == "flows");
+  CHECK(timed("torus:8 --routing optimal" + doubling).text("method") == "flows");
+  CHECK(timed("torus:8 --routing rlb" + doubling).text("method") == "packets");
   const test::Ran shared = timed("leafspine:leaves=2,spines=1,p=4 --routing min" + doubling);
   CHECK(shared.text("method") == "packets");
   CHECK(shared.number("seconds") * 1e6 == exactly(100 + 100 + 400));
@@ -97,7 +98,7 @@ TEST_CASE("large messages go as packets only where channels are contended") {
 TEST_CASE("packets never deadlock, nor beat the busiest channel") {
   for (const char* network : {"torus:7x3", "torus:9,directed=true", "mesh:5x4", "slimfly:q=3,p=2", "polarfly:q=3",
                               "dragonfly:p=2,a=3,h=1", "jellyfish:routers=20,degree=3,p=1"}) {
-    for (const char* routing : {"min", "valiant", "ugal"}) {
+    for (const char* routing : {"min", "valiant", "ugal", "min-adaptive", "ecmp"}) {
       const std::string arguments = std::string(network) + " --routing " + routing +
                                     " --op alltoall --algorithm linear --bytes 16K --method packets" + only_bandwidth;
       INFO(arguments);
@@ -157,7 +158,8 @@ TEST_CASE("the model agrees with the flit-level replay") {
   const std::string lone = "torus:8 --op bcast --algorithm chain --bytes 4096 --routing min --simulate";
   CHECK(std::abs(timed(lone + " --bandwidth-gbps 512 --hop-latency-ns 9").number("error")) < 1e-9);
   for (const char* network :
-       {"torus:4x8 --routing min", "torus:5x4 --routing ugal", "leafspine:leaves=4,spines=2,p=8 --routing min",
+       {"torus:4x8 --routing min", "torus:5x4 --routing ugal", "torus:5x4 --routing rlb",
+        "mesh:4x4 --routing min-adaptive", "leafspine:leaves=4,spines=2,p=8 --routing min",
         "fattree:k=3,n=3 --routing min --placement random", "dragonfly:p=2,a=4,h=1 --routing ugal --ranks 32"}) {
     for (const char* call : {"allreduce --algorithm recursive-doubling --bytes 16K",
                              "allgather --algorithm bruck --bytes 16K", "alltoall --algorithm pairwise --bytes 16K",
@@ -206,8 +208,6 @@ TEST_CASE("bad input to a timing names its cause") {
       {"torus:4x4 --op bcast --bytes 8 --algorithm tree --degree 0", "--degree"},
       {"torus:4x4 --op bcast --bytes 8 --algorithm binomial --degree 3", "--degree applies only"},
       {"torus:4x4 --op bcast --bytes 8 --bandwidth-gbps 0", "--bandwidth-gbps"},
-      {"torus:4x4 --op bcast --bytes 8 --method packets --routing rlb", "min, valiant and ugal"},
-      {"torus:256x256 --op bcast --bytes 8 --method packets", "past its limit"},
       {"torus:4x4 --op bcast --bytes 8 --routing par", "needs a dragonfly"},
       {"torus:4x4 --op bcast --bytes 8 --out " + scratch.path("missing/times.csv"), "cannot be written"},
       {"torus:256x256 --op alltoall --algorithm pairwise --bytes 8", "past the limit"},

@@ -25,7 +25,7 @@ std::vector<routing::Path> forwarded_paths(const Job& job, const Exchange& excha
   std::vector<routing::Path> paths(exchange.pairs.size());
   for (const std::uint32_t index : order) {
     const Pair pair = exchange.pairs[index];
-    forwarding.route(job.terminals[pair.source], job.terminals[pair.destination], paths[index]);
+    forwarding.route(pair.source, pair.destination, paths[index]);
   }
   return paths;
 }

@@ -103,11 +103,11 @@ void climb_one_level(const Topology& topology, const Tiers& tiers, std::vector<C
 
 void colour_paths(const Job& job, const Exchange& exchange, const Tiers& tiers, std::vector<routing::Path>& paths) {
   // A pair keeps the path from the first step that has it, so the fullest steps go first.
-  std::vector<const Exchange::Step*> steps(exchange.steps.size());
-  std::ranges::transform(exchange.steps, steps.begin(), [](const Exchange::Step& step) { return &step; });
-  std::ranges::stable_sort(steps, std::greater(), [](const Exchange::Step* step) { return step->messages.size(); });
+  std::vector<const Exchange::NumberedStep*> steps(exchange.steps.size());
+  std::ranges::transform(exchange.steps, steps.begin(), [](const Exchange::NumberedStep& step) { return &step; });
+  std::ranges::stable_sort(steps, std::greater(), [](const Exchange::NumberedStep* step) { return step->legs.size(); });
   std::vector<bool> taken(paths.size());
-  for (const Exchange::Step* step : steps) {
+  for (const Exchange::NumberedStep* step : steps) {
     std::vector<Climb> climbs;
     for (const std::uint32_t index : step->pair_of) {
       const Pair pair = exchange.pairs[index];

@@ -6,11 +6,11 @@
 
 namespace loadline::collective {
 
-Exchange::Exchange(const Schedule& schedule) {
+Exchange::Exchange(const Job& job, const Schedule& schedule) {
   constexpr std::size_t most_messages = 1 << 21;
   for (const Schedule::Run& run : schedule.runs()) {
-    schedule.step(run.first, steps.emplace_back(Step{run}).messages);
-    for (const Message& message : steps.back().messages) pairs.push_back({message.source, message.destination});
+    steps.emplace_back().assign(job, schedule, run);
+    for (const Leg& leg : steps.back().legs) pairs.push_back({leg.from, leg.to});
     if (pairs.size() > most_messages) {
       refuse("a plan for {} ranks: its messages are past the limit of {}; use fewer ranks or another algorithm",
              schedule.call().ranks, most_messages);
@@ -19,10 +19,9 @@ Exchange::Exchange(const Schedule& schedule) {
   std::ranges::sort(pairs);
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   std::vector<bool> seen(pairs.size());
-  for (Step& step : steps) {
-    for (const Message& message : step.messages) {
-      const std::uint32_t pair =
-          std::ranges::lower_bound(pairs, Pair{message.source, message.destination}) - pairs.begin();
+  for (NumberedStep& step : steps) {
+    for (const Leg& leg : step.legs) {
+      const std::uint32_t pair = std::ranges::lower_bound(pairs, Pair{leg.from, leg.to}) - pairs.begin();
       step.pair_of.push_back(pair);
       if (!seen[pair]) by_appearance.push_back(pair);
       seen[pair] = true;
@@ -35,12 +34,12 @@ FixedRoutes evaluate(const Job& job, const Exchange& exchange, std::string name,
   ChannelLoads channels(job);
   RankLoads ranks(job);
   Footprint footprint;
-  for (const Exchange::Step& step : exchange.steps) {
-    for (std::size_t index = 0; index < step.messages.size(); ++index) {
+  for (const Exchange::NumberedStep& step : exchange.steps) {
+    for (std::size_t index = 0; index < step.legs.size(); ++index) {
       footprint.assign(routes.paths[step.pair_of[index]]);
-      channels.add(footprint, step.messages[index].bytes);
+      channels.add(footprint, step.legs[index].bytes);
     }
-    ranks.assign(step.messages);
+    ranks.assign(step);
     const StepTime& time = routes.step_times.emplace_back(ranks.time(step.run, channels.take()));
     routes.seconds += time.seconds * step.run.steps;
     routes.max_link_flows = std::max(routes.max_link_flows, time.link_flows);

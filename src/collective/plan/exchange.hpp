@@ -10,18 +10,16 @@ namespace loadline::collective {
 
 /// A schedule's distinct steps, written out, with its pairs numbered.
 struct Exchange {
-  struct Step {
-    Schedule::Run run;
-    std::vector<Message> messages;
-    std::vector<std::uint32_t> pair_of;  ///< For each message.
+  struct NumberedStep : Step {
+    std::vector<std::uint32_t> pair_of;  ///< For each leg.
   };
 
   /// Throws InputError if there are too many messages.
-  explicit Exchange(const Schedule& schedule);
+  Exchange(const Job& job, const Schedule& schedule);
 
   std::vector<Pair> pairs;                   ///< Ascending.
   std::vector<std::uint32_t> by_appearance;  ///< The pairs in the order of their first messages.
-  std::vector<Step> steps;
+  std::vector<NumberedStep> steps;
 };
 
 FixedRoutes evaluate(const Job& job, const Exchange& exchange, std::string name, std::vector<routing::Path> paths);

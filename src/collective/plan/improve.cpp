@@ -26,12 +26,12 @@ class Rerouter {
         uses_(paths_.size()),
         reached_(job.topology.routers()) {
     RankLoads ranks(job);
-    for (const Exchange::Step& step : exchange.steps) {
-      for (std::size_t index = 0; index < step.messages.size(); ++index) {
-        uses_[step.pair_of[index]].push_back({steps_.size(), static_cast<double>(step.messages[index].bytes)});
+    for (const Exchange::NumberedStep& step : exchange.steps) {
+      for (std::size_t index = 0; index < step.legs.size(); ++index) {
+        uses_[step.pair_of[index]].push_back({steps_.size(), step.legs[index].bytes});
       }
-      ranks.assign(step.messages);
-      steps_.push_back({std::vector<double>(job.topology.channels().size()), ranks.terminal_seconds()});
+      ranks.assign(step);
+      steps_.push_back({std::vector<double>(job.topology.channels().size()), ranks.port_seconds()});
     }
     for (std::uint32_t pair = 0; pair < paths_.size(); ++pair) load(pair, 1);
   }

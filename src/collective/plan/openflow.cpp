@@ -88,8 +88,8 @@ std::uint64_t OpenFlowExport::write(const Plan& plan, const std::string& folder)
     write_file(flows_file(folder, router), [&](std::ostream& out) {
       out << fmt::format("# Loadline routes, format 1, for switch {}. ports.csv says where each port leads.\n", router);
       for (const auto& [pair, port] : pair_rules[router]) {
-        out << fmt::format("priority=200,ip,nw_src={},nw_dst={},actions=output:{}\n",
-                           address(job_.terminals[pair.source]), address(job_.terminals[pair.destination]), port);
+        out << fmt::format("priority=200,ip,nw_src={},nw_dst={},actions=output:{}\n", address(pair.source),
+                           address(pair.destination), port);
       }
       for (const auto& [terminal, port] : static_rules[router]) {
         out << fmt::format(

@@ -16,7 +16,7 @@ class Planner {
         schedule_(schedule),
         options_(options),
         deadline_(deadline),
-        exchange_(schedule),
+        exchange_(job, schedule),
         tiers_(job.topology) {}
 
   Plan plan() {
@@ -64,42 +64,28 @@ class Planner {
 
   double bound(const Plan& plan) const {
     const std::vector<routing::Path>& shortest = plan.routes.front().paths;
+    StepSolver solver(job_, {.routing = Routing::optimal, .gap = options_.routing.gap}, deadline_);
     RankLoads ranks(job_);
     double seconds = 0;
     for (std::size_t index = 0; index < exchange_.steps.size(); ++index) {
-      const Exchange::Step& step = exchange_.steps[index];
+      const Exchange::NumberedStep& step = exchange_.steps[index];
       FabricLoad fabric;
       for (const std::uint32_t pair : step.pair_of) fabric.hops = std::max<double>(fabric.hops, shortest[pair].size());
-      ranks.assign(step.messages);
+      ranks.assign(step);
       // Where the plan does as well as a fabric with no limit would, the LP has nothing to add.
       const bool reached =
           plan.planned().step_times[index].seconds <= ranks.time(step.run, fabric).seconds * (1 + 1e-9);
-      if (!reached && !deadline_.should_stop()) fabric.seconds = least_fabric_seconds(step.messages);
+      if (!reached && !deadline_.should_stop()) fabric.seconds = solver.solve(step.legs).least_seconds;
       seconds += ranks.time(step.run, fabric).seconds * step.run.steps;
     }
     return seconds;
   }
 
-  /// From the proved upper bound on the maximum concurrent flow.
-  double least_fabric_seconds(std::span<const Message> messages) const {
-    std::vector<Rate> rates;
-    double bytes = 0;
-    for (const Message& message : messages) {
-      rates.push_back({job_.terminals[message.source], job_.terminals[message.destination], 1.0 * message.bytes});
-      bytes += message.bytes;
-    }
-    if (bytes == 0) return 0;
-    const Demand demand(job_.topology.terminals().size(), std::move(rates));
-    const ThroughputOptions options{.routing = Routing::optimal, .gap = options_.routing.gap};
-    const auto ceiling = solve_throughput(job_.topology, demand, options, deadline_.remaining()).upper_bound;
-    return ceiling ? bytes / total_rate(demand) / (*ceiling * job_.costs.bandwidth) : 0;
-  }
-
   void replay(Plan& plan) const {
     std::uint64_t messages = 0;
-    for (const Exchange::Step& step : exchange_.steps) messages += step.messages.size() * step.run.steps;
+    for (const Exchange::NumberedStep& step : exchange_.steps) messages += step.messages.size() * step.run.steps;
     for (FixedRoutes& routes : plan.routes) {
-      GivenRoutes given{[&](Rank source, Rank destination) -> const routing::Path& {
+      GivenRoutes given{[&](TerminalId source, TerminalId destination) -> const routing::Path& {
         return plan.path(routes, {source, destination});
       }};
       for (const routing::Path& path : routes.paths)

@@ -10,9 +10,10 @@
 
 namespace loadline::collective {
 
+/// Two ports.
 struct Pair {
-  Rank source = 0;
-  Rank destination = 0;
+  TerminalId source = 0;
+  TerminalId destination = 0;
   auto operator<=>(const Pair&) const = default;
 };
 

@@ -39,6 +39,15 @@ const Footprint& PairRoutes::spread(TerminalId sender, TerminalId receiver) {
   return footprint_;
 }
 
+const Footprint& PairRoutes::drawn_detour(TerminalId sender, TerminalId receiver, Random& random) {
+  const RouterId source = paths_.topology().terminals()[sender].router;
+  const RouterId destination = paths_.topology().terminals()[receiver].router;
+  route_.clear();
+  if (source != destination) paths_.detours()->draw(source, destination, random, route_);
+  drawn_.assign(route_);
+  return drawn_;
+}
+
 bool PairRoutes::can_keep(std::size_t destinations) const {
   const Topology& topology = paths_.topology();
   const std::size_t entries = topology.routers() + topology.channels().size() / 2;

@@ -22,6 +22,8 @@ class PairRoutes {
   const routing::Paths& paths() const { return paths_; }
   /// A message on its one route, or else spread over the minimal paths by their chances. It lasts until the next call.
   const Footprint& spread(TerminalId sender, TerminalId receiver);
+  /// The same for a message on one drawn detour.
+  const Footprint& drawn_detour(TerminalId sender, TerminalId receiver, Random& random);
   /// It lasts until the next call.
   const routing::IndexedDag& toward(RouterId destination);
   /// Whether `toward` stays quick when it is asked about this many destinations in any order.
@@ -33,6 +35,7 @@ class PairRoutes {
   routing::Paths paths_;
   std::pair<RouterId, RouterId> pair_;
   Footprint footprint_;
+  Footprint drawn_;
   routing::Path route_;
   std::vector<routing::ChancePath> listed_;
   std::unordered_map<RouterId, routing::IndexedDag> dags_;

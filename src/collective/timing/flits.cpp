@@ -41,20 +41,13 @@ struct FlitClock {
 class FlitReplay final : public Transport {
  public:
   FlitReplay(const Job& job, const FlitClock& clock, const GivenRoutes& routes, const Deadline& deadline)
-      : job_(job),
-        clock_(clock),
-        routes_(routes),
-        deadline_(deadline),
-        network_(job.topology, clock.options, routes.longest) {}
+      : clock_(clock), routes_(routes), deadline_(deadline), network_(job.topology, clock.options, routes.longest) {}
 
   const sim::MessageNetwork& network() const { return network_; }
 
-  void send(std::uint32_t id, const Transfer& transfer, double /*now*/) override {
-    const std::uint64_t flits =
-        std::max<std::uint64_t>(1, (transfer.bytes + clock_.flit_bytes - 1) / clock_.flit_bytes);
-    std::span<const ChannelId> route;
-    if (routes_.of) route = routes_.of(transfer.source, transfer.destination);
-    network_.send(id, job_.terminals[transfer.source], job_.terminals[transfer.destination], flits, route);
+  void send(std::uint32_t id, const Leg& leg, std::uint32_t /*step*/, double /*now*/) override {
+    const std::uint64_t flits = std::max(1.0, std::ceil(leg.bytes / clock_.flit_bytes));
+    network_.send(id, leg.from, leg.to, flits, routes_.of ? routes_.of(leg.from, leg.to) : routing::Path());
     ++in_flight_;
   }
 
@@ -78,7 +71,6 @@ class FlitReplay final : public Transport {
   }
 
  private:
-  const Job& job_;
   const FlitClock& clock_;
   const GivenRoutes& routes_;
   const Deadline& deadline_;

@@ -21,17 +21,27 @@ struct Costs {
   }
 };
 
+/// The bytes of a message that travel between two ports.
+struct Leg {
+  TerminalId from = 0;
+  TerminalId to = 0;
+  double bytes = 0;
+};
+
 /// Ranks on a network.
 struct Job {
   Topology topology;
   std::vector<TerminalId> terminals;  ///< Each rank's own.
   Costs costs;
 
-  const Terminal& terminal(Rank rank) const { return topology.terminals()[terminals[rank]]; }
-  RouterId router(Rank rank) const { return terminal(rank).router; }
-  /// In bytes a second.
-  double terminal_rate(Rank rank) const { return terminal(rank).speed * costs.bandwidth; }
+  RouterId router(TerminalId port) const { return topology.terminals()[port].router; }
+  /// In bytes per second.
+  double port_rate(TerminalId port) const { return topology.terminals()[port].speed * costs.bandwidth; }
   double channel_rate(ChannelId channel) const { return topology.channels()[channel].capacity * costs.bandwidth; }
+  /// Appends the legs of a message.
+  void add_legs(Rank source, Rank destination, double bytes, std::vector<Leg>& legs) const {
+    legs.push_back({terminals[source], terminals[destination], bytes});
+  }
 };
 
 /// placement, bandwidth-gbps, hop-latency-ns, overhead-ns, reduce-ns-per-byte.

@@ -1,4 +1,3 @@
 sources += files(
-  'crossings.cpp', 'events.cpp', 'flits.cpp', 'flows.cpp', 'job.cpp', 'packets.cpp', 'profile.cpp', 'ranks.cpp', 'step_loads.cpp',
-  'timing.cpp',
+  'crossings.cpp', 'flits.cpp', 'job.cpp', 'packets.cpp', 'profile.cpp', 'ranks.cpp', 'step_loads.cpp', 'timing.cpp',
 )

@@ -7,40 +7,55 @@
 
 namespace loadline::collective {
 
-/// How the messages of a step move when the LP, and not their minimal paths, says where they go.
-struct Pace {
-  double rate = 0;  ///< The most bytes a second that the fabric lets one sender send.
-  double hops = 0;  ///< The mean.
-};
-
 /// How many packets `Method::packets` cuts a message into: enough to spread evenly, and few enough to be quick.
-inline std::uint32_t packets_of(std::uint64_t bytes, std::uint32_t flit_bytes) {
+inline std::uint32_t packets_of(double bytes, std::uint32_t flit_bytes) {
   constexpr std::uint64_t flits_each = 32;
   constexpr std::uint64_t fewest = 32;
   constexpr std::uint64_t most = 256;
-  const std::uint64_t flits = std::max<std::uint64_t>(1, bytes / flit_bytes);
+  const std::uint64_t flits = std::max(1.0, bytes / flit_bytes);
   return std::min(flits, std::clamp(flits / flits_each, fewest, most));
 }
+
+/// Finds the best split of a step's traffic over a routing's paths. It keeps the LPs that it has solved, because other
+/// sizes and algorithms repeat the same steps.
+class StepSolver {
+ public:
+  struct Solution {
+    FabricLoad fabric;         ///< Under the split that was found.
+    double least_seconds = 0;  ///< Proved: the busiest channel is busy for at least this long under any split.
+    bool stopped = false;      ///< Only `least_seconds` holds.
+  };
+
+  StepSolver(const Job& job, ThroughputOptions options, const Deadline& deadline)
+      : job_(job), options_(std::move(options)), deadline_(deadline) {}
+
+  Solution solve(std::span<const Leg> legs);
+
+ private:
+  Solution solve(const Demand& demand, double flows, double bytes) const;
+
+  const Job& job_;
+  ThroughputOptions options_;
+  const Deadline& deadline_;
+  std::map<std::uint64_t, Solution> solved_;  ///< By a hash of the demand, whose largest message has one byte.
+};
 
 /// Every distinct step of a schedule, with the network to itself.
 struct Profile {
   std::vector<StepTime> steps;
-  std::vector<std::optional<Pace>> paces;  ///< For each of `steps`.
-  double crossings = 0;                    ///< Over every message of the schedule: the work to follow them all.
-  double packet_hops = 0;                  ///< The same for their packets.
-  bool is_contended = false;               ///< On minimal paths, some step has a channel that is shared or too slow.
+  double packet_hops = 0;     ///< Over every message of the schedule: the work of `Method::packets`.
+  bool is_contended = false;  ///< Some step has a channel that is shared or too slow.
   bool stopped = false;
 };
 
-/// Keeps the LPs that it has solved, because other sizes and algorithms repeat the same steps.
 class Profiler {
  public:
   Profiler(const Job& job, PairRoutes& routes, const TimingOptions& options, const Deadline& deadline)
       : job_(job),
         routes_(routes),
-        options_(options.routing),
-        flit_bytes_(options.flit_bytes),
+        options_(options),
         deadline_(deadline),
+        solver_(job, options.routing, deadline),
         channels_(job),
         ranks_(job) {}
 
@@ -48,23 +63,15 @@ class Profiler {
   Profile profile(const Schedule& schedule, bool with_lp);
 
  private:
-  /// For a step whose largest message has one byte.
-  struct Solution {
-    FabricLoad fabric;
-    Pace pace;
-  };
-  std::optional<FabricLoad> follow(std::span<const Message> messages, const Schedule::Run& run, bool draws,
-                                   Profile& profile);
-  std::optional<Solution> solve(std::span<const Message> messages, std::uint64_t largest_bytes);
+  std::optional<FabricLoad> load_channels(Step& step, bool draws, Profile& profile);
 
   const Job& job_;
   PairRoutes& routes_;
-  const ThroughputOptions& options_;
-  std::uint32_t flit_bytes_;
+  const TimingOptions& options_;
   const Deadline& deadline_;
+  StepSolver solver_;
   ChannelLoads channels_;
   RankLoads ranks_;
-  std::map<std::uint64_t, Solution> solved_;  ///< By a hash of the demand.
 };
 
 }  // namespace loadline::collective

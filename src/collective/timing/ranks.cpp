@@ -8,12 +8,21 @@
 namespace loadline::collective {
 namespace {
 
+/// A message, as far as its time depends on it.
+struct Transfer {
+  Rank source = 0;
+  Rank destination = 0;
+  std::uint64_t bytes = 0;
+  std::uint32_t step = 0;
+  bool combines = false;
+};
+
 /// A message starts once both its ranks have reached its step. Each rank has one processor, at which the sends and the
 /// receives queue.
 class Ranks {
  public:
   Ranks(const Job& job, std::vector<Transfer> transfers, Transport& transport)
-      : costs_(job.costs),
+      : job_(job),
         transport_(transport),
         transfers_(std::move(transfers)),
         half_ready_(transfers_.size()),
@@ -43,8 +52,7 @@ class Ranks {
       } else if (next_time(step_ends_) == until) {
         begin_step(take_next(step_ends_).id, until);
       } else {
-        const std::uint32_t id = take_next(sends_).id;
-        transport_.send(id, transfers_[id], until);
+        send(take_next(sends_).id, until);
       }
     }
     // A transport that was asked to stop may have fallen behind the ranks.
@@ -76,21 +84,28 @@ class Ranks {
     for (; state.next < state.end && transfers_[agenda_[state.next]].step == step; ++state.next) {
       const std::uint32_t id = agenda_[state.next];
       ++state.open;
-      if (half_ready_[id]) sends_.push({occupy(transfers_[id].source, now, costs_.overhead), id});
+      if (half_ready_[id]) sends_.push({occupy(transfers_[id].source, now, job_.costs.overhead), id});
       half_ready_[id] = true;
     }
+  }
+
+  void send(std::uint32_t id, double now) {
+    const Transfer& transfer = transfers_[id];
+    legs_.clear();
+    job_.add_legs(transfer.source, transfer.destination, transfer.bytes, legs_);
+    for (const Leg& leg : legs_) transport_.send(id, leg, transfer.step, now);
   }
 
   void receive(const Event& arrival) {
     const Transfer& transfer = transfers_[arrival.id];
     ++delivered_;
-    occupy(transfer.destination, arrival.time, costs_.receive_time(transfer.bytes, transfer.combines));
+    occupy(transfer.destination, arrival.time, job_.costs.receive_time(transfer.bytes, transfer.combines));
     for (const Rank rank : {transfer.source, transfer.destination}) {
       if (--ranks_[rank].open == 0) step_ends_.push({occupy(rank, arrival.time, 0), rank});
     }
   }
 
-  Costs costs_;
+  const Job& job_;
   Transport& transport_;
   std::vector<Transfer> transfers_;
   std::vector<bool> half_ready_;
@@ -98,6 +113,7 @@ class Ranks {
   std::vector<State> ranks_;
   EventQueue step_ends_;
   EventQueue sends_;
+  std::vector<Leg> legs_;
   std::size_t delivered_ = 0;
 };
 

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 namespace loadline::collective {
 
-double total_rate(const Demand& demand) { return std::accumulate(demand.sent().begin(), demand.sent().end(), 0.0); }
+void Step::assign(const Job& job, const Schedule& schedule, const Schedule::Run& of) {
+  run = of;
+  schedule.step(run.first, messages);
+  legs.clear();
+  for (const Message& message : messages) job.add_legs(message.source, message.destination, message.bytes, legs);
+}
 
-void ChannelLoads::add(const Footprint& footprint, std::uint64_t bytes) {
+void ChannelLoads::add(const Footprint& footprint, double bytes) {
   for (const auto& [channel, times] : footprint.crossings) {
     Load& load = loads_[channel];
     if (load.flows == 0) used_.push_back(channel);
@@ -36,62 +40,66 @@ FabricLoad ChannelLoads::take() {
   return fabric;
 }
 
-void RankLoads::Peak::raise(double other_seconds, Rank other_rank) {
-  if (other_seconds > seconds) *this = {other_seconds, other_rank};
+void RankLoads::Peak::raise(double other_seconds, std::uint32_t other_id) {
+  if (other_seconds > seconds) *this = {other_seconds, other_id};
 }
 
-void RankLoads::assign(std::span<const Message> messages) {
-  peaks_ = {.messages = messages.size()};
-  for (const Message& message : messages) {
-    const double injection = message.bytes / job_.terminal_rate(message.source);
-    const double ejection = message.bytes / job_.terminal_rate(message.destination);
+void RankLoads::assign(const Step& step) {
+  peaks_ = {.messages = step.messages.size()};
+  for (const Message& message : step.messages) {
     const double receiving = job_.costs.receive_time(message.bytes, message.combines);
-    Load& sender = loads_[message.source];
-    Load& receiver = loads_[message.destination];
+    Load& sender = processors_[message.source];
+    Load& receiver = processors_[message.destination];
     peaks_.sending.raise(sender.sending += job_.costs.overhead, message.source);
-    peaks_.injection.raise(sender.injection += injection, message.source);
-    peaks_.ejection.raise(receiver.ejection += ejection, message.destination);
     peaks_.receiving.raise(receiver.receiving += receiving, message.destination);
     peaks_.processor.raise(sender.sending + sender.receiving, message.source);
     peaks_.processor.raise(receiver.sending + receiver.receiving, message.destination);
-    peaks_.one_transfer = std::max({peaks_.one_transfer, injection, ejection});
     peaks_.one_receive = std::max(peaks_.one_receive, receiving);
     peaks_.largest_bytes = std::max(peaks_.largest_bytes, message.bytes);
   }
-  for (const Message& message : messages) loads_[message.source] = loads_[message.destination] = {};
+  for (const auto& [from, to, bytes] : step.legs) {
+    const double injection = bytes / job_.port_rate(from);
+    const double ejection = bytes / job_.port_rate(to);
+    peaks_.injection.raise(ports_[from].sending += injection, from);
+    peaks_.ejection.raise(ports_[to].receiving += ejection, to);
+    peaks_.one_transfer = std::max({peaks_.one_transfer, injection, ejection});
+  }
+  for (const Message& message : step.messages) processors_[message.source] = processors_[message.destination] = {};
+  for (const Leg& leg : step.legs) ports_[leg.from] = ports_[leg.to] = {};
 }
 
-bool RankLoads::is_limited_by(const FabricLoad& fabric) const {
-  return fabric.seconds > terminal_seconds() * (1 + 1e-9);
-}
+bool RankLoads::is_limited_by(const FabricLoad& fabric) const { return fabric.seconds > port_seconds() * (1 + 1e-9); }
 
 StepTime RankLoads::time(const Schedule::Run& run, const FabricLoad& fabric) const {
   using enum Bottleneck::Kind;
   const double flight = job_.costs.latency(fabric.hops);
-  const double drain = std::max(fabric.seconds, terminal_seconds());
+  const double drain = std::max(fabric.seconds, port_seconds());
   // The messages pass the sender, the links and the receiver in turn, and the slowest of the three sets the pace.
   const double one_message = job_.costs.overhead + peaks_.one_transfer + flight + peaks_.one_receive;
   const double queueing = std::max({peaks_.sending.seconds - job_.costs.overhead, drain - peaks_.one_transfer,
                                     peaks_.receiving.seconds - peaks_.one_receive});
 
-  Bottleneck bottleneck{injection, peaks_.injection.rank};
-  if (peaks_.ejection.seconds > peaks_.injection.seconds) bottleneck = {ejection, peaks_.ejection.rank};
+  Bottleneck bottleneck{injection, peaks_.injection.id};
+  if (peaks_.ejection.seconds > peaks_.injection.seconds) bottleneck = {ejection, peaks_.ejection.id};
   if (is_limited_by(fabric)) bottleneck = {channel, fabric.busiest};
-  if (peaks_.processor.seconds > drain) bottleneck = {processor, peaks_.processor.rank};
+  if (peaks_.processor.seconds > drain) bottleneck = {processor, peaks_.processor.id};
   if (flight > std::max(drain, peaks_.processor.seconds)) bottleneck = {latency};
   const double seconds = std::max(one_message + queueing, peaks_.processor.seconds);
-  return {run, peaks_.messages, peaks_.largest_bytes, fabric.link_flows, seconds, bottleneck};
+  const double slowdown = is_limited_by(fabric) ? fabric.seconds / port_seconds() : 1;
+  return {run, peaks_.messages, peaks_.largest_bytes, fabric.link_flows, seconds, bottleneck, slowdown, fabric.hops};
 }
 
 std::string bottleneck_text(const Job& job, const Bottleneck& bottleneck) {
-  const std::string rank = "rank " + std::to_string(bottleneck.id);
+  const auto port = [&] {
+    return "rank " + std::to_string(std::ranges::find(job.terminals, bottleneck.id) - job.terminals.begin());
+  };
   switch (bottleneck.kind) {
     case Bottleneck::Kind::processor:
-      return "processor of " + rank;
+      return "processor of rank " + std::to_string(bottleneck.id);
     case Bottleneck::Kind::injection:
-      return "injection at " + rank;
+      return "injection at " + port();
     case Bottleneck::Kind::ejection:
-      return "ejection at " + rank;
+      return "ejection at " + port();
     case Bottleneck::Kind::channel:
       return "channel " + job.topology.channel_name(bottleneck.id);
     default:

@@ -7,6 +7,15 @@
 
 namespace loadline::collective {
 
+/// The first of a run of steps that are alike, written out.
+struct Step {
+  Schedule::Run run;
+  std::vector<Message> messages;
+  std::vector<Leg> legs;
+
+  void assign(const Job& job, const Schedule& schedule, const Schedule::Run& of);
+};
+
 /// What one step asks of the channels.
 struct FabricLoad {
   double seconds = 0;  ///< For which the busiest channel is busy.
@@ -15,15 +24,12 @@ struct FabricLoad {
   double hops = 0;  ///< Of the longest path.
 };
 
-/// The sum of the rates, by which a step's bytes relate to the demand's scale.
-double total_rate(const Demand& demand);
-
 /// Adds up the messages of one step after another, in time proportional to their footprints.
 class ChannelLoads {
  public:
   explicit ChannelLoads(const Job& job) : job_(job), loads_(job.topology.channels().size()) {}
 
-  void add(const Footprint& footprint, std::uint64_t bytes);
+  void add(const Footprint& footprint, double bytes);
   /// Also clears the loads for the next step.
   FabricLoad take();
 
@@ -38,30 +44,29 @@ class ChannelLoads {
   std::uint32_t hops_ = 0;
 };
 
-/// What one step asks of the ranks and their terminals, and so, given the fabric's part, how long it takes.
+/// What one step asks of the ranks and their ports, and so, given the fabric's part, how long it takes.
 class RankLoads {
  public:
-  explicit RankLoads(const Job& job) : job_(job), loads_(job.terminals.size()) {}
+  explicit RankLoads(const Job& job)
+      : job_(job), processors_(job.terminals.size()), ports_(job.topology.terminals().size()) {}
 
-  void assign(std::span<const Message> messages);
-  /// For which the busiest terminal injects or ejects.
-  double terminal_seconds() const { return std::max(peaks_.injection.seconds, peaks_.ejection.seconds); }
-  /// Whether a channel is busy for longer than any terminal.
+  void assign(const Step& step);
+  /// For which the busiest port injects or ejects.
+  double port_seconds() const { return std::max(peaks_.injection.seconds, peaks_.ejection.seconds); }
+  /// Whether a channel is busy for longer than any port.
   bool is_limited_by(const FabricLoad& fabric) const;
   StepTime time(const Schedule::Run& run, const FabricLoad& fabric) const;
 
  private:
-  /// Seconds that each part of a rank is busy.
+  /// Seconds for which a processor or a port is busy.
   struct Load {
     double sending = 0;
     double receiving = 0;
-    double injection = 0;
-    double ejection = 0;
   };
   struct Peak {
     double seconds = 0;
-    Rank rank = 0;
-    void raise(double other_seconds, Rank other_rank);
+    std::uint32_t id = 0;  ///< A rank, or a port.
+    void raise(double other_seconds, std::uint32_t other_id);
   };
   struct Peaks {
     Peak sending, receiving, injection, ejection, processor;
@@ -71,7 +76,8 @@ class RankLoads {
     std::uint64_t messages = 0;
   };
   const Job& job_;
-  std::vector<Load> loads_;
+  std::vector<Load> processors_;
+  std::vector<Load> ports_;
   Peaks peaks_;
 };
 

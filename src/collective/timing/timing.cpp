@@ -12,12 +12,11 @@
 namespace loadline::collective {
 namespace {
 
-// Where the automatic method changes. Each of the last four keeps a call to some seconds.
-constexpr std::uint64_t packet_flits = 16;
-constexpr std::uint64_t most_event_messages = 1 << 23;
+// Where the automatic method changes. Each of the last three keeps a call to some seconds.
+constexpr std::uint64_t most_small_flits = 16;
+constexpr std::uint64_t most_followed_messages = 1 << 23;
 constexpr double most_packet_hops = 1 << 24;
-constexpr double most_flow_crossings = 1 << 24;
-constexpr Rank most_flow_tree_ranks = 1 << 15;
+constexpr Rank most_solved_tree_ranks = 1 << 15;
 
 TimingOptions with_modelled_routing(TimingOptions options) {
   options.routing.routing = options.routing.routing.for_lp();
@@ -36,21 +35,15 @@ class Timer {
         profiler_(job, routes_, model_, deadline) {
     // The LP's routing stands in for one that only the simulator has, but only where that one applies.
     routing::require_applicable(asked_, job.topology);
-    if (options.method != Method::packets) return;
-    if (!routes_packets()) refuse("‹method=packets›: it follows only the routings min, valiant and ugal; use flows");
-    if (!routes_.can_keep(job.terminals.size())) {
-      refuse("‹method=packets›: {} ranks on {} are past its limit; use flows or events", job.terminals.size(),
-             job.topology.parts().name);
-    }
   }
 
   Timing time(const Schedule& schedule) {
     Timing timing{.call = schedule.call(), .method = options_.method, .steps = schedule.steps()};
-    const bool is_small = count_messages(schedule, timing) <= packet_flits * options_.flit_bytes;
+    const bool is_small = count_messages(schedule, timing) <= most_small_flits * options_.flit_bytes;
     if (timing.method == Method::automatic && suits_events(timing, is_small)) timing.method = Method::events;
     const bool with_lp = timing.method == Method::flows || (timing.method != Method::events && !is_small);
     Profile profile = profiler_.profile(schedule, with_lp);
-    if (timing.method == Method::automatic) timing.method = is_small ? Method::lockstep : method_for_large(profile);
+    if (timing.method == Method::automatic) timing.method = method_for_large(timing, profile);
     timing.stopped = profile.stopped;
     if (!timing.stopped) find_seconds(schedule, profile, timing);
     summarise(std::move(profile.steps), timing);
@@ -82,27 +75,16 @@ class Timer {
   }
 
   static bool suits_events(const Timing& timing, bool is_small) {
-    const bool is_vast_tree = timing.call.ranks > most_flow_tree_ranks && timing.messages < 2ULL * timing.call.ranks;
-    return is_vast_tree || (is_small && timing.messages <= most_event_messages);
+    const bool is_vast_tree = timing.call.ranks > most_solved_tree_ranks && timing.messages < 2ULL * timing.call.ranks;
+    return is_vast_tree || (is_small && timing.messages <= most_followed_messages);
   }
 
-  bool routes_packets() const {
-    const routing::Paths& paths = routes_.paths();
-    return (paths.algorithm().is_oblivious() || paths.algorithm().has_model()) &&
-           (!paths.detours() || paths.valiant() != nullptr);
-  }
-
-  /// Buffers matter only where channels are contended, and elsewhere a fluid is exact.
-  Method method_for_large(const Profile& profile) const {
+  /// Buffers matter only where channels are contended.
+  Method method_for_large(const Timing& timing, const Profile& profile) const {
+    if (timing.messages > most_followed_messages) return Method::lockstep;
     const bool affords_packets = profile.packet_hops <= most_packet_hops && routes_.can_keep(job_.terminals.size());
-    if (profile.is_contended && routes_packets() && affords_packets) return Method::packets;
-    return profile.crossings <= most_flow_crossings ? Method::flows : Method::lockstep;
-  }
-
-  std::unique_ptr<Transport> transport(Method method, const Profile& profile) {
-    if (method == Method::events) return event_transport(job_, routes_, options_.routing.seed, deadline_);
-    if (method == Method::packets) return packet_transport(job_, routes_, options_, deadline_);
-    return flow_transport(job_, routes_, profile, deadline_);
+    const bool has_router = routes_.paths().algorithm().has_router();
+    return profile.is_contended && has_router && affords_packets ? Method::packets : Method::flows;
   }
 
   void find_seconds(const Schedule& schedule, const Profile& profile, Timing& timing) {
@@ -110,7 +92,8 @@ class Timer {
     for (const StepTime& step : profile.steps) *timing.lockstep_seconds += step.seconds * step.run.steps;
     if (timing.method != Method::lockstep) {
       run_until_stopped(deadline_, [&] {
-        timing.seconds = run_ranks(job_, schedule, timing.messages, *transport(timing.method, profile), deadline_);
+        const auto transport = packet_transport(job_, routes_, timing.method, profile.steps, options_, deadline_);
+        timing.seconds = run_ranks(job_, schedule, timing.messages, *transport, deadline_);
       });
       timing.stopped = !timing.seconds;
     }

@@ -17,7 +17,7 @@ inline constexpr Choice<Method> method_choices[] = {
     {"auto", Method::automatic, "by the messages' size, number and contention"},
     {"events", Method::events, "each message takes one drawn route, whole, and queues at each link"},
     {"packets", Method::packets, "each message is cut into packets, and a full buffer holds back those behind it"},
-    {"flows", Method::flows, "each message spreads over its routes, and shares each link fairly"},
+    {"flows", Method::flows, "each message moves whole, at the rate that the busiest channel of its step allows"},
     {"lockstep", Method::lockstep, "each step runs alone, and lasts as long as its busiest link or rank"},
 };
 
@@ -33,7 +33,7 @@ struct TimingOptions {
 struct Bottleneck {
   enum class Kind { latency, processor, injection, ejection, channel };
   Kind kind = Kind::latency;
-  std::uint32_t id = 0;  ///< A rank, or a channel.
+  std::uint32_t id = 0;  ///< A rank, a port or a channel.
 };
 
 std::string bottleneck_text(const Job& job, const Bottleneck& bottleneck);
@@ -47,6 +47,8 @@ struct StepTime {
   double link_flows = 0;
   double seconds = 0;
   Bottleneck bottleneck;
+  double slowdown = 1;  ///< How many times as long as the busiest port the busiest channel takes, if it takes longer.
+  double hops = 0;      ///< Of the longest path.
 };
 
 struct Replay {

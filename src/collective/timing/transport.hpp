@@ -11,15 +11,6 @@ namespace loadline::collective {
 
 inline constexpr double never = std::numeric_limits<double>::infinity();
 
-/// A message, as far as its time depends on it.
-struct Transfer {
-  Rank source = 0;
-  Rank destination = 0;
-  std::uint64_t bytes = 0;
-  std::uint32_t step = 0;
-  bool combines = false;
-};
-
 /// Something that happens to a message or a rank. Ties go by `id`, so that every run is the same.
 struct Event {
   double time = 0;
@@ -58,26 +49,24 @@ class Slots {
   std::vector<std::uint32_t> spare_;
 };
 
-/// A model of the network. A terminal injects its messages one after another, in the order in which they were sent.
+/// A model of the network. A port injects its messages one after another, in the order in which they were sent.
 class Transport {
  public:
   virtual ~Transport() = default;
   /// `now` is the `until` of the last call of `advance`.
-  virtual void send(std::uint32_t id, const Transfer& transfer, double now) = 0;
+  virtual void send(std::uint32_t id, const Leg& leg, std::uint32_t step, double now) = 0;
   /// Runs until the last byte of a message arrives, and says which and when. Empty if none has by `until`, or if the
   /// deadline asks for a stop.
   virtual std::optional<Event> advance(double until) = 0;
 };
 
-std::unique_ptr<Transport> event_transport(const Job& job, const PairRoutes& routes, std::uint64_t seed,
-                                           const Deadline& deadline);
-/// For a routing that draws a hand of minimal and Valiant paths.
-std::unique_ptr<Transport> packet_transport(const Job& job, PairRoutes& routes, const TimingOptions& options,
+/// `Method::events`, `packets` or `flows`. It refers to `steps`, which are the schedule's.
+std::unique_ptr<Transport> packet_transport(const Job& job, PairRoutes& routes, Method method,
+                                            std::span<const StepTime> steps, const TimingOptions& options,
                                             const Deadline& deadline);
-std::unique_ptr<Transport> flow_transport(const Job& job, PairRoutes& routes, const Profile& profile,
-                                          const Deadline& deadline);
 
-/// The bytes of queue that a detour must save: one hop's worth. With none, a lone message flees its own packets.
+/// The bytes of queue that a detour must save: one hop's worth. With none, a lone message would detour round its own
+/// packets.
 inline double ugal_bias(const Costs& costs) { return costs.hop_latency * costs.bandwidth; }
 
 /// Takes every rank through its steps, and returns when the last is done, or nothing after a stop. `messages` is the
@@ -86,7 +75,7 @@ std::optional<double> run_ranks(const Job& job, const Schedule& schedule, std::u
                                 const Deadline& deadline);
 
 struct GivenRoutes {
-  std::function<const routing::Path&(Rank, Rank)> of;  ///< If empty, the routing chooses.
+  std::function<const routing::Path&(TerminalId, TerminalId)> of;  ///< If empty, the routing chooses.
   std::uint32_t longest = 0;
 };
 
