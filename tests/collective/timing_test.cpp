@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <cmath>
+#include <map>
 #include <string>
 
+#include "collective/schedule/options.hpp"
 #include "collective/timing/radix_queue.hpp"
 #include "support/support.hpp"
 
@@ -24,32 +27,52 @@ const std::string only_bandwidth = " --bandwidth-gbps 8 --hop-latency-ns 0 --ove
 
 }  // namespace
 
-TEST_CASE("with no contention, times equal the textbook closed forms") {
+TEST_CASE("with no contention, every schedule takes its textbook time under every method") {
   // In microseconds: alpha for a message, and beta and gamma for the 6,400 bytes of one.
   const double p = 16, log_p = 4, alpha = 2 * 0.7 + 0.3, beta = 6.4, gamma = 1.6, o = 0.7, k = 8;
-  const std::pair<const char*, double> forms[] = {
-      {"bcast --algorithm binomial", log_p * (alpha + beta)},
-      {"reduce --algorithm binomial", log_p * (alpha + beta + gamma)},
-      {"bcast --algorithm linear", alpha + (p - 1) * beta},
-      {"bcast --algorithm chain", (p - 1) * (alpha + beta)},
-      {"bcast --algorithm pipeline --segment-bytes 800", (p - 2 + k) * (alpha + beta / k)},
-      {"reduce --algorithm pipeline --segment-bytes 800", (p - 2 + k) * (alpha + (beta + gamma) / k)},
-      {"bcast --algorithm binary --ranks 15", 3 * (alpha + 2 * beta)},
+  std::map<std::string, double> forms = {
       {"bcast --algorithm split-binary --ranks 15", 3 * (alpha + beta) + alpha + beta / 2},
-      {"bcast --algorithm tree --degree 3 --ranks 13", 2 * (alpha + 3 * beta)},
-      {"barrier --algorithm tree --degree 3 --ranks 13", 2 * 2 * (alpha + 2 * o)},
       {"allreduce --algorithm recursive-doubling", log_p * (alpha + beta + gamma)},
       {"allreduce --algorithm recursive-doubling --ranks 12", 5 * (alpha + beta) + 4 * gamma},
       {"allreduce --algorithm rabenseifner", 2 * log_p * alpha + (p - 1) / p * (2 * beta + gamma)},
       {"reduce --algorithm rabenseifner", 2 * log_p * alpha + (p - 1) / p * (2 * beta + gamma)},
       {"allreduce --algorithm ring", 2 * (p - 1) * alpha + (p - 1) / p * (2 * beta + gamma)},
+      {"allgather --algorithm linear", alpha + (p - 1) * beta},
       {"allgather --algorithm ring", (p - 1) * (alpha + beta)},
+      {"allgather --algorithm pairwise", (p - 1) * (alpha + beta)},
       {"allgather --algorithm recursive-doubling", log_p * alpha + (p - 1) * beta},
       {"allgather --algorithm bruck --ranks 11", 4 * alpha + 10 * beta},
+      {"alltoall --algorithm linear", alpha + (p - 1) * beta},
+      {"alltoall --algorithm linear --ranks 7 --segment-bytes 3200", alpha + 6 * beta},
       {"alltoall --algorithm pairwise", (p - 1) * (alpha + beta)},
       {"alltoall --algorithm bruck", log_p * (alpha + p / 2 * beta)},
+      {"barrier --algorithm recursive-doubling", log_p * alpha},
       {"barrier --algorithm bruck --ranks 11", 4 * alpha},
   };
+  // Each of a tree's steps serves `children` one after another.
+  const auto add_tree = [&](const std::string& algorithm, double steps, double children, double segments = 1) {
+    const double down = steps * (alpha + children * beta / segments);
+    const double up = down + steps * gamma / segments;
+    forms["bcast --algorithm " + algorithm] = down;
+    forms["reduce --algorithm " + algorithm] = up;
+    forms["allreduce --algorithm " + algorithm] = up + down;
+    if (segments == 1) forms["barrier --algorithm " + algorithm] = 2 * steps * (alpha + (children - 1) * o);
+  };
+  add_tree("linear", 1, p - 1);
+  add_tree("chain", p - 1, 1);
+  add_tree("pipeline --segment-bytes 800", p - 2 + k, 1, k);
+  add_tree("binary --ranks 15", 3, 2);
+  add_tree("tree --degree 3 --ranks 13", 2, 3);
+  add_tree("binomial", log_p, 1);
+
+  using enum collective::Operation;
+  for (const auto operation : {bcast, reduce, allreduce, allgather, alltoall, barrier}) {
+    for (const collective::Algorithm algorithm : algorithms_for(operation)) {
+      const std::string call = operation_name(operation) + " --algorithm " + algorithm_name(algorithm);
+      CHECK_MESSAGE(std::ranges::any_of(forms, [&](const auto& form) { return (form.first + " ").starts_with(call + " "); }),
+                    call, " has no closed form here");
+    }
+  }
   const std::string costs = " --bandwidth-gbps 8 --overhead-ns 700 --reduce-ns-per-byte 0.25 --bytes 6400 --op ";
   // One switch, and a clique whose every path passes two routers.
   for (const char* network : {"mesh:1,p=16 --hop-latency-ns 300", "hyperx:16 --hop-latency-ns 150"}) {
@@ -61,6 +84,8 @@ TEST_CASE("with no contention, times equal the textbook closed forms") {
       }
     }
   }
+  const test::Ran replayed = timed("mesh:1,p=6 --op alltoall --algorithm linear --bytes 64K --simulate" + only_bandwidth);
+  CHECK(replayed.number("simulated_seconds") == doctest::Approx(5 * 65536e-9).epsilon(0.01).scale(0));
 }
 
 TEST_CASE("contention is what the routing causes") {

@@ -40,7 +40,8 @@ class Ranks {
   }
 
   std::optional<double> run(const Deadline& deadline) {
-    for (Rank rank = 0; rank < ranks_.size(); ++rank) begin_step(rank, 0);
+    for (Rank rank = 0; rank < ranks_.size(); ++rank) begin_step(rank);
+    start_ready_messages(0);
     for (std::uint64_t events = 0; delivered_ < transfers_.size(); ++events) {
       if (events % 1024 == 0 && !carries_on(deadline)) return std::nullopt;
       const double until = std::min(next_time(step_ends_), next_time(sends_));
@@ -50,7 +51,8 @@ class Ranks {
         ensure(deadline.should_stop(), "a schedule waits for a message that nobody sends");
         return std::nullopt;
       } else if (next_time(step_ends_) == until) {
-        begin_step(take_next(step_ends_).id, until);
+        while (next_time(step_ends_) == until) begin_step(take_next(step_ends_).id);
+        start_ready_messages(until);
       } else {
         send(take_next(sends_).id, until);
       }
@@ -77,16 +79,24 @@ class Ranks {
     return ranks_[rank].free_at = std::max(ranks_[rank].free_at, now) + seconds;
   }
 
-  void begin_step(Rank rank, double now) {
+  void begin_step(Rank rank) {
     State& state = ranks_[rank];
     if (state.next == state.end) return;
     const std::uint32_t step = transfers_[agenda_[state.next]].step;
     for (; state.next < state.end && transfers_[agenda_[state.next]].step == step; ++state.next) {
       const std::uint32_t id = agenda_[state.next];
       ++state.open;
-      if (half_ready_[id]) sends_.push({occupy(transfers_[id].source, now, job_.costs.overhead), id});
+      if (half_ready_[id]) ready_.push_back(id);
       half_ready_[id] = true;
     }
+  }
+
+  /// A rank sends in the schedule's order. In the order in which their receivers became ready, all ranks of an
+  /// all-to-all would send to the same receiver at once.
+  void start_ready_messages(double now) {
+    std::ranges::sort(ready_);
+    for (const std::uint32_t id : ready_) sends_.push({occupy(transfers_[id].source, now, job_.costs.overhead), id});
+    ready_.clear();
   }
 
   void send(std::uint32_t id, double now) {
@@ -109,6 +119,7 @@ class Ranks {
   Transport& transport_;
   std::vector<Transfer> transfers_;
   std::vector<bool> half_ready_;
+  std::vector<std::uint32_t> ready_;
   std::vector<std::uint32_t> agenda_;  ///< Each rank's sends and receives, by step.
   std::vector<State> ranks_;
   EventQueue step_ends_;
