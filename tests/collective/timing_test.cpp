@@ -49,13 +49,18 @@ TEST_CASE("with no contention, every schedule takes its textbook time under ever
       {"barrier --algorithm recursive-doubling", log_p * alpha},
       {"barrier --algorithm bruck --ranks 11", 4 * alpha},
   };
-  // Each of a tree's steps serves `children` one after another.
+  // As packets, a parent's children share its port evenly. Their messages then arrive one packet apart, and wait for
+  // its processor.
+  std::map<std::string, double> waits_as_packets;
   const auto add_tree = [&](const std::string& algorithm, double steps, double children, double segments = 1) {
     const double down = steps * (alpha + children * beta / segments);
     const double up = down + steps * gamma / segments;
     forms["bcast --algorithm " + algorithm] = down;
     forms["reduce --algorithm " + algorithm] = up;
     forms["allreduce --algorithm " + algorithm] = up + down;
+    for (const char* operation : {"reduce", "allreduce"}) {
+      waits_as_packets[operation + (" --algorithm " + algorithm)] = steps * (children - 1) * (o + gamma - beta / 32);
+    }
     if (segments == 1) forms["barrier --algorithm " + algorithm] = 2 * steps * (alpha + (children - 1) * o);
   };
   add_tree("linear", 1, p - 1);
@@ -69,22 +74,25 @@ TEST_CASE("with no contention, every schedule takes its textbook time under ever
   for (const auto operation : {bcast, reduce, allreduce, allgather, alltoall, barrier}) {
     for (const collective::Algorithm algorithm : algorithms_for(operation)) {
       const std::string call = operation_name(operation) + " --algorithm " + algorithm_name(algorithm);
-      CHECK_MESSAGE(std::ranges::any_of(forms, [&](const auto& form) { return (form.first + " ").starts_with(call + " "); }),
-                    call, " has no closed form here");
+      CHECK_MESSAGE(
+          std::ranges::any_of(forms, [&](const auto& form) { return (form.first + " ").starts_with(call + " "); }),
+          call, " has no closed form here");
     }
   }
   const std::string costs = " --bandwidth-gbps 8 --overhead-ns 700 --reduce-ns-per-byte 0.25 --bytes 6400 --op ";
   // One switch, and a clique whose every path passes two routers.
   for (const char* network : {"mesh:1,p=16 --hop-latency-ns 300", "hyperx:16 --hop-latency-ns 150"}) {
-    for (const char* method : {"auto", "events", "packets", "flows", "lockstep"}) {
+    for (const std::string method : {"auto", "events", "packets", "flows", "lockstep"}) {
       for (const auto& [call, time] : forms) {
         const std::string arguments = network + costs + call + " --method " + method;
         INFO(arguments);
-        CHECK(microseconds(arguments) == exactly(time));
+        const double wait = method == "packets" || method == "auto" ? waits_as_packets[call] : 0;
+        CHECK(microseconds(arguments) == exactly(time + wait));
       }
     }
   }
-  const test::Ran replayed = timed("mesh:1,p=6 --op alltoall --algorithm linear --bytes 64K --simulate" + only_bandwidth);
+  const test::Ran replayed =
+      timed("mesh:1,p=6 --op alltoall --algorithm linear --bytes 64K --simulate" + only_bandwidth);
   CHECK(replayed.number("simulated_seconds") == doctest::Approx(5 * 65536e-9).epsilon(0.01).scale(0));
 }
 
@@ -183,7 +191,7 @@ TEST_CASE("the model agrees with the flit-level replay") {
   const std::string lone = "torus:8 --op bcast --algorithm chain --bytes 4096 --routing min --simulate";
   CHECK(std::abs(timed(lone + " --bandwidth-gbps 512 --hop-latency-ns 9").number("error")) < 1e-9);
   for (const char* network :
-       {"torus:4x8 --routing min", "torus:5x4 --routing ugal", "torus:5x4 --routing rlb",
+       {"torus:4x8 --routing min", "torus:5x4 --routing ugal", "fattree:k=4,n=2 --routing ecmp",
         "mesh:4x4 --routing min-adaptive", "leafspine:leaves=4,spines=2,p=8 --routing min",
         "fattree:k=3,n=3 --routing min --placement random", "dragonfly:p=2,a=4,h=1 --routing ugal --ranks 32"}) {
     for (const char* call : {"allreduce --algorithm recursive-doubling --bytes 16K",

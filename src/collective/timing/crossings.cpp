@@ -42,9 +42,9 @@ const Footprint& PairRoutes::spread(TerminalId sender, TerminalId receiver) {
 const Footprint& PairRoutes::drawn_detour(TerminalId sender, TerminalId receiver, Random& random) {
   const RouterId source = paths_.topology().terminals()[sender].router;
   const RouterId destination = paths_.topology().terminals()[receiver].router;
-  route_.clear();
-  if (source != destination) paths_.detours()->draw(source, destination, random, route_);
-  drawn_.assign(route_);
+  routing::Path detour;
+  if (source != destination) paths_.detours()->draw(source, destination, random, detour);
+  drawn_.assign(detour);
   return drawn_;
 }
 

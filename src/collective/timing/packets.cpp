@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "collective/timing/radix_queue.hpp"
@@ -16,12 +17,13 @@ namespace {
 /// the channels, and its ports are slowed to the rate that the channels allow in its step.
 class PacketNetwork final : public Transport, routing::Congestion {
  public:
-  PacketNetwork(const Job& job, PairRoutes& routes, Method method, std::span<const StepTime> steps,
-                const TimingOptions& options, const Deadline& deadline)
+  PacketNetwork(const Job& job, PairRoutes& routes, Method method, const Profile& profile, const TimingOptions& options,
+                const Deadline& deadline)
       : job_(job),
         routes_(routes),
         method_(method),
-        steps_(steps),
+        steps_(profile.steps),
+        packet_share_(std::max(least_packet_share(routes.paths()), profile.affordable_share())),
         deadline_(deadline),
         rule_(routes.paths().algorithm().rule(routes.paths(), ugal_bias(job.costs))),
         spreads_evenly_(has_buffers() && !routes.paths().forwarding() && routes.can_keep(job.terminals.size())),
@@ -40,7 +42,7 @@ class PacketNetwork final : public Transport, routing::Congestion {
     const std::uint32_t slot = messages_.acquire();
     Outgoing& message = messages_[slot] = {leg, id};
     if (has_buffers()) {
-      message.packets = packets_of(leg.bytes, flit_bytes_);
+      message.packets = std::ceil(packet_share_ * packets_of(leg.bytes, flit_bytes_));
       message.offset = Random(seed_, id).unit();
       request_buffer(next_packet(slot));
       return admit_waiting(now);
@@ -276,6 +278,7 @@ class PacketNetwork final : public Transport, routing::Congestion {
   PairRoutes& routes_;
   Method method_;
   std::span<const StepTime> steps_;
+  double packet_share_;
   const Deadline& deadline_;
   std::unique_ptr<const routing::Rule> rule_;
   bool spreads_evenly_;  ///< Otherwise each packet draws its minimal path.
@@ -307,10 +310,9 @@ class PacketNetwork final : public Transport, routing::Congestion {
 
 }  // namespace
 
-std::unique_ptr<Transport> packet_transport(const Job& job, PairRoutes& routes, Method method,
-                                            std::span<const StepTime> steps, const TimingOptions& options,
-                                            const Deadline& deadline) {
-  return std::make_unique<PacketNetwork>(job, routes, method, steps, options, deadline);
+std::unique_ptr<Transport> packet_transport(const Job& job, PairRoutes& routes, Method method, const Profile& profile,
+                                            const TimingOptions& options, const Deadline& deadline) {
+  return std::make_unique<PacketNetwork>(job, routes, method, profile, options, deadline);
 }
 
 }  // namespace loadline::collective

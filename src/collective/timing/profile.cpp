@@ -62,7 +62,7 @@ Profile Profiler::profile(const Schedule& schedule, bool with_lp) {
     std::optional<FabricLoad> fabric = load_channels(step, always_detours && !with_lp, profile);
     if (!fabric) return profile;
     const bool is_limited = ranks_.is_limited_by(*fabric);
-    profile.is_contended |= fabric->link_flows > 1 || is_limited;
+    profile.is_contended |= fabric->link_flows > 1 || is_limited || ranks_.has_incast();
     // No routing beats minimal paths that keep up with the ports, so those need no LP.
     if (with_lp && fabric->seconds > 0 && (always_detours || (is_limited && !paths.algorithm().is_oblivious()))) {
       StepSolver::Solution solution = solver_.solve(step.legs);

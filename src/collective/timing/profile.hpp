@@ -44,8 +44,11 @@ class StepSolver {
 struct Profile {
   std::vector<StepTime> steps;
   double packet_hops = 0;     ///< Over every message of the schedule: the work of `Method::packets`.
-  bool is_contended = false;  ///< Some step has a channel that is shared or too slow.
+  bool is_contended = false;  ///< Some step has a channel that is shared or too slow, or a port that many send to.
   bool stopped = false;
+
+  /// The share of each message's packets that keeps `Method::packets` to a few seconds.
+  double affordable_share() const { return std::min(1.0, (1 << 24) / packet_hops); }
 };
 
 class Profiler {

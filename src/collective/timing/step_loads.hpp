@@ -53,6 +53,7 @@ class RankLoads {
   void assign(const Step& step);
   /// For which the busiest port injects or ejects.
   double port_seconds() const { return std::max(peaks_.injection.seconds, peaks_.ejection.seconds); }
+  bool has_incast() const { return peaks_.ejection.seconds > 1.5 * peaks_.injection.seconds; }
   /// Whether a channel is busy for longer than any port.
   bool is_limited_by(const FabricLoad& fabric) const;
   StepTime time(const Schedule::Run& run, const FabricLoad& fabric) const;

@@ -12,10 +12,9 @@
 namespace loadline::collective {
 namespace {
 
-// Where the automatic method changes. Each of the last three keeps a call to some seconds.
+// Where the automatic method changes. Each of the last two keeps a call to some seconds.
 constexpr std::uint64_t most_small_flits = 16;
 constexpr std::uint64_t most_followed_messages = 1 << 23;
-constexpr double most_packet_hops = 1 << 24;
 constexpr Rank most_solved_tree_ranks = 1 << 15;
 
 TimingOptions with_modelled_routing(TimingOptions options) {
@@ -82,7 +81,8 @@ class Timer {
   /// Buffers matter only where channels are contended.
   Method method_for_large(const Timing& timing, const Profile& profile) const {
     if (timing.messages > most_followed_messages) return Method::lockstep;
-    const bool affords_packets = profile.packet_hops <= most_packet_hops && routes_.can_keep(job_.terminals.size());
+    const bool affords_packets = profile.affordable_share() >= least_packet_share(routes_.paths()) &&
+                                 (routes_.paths().forwarding() || routes_.can_keep(job_.terminals.size()));
     const bool has_router = routes_.paths().algorithm().has_router();
     return profile.is_contended && has_router && affords_packets ? Method::packets : Method::flows;
   }
@@ -92,7 +92,7 @@ class Timer {
     for (const StepTime& step : profile.steps) *timing.lockstep_seconds += step.seconds * step.run.steps;
     if (timing.method != Method::lockstep) {
       run_until_stopped(deadline_, [&] {
-        const auto transport = packet_transport(job_, routes_, timing.method, profile.steps, options_, deadline_);
+        const auto transport = packet_transport(job_, routes_, timing.method, profile, options_, deadline_);
         timing.seconds = run_ranks(job_, schedule, timing.messages, *transport, deadline_);
       });
       timing.stopped = !timing.seconds;

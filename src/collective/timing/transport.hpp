@@ -60,10 +60,13 @@ class Transport {
   virtual std::optional<Event> advance(double until) = 0;
 };
 
-/// `Method::events`, `packets` or `flows`. It refers to `steps`, which are the schedule's.
-std::unique_ptr<Transport> packet_transport(const Job& job, PairRoutes& routes, Method method,
-                                            std::span<const StepTime> steps, const TimingOptions& options,
-                                            const Deadline& deadline);
+/// A long schedule is cut into fewer packets, down to this share of them. With fewer still, `Method::flows` is closer.
+/// A message that takes one route needs fewer than one that spreads.
+inline double least_packet_share(const routing::Paths& paths) { return paths.forwarding() ? 1.0 / 16 : 1.0 / 4; }
+
+/// For `Method::events`, `packets` or `flows`. It refers to `profile`.
+std::unique_ptr<Transport> packet_transport(const Job& job, PairRoutes& routes, Method method, const Profile& profile,
+                                            const TimingOptions& options, const Deadline& deadline);
 
 /// The bytes of queue that a detour must save: one hop's worth. With none, a lone message would detour round its own
 /// packets.
