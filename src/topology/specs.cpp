@@ -3,6 +3,7 @@
 #include "topology/failures.hpp"
 #include "topology/families/family.hpp"
 #include "topology/formats/formats.hpp"
+#include "topology/unknowns.hpp"
 
 namespace loadline::topology {
 namespace {
@@ -27,17 +28,22 @@ SpecFacts inspect_topology(std::string_view spec) {
   return facts;
 }
 
+Topology open_topology(std::string_view spec, std::uint64_t seed) {
+  const auto [form, settings] = topology_catalogue().match(spec);
+  TopologyParts parts = form < families().size() ? families()[form].build(settings, seed) : read_topology(settings);
+  parts.name = spec;
+  if (parts.family.empty()) parts.family = topology_catalogue().forms[form].name;
+  return with_failures(Topology(std::move(parts)), settings, seed);
+}
+
 }  // namespace loadline::topology
 
 namespace loadline {
 
 Topology make_topology(std::string_view spec, std::uint64_t seed) {
-  const auto [form, settings] = topology::topology_catalogue().match(spec);
-  TopologyParts parts = form < topology::families().size() ? topology::families()[form].build(settings, seed)
-                                                           : topology::read_topology(settings);
-  parts.name = spec;
-  if (parts.family.empty()) parts.family = topology::topology_catalogue().forms[form].name;
-  return topology::with_failures(Topology(std::move(parts)), settings, seed);
+  Topology network = topology::open_topology(spec, seed);
+  topology::require_known(network, topology::Need::speeds);
+  return network;
 }
 
 }  // namespace loadline

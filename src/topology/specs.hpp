@@ -4,12 +4,16 @@
 #include <string_view>
 #include <vector>
 
+#include "loadline/topology.hpp"
 #include "topology/catalogue.hpp"
 
 // What can be known of a topology argument without building it. To add keys to any argument, append ",key=value".
 namespace loadline::topology {
 
 std::vector<Preset> topology_presets();
+
+/// As `make_topology`, but a file may leave its links or speeds open. The caller must `require_known` what it needs.
+Topology open_topology(std::string_view spec, std::uint64_t seed);
 
 struct SpecFacts {
   bool uses_seed = false;          ///< Whether the run's seed can change what is built.

@@ -37,28 +37,43 @@ TEST_CASE("a heading of speeds may name the link and the unit") {
               "0-1*0.5 1-2 2-3");
 }
 
-TEST_CASE("a likely slip is read as it stands, with one warning") {
-  const Scratch scratch;
-  for (const auto& [text, warning] : {std::pair("a b\nB c\nc a\n", "input:2: 'B' and 'b' differ only in letter case"),
-                                      {"Ab c\naB c\n", "input:2: 'aB' and 'Ab' differ"},
-                                      {"a b.\nb c\nc a\n", "input:1: 'b.' and 'b' differ"},
-                                      {"0 1 1\n1 2 2\n2 3 3\n3 0 4\n", "give capacity=none if it numbers the rows"}}) {
-    const Ran ran = run("rates " + scratch.write("input", text) + " --traffic permutation --seeds 3 --json");
-    CHECK(ran.exit == 0);
-    CHECK(contains(ran.err, warning));
-    CHECK(std::ranges::count(ran.err, '\n') == 1);
-    CHECK(contains(ran.text("notes"), warning));
+TEST_CASE("names that differ only in letter case are one router or two as the user says") {
+  check_refused({{"a b\nB c\nc a\n", "input:2: 'B' and 'b' differ only in letter case"},
+                 {"a b.\nb c\nc a\n", "exact-names=true"}});
+  check_links({"a b\nB c\nc a\n"}, "a-b a-c b-c", ",exact-names=false");
+  check_links({"a b\nB c\nc a\n"}, "B-c a-b a-c", ",exact-names=true");
+}
+
+TEST_CASE("a column that may not be capacities leaves the speeds open") {
+  using topology::Need;
+  const std::string counting = square_as("", "{0} {1} {2}");
+  const std::string headed = square_as("u,v,km", "{0},{1},{2}");
+  const std::string weighted = "0 1 {'weight': 1}\n1 2 {'weight': 2}\n2 3 {'weight': 3}\n3 0 {'weight': 4}\n";
+  for (const auto& [text, key] : {std::pair(counting, "capacity=3"),
+                                  {headed, "capacity=km"},
+                                  {square_as("source target owner km", "{0} {1} us {2}"), "capacity=km"},
+                                  {weighted, "capacity=weight"}}) {
+    CHECK(left_open(text, Need::links) == "");
+    CHECK(contains(left_open(text, Need::speeds), key));
+    check_links({text}, "0-1 0-3*4 1-2*2 2-3*3", std::string(",") + key);
+    check_links({text}, square, ",capacity=none");
+    CHECK(left_open(text, Need::speeds, ",capacity=none") == "");
   }
-  CHECK(run("topology " + scratch.write("input", "A B 1\nB c. 2\nc. d 3\nd A 5\n")).err.empty());
+  for (const char* header : {"u,v,Length (m)", "u,v,cost", "u,v,latency"}) {
+    CHECK(left_open(square_as(header, "{0},{1},{2}"), Need::speeds) == "");
+  }
 }
 
 TEST_CASE("headings that say no more than the plain form leave it as it is") {
-  check_links({"u,v,w\n0,1,2\n1,2,3\n", "id,parent,w\n0,1,2\n1,2,3\n", "id,friend,weight\n0,1,2\n1,2,3\n",
-               "source,peer,gbps\n0,1,2\n1,2,3\n", "Ring with latency\n0 1 2\n1 2 3\n",
-               "Links from leaf to spine\n0 1 2\n1 2 3\n"},
+  check_links({"u,v,weight\n0,1,2\n1,2,3\n", "here,there,capacity\n0,1,2\n1,2,3\n", "source target\n0 1 2\n1 2 3\n",
+               "source,peer,cap\n0,1,2\n1,2,3\n", "Links from leaf to spine\n0 1 2\n1 2 3\n"},
               "0-1*2 1-2*3");
-
   check_links({"id,n1,n2\n0,1,3\n1,0,2\n2,1,3\n3,0,2\n"}, square);
+}
+
+TEST_CASE("a capacity is never rescaled") {
+  check_links({"graph { a -- b [capacity=1600] }", "a b 1600\n"}, "a-b*1600");
+  CHECK(terminal_outline(network_in("h1 a 2\nh2 b 2\na b 3\n", ",hosts=h")) == "h1@a*2 h2@b*2");
 }
 
 TEST_CASE("a link between routers that are named like headings is no header") {
@@ -68,6 +83,9 @@ TEST_CASE("a link between routers that are named like headings is no header") {
   check_links({"a,b,weight\na,b,3\nb,c,1\n"}, "a-b*3 b-c");
   check_links({"a src\nsrc dst\ndst b\n"}, "a-src b-dst dst-src");
   check_links({"switch1 switch2\nleaf spine\n"}, "leaf-spine");
+  check_refused({{"a b\nc d\n", "header=false"}, {"My network\na b\nb c\n", "header=true"}});
+  check_links({"a b\nc d\n"}, "a-b c-d", ",header=false");
+  check_links({"My network\na b\nb c\n"}, "a-b b-c", ",header=true");
 }
 
 TEST_CASE("columns that would need a guess are refused with the key that settles them") {
@@ -77,11 +95,10 @@ TEST_CASE("columns that would need a guess are refused with the key that settles
   check_refused({{unknown, "columns=2+3"},
                  {short_header, "columns=2+3"},
                  {bare, "columns=1+2,capacity=3"},
-                 {square_as("source,capacity", "{0},{1}"), "input:1: the header has 'source' and no target column"},
-                 {square_as("to speed", "{0} {1}"), "no source column"},
-                 {"from to\n(0, 0) (0, 1)\n", "input:2: the separator cuts a tuple"},
-                 {"a {}\nb {}\n", "input:1: a dictionary stands where a router belongs"},
-                 {"from,to\n0,1\n#N/A,2\n", "input:3: '#N/A' stands for a missing end"},
+                 {square_as("source,capacity", "{0},{1}"), "input:1: the header 'source, capacity' does not say"},
+                 {square_as("to speed", "{0} {1}"), "source and target"},
+                 {square_as("", "{0},{0},{1}"), "the first column may number the rows"},
+                 {"from,to\n0,1\n#N/A,2\n", "input:3: '#N/A 2' names one router"},
                  {square_as("", "{0} {1},x"), "use one separator"},
                  {square_as("", "{0} {1},5"), "use one separator"}});
   check_links({unknown, short_header}, square, ",columns=2+3");
@@ -108,16 +125,15 @@ TEST_CASE("ends are name:port where each has one cable") {
   check_links({"g0:a g0:b\ng0:b g1:a\n"}, "g0:a-g0:b g0:b-g1:a");
   check_links({"a:1 b:1\nb:2 c:1\n"}, "a:1-b:1 b:2-c:1", ",ports=false");
   const std::string reused = "a:1 b:1\nb:2 c:1\nc:2 d:1\nd:1 a:2\n";
-  check_refused({{reused, "input:3: the ends look like name:port, but 'd:1' has two cables"}});
+  check_refused({{reused, "input:1: the ends look like name:port, but 'd:1' has two cables"}});
   check_links({reused}, "a-b a-d b-c c-d", ",ports=true");
 }
 
 TEST_CASE("NetworkX's tuples and NumPy's scalars are read") {
-  check_links(
-      {"(0, 0) (0, 1) (1, 0)\n(0, 1) (1, 1)\n(1, 0) (1, 1)\n(1, 1)\n", "(0, 0) (0, 1) (1, 0)\n(1, 1) (0, 1) (1, 0)\n",
-       "((0, 0), (0, 1))\n((0, 0), (1, 0))\n((1, 1), (0, 1))\n((1, 1), (1, 0))\n",
-       "(np.int64(0), np.int64(0)) (0, 1) {}\n(0, 0) (1, 0) {}\n(0, 1) (1, 1) {}\n(1, 0) (1, 1) {}\n"},
-      "(0,0)-(0,1) (0,0)-(1,0) (0,1)-(1,1) (1,0)-(1,1)");
+  check_links({"(0, 0) (0, 1) (1, 0)\n(0, 1) (1, 1)\n(1, 0) (1, 1)\n(1, 1)\n",
+               "((0, 0), (0, 1))\n((0, 0), (1, 0))\n((1, 1), (0, 1))\n((1, 1), (1, 0))\n",
+               "(np.int64(0), np.int64(0)) (0, 1) {}\n(0,0) (1, 0) {}\n(0, 1) (1, 1) {}\n(1, 0) (1, 1) {}\n"},
+              "(0, 0)-(0, 1) (0, 0)-(1, 0) (0, 1)-(1, 1) (1, 0)-(1, 1)");
   check_links({"0 1 {'capacity': np.float64(2.5)}\n", "0 1 np.float32(2.5)\n", "(0, 1, {'w': 1, 'capacity': 2.5})\n",
                "(0, 1, 2.5)\n", "0,1,{'capacity': 2.5, 'w': 1}\n",
                "graph [ node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 capacity NP.FLOAT64(2.5) ] ]"},
@@ -126,7 +142,8 @@ TEST_CASE("NetworkX's tuples and NumPy's scalars are read") {
 }
 
 TEST_CASE("a multiline adjacency list is read by its counts") {
-  check_links({"0 2\n1 {}\n3 {}\n1 1\n2 {}\n2 1\n3 {}\n3 0\n", "0 2\n1\n3\n2 2\n1\n3\n"}, square);
+  check_links({"0 2\n1 {}\n3 {}\n1 1\n2 {}\n2 1\n3 {}\n3 0\n"}, square);
+  check_links({"0 2\n1\n3\n2 2\n1\n3\n"}, square, ",format=multiline");
   check_refused({{"0 2\n1 {}\n1 1\n2 {}\n", "input:1: the multiline adjacency list states 2 neighbours here and has 1"},
                  {"0 1\n1 {}\n2 {}\n", "input:3: a multiline adjacency list needs 'router count'"}});
 }

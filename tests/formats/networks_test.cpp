@@ -31,8 +31,8 @@ const std::vector<NetworkSample> network_samples = {
     {"petersen.adj", "0-1 0-4 0-5 1-2 1-6 2-3 2-7 3-4 3-8 4-9 5-7 5-8 6-8 6-9 7-9",
      "0@0 1@1 2@2 3@3 4@4 5@5 6@6 7@7 8@8 9@9"},
     {"ring.edges", "0-1 0-3*0.5 0-5 1-2 2-3 3-4 4-5", "0@0 1@1 2@2 3@3 4@4 5@5"},
-    {"square.multiline", "(0,0)-(0,1) (0,0)-(1,0)*2.5 (0,1)-(1,1) (1,0)-(1,1)",
-     "(0,0)@(0,0) (1,0)@(1,0) (0,1)@(0,1) (1,1)@(1,1)"},
+    {"square.multiline", "(0, 0)-(0, 1) (0, 0)-(1, 0)*2.5 (0, 1)-(1, 1) (1, 0)-(1, 1)",
+     "(0, 0)@(0, 0) (1, 0)@(1, 0) (0, 1)@(0, 1) (1, 1)@(1, 1)"},
     {"topology.conf", "leaf1-spine1 leaf1-spine2 leaf2-spine1 leaf2-spine2 leaf3-spine1 leaf3-spine2",
      "node01@leaf1 node02@leaf1 node03@leaf1 node04@leaf1 node05@leaf2 node06@leaf2 node07@leaf2 node09@leaf2 "
      "login@leaf3 gpu1-0@leaf3 gpu1-1@leaf3 gpu2-0@leaf3 gpu2-1@leaf3"},
@@ -108,12 +108,12 @@ TEST_CASE("edge lists are read as people write them") {
   check_links({"a b 0.5\nb c 2\n", "a;b;0,5\nb;c;2\n", "a b 0,5\nb c 2\n", "a,b,\"0,5\"\nb,c,2\n",
                "a b {'capacity': 0.5}\nb c {'capacity': 2}\n", "My links\nfrom;to;capacity\na;b;50%\nb;c;2\n"},
               "a-b*0.5 b-c*2");
-  check_links({"My network\na b\nb c\n", "router router\na b\nb c\n"}, "a-b b-c");
+  check_links({"My own network\na b\nb c\n", "router router\na b\nb c\n"}, "a-b b-c");
   check_links({"0,0 0,1\n0,1 1,1\n"}, "0,0-0,1 0,1-1,1");
-  check_links({"(1, 11) (11, 1) {}\n", "(1, 11),(11, 1)\n"}, "(1,11)-(11,1)");
+  check_links({"(1, 11) (11, 1) {}\n", "(1, 11),(11, 1)\n"}, "(1, 11)-(11, 1)");
   check_links({"Perth,+AU1 Perth,+AU2 2\n"}, "Perth,+AU1-Perth,+AU2*2");
   check_links({"h0 0\nh1 0\n0 1\n"}, "0-1 0-h0 0-h1");
-  check_links({"a b\nc d\n"}, "a-b c-d");
+  check_links({"x y\nc d\n"}, "c-d x-y");
   check_links({"4 4\n0 1\n1 2\n2 3\n3 0\n"}, "0-1 0-3 1-2 2-3");
 }
 
@@ -139,7 +139,7 @@ TEST_CASE("the result says how entries became links, and options settle it") {
   check_links({"digraph { a -> b -> c -> a }"}, "a>b b>c c>a");
   check_links({"digraph { a -> b -> c }", "strict graph { a -- b; b -- a; b -- c }"}, "a-b b-c");
   check_links({"digraph { a:1 -> b:1; b:2 -> a:2 }"}, "a-b a-b");
-  check_links({"graph { a -- b [weight=10]; b -- c [weight=40] }"}, "a-b b-c*4", ",capacity=weight");
+  check_links({"graph { a -- b [weight=10]; b -- c [weight=40] }"}, "a-b*10 b-c*40", ",capacity=weight");
   CHECK(terminal_outline(network_in("h1 s1\ns1 s2\ns2 h2\n", ",hosts=leaves")) == "h1@s1 h2@s2");
   CHECK(terminal_outline(network_in("10 9\n", ",p=2")) == "0@9 1@9 2@10 3@10");
 }

@@ -11,6 +11,8 @@
 #include "loadline/topology.hpp"
 #include "support/support.hpp"
 #include "topology/formats/formats.hpp"
+#include "topology/specs.hpp"
+#include "topology/unknowns.hpp"
 
 namespace loadline::test {
 
@@ -58,7 +60,7 @@ inline std::string terminal_outline(const Topology& network) {
 /// `keys` is empty, or such as ",p=2".
 inline Topology network_in(const std::string& text, const std::string& keys = "") {
   const Scratch scratch;
-  return make_topology(scratch.write("input", text) + keys);
+  return topology::open_topology(scratch.write("input", text) + keys, 1);
 }
 
 inline bool reads_dot() {
@@ -97,6 +99,12 @@ inline void check_refused(std::initializer_list<std::pair<std::string, std::stri
     const std::string message = refusal([&] { network_in(one.first); });
     CHECK_MESSAGE(contains(message, one.second), one.first.substr(0, 200), " gave: ", message);
   }
+}
+
+/// Why a computation that needs this much of the network is refused, or "".
+inline std::string left_open(const std::string& text, topology::Need need, const std::string& keys = "") {
+  const Topology network = network_in(text, keys);
+  return refusal([&] { topology::require_known(network, need); });
 }
 
 inline std::string notes_of(const Topology& network) { return joined(network.parts().notes, " "); }

@@ -178,7 +178,7 @@ TEST_CASE("wrong or ambiguous traffic gets its line and the cause") {
       {"src,dst,latency\n0,1,1\n", "input:1: no column is plainly the rate"},
       {"id,src,dst,hops\n7,0,1,1\n", "input:1: no column is plainly the rate"},
       {"id,a,b\n0,1,2\n", "input:1: the header does not name both ends"},
-      {"id,a,b,bw\n0,0,1,1\n1,1,2,1\n2,2,3,1\n3,3,0,1\n", "input:1: the header does not name both ends"},
+      {"id,x,y,bw\n0,0,1,1\n1,1,2,1\n2,2,3,1\n3,3,0,1\n", "input:1: the header does not name both ends"},
       {"E\t0\t1\t8 bytes\t1 msgs sent\nE\t1\t2\t80", "input:2: the line is not 'E FROM TO"},
       {"DEMANDS (\n D1 ( 0 1 ) 1 2.0 UNLIMITED\n", "no whole section"},
       {"DEMANDS (\n D1 ( 0 1 ) 1 -2 UNLIMITED\n)\n", "input:2: the demand is '-2' units"},

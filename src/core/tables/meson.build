@@ -1,1 +1,1 @@
-sources += files('launcher.cpp', 'lines.cpp', 'numbers.cpp', 'separator.cpp', 'table.cpp')
+sources += files('headings.cpp', 'launcher.cpp', 'lines.cpp', 'numbers.cpp', 'separator.cpp', 'table.cpp')

@@ -22,6 +22,17 @@ void replace_no_break_spaces(std::string& line) {
   boost::replace_all(line, "\xE2\x80\xAF", " ");
 }
 
+/// The length of the tuple or dictionary that starts the text, which is one cell whatever separators it holds; or 0.
+std::size_t bracketed_length(std::string_view text) {
+  constexpr std::size_t longest = 2000;
+  int depth = 0;
+  for (std::size_t at = 0; at < std::min(text.size(), longest); ++at) {
+    depth += text[at] == '(' || text[at] == '{' ? 1 : text[at] == ')' || text[at] == '}' ? -1 : 0;
+    if (depth <= 0) return at == 0 ? 0 : at + 1;
+  }
+  return 0;
+}
+
 /// Whether a spreadsheet that did not know the separator has saved each whole line as one cell.
 bool holds_whole_lines(std::span<const Row> rows) {
   if (rows.empty() || !std::ranges::all_of(rows, [](const Row& row) { return row.size() == 1; })) return false;
@@ -57,7 +68,13 @@ class TextTable::Splitter {
     line_.assign(line).push_back('\n');
     replace_no_break_spaces(line_);
     if (table_.separator_ == ' ') std::ranges::replace(line_, '\t', ' ');
-    for (const char letter : line_) add_letter(letter);
+    for (std::size_t at = 0; at < line_.size(); ++at) {
+      const std::size_t bracketed =
+          place_ == Place::before_cell ? bracketed_length(std::string_view(line_).substr(at)) : 0;
+      cell_.append(line_, at, bracketed);
+      if (bracketed > 0) place_ = Place::plain;
+      add_letter(line_[at += bracketed]);
+    }
   }
 
   /// A stray quote in a comment must not swallow the lines below it.

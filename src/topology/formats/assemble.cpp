@@ -150,23 +150,6 @@ Names distinct_names(const Drawing& drawing, const std::vector<NodeIndex>& order
   return names;
 }
 
-/// "Leaf1" or "leaf1." beside "leaf1" is more often a slip than another node.
-void doubt_similar_names(Drawing& drawing) {
-  std::unordered_map<std::string, NodeIndex> unusual;
-  for (NodeIndex index = 0; index < drawing.nodes.size(); ++index) {
-    const DrawnNode& node = drawing.nodes[index];
-    std::string plain = lower_case(node.id);
-    if (plain.ends_with('.')) plain.pop_back();
-    if (plain == node.id) continue;
-    const NodeIndex other = drawing.find(plain).value_or(unusual.try_emplace(plain, index).first->second);
-    if (other == index) continue;
-    return drawing.doubt(node.line,
-                         fmt::format("{} and {} differ only in letter case or a final period, and were taken "
-                                     "as two nodes; spell them alike if they are one.",
-                                     excerpt(node.id), excerpt(drawing.nodes[other].id)));
-  }
-}
-
 /// Names that do not decode may be equal where the file's differ.
 void require_decoded_names(const Drawing& drawing) {
   for (const DrawnNode& node : drawing.nodes) {
@@ -222,7 +205,12 @@ class Assembly {
     if (keeps_subnet_) add_subnet(service_cables);
     forget_if_only_numbers(parts_.router_names);
     forget_if_only_numbers(parts_.terminal_names);
+    parts_.unknown = drawing_.unknown;
     parts_.notes = std::move(drawing_.notes);
+    for (const auto what : {&Unknowns::links, &Unknowns::speeds, &Unknowns::latencies}) {
+      if (!(parts_.unknown.*what).empty())
+        parts_.notes.push_back(fmt::format("Left open at {}.", parts_.unknown.*what));
+    }
     parts_.notes.insert(parts_.notes.begin(), summary());
     return std::move(parts_);
   }
@@ -370,7 +358,6 @@ TopologyParts assemble(Drawing& drawing) {
                           [](const DrawnNode& node) { return node.host || node.service != Service::none; })) {
     drawing.refuse_at(0, "the file describes no routers; check that it is the right one, and whole");
   }
-  doubt_similar_names(drawing);
   drop_useless_edges(drawing);
   scale_speeds(drawing);
   return Assembly(drawing).build(service_cables);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/tables/headings.hpp"
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 #include "topology/building.hpp"
@@ -16,7 +17,8 @@ constexpr std::string_view role_keys[] = {"type",      "typ",      "kind",      
                                           "node_type", "nodetype", "device_type", "function"};
 constexpr std::string_view host_roles[] = {"host", "server", "terminal", "endpoint", "compute",
                                            "hca",  "ca",     "nic",      "gpu"};
-constexpr std::string_view speed_keys[] = {"capacity", "bandwidth", "bw", "linkspeedraw", "link_speed", "speed"};
+constexpr std::string_view speed_words[] = {"capacity", "cap",      "bandwidth", "bw", "speedraw",
+                                            "speed",    "datarate", "rate",      ""};
 
 bool same_word(std::string_view one, std::string_view other) {
   return one.size() == other.size() && strncasecmp(one.data(), other.data(), one.size()) == 0;
@@ -98,8 +100,71 @@ void describe_node(Drawing& drawing, NodeIndex index, const Attributes& attribut
   if (drawing.ours) node.level = whole_value(drawing, node.line, attributes, "level", 255);
 }
 
+EdgeKey edge_key(std::string_view name) {
+  if (is_index_heading(name)) return {EdgeKey::unused};
+  std::string key = heading_key(name);
+  if (key.starts_with("link")) key.erase(0, 4);
+  const auto bracket = name.find_first_of("([");
+  const auto bracketed = bracket == name.npos ? "" : name.substr(bracket + 1, name.find_first_of(")]") - bracket - 1);
+  for (const std::string_view& word : speed_words) {
+    const std::string_view suffix = key.starts_with(word) ? std::string_view(key).substr(word.size()) : "?";
+    if (key.empty() || !is_listed(suffix, " bps kbps mbps gbps tbps")) continue;
+    // The Topology Zoo's LinkSpeedRaw is in bits per second. The name's own letters tell GBps from Gbps.
+    const auto unit = word == "speedraw" ? "bps"
+                      : suffix.empty()   ? bracketed
+                                         : name.substr(name.size() - suffix.size());
+    const bool is_unit = parse_physical_speed(fmt::format("1{}", unit)).has_value();
+    return {EdgeKey::speed, static_cast<std::size_t>(&word - speed_words), std::string(is_unit ? unit : "")};
+  }
+  if (key == "weight") return {EdgeKey::weight, std::size(speed_words)};
+  for (const std::string_view word : {"latency", "delay"}) {
+    if (key.starts_with(word))
+      return {EdgeKey::latency, 0, key == word ? lower_case(bracketed) : key.substr(word.size())};
+  }
+  const auto has_one_of = [&](std::string_view list) {
+    return std::ranges::any_of(split(list, ' '),
+                               [&](auto word) { return key.starts_with(word) || key.ends_with(word); });
+  };
+  if (key.find("port") != key.npos || has_one_of("interface intf")) return {EdgeKey::port};
+  if (has_one_of("comment note description label type status")) return {EdgeKey::remark};
+  return {has_one_of("length distance cost metric key rtt error rack slot vlan mtu") ? EdgeKey::unused
+                                                                                     : EdgeKey::unknown};
+}
+
+const EdgeKey& EdgeDescriber::meaning(std::string_view name) {
+  const auto [entry, is_new] = meanings_.try_emplace(std::string(name.substr(0, longest_name)));
+  if (!is_new) return entry->second;
+  EdgeKey& key = entry->second = edge_key(entry->first);
+  const std::string& chosen = drawing_.options.capacity;
+  if (!chosen.empty() &&
+      (same_word(name, chosen) || (!heading_key(name).empty() && heading_key(name) == heading_key(chosen)))) {
+    if (key.kind != EdgeKey::speed) key = {EdgeKey::speed};
+  } else if (!chosen.empty() && key.kind != EdgeKey::latency) {
+    key.kind = EdgeKey::unused;
+  } else if (key.kind == EdgeKey::weight && is_table_) {
+    key.kind = EdgeKey::speed;
+  }
+  return key;
+}
+
 void EdgeDescriber::describe(DrawnEdge& edge, const Attributes& attributes) {
-  if (drawing_.options.capacity != "none") read_speed(edge, attributes);
+  const KeyValue* speed = nullptr;
+  for (const KeyValue& attribute : attributes) {
+    const EdgeKey& key = meaning(attribute.key);
+    const std::string_view value = trimmed(attribute.value.substr(0, longest_name));
+    if (value.empty()) continue;
+    // The last value wins, so that a format's defaults can be listed first.
+    if (key.kind == EdgeKey::speed && (speed == nullptr || key.rank <= meaning(speed->key).rank)) speed = &attribute;
+    const bool may_be_capacity = key.kind == EdgeKey::weight || (key.kind == EdgeKey::unknown && is_table_);
+    if (!possible_speed_key_.empty() || !(may_be_capacity || key.kind == EdgeKey::remark)) continue;
+    const bool is_number = without_numpy_types(value).find_first_not_of("0123456789+-.,eE% ") == std::string::npos;
+    if (parse_physical_speed(value) ||
+        (may_be_capacity && is_number && parse_number(without_numpy_types(value)) != 1)) {
+      possible_speed_key_ = attribute.key;
+      possible_speed_line_ = edge.line;
+    }
+  }
+  if (speed != nullptr) read_speed(edge, *speed);
   if (!drawing_.ours) return;
   edge.latency = whole_value(drawing_, edge.line, attributes, "latency_cycles", ~0U).value_or(0);
   const auto link_class = std::ranges::find(drawing_.link_classes, value_of(attributes, "link_class"));
@@ -107,6 +172,7 @@ void EdgeDescriber::describe(DrawnEdge& edge, const Attributes& attributes) {
 }
 
 void EdgeDescriber::describe_from_dictionary(DrawnEdge& edge, std::string text) {
+  is_table_ = false;
   std::erase_if(text, [](char letter) { return letter == '{' || letter == '}' || letter == '\'' || letter == '"'; });
   Attributes attributes;
   for (const std::string_view item : split(text, ',')) {
@@ -116,44 +182,41 @@ void EdgeDescriber::describe_from_dictionary(DrawnEdge& edge, std::string text) 
   describe(edge, attributes);
 }
 
-void EdgeDescriber::read_speed(DrawnEdge& edge, const Attributes& attributes) {
-  std::string_view key = drawing_.options.capacity;
-  if (key.empty()) {
-    const auto found = std::ranges::find_if(speed_keys, [&](auto name) { return !value_of(attributes, name).empty(); });
-    if (found == std::end(speed_keys)) {
-      if (!value_of(attributes, "weight").empty()) passed_over_ = "weight";
-      if (parse_physical_speed(value_of(attributes, "label"))) passed_over_ = "label";
-      return;
-    }
-    key = *found;
+void EdgeDescriber::read_speed(DrawnEdge& edge, const KeyValue& attribute) {
+  const EdgeKey& key = meaning(attribute.key);
+  const std::string text = without_numpy_types(trimmed(attribute.value.substr(0, longest_name)));
+  const auto number = attribute.row != nullptr ? attribute.row->try_number(attribute.column) : parse_number(text);
+  const auto physical = parse_physical_speed(number ? fmt::format("{}{}", *number, key.unit) : text);
+  if (!physical && number.value_or(0) <= 0) {
+    drawing_.refuse_at(
+        edge.line,
+        "the {} is {}, between {}; give a positive number or a speed such as 10Gbps, or ignore speeds "
+        "with capacity=none{}",
+        attribute.key, excerpt(text), drawing_.ends(edge),
+        is_table_
+            ? ". Put quotes round a name with spaces, or give format=adjacency if a row is a router and its neighbours"
+            : "");
   }
-  const std::string text = without_numpy_types(value_of(attributes, key));
-  if (text.empty()) return;
-  speed_key_ = key;
-  // No channel carries a thousand flits a cycle, so such a capacity is in some physical unit.
-  constexpr double least_physical = 1000;
-  if (const auto number = parse_number(text); number && *number > 0) {
-    const bool in_flits = same_word(key, "capacity") && (drawing_.ours || *number < least_physical);
-    edge.speed = {*number, in_flits ? Speed::Unit::flits : Speed::Unit::unknown};
-  } else if (const auto speed = parse_physical_speed(text)) {
-    edge.speed = *speed;
-  } else {
-    drawing_.refuse_at(edge.line,
-                       "the {} of {} is {}; give a positive number or a speed such as 10Gbps, or ignore speeds with "
-                       "capacity=none",
-                       key, drawing_.ends(edge), excerpt(text));
-  }
+  // A number with no unit is a capacity, unless its key is another word for a speed.
+  const bool is_capacity = key.rank == std::size(speed_words) || speed_words[key.rank].starts_with("cap");
+  edge.speed = physical ? *physical : Speed{*number, is_capacity ? Speed::Unit::flits : Speed::Unit::unknown};
+  speed_key_ = attribute.key;
 }
 
 void EdgeDescriber::finish() {
   const std::string& chosen = drawing_.options.capacity;
+  const std::string_view noun = is_table_ ? "column" : "attribute";
   if (!speed_key_.empty()) {
-    drawing_.notes.push_back(fmt::format("Link speeds are from the attribute {}.", excerpt(speed_key_)));
+    drawing_.notes.push_back(fmt::format("Link speeds are from the {} {}.", noun, excerpt(speed_key_)));
   } else if (!chosen.empty() && chosen != "none") {
-    drawing_.refuse_at(0, "no edge has the attribute {}; correct capacity=", excerpt(chosen));
-  } else if (!passed_over_.empty()) {
-    drawing_.notes.push_back(
-        fmt::format("Every link has capacity 1; capacity={0} takes the edges' {0} as their speed.", passed_over_));
+    drawing_.refuse_at(0, "no link has a value in the {} {}; correct capacity=", noun, excerpt(chosen));
+  } else if (!possible_speed_key_.empty()) {
+    drawing_.leave_open(
+        &Unknowns::speeds, possible_speed_line_,
+        "the {} {} may hold the links' capacities, or something else; give capacity={} to use it, or "
+        "capacity=none to give every link capacity 1",
+        noun, excerpt(possible_speed_key_),
+        heading_key(possible_speed_key_).empty() ? possible_speed_key_ : heading_key(possible_speed_key_));
   }
 }
 

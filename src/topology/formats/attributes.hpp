@@ -2,16 +2,20 @@
 
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
+#include "core/tables/table.hpp"
 #include "topology/formats/drawing.hpp"
 
-// What the attributes of GraphML, GML and DOT say about a network. Keys are matched in any letter case.
+// What a graph's attributes and a table's columns say about a network. Keys are matched in any letter case.
 namespace loadline::topology {
 
 struct KeyValue {
   std::string_view key;
   std::string_view value;
+  const Row* row = nullptr;  ///< For a table's cell, whose number may have a decimal comma.
+  std::size_t column = 0;
 };
 using Attributes = std::vector<KeyValue>;
 
@@ -22,22 +26,38 @@ std::string without_numpy_types(std::string_view text);
 void describe_graph(Drawing& drawing, const Attributes& attributes);
 void describe_node(Drawing& drawing, NodeIndex node, const Attributes& attributes);
 
+/// What the name of an edge's attribute, or the heading of a column, says about its values.
+struct EdgeKey {
+  enum Kind { unknown, speed, weight, latency, port, remark, unused };
+  Kind kind = unknown;
+  std::size_t rank = 0;  ///< Of two keys for speeds, the lower wins.
+  std::string unit;      ///< As in "Speed (Gb/s)" or "latency_ns".
+};
+
+EdgeKey edge_key(std::string_view name);
+
 class EdgeDescriber {
  public:
-  explicit EdgeDescriber(Drawing& drawing) : drawing_(drawing) {}
+  /// In a table, `weight` heads capacities, and a column with an unknown heading might.
+  explicit EdgeDescriber(Drawing& drawing, bool is_table = false) : drawing_(drawing), is_table_(is_table) {}
 
   void describe(DrawnEdge& edge, const Attributes& attributes);
   /// NetworkX's "{'capacity': 2, 'weight': 1}".
   void describe_from_dictionary(DrawnEdge& edge, std::string text);
-  /// Notes which attribute gave the capacities. Throws InputError if no edge has the one that the user named.
+  /// Notes which key gave the speeds, or leaves them open if another might have. Throws InputError if no edge has the
+  /// key that the user named.
   void finish();
 
  private:
-  void read_speed(DrawnEdge& edge, const Attributes& attributes);
+  const EdgeKey& meaning(std::string_view name);
+  void read_speed(DrawnEdge& edge, const KeyValue& attribute);
 
   Drawing& drawing_;
+  bool is_table_;
+  std::unordered_map<std::string, EdgeKey> meanings_;
   std::string speed_key_;
-  std::string passed_over_;  // An attribute that might have been meant as a capacity.
+  std::string possible_speed_key_;
+  std::size_t possible_speed_line_ = 0;
 };
 
 }  // namespace loadline::topology

@@ -2,7 +2,6 @@
 
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
-#include "core/warning.hpp"
 
 namespace loadline::topology {
 
@@ -55,10 +54,6 @@ std::string Drawing::place(std::size_t line) const {
     if (line > file->first) return fmt::format("{}:{}", file->second, line - file->first);
   }
   return line == 0 ? options.path : fmt::format("{}:{}", options.path, line);
-}
-
-void Drawing::doubt(std::size_t line, std::string_view sentence) {
-  warn_once(notes.emplace_back(fmt::format("{}: {}", place(line), sentence)));
 }
 
 std::string Drawing::ends(const DrawnEdge& edge) const {

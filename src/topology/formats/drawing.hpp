@@ -90,8 +90,12 @@ class Drawing {
   [[noreturn]] void refuse_at(std::size_t line, fmt::format_string<Args...> message, Args&&... args) const {
     refuse("{}: {}", place(line), fmt::format(message, std::forward<Args>(args)...));
   }
-  /// Notes what may be a mistake in the file, and warns of it.
-  void doubt(std::size_t line, std::string_view sentence);
+  /// As `refuse_at`, but only a computation that needs `what` is refused. The first reason for each is kept.
+  template <class... Args>
+  void leave_open(std::string Unknowns::*what, std::size_t line, fmt::format_string<Args...> message, Args&&... args) {
+    if (!(unknown.*what).empty()) return;
+    unknown.*what = fmt::format("{}: {}", place(line), fmt::format(message, std::forward<Args>(args)...));
+  }
   /// "'a' to 'b'", for messages.
   std::string ends(const DrawnEdge& edge) const;
   /// Refuses a file of ours from a later version.
@@ -107,6 +111,9 @@ class Drawing {
   DrawnStructure structure;
   std::uint64_t unused_ports = 0;
   std::vector<std::string> notes;
+  Unknowns unknown;
+  /// In a list, how each name was first written, by its lower case.
+  std::unordered_map<std::string, std::string> first_spellings;
   /// In an InfiniBand dump, by `port_key`. A switch's own address is at its port 0.
   std::unordered_map<std::uint64_t, Subnet::Address> addresses;
 

@@ -61,6 +61,7 @@ ReadOptions read_options(const Settings& settings) {
   if (settings.given("hosts")) options.hosts = settings.text("hosts");
   if (settings.given("columns")) options.columns = settings.text("columns");
   if (settings.given("rate")) options.rate = settings.text("rate");
+  if (settings.given("exact-names")) options.exact_names = settings.flag("exact-names");
   if (settings.given("ports")) options.ports = settings.flag("ports");
   return options;
 }
@@ -117,6 +118,7 @@ std::vector<Parameter> topology_file_parameters() {
       {"header", "BOOL", "whether a list's first row is a header"},
       {"columns", "A+B", "the headings, or numbers from 1, of the columns that hold a link's ends"},
       {"ports", "BOOL", "whether a list's ends are name:port"},
+      {"exact-names", "BOOL", "whether names in a list that differ only in letter case are different routers"},
       {"capacity", "NAME", "the attribute or column that holds link speeds, or none"},
       {"rate", "RATE", "the rate, such as NDR, of the InfiniBand cables that a dump shows as ???"},
       {"hosts", "WHICH",

@@ -1,264 +1,194 @@
 #include "topology/formats/link_columns.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_set>
 
-#include "core/error.hpp"
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
-#include "topology/formats/link_headings.hpp"
-#include "topology/formats/list_rows.hpp"
+#include "topology/formats/attributes.hpp"
+#include "topology/formats/readers.hpp"
 
 namespace loadline::topology {
 namespace {
 
-using Columns = std::vector<std::size_t>;
-using HeadingKind = LinkHeading::Kind;
+constexpr SideWords link_sides[] = {sender_and_receiver,
+                                    {"start", "end"},
+                                    {" local child", "remote peer neighbor neighbour parent"},
+                                    {"left", "right"},
+                                    {"a u i", "b z v j"},
+                                    {"1 v1 n1 x1", "2 v2 n2 x2"},
+                                    {"", ""}};
 
-/// A row that may be the header of a table of links, or else a title or a link.
-class HeaderRow {
+bool is_value(std::string_view cell) {
+  return cell.starts_with('{') || cell.find_first_of("0123456789") <= 1 || parse_physical_speed(cell);
+}
+
+/// The same for "leaf1" and "leaf22", and for any two single letters.
+std::string name_stem(std::string_view name) {
+  return name.size() == 1 && !is_value(name) ? "a" : std::string(name.substr(0, name.find_first_of("0123456789")));
+}
+
+class ColumnFinder {
  public:
-  HeaderRow(const TextTable& table, const Row& row)
-      : row_(row),
-        blanks_(table.separator() == ' '),
-        above_(table.rows().begin(), std::ranges::lower_bound(table.rows(), row.line(), {}, &Row::line)),
-        below_(std::ranges::upper_bound(table.rows(), row.line(), {}, &Row::line), table.rows().end()),
-        is_comment_(above_.size() + below_.size() == table.rows().size()) {
-    for (std::size_t column = 0; column < row.size(); ++column) headings_.push_back(link_heading(row[column]));
-    if (has_empty_corner()) headings_[0].kind = HeadingKind::index;
-  }
+  ColumnFinder(const TextTable& table, ListRows rows, const Drawing& drawing)
+      : table_(table), rows_(rows), drawing_(drawing), options_(drawing.options) {}
 
-  /// For a header that names both ends. `is_sure` is the user's word that the table has a header.
-  std::optional<LinkColumns> by_named_ends(bool is_sure) const {
-    const auto ends = named_ends();
-    if (!ends || (blanks_ && !below_.empty() && below_[0].size() <= std::ranges::max(*ends))) return std::nullopt;
-    if (headings_[(*ends)[0]].usual && headings_[(*ends)[1]].usual) {
-      if (!is_sure && is_link(*ends)) return std::nullopt;
-      for (const std::size_t column : *ends) require_one_column(row_, column);
-      return columns(*ends, true);
+  LinkColumns find() {
+    const auto given = split(options_.columns, '+');
+    if (!options_.columns.empty() && (given.size() != 2 || given[0] == given[1])) {
+      drawing_.refuse_at(0, "columns is {}; give two different headings, or numbers from 1, as in columns=2+3",
+                         excerpt(options_.columns));
     }
-    const bool is_told = !is_comment_ || !columns_of({HeadingKind::measure}).empty();
-    const Columns both = {(*ends)[0], (*ends)[1]};
-    // "a b weight" is no link, even where a and b are routers.
-    const bool names_numbers = !columns_of({HeadingKind::capacity, HeadingKind::measure}).empty();
-    const bool stays_plain = is_plain(*ends) && !(names_numbers && recurs(both, below_));
-    if (!is_told || stays_plain || !heads_the_rows(names_numbers ? Columns() : both)) return std::nullopt;
-    return columns(*ends, false);
-  }
-
-  /// For a header that says what its other columns are, such as "id,left side,right side,latency".
-  std::optional<LinkColumns> by_other_columns() const {
-    Columns open = columns_of({HeadingKind::unknown, HeadingKind::end, HeadingKind::device});
-    const Columns named = columns_of({HeadingKind::end, HeadingKind::device});
-    // Between blanks, a title's words would pass for headings.
-    const bool may_be_title = blanks_ && named.size() < open.size();
-    if (is_comment_ || may_be_title || open.empty() || open.size() == row_.size() || named_ends() ||
-        !heads_the_rows(open)) {
-      return std::nullopt;
+    const bool are_numbered = parse_integer(given.front()) > 0 && parse_integer(given.back()) > 0;
+    if (are_numbered) found_.ends = {std::stoull(std::string(given[0])) - 1, std::stoull(std::string(given[1])) - 1};
+    if (!options_.header.value_or(true) || rows_.empty()) return found_;
+    if (!are_numbered && table_.find_header_by([&](const Row& row) { return take_if_header(row, given); }))
+      return found_;
+    if (!are_numbered && !options_.columns.empty()) {
+      drawing_.refuse_at(0, "no row has the headings {}; correct columns=", excerpt(options_.columns));
     }
-    if (named.size() == 2 && row_[named[0]] == row_[named[1]]) open = named;
-    if (open.size() == 1) {
-      const bool index_is_end = headings_[0].kind == HeadingKind::index && !row_[0].empty() &&
-                                (headings_[open[0]].kind != HeadingKind::end || headings_[open[0]].side == 1);
-      if (named.empty() || index_is_end) return std::nullopt;
-      return doubt(fmt::format("the header has {} and no {} column; add one, or give header=true,columns=1+2",
-                               excerpt(row_[open[0]]), headings_[open[0]].side == 0 ? "target" : "source"));
-    }
-    const ColumnPair ends{open[0], open[1]};
-    if (open.size() > 2) {
-      if (ends == ColumnPair{0, 1}) return std::nullopt;
-      return doubt(
-          fmt::format("the header does not say which columns are a link's ends; head them source and target, or give "
-                      "columns={}+{}, and capacity= with the number of any column of speeds",
-                      ends[0] + 1, ends[1] + 1));
-    }
-    if (is_plain(ends) || (headings_[0].kind == HeadingKind::index && !first_cells_differ())) return std::nullopt;
-    return columns(ends, false);
-  }
-
-  /// pandas and R write no heading over the rows' own names.
-  bool has_empty_corner() const {
-    return row_.size() > 0 && row_[0].empty() && !below_.empty() && !below_[0][0].empty();
-  }
-
-  LinkColumns columns(ColumnPair ends, bool usual) const {
-    LinkColumns found{.header = row_, .ends = ends};
-    if (Columns ports = columns_of({HeadingKind::port}); ports.size() == 2) {
-      std::ranges::stable_sort(ports, {}, [&](std::size_t column) { return headings_[column].side; });
-      found.ports = ColumnPair{ports[0], ports[1]};
-    }
-    found.only_for_links =
-        usual || !columns_of({HeadingKind::port, HeadingKind::capacity, HeadingKind::measure}).empty();
-    return found;
+    std::size_t above = 0;
+    while (above < most_titles && above + 1 < rows_.size() && is_title(rows_.subspan(above))) ++above;
+    if (options_.columns.empty() && holds_counts(rows_.subspan(above))) return {.header_line = rows_[above].line()};
+    if (above == 0 && !options_.header) return found_;
+    const ListRow& last = rows_[std::max<std::size_t>(above, 1) - 1];
+    found_.header_line = last.line();
+    const bool is_phrase = table_.separator() == ' ' && last.size() == 2 && edge_key(last[1]).kind != EdgeKey::speed;
+    if (!is_phrase && &last != &rows_.back() && last.size() == (&last + 1)->size()) found_.headings = last.cells;
+    if (!found_.headings.empty() && !are_numbered) take_columns_left_over();
+    return found_;
   }
 
  private:
-  Columns columns_of(std::initializer_list<HeadingKind> kinds) const {
-    Columns found;
-    for (std::size_t column = 0; column < row_.size(); ++column) {
-      if (!row_[column].empty() && std::ranges::count(kinds, headings_[column].kind) > 0) found.push_back(column);
-    }
-    return found;
-  }
-
-  /// Against "peer" or "remote", a bare "device" or "id" is the near end.
-  std::optional<ColumnPair> named_ends() const {
-    const auto best = [&](LinkHeading::Pairing pairing, std::size_t side) -> std::optional<std::size_t> {
-      Columns fitting = columns_of({HeadingKind::end, HeadingKind::device, HeadingKind::index});
-      std::erase_if(fitting, [&](auto at) { return headings_[at].pairing != pairing || headings_[at].side != side; });
-      if (fitting.empty()) return std::nullopt;
-      return std::ranges::min(fitting, {}, [&](std::size_t column) { return headings_[column].rank; });
-    };
-    using enum LinkHeading::Pairing;
-    for (const auto pairing : {source_target, start_end, local_remote, left_right, letters, numbers}) {
-      const auto from = best(pairing, 0);
-      const auto to = best(pairing, 1);
-      if (from && to) return has_third(*to) ? std::nullopt : std::optional(ColumnPair{*from, *to});
-    }
-    return std::nullopt;
-  }
-
-  /// "node1 node2 node3" are a router's neighbours, or their headings.
-  bool has_third(std::size_t second) const {
-    const std::string key = heading_key(row_[second]);
-    return key.ends_with('2') && find_column(row_, {key.substr(0, key.size() - 1) + "3"});
-  }
-
-  bool is_plain(ColumnPair ends) const {
-    if (ends != ColumnPair{0, 1} || row_.size() > 3) return false;
-    return row_.size() == 2 || headings_[2].kind == HeadingKind::unknown || headings_[2].kind == HeadingKind::capacity;
-  }
-
-  /// Whether one of these cells is also in one of `rows` that is no repeat of this row.
-  bool recurs(const Columns& columns, std::span<const Row> rows) const {
-    std::unordered_set<std::string_view> cells;
-    for (const std::size_t column : columns) {
-      if (!parse_number(row_[column])) cells.insert(row_[column]);
-    }
-    return std::ranges::any_of(rows, [&](const Row& other) {
-      if (other[0] == row_[0] && other[1] == row_[1]) return false;
-      for (std::size_t column = 0; column < other.size(); ++column) {
-        if (cells.contains(other[column])) return true;
-      }
-      return false;
+  /// Whether a row that is no repeat of this one has either name.
+  bool recurs(const ListRow& row, ColumnPair ends) const {
+    const auto router_in = [](std::string_view cell) { return composed(cell.substr(0, cell.find(':'))); };
+    std::unordered_set<std::string> names = {router_in(row[ends[0]]), router_in(row[ends[1]])};
+    names.erase("");
+    return std::ranges::any_of(rows_, [&](const ListRow& other) {
+      if (other.cells == row.cells) return false;
+      return std::ranges::any_of(other.cells, [&](const std::string& cell) { return names.contains(router_in(cell)); });
     });
   }
 
-  /// Routers may be called switch1 and switch2, or further down a list, src and dst.
-  bool is_link(ColumnPair ends) const {
-    using enum LinkHeading::Kind;
-    if (is_comment_ || !columns_of({port, index, capacity, measure, remark}).empty()) return false;
-    const std::string key = heading_key(row_[ends[0]]);
-    const bool is_numbered = key.ends_with('1') || key.ends_with('a');
-    return recurs({ends[0], ends[1]}, above_) || (is_numbered && recurs({ends[0], ends[1]}, below_));
+  /// For a row that could be either, which only the user can settle.
+  bool take_as_header(const ListRow& row) const {
+    if (options_.header) return true;
+    drawing_.refuse_at(row.line(),
+                       "{} can be a title or a link; give header=true for a title or header, or header=false",
+                       excerpt(joined(row.cells, " ")));
   }
 
-  /// Whether this row is as wide as the table, and holds neither numbers nor the names of its routers.
-  bool heads_the_rows(const Columns& ends) const {
-    if (below_.empty()) return !blanks_ && !is_comment_;
-    if (blanks_ ? row_.size() != below_[0].size() : row_.size() < below_[0].size()) return false;
-    // The rows above a comment are not its titles.
-    if (is_comment_ && std::ranges::count(above_, row_.size(), &Row::size) > 0) return false;
-    for (std::size_t column = 0; column < row_.size() && !has_empty_corner(); ++column) {
-      if (parse_number(row_[column]) || parse_physical_speed(row_[column]).has_value()) return false;
+  /// For a row that reads as headings. Routers may be called switch1 and switch2, or src and dst.
+  bool is_link(const ListRow& row, ColumnPair ends) const {
+    const auto is_known = [](const std::string& heading) { return edge_key(heading).kind != EdgeKey::unknown; };
+    if (std::ranges::any_of(row.cells, is_known) || (options_.header && &row == rows_.data())) return false;
+    const auto is_numbered = [](const ListRow& above) {
+      return above.size() > 1 && parse_number(above[0]) && parse_number(above[1]);
+    };
+    if (recurs(row, ends) || std::any_of(rows_.data(), &row, is_numbered)) return true;
+    if (&row == &rows_.back()) return !find_ends(*row.row, std::span(link_sides, 1));
+    if (name_stem((*(&row + 1))[ends[0]]) != name_stem(row[ends[0]])) return false;
+    return is_value(row[2]) || !take_as_header(row);
+  }
+
+  std::optional<std::vector<std::size_t>> take_if_header(const Row& row, std::span<const std::string_view> given) {
+    std::optional<ColumnPair> ends = options_.columns.empty() ? find_ends(row, link_sides) : std::nullopt;
+    const auto from = find_column(row, {heading_key(given.front())});
+    const auto to = find_column(row, {heading_key(given.back())});
+    if (!options_.columns.empty() && from && to) ends = {*from, *to};
+    if (!ends) return std::nullopt;
+    std::vector<std::string> headings;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const bool is_unit =
+          table_.separator() == ' ' && column > std::ranges::max(*ends) && row[column].find_first_of("([") == 0;
+      (is_unit ? headings.back() : headings.emplace_back()) += row[column];
     }
-    return !recurs(ends, above_) && !recurs(ends, below_);
+    const auto next = std::ranges::upper_bound(rows_, row.line(), {}, &ListRow::line);
+    const auto is_as_wide = [&](const ListRow& below) { return below.size() >= headings.size(); };
+    // Between spaces, a title's words would pass for headings.
+    if (table_.separator() == ' ' && std::none_of(next, rows_.end(), is_as_wide)) return std::nullopt;
+    const bool is_comment = next == rows_.begin() || (next - 1)->line() != row.line();
+    if (options_.columns.empty() && !is_comment && is_link(*(next - 1), *ends)) return std::nullopt;
+    if (heading_key(row[(*ends)[0]]) != heading_key(row[(*ends)[1]])) {
+      for (const std::size_t column : *ends) require_one_column(row, column);
+    }
+    found_ = {std::move(headings), row.line(), *ends};
+    return std::vector<std::size_t>();
   }
 
-  bool first_cells_differ() const {
-    std::unordered_set<std::string_view> seen;
-    return has_empty_corner() ||
-           std::ranges::all_of(below_, [&](const Row& row) { return seen.insert(row[0]).second; });
+  bool is_title(ListRows rows) const {
+    const std::size_t from = found_.ends[0];
+    const std::size_t to = found_.ends[1];
+    const auto is_numbered = [&](const ListRow& row) { return parse_number(row[from]) && parse_number(row[to]); };
+    const ListRow& row = rows[0];
+    if (row[0].empty() && !rows[1][0].empty()) return true;
+    if (is_numbered(row) || (row.size() == 1 && parse_integer(row[0]))) return false;
+    const auto stems = [&](const ListRow& one) { return std::pair(name_stem(one[from]), name_stem(one[to])); };
+    if (row.size() == rows[1].size() && stems(row) == stems(rows[1])) return false;
+    const bool above_numbers =
+        is_numbered(rows.back()) && std::all_of(std::ranges::find_if(rows, is_numbered), rows.end(), is_numbered);
+    const bool is_named_again = recurs(row, found_.ends);
+    if (is_named_again && !above_numbers) return false;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const bool is_word = column != from && column != to && !row[column].empty() && !is_value(row[column]);
+      if (is_word && (rows.back()[column].empty() || is_value(rows.back()[column]))) return true;
+    }
+    const auto has_digit = [](std::string_view name) { return name.find_first_of("0123456789") != name.npos; };
+    const bool is_prose = !has_digit(joined(row.cells)) && has_digit(rows.back()[from]) && has_digit(rows.back()[to]);
+    return row[to].empty() || ((above_numbers || is_prose) && !is_named_again) || take_as_header(row);
   }
 
-  LinkColumns doubt(const std::string& cause) const { return {.header = row_, .doubt = row_.place() + ": " + cause}; }
+  /// Whether the first row is "ROUTERS", "LINKS" or "ROUTERS LINKS".
+  bool holds_counts(ListRows rows) const {
+    const auto routers = parse_integer(rows[0][0]);
+    const auto links = parse_integer(rows[0][1]);
+    if (rows.size() < 3 || !routers || rows[0].size() != (links ? 2U : 1U)) return false;
+    std::unordered_set<std::string_view> names;
+    for (const ListRow& row : rows.subspan(1)) names.insert({row[0], row[1]});
+    if (!links) return routers == std::ssize(names) || routers == std::ssize(rows) - 1;
+    const bool are_right = routers == std::ssize(names) && links == std::ssize(rows) - 1;
+    if (are_right && (routers == links || !names.contains(rows[0][1]))) return true;
+    const auto is_counted = [&](std::string_view name) {
+      return parse_integer(name).value_or(*routers + 1) <= *routers;
+    };
+    const bool may_be_cut = links >= std::max(*routers, std::ssize(rows) - 1) && !names.contains(rows[0][1]);
+    if (!are_right && !(may_be_cut && std::ranges::all_of(names, is_counted))) return false;
+    if (options_.header) return true;
+    drawing_.refuse_at(rows[0].line(),
+                       "{} {} can be a link, or counts of the {} and {} below; check that the file is whole, and give "
+                       "header=false for a link or header=true for counts",
+                       *routers, *links, counted(names.size(), "router"), counted(rows.size() - 1, "link"));
+  }
 
-  const Row& row_;
-  bool blanks_;
-  std::span<const Row> above_;
-  std::span<const Row> below_;
-  bool is_comment_;
-  std::vector<LinkHeading> headings_;
+  /// Under a header that does not name the ends, they are the two columns that have no other meaning.
+  void take_columns_left_over() {
+    std::vector<std::size_t> left;
+    for (std::size_t column = 0; column < found_.headings.size(); ++column) {
+      if (edge_key(found_.headings[column]).kind == EdgeKey::unknown) left.push_back(column);
+    }
+    if (left.size() == 2 || (options_.header && left.size() > 2)) {
+      found_.ends = {left[0], left[1]};
+      return;
+    }
+    const std::size_t first = left.empty() ? 1 : left[0] + 1;
+    drawing_.refuse_at(found_.header_line,
+                       "the header {} does not say which columns are a link's source and target; head them so, or give "
+                       "their numbers, as in columns={}+{},capacity={}. If it is a title, start it with #",
+                       excerpt(joined(found_.headings)), first, first + 1, first + 2);
+  }
+
+  const TextTable& table_;
+  ListRows rows_;
+  const Drawing& drawing_;
+  const ReadOptions& options_;
+  LinkColumns found_;
 };
-
-/// The first row near the top of which `read` makes columns.
-std::optional<LinkColumns> first_header(const TextTable& table,
-                                        const std::function<std::optional<LinkColumns>(const Row&)>& read) {
-  constexpr std::size_t widest_header = 500;
-  std::optional<LinkColumns> found;
-  auto header = table.find_header_by([&](const Row& row) -> std::optional<Columns> {
-    found = row.size() <= widest_header ? read(row) : std::nullopt;
-    if (!found) return std::nullopt;
-    // Routers may be named like the ends' headings, so a repeat of the header must match in every column.
-    Columns all(row.size());
-    std::iota(all.begin(), all.end(), 0);
-    return all;
-  });
-  if (header && found) found->body = std::move(header->body);
-  return found;
-}
-
-/// R's write.table puts each row's number first, and nothing above it, so that every heading is one column early.
-bool may_lack_first_heading(const Row& header, std::span<const Row> body) {
-  const auto is_numbered = [&](const Row& row) {
-    return row.size() == header.size() + 1 && parse_integer(row[0]) == &row - body.data() + 1;
-  };
-  return std::ranges::all_of(body, is_numbered) &&
-         std::ranges::any_of(body, [&](const Row& row) { return row[2] != body[0][2]; });
-}
-
-/// The columns with the given numbers, below whatever is not a link.
-LinkColumns numbered_columns(const TextTable& table, ColumnPair ends, const ReadOptions& options) {
-  const std::span<const Row> rows = table.rows();
-  std::vector<ListedLink> links;
-  for (const Row& row : rows) links.push_back({&row, std::string(row[ends[0]]), std::string(row[ends[1]]), row.size()});
-  const bool has_corner = !rows.empty() && HeaderRow(table, rows[0]).has_empty_corner();
-  std::size_t above = options.header.value_or(has_corner) && !rows.empty() ? 1 : 0;
-  if (!options.header && !has_corner) above = count_titles(links);
-  const bool is_headed = above > 0 && above < rows.size() && rows[above - 1].size() >= rows[above].size();
-  LinkColumns found = is_headed ? HeaderRow(table, rows[above - 1]).columns(ends, true) : LinkColumns{.ends = ends};
-  found.body.assign(rows.begin() + static_cast<std::ptrdiff_t>(above), rows.end());
-  return found;
-}
-
-LinkColumns given_columns(const TextTable& table, const ReadOptions& options) {
-  const auto names = split(options.columns, '+');
-  if (names.size() != 2 || names[0] == names[1]) {
-    refuse("{}: columns is {}; give two different headings, or numbers from 1, as in columns=2+3", table.name(),
-           excerpt(options.columns));
-  }
-  const auto first = parse_integer(names[0]).value_or(0);
-  const auto second = parse_integer(names[1]).value_or(0);
-  if (first > 0 && second > 0) {
-    return numbered_columns(table, {static_cast<std::size_t>(first - 1), static_cast<std::size_t>(second - 1)},
-                            options);
-  }
-  auto found = first_header(table, [&](const Row& row) -> std::optional<LinkColumns> {
-    const auto from = find_column(row, {heading_key(names[0])});
-    const auto to = find_column(row, {heading_key(names[1])});
-    if (!from || !to) return std::nullopt;
-    return HeaderRow(table, row).columns({*from, *to}, true);
-  });
-  if (!found) refuse("{}: no row has the headings {}; correct columns=", table.name(), excerpt(options.columns));
-  return *std::move(found);
-}
 
 }  // namespace
 
-std::optional<LinkColumns> find_link_columns(const TextTable& table, const ReadOptions& options) {
-  if (!options.columns.empty()) return given_columns(table, options);
-  if (!options.header.value_or(true)) return std::nullopt;
-  auto found = first_header(
-      table, [&](const Row& row) { return HeaderRow(table, row).by_named_ends(options.header.has_value()); });
-  if (!found) return first_header(table, [&](const Row& row) { return HeaderRow(table, row).by_other_columns(); });
-  if (found->header && may_lack_first_heading(*found->header, found->body)) {
-    found->doubt = fmt::format(
-        "{}: each row has a cell more than the header, and the first may be the row's number; give columns={}+{} if "
-        "it is, and columns={}+{} if not",
-        found->header->place(), found->ends[0] + 2, found->ends[1] + 2, found->ends[0] + 1, found->ends[1] + 1);
-  }
-  return found;
+LinkColumns find_link_columns(const TextTable& table, ListRows rows, const Drawing& drawing) {
+  return ColumnFinder(table, rows, drawing).find();
 }
 
 }  // namespace loadline::topology

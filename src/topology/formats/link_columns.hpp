@@ -1,29 +1,18 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "core/tables/table.hpp"
-#include "topology/formats/options.hpp"
+#include "core/tables/headings.hpp"
+#include "topology/formats/list_rows.hpp"
 
 namespace loadline::topology {
 
-using ColumnPair = std::array<std::size_t, 2>;
-
-/// A table of links, and what its header or the user says that its columns hold.
+/// Which rows of a list are links, and what their columns hold.
 struct LinkColumns {
-  std::optional<Row> header;
-  std::vector<Row> body;
-  ColumnPair ends{};
-  std::optional<ColumnPair> ports;
-  bool only_for_links = false;  ///< False for a header such as "id,a,b", which could also head lists of neighbours.
-  std::optional<std::string> doubt;  ///< The refusal for a header that does not say which columns are the ends.
+  std::vector<std::string> headings;  ///< Empty if the list has no header.
+  std::size_t header_line = 0;        ///< The last line above the links: a header, a title or counts.
+  ColumnPair ends = {0, 1};
 };
 
-/// Empty if the rows are plain, "router router [capacity]", with or without headings that say no more than that.
-/// Throws InputError if the user names columns that the table lacks.
-std::optional<LinkColumns> find_link_columns(const TextTable& table, const ReadOptions& options);
+/// Throws InputError, naming the key that settles it, if a row or a column could be read in two ways.
+LinkColumns find_link_columns(const TextTable& table, ListRows rows, const Drawing& drawing);
 
 }  // namespace loadline::topology

@@ -1,179 +1,103 @@
 #include "topology/formats/list_rows.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <cmath>
 
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 #include "topology/formats/attributes.hpp"
-#include "topology/formats/readers.hpp"
 
 namespace loadline::topology {
 namespace {
 
-using Links = std::span<const ListedLink>;
+using Cells = std::vector<std::string>;
 
-bool is_number(std::string_view name) { return parse_number(name).has_value(); }
+bool is_tuple(std::string_view cell) { return cell.starts_with('(') && cell.ends_with(')'); }
 
-std::ptrdiff_t open_brackets(std::string_view text) {
-  return std::ranges::count(text, '(') - std::ranges::count(text, ')');
-}
-
-/// The first comma outside brackets.
-std::size_t outer_comma(std::string_view text) {
-  std::ptrdiff_t depth = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    depth += open_brackets(text.substr(at, 1));
-    if (depth == 0 && text[at] == ',') return at;
-  }
-  return text.npos;
-}
-
-void split_name_at(ListedLink& link, std::size_t at, std::size_t mark_size) {
-  link.to = trimmed(std::string_view(link.from).substr(at + mark_size));
-  link.from = std::string(trimmed(std::string_view(link.from).substr(0, at)));
-}
-
-void take_arrow(ListedLink& link) {
-  constexpr std::string_view arrows[] = {"<-->", "<->", "-->", "->", "=>", " -- ", "--", "\xE2\x86\x92"};
-  const Row& row = *link.row;
-  if (row[link.rest] == "-" && link.rest + 1 < row.size()) ++link.rest;
-  for (const std::string_view arrow : arrows) {
-    // "--" may be part of a name, unless it stands alone or the row has no other name.
-    const bool may_be_inside = arrow != "--" || row.size() == 1;
-    if (const auto at = link.from.find(arrow); at != std::string::npos && may_be_inside) {
-      return split_name_at(link, at, arrow.size());
-    }
-    if (row[link.rest].starts_with(arrow)) {
-      link.to = trimmed(row[link.rest++].substr(arrow.size()));
-      return;
+Cells tuple_items(std::string_view tuple) {
+  Cells items(1);
+  int depth = 0;
+  for (const char letter : tuple.substr(1, tuple.size() - 2)) {
+    depth += letter == '(' || letter == '{' ? 1 : letter == ')' || letter == '}' ? -1 : 0;
+    if (depth == 0 && letter == ',') {
+      items.emplace_back();
+    } else if (letter != ' ' || !items.back().empty()) {
+      items.back() += letter;
     }
   }
+  return items;
 }
 
-/// Splits a row's only name, if it is "(a,b)", "(a,b,2)" or "0-1".
-void split_only_name(ListedLink& link) {
-  if (link.from.ends_with("),")) link.from.pop_back();
-  if (link.from.starts_with('(') && link.from.ends_with(')')) {
-    const std::string inside = link.from.substr(1, link.from.size() - 2);
-    if (outer_comma(inside) == inside.npos) return;
-    link.from = inside;
-    split_name_at(link, outer_comma(inside), 1);
-    const std::size_t end = std::min(outer_comma(link.to), link.to.size());
-    link.in_tuple = trimmed(std::string_view(link.to).substr(std::min(end + 1, link.to.size())));
-    link.to.resize(end);
-  } else if (const auto ends = split(link.from, '-'); ends.size() == 2 && std::ranges::all_of(ends, is_number)) {
-    split_name_at(link, ends[0].size(), 1);
+void remove_arrow(Cells& cells) {
+  for (const std::string_view arrow : {"<-->", "<->", "-->", "->", "=>", "→", " -- ", "--", "-"}) {
+    const auto at = cells[0].find(arrow);
+    // Hyphens may be part of a name, unless the row has no other name.
+    const bool may_be_inside =
+        !arrow.ends_with('-') || (cells.size() == 1 && (arrow == "--" || parse_number(cells[0].substr(0, at))));
+    if (at != std::string::npos && may_be_inside) {
+      const std::string both = cells[0];
+      cells[0] = trimmed(both.substr(0, at));
+      cells.emplace(cells.begin() + 1, trimmed(both.substr(at + arrow.size())));
+    } else if (cells.size() > 1 &&
+               (arrow.ends_with('-') ? cells.size() > 2 && cells[1] == arrow : cells[1].starts_with(arrow))) {
+      cells[1].erase(0, arrow.size());
+    } else {
+      continue;
+    }
+    if (cells[1].empty()) cells.erase(cells.begin() + 1);
+    return;
   }
-}
-
-/// Whether what follows the names can be a capacity.
-bool has_link_shape(const ListedLink& link) {
-  const std::string_view next = (*link.row)[link.rest];
-  return !link.to.empty() &&
-         (next.empty() || next.starts_with('{') || next.starts_with("np.") || is_number(next.substr(0, 1)) ||
-          next.starts_with('.') || next.starts_with('-') || parse_physical_speed(next));
-}
-
-bool occurs_in(Links links, std::string_view name) {
-  return std::ranges::any_of(
-      links, [&](const ListedLink& link) { return (link.from == name || link.to == name) && has_link_shape(link); });
-}
-
-bool names_only_numbers(Links links) {
-  return std::ranges::all_of(links, [](const ListedLink& link) { return is_number(link.from) && is_number(link.to); });
-}
-
-/// Whether a row that names nothing that the rows below name is a title, and not an island of two routers.
-bool is_title(const ListedLink& link, Links below) {
-  if (!has_link_shape(link) || names_only_numbers(below)) return true;
-  const bool has_capacity = link.rest < link.row->size();
-  const Links further = below.subspan(1);
-  return !has_capacity && (occurs_in(further, below[0].from) || occurs_in(further, below[0].to));
-}
-
-/// Whether the first row is "NODES [LINKS]". It could be a link if both numbers are also nodes' names.
-bool starts_with_counts(Links links, Drawing& drawing) {
-  if (links.size() < 3 || links[0].rest < links[0].row->size() || links[0].in_tuple) return false;
-  const ListedLink& first = links[0];
-  const auto nodes = parse_integer(first.from);
-  const auto stated_links = parse_integer(first.to);
-  const std::int64_t found_links = std::ssize(links) - 1;
-  if (!nodes || *nodes < 2 || (!first.to.empty() && (!stated_links || *stated_links < found_links))) return false;
-  std::unordered_set<std::string_view> names;
-  for (const ListedLink& link : links.subspan(1)) names.insert({link.from, link.to});
-  if (first.to.empty()) return nodes == std::ssize(names) || nodes == found_links;
-  if (nodes == std::ssize(names) && stated_links == found_links) {
-    if (!names.contains(first.to) && !(names.contains(first.from) && names.contains("0"))) return true;
-    drawing.notes.push_back(fmt::format(
-        "Line {} was taken as a link; header=true takes it as counts of nodes and links.", first.row->line()));
-    return false;
-  }
-  const auto is_counted = [&](std::string_view name) { return parse_integer(name).value_or(*nodes) < *nodes; };
-  if (stated_links >= nodes && !names.contains(first.to) && std::ranges::all_of(names, is_counted)) {
-    drawing.refuse_at(first.row->line(),
-                      "{} {} can be a link, or counts that the {} and {} below do not match; check that the file is "
-                      "whole, or give header=false for a link and header=true for counts",
-                      first.from, first.to, counted(names.size(), "router"), counted(found_links, "link"));
-  }
-  return false;
 }
 
 }  // namespace
 
-std::string take_name(const Row& row, std::size_t& column) {
-  constexpr std::size_t most_parts = 64;
-  const std::string_view name = row[column++];
-  if (!name.starts_with('(')) return std::string(name);
-  std::string tuple(name);
-  std::size_t next = column;
-  for (auto open = open_brackets(name); open > 0; open += open_brackets(row[next++])) {
-    if (next == std::min(row.size(), column + most_parts)) return std::string(name);
-    tuple.append(tuple.ends_with(',') || tuple.ends_with(':') ? "" : ",").append(row[next]);
-  }
-  column = next;
-  return without_numpy_types(tuple);
-}
-
-ListedLink split_link(const Row& row) {
-  ListedLink link{&row};
-  link.from = take_name(row, link.rest);
-  take_arrow(link);
-  if (link.to.empty()) link.to = take_name(row, link.rest);
-  if (link.to.empty()) split_only_name(link);
-  if (link.to.ends_with(';')) link.to.pop_back();
-  return link;
-}
-
-std::string cells_from(const Row& row, std::size_t column, char separator) {
-  std::string text;
-  for (; column < row.size(); ++column) text.append(text.empty() ? 0 : 1, separator).append(row[column]);
-  return text;
-}
-
-std::size_t count_titles(Links links) {
-  std::size_t titles = 0;
-  for (std::size_t at = 0; at < most_titles && at + 1 < links.size(); ++at) {
-    const ListedLink& link = links[at];
-    const Links below = links.subspan(at + 1);
-    if (is_number(link.from) && (link.to.empty() || is_number(link.to))) break;
-    if (!occurs_in(below, link.from) && !occurs_in(below, link.to)) {
-      if (is_title(link, below)) titles = at + 1;
-    } else if (!names_only_numbers(below)) {
-      break;
-    } else if (has_link_shape(link)) {
-      refuse("{}: {} can be a title or a link; give header=true for a title, or header=false", link.row->place(),
-             excerpt(cells_from(*link.row, 0)));
-    } else {
-      titles = at + 1;
+std::vector<ListRow> list_rows(const TextTable& table, bool as_written) {
+  const std::span<const Row> rows = table.rows();
+  const bool has_tuple_names =
+      std::ranges::any_of(rows, [](const Row& row) { return row.size() > 1 && is_tuple(row[0]); });
+  std::vector<ListRow> listed(rows.size());
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    auto& [row, cells] = listed[at];
+    row = &rows[at];
+    for (std::size_t column = 0; column < row->size(); ++column) cells.push_back(without_numpy_types((*row)[column]));
+    if (as_written) continue;
+    if (table.separator() == ' ' && cells.back().ends_with(';')) cells.back().pop_back();
+    if (!has_tuple_names && is_tuple(cells[0])) cells = tuple_items(cells[0]);
+    // In a table with separators, an arrow may be part of a cable's name.
+    if (table.separator() != ' ' && cells.size() > 2) continue;
+    remove_arrow(cells);
+    if (cells.size() == 4 && parse_number(cells[2]) && !parse_physical_speed(cells[3]) &&
+        parse_physical_speed(cells[2] + cells[3])) {
+      cells = {cells[0], cells[1], cells[2] + cells[3]};
     }
   }
-  return titles;
+  return listed;
 }
 
-std::size_t count_rows_above_links(Links links, Drawing& drawing) {
-  const std::size_t titles = count_titles(links);
-  return titles + (starts_with_counts(links.subspan(titles), drawing) ? 1 : 0);
+NodeIndex listed_node(std::string_view name, std::size_t line, Drawing& drawing) {
+  constexpr double largest_exact = 0x1p53;
+  std::string id(name);
+  if (is_tuple(name)) std::erase(id, ' ');
+  const bool is_spelled_out = name.starts_with('0') || name.find(".0") != name.npos || name.find('+') != name.npos;
+  const auto number = is_spelled_out ? parse_number(name) : std::nullopt;
+  if (number && *number == std::floor(*number) && std::abs(*number) <= largest_exact) {
+    id = std::to_string(static_cast<std::int64_t>(*number));
+  }
+  // "Leaf1" or "leaf1." beside "leaf1" is more often a slip than another router.
+  if (!drawing.options.exact_names.value_or(false)) {
+    const std::string loose = lower_case(id.ends_with('.') ? id.substr(0, id.size() - 1) : id);
+    const std::string& first = drawing.first_spellings.try_emplace(loose, id).first->second;
+    if (first != id && !drawing.options.exact_names) {
+      drawing.refuse_at(line,
+                        "{} and {} differ only in letter case or a final period; give exact-names=true if they are two "
+                        "routers, or exact-names=false if they are one",
+                        excerpt(id), excerpt(first));
+    }
+    if (first != id) return drawing.node(first, line);
+  }
+  const NodeIndex index = drawing.node(id, line);
+  if (id != name && (is_tuple(name) || parse_integer(name))) drawing.nodes[index].label = name;
+  return index;
 }
 
 }  // namespace loadline::topology

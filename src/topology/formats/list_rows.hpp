@@ -2,38 +2,29 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/tables/table.hpp"
 #include "topology/formats/drawing.hpp"
 
-// The rows of a list that has no known header.
 namespace loadline::topology {
 
-/// A row's two names, and the column after them.
-struct ListedLink {
+/// A row of a list without its punctuation: "a -> b;", "a-b" of two numbers and "(a, b)" all have the cells a and b.
+struct ListRow {
+  std::size_t size() const { return cells.size(); }
+  /// Empty past the row's end.
+  std::string_view operator[](std::size_t column) const { return column < size() ? cells[column] : std::string_view(); }
+  std::size_t line() const { return row->line(); }
+
   const Row* row = nullptr;
-  std::string from;
-  std::string to;
-  std::size_t rest = 0;
-  std::optional<std::string> in_tuple;  ///< Where the row is one tuple, "(a, b, 2)", what follows the names in it.
-  std::uint32_t from_port = 0;
-  std::uint32_t to_port = 0;
+  std::vector<std::string> cells;
 };
+using ListRows = std::span<const ListRow>;
 
-/// Reads a name that starts at `column`, and moves past it. NetworkX writes a grid's nodes as "(0, 1)".
-std::string take_name(const Row& row, std::size_t& column);
+/// With `as_written`, as for our own files, punctuation is part of a name.
+std::vector<ListRow> list_rows(const TextTable& table, bool as_written = false);
 
-/// Reads "a b", "a -> b", "a -- b;", "0-1" and "(a, b)". `to` is empty if the row has one name.
-ListedLink split_link(const Row& row);
-
-/// The cells from `column` on, parted by `separator`.
-std::string cells_from(const Row& row, std::size_t column, char separator = ' ');
-
-/// How many of the first rows are titles or an unknown header.
-std::size_t count_titles(std::span<const ListedLink> links);
-
-/// How many of the first rows are not links, but titles, an unknown header or counts.
-/// Throws InputError for counts that the rows below do not bear out.
-std::size_t count_rows_above_links(std::span<const ListedLink> links, Drawing& drawing);
+/// One node for 7, 07 and the 7.0 of spreadsheets, and one for a tuple with or without spaces.
+NodeIndex listed_node(std::string_view name, std::size_t line, Drawing& drawing);
 
 }  // namespace loadline::topology

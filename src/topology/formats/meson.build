@@ -1,7 +1,7 @@
 sources += files(
   'adjacency.cpp', 'anynet.cpp', 'assemble.cpp', 'attributes.cpp', 'booksim_config.cpp', 'drawing.cpp',
   'edge_list.cpp', 'formats.cpp', 'lexer.cpp', 'link_columns.cpp',
-  'link_headings.cpp', 'list_ends.cpp', 'list_headers.cpp', 'list_rows.cpp', 'listing.cpp', 'multiline.cpp', 'ns3.cpp',
+  'list_headers.cpp', 'list_rows.cpp', 'listing.cpp', 'multiline.cpp', 'ns3.cpp',
   'recognise.cpp', 'scaling.cpp', 'slurm.cpp', 'speed.cpp', 'structure.cpp',
 )
 subdir('infiniband')

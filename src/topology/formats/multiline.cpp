@@ -4,70 +4,43 @@
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 #include "topology/formats/attributes.hpp"
-#include "topology/formats/list_rows.hpp"
 #include "topology/formats/readers.hpp"
 
 namespace loadline::topology {
 namespace {
 
-struct NamedRow {
-  explicit NamedRow(const Row& row) : name(take_name(row, column)), rest(cells_from(row, column)) {}
-
-  bool is_neighbour() const { return rest.empty() || rest.starts_with('{'); }
-  /// Negative unless the row starts a router's list.
-  std::int64_t count() const { return parse_integer(rest).value_or(-1); }
-
-  std::size_t column = 0;
-  std::string name;
-  std::string rest;
-};
-
-std::span<const Row> rows_from_first_router(const TextTable& table) {
-  const auto is_head = [](const Row& row) { return NamedRow(row).count() >= 0; };
-  return {std::ranges::find_if(table.rows(), is_head), table.rows().end()};
-}
+bool starts_router(const ListRow& row) { return row.size() == 2 && parse_integer(row[1]) >= 0; }
+bool is_neighbour(const ListRow& row) { return row.size() == 1 || row[1].starts_with('{'); }
 
 }  // namespace
 
-bool is_multiline_list(const TextTable& table) {
-  const auto rows = rows_from_first_router(table);
-  if (table.rows().size() - rows.size() > most_titles) return false;
-  std::int64_t owed = 0;
-  bool has_link = false;
-  for (const Row& row : rows) {
-    const NamedRow named(row);
-    if (owed > 0 ? !named.is_neighbour() : named.count() < 0) return false;
-    // No other list has a dictionary after one name; without any, every count must be right.
-    if (named.rest.starts_with('{')) return true;
-    has_link = has_link || owed > 0;
-    owed = owed > 0 ? owed - 1 : named.count();
-  }
-  // "0 1" above "1" is also a short adjacency list, or an edge list that was cut.
-  return has_link && owed == 0 && rows.size() > 2;
+bool is_multiline_list(ListRows rows) {
+  // No other list has a dictionary after one name.
+  return std::ranges::any_of(rows, [](const ListRow& row) { return row.size() == 2 && row[1].starts_with('{'); });
 }
 
 void read_multiline_list(std::string_view text, Drawing& drawing) {
   const TextTable table(drawing.options.path, text);
+  const std::vector<ListRow> rows = list_rows(table);
   drawing.arrows = Arrows::both_ends;
   EdgeDescriber describer(drawing);
-  for (auto rows = rows_from_first_router(table); !rows.empty();) {
-    const NamedRow head(rows[0]);
-    if (head.count() < 0) {
-      refuse("{}: a multiline adjacency list needs 'router count' here; correct it, or the count above",
-             rows[0].place());
+  for (auto row = std::ranges::find_if(rows, starts_router); row != rows.end();) {
+    const ListRow& head = *row++;
+    if (!starts_router(head)) {
+      drawing.refuse_at(head.line(),
+                        "a multiline adjacency list needs 'router count' here; correct it, or the count above");
     }
-    const NodeIndex router = drawing.declare(head.name, rows[0].line());
-    const auto count = static_cast<std::size_t>(head.count());
-    for (std::size_t at = 1; at <= count; ++at) {
-      if (at == rows.size() || !NamedRow(rows[at]).is_neighbour()) {
-        refuse("{}: the multiline adjacency list states {} here and has {}; check that the file is whole",
-               rows[0].place(), counted(count, "neighbour"), at - 1);
+    const NodeIndex router = listed_node(head[0], head.line(), drawing);
+    const std::int64_t count = parse_integer(head[1]).value_or(0);
+    for (std::int64_t found = 0; found < count; ++found, ++row) {
+      if (row == rows.end() || !is_neighbour(*row)) {
+        drawing.refuse_at(head.line(),
+                          "the multiline adjacency list states {} here and has {}; check that the file is whole",
+                          counted(count, "neighbour"), found);
       }
-      const NamedRow neighbour(rows[at]);
-      DrawnEdge& edge = drawing.add_edge(router, drawing.node(neighbour.name, rows[at].line()), rows[at].line());
-      describer.describe_from_dictionary(edge, cells_from(rows[at], neighbour.column, table.separator()));
+      DrawnEdge& edge = drawing.add_edge(router, listed_node((*row)[0], row->line(), drawing), row->line());
+      describer.describe_from_dictionary(edge, std::string((*row)[1]));
     }
-    rows = rows.subspan(count + 1);
   }
   describer.finish();
 }

@@ -36,6 +36,7 @@ struct ReadOptions {
   std::string hosts;
   std::string columns;
   std::optional<bool> ports;
+  std::optional<bool> exact_names;
   /// Opens a file that the one at `from` names; empty if there is none.
   std::function<std::optional<TextFile>(const std::string& name, const std::string& from)> open_named;
 };

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "core/tables/table.hpp"
 #include "topology/formats/drawing.hpp"
+#include "topology/formats/list_rows.hpp"
 
 namespace loadline::topology {
 
@@ -25,8 +25,8 @@ void read_subnet_list(std::string_view text, Drawing& drawing);
 void read_slurm(std::string_view text, Drawing& drawing);
 
 /// Whether a list of names or numbers holds each router's neighbours, rather than one link a line.
-bool is_adjacency_list(const TextTable& table, const ReadOptions& options);
-bool is_multiline_list(const TextTable& table);
+bool is_adjacency_list(ListRows rows);
+bool is_multiline_list(ListRows rows);
 bool is_ns3_topology(std::string_view text);
 /// "[root@login ~]# ibnetdiscover", as a terminal's log has round a program's output.
 bool is_shell_prompt(std::string_view line);

@@ -79,8 +79,9 @@ Reader recognise_format(std::string_view text, const ReadOptions& options) {
   if (includes > 0 && includes == searched) return read_slurm;
   if (is_ns3_topology(text)) return read_ns3;
   const TextTable table(options.path, text);
-  if (is_multiline_list(table)) return read_multiline_list;
-  return is_adjacency_list(table, options) ? read_adjacency_list : read_edge_list;
+  const std::vector<ListRow> rows = list_rows(table);
+  if (is_multiline_list(rows)) return read_multiline_list;
+  return is_adjacency_list(rows) ? read_adjacency_list : read_edge_list;
 }
 
 }  // namespace loadline::topology

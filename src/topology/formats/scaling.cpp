@@ -43,7 +43,7 @@ double reference_speed(Drawing& drawing) {
     if (edge.speed.unit == Speed::Unit::unstated) continue;
     ++(drawing.nodes[edge.from].host || drawing.nodes[edge.to].host ? of_terminals : of_links)[edge.speed.value];
   }
-  if (unit == Speed::Unit::flits && (drawing.ours || of_terminals.empty())) {
+  if (unit == Speed::Unit::flits) {
     drawing.notes.emplace_back("Capacities were kept as they are, in flits per cycle.");
     return 1;
   }

@@ -1,10 +1,10 @@
 // Traffic as a table of pairs or as a dense matrix.
 #include <algorithm>
-#include <map>
+#include <numeric>
 #include <set>
-#include <utility>
 
 #include "core/error.hpp"
+#include "core/tables/headings.hpp"
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 #include "traffic/formats/readers.hpp"
@@ -14,79 +14,45 @@ namespace {
 
 using RowSpan = std::span<const Row>;
 
-constexpr std::string_view source_words[] = {"src", "source", "from", "sender", "send", "origin", "tx", "s", "i"};
-constexpr std::string_view destination_words[] = {"dst",  "destination", "dest", "to", "receiver",
-                                                  "recv", "target",      "rx",   "d",  "j"};
-constexpr std::string_view router_words[] = {"router", "switch", "tor", "rack"};
-constexpr std::string_view terminal_words[] = {"",   "id",  "terminal", "node",    "host", "rank", "server",  "name",
-                                               "pe", "gpu", "nic",      "process", "proc", "task", "endpoint"};
-// In order of preference; a heading need only contain one.
+constexpr SideWords traffic_sides[] = {sender_and_receiver, {"s i", "d j"}, {"a u 1", "b v 2"}};
+// A heading need only contain one of these. An amount of data wins over a count or a size.
 constexpr std::string_view rate_words[] = {
-    "rate",  "byte", "volume", "demand", "traffic", "flit",   "bandwidth", "bw",    "bps",    "throughput", "weight",
-    "share", "prob", "load",   "size",   "value",   "amount", "packet",    "count", "messag", "msg",        "fraction"};
-// A heading that ends in one of these, such as "demand_id" or "traffic_class", is no rate.
-constexpr std::string_view identifier_words[] = {"id", "index", "idx"};
-constexpr std::string_view attribute_words[] = {"time", "timestamp", "name",     "type",    "class",
-                                                "tag",  "port",      "priority", "latency", "delay"};
+    "rate byte volume demand traffic flit bandwidth bw bps throughput weight share prob load value amount fraction",
+    "size packet count messag msg"};
 
-bool ends_in(std::string_view heading, std::span<const std::string_view> endings) {
+bool mentions(std::string_view heading, std::string_view list) {
+  const std::string text = lower_case(heading);
+  return std::ranges::any_of(split(list, ' '), [&](std::string_view word) { return text.find(word) != text.npos; });
+}
+
+/// "demand_id" and "traffic_class" are no rates.
+bool ends_in(std::string_view heading, std::string_view list) {
   const std::string key = heading_key(heading);
-  return key.find("per") == key.npos && std::ranges::any_of(endings, [&](auto word) { return key.ends_with(word); });
+  return key.find("per") == key.npos &&
+         std::ranges::any_of(split(list, ' '), [&](auto word) { return key.ends_with(word); });
 }
 
-std::optional<std::size_t> plain_rate_column(const Row& header) {
-  return find_column(header, Headings(std::begin(rate_words), std::end(rate_words)));
-}
-
-/// "src", "srcrank", "rankSrc", and so on.
-std::vector<std::string> spellings(std::span<const std::string_view> roles) {
-  std::vector<std::string> all;
-  for (const auto things : {std::span<const std::string_view>(terminal_words), {router_words}}) {
-    for (const std::string_view thing : things) {
-      for (const std::string_view role : roles) {
-        if (role.size() == 1 && !thing.empty()) continue;
-        all.push_back(fmt::format("{}{}", role, thing));
-        all.push_back(fmt::format("{}{}", thing, role));
-        all.push_back(fmt::format("{}{}id", role, thing));
-      }
-    }
+/// Whether a heading after the first names rates.
+bool has_rate_heading(const Row& header) {
+  for (std::size_t column = 1; column < header.size(); ++column) {
+    if (is_listed(heading_key(header[column]), rate_words[0]) || heading_key(header[column]) == "bytes") return true;
   }
-  return all;
-}
-
-const Headings& source_headings() {
-  static const auto all = spellings(source_words);
-  static const Headings headings(all.begin(), all.end());
-  return headings;
-}
-
-const Headings& destination_headings() {
-  static const auto all = spellings(destination_words);
-  static const Headings headings(all.begin(), all.end());
-  return headings;
+  return false;
 }
 
 /// The first row that names a source and a destination column.
 std::optional<Header> find_traffic_header(const TextTable& table) {
-  auto header = table.find_header({source_headings(), destination_headings()});
-  // The labels above a matrix, or a title such as "traffic from A to B", may hold the same words.
-  if (header && !header->body.empty()) {
-    const Row& first = header->body[0];
-    const bool by_letter = header->row[header->columns[0]].size() == 1 && !plain_rate_column(header->row);
-    const std::string_view after = header->row[first.size()];
-    const bool fits = first.size() == header->row.size() || after.starts_with('(') || after.starts_with('[');
-    if (by_letter ? header->row.size() > 3 : table.separator() == ' ' && !fits) return {};
-  }
-  return header;
-}
-
-/// A header that is only partly known must not contradict the order source, destination, rate.
-void require_plain_order(const Row& header) {
-  const bool numbers_rows = ends_in(header[0], identifier_words) && !ends_in(header[1], identifier_words);
-  if ((numbers_rows && header.size() > 2) || find_column(header, source_headings()).value_or(0) != 0 ||
-      find_column(header, destination_headings()).value_or(1) != 1 || plain_rate_column(header).value_or(2) < 2) {
-    refuse("{}: the header does not name both ends of a pair; head their columns src and dst", header.place());
-  }
+  auto header = table.find_header_by([](const Row& row) -> std::optional<std::vector<std::size_t>> {
+    // A matrix's labels may be single letters.
+    const auto ends = find_ends(row, std::span(traffic_sides, has_rate_heading(row) ? 3 : row.size() <= 3 ? 2 : 1));
+    if (!ends) return std::nullopt;
+    for (const std::size_t column : *ends) require_one_column(row, column);
+    return std::vector(ends->begin(), ends->end());
+  });
+  if (!header || header->body.empty() || table.separator() != ' ') return header;
+  // Between spaces, a title such as "traffic from A to B" holds the same words. A unit may follow the last heading.
+  const std::size_t width = header->body[0].size();
+  return width == header->row.size() || header->row[width].find_first_of("([") == 0 ? header : std::nullopt;
 }
 
 bool looks_numeric(std::string_view cell) {
@@ -114,42 +80,29 @@ RowSpan data_rows(const TextTable& table) {
 }
 
 std::optional<std::size_t> rate_column(const Header& header, std::string_view chosen) {
-  const std::string wanted = heading_key(chosen);
+  const std::string wanted = chosen.empty() ? "rate" : heading_key(chosen);
   if (wanted == "none") return std::nullopt;
-  std::vector<std::size_t> others;
-  std::vector<std::string> headings;
-  bool has_identifier = false;
-  bool has_numbers = false;
+  if (const auto column = find_column(header.row, {wanted})) {
+    require_one_column(header.row, *column);
+    return column;
+  }
+  std::vector<std::string> with_numbers;
+  std::vector<std::size_t> named[std::size(rate_words)];
   for (std::size_t column = 0; column < header.row.size(); ++column) {
-    if (std::ranges::count(header.columns, column) > 0 || header.row[column].empty()) continue;
-    if (heading_key(header.row[column]) == (wanted.empty() ? "rate" : wanted)) {
-      require_one_column(header.row, column);
-      return column;
-    }
-    if (wanted.empty() && ends_in(header.row[column], identifier_words)) {
-      has_identifier = true;
-      continue;
-    }
-    if (!ends_in(header.row[column], attribute_words)) others.push_back(column);
-    headings.emplace_back(header.row[column]);
-    has_numbers = has_numbers || std::ranges::any_of(header.body, [&](const Row& row) {
-                    return row[column].find_first_of("0123456789") != std::string_view::npos;
-                  });
-  }
-  if (!wanted.empty()) refuse("{}: {}", header.row.place(), unknown_name("column", chosen, headings));
-  for (const std::string_view word : rate_words) {
-    for (const std::size_t column : others) {
-      if (lower_case(header.row[column]).find(word) != std::string::npos) return column;
+    const std::string_view heading = header.row[column];
+    if (std::ranges::count(header.columns, column) > 0 || heading.empty() || ends_in(heading, "id index idx")) continue;
+    const auto has_digit = [&](const Row& row) { return row[column].find_first_of("0123456789") != heading.npos; };
+    if (std::ranges::any_of(header.body, has_digit)) with_numbers.emplace_back(heading);
+    if (ends_in(heading, "time timestamp name type class tag port priority latency delay")) continue;
+    for (const std::size_t tier : {0, 1}) {
+      if (mentions(heading, rate_words[tier])) named[tier].push_back(column);
     }
   }
-  if (!has_numbers) return std::nullopt;
-  // The plain form, under a heading of its own.
-  if (!has_identifier && headings.size() == 1 && others.size() == 1 && others[0] > header.columns[1] &&
-      heading_key(headings[0]).find("time") == std::string::npos) {
-    return others[0];
-  }
+  if (!chosen.empty()) refuse("{}: {}", header.row.place(), unknown_name("column", chosen, with_numbers));
+  if (const auto& best = named[named[0].empty() ? 1 : 0]; best.size() == 1) return best[0];
+  if (with_numbers.empty()) return std::nullopt;
   refuse("{}: no column is plainly the rate; name one of {} with rate=, or give rate=none to count each row as 1",
-         header.row.place(), excerpt(joined(headings)));
+         header.row.place(), excerpt(joined(with_numbers)));
 }
 
 struct PairColumns {
@@ -186,94 +139,74 @@ struct DenseLayout {
   std::size_t first_column = 0;
 };
 
-bool counts_up(const Row& row, std::size_t first_column) {
-  const auto start = parse_integer(row[first_column]);
-  if (start != 0 && start != 1) return false;
-  for (std::size_t column = first_column; column < row.size(); ++column) {
-    if (parse_integer(row[column]) != static_cast<std::int64_t>(*start + column - first_column)) return false;
-  }
-  return true;
+/// The same for the labels 1 and 1.0.
+std::string label_key(std::string_view label) {
+  const auto number = parse_number(label);
+  return number ? fmt::format("{}", *number) : std::string(label);
 }
 
-/// A pivot table has an empty corner, and leaves its zeros empty, so that only its labels show how wide it is.
-std::optional<DenseLayout> pivot_layout(RowSpan rows) {
-  const auto labels = std::ranges::find_if(rows, [](const Row& row) { return row[0].empty(); });
-  if (labels == rows.end() || rows.end() - labels != std::ssize(*labels)) return std::nullopt;
-  const RowSpan body(labels + 1, rows.end());
-  if (std::ranges::any_of(body, [](const Row& row) { return row[0].empty(); })) return std::nullopt;
-  for (std::size_t column = 1; column < labels->size(); ++column) {
-    if ((*labels)[column] != body[column - 1][0]) return std::nullopt;
-  }
-  return DenseLayout{body, &*labels, 1};
-}
-
-/// Whether the first row and the first column hold the same distinct numbers, in any order.
-bool numbers_both_sides(RowSpan rows) {
-  std::set<std::optional<double>> above;
-  std::set<std::optional<double>> beside;
-  for (std::size_t at = 1; at < rows.size(); ++at) {
-    above.insert(parse_number(rows[0][at]));
-    beside.insert(parse_number(rows[at][0]));
-  }
-  return above == beside && above.size() + 1 == rows.size() && !above.contains(std::nullopt);
-}
-
-DenseLayout dense_layout(const TextTable& table) {
-  if (const auto pivot = pivot_layout(table.rows())) return *pivot;
-  RowSpan rows = data_rows(table);
-  const Row* labels = rows.data() == table.rows().data() ? nullptr : rows.data() - 1;
-  const std::size_t width = rows.back().size();
-  const bool has_corner = !looks_numeric(rows[0][0]) && counts_up(rows[0], 1) && rows[0].size() == width &&
-                          (rows[0][0].empty() || rows.size() == width);
-  const bool is_extra_row = rows.size() == rows[0].size() + 1 && counts_up(rows[0], 0);
-  const bool names_columns =
-      rows[0][0].empty() && rows.size() > 1 && (rows[0][1] == rows[1][0] || numbers_both_sides(rows));
-  if (rows.size() > 1 && (has_corner || is_extra_row || names_columns)) {
-    labels = rows.data();
-    rows = rows.subspan(1);
-  }
-  if (labels != nullptr && labels->size() != rows.size() && labels->size() != rows.size() + 1) labels = nullptr;
-  const bool has_row_labels = width == rows.size() + 1 && (labels != nullptr || !looks_numeric(rows[0][0]));
-  return {rows, labels, has_row_labels ? 1U : 0U};
-}
-
-/// Columns are matched to rows by their labels, so that they may be in another order.
-std::vector<std::uint32_t> label_dense_ends(const DenseLayout& layout, ListedTraffic& listed) {
-  const std::size_t side = layout.rows.size();
-  std::vector<std::uint32_t> end_of_column(side);
-  for (std::uint32_t column = 0; column < side; ++column) end_of_column[column] = column;
-  EndIndex ends(listed);
-  if (layout.first_column == 0) {
-    if (layout.labels == nullptr || layout.labels->size() != side) return end_of_column;
-    for (std::size_t column = 0; column < side; ++column) ends.of((*layout.labels)[column], layout.labels->line());
-    if (listed.ends.size() < side) listed.ends.clear();  // A title, whose words repeat.
-    return end_of_column;
-  }
-  for (const Row& row : layout.rows) {
-    if (std::cmp_not_equal(ends.of(row, 0, "label"), &row - layout.rows.data())) {
-      refuse("{}: {} labels two rows; keep one, or if the matrix has no labels, write 0 in its first cell", row.place(),
-             excerpt(row[0]));
+/// A matrix with the same labels above and beside it, in any order. R writes no corner cell, and a pivot table leaves
+/// its zeros empty.
+std::optional<DenseLayout> labelled_layout(RowSpan rows) {
+  constexpr std::size_t most_titles = 20;
+  for (std::size_t at = 0; at <= most_titles && at + 2 < rows.size(); ++at) {
+    const Row& labels = rows[at];
+    const RowSpan body = rows.subspan(at + 1);
+    if (labels.size() == body.size() ? body[0].size() != body.size() + 1
+                                     : labels.size() != body.size() + 1 || looks_numeric(labels[0]))
+      continue;
+    std::set<std::string> above;
+    std::set<std::string> beside;
+    for (std::size_t row = 0; row < body.size(); ++row) {
+      above.insert(label_key(labels[labels.size() - 1 - row]));
+      beside.insert(label_key(body[row][0]));
+    }
+    if (above == beside && above.size() == body.size()) return DenseLayout{body, &labels, 1};
+    const auto stranger =
+        std::ranges::find_if(above, [&](const std::string& label) { return !beside.contains(label); });
+    const auto is_shared = [&](const std::string& label) { return beside.contains(label); };
+    if (labels[0].empty() && stranger != above.end() && std::ranges::any_of(above, is_shared)) {
+      refuse("{}: {} labels a column and no row; label both alike", labels.place(), excerpt(*stranger));
     }
   }
-  if (layout.labels == nullptr) return end_of_column;
-  // The row 1 may be the column 1.0.
-  std::map<double, std::uint32_t> row_of_number;
-  for (std::uint32_t row = 0; row < side; ++row) {
-    if (const auto number = parse_number(listed.ends[row].text)) row_of_number.emplace(*number, row);
+  return std::nullopt;
+}
+
+/// Where the labels above and beside a matrix differ, or it has only one kind, its columns are in the rows' order.
+DenseLayout dense_layout(const TextTable& table) {
+  if (const auto labelled = labelled_layout(table.rows())) return *labelled;
+  RowSpan rows = data_rows(table);
+  // pandas heads the columns 0, 1, 2 and so on.
+  const std::size_t margin = rows[0][0].empty() ? 1 : 0;
+  bool counts_columns = rows.size() + margin == rows[0].size() + 1 && rows.size() > 2;
+  for (std::size_t column = margin + 1; counts_columns && column < rows[0].size(); ++column) {
+    counts_columns = parse_integer(rows[0][column]) == parse_integer(rows[0][column - 1]).value_or(-2) + 1;
   }
-  std::vector<std::uint32_t> by_label;
-  for (std::size_t column = layout.labels->size() - side; column < layout.labels->size(); ++column) {
-    const auto number = parse_number((*layout.labels)[column]);
-    const bool by_number = row_of_number.size() == side && number && row_of_number.contains(*number);
-    by_label.push_back(by_number ? row_of_number[*number] : ends.of(*layout.labels, column, "label"));
+  if (counts_columns) rows = rows.subspan(1);
+  const Row* above = rows.data() == table.rows().data() ? nullptr : rows.data() - 1;
+  const bool is_headed = above != nullptr && (above->size() == rows.size() || above->size() == rows.size() + 1);
+  if (rows.back().size() == rows.size() + 1 && (is_headed || !looks_numeric(rows[0][0]))) return {rows, nullptr, 1};
+  return {rows, is_headed && above->size() == rows.size() ? above : nullptr, 0};
+}
+
+/// Adds the labels to `listed.ends`, and returns each column's end.
+std::vector<std::uint32_t> label_dense_ends(const DenseLayout& layout, ListedTraffic& listed) {
+  const std::size_t side = layout.rows.size();
+  std::unordered_map<std::string, std::uint32_t> end_of_label;
+  std::vector<std::uint32_t> end_of_column(side);
+  std::iota(end_of_column.begin(), end_of_column.end(), 0);
+  for (std::size_t at = 0; at < side && (layout.first_column == 1 || layout.labels != nullptr); ++at) {
+    const Row& row = layout.first_column == 1 ? layout.rows[at] : *layout.labels;
+    const std::string_view label = row[layout.first_column == 1 ? 0 : at];
+    listed.ends.push_back({std::string(label), row.line()});
+    if (end_of_label.try_emplace(label_key(label), at).second) continue;
+    refuse("{}: the label {} stands twice; keep one, write 0 for no traffic, or start a title with #", row.place(),
+           excerpt(label));
   }
-  const std::size_t strangers = listed.ends.size() - side;
-  if (strangers > 0 && strangers < side) {
-    refuse("{}: {} labels a column and no row; label both alike", layout.labels->place(),
-           excerpt(listed.ends[side].text));
+  for (std::size_t column = 0; column < side && layout.labels != nullptr; ++column) {
+    end_of_column[column] = end_of_label.at(label_key((*layout.labels)[layout.labels->size() - side + column]));
   }
-  listed.ends.resize(side);
-  return strangers == 0 ? by_label : end_of_column;
+  return end_of_column;
 }
 
 }  // namespace
@@ -303,8 +236,7 @@ ListedTraffic read_sparse_table(const TextTable& table, std::string_view rate_he
     const RowSpan pairs = without_total(header->body);
     add_pairs(pairs, columns, listed);
     const Row& row = header->row;
-    const auto is_said = [&](auto word) { return heading_key(row[columns.source]).find(word) != std::string::npos; };
-    if (std::ranges::any_of(router_words, is_said)) listed.level = TrafficMatrix::Level::router;
+    if (mentions(row[columns.source], "router switch tor rack")) listed.level = TrafficMatrix::Level::router;
     listed.notes.push_back(fmt::format("Read as a table of {}, from {} to {}, {}.", counted(pairs.size(), "row"),
                                        excerpt(row[columns.source]), excerpt(row[columns.destination]),
                                        columns.rate ? "at the rate " + excerpt(row[*columns.rate]) : "each at rate 1"));
@@ -316,7 +248,13 @@ ListedTraffic read_sparse_table(const TextTable& table, std::string_view rate_he
   const bool has_rates = width == 3 && heading_key(rate_heading) != "none";
   const Row* above = rows.data() == table.rows().data() ? nullptr : rows.data() - 1;
   const bool may_be_header = above != nullptr && (table.separator() != ' ' || above->line() + 1 == rows[0].line());
-  if (may_be_header && above->size() == rows[0].size()) require_plain_order(*above);
+  if (rate_heading.empty() && may_be_header && above->size() == rows[0].size() &&
+      (table.separator() != ' ' || has_rate_heading(*above) || is_index_heading((*above)[0]))) {
+    refuse(
+        "{}: the header does not name both ends of a pair; head their columns src and dst, or if they come first and "
+        "in that order, give rate={}",
+        above->place(), width == 3 ? "3" : "none");
+  }
   if (rows[0].size() > 3 && !rows[0][3].starts_with('#')) {
     refuse("{}: the row has {} cells and no header names them; add one with src, dst and rate", rows[0].place(),
            rows[0].size());
@@ -330,16 +268,15 @@ ListedTraffic read_sparse_table(const TextTable& table, std::string_view rate_he
 
 bool is_dense_matrix(const TextTable& table) {
   if (find_traffic_header(table)) return false;
-  if (pivot_layout(table.rows())) return true;
+  if (labelled_layout(table.rows())) return true;
   const DenseLayout layout = dense_layout(table);
   const std::size_t width = layout.rows[0].size();
   // A heading such as "bytes" is no matrix's label, though it may stand in the corner.
-  if (layout.labels && table.separator() != ' ' && plain_rate_column(*layout.labels).value_or(0) > 0) return false;
+  if (layout.rows.data() != table.rows().data() && table.separator() != ' ' &&
+      has_rate_heading(*(layout.rows.data() - 1)))
+    return false;
   if (width > 3) return true;
-  if (layout.rows.size() + layout.first_column != width || width == 1) return false;
-  if (layout.first_column == 1)
-    return looks_numeric(layout.rows[0][1]) && layout.labels != nullptr && (*layout.labels)[0].empty();
-  if (!looks_numeric(layout.rows[0][0])) return false;
+  if (layout.rows.size() != width || width == 1 || !looks_numeric(layout.rows[0][0])) return false;
   const bool could_be_pairs =
       std::ranges::all_of(layout.rows, [](const Row& row) { return parse_integer(row[0]) && parse_integer(row[1]); });
   if (!could_be_pairs) return true;
