@@ -20,6 +20,8 @@ std::unique_ptr<const NumberedPaths> dimension_order_paths(const Topology& topol
 std::unique_ptr<const NumberedPaths> hierarchical_paths(const Topology& topology);
 
 std::unique_ptr<const MinimalPaths> shortest_paths(const Topology& topology);
+/// The same paths, where each router draws evenly among its channels that are on one.
+std::unique_ptr<const MinimalPaths> sprayed_paths(const Topology& topology);
 
 /// The network before any failure.
 const Topology& undamaged(const Topology& topology);

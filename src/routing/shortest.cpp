@@ -30,8 +30,9 @@ struct ShortestTree {
 
 class Shortest final : public MinimalPaths {
  public:
-  explicit Shortest(const Topology& topology)
-      : topology_(topology), first_in_(topology.routers() + 1), kept_(topology.routers()) {
+  /// With `sprays`, a router's next hops are equally likely, and otherwise a pair's paths are.
+  Shortest(const Topology& topology, bool sprays)
+      : topology_(topology), sprays_(sprays), first_in_(topology.routers() + 1), kept_(topology.routers()) {
     for (const Channel& channel : topology.channels()) {
       heads_.push_back(channel.to);
       ++first_in_[channel.to];
@@ -43,7 +44,8 @@ class Shortest final : public MinimalPaths {
     }
   }
 
-  Traits traits() const override { return {.searched = true, .all_shortest = true}; }
+  // The kernels for all shortest paths take them as equally likely, so spraying must not claim that trait.
+  Traits traits() const override { return {.searched = true, .all_shortest = !sprays_}; }
   Symmetry symmetry() const override { return Symmetry::also_swapped_dimensions; }
 
   double count(RouterId source, RouterId destination) const override { return kept_tree(destination).paths[source]; }
@@ -72,7 +74,7 @@ class Shortest final : public MinimalPaths {
     with_tree(destination, [&](const ShortestTree& tree) {
       if (tree.distance[source] == unreached) return;
       require_listable(tree.paths[source], source, destination);
-      paths.push_back({{}, 1 / tree.paths[source]});
+      paths.push_back({{}, sprays_ ? 1 : 1 / tree.paths[source]});
       for (std::uint32_t hop = 0; hop < tree.distance[source]; ++hop) extend(tree, source, paths);
     });
   }
@@ -82,9 +84,9 @@ class Shortest final : public MinimalPaths {
     dag.arcs.clear();
     with_tree(destination, [&](const ShortestTree& tree) {
       for (const RouterId router : std::span(tree.nearest_first).subspan(1)) {
+        const double total = total_weight(tree, router);
         for_each_next(tree, router, [&](ChannelId channel) {
-          const RouterId next = heads_[channel];
-          dag.arcs.push_back({router, next, channel, tree.paths[next] / tree.paths[router]});
+          dag.arcs.push_back({router, heads_[channel], channel, weight(tree, channel) / total});
         });
       }
     });
@@ -171,7 +173,7 @@ class Shortest final : public MinimalPaths {
     }
     const ChannelId first = tree.choices[router].first;
     for (ChannelId channel = first + 1; channel < first + next_hops; ++channel) {
-      if (!leads_nearer(tree, router, channel) || tree.paths[heads_[channel]] != tree.paths[heads_[first]]) return;
+      if (!leads_nearer(tree, router, channel) || weight(tree, channel) != weight(tree, first)) return;
     }
     tree.choices[router].even_run = next_hops;
   }
@@ -189,12 +191,22 @@ class Shortest final : public MinimalPaths {
     }
   }
 
+  /// A router takes a next hop in proportion to this.
+  double weight(const ShortestTree& tree, ChannelId channel) const { return sprays_ ? 1 : tree.paths[heads_[channel]]; }
+
+  double total_weight(const ShortestTree& tree, RouterId router) const {
+    if (!sprays_) return tree.paths[router];
+    std::uint32_t next_hops = tree.choices[router].even_run;
+    if (next_hops == 0) for_each_next(tree, router, [&](ChannelId /*channel*/) { ++next_hops; });
+    return next_hops;
+  }
+
   ChannelId draw_by_weight(const ShortestTree& tree, RouterId router, Random& random) const {
-    double left = random.unit() * tree.paths[router];
+    double left = random.unit() * total_weight(tree, router);
     const ChannelId end = topology_.channels_from(router).back() + 1;
     for (ChannelId channel = tree.choices[router].first; channel < end; ++channel) {
       if (!leads_nearer(tree, router, channel)) continue;
-      left -= tree.paths[heads_[channel]];
+      left -= weight(tree, channel);
       if (left < 0) return channel;
     }
     return tree.choices[router].first;  // Only through rounding.
@@ -205,6 +217,7 @@ class Shortest final : public MinimalPaths {
     for (std::size_t index = 0, count = paths.size(); index < count; ++index) {
       const RouterId end = paths[index].channels.empty() ? source : heads_[paths[index].channels.back()];
       paths[index].channels.push_back(tree.choices[end].first);
+      if (sprays_) paths[index].chance /= total_weight(tree, end);
       for_each_next(tree, end, [&](ChannelId channel) {
         if (channel == tree.choices[end].first) return;
         paths.push_back(paths[index]);
@@ -214,6 +227,7 @@ class Shortest final : public MinimalPaths {
   }
 
   Topology topology_;
+  bool sprays_;
   std::vector<RouterId> heads_;
   std::vector<std::uint32_t> first_in_;
   std::vector<Entry> entries_;
@@ -228,7 +242,11 @@ class Shortest final : public MinimalPaths {
 }  // namespace
 
 std::unique_ptr<const MinimalPaths> shortest_paths(const Topology& topology) {
-  return std::make_unique<Shortest>(topology);
+  return std::make_unique<Shortest>(topology, false);
+}
+
+std::unique_ptr<const MinimalPaths> sprayed_paths(const Topology& topology) {
+  return std::make_unique<Shortest>(topology, true);
 }
 
 }  // namespace loadline::routing

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <sstream>
 
@@ -33,7 +34,7 @@ TEST_CASE("static climbs a k-ary n-tree by the digits of the destination") {
 TEST_CASE("static and ecmp take shortest paths, and their loads and splits are those of the routes one by one") {
   for (const char* spec :
        {"torus:4x3,p=2", "dragonfly:p=2,a=3,h=1", "fattree:k=3,n=2,remove-links=0-3", "torus:5,directed=true,p=2"}) {
-    for (const char* name : {"static", "ecmp"}) {
+    for (const char* name : {"static", "ecmp", "ecmp:flows=3"}) {
       INFO(name, " on ", spec);
       const Topology topology = make_topology(spec);
       const Demand demand = make_traffic(topology, "permutation:fraction=0.5");
@@ -45,10 +46,13 @@ TEST_CASE("static and ecmp take shortest paths, and their loads and splits are t
       topology::BreadthFirst search(topology.routers());
       routing::Path route;
       for (const Rate& pair : pairs) {
-        paths.forwarding()->route(pair.source, pair.destination, route);
         search.restart(topology, {&topology.terminals()[pair.source].router, 1});
-        CHECK(route.size() == search.hops[topology.terminals()[pair.destination].router]);
-        for (const ChannelId channel : route) loads[channel] += pair.rate;
+        const std::uint32_t flows = contains(name, "flows") ? 3 : 1;
+        for (std::uint32_t way = 0; way < flows; ++way) {
+          paths.forwarding()->route(pair.source, pair.destination, route, way);
+          CHECK(route.size() == search.hops[topology.terminals()[pair.destination].router]);
+          for (const ChannelId channel : route) loads[channel] += pair.rate / flows;
+        }
       }
       const Throughput solved = solve_throughput(topology, demand, {.routing = name, .keep_splits = true});
       std::vector<double> split(loads.size());
@@ -75,6 +79,40 @@ TEST_CASE("static is balanced where there is no tree, and ecmp follows its seed"
   };
   CHECK(loads("ecmp", 2) != loads("ecmp", 1));
   CHECK(loads("ecmp", 2) == loads("ecmp:seed=2", 1));
+}
+
+TEST_CASE("every engine divides a pair's traffic over ecmp's flows") {
+  // One pair, and two spines whose cables are narrow: the busier spine has k of the 8 flows.
+  const Scratch folder;
+  const std::string fabric = folder.write("f.edges", "0 2 0.25\n0 3 0.25\n1 2 0.25\n1 3 0.25\n");
+  const std::string routed = " " + fabric + " --json --routing ecmp:flows=8";
+  const std::string question = routed + " --traffic " + folder.write("t.csv", "src,dst,rate\n0,1,1\n");
+  const double throughput = run("throughput" + question).number("throughput");
+  CHECK(throughput > 0.25);
+  CHECK(2 / throughput == doctest::Approx(std::round(2 / throughput)));
+  CHECK(run("rates" + question).number("mean") == doctest::Approx(throughput));
+  CHECK(run("simulate --warmup-cycles 3000 --cycles 10000" + question).number("saturation") ==
+        doctest::Approx(throughput).epsilon(0.05));
+  const Ran audit = run("paths" + routed);
+  CHECK(audit.number("delivered") == 12);
+  CHECK(audit.number("mean_hops") == doctest::Approx(4.0 / 3));
+}
+
+TEST_CASE("the worst case of ecmp with several flows is that of the worst of all permutations") {
+  const Topology network = make_topology("leafspine:leaves=2,spines=3,p=3");
+  for (const char* name : {"ecmp:flows=2", "ecmp:flows=5"}) {
+    const routing::Paths paths(network, name);
+    std::vector<TerminalId> partner = {0, 1, 2, 3, 4, 5};
+    double heaviest = 0;
+    do {
+      std::vector<Crossing> crossings;
+      for (TerminalId source = 0; source < 6; ++source) paths.forwarding()->spread(source, partner[source], crossings);
+      std::vector<double> loads(network.channels().size());
+      for (const auto [channel, share] : crossings) heaviest = std::max(heaviest, loads[channel] += share);
+    } while (std::ranges::next_permutation(partner).found);
+    const Report worst = commands::throughput({{"topology", network}, {"routing", name}, {"traffic", "worst-case"}});
+    CHECK(worst.at("lower_bound").number() == doctest::Approx(1 / heaviest));
+  }
 }
 
 TEST_CASE("the written LP and the written paths of a routing by terminal have its loads") {

@@ -8,6 +8,7 @@
 #include "core/input.hpp"
 #include "fabric/dumped.hpp"
 #include "loadline/commands.hpp"
+#include "topology/subnet.hpp"
 
 namespace loadline::test {
 namespace {
@@ -148,6 +149,10 @@ TEST_CASE("tables of another fabric, missing tables and repeated LIDs are named"
   const std::string moved =
       fabric.arguments(folder, boost::replace_all_copy(fabric.tables(), "0x0000000000001003", "0x0000000000001009"));
   CHECK(contains(run("paths" + moved).err, "the dump gives it to h3"));
+  CHECK(run("paths" + moved).number("delivered") == 30);
+  for (const std::string command : {"throughput", "simulate --load 0.1", "latency --load 0.1", "rates",
+                                    "traffic --traffic worst-case", "collective time --op alltoall --bytes 8"})
+    CHECK_MESSAGE(contains(run(command + moved).err, "; give the tables of this fabric"), command);
   const std::string lacking =
       fabric.arguments(folder, fabric.table(0, TableForm::lfts) + fabric.table(1, TableForm::lfts));
   CHECK(contains(run("throughput" + lacking).err, "switch s2 has no table"));
@@ -157,6 +162,56 @@ TEST_CASE("tables of another fabric, missing tables and repeated LIDs are named"
   CHECK(contains(repeated.err, "LID 3 (0x0003) is repeated in the table of switch s0"));
   CHECK(contains(run("paths" + fabric.arguments(folder, fabric.dump())).err, "holds no forwarding table"));
   CHECK(contains(run("paths " + folder.path("fabric.ibnetdiscover") + " --routing tables").err, "tables:path="));
+}
+
+TEST_CASE("two tables for one switch are refused unless they agree, and multicast tables do not count") {
+  const Scratch folder;
+  DumpedFabric fabric("hyperx:3,p=2", 1);
+  const std::string first = fabric.tables(TableForm::fdbs);
+  const std::string multicast = "Switch 0x0000000000002000\nLID    : Out Port(s)\n0xC000 : 0x001 0x002\n";
+  const Ran agreeing = run("throughput" + fabric.arguments(folder, first + fabric.tables() + multicast));
+  CHECK(agreeing.exit == 0);
+  CHECK(agreeing.err == "");
+  CHECK(contains(run("paths" + fabric.arguments(folder, multicast)).err, "is for multicast"));
+  for (const std::uint32_t port : {3 - fabric.ports[0][5], 255U}) {
+    fabric.ports[0][5] = port;
+    for (const std::string& both : {first + fabric.tables(), fabric.tables() + first}) {
+      CHECK(contains(run("rates" + fabric.arguments(folder, both)).err, "; give one table for each switch"));
+      CHECK(run("paths" + fabric.arguments(folder, both)).exit == 0);
+    }
+  }
+}
+
+TEST_CASE("the top LID that dump_fts leaves out is blamed on the tool") {
+  const Scratch folder;
+  const DumpedFabric fabric("mesh:2,p=32", 1);
+  const std::string lacking =
+      fabric.arguments(folder, boost::replace_all_copy(fabric.tables(TableForm::ibroute), "\n0x0040", "\n#"));
+  CHECK(run("paths" + lacking).text("undelivered/0/cause") == "not dumped");
+  CHECK(contains(run("throughput" + lacking).err, "dump_fts and ibroute leave out the top LID"));
+}
+
+TEST_CASE("paths follows every LID under an LMC, even if only the tables show it") {
+  const Scratch folder;
+  const std::string ports =
+      "SW 1 1 0xa1 4x HDR - CA 4 1 0xb1 ( 's1' - 'n1' )\nCA 4 1 0xb1 4x HDR - SW 1 1 0xa1 ( 'n1' - 's1' )\n"
+      "SW 1 2 0xa1 4x HDR - CA 6 1 0xc1 ( 's1' - 'n2' )\nCA 6 1 0xc1 4x HDR - SW 1 2 0xa1 ( 'n2' - 's1' )\n";
+  const std::string tables = folder.write("t",
+                                          "Unicast lids [0-7] of switch guid 0xa1\n0x4 001 # portguid 0xb1\n"
+                                          "0x5 001 # portguid 0xb1\n0x6 002 # portguid 0xc1\n"
+                                          "0x7 001 # portguid 0xc1\n4 lids dumped\n");
+  const Ran inferred = run("paths --json --routing tables:path=" + tables + " " + folder.write("f", ports));
+  CHECK(inferred.number("delivered") == 1);
+  CHECK(inferred.number("undelivered/0/lid") == 7);
+
+  const std::string sample = "tests/fabric/opensm/leafspine-minhop-lmc1";
+  const Topology network = make_topology(sample + ".ibnetdiscover");
+  const double hosts = network.terminals().size();
+  const std::string entry = fmt::format("\n0x{:04x}", network.parts().subnet->terminals[0].address.lid + 1);
+  const std::string damaged = folder.write("d", boost::replace_all_copy(read_file(sample + ".lfts"), entry, "\n#"));
+  const std::string arguments = " " + sample + ".ibnetdiscover --json --routing tables:path=" + damaged;
+  CHECK(run("paths" + arguments).number("delivered") == (hosts - 1) * (hosts - 1));
+  CHECK(run("throughput" + arguments).exit == 0);
 }
 
 TEST_CASE("a folder of tables, saved in any way, is found beside a study and read again when it changes") {

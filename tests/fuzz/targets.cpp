@@ -187,7 +187,9 @@ void parse_tables(std::string_view text) {
     const bool is_listed = !tables.sources.at(router).place.empty();
     ensure(has_table || !is_listed, "a table came from nowhere");
     for (TerminalId host = 0; host < 4; ++host)
-      ensure(is_listed || tables.port(router, host) == routing::PortTables::no_port, "an entry has no table");
+      ensure(is_listed || tables.port(router, fabric.parts().subnet->terminals[host].address.lid) ==
+                              routing::PortTables::no_port,
+             "an entry has no table");
   }
   ensure(tables.warnings.size() < 30, "the warnings have no limit");
 }

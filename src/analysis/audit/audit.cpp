@@ -64,7 +64,8 @@ class Auditor {
   void lose(routing::Ending ending, TerminalId source, TerminalId destination, std::uint64_t pairs) {
     // Neither of these is the fault of the router where it shows.
     const bool is_anywhere = ending.loss == routing::Loss::no_path || ending.loss == routing::Loss::no_lid;
-    const routing::Ending kind = is_anywhere ? routing::Ending{ending.loss} : ending;
+    const routing::Ending kind =
+        is_anywhere ? routing::Ending{ending.loss} : routing::Ending{ending.loss, ending.router};
     Losses& own = lost_.try_emplace(kind, Losses{{ending, source, destination}}).first->second;
     own.pairs.pairs += pairs;
     if (std::exchange(own.last_destination, destination) != destination) ++own.pairs.destinations;
@@ -76,15 +77,29 @@ class Auditor {
   }
 
   void follow_routes(const routing::DemandRoutes& routes, RouterId target) {
+    const routing::Forwarding& forwarding = routes.forwarding();
+    const double flows = forwarding.traits().flows;
+    routing::Path further;
     for (const TerminalId destination : slots_.on(target)) {
+      const std::uint32_t ways = forwarding.ways(destination);
       routes.into(destination, [&](const routing::Walk& walk) {
-        if (!walk.ending.arrives()) return lose(walk.ending, walk.source, destination, walk.pairs);
+        routing::Ending ending = walk.ending;
+        if (ending.arrives()) audit_.dependencies.add(walk.channels);
+        // Under an LMC, a pair is delivered only if the routes to all the destination's LIDs arrive.
+        for (std::uint32_t way = forwarding.traits().flows; way < ways; ++way) {
+          const routing::Ending other = forwarding.follow(walk.source, destination, further, way);
+          if (other.arrives()) audit_.dependencies.add(further);
+          if (ending.arrives()) ending = other;
+        }
+        if (ending.arrives()) {
+          for (const ChannelId channel : walk.channels) audit_.routes[channel] += walk.pairs / flows;
+        }
+        if (walk.way > 0) return;  // A pair's flows arrive together, and are equally long.
+        if (!ending.arrives()) return lose(ending, walk.source, destination, walk.pairs);
         const RouterId source = topology_.terminals()[walk.source].router;
         deliver(source, walk.pairs);
         count_at(audit_.by_hops, walk.channels.size(), walk.pairs);
         if (walk.channels.size() > distances_.hops[source]) audit_.longer = audit_.longer.value_or(0) + walk.pairs;
-        for (const ChannelId channel : walk.channels) audit_.routes[channel] += walk.pairs;
-        audit_.dependencies.add(walk.channels);
       });
     }
   }

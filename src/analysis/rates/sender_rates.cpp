@@ -115,8 +115,9 @@ class SenderFilling {
     const Flow flow{router_of(sender), router_of(receiver), rate};
     if (flow.source == flow.destination) return;
     if (paths_.forwarding()) {
-      paths_.forwarding()->route(sender, receiver, route_);
-      for (const ChannelId channel : route_) filling_.use(channel, rate);
+      crossings_.clear();
+      paths_.forwarding()->spread(sender, receiver, crossings_);
+      for (const auto [channel, times] : crossings_) filling_.use(channel, rate * times);
       return;
     }
     if (paths_.drawn_side() == routing::Side::detours) {
@@ -162,7 +163,6 @@ class SenderFilling {
   throughput::Legs legs_;
   std::vector<std::unique_ptr<routing::IndexedDag>> dags_;
   double dag_bytes_ = 0;  ///< Since memory was last asked for.
-  routing::Path route_;
   std::vector<Crossing> crossings_;
   std::vector<routing::ChancePath> listed_;
 };

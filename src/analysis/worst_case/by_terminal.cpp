@@ -1,5 +1,6 @@
 #include "analysis/worst_case/by_terminal.hpp"
 
+#include <map>
 #include <numeric>
 
 #include "core/memory.hpp"
@@ -74,6 +75,36 @@ class GroupMatching {
   std::vector<std::size_t> reached_by_;
 };
 
+/// The pairs of a permutation that send the most flows over one channel, each with its share of `flows` as its rate.
+/// Each group is one sender, and a pair arrives once for each of its flows that crosses the channel.
+std::vector<Rate> heaviest_pairs(std::span<const Arrival> arrivals, std::span<const std::vector<TerminalId>> groups,
+                                 std::uint32_t flows) {
+  std::map<TerminalId, std::uint32_t> row_of;
+  std::vector<TerminalId> senders;
+  std::vector<TerminalId> destinations;
+  for (const auto [destination, group] : arrivals) {
+    if (row_of.try_emplace(group, senders.size()).second) senders.push_back(groups[group].front());
+    if (destinations.empty() || destinations.back() != destination) destinations.push_back(destination);
+  }
+  // A last row and column of zeros stand for everyone else.
+  std::vector<std::uint32_t> rows(senders.size(), 1);
+  std::vector<std::uint32_t> columns(destinations.size(), 1);
+  rows.push_back(destinations.size());
+  columns.push_back(senders.size());
+  std::vector<std::uint16_t> weights(rows.size() * columns.size());
+  std::size_t column = 0;
+  for (const auto [destination, group] : arrivals) {
+    if (destinations[column] != destination) ++column;
+    ++weights[row_of[group] * columns.size() + column];
+  }
+  std::vector<Rate> pairs;
+  for (const Match& match : heaviest_matching<std::uint16_t>(weights, rows, columns, Deadline({}))) {
+    const double crossing = weights[match.row * columns.size() + match.column];
+    if (crossing > 0) pairs.push_back({senders[match.row], destinations[match.column], crossing / flows});
+  }
+  return pairs;
+}
+
 class RouteCrowding {
  public:
   RouteCrowding(const routing::Forwarding& forwarding, const Hosts& hosts)
@@ -94,6 +125,7 @@ class RouteCrowding {
   void search(std::vector<Rate>& worst) {
     // The routes are followed again for each batch of channels, so that they need not all be kept.
     constexpr std::uint64_t arrivals_a_batch = 1 << 24;
+    routes_.forwarding().require_trusted();
     tally();
     std::vector<ChannelId> order(tallies_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -107,8 +139,12 @@ class RouteCrowding {
       for (const ChannelId id : batch) {
         if (bound(id) <= peak) return;
         check_stop();
-        std::vector<Rate> pairs = GroupMatching(arrivals[id], groups_).pairs();
-        const double use = static_cast<double>(pairs.size()) / topology_.channels()[id].capacity;
+        const std::uint32_t flows = routes_.forwarding().traits().flows;
+        std::vector<Rate> pairs =
+            flows == 1 ? GroupMatching(arrivals[id], groups_).pairs() : heaviest_pairs(arrivals[id], groups_, flows);
+        double use = 0;
+        for (Rate& pair : pairs) use += std::exchange(pair.rate, 1);
+        use /= topology_.channels()[id].capacity;
         if (use <= peak) continue;
         peak = use;
         worst = completed(std::move(pairs));

@@ -74,7 +74,7 @@ std::uint64_t OpenFlowExport::write(const Plan& plan, const std::string& folder)
   std::vector<std::vector<std::pair<TerminalId, std::uint32_t>>> static_rules(topology.routers());
   for (const TerminalId terminal : job_.terminals) {
     for (RouterId router = 0; router < topology.routers(); ++router) {
-      const ChannelId channel = static_routes->next(router, terminal, terminal);
+      const ChannelId channel = static_routes->next(router, terminal, terminal, 0);
       if (channel == no_channel && router != topology.terminals()[terminal].router) continue;
       static_rules[router].emplace_back(terminal, output(channel, terminal));
     }

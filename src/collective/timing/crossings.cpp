@@ -15,8 +15,8 @@ void Footprint::assign(const routing::Path& path) {
 
 const Footprint& PairRoutes::spread(TerminalId sender, TerminalId receiver) {
   if (paths_.forwarding()) {
-    paths_.forwarding()->route(sender, receiver, route_);
-    footprint_.assign(route_);
+    footprint_.crossings.clear();
+    footprint_.hops = paths_.forwarding()->spread(sender, receiver, footprint_.crossings);
     return footprint_;
   }
   const RouterId source = paths_.topology().terminals()[sender].router;

@@ -36,7 +36,6 @@ class PairRoutes {
   std::pair<RouterId, RouterId> pair_;
   Footprint footprint_;
   Footprint drawn_;
-  routing::Path route_;
   std::vector<routing::ChancePath> listed_;
   std::unordered_map<RouterId, routing::IndexedDag> dags_;
   std::size_t kept_entries_ = 0;

@@ -21,7 +21,7 @@ using routing::Loss;
 constexpr Choice<Loss> loss_choices[] = {{"no path", Loss::no_path},   {"no LID", Loss::no_lid},
                                          {"no table", Loss::no_table}, {"no entry", Loss::no_entry},
                                          {"no cable", Loss::no_cable}, {"wrong port", Loss::wrong_port},
-                                         {"loop", Loss::loop}};
+                                         {"loop", Loss::loop},         {"not dumped", Loss::not_dumped}};
 
 std::string loss_sentence(const routing::Paths& paths, routing::Ending ending, TerminalId destination) {
   if (paths.forwarding()) return paths.forwarding()->describe(ending, destination);
@@ -97,11 +97,11 @@ void add_losses(Report& report, const routing::Paths& paths, const analysis::Aud
                {"reason"}}};
   for (const analysis::LostPairs& lost : audit.lost) {
     const Subnet* const subnet = topology.parts().subnet.get();
-    table.rows.push_back({name_of(loss_choices, lost.ending.loss), topology.router_name(lost.ending.router), lost.pairs,
-                          lost.destinations, topology.terminal_name(lost.source),
-                          topology.terminal_name(lost.destination),
-                          subnet != nullptr ? Cell(subnet->terminals[lost.destination].address.lid) : Cell(),
-                          spelled(loss_sentence(paths, lost.ending, lost.destination))});
+    table.rows.push_back(
+        {name_of(loss_choices, lost.ending.loss), topology.router_name(lost.ending.router), lost.pairs,
+         lost.destinations, topology.terminal_name(lost.source), topology.terminal_name(lost.destination),
+         subnet != nullptr ? Cell(subnet->terminals[lost.destination].address.lid + lost.ending.way) : Cell(),
+         spelled(loss_sentence(paths, lost.ending, lost.destination))});
   }
   report.table(head_of(std::move(table), 8));
   for (const analysis::LostPairs& lost : std::span(audit.lost).first(std::min(audit.lost.size(), most_told))) {

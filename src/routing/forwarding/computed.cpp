@@ -88,7 +88,7 @@ class DigitForwarding final : public Forwarding {
       strides_[level] = std::min<std::uint64_t>(strides_[level] * strides_[level - 1], ~TerminalId{0});
   }
 
-  ChannelId next(RouterId router, TerminalId /*source*/, TerminalId destination) const override {
+  ChannelId next(RouterId router, TerminalId /*source*/, TerminalId destination, std::uint32_t /*way*/) const override {
     const auto hops = hops_.of(router, topology().terminals()[destination].router);
     if (hops.size() < 2) return hops.empty() ? no_channel : hops.front();
     const std::uint32_t level = std::min(levels_[router], levels_[topology().channels()[hops.front()].to]);
@@ -130,7 +130,7 @@ class BalancedForwarding final : public Forwarding {
     }
   }
 
-  ChannelId next(RouterId router, TerminalId /*source*/, TerminalId destination) const override {
+  ChannelId next(RouterId router, TerminalId /*source*/, TerminalId destination, std::uint32_t /*way*/) const override {
     return table_[std::size_t{destination} * topology().routers() + router];
   }
 
@@ -152,13 +152,16 @@ class BalancedForwarding final : public Forwarding {
 
 class HashedForwarding final : public Forwarding {
  public:
-  HashedForwarding(const Topology& topology, std::uint64_t seed)
-      : Forwarding(topology, {.by_source = true, .all_shortest = true}), hops_(shortest()), salt_(mixed(seed)) {}
+  HashedForwarding(const Topology& topology, std::uint64_t seed, std::uint32_t flows)
+      : Forwarding(topology, {.by_source = true, .all_shortest = true, .flows = flows}),
+        hops_(shortest()),
+        salt_(mixed(seed)) {}
 
-  ChannelId next(RouterId router, TerminalId source, TerminalId destination) const override {
+  ChannelId next(RouterId router, TerminalId source, TerminalId destination, std::uint32_t way) const override {
     const auto hops = hops_.of(router, topology().terminals()[destination].router);
     if (hops.size() < 2) return hops.empty() ? no_channel : hops.front();
-    return hops[Random(salt_ + router, std::uint64_t{source} << 32 | destination).below(hops.size())];
+    const std::uint64_t salt = salt_ + (std::uint64_t{way} << 32 | router);
+    return hops[Random(salt, std::uint64_t{source} << 32 | destination).below(hops.size())];
   }
 
  private:
@@ -194,8 +197,8 @@ std::shared_ptr<const Forwarding> static_forwarding(const Topology& topology) {
   return std::make_shared<BalancedForwarding>(topology);
 }
 
-std::shared_ptr<const Forwarding> hashed_forwarding(const Topology& topology, std::uint64_t seed) {
-  return std::make_shared<HashedForwarding>(topology, seed);
+std::shared_ptr<const Forwarding> hashed_forwarding(const Topology& topology, std::uint64_t seed, std::uint32_t flows) {
+  return std::make_shared<HashedForwarding>(topology, seed, flows);
 }
 
 }  // namespace loadline::routing

@@ -16,13 +16,15 @@ Definition ecmp_routing() {
   const auto make = [](const Settings& keys) -> Algorithm {
     std::optional<std::uint64_t> seed;
     if (keys.given("seed")) seed = keys.integer("seed", 0, INT64_MAX);
-    return {.forwarding = [seed](const Paths& paths) {
-      return hashed_forwarding(paths.topology(), seed.value_or(paths.seed()));
+    const std::uint32_t flows = keys.integer("flows", 1, 4096);
+    return {.forwarding = [seed, flows](const Paths& paths) {
+      return hashed_forwarding(paths.topology(), seed.value_or(paths.seed()), flows);
     }};
   };
   return {.name = "ecmp",
           .summary = "one shortest route for each pair of terminals, by a hash",
-          .keys = {{"seed", "N", "seeds the hash"}},
+          .keys = {{"flows", "N", "equal parts of a pair's traffic (queue pairs), each with its own hash", "1"},
+                   {"seed", "N", "seeds the hash"}},
           .make = make,
           .is_textbook = false};
 }
@@ -41,7 +43,7 @@ Definition tables_routing() {
       .name = "tables",
       .summary = "the fabric's own forwarding tables",
       .keys = {{"path", "FILE", "opensm-lfts.dump, an .fdbs file, the output of dump_fts, or a folder of ibroute's"}},
-      .networks = {[](const TopologyParts& network) { return network.subnet != nullptr; }, "an ibnetdiscover dump"},
+      .networks = {[](const TopologyParts& network) { return network.subnet != nullptr; }, "an InfiniBand dump"},
       .make = make,
       .is_textbook = false};
 }

@@ -52,6 +52,7 @@ std::vector<DemandRoutes::Senders> DemandRoutes::senders_of(const Block& block) 
 
 void DemandRoutes::require_delivered() const {
   if (forwarding_.traits().all_shortest) return;
+  forwarding_.require_trusted();
   struct Lost {
     TerminalId source = 0;
     TerminalId destination = 0;
@@ -65,9 +66,11 @@ void DemandRoutes::require_delivered() const {
   if (by_ending.empty()) return;
   const auto& [ending, lost] = *std::ranges::max_element(by_ending, {}, [](auto& one) { return one.second.pairs; });
   const Topology& topology = forwarding_.topology();
-  refuse("the traffic from {} to {} does not arrive: {}. `paths` lists all the routes that fail",
-         topology.terminal_name(lost.source), topology.terminal_name(lost.destination),
-         forwarding_.describe(ending, lost.destination));
+  refuse(
+      "the traffic from {} to {} does not arrive: {}. `paths` lists all the routes that fail, and "
+      "‹traffic=uniform:cut-off=drop› goes on without them",
+      topology.terminal_name(lost.source), topology.terminal_name(lost.destination),
+      forwarding_.describe(ending, lost.destination));
 }
 
 std::vector<std::string> require_delivered(const Paths& paths, const Demand& demand) {

@@ -16,7 +16,8 @@ struct Walk {
   TerminalId source = 0;  ///< One of the senders.
   TerminalId destination = 0;
   std::uint32_t pairs = 1;
-  double rate = 0;  ///< Of them all.
+  std::uint32_t way = 0;
+  double rate = 0;  ///< Of them all, on this way.
   Path channels;
   Ending ending;
 };
@@ -35,6 +36,7 @@ class DemandRoutes {
   /// Calls `visit(walk)` for the traffic into a terminal, or for the part of it that starts at one router.
   template <class Visit>
   void into(TerminalId destination, const Visit& visit, std::optional<RouterId> from = {}) const {
+    const std::uint32_t flows = forwarding_.traits().flows;
     Walk walk{.destination = destination};
     for (const Inflow& inflow : inflows_[destination]) {
       std::span<const Senders> all = senders_[inflow.senders];
@@ -45,9 +47,11 @@ class DemandRoutes {
         walk.pairs = senders.count - (has_self ? 1 : 0);
         if (walk.pairs == 0) continue;
         walk.source = senders.first == destination ? senders.last : senders.first;
-        walk.rate = inflow.rate * senders.rate * walk.pairs;
-        walk.ending = forwarding_.follow(walk.source, destination, walk.channels);
-        visit(std::as_const(walk));
+        walk.rate = inflow.rate * senders.rate * walk.pairs / flows;
+        for (walk.way = 0; walk.way < flows; ++walk.way) {
+          walk.ending = forwarding_.follow(walk.source, destination, walk.channels, walk.way);
+          visit(std::as_const(walk));
+        }
       }
     }
   }
@@ -61,7 +65,7 @@ class DemandRoutes {
     }
   }
 
-  /// Throws InputError, with the commonest cause, if some traffic does not arrive.
+  /// Throws InputError, with the commonest cause, if some traffic does not arrive or its routes cannot be trusted.
   void require_delivered() const;
 
  private:

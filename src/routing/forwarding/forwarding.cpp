@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "routing/forwarding/demand_routes.hpp"
 #include "routing/forwarding/dependencies.hpp"
+#include "routing/forwarding/port_tables.hpp"
 
 namespace loadline::routing {
 namespace {
@@ -32,8 +33,9 @@ class ForwardingRule final : public Rule {
  public:
   explicit ForwardingRule(std::shared_ptr<const Forwarding> forwarding) : forwarding_(std::move(forwarding)) {}
 
-  void choose(const Head& head, const Congestion& /*congestion*/, Random& /*random*/, Route& route) const override {
-    forwarding_->route(head.sender, head.receiver, route.channels);
+  void choose(const Head& head, const Congestion& /*congestion*/, Random& random, Route& route) const override {
+    const std::uint32_t flows = forwarding_->traits().flows;
+    forwarding_->route(head.sender, head.receiver, route.channels, flows > 1 ? random.below(flows) : 0);
     route.first_leg = route.channels.size();
     route.minimal = forwarding_->is_shortest(route.channels);
     route.provisional = false;
@@ -55,36 +57,56 @@ class ForwardingRule final : public Rule {
 Forwarding::Forwarding(const Topology& topology, Traits traits)
     : shortest_(topology, Routing::min, MinimalSet::shortest), traits_(traits) {}
 
-Loss Forwarding::loss_at(RouterId router, TerminalId destination) const {
+std::vector<std::string> Forwarding::warnings() const {
+  return tables() != nullptr ? tables()->warnings : std::vector<std::string>();
+}
+
+void Forwarding::require_trusted() const {
+  if (tables() != nullptr && !tables()->contradiction.empty()) refuse("{}", tables()->contradiction);
+}
+
+Loss Forwarding::loss_at(RouterId router, TerminalId destination, std::uint32_t /*way*/) const {
   return router == topology().terminals()[destination].router ? Loss::none : Loss::no_path;
 }
 
 std::string Forwarding::describe(Ending ending, TerminalId destination) const {
-  return fmt::format("no path leads from router {} to terminal {}; mend the network",
+  return fmt::format("no path leads from router {} to terminal {}; repair the network",
                      topology().router_name(ending.router), topology().terminal_name(destination));
 }
 
-Ending Forwarding::follow(TerminalId source, TerminalId destination, Path& path) const {
+Ending Forwarding::follow(TerminalId source, TerminalId destination, Path& path, std::uint32_t way) const {
   const auto channels = topology().channels();
   RouterId router = topology().terminals()[source].router;
   path.clear();
   if (source == destination) return {Loss::none, router};
   // Brent's method: a loop brings the walk back to the router where it stood at some power of two.
   for (RouterId marked = router;;) {
-    const ChannelId channel = next(router, source, destination);
-    if (channel == no_channel) return {loss_at(router, destination), router};
+    const ChannelId channel = next(router, source, destination, way);
+    if (channel == no_channel) return {loss_at(router, destination, way), router, way};
     path.push_back(channel);
     router = channels[channel].to;
-    if (router == marked) return {Loss::loop, close_loop(topology(), path)};
+    if (router == marked) return {Loss::loop, close_loop(topology(), path), way};
     if ((path.size() & (path.size() - 1)) == 0) marked = router;
   }
 }
 
-void Forwarding::route(TerminalId source, TerminalId destination, Path& path) const {
-  const Ending ending = follow(source, destination, path);
+void Forwarding::route(TerminalId source, TerminalId destination, Path& path, std::uint32_t way) const {
+  require_trusted();
+  const Ending ending = follow(source, destination, path, way);
   if (ending.arrives()) return;
   refuse("the route from {} to {} does not arrive: {}", topology().terminal_name(source),
          topology().terminal_name(destination), describe(ending, destination));
+}
+
+std::uint32_t Forwarding::spread(TerminalId source, TerminalId destination, std::vector<Crossing>& crossings) const {
+  thread_local Path path;
+  std::size_t hops = 0;
+  for (std::uint32_t way = 0; way < traits_.flows; ++way) {
+    route(source, destination, path, way);
+    for (const ChannelId channel : path) crossings.push_back({channel, 1.0 / traits_.flows});
+    hops = std::max(hops, path.size());
+  }
+  return hops;
 }
 
 bool Forwarding::is_shortest(std::span<const ChannelId> route) const {

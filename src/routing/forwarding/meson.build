@@ -4,6 +4,7 @@ sources += files(
   'demand_routes.cpp',
   'dependencies.cpp',
   'forwarding.cpp',
+  'port_tables.cpp',
   'table_reader.cpp',
   'tables.cpp',
 )

@@ -23,7 +23,8 @@ PortTables read_tables(const Topology& fabric, const std::string& path) {
   }
   if (!has_any) {
     refuse(
-        "{}: it holds no forwarding table; give opensm-lfts.dump, an .fdbs file, or the output of dump_fts or ibroute",
+        "{}: it holds no forwarding table for unicast LIDs; give opensm-lfts.dump, an .fdbs file (not .mcfdbs, which "
+        "is for multicast), or the output of dump_fts or ibroute",
         path);
   }
   return std::move(reader).finish();
@@ -47,10 +48,10 @@ std::shared_ptr<const PortTables> shared_tables(const Topology& fabric, const st
 
 class TableForwarding final : public Forwarding {
  public:
-  TableForwarding(const Topology& fabric, const std::string& path)
+  TableForwarding(const Topology& fabric, std::shared_ptr<const PortTables> tables)
       : Forwarding(fabric, {}),
         subnet_(*fabric.parts().subnet),
-        tables_(shared_tables(fabric, path)),
+        tables_(std::move(tables)),
         cables_(fabric.routers() * ports, no_channel) {
     for (ChannelId id = 0; id < fabric.channels().size(); ++id) {
       const std::uint32_t port = subnet_.ports(fabric, id).from;
@@ -61,16 +62,20 @@ class TableForwarding final : public Forwarding {
     }
   }
 
-  ChannelId next(RouterId router, TerminalId /*source*/, TerminalId destination) const override {
-    return cables_[router * ports + tables_->port(router, destination)];
+  ChannelId next(RouterId router, TerminalId /*source*/, TerminalId destination, std::uint32_t way) const override {
+    return cables_[router * ports + tables_->port(router, lid_of(destination, way))];
   }
 
-  Loss loss_at(RouterId router, TerminalId destination) const override {
-    const std::uint8_t port = tables_->port(router, destination);
+  std::uint32_t ways(TerminalId destination) const override { return tables_->terminal_lids[destination]; }
+
+  Loss loss_at(RouterId router, TerminalId destination, std::uint32_t way) const override {
+    const std::uint16_t lid = lid_of(destination, way);
+    const std::uint8_t port = tables_->port(router, lid);
     const Subnet::Endpoint& end = subnet_.terminals[destination];
     if (port == PortTables::no_port) {
-      if (tables_->rows[destination] == 0) return Loss::no_lid;
-      return tables_->sources[router].place.empty() ? Loss::no_table : Loss::no_entry;
+      if (!tables_->knows(end.address.lid)) return Loss::no_lid;
+      if (tables_->sources[router].place.empty()) return Loss::no_table;
+      return tables_->sources[router].skipped_lid == lid ? Loss::not_dumped : Loss::no_entry;
     }
     if (router == end.router && port == end.switch_port) return Loss::none;
     return port == 0 || adapters_.contains({router, port}) ? Loss::wrong_port : Loss::no_cable;
@@ -80,15 +85,21 @@ class TableForwarding final : public Forwarding {
     const std::string host = topology().terminal_name(destination);
     if (ending.loss == Loss::no_lid)
       return fmt::format("the dump gives {} no LID; dump the fabric again once its subnet manager has run", host);
-    const std::uint16_t lid = subnet_.terminals[destination].address.lid;
-    const std::string fault = fault_at(ending, destination, fmt::format("LID {} (0x{:04x}, {})", lid, lid, host));
+    const std::uint16_t lid = lid_of(destination, ending.way);
+    const std::string target = fmt::format("LID {} (0x{:04x}, {})", lid, lid, host);
     const PortTables::Source& source = tables_->sources[ending.router];
-    const std::string subject = "switch " + topology().router_name(ending.router) + " " + fault;
+    if (ending.loss == Loss::not_dumped) {
+      return fmt::format(
+          "the table at {} lacks {}, because dump_fts and ibroute leave out the top LID when it is a multiple of 64; "
+          "the fabric may well be sound, so give OpenSM's own opensm-lfts.dump or an .fdbs file",
+          source.place, target);
+    }
+    const std::string subject = "switch " + topology().router_name(ending.router) + " " + fault_at(ending, lid, target);
     if (ending.loss == Loss::no_entry && source.is_cut_off)
       return fmt::format("{}, as its table at {} is cut off; dump that table again", subject, source.place);
-    if (!tables_->foreign.empty()) {
+    if (!tables_->foreign_switch.empty()) {
       return fmt::format("{}, and {}; give the tables of this fabric, not of another, dumped at the same time", subject,
-                         tables_->foreign);
+                         tables_->foreign_switch);
     }
     if (ending.loss == Loss::no_table) return subject + "; give the tables of all the switches";
     if (ending.loss == Loss::no_cable && topology().parts().intact)
@@ -97,16 +108,20 @@ class TableForwarding final : public Forwarding {
                        subject, source.place);
   }
 
-  std::vector<std::string> warnings() const override { return tables_->warnings; }
+  const PortTables* tables() const override { return tables_.get(); }
 
  private:
   static constexpr std::size_t ports = 256;
 
-  std::string fault_at(Ending ending, TerminalId destination, const std::string& lid) const {
-    if (ending.loss == Loss::no_table) return "has no table, and so no entry for " + lid;
-    if (ending.loss == Loss::no_entry) return "has no entry for " + lid;
-    const std::uint32_t port = tables_->port(ending.router, destination);
-    const std::string sends = fmt::format("sends {} to port {}, ", lid, port);
+  std::uint16_t lid_of(TerminalId destination, std::uint32_t way) const {
+    return subnet_.terminals[destination].address.lid + way;
+  }
+
+  std::string fault_at(Ending ending, std::uint16_t lid, const std::string& target) const {
+    if (ending.loss == Loss::no_table) return "has no table, and so no entry for " + target;
+    if (ending.loss == Loss::no_entry) return "has no entry for " + target;
+    const std::uint32_t port = tables_->port(ending.router, lid);
+    const std::string sends = fmt::format("sends {} to port {}, ", target, port);
     if (ending.loss == Loss::loop) return sends + "from where it comes back in a loop";
     if (ending.loss == Loss::no_cable) return sends + "which has no working cable";
     if (port == 0) return sends + "which is the switch itself";
@@ -139,7 +154,11 @@ std::vector<std::string> files_at(const std::string& path) {
 }
 
 std::shared_ptr<const Forwarding> table_forwarding(const Topology& fabric, const std::string& path) {
-  return std::make_shared<TableForwarding>(fabric, path);
+  return table_forwarding(fabric, shared_tables(fabric, path));
+}
+
+std::shared_ptr<const Forwarding> table_forwarding(const Topology& fabric, std::shared_ptr<const PortTables> tables) {
+  return std::make_shared<TableForwarding>(fabric, std::move(tables));
 }
 
 }  // namespace loadline::routing
