@@ -46,7 +46,11 @@ struct Table {
   std::string title;  ///< For people; empty leaves the table out of the text.
   std::vector<Column> columns;
   std::vector<std::vector<Cell>> rows;
-  std::size_t rows_shown = SIZE_MAX;  ///< People see only the first so many.
+  std::size_t rows_shown = SIZE_MAX;  ///< A terminal shows only the first so many.
+  std::size_t rows_dropped = 0;       ///< Further rows, which were too many to keep.
+
+  /// The title over the first `rows_visible` rows, with "(8 of 72)" after it if there are more.
+  std::string title_over(std::size_t rows_visible) const;
 
   /// Throws std::out_of_range if there is no such row or column.
   const Cell& at(std::size_t row, std::string_view column) const;

@@ -50,7 +50,7 @@ std::string as_field(std::string_view name, std::string_view value) {
 
 Json table_item(const Table& table) {
   Json item;
-  item["title"] = table.title;
+  item["title"] = table.title_over(table.rows_shown);
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     if (table.columns[column].heading.empty()) continue;
     item["headings"].push_back(table.columns[column].heading);

@@ -197,7 +197,8 @@ py::list items_of(const Report& report) {
         for (const Cell& cell : row) cells.append(value_of(cell));
         rows.append(cells);
       }
-      items.append(py::list(py::make_tuple(table->key, decoded(table->title), columns, rows, table->rows_shown)));
+      const std::string title = table->title_over(table->rows_shown);
+      items.append(py::list(py::make_tuple(table->key, decoded(title), columns, rows, table->rows_shown)));
     } else {
       items.append(decoded(std::get<std::string>(item)));
     }
@@ -213,13 +214,14 @@ py::str text_of(const py::list& items) {
     if (py::isinstance<py::str>(item)) {
       report.note(item.cast<std::string>());
     } else if (py::isinstance<py::list>(item)) {
-      Table table{.key = text(0), .title = text(1), .rows_shown = part(4).cast<std::size_t>()};
+      Table table{.key = text(0), .title = text(1)};
       for (const auto& [key, heading] : part(2).cast<std::vector<std::pair<std::string, std::string>>>())
         table.columns.push_back({key, heading});
       for (const py::handle& row : part(3)) {
         table.rows.emplace_back();
         for (const py::handle& value : row) table.rows.back().push_back(cell_of(value));
       }
+      table.rows.resize(std::min(table.rows.size(), part(4).cast<std::size_t>()));
       report.table(std::move(table));
     } else if (part(4).cast<bool>()) {
       report.listing(text(0), text(1), text(2));

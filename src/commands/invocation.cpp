@@ -120,7 +120,7 @@ void Invocation::write_table(const std::string& key, const Table& table) const {
 
 std::string Invocation::subject() const {
   static const std::vector<std::string> unsaid{"threads", "time-limit", "details", "show",  "load",
-                                               "solver",  "simulate",   "all",     "extra", "no-optimal"};
+                                               "solver",  "simulate",   "all",     "extra", "no-optimal", "bare"};
   const auto is_set = [&](std::string_view key) {
     return settings.declares(key) && !settings.optional_text(key).empty();
   };
@@ -155,18 +155,30 @@ std::string Invocation::subject() const {
   return joined(parts, "; ");
 }
 
+void Invocation::finish(Figures& figures) const {
+  for (charts::Figure& figure : figures) figure.is_bare = settings.flag("bare");
+  charts::finish_figures(figures, subject());
+}
+
 void Invocation::publish(const std::string& title, const Report& report, const std::function<Figures()>& draw,
                          const charts::Finding& finding) const {
   const bool draws_one = settings.declares("svg") && settings.given("svg");
   if (!draws_one && !settings.given("report")) return;
   Figures figures = draw();
-  charts::finish_figures(figures, subject());
+  finish(figures);
   if (draws_one) {
     write("svg", [&](std::ostream& out) { out << figures.at(0).svg; });
     const std::string data_file = data_file_of(settings.text("svg"));
     if (!data_file.empty()) write_file(data_file, [&](std::ostream& out) { out << figures[0].data; });
   }
   write("report", [&](std::ostream& out) { charts::write_page(out, title, report, figures, finding); });
+}
+
+std::string throughput_sentence(const Report& report, bool stopped) {
+  const std::string& limit = report.at("limited_by").text();
+  return fmt::format("The network {} {} flits per cycle for the busiest sender, limited by {}.",
+                     stopped ? "carries at least" : "saturates at", charts::spoken(report.at("throughput")),
+                     limit == "fabric" ? "its channels" : "the terminals' " + limit);
 }
 
 Parameter topology_operand() {

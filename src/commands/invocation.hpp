@@ -41,9 +41,12 @@ class Invocation {
   void write(const std::string& key, const std::function<void(std::ostream&)>& content) const;
   void write_table(const std::string& key, const Table& table) const;
   /// Writes the page that ‹report› names, and the first figure to ‹svg› if the command has that, with its data
-  /// beside it. Figures that name no subject get the options that the results depend on.
+  /// beside it. Figures that name no subject get the options that the results depend on. The page opens with
+  /// `finding`, which must have its answer.
   void publish(const std::string& title, const Report& report, const std::function<Figures()>& draw,
-               const charts::Finding& finding = {}) const;
+               const charts::Finding& finding) const;
+  /// Draws them for good, in the style that was asked for.
+  void finish(Figures& figures) const;
 
  private:
   void take(const Parameter& parameter, const OptionValue& given, const std::string& place);
@@ -68,6 +71,8 @@ void add_paths_and_model(Report& report, const Topology& topology, const analysi
 std::string routing_text(const analysis::Scenario& scenario);
 /// The routing, its model, the throughput and what limits it; and the report's `loads` and `prices`.
 void add_answer(Report& report, const Topology& topology, const analysis::Scenario& scenario, const Throughput& result);
+/// That answer as the sentence with which a page opens.
+std::string throughput_sentence(const Report& report, bool stopped);
 void keep_channels(Report& report, const Throughput& result);
 /// Says what the model's bounds are bounds of.
 void note_model(Report& report, const analysis::Scenario& scenario);

@@ -73,9 +73,9 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
   const ThroughputOptions& options = scenario.options;
   const std::size_t listed = std::min<std::size_t>(result.bottlenecks.size(), 1000);
   Table bottlenecks = channel_table(topology, result, std::span(result.bottlenecks).first(listed));
-  bottlenecks.rows_shown = std::min<std::size_t>(listed, 5);
-  bottlenecks.title = fmt::format("Bottlenecks of the fabric, dearest first ({} of {})", bottlenecks.rows_shown,
-                                  result.bottlenecks.size());
+  bottlenecks.title = "Bottlenecks of the fabric, highest price first";
+  bottlenecks.rows_shown = 5;
+  bottlenecks.rows_dropped = result.bottlenecks.size() - listed;
   const std::optional<double> of_capacity = analysis::fraction_of_capacity(topology, result.fabric_throughput);
   const std::string of_model =
       scenario.algorithm().has_model() ? ", in model " + name_of(throughput::model_choices, options.model) : "";

@@ -27,6 +27,12 @@ const Cell& Table::at(std::size_t row, std::string_view column) const {
   return rows.at(row).at(std::ranges::find(columns, column, &Column::key) - columns.begin());
 }
 
+std::string Table::title_over(std::size_t rows_visible) const {
+  const std::size_t visible = std::min(rows_visible, rows.size());
+  const std::size_t all = rows.size() + rows_dropped;
+  return visible < all && !title.empty() ? fmt::format("{} ({} of {})", title, visible, all) : title;
+}
+
 Report& Report::field(std::string key, std::string label, Cell value, std::string unit) {
   items_.emplace_back(Field{std::move(key), std::move(label), std::move(value), std::move(unit)});
   return *this;

@@ -33,7 +33,7 @@ void write_table(std::ostream& out, const Table& table) {
           is_text ? fmt::format("  {:<{}}", texts[line], width) : fmt::format("  {:>{}}", texts[line], width);
     }
   }
-  out << printable(table.title) << '\n';
+  out << printable(table.title_over(rows.size())) << '\n';
   for (const std::string& line : lines) out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
 }
 

@@ -73,19 +73,26 @@ TEST_CASE("a front names only the points that nothing beats") {
   CHECK(contains(svg, ">wide</text>"));
   CHECK(contains(svg, ">cheap</text>"));
   CHECK(!contains(svg, ">beaten</text>"));
+
+  // Within a solver's tolerance, a beaten network may be a hair better than the one that beats it.
+  const charts::Contender close[] = {{"a", {1, 0.5, {}, "cheap"}, false}, {"a", {2, 0.501, {}, "beaten"}, true}};
+  CHECK(!contains(charts::draw_front("", {}, {}, close).svg, ">beaten</text>"));
 }
 
 TEST_CASE("a name keeps its look through a report, and the names of one chart never share one") {
   using Names = std::vector<std::string>;
-  charts::Palette palette;
+  charts::Palette palette(std::map<std::string, std::string>{{"Minimal", "min"}});
+  Names many{"mesh", "mesh:4", "min"};
+  for (int number = 0; number < 40; ++number) many.push_back(std::to_string(number));
+  palette.keep_apart(many);
   const auto routings = palette.looks_of(Names{"min", "valiant", "ugal"});
   CHECK(palette.looks_of(Names{"ugal", "min"}) == std::vector{routings[2], routings[0]});
   const auto networks = palette.looks_of(Names{"torus:4", "torus:6", "mesh:4"});
-  CHECK(palette.looks_of(Names{"mesh", "torus"}) == std::vector{networks[2], networks[0]});
-  Names many{"torus", "torus:4", "min"};
-  for (int number = 0; number < 40; ++number) many.push_back(std::to_string(number));
+  CHECK(palette.looks_of(Names{"torus", "Minimal"}) == std::vector{networks[0], routings[0]});
+  const auto mesh = palette.looks_of(Names{"mesh"});
   const auto looks = palette.looks_of(many);
   CHECK(std::set(looks.begin(), looks.end()).size() == many.size());
+  CHECK(std::vector{looks[0], looks[1], looks[2]} == std::vector{mesh[0], networks[2], routings[0]});
 }
 
 TEST_CASE("points that coincide can all be seen") {
@@ -102,7 +109,7 @@ TEST_CASE("a page escapes every text, and leaves out what the text leaves out") 
   report.field("a", "<i>", "<i>", "<i>").field("b", "", "secret").note("<i>");
   report.table({"t", "<i>", {{"c", "<i>"}, {"d", ""}}, {{"<i>", "secret"}}});
   std::ostringstream page;
-  charts::write_page(page, "<i>", report, std::vector{charts::Figure{"\"><i>", "", "<i>"}});
+  charts::write_page(page, "<i>", report, std::vector{charts::Figure{"\"><i>", "", "<i>"}}, {"<i>"});
   CHECK(contains(page.str(), "<td>&#60;i&#62;</td>"));
   CHECK(!contains(page.str(), "<i>"));
   CHECK(!contains(page.str(), ">secret<"));

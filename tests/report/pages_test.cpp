@@ -5,12 +5,8 @@
 namespace loadline::test {
 namespace {
 
-TEST_CASE("every kind of report reads in a browser: wide and narrow, light and dark, and printed") {
-  for (const std::string program : {"node", "chromium", "pdftotext"}) {
-    if (has_program(program)) continue;
-    MESSAGE("The browser test is not run, as ", program, " is missing; scripts/setup test installs it on Debian.");
-    return;
-  }
+TEST_CASE("every kind of report reads in a browser: wide and narrow, light and dark, and printed" *
+          doctest::skip(!has_program("node") || !has_program("chromium") || !has_program("pdftotext"))) {
   const Scratch scratch;
   const Ran ran = shell("timeout 500 node tests/browser/reports.js " + scratch.path());
   CHECK_MESSAGE(ran.exit == 0, ran.out, ran.err);

@@ -102,6 +102,19 @@ void add_timing_notes(const collective::Comparison& comparison, Report& report) 
   if (comparison.stopped) report.note("Stopped early: this is what was established by then.");
 }
 
+charts::Finding fastest_finding(const std::vector<const Timing*>& fastest, std::size_t timed) {
+  charts::Finding finding{.answer = "No algorithm was timed.", .table = "best", .columns = {"bytes", "algorithm", "microseconds"}};
+  const auto described = [](const Timing* timing) {
+    return fmt::format("{} takes {} us for {}", collective::algorithm_label(timing->call),
+                       charts::spoken(microseconds(timing->seconds)), charts::bytes_text(timing->call.bytes));
+  };
+  if (fastest.empty()) return finding;
+  finding.answer = fmt::format("In the model, {}{}.", described(fastest.front()),
+                               fastest.size() > 1 ? ", and " + described(fastest.back()) : "");
+  if (timed > fastest.size()) finding.add("No other algorithm that was timed is faster at the same size.");
+  return finding;
+}
+
 Report run_time(Invocation& call) {
   const Settings& settings = call.settings;
   collective::TimingOptions options = timing_options_from(settings);
@@ -135,7 +148,7 @@ Report run_time(Invocation& call) {
                  return Figures{calls.size() == 1 ? draw_steps(*all.front())
                                                   : draw_comparison(comparison.timings, several_sizes)};
                },
-               {.table = "best", .columns = {"bytes", "algorithm", "microseconds"}});
+               fastest_finding(fastest, all.size()));
   return report.stopped_if(comparison.stopped);
 }
 

@@ -175,17 +175,13 @@ Report run_explain(Invocation& call) {
   if (explains) note_model(report, scenario);
   if (explains) note_fewest_hops(report, scenario);
   if (stopped) report.note("Stopped early: the throughputs shown can be reached, but more may be possible.");
+  if (!lp.empty()) report.listing("lp", "The whole LP", lp);
   // The closing notes are about the whole answer, so a page has them at its top.
-  charts::Finding finding{report.notes()};
-  finding.sentences.erase(finding.sentences.begin(), finding.sentences.begin() + told);
-  finding.sentences.insert(finding.sentences.begin(),
-                           fmt::format("It {} {:.4g} flits per cycle for the busiest sender; the limit is the {}.",
-                                       stopped ? "carries at least" : "saturates at", report.at("throughput").number(),
-                                       report.at("limited_by").text()));
+  charts::Finding finding{throughput_sentence(report, stopped), report.notes()};
+  finding.more.erase(finding.more.begin(), finding.more.begin() + told);
   call.publish(
       "Why " + scenario.topology + " saturates", report, [&] { return figures_of(scenario, topology, fabric, rungs); },
       finding);
-  if (!lp.empty()) report.listing("lp", "The whole LP", lp);
   return report.stopped_if(stopped);
 }
 

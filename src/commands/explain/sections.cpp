@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "commands/fabric/names.hpp"
 #include "commands/invocation.hpp"
 #include "routing/paths.hpp"
 #include "throughput/names.hpp"
 
 namespace loadline::commands {
 namespace {
+
+constexpr std::size_t rows_told = 8;
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -32,15 +35,6 @@ std::string freedom_of(const analysis::Rung& rung) {
 
 }  // namespace
 
-void Narrator::add_head(Table table) const {
-  constexpr std::size_t most_rows = 1000;
-  table.rows_shown = 8;
-  if (table.rows.size() > table.rows_shown)
-    table.title += fmt::format(" ({} of {})", table.rows_shown, table.rows.size());
-  table.rows.resize(std::min(table.rows.size(), most_rows));
-  report.table(std::move(table));
-}
-
 Cell Narrator::throughput_of(const analysis::Trial& trial) const {
   return trial.fabric_throughput ? Cell(std::min(*trial.fabric_throughput, terminal_limit)) : Cell();
 }
@@ -57,7 +51,7 @@ void Narrator::tell_channels() const {
                              channel.capacity, fabric.loads[id]});
   }
   report.field("bottleneck_count", "", fabric.bottlenecks.size());
-  add_head(std::move(channels));
+  report.table(head_of(std::move(channels), rows_told));
 
   const ChannelId dearest = fabric.bottlenecks.front();
   const std::string name = topology.channel_name(dearest);
@@ -74,7 +68,7 @@ void Narrator::tell_channels() const {
     flows.rows.push_back(
         {topology.router_name(flow.source), topology.router_name(flow.destination), flow.rate, flow.rate / capacity});
   }
-  add_head(std::move(flows));
+  report.table(head_of(std::move(flows), rows_told));
 }
 
 void Narrator::tell_proof() const {
@@ -138,7 +132,7 @@ void Narrator::tell_flow(std::size_t flow) const {
     minimal += use.minimal ? use.share : 0;
   }
   report.field("flow", "", from + "," + to);
-  add_head(std::move(table));
+  report.table(head_of(std::move(table), rows_told));
   if (options.routing.algorithm().forwarding) {
     report.note("Each pair of terminals has one route, however full the channels are.");
   } else if (options.routing.algorithm().is_oblivious()) {

@@ -21,8 +21,6 @@ struct Narrator {
   void tell_ladder(std::span<const analysis::Rung> rungs) const;
 
  private:
-  /// Adds a table that grows with the network. People see its first rows, and its title says if there are more.
-  void add_head(Table table) const;
   Cell throughput_of(const analysis::Trial& trial) const;
 };
 

@@ -65,6 +65,15 @@ Table job_rate_table(const PlacedJobs& jobs, const analysis::JobRates& rates) {
   return table;
 }
 
+charts::Finding slowdown_finding(const Table& jobs) {
+  const auto slowdown = [&](std::size_t row) { return jobs.at(row, "slowdown").is_none() ? 0 : jobs.at(row, "slowdown").number(); };
+  std::size_t worst = 0;
+  for (std::size_t row = 0; row < jobs.rows.size(); ++row) worst = slowdown(row) > slowdown(worst) ? row : worst;
+  if (slowdown(worst) < 1.005) return {"No job with a free rate was found to be slowed by the others."};
+  return {fmt::format("Job {} is slowed most: it gets {} flits per cycle beside the others, and {} alone.", worst + 1,
+                      charts::spoken(jobs.at(worst, "throughput")), charts::spoken(jobs.at(worst, "alone")))};
+}
+
 Table contention_table(const Topology& topology, const analysis::JobRates& rates) {
   constexpr std::size_t most_jobs_shown = 10;
   Table table{"contended",
@@ -167,7 +176,7 @@ Report report_job_rates(Invocation& call) {
       bars.push_back({job_label(jobs, job), "alone", rates.jobs[job].alone.value_or(NAN)});
     }
     return Figures{charts::draw_bars("Each job's throughput", "Flits per cycle for its busiest sender", bars)};
-  });
+  }, slowdown_finding(table));
   return report.stopped_if(rates.stopped);
 }
 
@@ -197,7 +206,7 @@ Report report_job_runs(Invocation& call, std::span<const double> loads) {
   call.publish("Jobs on " + topology.parts().name, page.report, [&] {
     page.figures.insert(page.figures.begin(), job_latency_figure(jobs, runs, loads));
     return page.figures;
-  });
+  }, simulation_finding(page.report));
   return page.report;
 }
 

@@ -22,9 +22,9 @@ std::string limit_name(const Topology& topology, Limit limit, std::uint32_t link
 Table head_of(Table table, std::size_t shown) {
   constexpr std::size_t most_rows = 1000;
   if (table.rows.empty()) table.title.clear();
-  if (table.rows.size() > shown) table.title += fmt::format(" ({} of {})", shown, table.rows.size());
   table.rows_shown = shown;
-  table.rows.resize(std::min(table.rows.size(), most_rows));
+  table.rows_dropped = table.rows.size() - std::min(table.rows.size(), most_rows);
+  table.rows.resize(table.rows.size() - table.rows_dropped);
   return table;
 }
 

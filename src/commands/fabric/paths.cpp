@@ -206,7 +206,7 @@ Report run_paths(Invocation& call) {
   call.write_table("csv", cables);
   call.publish("Routes of " + scenario.topology, report, [&] {
     return Figures{charts::draw_histogram("Routes on each cable", "Routes", "Channels", audit.routes)};
-  });
+  }, {fmt::format("The routes deliver {} of {} pairs of terminals, and have {} credit loop on one virtual lane.", audit.delivered, audit.pairs, any_loop.empty() ? "no" : "a")});
   return report;
 }
 

@@ -174,6 +174,7 @@ class SizeSweep {
     const std::string best = name_for(selection.candidates.front());
     if (stretches_.empty() || stretches_.back().algorithm != best) stretches_.push_back({best, bytes});
     stretches_.back().last = bytes;
+    extrapolates_ |= selection.candidates.front().extrapolated();
   }
 
   std::string sentence() const {
@@ -184,7 +185,8 @@ class SizeSweep {
                                     : fmt::format("{} from {} to {}", algorithm, charts::bytes_text(first),
                                                   charts::bytes_text(last)));
     }
-    return fmt::format("The best on {} ranks: {}.", ranks_, joined(parts, "; "));
+    const char* caveat = extrapolates_ ? " This is extrapolated beyond the rank counts or sizes that were measured." : "";
+    return fmt::format("The best on {} ranks: {}.{}", ranks_, joined(parts, "; "), caveat);
   }
 
   charts::Figure figure(const std::string& model) const {
@@ -218,6 +220,7 @@ class SizeSweep {
   charts::Plot plot_;
   std::vector<charts::Bar> bars_;
   std::vector<Stretch> stretches_;
+  bool extrapolates_ = false;
 };
 
 Report run_select(Invocation& call) {
@@ -251,7 +254,7 @@ Report run_select(Invocation& call) {
     if (!settings.given("report")) continue;
     SizeSweep& sweep = sweeps.emplace_back(collective.name, ranks);
     for (const std::int64_t bytes : std::set(sizes.begin(), sizes.end())) sweep.add(bytes, selector.select(bytes));
-    finding.sentences.push_back(sweep.sentence());
+    finding.add(sweep.sentence());
   }
   if (table.rows.size() > 1) report.table(std::move(table));
   const auto draw = [&] {

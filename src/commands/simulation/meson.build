@@ -1,1 +1,1 @@
-sources += files('latency.cpp', 'reports.cpp', 'routings.cpp', 'simulate.cpp')
+sources += files('finding.cpp', 'latency.cpp', 'reports.cpp', 'routings.cpp', 'simulate.cpp')

@@ -209,27 +209,6 @@ charts::PlotPoint latency_point(const Simulation& run) {
   return {run.offered, mean, charts::Spread{mean - run.latency->error, mean + run.latency->error}};
 }
 
-charts::Finding saturation_finding(const Report& report) {
-  if (!report.has("loads") || report.table_at("loads").rows.size() < 2) return {};
-  const Table& table = report.table_at("loads");
-  const bool has_routings = std::ranges::count(table.columns, "routing", &Column::key) > 0;
-  std::vector<std::pair<std::string, double>> first_saturated;
-  for (std::size_t row = 0; row < table.rows.size(); ++row) {
-    const std::string name = has_routings ? " under " + table.at(row, "routing").text() : "";
-    if (first_saturated.empty() || first_saturated.back().first != name) first_saturated.emplace_back(name, HUGE_VAL);
-    const std::string& status = table.at(row, "status").text();
-    if (status != status_name(SimulationStatus::saturated) && status != status_name(SimulationStatus::deadlock))
-      continue;
-    first_saturated.back().second = std::min(first_saturated.back().second, table.at(row, "offered").number());
-  }
-  charts::Finding finding{.table = table.key};
-  for (const auto& [name, load] : first_saturated) {
-    if (std::isfinite(load))
-      finding.sentences.push_back(fmt::format("The first saturated load{} is {:.4g}.", name, load));
-  }
-  return finding;
-}
-
 std::vector<double> loads_in(const Settings& settings) {
   return settings.given("load") ? sim::parse_loads(settings.text("load"), settings.place("load"))
                                 : std::vector<double>();

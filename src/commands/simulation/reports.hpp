@@ -27,8 +27,8 @@ Illustrated describe_check(const Topology& topology, const analysis::Scenario& s
 
 /// The run's mean latency against its load, with the error as the spread.
 charts::PlotPoint latency_point(const Simulation& run);
-/// Where the curves of the report's table of loads saturate, if it has one.
-charts::Finding saturation_finding(const Report& report);
+/// What a run, a sweep of loads, a search or a check found. `source` starts the sentence.
+charts::Finding simulation_finding(const Report& report, const std::string& source = "In the simulation");
 
 inline constexpr const char* simulated_caption = "From flit-level simulation. Loads are the busiest sender's.";
 inline constexpr const char* latency_caption = "From flit-level simulation; whiskers are 95% confidence intervals.";

@@ -15,7 +15,7 @@ Report published(const Invocation& call, const std::string& title, const Topolog
                  bool stopped) {
   page.report.notes(call.input_notes()).stopped_if(stopped);
   call.publish(
-      title + " " + topology.parts().name, page.report, [&] { return page.figures; }, saturation_finding(page.report));
+      title + " " + topology.parts().name, page.report, [&] { return page.figures; }, simulation_finding(page.report));
   return page.report;
 }
 

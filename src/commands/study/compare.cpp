@@ -46,19 +46,20 @@ Table score_table(const Candidates& candidates, double gap) {
 charts::Finding leaders(const Table& scores, std::size_t networks) {
   constexpr std::size_t most_sentences = 6;
   charts::Finding finding{.table = scores.key, .columns = {"rank", "throughput", "topology", "traffic", "routing"}};
-  for (std::size_t first = 0; first < scores.rows.size() && scores.rows.size() <= most_sentences * networks;
-       first += networks) {
+  for (std::size_t first = 0; first < std::min(scores.rows.size(), most_sentences * networks); first += networks) {
     std::vector<std::string> names;
     for (std::size_t row = first; row < first + networks; ++row) {
       const Cell& rank = scores.at(row, "rank");
       if (!rank.is_none() && rank.integer() == 1) names.push_back(scores.at(row, "topology").text());
     }
     if (names.empty()) continue;
-    finding.sentences.push_back(fmt::format(
+    finding.add(fmt::format(
         "Under {} traffic and {} routing, {} {} at {:.3g}.", scores.at(first, "traffic").text(),
         scores.at(first, "routing").text(), names.size() == networks && networks > 1 ? "all" : joined(names, " and "),
         names.size() > 1 ? "tie" : "leads", scores.at(first, "throughput").number()));
   }
+  if (finding.answer.empty()) finding.answer = "No network could be ranked in the first cases.";
+  if (scores.rows.size() > most_sentences * networks) finding.add("The table ranks the other patterns and routings.");
   return finding;
 }
 

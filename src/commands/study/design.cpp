@@ -84,7 +84,7 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
 }
 
 charts::Finding front_finding(const study::Design& design) {
-  charts::Finding finding{.table = "finalists", .columns = {"on_front", "typical", "bad_case", "cost"}};
+  charts::Finding finding{.answer = "No design was found for the front.", .table = "finalists", .columns = {"on_front", "typical", "bad_case", "cost"}};
   std::vector<study::Finalist> front;
   std::ranges::copy_if(design.finalists, back_inserter(front), &study::Finalist::on_front);
   if (front.empty()) return finding;
@@ -92,9 +92,9 @@ charts::Finding front_finding(const study::Design& design) {
     return fmt::format("{}, which costs {} and carries {:.3g} typically and {:.3g} in the bad case", each.spec,
                        cell_text(each.cost), each.scores[0].mean, each.scores[1].mean);
   };
-  finding.sentences = {front.size() == 1 ? fmt::format("One design is on the front: {}.", described(front.front()))
+  finding.answer = front.size() == 1 ? fmt::format("One design is on the front: {}.", described(front.front()))
                                          : fmt::format("{} designs are on the front, from {}, to {}.", front.size(),
-                                                       described(front.front()), described(front.back()))};
+                                                       described(front.front()), described(front.back()));
   return finding;
 }
 
@@ -107,7 +107,7 @@ Figures design_figures(const study::Design& design, const study::DesignOptions& 
     std::vector<charts::Contender> contenders;
     contenders.reserve(design.finalists.size());
     for (const study::Finalist& each : design.finalists) {
-      contenders.push_back({each.topology.parts().family, point_of(each.scores[figures.size()], each.cost, each.spec)});
+      contenders.push_back({each.topology.parts().family, point_of(each.scores[figures.size()], each.cost, each.spec), !each.on_front});
     }
     figures.push_back(charts::draw_front(title, {"Cost (price units)"}, {throughput_axis}, contenders));
     describe_ranking(figures.back(), ranking,

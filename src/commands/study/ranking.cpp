@@ -79,7 +79,7 @@ void add_network_picture(Figures& figures, const Topology& topology, const study
   for (double& load : loads) load *= score.first->throughput;
   const std::string subject = fmt::format("{}, {} traffic, {}, at saturation", topology.parts().name, score.traffic,
                                           ranked_routing_text(options, score.routing));
-  figures.emplace_back(pictures::draw_network(topology, loads, subject)).title = subject;
+  figures.emplace_back(pictures::draw_network(topology, loads, subject)).name = subject;
 }
 
 charts::PlotPoint point_of(const study::Score& score, double x, const std::string& label) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "analysis/explain/capacity.hpp"
 #include "analysis/explain/what_if.hpp"
@@ -19,6 +20,19 @@ std::vector<std::string> classic_patterns(const Topology& topology) {
   if (side * side == topology.terminals().size()) patterns.emplace_back("transpose");
   patterns.insert(patterns.end(), {"tornado:dims=1", "worst-case"});
   return patterns;
+}
+
+/// Which routing has the best worst case.
+std::string best_routings(std::span<const charts::Bar> bars, bool of_capacity) {
+  if (bars.empty()) return "No entry has a throughput.";
+  std::map<std::string, double> least;
+  for (const charts::Bar& bar : bars) {
+    double& own = least.try_emplace(bar.series, bar.value).first->second;
+    own = std::min(own, bar.value);
+  }
+  const auto [worst, best] = std::ranges::minmax_element(least, {}, [](const auto& entry) { return entry.second; });
+  return fmt::format("On its worst of these patterns, {} carries {:.3f} {}{}.", best->first, best->second, of_capacity ? "of capacity" : "flits per cycle",
+                     least.size() > 1 ? fmt::format(", which no routing beats, and {} carries {:.3f}", worst->first, worst->second) : "");
 }
 
 Report run_table(Invocation& call) {
@@ -83,7 +97,7 @@ Report run_table(Invocation& call) {
                                      : Figures{captioned(charts::draw_bars(title, grid.title, bars),
                                                          "From the LP, with no limit on the terminals.")};
                },
-               {.table = grid.key});
+               {.answer = best_routings(bars, capacity.has_value()), .table = grid.key});
   return report.table(solves).stopped_if(stopped);
 }
 

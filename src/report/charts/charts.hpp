@@ -32,6 +32,7 @@ struct PlotPoint {
   std::string label;             ///< Shown on hover.
   std::size_t missing = 0;       ///< Runs that gave no result. With none left, y is not a number.
   bool is_saturated = false;     ///< Its y means nothing. The first such point is marked, and ends its series.
+  bool is_pale = false;          ///< Such as a point that another beats.
 };
 
 struct Series {

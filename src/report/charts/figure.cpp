@@ -14,6 +14,7 @@ namespace {
 
 constexpr Size usual_size{600};
 constexpr Size phone_size{360};
+constexpr Size column_centimetres{8.5};
 /// On paper, this makes the usual text 8 points high.
 constexpr double pixels_per_centimetre = 12 / (8 * 2.54 / 72);
 
@@ -44,6 +45,7 @@ Figure make_figure(const std::string& title, const std::string& caption, const T
   Figure figure{.title = title, .caption = caption, .data = csv.str(), .draw = std::move(draw)};
   Palette palette;
   figure.svg = figure.draw(figure, palette, usual_size);
+  figure.series = palette.names();
   return figure;
 }
 
@@ -52,16 +54,20 @@ Figure captioned(Figure figure, std::string caption) {
   return figure;
 }
 
-void finish_figures(std::vector<Figure>& figures, const std::string& subject) {
-  Palette palette;
+void finish_figures(std::vector<Figure>& figures, const std::string& subject,
+                    std::map<std::string, std::string> originals) {
+  Palette palette(std::move(originals));
+  for (const Figure& figure : figures) palette.keep_apart(figure.series);
+  for (const Figure& figure : figures) palette.looks_of(figure.series);
   std::set<std::string> names;
   for (Figure& figure : figures) {
     figure.name = *names.insert(file_stem(figure.name.empty() ? figure.title : figure.name, names)).first;
-    if (!figure.draw) continue;
     if (figure.subject.empty()) figure.subject = subject;
-    const auto paper = std::exchange(figure.centimetres, std::nullopt);
+    auto paper = std::exchange(figure.centimetres, std::nullopt);
+    if (figure.is_bare && !paper) paper = column_centimetres;
     figure.narrow_svg = figure.draw(figure, palette, phone_size);
     figure.centimetres = paper;
+    if (figure.is_picture && !paper) continue;
     figure.svg = figure.draw(
         figure, palette,
         paper ? Size{paper->width * pixels_per_centimetre, paper->height * pixels_per_centimetre} : usual_size);

@@ -9,16 +9,19 @@ Figure draw_front(const std::string& title, const Axis& x, const Axis& y, std::s
   Plot plot{title, x, y};
   plot.x.from_zero = false;
   std::vector<PlotPoint> points;
-  for (const auto& [kind, point] : contenders) {
-    auto series = std::ranges::find(plot.series, kind, &Series::name);
-    if (series == plot.series.end()) series = plot.series.insert(series, {kind, {}, Series::Style::dots});
-    series->points.push_back(point);
-    if (std::isfinite(point.x + point.y)) points.push_back(point);
+  for (const auto& [kind, point, is_beaten] : contenders) {
+    if (std::isfinite(point.x + point.y) && is_beaten != true) points.push_back(point);
   }
   std::ranges::stable_sort(points, {}, [](const PlotPoint& point) { return std::pair(point.x, -point.y); });
   Series front{"Pareto front", {}, Series::Style::front};
   for (const PlotPoint& point : points) {
     if (front.points.empty() || point.y > front.points.back().y * (1 + 1e-9)) front.points.push_back(point);
+  }
+  for (const Contender& each : contenders) {
+    auto series = std::ranges::find(plot.series, each.kind, &Series::name);
+    if (series == plot.series.end()) series = plot.series.insert(series, {each.kind, {}, Series::Style::dots});
+    const auto ties = [&](const PlotPoint& best) { return best.x == each.point.x && best.y <= each.point.y * (1 + 1e-9); };
+    series->points.emplace_back(each.point).is_pale = each.is_beaten.value_or(std::ranges::none_of(front.points, ties));
   }
   plot.series.push_back(std::move(front));
   return captioned(draw_plot(plot), front_caption);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/text.hpp"
 
@@ -30,43 +29,58 @@ std::string family_of(const std::string& name) { return lower_case(name.substr(0
 
 }  // namespace
 
-std::size_t Palette::new_look(const std::string& name, std::span<const std::size_t> taken) const {
+std::size_t Palette::new_look(const std::string& name, const std::set<std::size_t>& taken) const {
   const auto is_free = [&](std::size_t look) {
     const auto clashes = [&](std::size_t other) { return other % marker_count == look % marker_count; };
-    return taken.size() < marker_count ? std::ranges::none_of(taken, clashes) : std::ranges::count(taken, look) == 0;
+    return taken.size() < marker_count ? std::ranges::none_of(taken, clashes) : !taken.contains(look);
   };
   const auto& relatives = name.find_first_of(":,") == std::string::npos ? first_of_family_ : looks_;
   if (const auto kin = relatives.find(family_of(name)); kin != relatives.end() && is_free(kin->second)) {
     return kin->second;
   }
   std::set<std::size_t> used;
-  for (const auto& [other, look] : looks_) used.insert(look);
+  for (const auto& [other, look] : looks_) {
+    if (!other.empty()) used.insert(look);
+  }
   std::size_t look = 0;
   while ((!name.empty() && used.contains(look)) || !is_free(look)) ++look;
   return look;
 }
 
+std::string Palette::original_of(const std::string& name) const {
+  if (originals_.contains(name)) return originals_.at(name);
+  const std::size_t comma = name.find(", ");
+  return comma == std::string::npos ? name : original_of(name.substr(0, comma)) + ", " + original_of(name.substr(comma + 2));
+}
+
+void Palette::keep_apart(std::span<const std::string> names) {
+  std::vector<std::string> originals;
+  for (const std::string& name : names) originals.push_back(original_of(name));
+  for (const std::string& name : originals) neighbours_[name].insert(originals.begin(), originals.end());
+}
+
 std::vector<std::size_t> Palette::looks_of(std::span<const std::string> names) {
-  std::map<std::string, std::size_t> here;
-  std::vector<std::size_t> taken;
-  for (const std::string& name : names) {
-    const auto known = looks_.find(name);
-    if (known == looks_.end() || std::ranges::count(taken, known->second) > 0) continue;
-    taken.push_back(here[name] = known->second);
-  }
+  keep_apart(names);
   std::vector<std::size_t> looks;
-  for (const std::string& name : names) {
-    if (!here.contains(name)) taken.push_back(here[name] = new_look(name, taken));
-    looks.push_back(here[name]);
-    if (name.empty()) continue;
-    looks_.try_emplace(name, looks.back());
-    first_of_family_.try_emplace(family_of(name), looks.back());
+  for (const std::string& shown : names) {
+    const std::string name = original_of(shown);
+    if (!looks_.contains(name)) {
+      std::set<std::size_t> taken;
+      for (const std::string& other : neighbours_.at(name)) {
+        if (looks_.contains(other)) taken.insert(looks_.at(other));
+      }
+      looks_.emplace(name, new_look(name, taken));
+      first_of_family_.try_emplace(family_of(name), looks_.at(name));
+      names_.push_back(name);
+    }
+    looks.push_back(looks_.at(name));
   }
   return looks;
 }
 
 std::optional<std::size_t> Palette::known_look(const std::string& name) const {
-  return looks_.contains(name) ? std::optional(looks_.at(name)) : std::nullopt;
+  const auto known = looks_.find(original_of(name));
+  return known != looks_.end() ? std::optional(known->second) : std::nullopt;
 }
 
 void draw_marker(Svg& svg, double x, double y, std::size_t look, std::string_view tooltip, std::size_t ring) {
@@ -94,6 +108,7 @@ void Marks::add(Mark mark) {
       if (distance > hiding_distance) continue;
       if (other.look == mark.look && distance < 1) {
         ++other.points;
+        other.is_pale &= mark.is_pale;
         if (other.tooltip.size() < longest_tooltip) other.tooltip += "\n" + mark.tooltip;
         return;
       }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,18 +11,28 @@
 // How series are told apart. A look is a number that stands for a colour and a marker; 64 of them differ.
 namespace loadline::charts {
 
-/// The looks of the names in one report.
+/// The looks of the names in one report. A name has one look, which differs from those that it shares a chart with.
 class Palette {
  public:
-  /// For the names of one chart, which get different looks. A family, such as "torus", shares that of its first spec.
-  std::vector<std::size_t> looks_of(std::span<const std::string> names);
+  /// `originals` gives the name behind each label that the user chose.
+  explicit Palette(std::map<std::string, std::string> originals = {}) : originals_(std::move(originals)) {}
 
-  /// That of a name which an earlier chart had.
+  /// Says that these names share a chart. Do so for all charts before asking for any look.
+  void keep_apart(std::span<const std::string> names);
+  /// For the names of one chart. A family, such as "torus", shares the look of its first spec if the two never meet.
+  std::vector<std::size_t> looks_of(std::span<const std::string> names);
+  /// That of a name which some chart has.
   std::optional<std::size_t> known_look(const std::string& name) const;
+  /// In the order in which they got their looks.
+  const std::vector<std::string>& names() const { return names_; }
 
  private:
-  std::size_t new_look(const std::string& name, std::span<const std::size_t> taken) const;
+  std::string original_of(const std::string& name) const;
+  std::size_t new_look(const std::string& name, const std::set<std::size_t>& taken) const;
 
+  std::map<std::string, std::string> originals_;
+  std::map<std::string, std::set<std::string>> neighbours_;
+  std::vector<std::string> names_;
   std::map<std::string, std::size_t> looks_;
   std::map<std::string, std::size_t> first_of_family_;
 };
@@ -34,6 +45,7 @@ struct Mark {
   double y = 0;
   std::size_t look = 0;
   std::string tooltip;
+  bool is_pale = false;
   std::size_t ring = 0;
   std::size_t points = 1;
 

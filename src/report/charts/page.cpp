@@ -6,6 +6,7 @@
 #include <ostream>
 #include <sstream>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/charts/page_assets.hpp"
 
@@ -35,7 +36,7 @@ struct Section {
   std::vector<std::string> notes;
 };
 
-std::size_t rows_shown(const Table& table) { return std::min(table.rows.size(), table.rows_shown); }
+std::size_t rows_shown(const Table& table) { return std::min(table.rows.size(), most_rows_on_page); }
 
 /// The first holds no table.
 std::vector<Section> sections_of(const Report& report, const Finding& finding) {
@@ -44,7 +45,7 @@ std::vector<Section> sections_of(const Report& report, const Finding& finding) {
     const auto* table = std::get_if<Table>(&item);
     if (table != nullptr && !table->title.empty() && rows_shown(*table) > 0) sections.push_back({table});
     const auto* note = std::get_if<std::string>(&item);
-    if (note != nullptr && std::ranges::count(finding.sentences, *note) == 0) sections.back().notes.push_back(*note);
+    if (note != nullptr && std::ranges::count(finding.more, *note) == 0) sections.back().notes.push_back(*note);
   }
   return sections;
 }
@@ -85,9 +86,10 @@ class PageWriter {
       return (!has_lead && rows_shown(table) <= most_rows_above_figures) ||
              std::ranges::count(figures_, table.key, &Figure::beside) > 0;
     };
-    if (report.outcome == Outcome::stopped)
-      write_notes({"Stopped early: this is what was established by then."}, "finding");
-    write_notes(finding_.sentences, "finding");
+    std::vector<std::string> opening{finding_.answer};
+    if (report.outcome == Outcome::stopped) opening[0] += " The run stopped early, so this is not the whole result.";
+    opening.insert(opening.end(), finding_.more.begin(), finding_.more.end());
+    write_notes(opening, "finding");
     write_tables(leads);
     write_fields(report);
     write_notes(sections.front().notes, "notes");
@@ -97,6 +99,11 @@ class PageWriter {
                                   [&](const Section& each) { return each.table && each.table->key == figure.beside; });
     });
     write_tables([&](const Table& table) { return !leads(table) && !is_short(table); });
+    for (const auto& item : report.items()) {
+      const auto* field = std::get_if<Field>(&item);
+      if (field != nullptr && field->is_listing)
+        out_ << "<h2>" << escaped(field->label) << "</h2><pre>" << escaped(field->value.text()) << "</pre>\n";
+    }
   }
 
  private:
@@ -113,7 +120,7 @@ class PageWriter {
     for (const bool is_setting : {false, true}) {
       for (const auto& item : report.items()) {
         const auto* field = std::get_if<Field>(&item);
-        if (field == nullptr || field->label.empty()) continue;
+        if (field == nullptr || field->label.empty() || field->is_listing) continue;
         if (is_setting != (std::ranges::count(settings, field->key) > 0)) continue;
         const bool has_unit = !field->unit.empty() && !field->value.is_none();
         const std::string text = cell_text(field->value) + (has_unit ? " " + field->unit : "");
@@ -148,11 +155,10 @@ class PageWriter {
     std::vector<bool> has_numbers(table.columns.size());
     for (const std::size_t at : order) {
       has_numbers[at] = std::ranges::any_of(table.rows, [&](const auto& row) { return is_number(row[at]); });
-      out_ << (has_numbers[at] ? "<th class=\"number\">" : "<th>") << "<button>" << escaped(table.columns[at].heading)
-           << "</button></th>";
+      out_ << (has_numbers[at] ? "<th class=\"number\">" : "<th>") << escaped(table.columns[at].heading) << "</th>";
     }
     out_ << "</tr></thead><tbody>\n";
-    for (const auto& row : std::span(table.rows).first(std::min(rows_shown(table), most_rows_on_page))) {
+    for (const auto& row : std::span(table.rows).first(rows_shown(table))) {
       out_ << "<tr data-csv=\"" << escaped(csv_line(table, &row)) << "\">";
       for (const std::size_t at : order) {
         const Cell& cell = row[at];
@@ -171,13 +177,10 @@ class PageWriter {
     out_ << "</tbody></table></div>\n";
   }
 
-  void write_section(Section section) {
+  void write_section(const Section& section) {
     const Table& table = *section.table;
-    if (rows_shown(table) > most_rows_on_page) {
-      section.notes.push_back(fmt::format("These are the first {} of {} rows.", most_rows_on_page, table.rows.size()));
-    }
     out_ << (column_order(table).size() > most_upright_columns ? "<section class=\"wide\"" : "<section")
-         << " data-name=\"" << escaped(table.key) << "\"><header><h2>" << escaped(table.title)
+         << " data-name=\"" << escaped(table.key) << "\"><header><h2>" << escaped(table.title_over(most_rows_on_page))
          << "</h2></header>\n<div class=\"beside\">";
     write_table(table);
     out_ << "<aside>";
@@ -190,11 +193,10 @@ class PageWriter {
     out_ << "<div class=\"figures\">";
     for (const Figure& figure : figures_) {
       if (!is_wanted(figure)) continue;
-      out_ << fmt::format(R"(<figure class="{}" data-name="{}" data-csv="{}">)", figure.draw ? "chart" : "picture",
+      out_ << fmt::format(R"(<figure class="{}" data-name="{}" data-csv="{}">)", figure.is_picture ? "picture" : "chart",
                           escaped(figure.name), escaped(figure.data))
            << figure.svg << figure.narrow_svg << "<figcaption>";
-      // A picture is only made smaller for a phone, so its words are given again.
-      if (!figure.draw) out_ << "<p>" << escaped(figure.subject + "\n" + figure.caption) << "</p>";
+      if (figure.is_bare) out_ << "<p>" << escaped(joined(std::vector{figure.title, figure.subject, figure.caption}, "\n")) << "</p>";
       out_ << "</figcaption></figure>\n";
     }
     out_ << "</div>\n";
@@ -207,8 +209,14 @@ class PageWriter {
 
 }  // namespace
 
+std::string spoken(const Cell& number) {
+  if (number.is_none()) return "an unknown amount";
+  return number.number() < 1000 ? fmt::format("{:.4g}", number.number()) : fmt::format("{:.0f}", number.number());
+}
+
 void write_page(std::ostream& out, const std::string& title, const Report& report, std::span<const Figure> figures,
                 const Finding& finding) {
+  ensure(!finding.answer.empty(), "a page opens with its answer");
   out << page_head << "<style>\n"
       << page_style << "</style>\n<title>" << escaped(title) << "</title>\n<h1>" << escaped(title) << "</h1>\n";
   PageWriter(out, figures, finding).write(report);

@@ -30,24 +30,59 @@ function addSaveButton(parent, label, file, content) {
   };
 }
 
+/** A relation, a number and perhaps a unit of bytes, as in `>0.5` and `<= 64 KiB`. */
+const comparison = /(<=?|>=?|=)\s*(-?\d*\.?\d+(?:e[+-]?\d+)?)(?:\s*([kmgt]i?b?|b))?(?![^\s<>])/g;
+
 /**
- * A filter's words must all hold: `>0.5`, `<=2` and `=3` compare, `=ugal` is the whole text, and any other is a part.
- * @param {string} filter
+ * All of a filter must hold. Its comparisons are about one column, so that `>0.2 <0.5` is a range. Any cell may hold
+ * one of its other words: `=ugal` is the cell's whole text, and `ugal` a part.
+ * @param {string} filter @param {number} column
  * @returns {(cells: HTMLTableCellElement[]) => boolean}
  */
-function testOf(filter) {
-  const words = filter.toLowerCase().replace(/([<>=])\s+/g, "$1").split(/\s+/).filter(word => word !== "");
-  const tests = words.map(word => {
-    const [, relation, value] = /^(<=?|>=?|=)(.+)/.exec(word) ?? ["", "", word];
-    return (/** @type {HTMLTableCellElement} */ cell) => {
-      const text = (cell.textContent ?? "").toLowerCase();
-      if (relation === "") return text.includes(value);
-      const order = text === value ? 0 : Number(cell.dataset.number) - Number(value);
-      return (order === 0 && relation.includes("=")) || (order < 0 && relation[0] === "<") ||
-             (order > 0 && relation[0] === ">");
-    };
-  });
-  return cells => tests.every(test => cells.some(test));
+function testOf(filter, column) {
+  const textOf = (/** @type {HTMLElement} */ cell) => (cell.textContent ?? "").toLowerCase();
+  const bounds = [...filter.toLowerCase().matchAll(comparison)];
+  const words = filter.toLowerCase().replace(comparison, " ").replace(/=\s+/g, "=").match(/\S+/g) ?? [];
+  /** @param {HTMLElement} cell @param {string[]} bound */
+  const holds = (cell, [, relation, number, unit = "b"]) => {
+    const value = Number(number) * 1024 ** "bkmgt".indexOf(unit[0]);
+    const order = textOf(cell) === number ? 0 : Number(cell.dataset.number) - value;
+    return relation.includes(order === 0 ? "=" : order < 0 ? "<" : order > 0 ? ">" : "no number");
+  };
+  return cells => bounds.every(bound => holds(cells[column], bound)) && words.every(
+    word => cells.some(cell => (word[0] === "=" ? textOf(cell) === word.slice(1) : textOf(cell).includes(word))));
+}
+
+/**
+ * The column that the box above a table compares: one of bytes for a size, else the sorted one, else the first result.
+ * @param {HTMLTableRowElement[]} rows @param {View} view
+ */
+function comparedColumn(rows, {filters, column, sign}) {
+  const numeric = Array.from(rows[0].cells, (_, at) => at)
+    .filter(at => rows.some(row => row.cells[at].dataset.number));
+  const reading = (/** @type {RegExp} */ pattern) =>
+    numeric.find(at => rows.some(row => pattern.test(row.cells[at].textContent ?? "")));
+  const hasUnit = [...filters[0].toLowerCase().matchAll(comparison)].some(bound => bound[3]);
+  return (hasUnit ? reading(/B$/) : undefined) ?? numeric.find(at => sign !== 0 && at === column) ?? reading(/\./) ??
+         numeric[0] ?? 0;
+}
+
+/** Says what a table's box hides, since a phone shows no scroll bar. @param {HTMLElement} box */
+function addScrollCue(box) {
+  const cue = document.createElement("p");
+  cue.className = "cue";
+  box.before(cue);
+  const tell = () => {
+    const {left, right} = box.getBoundingClientRect();
+    const columns = Array.from(box.querySelectorAll("th"), cell => cell.getBoundingClientRect())
+      .filter(cell => cell.left < left - 2 || cell.right > right + 2).length;
+    const hidden = [columns > 0 && `sideways for ${columns} more ${columns === 1 ? "column" : "columns"}`,
+                    box.scrollHeight > box.clientHeight + 2 && "down for more rows"].filter(Boolean);
+    cue.textContent = hidden.length > 0 ? `Scroll the table ${hidden.join(", and ")}.` : "";
+  };
+  box.onscroll = tell;
+  const observer = new ResizeObserver(tell);
+  for (const each of [box, box.children[0]]) observer.observe(each);
 }
 
 /** @param {HTMLTableRowElement[]} rows @param {View} view */
@@ -80,18 +115,20 @@ function equipTable(section, index) {
   box.onfocus = () => (filters.hidden = false);
   const boxes = [box, ...Array.from(heading.cells, cell => add(filters.insertCell(), "input", {
     placeholder: cell.className === "number" ? ">0.5" : "text",
-    title: "Part of the text, =text for all of it, or >0.5, <=2",
+    title: "Part of the text, =text for all of it, or >0.5, <=2, >=64 KiB",
     ariaLabel: `Filter ${cell.textContent}`,
   }))];
 
   const filter = () => {
-    const tests = view.filters.map(testOf);
+    const compared = comparedColumn(rows, view);
+    const tests = view.filters.map((text, at) => testOf(text, at === 0 ? compared : 0));
     for (const row of rows) {
       row.hidden = !tests.every((test, at) => test(at === 0 ? Array.from(row.cells) : [row.cells[at - 1]]));
     }
     const total = `${rows.length} ${rows.length === 1 ? "row" : "rows"}`;
     const isFiltered = section.classList.toggle("filtered", view.filters.some(Boolean));
     count.textContent = isFiltered ? `${rows.filter(row => !row.hidden).length} of ${total}` : total;
+    if (view.filters[0].match(comparison)) count.append(`, by ${heading.cells[compared].textContent}`);
   };
   const sort = () => {
     for (const cell of heading.cells) cell.ariaSort = null;
@@ -109,14 +146,20 @@ function equipTable(section, index) {
     remember();
   };
   for (const cell of heading.cells) {
+    // Chromium prints a real button on the first sheet only.
+    const button = add(cell, "span", {tabIndex: 0, role: "button"});
+    button.append(...Array.from(cell.childNodes).filter(node => node !== button));
+    button.onkeydown = ({key}) => void ((key === "Enter" || key === " ") && cell.click());
     cell.onclick = () => {
       view.sign = view.column === cell.cellIndex && view.sign > 0 ? -1 : 1;
       view.column = cell.cellIndex;
       sort();
+      filter();
       remember();
     };
   }
   filter();
+  addScrollCue(/** @type {HTMLElement} */ (table.parentElement));
   if (view.sign !== 0 && view.column < heading.cells.length) sort();
 }
 

@@ -118,7 +118,9 @@ class Painter {
   /// Returns the remarks.
   std::vector<std::string> finish() && {
     for (const Mark& mark : marks_.all()) {
+      if (mark.is_pale) svg_.open("g", {{"opacity", 0.4}});
       draw_marker(svg_, mark.x, mark.y, mark.look, mark.tooltip, mark.ring);
+      if (mark.is_pale) svg_.close();
       tags_.avoid_mark(mark.x, mark.y, mark.radius());
     }
     std::vector<std::string> unwritten;
@@ -218,7 +220,7 @@ class Painter {
       tags_.avoid_line(x, low, x, high);
     }
     marks_.add({x, y_.pixel(point.y), look,
-                fmt::format("{} ({}, {:.5g})", point.label.empty() ? name : point.label, x_.text(point.x), point.y)});
+                fmt::format("{} ({}, {:.5g})", point.label.empty() ? name : point.label, x_.text(point.x), point.y), point.is_pale});
   }
 
   void draw_saturation(const Series& series, std::size_t look) {
@@ -227,10 +229,9 @@ class Painter {
     if (!x_.holds(load)) return;
     const double y = frame_.top - saturated_strip / 2 - 3;
     if (!std::exchange(has_saturated_, true)) svg_.text(frame_.left - 9, y + 4, "sat.", {{"text-anchor", "end"}});
-    if (!before.empty() && has_place(before.back())) {
-      svg_.line(x_.pixel(before.back().x), y_.pixel(before.back().y), x_.pixel(load), y,
-                {{"stroke", series_colour(look)}, {"stroke-dasharray", "1 3"}});
-    }
+    // Latency has no bound here, so the line is upright. A slope would suggest values that it does not have.
+    const double foot = !before.empty() && has_place(before.back()) ? y_.pixel(before.back().y) : frame_.top;
+    svg_.line(x_.pixel(load), foot, x_.pixel(load), y, {{"stroke", series_colour(look)}, {"stroke-dasharray", "1 3"}});
     if (is_marked(series))
       marks_.add({x_.pixel(load), y, look, fmt::format("{} is saturated at {:.5g}", series.name, load)});
   }

@@ -25,9 +25,11 @@ Surround::Surround(const Figure& figure, double width, std::vector<LegendEntry> 
     : figure_(figure), width_(width) {
   constexpr double boldness = 1.1;
   const double room = width - 2 * edge;
-  title_ = wrapped(figure.title, room * 12 / (title_font * boldness));
-  subject_ = wrapped(figure.subject, room * 12 / small_font);
-  caption_ = wrapped(figure.caption + " " + joined(remarks, " "), room * 12 / small_font);
+  if (!figure.is_bare) {
+    title_ = wrapped(figure.title, room * 12 / (title_font * boldness));
+    subject_ = wrapped(figure.subject, room * 12 / small_font);
+    caption_ = wrapped(figure.caption + " " + joined(remarks, " "), room * 12 / small_font);
+  }
 
   const auto width_of = [](const LegendEntry& entry) { return key_room + text_width(shortened(entry.text)) + 8; };
   double total = 0;
@@ -46,7 +48,7 @@ Surround::Surround(const Figure& figure, double width, std::vector<LegendEntry> 
   }
 }
 
-double Surround::room_above() const { return 22 + title_line * title_.size() + small_line * subject_.size(); }
+double Surround::room_above() const { return (figure_.is_bare ? 10 : 22) + title_line * title_.size() + small_line * subject_.size(); }
 
 double Surround::room_below() const { return legend_height_ + small_line * caption_.size() + 17; }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -74,15 +75,20 @@ struct Figure {
   std::string beside;   ///< The key of the table next to which a page shows it.
   std::string name;     ///< Of its files, without an ending.
   std::optional<Size> centimetres;
-  std::string narrow_svg;  ///< For a phone's screen; may be empty.
-  /// Draws it again, `pixels` large, with the words above. A picture of a network has none, and stays as it is.
+  bool is_bare = false;     ///< For a paper: no title, subject or caption inside it, and by default one column wide.
+  bool is_picture = false;  ///< Of a network. It shows load by darkness, so it stays on white in a dark page.
+  std::vector<std::string> series;  ///< The names that it tells apart by colour.
+  std::string narrow_svg;  ///< For a phone's screen.
+  /// Draws it again, `pixels` large, with the words above.
   std::function<std::string(const Figure&, Palette&, Size pixels)> draw;
 };
 
 Figure captioned(Figure figure, std::string caption);
 
 /// Draws the figures of one report for good. A name has one colour and marker in all, each gets a name for its files
-/// that no other has, and those with no subject of their own get `subject`.
-void finish_figures(std::vector<Figure>& figures, const std::string& subject = {});
+/// that no other has, and those with no subject of their own get `subject`. `originals` gives the name behind each
+/// label that the user chose.
+void finish_figures(std::vector<Figure>& figures, const std::string& subject = {},
+                    std::map<std::string, std::string> originals = {});
 
 }  // namespace loadline::charts

@@ -17,9 +17,14 @@ bool touches_any(const Frame& box, const std::vector<Frame>& others) {
   });
 }
 
+double distance_to(const Frame& box, double x, double y) {
+  return std::hypot(std::clamp(x, box.left, box.right) - x, std::clamp(y, box.top, box.bottom) - y);
+}
+
 }  // namespace
 
 void Tags::avoid_mark(double x, double y, double radius) {
+  marks_.emplace_back(x, y);
   taken_.push_back({x - radius, x + radius, y - radius, y + radius});
 }
 
@@ -57,14 +62,23 @@ std::optional<Frame> Tags::write(const std::vector<std::pair<double, double>>& c
 
 bool Tags::write_near(double x, double y, const std::string& text) {
   static constexpr std::pair<int, int> sides[] = {{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {1, 1}, {0, 1}, {-1, 1}};
-  std::vector<std::pair<double, double>> corners;
-  for (const double distance : {5, 12, 22, 36}) {
+  // A text with no line to its point must be plainly nearer to that than to any other.
+  std::vector<std::pair<double, double>> plain;
+  std::vector<std::pair<double, double>> with_line;
+  for (const double distance : {5, 14, 24, 38}) {
     for (const auto& [across, down] : sides) {
-      corners.emplace_back(x + across * distance + (across - 1) * tag_width(text) / 2,
-                           y + down * distance + (down - 1) * tag_height / 2);
+      const double left = x + across * distance + (across - 1) * tag_width(text) / 2;
+      const double top = y + down * distance + (down - 1) * tag_height / 2;
+      const Frame box{left, left + tag_width(text), top, top + tag_height};
+      const auto misleads = [&](const std::pair<double, double>& mark) {
+        return std::hypot(mark.first - x, mark.second - y) > 3 &&
+               distance_to(box, mark.first, mark.second) < (distance > 5 ? 8 : distance_to(box, x, y) + 6);
+      };
+      if (std::ranges::none_of(marks_, misleads)) (distance > 5 ? with_line : plain).emplace_back(left, top);
     }
   }
-  const auto box = write(corners, text);
+  auto box = write(plain, text);
+  if (!box) box = write(with_line, text);
   if (!box) return false;
   const double end_x = std::clamp(x, box->left, box->right);
   const double end_y = std::clamp(y, box->top, box->bottom);

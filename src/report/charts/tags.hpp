@@ -26,6 +26,7 @@ class Tags {
 
   Svg& svg_;
   Frame frame_;
+  std::vector<std::pair<double, double>> marks_;
   std::vector<Frame> taken_;
   std::vector<Frame> lines_;
 };

@@ -43,8 +43,8 @@ Layout flow_layout(const Topology& topology, const FlowPaths& flow) {
 
 class FlowPainter {
  public:
-  FlowPainter(const Topology& topology, const FlowPaths& flow)
-      : topology_(topology), flow_(flow), layout_(flow_layout(topology, flow)) {
+  FlowPainter(const Topology& topology, const FlowPaths& flow, const Layout& layout, double width)
+      : topology_(topology), flow_(flow), layout_(scaled_to(layout, width)), width_(width) {
     const std::vector<double> crossings[] = {used_crossings(flow.other), used_crossings(flow.minimal)};
     for (const View& view : layout_.views) {
       auto& lines = lines_.emplace_back();
@@ -59,17 +59,10 @@ class FlowPainter {
     }
   }
 
-  charts::Figure draw(const std::string& subject) const {
-    const std::string title =
-        fmt::format("Paths from router {} to router {}", short_name(flow_.source), short_name(flow_.destination));
-    const std::string caption = layout_.caption + " Width shows how many flits cross a line, for each 100 of the flow.";
-    const Table data =
-        channel_data(topology_, {{"minimal", flow_.minimal.crossings}, {"other", flow_.other.crossings}});
-    return draw_sheet({title, subject, layout_.height + 50, caption, data}, [&](charts::Svg& svg) {
-      draw_backdrop(svg, layout_);
-      for (std::size_t index = 0; index < lines_.size(); ++index) draw_view(svg, layout_.views[index], lines_[index]);
-      draw_legend(svg, layout_.height + 14);
-    });
+  Sheet sheet() const {
+    return {layout_.height + (is_narrow(width_) ? 86 : 50),
+            layout_.caption + " Width shows how many flits cross a line, for each 100 of the flow.",
+            [painter = *this](charts::Svg& svg) { painter.draw(svg); }};
   }
 
  private:
@@ -78,11 +71,16 @@ class FlowPainter {
     bool minimal = false;
   };
 
-  std::string short_name(RouterId router) const { return charts::shortened(topology_.router_name(router)); }
   double width_of(double crossings) const {
     return std::max(0.4, std::round(5 * widest_ * std::sqrt(crossings / most_)) / 5);
   }
   static std::string colour_of(bool minimal) { return charts::series_colour(minimal ? minimal_series : other_series); }
+
+  void draw(charts::Svg& svg) const {
+    draw_backdrop(svg, layout_);
+    for (std::size_t index = 0; index < lines_.size(); ++index) draw_view(svg, layout_.views[index], lines_[index]);
+    draw_legend(svg, layout_.height + 14);
+  }
 
   void draw_view(charts::Svg& svg, const View& view, std::span<const Line> lines) const {
     draw_unused(svg, view);
@@ -93,7 +91,7 @@ class FlowPainter {
     const DotId destination = view.dot_of[flow_.destination];
     fills[source] = fills[destination] = "#222";
     draw_dots(svg, topology_, view, fills);
-    if (lines.size() <= 24) {
+    if (lines.size() <= (is_narrow(width_) ? 8 : 24)) {
       for (const Line& line : lines) {
         if (length(view.dots[line.strand.from] - view.dots[line.strand.to]) < 2 * view.radius + 30) continue;
         const Point at = Course(view, line.strand, line.minimal ? -17 : 24).middle();
@@ -102,7 +100,7 @@ class FlowPainter {
     }
     const auto tag = [&](DotId dot, double side, const std::string& text) {
       const Point at = view.dots[dot] + Point{0, side * (view.radius + 12)};
-      draw_tag(svg, {std::clamp(at.x, 42.0, sheet_width - 42), at.y}, text, 13, "#000");
+      draw_tag(svg, {std::clamp(at.x, 42.0, width_ - 42), at.y}, text, 13, "#000");
     };
     const double source_side = view.dots[source].y <= view.dots[destination].y ? -1 : 1;
     tag(source, source_side, "source");
@@ -158,18 +156,20 @@ class FlowPainter {
                fmt::format("{} paths: {:.3g}% of the flow", minimal ? "minimal" : flow_.other_name, 100 * share));
       y += 20;
     }
-    double x = 330;
+    const Point keys = is_narrow(width_) ? Point{sheet_margin, top + 40} : Point{330, top};
+    double x = keys.x;
     for (const double crossings : {most_, most_ / 4, most_ / 16}) {
-      svg.line(x, top, x + 32, top, {{"stroke", quiet_ink}, {"stroke-width", width_of(crossings)}});
-      svg.text(x + 38, top + 4, fmt::format("{:.3g} of 100", 100 * crossings));
-      x += 135;
+      svg.line(x, keys.y, x + 32, keys.y, {{"stroke", quiet_ink}, {"stroke-width", width_of(crossings)}});
+      svg.text(x + 38, keys.y + 4, fmt::format("{:.3g} of 100", 100 * crossings));
+      x += is_narrow(width_) ? 113 : 135;
     }
-    if (topology_.parts().intact) draw_failure_key(svg, {330, top + 20});
+    if (topology_.parts().intact) draw_failure_key(svg, keys + Point{0, 20});
   }
 
-  const Topology& topology_;
-  const FlowPaths& flow_;
+  Topology topology_;
+  FlowPaths flow_;
   Layout layout_;
+  double width_;
   std::vector<std::vector<Line>> lines_;  ///< For each view.
   double most_ = unused_below;            ///< Crossings of the widest line.
   double widest_ = 6;
@@ -183,7 +183,12 @@ charts::Figure draw_flow(const Topology& topology, const FlowPaths& flow, const 
            "a flow needs its crossings of each channel");
   }
   ensure(std::max(flow.source, flow.destination) < topology.routers(), "a flow runs between routers");
-  return FlowPainter(topology, flow).draw(subject);
+  const auto name = [&](RouterId router) { return charts::shortened(topology.router_name(router)); };
+  return draw_sheet(fmt::format("Paths from router {} to router {}", name(flow.source), name(flow.destination)), subject,
+                    channel_data(topology, {{"minimal", flow.minimal.crossings}, {"other", flow.other.crossings}}),
+                    [topology, flow, layout = flow_layout(topology, flow)](double width) {
+                      return FlowPainter(topology, flow, layout, width).sheet();
+                    });
 }
 
 }  // namespace loadline::pictures

@@ -92,6 +92,20 @@ bool merges_routers(const View& view) {
   return view.dot_of.size() - std::ranges::count(view.dot_of, no_dot) > view.dots.size();
 }
 
+Layout scaled_to(Layout layout, double width) {
+  const double scale = layout.scale = width / sheet_width;
+  layout.height *= scale;
+  for (Label& label : layout.labels) label.at = scale * label.at;
+  for (View& view : layout.views) {
+    for (Point& dot : view.dots) dot = scale * dot;
+    for (Point& stub : view.stubs) stub = scale * stub;
+    if (view.bow) view.bow = [bow = view.bow, scale](DotId from, DotId to) { return scale * bow(from, to); };
+    view.radius *= std::min(1.0, 1.2 * scale);
+    view.width = width;
+  }
+  return layout;
+}
+
 Layout lay_out(const Topology& topology) {
   const TopologyParts& parts = topology.parts();
   if (parts.intact) return lay_out(*parts.intact);

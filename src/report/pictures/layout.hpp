@@ -39,6 +39,7 @@ struct View {
   std::function<Point(DotId, DotId)> bow;
   /// For each dimension of a torus, the stub by which a link that wraps round leaves the last router.
   std::vector<Point> stubs;
+  double width = sheet_width;  ///< Of the picture that holds it.
 };
 
 /// Whether some dot holds several routers.
@@ -62,10 +63,14 @@ struct Layout {
   std::vector<Label> labels;
   std::vector<Band> bands;
   std::string caption;
+  double scale = 1;  ///< By which the bands are to be shrunk, as everything else has been.
 };
 
 /// The natural layout, which is the same with and without failures.
 Layout lay_out(const Topology& topology);
+
+/// The same layout in a picture of another width. Text keeps its size, so dots shrink less than distances do.
+Layout scaled_to(Layout layout, double width);
 
 Layout grid_layout(const Grid& grid);
 

@@ -91,9 +91,6 @@ charts::Figure draw_matrix(const TrafficCells& cells, const std::string& subject
   for (std::uint32_t index = 0; index < cells.side() * cells.side(); ++index) {
     most = std::max(most, cells.rate(index / cells.side(), index % cells.side()));
   }
-  const double cell = std::min(32U, 600 / cells.side());
-  const Point corner{std::round((sheet_width - cell * cells.side()) / 2) + 16, 48};
-  const double bottom = corner.y + cell * cells.side() + 14;
   const std::string caption =
       cells.cell_size() == 1
           ? "A cell shows what one terminal sends to one other. White is no traffic."
@@ -108,7 +105,11 @@ charts::Figure draw_matrix(const TrafficCells& cells, const std::string& subject
       if (rate > 0) data.rows.push_back({row * cells.cell_size(), column * cells.cell_size(), rate});
     }
   }
-  return draw_sheet({"Traffic matrix", subject, bottom + 54, caption, data}, [&](charts::Svg& svg) {
+  return draw_sheet("Traffic matrix", subject, data, [cells, most, caption](double width) -> Sheet {
+    const double cell = is_narrow(width) ? std::min(32.0, (width - 110) / cells.side()) : std::min(32U, 600 / cells.side());
+    const Point corner{std::round((width - cell * cells.side()) / 2) + (is_narrow(width) ? 28 : 16), 48};
+    const double bottom = corner.y + cell * cells.side() + 14;
+    const auto draw = [=](charts::Svg& svg) {
     svg.open("g", {{"class", "cells"},
                    {"transform", fmt::format("translate({}) scale({})", coordinates(corner), cell)},
                    {"shape-rendering", "crispEdges"}});
@@ -118,6 +119,8 @@ charts::Figure draw_matrix(const TrafficCells& cells, const std::string& subject
     svg.close();
     draw_matrix_axes(svg, cells, corner, cell);
     draw_colour_bar(svg, {sheet_margin, bottom}, "Flits per cycle, when the busiest sender offers 1", most, "");
+    };
+    return {bottom + 54, caption, draw};
   });
 }
 

@@ -80,7 +80,7 @@ std::vector<std::string> inner_colours(const Layout& layout, const View& view, s
   return fills;
 }
 
-void draw_load_legend(charts::Svg& svg, const Topology& topology, double top) {
+void draw_load_legend(charts::Svg& svg, const Topology& topology, double top, double width) {
   const auto [least, most] = topology.channels().empty()
                                  ? std::ranges::minmax_result<Channel>{}
                                  : std::ranges::minmax(topology.channels(), {}, &Channel::capacity);
@@ -88,22 +88,15 @@ void draw_load_legend(charts::Svg& svg, const Topology& topology, double top) {
       least.capacity == most.capacity
           ? fmt::format("{:.4g} flit{} per cycle", most.capacity, most.capacity == 1 ? "" : "s")
           : fmt::format("{:.4g} to {:.4g} flits per cycle", least.capacity, most.capacity);
-  draw_colour_bar(svg, {sheet_margin, top}, fmt::format("Load, as a share of the channel's capacity ({})", capacity),
+  draw_colour_bar(svg, {sheet_margin, top}, fmt::format("Load, as a share of {}capacity ({})", is_narrow(width) ? "" : "the channel's ", capacity),
                   100, "%");
-  svg.line(350, top + 25, 382, top + 25, {{"stroke", idle_colour}, {"stroke-width", 1.5}});
-  svg.text(390, top + 29, "idle");
-  if (topology.parts().intact) draw_failure_key(svg, {450, top + 25});
+  const Point key = is_narrow(width) ? Point{sheet_margin, top + 64} : Point{350, top + 25};
+  svg.line(key.x, key.y, key.x + 32, key.y, {{"stroke", idle_colour}, {"stroke-width", 1.5}});
+  svg.text(key.x + 40, key.y + 4, "idle");
+  if (topology.parts().intact) draw_failure_key(svg, key + Point{100, 0});
 }
 
-}  // namespace
-
-charts::Figure draw_network(const Topology& topology, std::span<const double> loads, const std::string& subject) {
-  ensure(loads.size() == topology.channels().size(), "a picture needs one load for each channel");
-  std::vector<double> shares(loads.size());
-  for (ChannelId id = 0; id < loads.size(); ++id)
-    shares[id] = std::max(0.0, loads[id] / topology.channels()[id].capacity);
-
-  const Layout layout = lay_out(topology);
+Sheet load_sheet(const Topology& topology, const Layout& layout, std::span<const double> shares, double width) {
   std::vector<std::vector<Strand>> strands;
   Directions directions = Directions::apart;
   for (const View& view : layout.views) {
@@ -132,8 +125,7 @@ charts::Figure draw_network(const Topology& topology, std::span<const double> lo
   if (fills_dots) caption += " A dot's colour shows the busiest channel inside it.";
   if (topology.parts().intact && merges_channels) caption += " A cross alone marks where some of the links failed.";
 
-  const Table data = channel_data(topology, {{"load", loads}});
-  return draw_sheet({"Channel loads", subject, layout.height + 66, caption, data}, [&](charts::Svg& svg) {
+  const auto draw = [=](charts::Svg& svg) {
     draw_backdrop(svg, layout);
     for (std::size_t index = 0; index < strands.size(); ++index) {
       const View& view = layout.views[index];
@@ -142,8 +134,22 @@ charts::Figure draw_network(const Topology& topology, std::span<const double> lo
       draw_dots(svg, topology, view, inner_colours(layout, view, strands[index]));
       if (merges_routers(view)) draw_failures(svg, topology, view);
     }
-    draw_load_legend(svg, topology, layout.height + 10);
-  });
+    draw_load_legend(svg, topology, layout.height + 10, width);
+  };
+  return {layout.height + (is_narrow(width) ? 86 : 66), caption, draw};
+}
+
+}  // namespace
+
+charts::Figure draw_network(const Topology& topology, std::span<const double> loads, const std::string& subject) {
+  ensure(loads.size() == topology.channels().size(), "a picture needs one load for each channel");
+  std::vector<double> shares(loads.size());
+  for (ChannelId id = 0; id < loads.size(); ++id)
+    shares[id] = std::max(0.0, loads[id] / topology.channels()[id].capacity);
+  return draw_sheet("Channel loads", subject, channel_data(topology, {{"load", loads}}),
+                    [topology, shares, layout = lay_out(topology)](double width) {
+                      return load_sheet(topology, scaled_to(layout, width), shares, width);
+                    });
 }
 
 }  // namespace loadline::pictures

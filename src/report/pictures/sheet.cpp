@@ -7,28 +7,49 @@
 #include <sstream>
 
 namespace loadline::pictures {
+namespace {
 
-charts::Figure draw_sheet(const Sheet& sheet, const std::function<void(charts::Svg&)>& draw) {
+std::string sheet_svg(const charts::Figure& figure, const Sheet& sheet, double width) {
   constexpr double line_height = 16;
-  const auto subject = charts::wrapped(sheet.subject, sheet_width - sheet_margin);
-  const auto caption = charts::wrapped(sheet.caption, sheet_width - sheet_margin);
-  const double top = 38 + line_height * subject.size();
+  constexpr double title_line = 19;
+  const auto lines_of = [&](const std::string& text, double size) {
+    return charts::wrapped(figure.is_bare ? "" : text, (width - sheet_margin) * 12 / size);
+  };
+  const auto title = lines_of(figure.title, 17);
+  const auto subject = lines_of(figure.subject, 12);
+  const auto caption = lines_of(sheet.caption, 12);
+  const double top = (figure.is_bare ? 6 : 19) + title_line * title.size() + line_height * subject.size();
   const double bottom = std::ceil(top + sheet.height);
-  charts::Svg svg(sheet_width, bottom + line_height * caption.size() + 14, sheet.title + ". " + sheet.subject);
+  charts::Svg svg(width, bottom + line_height * caption.size() + 14, figure.title + ". " + figure.subject,
+                  figure.centimetres ? figure.centimetres->width : 0);
   const auto write = [&](const std::vector<std::string>& lines, double y) {
     for (const std::string& line : lines) {
       svg.text(sheet_margin, y += line_height, line, {{"fill", quiet_ink}, {"font-size", 11.5}});
     }
   };
-  svg.text(sheet_margin, 24, sheet.title, {{"font-size", 15}, {"font-weight", "bold"}});
-  write(subject, 27);
+  double y = 5;
+  for (const std::string& line : title) svg.text(sheet_margin, y += title_line, line, {{"font-size", 15}, {"font-weight", "bold"}});
+  write(subject, y + 3);
   svg.open("g", {{"transform", fmt::format("translate(0 {})", top)}});
-  draw(svg);
+  sheet.draw(svg);
   svg.close();
   write(caption, bottom);
-  std::ostringstream data;
-  if (!sheet.data.rows.empty()) write_csv(data, sheet.data);
-  return {sheet.title, std::move(svg).finish(), sheet.caption, sheet.subject, data.str()};
+  return std::move(svg).finish();
+}
+
+}  // namespace
+
+charts::Figure draw_sheet(const std::string& title, const std::string& subject, const Table& data,
+                          const std::function<Sheet(double width)>& compose) {
+  std::ostringstream csv;
+  if (!data.rows.empty()) write_csv(csv, data);
+  const Sheet sheet = compose(sheet_width);
+  charts::Figure figure{.title = title, .caption = sheet.caption, .subject = subject, .data = csv.str(), .is_picture = true};
+  figure.svg = sheet_svg(figure, sheet, sheet_width);
+  figure.draw = [compose](const charts::Figure& own, charts::Palette& /*palette*/, charts::Size size) {
+    return sheet_svg(own, compose(size.width), size.width);
+  };
+  return figure;
 }
 
 Table channel_data(const Topology& topology, const std::map<std::string, std::span<const double>>& lists) {

@@ -18,18 +18,20 @@ inline constexpr std::string_view quiet_ink = "#555";
 inline constexpr double sheet_margin = 16;
 
 struct Sheet {
-  std::string title;
-  std::string subject;
   double height = 0;  ///< Of what `draw` draws.
   std::string caption;
-  Table data;
+  std::function<void(charts::Svg&)> draw;  ///< From y = 0 down.
 };
+
+/// Whether a picture is for a phone or one column of a paper, so that its keys must stand below each other.
+inline bool is_narrow(double width) { return width < 600; }
 
 /// A row for each channel, with its value in each of the `lists`. Nothing if they would swell a page.
 Table channel_data(const Topology& topology, const std::map<std::string, std::span<const double>>& lists);
 
-/// `draw` works from y = 0 down. The caption is part of the picture, so that it travels with the file.
-charts::Figure draw_sheet(const Sheet& sheet, const std::function<void(charts::Svg&)>& draw);
+/// The figure keeps `compose`, to draw itself at other widths. The caption is part of it, and so travels with the file.
+charts::Figure draw_sheet(const std::string& title, const std::string& subject, const Table& data,
+                          const std::function<Sheet(double width)>& compose);
 
 /// Colours come in this many steps above zero, so that shapes of one colour can share an element.
 inline constexpr int heat_steps = 40;

@@ -63,7 +63,7 @@ void draw_names_beside(charts::Svg& svg, const View& view, std::span<const std::
   const auto half_width = [&](DotId dot) { return charts::text_width(names[dot]) * size / 24; };
   std::vector<Point> places;
   for (DotId dot = 0; dot < names.size(); ++dot) {
-    Point at{std::clamp(view.dots[dot].x, half_width(dot), sheet_width - half_width(dot)),
+    Point at{std::clamp(view.dots[dot].x, half_width(dot), view.width - half_width(dot)),
              view.dots[dot].y + view.radius + 9};
     const auto is_taken = [&] {
       for (DotId other = 0; other < dot; ++other) {
@@ -85,7 +85,7 @@ void draw_router_names(charts::Svg& svg, const Topology& topology, const View& v
   for (const Members& own : members) names.push_back(name_ending(topology.router_name(own.first)));
   const double widest = charts::text_width(std::ranges::max(names, {}, &std::string::size)) / 12;
   const double size = std::min({11.0, 1.25 * view.radius, 1.6 * view.radius / widest});
-  if (size < 6.5 || widest > 2.5) {
+  if (size < (is_narrow(view.width) ? 9 : 6.5) || widest > 2.5) {
     if (!topology.parts().router_names.empty() && names.size() <= 64) draw_names_beside(svg, view, names);
     return;
   }
@@ -219,12 +219,23 @@ void draw_dots(charts::Svg& svg, const Topology& topology, const View& view, std
 }
 
 void draw_backdrop(charts::Svg& svg, const Layout& layout) {
-  svg.open("g", {{"fill", "none"}, {"stroke", "#ececec"}, {"stroke-linecap", "round"}});
+  svg.open("g", {{"fill", "none"}, {"stroke", "#ececec"}, {"stroke-linecap", "round"}, {"transform", fmt::format("scale({:.4g})", layout.scale)}});
   for (const Band& band : layout.bands) svg.shape("path", {{"d", band.path}, {"stroke-width", std::round(band.width)}});
   svg.close();
-  svg.open("g", {{"fill", quiet_ink}, {"text-anchor", "middle"}});
+  const double width = layout.scale * sheet_width;
+  const double size = is_narrow(width) ? 10 : 12;
+  svg.open("g", {{"fill", quiet_ink}, {"text-anchor", "middle"}, {"font-size", size}});
+  std::vector<std::pair<Point, Point>> written;  // Each label's centre, and half its width and height.
   for (const Label& label : layout.labels) {
-    const Point at{std::round(label.at.x), std::round(label.at.y)};
+    Point half{charts::text_width(label.text) * size / 24, size / 2};
+    if (label.upright) std::swap(half.x, half.y);
+    const Point at{std::round(std::min(std::max(label.at.x, half.x), width - half.x)), std::round(label.at.y)};
+    const auto overlaps = [&](const std::pair<Point, Point>& other) {
+      return std::abs(at.x - other.first.x) < half.x + other.second.x &&
+             std::abs(at.y - other.first.y) < half.y + other.second.y;
+    };
+    if (std::ranges::any_of(written, overlaps)) continue;
+    written.emplace_back(at, half);
     if (label.upright) {
       svg.text(-at.y, at.x + 4, label.text, {{"transform", "rotate(-90)"}});
     } else {

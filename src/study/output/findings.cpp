@@ -105,16 +105,17 @@ charts::Finding add_finding(Report& page, const Slice& all) {
   finding.columns.insert(finding.columns.end(), all.sheet().axes.begin(), all.sheet().axes.end());
   const auto has_any = [&](const std::string& key) { return all.having(key).size() > 0; };
   if (has_any("accepted") || has_any("model_latency")) {
-    finding.sentences = {add_saturation_loads(page, all, axes, has_any("accepted") ? "latency" : "model_latency")};
+    finding.answer = add_saturation_loads(page, all, axes, has_any("accepted") ? "latency" : "model_latency");
     finding.table = "saturation";
   } else if (has_any("saturation") || has_any("throughput")) {
-    finding.sentences = {add_ranking(page, all, axes, has_any("saturation") ? "saturation" : "throughput")};
+    finding.answer = add_ranking(page, all, axes, has_any("saturation") ? "saturation" : "throughput");
     finding.table = "ranking";
   }
   if (const std::size_t ok = all.where("status", {name_of(status_choices, Status::ok)}).size(); ok < all.size()) {
-    finding.sentences.push_back(
+    finding.add(
         fmt::format("Cases that failed, timed out or are pending: {} of {}.", all.size() - ok, all.size()));
   }
+  if (finding.answer.empty()) finding.answer = fmt::format("All {} cases finished, but none has a throughput or a latency.", all.size());
   return finding;
 }
 

@@ -230,7 +230,12 @@ Plots plot_study(const Sheet& sheet, const Presentation& presentation) {
   Plots plots;
   plot_requests(sheet, presentation, plots);
   Plotter(Slice(sheet, presentation.labels), plots).plot();
-  charts::finish_figures(plots.figures);
+  std::map<std::string, std::string> originals;
+  for (const auto& [name, label] : presentation.labels) originals.emplace(label, name);
+  for (const FigureRequest& request : presentation.figures) {
+    for (const auto& [name, label] : request.labels) originals.emplace(label, name);
+  }
+  charts::finish_figures(plots.figures, {}, std::move(originals));
   return plots;
 }
 

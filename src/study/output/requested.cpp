@@ -74,6 +74,7 @@ class RequestPlotter {
           described(bars ? draw_bars(title, panel) : draw_lines(title, panel), panel, drawn, shown());
       if (request_.caption) figure.caption = *request_.caption + " " + figure.caption;
       if (!request_.name.empty()) figure.name = titled(request_.name, panel);
+      figure.is_bare = request_.is_bare;
       figure.centimetres = request_.centimetres;
       plots.figures.push_back(std::move(figure));
     }

@@ -112,6 +112,8 @@ void read_figure_key(const std::string& key, const Entry& entry, FigureRequest& 
       if (values.empty()) refuse("{}: the list for `{}` is empty; fill it in", entry.place, column.str());
     }
   }
+  if (key == "bare" && !entry.node.is_boolean()) refuse("{}: the type is wrong; give true or false", entry.place);
+  if (key == "bare") figure.is_bare = entry.node.value_or(false);
   if (key == "size") {
     const auto [width, height] = entry.two_numbers("[8.5, 7], the width and the height in centimetres");
     if (width < least_centimetres.width || height < least_centimetres.height ||
@@ -126,7 +128,7 @@ void read_figure_key(const std::string& key, const Entry& entry, FigureRequest& 
 FigureRequest read_figure(const toml::node& node, const std::string& path, const TextMap& labels) {
   const std::vector<std::string> keys{"name",    "title",   "caption", "kind",    "x",       "y",
                                       "series",  "rows",    "labels",  "x-label", "y-label", "x-range",
-                                      "y-range", "x-scale", "y-scale", "size"};
+                                      "y-range", "x-scale", "y-scale", "size", "bare"};
   FigureRequest figure{.place = fmt::format("{}:{}: figure", path, node.source().begin.line), .labels = labels};
   for (const auto& [written, value] : Entry{node, figure.place}.table("[[figure]], with its keys on further lines")) {
     const std::string key = respelled(written, '_', '-');

@@ -28,6 +28,7 @@ struct FigureRequest {
   AxisRequest x_axis;
   AxisRequest y_axis;
   std::optional<charts::Size> centimetres;
+  bool is_bare = false;
 };
 
 /// What a study file says about its figures.
