@@ -1,14 +1,14 @@
 """What a command returns."""
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, _display
+from . import _core, _display, _plot
 from ._core import InputError
 from ._demand import Demand
 from ._network import Network
@@ -80,6 +80,14 @@ class Result:
         if "load" in arrays:
             arrays["utilisation"] = arrays["load"] / self.network.capacities
         return self.network.to_networkx(**arrays)
+
+    def plot(self, ax: Any = None, *, x: str | None = None, y: str | None = None,
+             series: str | Sequence[str] | None = None, table: str | None = None) -> Any:
+        """Draws the result on a Matplotlib axis, by default the current one, and returns that.
+
+        Each command has a usual chart. `x`, `y` and `series` choose other columns, and `table` another table.
+        """
+        return _plot.plot(self, ax, table, x, y, series)
 
     def __getitem__(self, key: str) -> Any:
         return self._values[key]
