@@ -11,6 +11,11 @@ function layoutFaults() {
   for (const row of document.querySelectorAll("tbody tr")) {
     if (row.getBoundingClientRect().height === 0) faults.push(`a row is hidden: ${row.textContent}`);
   }
+  for (const box of document.querySelectorAll(".rows")) {
+    const cue = box.parentElement?.querySelector(".cue")?.textContent ?? "";
+    if (box.scrollWidth > box.clientWidth + 4 && !cue.includes("sideways")) faults.push("columns are hidden with no cue");
+    if (box.scrollHeight > box.clientHeight + 4 && !cue.includes("rows")) faults.push("rows are hidden with no cue");
+  }
   /** @param {string} colour */
   const lightness = colour => (colour.match(/[\d.]+/g) ?? []).slice(0, 3).reduce((sum, part) => sum + +part / 765, 0);
   const {color, backgroundColor} = getComputedStyle(document.body);
@@ -34,7 +39,8 @@ function layoutFaults() {
         const beyond = [frame.left - box.left, box.right - frame.right, frame.top - box.top, box.bottom - frame.bottom];
         if (Math.max(...beyond) > 1) fault("is cut off");
         if (figure.className === "chart" && Math.abs(ink - ground) < 0.4) fault("is too faint");
-        if (figure.className === "chart" && size < 9) fault("is too small");
+        // On a wide screen, a large network's routers may have small numbers in them.
+        if (size < (figure.className === "chart" || width < 700 ? 9.5 : 6.5)) fault("is too small");
         for (const other of labels.slice(0, at)) {
           const across = Math.min(box.right, other.box.right) - Math.max(box.left, other.box.left);
           const down = Math.min(box.bottom, other.box.bottom) - Math.max(box.top, other.box.top);
@@ -51,13 +57,20 @@ function layoutFaults() {
 async function printFaults(page, file) {
   await page.pdf({path: file, format: "A4", preferCSSPageSize: true});
   const bare = (/** @type {string} */ text) => text.normalize("NFKC").replace(/\s/g, "");
-  let rest = bare(execFileSync("pdftotext", ["-raw", file, "-"], {encoding: "utf8"}));
-  const rows = await page.locator("tr:not(.filters)").allTextContents();
-  return rows.filter(row => {
+  const sheets = execFileSync("pdftotext", ["-raw", file, "-"], {encoding: "utf8"}).split("\f").map(bare);
+  const tables = await page.locator("table").evaluateAll(all => all.map(
+    table => Array.from(table.querySelectorAll("tr:not(.filters)"), row => row.textContent ?? "")));
+  // A short row could be part of any other text.
+  const headless = tables.flatMap(([heading, ...body]) => sheets.flatMap((sheet, at) => {
+    const hasRows = body.map(bare).some(row => row.length > 24 && sheet.includes(row));
+    return hasRows && !sheet.includes(bare(heading)) ? [`printed: sheet ${at + 1} lacks the heading ${heading}`] : [];
+  }));
+  let rest = sheets.join("");
+  return headless.concat(tables.flat().filter(row => {
     const before = rest.length;
     rest = rest.replace(bare(row), "");
     return rest.length === before;
-  }).map(row => `printed: a row is missing: ${row}`);
+  }).map(row => `printed: a row is missing: ${row}`));
 }
 
 /**
@@ -70,6 +83,7 @@ export async function inspect(page, stem, takesPictures) {
     await page.setViewportSize({width, height: 844});
     for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
       await page.emulateMedia({colorScheme});
+      await page.evaluate(() => new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn))));
       faults.push(...(await page.evaluate(layoutFaults)).map(fault => `${width} ${colorScheme}: ${fault}`));
       if (takesPictures) await page.screenshot({path: `${stem}-${width}-${colorScheme}.png`, fullPage: true});
     }

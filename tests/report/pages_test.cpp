@@ -48,7 +48,7 @@ TEST_CASE("a page opens with its finding") {
   const std::string compared = page_of("compare torus:10 torus:8 --traffic tornado --routing min");
   CHECK(compared.find("torus:8 leads at 0.333") < compared.find("data-name=\"results\""));
   CHECK(compared.find("data-name=\"results\"") < compared.find("data-name=\"networks\""));
-  CHECK(compared.find(">throughput</button>") < compared.find(">traffic</button>"));
+  CHECK(compared.find(">throughput</th>") < compared.find(">traffic</th>"));
 
   REQUIRE(run("collective fit docs/examples/timings.csv --out " + scratch.path("m.json")).exit == 0);
   const std::string select = "collective select " + scratch.path("m.json") + " --op bcast --ranks 4 --bytes 65536";

@@ -1,6 +1,5 @@
-test_sources = files('selection_test.cpp', 'timings_test.cpp')
+test_sources = files('open_mpi_test.cpp', 'selection_test.cpp', 'timings_test.cpp')
 if open_mpi.found()
-  test_sources += files('open_mpi_test.cpp')
   legal_calls = executable('legal-calls', 'legal_calls.cpp', dependencies: open_mpi, build_by_default: false)
   # Makes the MPI programs prerequisites of the test that runs them.
   test_sources += custom_target(

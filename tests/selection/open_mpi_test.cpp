@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "collective/selection/algorithms.hpp"
+#include "support/optional.hpp"
 #include "support/support.hpp"
 
 namespace loadline::selection {
@@ -61,7 +62,7 @@ std::string with_tripwires(const std::string& rules) {
   return changed;
 }
 
-TEST_CASE("names and numbers are those of the installed Open MPI") {
+TEST_CASE("names and numbers are those of the installed Open MPI" * doctest::skip(!test::has_mpi())) {
   const std::string listed = test::shell("ompi_info --param coll tuned --level 9 --parsable").out;
   for (const Collective& collective : collectives()) {
     for (const Algorithm& algorithm : collective.algorithms) {
@@ -72,7 +73,7 @@ TEST_CASE("names and numbers are those of the installed Open MPI") {
   }
 }
 
-TEST_CASE("mpirun changes algorithm exactly at the written threshold") {
+TEST_CASE("mpirun changes algorithm exactly at the written threshold" * doctest::skip(!test::has_mpi())) {
   const test::Scratch scratch;
   const std::string rules = rules_that_cross(3, 3, 2, "--assume commutative");
   const auto run_under = [&](const std::string& text) {
@@ -93,7 +94,7 @@ TEST_CASE("mpirun changes algorithm exactly at the written threshold") {
   }
 }
 
-TEST_CASE("unusual but legal calls are right under a default rules file, whichever algorithm was timed fastest") {
+TEST_CASE("unusual but legal calls are right under a default rules file, whichever algorithm was timed fastest" * doctest::skip(!test::has_mpi())) {
   for (int id = 1; id <= 9; ++id) {
     const std::string rules = rules_that_cross(5, id, id + 1, "", id % 3 == 2 ? 1024 : 0);
     const test::Ran ran = legal_calls_under(rules);
@@ -102,7 +103,7 @@ TEST_CASE("unusual but legal calls are right under a default rules file, whichev
   }
 }
 
-TEST_CASE("those calls do fail under the algorithms that --assume admits") {
+TEST_CASE("those calls do fail under the algorithms that --assume admits" * doctest::skip(!test::has_mpi())) {
   const std::string reductions = legal_calls_under(rules_that_cross(5, 4, 5, "--assume commutative")).out;
   CHECK(test::contains(reductions, "wrong allreduce"));
   CHECK(test::contains(reductions, "wrong reduce"));
@@ -110,7 +111,7 @@ TEST_CASE("those calls do fail under the algorithms that --assume admits") {
   CHECK(broadcast.exit != 0);
 }
 
-TEST_CASE("an installed rules file does not override what loadline-measure forces") {
+TEST_CASE("an installed rules file does not override what loadline-measure forces" * doctest::skip(!test::has_mpi())) {
   const test::Scratch scratch;
   const std::string setting = "coll_tuned_dynamic_rules_filename";
   const std::string failing = scratch.write("rules", "1\n7\n1\n2\n1\n0 99 0 0\n");
@@ -125,7 +126,7 @@ TEST_CASE("an installed rules file does not override what loadline-measure force
   }
 }
 
-TEST_CASE("what loadline-measure prints can be fitted whole") {
+TEST_CASE("what loadline-measure prints can be fitted whole" * doctest::skip(!test::has_mpi())) {
   const test::Ran measured = measure("--tag-output", "--bytes 16,4096 --segment-bytes 1024");
   REQUIRE_MESSAGE(measured.exit == 0, measured.err);
   const test::Scratch scratch;
@@ -136,7 +137,7 @@ TEST_CASE("what loadline-measure prints can be fitted whole") {
   }
 }
 
-TEST_CASE("loadline-measure runs the algorithm that it names") {
+TEST_CASE("loadline-measure runs the algorithm that it names" * doctest::skip(!test::has_mpi())) {
   // Open MPI's monitor lists who sent to whom. In a pipeline, rank 0's megabyte reaches rank 2 through rank 1.
   const auto relays = [](const std::string& algorithm) {
     const test::Scratch scratch;

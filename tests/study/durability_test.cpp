@@ -1,3 +1,4 @@
+#include "support/optional.hpp"
 #include "study/bench.hpp"
 #include "study/store/folder.hpp"
 
@@ -84,8 +85,7 @@ TEST_CASE("shards give the same rows, in one folder at once or merged from two")
   CHECK(read_file(bench.scratch.path("c/results.csv")) == plain_rows());
 }
 
-#ifdef LOADLINE_WITH_MPI
-TEST_CASE("three MPI ranks give the same rows, and a refusal once") {
+TEST_CASE("three MPI ranks give the same rows, and a refusal once" * doctest::skip(!has_mpi())) {
   const std::string mpirun =
       "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 300 "
       "mpirun --oversubscribe --mca btl self,vader --mca pml ob1 -n 3 loadline study --json --out out ";
@@ -96,7 +96,6 @@ TEST_CASE("three MPI ranks give the same rows, and a refusal once") {
   CHECK(refused.exit == 2);
   CHECK(refused.err.find("missing.toml") == refused.err.rfind("missing.toml"));
 }
-#endif
 
 TEST_CASE("a second run on a busy folder is turned away") {
   const Bench bench;
