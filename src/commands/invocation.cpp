@@ -119,8 +119,8 @@ void Invocation::write_table(const std::string& key, const Table& table) const {
 }
 
 std::string Invocation::subject() const {
-  static const std::vector<std::string> unsaid{"threads", "time-limit", "details", "show",  "load",
-                                               "solver",  "simulate",   "all",     "extra", "no-optimal", "bare"};
+  static const std::vector<std::string> unsaid{"threads",  "time-limit", "details", "show",       "load", "solver",
+                                               "simulate", "all",        "extra",   "no-optimal", "bare"};
   const auto is_set = [&](std::string_view key) {
     return settings.declares(key) && !settings.optional_text(key).empty();
   };

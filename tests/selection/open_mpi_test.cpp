@@ -94,7 +94,8 @@ TEST_CASE("mpirun changes algorithm exactly at the written threshold" * doctest:
   }
 }
 
-TEST_CASE("unusual but legal calls are right under a default rules file, whichever algorithm was timed fastest" * doctest::skip(!test::has_mpi())) {
+TEST_CASE("unusual but legal calls are right under a default rules file, whichever algorithm was timed fastest" *
+          doctest::skip(!test::has_mpi())) {
   for (int id = 1; id <= 9; ++id) {
     const std::string rules = rules_that_cross(5, id, id + 1, "", id % 3 == 2 ? 1024 : 0);
     const test::Ran ran = legal_calls_under(rules);

@@ -1,6 +1,6 @@
-#include "support/optional.hpp"
 #include "study/bench.hpp"
 #include "study/store/folder.hpp"
+#include "support/optional.hpp"
 
 namespace loadline::test {
 namespace {

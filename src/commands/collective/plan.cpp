@@ -105,8 +105,10 @@ Report run_plan(Invocation& call) {
       .notes(plan.notes)
       .notes(topology.parts().notes);
   if (plan.stopped) report.note("Stopped early: these are the best routes found by then, and the bound still holds.");
-  call.publish("Planned routes on " + topology.parts().name, report, [&] { return Figures{draw_routes(plan)}; },
-  {fmt::format("On the planned routes the collective takes {} us, and no routing can take less than {} us.", charts::spoken(microseconds(planned.seconds)), charts::spoken(microseconds(plan.bound_seconds)))});
+  call.publish(
+      "Planned routes on " + topology.parts().name, report, [&] { return Figures{draw_routes(plan)}; },
+      {fmt::format("On the planned routes the collective takes {} us, and no routing can take less than {} us.",
+                   charts::spoken(microseconds(planned.seconds)), charts::spoken(microseconds(plan.bound_seconds)))});
   return report.stopped_if(plan.stopped);
 }
 

@@ -103,7 +103,8 @@ void add_timing_notes(const collective::Comparison& comparison, Report& report) 
 }
 
 charts::Finding fastest_finding(const std::vector<const Timing*>& fastest, std::size_t timed) {
-  charts::Finding finding{.answer = "No algorithm was timed.", .table = "best", .columns = {"bytes", "algorithm", "microseconds"}};
+  charts::Finding finding{
+      .answer = "No algorithm was timed.", .table = "best", .columns = {"bytes", "algorithm", "microseconds"}};
   const auto described = [](const Timing* timing) {
     return fmt::format("{} takes {} us for {}", collective::algorithm_label(timing->call),
                        charts::spoken(microseconds(timing->seconds)), charts::bytes_text(timing->call.bytes));
@@ -143,12 +144,13 @@ Report run_time(Invocation& call) {
   add_timing_notes(comparison, report.notes(topology.parts().notes));
 
   call.write_table("out", cases);
-  call.publish(collective::operation_name(calls.front().operation) + " on " + topology.parts().name, report,
-               [&] {
-                 return Figures{calls.size() == 1 ? draw_steps(*all.front())
-                                                  : draw_comparison(comparison.timings, several_sizes)};
-               },
-               fastest_finding(fastest, all.size()));
+  call.publish(
+      collective::operation_name(calls.front().operation) + " on " + topology.parts().name, report,
+      [&] {
+        return Figures{calls.size() == 1 ? draw_steps(*all.front())
+                                         : draw_comparison(comparison.timings, several_sizes)};
+      },
+      fastest_finding(fastest, all.size()));
   return report.stopped_if(comparison.stopped);
 }
 

@@ -189,8 +189,10 @@ Report run_picture(Invocation& call) {
   for (const Picture picture : wanted) album.add(picture, named);
   if (!album.figures.empty()) {
     call.finish(album.figures);
-    const std::string answer = album.report.has("throughput") ? throughput_sentence(album.report, album.stopped())
-        : fmt::format("The matrix shows what each of the {} terminals sends to each other.", album.topology().terminals().size());
+    const std::string answer = album.report.has("throughput")
+                                   ? throughput_sentence(album.report, album.stopped())
+                                   : fmt::format("The matrix shows what each of the {} terminals sends to each other.",
+                                                 album.topology().terminals().size());
     call.write("out", [&](std::ostream& out) {
       if (is_page) charts::write_page(out, settings.text("topology"), album.report, album.figures, {answer});
       if (!is_page) out << album.figures[0].svg;

@@ -66,7 +66,9 @@ Table job_rate_table(const PlacedJobs& jobs, const analysis::JobRates& rates) {
 }
 
 charts::Finding slowdown_finding(const Table& jobs) {
-  const auto slowdown = [&](std::size_t row) { return jobs.at(row, "slowdown").is_none() ? 0 : jobs.at(row, "slowdown").number(); };
+  const auto slowdown = [&](std::size_t row) {
+    return jobs.at(row, "slowdown").is_none() ? 0 : jobs.at(row, "slowdown").number();
+  };
   std::size_t worst = 0;
   for (std::size_t row = 0; row < jobs.rows.size(); ++row) worst = slowdown(row) > slowdown(worst) ? row : worst;
   if (slowdown(worst) < 1.005) return {"No job with a free rate was found to be slowed by the others."};
@@ -169,14 +171,17 @@ Report report_job_rates(Invocation& call) {
     report.note("The channels are the dearest few, and their loads describe one routing among many.");
   add_job_notes(report, call, jobs);
   call.write_table("csv", table);
-  call.publish("Jobs on " + scenario.topology, report, [&] {
-    std::vector<charts::Bar> bars;
-    for (std::size_t job = 0; job < jobs.size(); ++job) {
-      bars.push_back({job_label(jobs, job), "beside the others", rates.jobs[job].throughput.value_or(NAN)});
-      bars.push_back({job_label(jobs, job), "alone", rates.jobs[job].alone.value_or(NAN)});
-    }
-    return Figures{charts::draw_bars("Each job's throughput", "Flits per cycle for its busiest sender", bars)};
-  }, slowdown_finding(table));
+  call.publish(
+      "Jobs on " + scenario.topology, report,
+      [&] {
+        std::vector<charts::Bar> bars;
+        for (std::size_t job = 0; job < jobs.size(); ++job) {
+          bars.push_back({job_label(jobs, job), "beside the others", rates.jobs[job].throughput.value_or(NAN)});
+          bars.push_back({job_label(jobs, job), "alone", rates.jobs[job].alone.value_or(NAN)});
+        }
+        return Figures{charts::draw_bars("Each job's throughput", "Flits per cycle for its busiest sender", bars)};
+      },
+      slowdown_finding(table));
   return report.stopped_if(rates.stopped);
 }
 
@@ -203,10 +208,13 @@ Report report_job_runs(Invocation& call, std::span<const double> loads) {
   page.report.stopped_if(search ? search->stopped
                                 : runs.size() < loads.size() || wholes.back().status == SimulationStatus::stopped);
   call.write_table("csv", table);
-  call.publish("Jobs on " + topology.parts().name, page.report, [&] {
-    page.figures.insert(page.figures.begin(), job_latency_figure(jobs, runs, loads));
-    return page.figures;
-  }, simulation_finding(page.report));
+  call.publish(
+      "Jobs on " + topology.parts().name, page.report,
+      [&] {
+        page.figures.insert(page.figures.begin(), job_latency_figure(jobs, runs, loads));
+        return page.figures;
+      },
+      simulation_finding(page.report));
   return page.report;
 }
 

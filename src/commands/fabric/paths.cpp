@@ -204,9 +204,11 @@ Report run_paths(Invocation& call) {
         "The routing adapts. Lengths and cables are for its minimal paths, and the loop is over its detours too.");
   }
   call.write_table("csv", cables);
-  call.publish("Routes of " + scenario.topology, report, [&] {
-    return Figures{charts::draw_histogram("Routes on each cable", "Routes", "Channels", audit.routes)};
-  }, {fmt::format("The routes deliver {} of {} pairs of terminals, and have {} credit loop on one virtual lane.", audit.delivered, audit.pairs, any_loop.empty() ? "no" : "a")});
+  call.publish(
+      "Routes of " + scenario.topology, report,
+      [&] { return Figures{charts::draw_histogram("Routes on each cable", "Routes", "Channels", audit.routes)}; },
+      {fmt::format("The routes deliver {} of {} pairs of terminals, and have {} credit loop on one virtual lane.",
+                   audit.delivered, audit.pairs, any_loop.empty() ? "no" : "a")});
   return report;
 }
 

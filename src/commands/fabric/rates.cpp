@@ -144,10 +144,15 @@ Report report_sender_rates(Invocation& call) {
       .notes(call.input_notes());
   if (sweep.paths().forwarding()) report.notes(sweep.paths().forwarding()->warnings());
   call.write_table("csv", senders);
-  call.publish("Fair rates on " + scenario.topology, report, [&] {
-    return Figures{charts::draw_histogram("Each sender's fair rate", "Rate (flits per cycle)", "Senders",
-                                          summary.pooled, 20, {{"Mean", summary.mean_of("mean")}})};
-  }, {fmt::format("The senders get from {} to {} flits per cycle, and {} on average{}.", charts::spoken(report.at("least")), charts::spoken(report.at("most")), charts::spoken(report.at("mean")), sweep.seeds() > 1 ? "; each figure is a mean over the seeds" : "")});
+  call.publish("Fair rates on " + scenario.topology, report,
+               [&] {
+                 return Figures{charts::draw_histogram("Each sender's fair rate", "Rate (flits per cycle)", "Senders",
+                                                       summary.pooled, 20, {{"Mean", summary.mean_of("mean")}})};
+               },
+               {fmt::format("The senders get from {} to {} flits per cycle, and {} on average{}.",
+                            charts::spoken(report.at("least")), charts::spoken(report.at("most")),
+                            charts::spoken(report.at("mean")),
+                            sweep.seeds() > 1 ? "; each figure is a mean over the seeds" : "")});
   return report.stopped_if(stopped);
 }
 

@@ -185,7 +185,8 @@ class SizeSweep {
                                     : fmt::format("{} from {} to {}", algorithm, charts::bytes_text(first),
                                                   charts::bytes_text(last)));
     }
-    const char* caveat = extrapolates_ ? " This is extrapolated beyond the rank counts or sizes that were measured." : "";
+    const char* caveat =
+        extrapolates_ ? " This is extrapolated beyond the rank counts or sizes that were measured." : "";
     return fmt::format("The best on {} ranks: {}.{}", ranks_, joined(parts, "; "), caveat);
   }
 

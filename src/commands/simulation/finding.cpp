@@ -54,7 +54,9 @@ charts::Finding simulation_finding(const Report& report, const std::string& sour
   const Table& table = report.table_at(finding.table);
   if (!report.has("routings")) {
     finding.add(fmt::format("{}, {}.", source, sweep_text(table, [](std::size_t /*row*/) { return true; })));
-    if (report.has("saturation")) finding.answer = fmt::format("{}, the network saturates at {} flits per cycle.", source, spoken(report.at("saturation")));
+    if (report.has("saturation"))
+      finding.answer =
+          fmt::format("{}, the network saturates at {} flits per cycle.", source, spoken(report.at("saturation")));
     return finding;
   }
   const Table& routings = report.table_at("routings");
@@ -62,8 +64,9 @@ charts::Finding simulation_finding(const Report& report, const std::string& sour
     const std::string& routing = routings.at(at, "routing").text();
     const auto is_own = [&](std::size_t row) { return table.at(row, "routing").text() == routing; };
     const auto cell = [&](const char* key) { return routings.at(at, key); };
-    finding.add(fmt::format("{} of {} routing, {}.", source, routing,
-                            report.has("loads") ? sweep_text(table, is_own) : outcome_text(cell, report.has("probes"))));
+    finding.add(
+        fmt::format("{} of {} routing, {}.", source, routing,
+                    report.has("loads") ? sweep_text(table, is_own) : outcome_text(cell, report.has("probes"))));
   }
   return finding;
 }

@@ -118,7 +118,8 @@ Report run_latency(Invocation& call) {
       settings.text("topology") + ", " + settings.text("traffic") + ", " + settings.text("routing");
   call.write_table("csv", report.table_at("loads"));
   call.publish(
-      "Latency of " + title, report, [&] { return Figures{model_figure(curve, runs)}; }, simulation_finding(report, "In the queueing model"));
+      "Latency of " + title, report, [&] { return Figures{model_figure(curve, runs)}; },
+      simulation_finding(report, "In the queueing model"));
   return report;
 }
 

@@ -53,10 +53,10 @@ charts::Finding leaders(const Table& scores, std::size_t networks) {
       if (!rank.is_none() && rank.integer() == 1) names.push_back(scores.at(row, "topology").text());
     }
     if (names.empty()) continue;
-    finding.add(fmt::format(
-        "Under {} traffic and {} routing, {} {} at {:.3g}.", scores.at(first, "traffic").text(),
-        scores.at(first, "routing").text(), names.size() == networks && networks > 1 ? "all" : joined(names, " and "),
-        names.size() > 1 ? "tie" : "leads", scores.at(first, "throughput").number()));
+    finding.add(fmt::format("Under {} traffic and {} routing, {} {} at {:.3g}.", scores.at(first, "traffic").text(),
+                            scores.at(first, "routing").text(),
+                            names.size() == networks && networks > 1 ? "all" : joined(names, " and "),
+                            names.size() > 1 ? "tie" : "leads", scores.at(first, "throughput").number()));
   }
   if (finding.answer.empty()) finding.answer = "No network could be ranked in the first cases.";
   if (scores.rows.size() > most_sentences * networks) finding.add("The table ranks the other patterns and routings.");

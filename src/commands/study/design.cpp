@@ -84,7 +84,9 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
 }
 
 charts::Finding front_finding(const study::Design& design) {
-  charts::Finding finding{.answer = "No design was found for the front.", .table = "finalists", .columns = {"on_front", "typical", "bad_case", "cost"}};
+  charts::Finding finding{.answer = "No design was found for the front.",
+                          .table = "finalists",
+                          .columns = {"on_front", "typical", "bad_case", "cost"}};
   std::vector<study::Finalist> front;
   std::ranges::copy_if(design.finalists, back_inserter(front), &study::Finalist::on_front);
   if (front.empty()) return finding;
@@ -93,8 +95,8 @@ charts::Finding front_finding(const study::Design& design) {
                        cell_text(each.cost), each.scores[0].mean, each.scores[1].mean);
   };
   finding.answer = front.size() == 1 ? fmt::format("One design is on the front: {}.", described(front.front()))
-                                         : fmt::format("{} designs are on the front, from {}, to {}.", front.size(),
-                                                       described(front.front()), described(front.back()));
+                                     : fmt::format("{} designs are on the front, from {}, to {}.", front.size(),
+                                                   described(front.front()), described(front.back()));
   return finding;
 }
 
@@ -107,7 +109,8 @@ Figures design_figures(const study::Design& design, const study::DesignOptions& 
     std::vector<charts::Contender> contenders;
     contenders.reserve(design.finalists.size());
     for (const study::Finalist& each : design.finalists) {
-      contenders.push_back({each.topology.parts().family, point_of(each.scores[figures.size()], each.cost, each.spec), !each.on_front});
+      contenders.push_back(
+          {each.topology.parts().family, point_of(each.scores[figures.size()], each.cost, each.spec), !each.on_front});
     }
     figures.push_back(charts::draw_front(title, {"Cost (price units)"}, {throughput_axis}, contenders));
     describe_ranking(figures.back(), ranking,

@@ -31,8 +31,11 @@ std::string best_routings(std::span<const charts::Bar> bars, bool of_capacity) {
     own = std::min(own, bar.value);
   }
   const auto [worst, best] = std::ranges::minmax_element(least, {}, [](const auto& entry) { return entry.second; });
-  return fmt::format("On its worst of these patterns, {} carries {:.3f} {}{}.", best->first, best->second, of_capacity ? "of capacity" : "flits per cycle",
-                     least.size() > 1 ? fmt::format(", which no routing beats, and {} carries {:.3f}", worst->first, worst->second) : "");
+  return fmt::format("On its worst of these patterns, {} carries {:.3f} {}{}.", best->first, best->second,
+                     of_capacity ? "of capacity" : "flits per cycle",
+                     least.size() > 1
+                         ? fmt::format(", which no routing beats, and {} carries {:.3f}", worst->first, worst->second)
+                         : "");
 }
 
 Report run_table(Invocation& call) {

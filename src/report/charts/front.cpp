@@ -20,7 +20,9 @@ Figure draw_front(const std::string& title, const Axis& x, const Axis& y, std::s
   for (const Contender& each : contenders) {
     auto series = std::ranges::find(plot.series, each.kind, &Series::name);
     if (series == plot.series.end()) series = plot.series.insert(series, {each.kind, {}, Series::Style::dots});
-    const auto ties = [&](const PlotPoint& best) { return best.x == each.point.x && best.y <= each.point.y * (1 + 1e-9); };
+    const auto ties = [&](const PlotPoint& best) {
+      return best.x == each.point.x && best.y <= each.point.y * (1 + 1e-9);
+    };
     series->points.emplace_back(each.point).is_pale = each.is_beaten.value_or(std::ranges::none_of(front.points, ties));
   }
   plot.series.push_back(std::move(front));

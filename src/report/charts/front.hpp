@@ -5,8 +5,8 @@
 namespace loadline::charts {
 
 struct Contender {
-  std::string kind;  ///< Contenders of one kind share a colour.
-  PlotPoint point;   ///< Less x and more y are better.
+  std::string kind;               ///< Contenders of one kind share a colour.
+  PlotPoint point;                ///< Less x and more y are better.
   std::optional<bool> is_beaten;  ///< Given where that is judged by more than these two axes, or with a tolerance.
 };
 

@@ -50,7 +50,8 @@ std::size_t Palette::new_look(const std::string& name, const std::set<std::size_
 std::string Palette::original_of(const std::string& name) const {
   if (originals_.contains(name)) return originals_.at(name);
   const std::size_t comma = name.find(", ");
-  return comma == std::string::npos ? name : original_of(name.substr(0, comma)) + ", " + original_of(name.substr(comma + 2));
+  return comma == std::string::npos ? name
+                                    : original_of(name.substr(0, comma)) + ", " + original_of(name.substr(comma + 2));
 }
 
 void Palette::keep_apart(std::span<const std::string> names) {

@@ -193,10 +193,11 @@ class PageWriter {
     out_ << "<div class=\"figures\">";
     for (const Figure& figure : figures_) {
       if (!is_wanted(figure)) continue;
-      out_ << fmt::format(R"(<figure class="{}" data-name="{}" data-csv="{}">)", figure.is_picture ? "picture" : "chart",
-                          escaped(figure.name), escaped(figure.data))
+      out_ << fmt::format(R"(<figure class="{}" data-name="{}" data-csv="{}">)",
+                          figure.is_picture ? "picture" : "chart", escaped(figure.name), escaped(figure.data))
            << figure.svg << figure.narrow_svg << "<figcaption>";
-      if (figure.is_bare) out_ << "<p>" << escaped(joined(std::vector{figure.title, figure.subject, figure.caption}, "\n")) << "</p>";
+      if (figure.is_bare)
+        out_ << "<p>" << escaped(joined(std::vector{figure.title, figure.subject, figure.caption}, "\n")) << "</p>";
       out_ << "</figcaption></figure>\n";
     }
     out_ << "</div>\n";

@@ -220,7 +220,8 @@ class Painter {
       tags_.avoid_line(x, low, x, high);
     }
     marks_.add({x, y_.pixel(point.y), look,
-                fmt::format("{} ({}, {:.5g})", point.label.empty() ? name : point.label, x_.text(point.x), point.y), point.is_pale});
+                fmt::format("{} ({}, {:.5g})", point.label.empty() ? name : point.label, x_.text(point.x), point.y),
+                point.is_pale});
   }
 
   void draw_saturation(const Series& series, std::size_t look) {

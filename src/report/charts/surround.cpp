@@ -48,7 +48,9 @@ Surround::Surround(const Figure& figure, double width, std::vector<LegendEntry> 
   }
 }
 
-double Surround::room_above() const { return (figure_.is_bare ? 10 : 22) + title_line * title_.size() + small_line * subject_.size(); }
+double Surround::room_above() const {
+  return (figure_.is_bare ? 10 : 22) + title_line * title_.size() + small_line * subject_.size();
+}
 
 double Surround::room_below() const { return legend_height_ + small_line * caption_.size() + 17; }
 

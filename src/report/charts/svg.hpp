@@ -78,7 +78,7 @@ struct Figure {
   bool is_bare = false;     ///< For a paper: no title, subject or caption inside it, and by default one column wide.
   bool is_picture = false;  ///< Of a network. It shows load by darkness, so it stays on white in a dark page.
   std::vector<std::string> series;  ///< The names that it tells apart by colour.
-  std::string narrow_svg;  ///< For a phone's screen.
+  std::string narrow_svg;           ///< For a phone's screen.
   /// Draws it again, `pixels` large, with the words above.
   std::function<std::string(const Figure&, Palette&, Size pixels)> draw;
 };

@@ -91,10 +91,16 @@ class FlowPainter {
     const DotId destination = view.dot_of[flow_.destination];
     fills[source] = fills[destination] = "#222";
     draw_dots(svg, topology_, view, fills);
-    if (lines.size() <= (is_narrow(width_) ? 8 : 24)) {
+    if (lines.size() <= 24) {
+      std::vector<Point> tagged;
       for (const Line& line : lines) {
         if (length(view.dots[line.strand.from] - view.dots[line.strand.to]) < 2 * view.radius + 30) continue;
         const Point at = Course(view, line.strand, line.minimal ? -17 : 24).middle();
+        const auto touches = [&](Point other) {
+          return std::abs(at.x - other.x) < 24 && std::abs(at.y - other.y) < 12;
+        };
+        if (std::ranges::any_of(tagged, touches)) continue;
+        tagged.push_back(at);
         draw_tag(svg, at, fmt::format("{:.3g}", 100 * line.strand.sum), 10.5, "#000");
       }
     }
@@ -184,7 +190,8 @@ charts::Figure draw_flow(const Topology& topology, const FlowPaths& flow, const 
   }
   ensure(std::max(flow.source, flow.destination) < topology.routers(), "a flow runs between routers");
   const auto name = [&](RouterId router) { return charts::shortened(topology.router_name(router)); };
-  return draw_sheet(fmt::format("Paths from router {} to router {}", name(flow.source), name(flow.destination)), subject,
+  return draw_sheet(fmt::format("Paths from router {} to router {}", name(flow.source), name(flow.destination)),
+                    subject,
                     channel_data(topology, {{"minimal", flow.minimal.crossings}, {"other", flow.other.crossings}}),
                     [topology, flow, layout = flow_layout(topology, flow)](double width) {
                       return FlowPainter(topology, flow, layout, width).sheet();

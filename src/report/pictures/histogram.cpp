@@ -50,7 +50,13 @@ void draw_stacks(charts::Svg& svg, const charts::Frame& frame, const std::vector
       const std::uint32_t count = classes[index].channels[bin];
       if (count == 0) continue;
       const double top = y.pixel(below + count);
-      svg.shape("rect", {{"x", left}, {"y", top}, {"width", width}, {"height", y.pixel(below) - top}, {"fill", charts::series_colour(index)}},
+      svg.shape(
+          "rect",
+          {{"x", left},
+           {"y", top},
+           {"width", width},
+           {"height", y.pixel(below) - top},
+           {"fill", charts::series_colour(index)}},
           fmt::format("{}, {}% to {}%: {}", classes[index].name, bin * bin_percent, (bin + 1) * bin_percent, count));
       below += count;
     }
@@ -77,7 +83,9 @@ charts::Figure draw_load_histogram(const Topology& topology, std::span<const dou
       draw_stacks(svg, frame, classes);
       for (std::size_t index = 0; index < keys; ++index) {
         const double top = frame.bottom + 46 + 18 * index;
-        svg.shape("rect", {{"x", frame.left}, {"y", top}, {"width", 12}, {"height", 12}, {"fill", charts::series_colour(index)}});
+        svg.shape(
+            "rect",
+            {{"x", frame.left}, {"y", top}, {"width", 12}, {"height", 12}, {"fill", charts::series_colour(index)}});
         svg.text(frame.left + 18, top + 10, charts::shortened(classes[index].name));
       }
     };

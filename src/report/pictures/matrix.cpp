@@ -106,19 +106,20 @@ charts::Figure draw_matrix(const TrafficCells& cells, const std::string& subject
     }
   }
   return draw_sheet("Traffic matrix", subject, data, [cells, most, caption](double width) -> Sheet {
-    const double cell = is_narrow(width) ? std::min(32.0, (width - 110) / cells.side()) : std::min(32U, 600 / cells.side());
+    const double cell =
+        is_narrow(width) ? std::min(32.0, (width - 110) / cells.side()) : std::min(32U, 600 / cells.side());
     const Point corner{std::round((width - cell * cells.side()) / 2) + (is_narrow(width) ? 28 : 16), 48};
     const double bottom = corner.y + cell * cells.side() + 14;
     const auto draw = [=](charts::Svg& svg) {
-    svg.open("g", {{"class", "cells"},
-                   {"transform", fmt::format("translate({}) scale({})", coordinates(corner), cell)},
-                   {"shape-rendering", "crispEdges"}});
-    for (const auto& [step, path] : cell_runs(cells, most)) {
-      svg.shape("path", {{"d", path}, {"stroke", charts::heat_colour(1.0 * step / heat_steps)}});
-    }
-    svg.close();
-    draw_matrix_axes(svg, cells, corner, cell);
-    draw_colour_bar(svg, {sheet_margin, bottom}, "Flits per cycle, when the busiest sender offers 1", most, "");
+      svg.open("g", {{"class", "cells"},
+                     {"transform", fmt::format("translate({}) scale({})", coordinates(corner), cell)},
+                     {"shape-rendering", "crispEdges"}});
+      for (const auto& [step, path] : cell_runs(cells, most)) {
+        svg.shape("path", {{"d", path}, {"stroke", charts::heat_colour(1.0 * step / heat_steps)}});
+      }
+      svg.close();
+      draw_matrix_axes(svg, cells, corner, cell);
+      draw_colour_bar(svg, {sheet_margin, bottom}, "Flits per cycle, when the busiest sender offers 1", most, "");
     };
     return {bottom + 54, caption, draw};
   });

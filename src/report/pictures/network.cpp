@@ -88,8 +88,9 @@ void draw_load_legend(charts::Svg& svg, const Topology& topology, double top, do
       least.capacity == most.capacity
           ? fmt::format("{:.4g} flit{} per cycle", most.capacity, most.capacity == 1 ? "" : "s")
           : fmt::format("{:.4g} to {:.4g} flits per cycle", least.capacity, most.capacity);
-  draw_colour_bar(svg, {sheet_margin, top}, fmt::format("Load, as a share of {}capacity ({})", is_narrow(width) ? "" : "the channel's ", capacity),
-                  100, "%");
+  draw_colour_bar(
+      svg, {sheet_margin, top},
+      fmt::format("Load, as a share of {}capacity ({})", is_narrow(width) ? "" : "the channel's ", capacity), 100, "%");
   const Point key = is_narrow(width) ? Point{sheet_margin, top + 64} : Point{350, top + 25};
   svg.line(key.x, key.y, key.x + 32, key.y, {{"stroke", idle_colour}, {"stroke-width", 1.5}});
   svg.text(key.x + 40, key.y + 4, "idle");

@@ -28,7 +28,8 @@ std::string sheet_svg(const charts::Figure& figure, const Sheet& sheet, double w
     }
   };
   double y = 5;
-  for (const std::string& line : title) svg.text(sheet_margin, y += title_line, line, {{"font-size", 15}, {"font-weight", "bold"}});
+  for (const std::string& line : title)
+    svg.text(sheet_margin, y += title_line, line, {{"font-size", 15}, {"font-weight", "bold"}});
   write(subject, y + 3);
   svg.open("g", {{"transform", fmt::format("translate(0 {})", top)}});
   sheet.draw(svg);
@@ -44,7 +45,8 @@ charts::Figure draw_sheet(const std::string& title, const std::string& subject, 
   std::ostringstream csv;
   if (!data.rows.empty()) write_csv(csv, data);
   const Sheet sheet = compose(sheet_width);
-  charts::Figure figure{.title = title, .caption = sheet.caption, .subject = subject, .data = csv.str(), .is_picture = true};
+  charts::Figure figure{
+      .title = title, .caption = sheet.caption, .subject = subject, .data = csv.str(), .is_picture = true};
   figure.svg = sheet_svg(figure, sheet, sheet_width);
   figure.draw = [compose](const charts::Figure& own, charts::Palette& /*palette*/, charts::Size size) {
     return sheet_svg(own, compose(size.width), size.width);

@@ -219,7 +219,10 @@ void draw_dots(charts::Svg& svg, const Topology& topology, const View& view, std
 }
 
 void draw_backdrop(charts::Svg& svg, const Layout& layout) {
-  svg.open("g", {{"fill", "none"}, {"stroke", "#ececec"}, {"stroke-linecap", "round"}, {"transform", fmt::format("scale({:.4g})", layout.scale)}});
+  svg.open("g", {{"fill", "none"},
+                 {"stroke", "#ececec"},
+                 {"stroke-linecap", "round"},
+                 {"transform", fmt::format("scale({:.4g})", layout.scale)}});
   for (const Band& band : layout.bands) svg.shape("path", {{"d", band.path}, {"stroke-width", std::round(band.width)}});
   svg.close();
   const double width = layout.scale * sheet_width;

@@ -112,10 +112,10 @@ charts::Finding add_finding(Report& page, const Slice& all) {
     finding.table = "ranking";
   }
   if (const std::size_t ok = all.where("status", {name_of(status_choices, Status::ok)}).size(); ok < all.size()) {
-    finding.add(
-        fmt::format("Cases that failed, timed out or are pending: {} of {}.", all.size() - ok, all.size()));
+    finding.add(fmt::format("Cases that failed, timed out or are pending: {} of {}.", all.size() - ok, all.size()));
   }
-  if (finding.answer.empty()) finding.answer = fmt::format("All {} cases finished, but none has a throughput or a latency.", all.size());
+  if (finding.answer.empty())
+    finding.answer = fmt::format("All {} cases finished, but none has a throughput or a latency.", all.size());
   return finding;
 }
 

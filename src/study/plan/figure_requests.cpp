@@ -128,7 +128,7 @@ void read_figure_key(const std::string& key, const Entry& entry, FigureRequest& 
 FigureRequest read_figure(const toml::node& node, const std::string& path, const TextMap& labels) {
   const std::vector<std::string> keys{"name",    "title",   "caption", "kind",    "x",       "y",
                                       "series",  "rows",    "labels",  "x-label", "y-label", "x-range",
-                                      "y-range", "x-scale", "y-scale", "size", "bare"};
+                                      "y-range", "x-scale", "y-scale", "size",    "bare"};
   FigureRequest figure{.place = fmt::format("{}:{}: figure", path, node.source().begin.line), .labels = labels};
   for (const auto& [written, value] : Entry{node, figure.place}.table("[[figure]], with its keys on further lines")) {
     const std::string key = respelled(written, '_', '-');
