@@ -88,19 +88,4 @@ struct BlockDescentParameters {
 };
 inline constexpr BlockDescentParameters descending;
 
-struct SmoothingParameters {
-  double first_noise = 0.3;  ///< Of a typical path's cost.
-  double cooling = 0.5;
-  double error_ratio = 3;  ///< The noise is lowered once the prices' error is under so many times its own.
-  double first_step = 0.3;
-  std::size_t remembered_steps = 16;
-  double most_overshoot = 0.8;  ///< The slope at a step's end, as a share of that at its start.
-  int most_cuts = 8;
-  double finest_rough_gap = 2e-4;  ///< For single precision.
-  std::size_t most_steps = 20000;
-  double tolls_to_hops = 10;  ///< At the start of the search for the fewest hops.
-  std::size_t least_steps_to_shorten = 60;
-};
-inline constexpr SmoothingParameters smoothing;
-
 }  // namespace loadline::lp

@@ -3,279 +3,299 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <deque>
 #include <numeric>
 #include <utility>
 
 #include "core/error.hpp"
-#include "lp/parameters.hpp"
+#include "lp/lbfgs.hpp"
 #include "lp/progress.hpp"
 
 namespace loadline::lp {
 namespace {
 
-using Vector = std::vector<double>;
+using Response = SmoothedProgram::Response;
 
-double dot(std::span<const double> first, std::span<const double> second) {
+double inner_product(std::span<const double> first, std::span<const double> second) {
   double sum = 0;
 #pragma omp simd reduction(+ : sum)
   for (std::size_t at = 0; at < first.size(); ++at) sum += first[at] * second[at];
   return sum;
 }
 
-/// Limited-memory BFGS on the prices that are free to move, with those at 0 and pushed down held there.
-class Curvature {
+/// Minimises u (c'y)^2 / 2 - g(y) over the prices y >= 0. Here g is the smoothed least cost, c the capacities and u a
+/// constant that only sets the scale of y. At the minimum, the loads are the least multiple of c that is feasible.
+/// Given a ceiling on the utilisation, it minimises ceiling c'y - g(1 + y), which is the dual of the least total load.
+class DualAscent {
  public:
-  Curvature(std::span<const double> capacities, double scale) : capacities_(capacities), scale_(scale) {}
-
-  void add(Vector step, Vector change) {
-    const double along = dot(step, change);
-    double squared = 0;
-    for (std::size_t row = 0; row < step.size(); ++row)
-      squared += step[row] != 0 ? change[row] * change[row] / capacities_[row] : 0;
-    if (!(along > 0 && squared > 0)) return;
-    scale_ = along / squared;
-    pairs_.push_front({std::move(step), std::move(change)});
-    if (pairs_.size() > smoothing.remembered_steps) pairs_.pop_back();
+  /// A noise of 0 in `start` asks for the default.
+  DualAscent(const SmoothedLp& lp, NoisyChoice start, const SmoothedGoal& goal, std::optional<double> ceiling)
+      : lp_(lp),
+        tuning_(lp.parameters),
+        goal_(goal),
+        ceiling_(ceiling),
+        is_on_sample_(lp.sample != nullptr),
+        // With a sample the whole program is seldom evaluated, and each time may as well be a certificate.
+        is_precise_(is_on_sample_ || goal.gap < tuning_.least_single_precision_gap),
+        noise_(start.noise),
+        round_gap_(start.noise > 0 && !ceiling ? HUGE_VAL : std::max(tuning_.first_round_gap, goal.gap)),
+        correction_(is_on_sample_ ? lp.capacities.size() : 0) {
+    if (noise_ == 0) {
+      // At equal prices, a noise of one price smooths the choice between paths whose lengths differ by a hop.
+      noise_ = start.weights[0];
+      now_ = evaluate(start.weights);
+      noise_ = tuning_.first_noise * now_.paid / lp.total_rate;
+    }
+    now_ = evaluate(std::move(start.weights));
+    hold_scale();
+    restart_search();
   }
-  /// Curvature is inversely proportional to the noise.
-  void scale_noise(double factor) {
-    scale_ *= factor;
-    for (Pair& pair : pairs_) {
-      for (double& value : pair.step) value *= factor;
-    }
-  }
-  bool forget() { return !std::exchange(pairs_, {}).empty(); }
 
-  Vector direction(const Vector& prices, const Vector& gradient) const {
-    const std::size_t rows = prices.size();
-    Vector free(rows), found(rows);
-    for (std::size_t row = 0; row < rows; ++row) {
-      free[row] = prices[row] > 0 || gradient[row] < 0 ? 1 : 0;
-      found[row] = -gradient[row] * free[row];
+  /// Lowers the noise, checks the sample against the whole program, or moves the prices.
+  void step() {
+    if (is_on_sample_ && is_round_over()) return end_round();
+    if (price_error(now_) < tuning_.price_error_to_noise_error * now_.noise_error &&
+        now_.noise_error > goal_.gap / 3 * now_.paid) {
+      noise_ *= tuning_.noise_reduction;
+      search_->scale(tuning_.noise_reduction);  // The curvature is inversely proportional to the noise.
+      now_ = evaluate(std::move(now_.prices));
+      return hold_scale();
     }
-    const auto add_free = [&](double factor, const Vector& added) {
-      for (std::size_t row = 0; row < rows; ++row) found[row] += factor * added[row] * free[row];
-    };
-    Vector along(pairs_.size()), factors(pairs_.size());
-    for (std::size_t at = 0; at < pairs_.size(); ++at) {
-      for (std::size_t row = 0; row < rows; ++row)
-        along[at] += pairs_[at].step[row] * pairs_[at].change[row] * free[row];
-      if (along[at] > 0) add_free(-(factors[at] = dot(pairs_[at].step, found) / along[at]), pairs_[at].change);
-    }
-    for (std::size_t row = 0; row < rows; ++row) found[row] *= scale_ / capacities_[row];
-    for (std::size_t at = pairs_.size(); at-- > 0;) {
-      if (along[at] > 0) add_free(factors[at] - dot(pairs_[at].change, found) / along[at], pairs_[at].step);
-    }
+    if (move_prices()) return;
+    // No step descends. Each remedy in turn is tried before the search is given up.
+    if (search_->forget()) return restart_search();
+    stalled = !is_on_sample_ && is_precise_;
+    is_on_sample_ = false;
+    is_precise_ = true;
+    now_ = evaluate(std::move(now_.prices));
+  }
+
+  bool is_precise() const { return is_precise_; }
+  /// Makes sure that the whole program has been evaluated at least once.
+  void require_bounds() {
+    if (best.choice.weights.empty()) end_round();
+  }
+
+  double allowed = 0;  ///< Under a ceiling, the highest utilisation that `best` may have.
+  std::size_t evaluations = 0;
+  bool stalled = false;
+  // The best bounds so far, from the whole program. Under a ceiling they are total loads, and otherwise utilisations.
+  double reached = HUGE_VAL, bound = 0;
+  LighterSplit best;
+  std::vector<double> best_prices;
+
+ private:
+  struct Evaluation {
+    std::vector<double> prices, loads;
+    double max_utilisation = 0;
+    double budget = 0;       // The prices times the capacities.
+    double paid = 0;         // The weights times the loads.
+    double noise_error = 0;  // How much more that is than the cheapest choices would pay.
+  };
+
+  Evaluation evaluate(std::vector<double> prices, bool on_whole = false) {
+    on_whole |= !is_on_sample_;
+    NoisyChoice choice{prices, noise_};
+    for (double& weight : choice.weights) weight += ceiling_ ? 1 : 0;
+    Response response = on_whole ? lp_.whole->respond(choice, is_precise_) : lp_.sample->respond(choice, false);
+    ++evaluations;
+    Evaluation found{std::move(prices), response.loads};
+    found.noise_error = inner_product(choice.weights, found.loads) - response.least_cost;
+    if (!on_whole) std::ranges::transform(found.loads, correction_, found.loads.begin(), std::plus());
+    found.max_utilisation = max_utilisation_of(found.loads, lp_.capacities);
+    found.budget = inner_product(found.prices, lp_.capacities);
+    found.paid = inner_product(choice.weights, found.loads);
+    if (on_whole) record_bounds(found, {std::move(choice), std::move(response)});
     return found;
   }
 
- private:
-  struct Pair {
-    Vector step, change;
-  };
-  std::span<const double> capacities_;
-  double scale_;
-  std::deque<Pair> pairs_;  // Newest first.
-};
-
-/// Minimises, over prices y >= 0 with g the smoothed least cost and c the capacities, u (c'y)^2 / 2 - g(y), where u is
-/// about the maximum utilisation. Under a ceiling it is ceiling c'y - g(1 + y), the dual of the least total load.
-class DualAscent {
- public:
-  DualAscent(SmoothedProgram& program, Vector prices, double noise, std::optional<double> ceiling, bool precise)
-      : program_(program), capacities_(program.capacities()), ceiling_(ceiling), precise_(precise), noise_(noise) {
-    now_ = evaluate(std::move(prices));
-    if (noise == 0) noise_ = smoothing.first_noise * now_.paid / program.total_rate();
-    if (noise == 0) now_ = evaluate(std::move(now_.prices));
-    curvature_.emplace(capacities_, smoothing.first_step * noise_ / now_.max_utilisation);
-    level_ = now_.paid / now_.budget;
+  void record_bounds(const Evaluation& point, LighterSplit split) {
+    const double cost = split.response.least_cost;
+    const double proved = ceiling_ ? cost - *ceiling_ * point.budget : cost / point.budget;
+    if (proved > bound) {
+      bound = proved;
+      best_prices = point.prices;
+    }
+    if (ceiling_ && point.max_utilisation > allowed) return;
+    const double own = ceiling_ ? std::reduce(point.loads.begin(), point.loads.end()) : point.max_utilisation;
+    if (own >= reached) return;
+    reached = own;
+    best = std::move(split);
   }
 
-  void step() {
-    const double noise_error = now_.paid - now_.response.least_cost;
-    if (price_error() < smoothing.error_ratio * noise_error && noise_error > least_noise_error * now_.paid) {
-      noise_ *= smoothing.cooling;
-      curvature_->scale_noise(smoothing.cooling);
-      now_ = evaluate(std::move(now_.prices));
-      level_ = now_.paid / (now_.budget * now_.budget);
-      return;
-    }
-    const Vector gradient = gradient_at(now_);
-    const Vector direction = curvature_->direction(now_.prices, gradient);
+  /// The part of the gap that better prices would close at this noise.
+  double price_error(const Evaluation& point) const {
+    if (!ceiling_) return point.max_utilisation * point.budget - point.paid;
+    const double overload = std::max(0.0, point.max_utilisation / *ceiling_ - 1);
+    return *ceiling_ * point.budget - inner_product(point.prices, point.loads) + overload * point.paid;
+  }
+  double gap_at(const Evaluation& point) const {
+    return (price_error(point) + point.noise_error) / (point.paid - point.noise_error);
+  }
+
+  /// Sets u so that the prices stay about as large as they are now.
+  void hold_scale() { level_per_budget_ = now_.paid / (now_.budget * now_.budget); }
+
+  void restart_search() {
+    std::vector<float> inverse_curvatures;
+    for (const double capacity : lp_.capacities)
+      inverse_curvatures.push_back(static_cast<float>(tuning_.first_step * noise_ / (now_.max_utilisation * capacity)));
+    search_.emplace(std::move(inverse_curvatures), tuning_.lbfgs_memory);
+  }
+
+  std::vector<double> gradient_at(const Evaluation& point) const {
+    const double level = ceiling_.value_or(level_per_budget_ * point.budget);
+    std::vector<double> gradient(point.loads.size());
+    for (std::size_t row = 0; row < gradient.size(); ++row)
+      gradient[row] = level * lp_.capacities[row] - point.loads[row];
+    return gradient;
+  }
+
+  /// One line search. It compares slopes, because single precision leaves the function's values too rough to compare.
+  bool move_prices() {
+    const std::vector<double> gradient = gradient_at(now_);
+    const std::vector<float> direction = search_->direction(now_.prices, gradient);
+    const std::size_t rows = gradient.size();
     double length = 1;
-    for (int tries = 0; tries < smoothing.most_cuts; ++tries) {
-      Vector prices = now_.prices;
-      Vector moved(prices.size());
-      for (std::size_t row = 0; row < prices.size(); ++row) {
-        prices[row] = std::max(0.0, prices[row] + length * direction[row]);
+    for (int tries = 0; tries < tuning_.most_backtracks; ++tries) {
+      std::vector<double> prices(rows), moved(rows);
+      for (std::size_t row = 0; row < rows; ++row) {
+        prices[row] = std::max(0.0, now_.prices[row] + length * direction[row]);
         moved[row] = prices[row] - now_.prices[row];
       }
-      const double slope = dot(gradient, moved);
-      if (!(slope < 0)) {
+      const double slope = inner_product(gradient, moved);
+      if (!(slope < 0) || !(ceiling_ || inner_product(prices, lp_.capacities) > now_.budget / 4)) {
         length /= 4;
         continue;
       }
       Evaluation next = evaluate(std::move(prices));
-      Vector change = gradient_at(next);
-      // The slopes at both ends tell a descent, where single precision leaves the values themselves too rough.
-      const double end_slope = dot(change, moved);
-      if (end_slope > -smoothing.most_overshoot * slope) {
+      const std::vector<double> next_gradient = gradient_at(next);
+      const double end_slope = inner_product(next_gradient, moved);
+      if (end_slope > -tuning_.most_overshoot * slope) {
         length *= std::clamp(slope / (slope - end_slope), 0.1, 0.5);
         continue;
       }
-      for (std::size_t row = 0; row < change.size(); ++row) change[row] -= gradient[row];
-      curvature_->add(std::move(moved), std::move(change));
+      std::vector<float> change(rows);
+      for (std::size_t row = 0; row < rows; ++row) change[row] = static_cast<float>(next_gradient[row] - gradient[row]);
+      // Where many paths tie, the function is flat for a long way and a step shows no curvature to learn from.
+      if (end_slope < 0.99 * slope) {
+        search_->scale(4 * length);
+      } else {
+        search_->add({moved.begin(), moved.end()}, std::move(change));
+      }
       now_ = std::move(next);
-      return;
+      return true;
     }
-    stalled = !curvature_->forget();
+    return false;
   }
 
-  double least_noise_error = 0;  ///< As a share of the cost; the noise is not lowered past it.
-  double allowed = 0;            ///< Under a ceiling, the utilisation that a split may have.
-  std::size_t evaluations = 0;
-  bool stalled = false;
-  // The best of each side so far. Under a ceiling they are total loads, and otherwise utilisations.
-  NoisyChoice best_choice;
-  Vector best_prices;
-  double reached = HUGE_VAL;
-  double bound = 0;
-
- private:
-  struct Evaluation {
-    Vector prices;
-    SmoothedProgram::Response response;
-    double max_utilisation = 0, budget = 0, paid = 0;
-  };
-
-  Evaluation evaluate(Vector prices) {
-    NoisyChoice choice{prices, noise_};
-    for (double& weight : choice.weights) weight += ceiling_ ? 1 : 0;
-    Evaluation found{std::move(prices), program_.respond(choice, precise_)};
-    const Vector& loads = found.response.loads;
-    found.max_utilisation = max_utilisation_of(loads, capacities_);
-    found.budget = dot(found.prices, capacities_);
-    found.paid = dot(choice.weights, loads);
-    ++evaluations;
-    const double own = !ceiling_                          ? found.max_utilisation
-                       : found.max_utilisation <= allowed ? std::reduce(loads.begin(), loads.end())
-                                                          : HUGE_VAL;
-    if (own < reached && noise_ > 0) {
-      reached = own;
-      best_choice = std::move(choice);
-    }
-    const double cost = found.response.least_cost;
-    const double proved = ceiling_ ? cost - *ceiling_ * found.budget : cost / found.budget;
-    if (proved > bound) {
-      bound = proved;
-      best_prices = found.prices;
-    }
-    return found;
+  bool is_round_over() const {
+    if (gap_at(now_) <= round_gap_ || evaluations >= round_start_ + tuning_.most_steps_per_round) return true;
+    if (evaluations == round_start_ || ceiling_) return false;
+    return now_.max_utilisation * (1 + round_gap_) < goal_.low_enough ||
+           now_.paid - now_.noise_error > goal_.high_enough * (1 + round_gap_) * now_.budget;
   }
 
-  Vector gradient_at(const Evaluation& point) const {
-    const double level = ceiling_.value_or(level_ * point.budget);
-    Vector gradient(capacities_.size());
-    for (std::size_t row = 0; row < gradient.size(); ++row)
-      gradient[row] = level * capacities_[row] - point.response.loads[row];
-    return gradient;
+  void end_round() {
+    Evaluation exact = evaluate(now_.prices, true);
+    for (std::size_t row = 0; row < correction_.size(); ++row) correction_[row] += exact.loads[row] - now_.loads[row];
+    now_ = std::move(exact);
+    const double gap = gap_at(now_);
+    fruitless_rounds_ = gap < 0.9 * least_round_gap_ ? 0 : fruitless_rounds_ + 1;
+    least_round_gap_ = std::min(least_round_gap_, gap);
+    is_on_sample_ = fruitless_rounds_ < tuning_.most_fruitless_rounds;
+    round_gap_ = std::max(gap / tuning_.gap_reduction_per_round, std::min(0.6 * goal_.gap, 0.6 * gap));
+    round_start_ = evaluations;
   }
 
-  /// The part of the gap that better prices would close at this noise.
-  double price_error() const {
-    return std::max(now_.max_utilisation, ceiling_.value_or(0)) * now_.budget - dot(now_.prices, now_.response.loads) +
-           (ceiling_ ? std::max(0.0, now_.max_utilisation / *ceiling_ - 1) * (now_.paid - now_.budget * *ceiling_) : 0);
-  }
-
-  SmoothedProgram& program_;
-  std::span<const double> capacities_;
+  const SmoothedLp& lp_;
+  const SmoothingParameters& tuning_;
+  SmoothedGoal goal_;
   std::optional<double> ceiling_;
-  bool precise_;
+  bool is_on_sample_, is_precise_;
   double noise_;
-  double level_ = 0;
+  double level_per_budget_ = 0;
   Evaluation now_;
-  std::optional<Curvature> curvature_;
+  std::optional<ProjectedLbfgs> search_;
+
+  double round_gap_, least_round_gap_ = HUGE_VAL;
+  std::size_t round_start_ = 0, fruitless_rounds_ = 0;
+  std::vector<double> correction_;  // The whole program's loads less the sample's, at the end of the last round.
 };
 
-/// Recomputes both bounds in double precision.
-SmoothedSolution certified(SmoothedProgram& program, const DualAscent& ascent) {
-  SmoothedSolution solution{.choice = ascent.best_choice, .steps = ascent.evaluations};
-  solution.response = program.respond(solution.choice, true);
+/// The best bounds so far, worked out again in double precision unless they were found in it.
+SmoothedSolution certified(const SmoothedLp& lp, const DualAscent& ascent, bool is_precise) {
+  const NoisyChoice& choice = ascent.best.choice;
+  Response response = is_precise ? ascent.best.response : lp.whole->respond(choice, true);
+  SmoothedSolution solution{
+      .choice = choice, .minimal_fraction = response.minimal_fraction, .steps = ascent.evaluations};
   Certificate& certificate = solution.certificate;
-  certificate.loads = solution.response.loads;
-  certificate.max_utilisation = max_utilisation_of(certificate.loads, program.capacities());
-  Vector& prices = certificate.point.prices = ascent.best_prices;
-  const double budget = dot(prices, program.capacities());
-  const double cost = prices == solution.choice.weights
-                          ? solution.response.least_cost
-                          : program.respond({prices, solution.choice.noise}, true).least_cost;
+  certificate.loads = std::move(response.loads);
+  certificate.max_utilisation = max_utilisation_of(certificate.loads, lp.capacities);
+  std::vector<double>& prices = certificate.point.prices = ascent.best_prices;
+  const double budget = inner_product(prices, lp.capacities);
+  const double cost = is_precise                 ? ascent.bound * budget
+                      : prices == choice.weights ? response.least_cost
+                                                 : lp.whole->respond({prices, choice.noise}, true).least_cost;
   for (double& price : prices) price /= budget;
   ensure(cost / budget <= certificate.max_utilisation * (1 + 1e-9), "the proved bounds cross");
   certificate.lower_bound = std::min(cost / budget, certificate.max_utilisation);
   return solution;
 }
 
-/// The second stage, which gets as many steps as the first took. It keeps the split if it finds no lighter one.
-void describe_least_load(SmoothedProgram& program, SmoothedSolution& solution, const Goal& goal, bool precise,
-                         const Deadline& deadline) {
-  Certificate& certificate = solution.certificate;
-  const double allowed =
-      std::max({goal.low_enough, certificate.lower_bound * (1 + goal.gap), certificate.max_utilisation});
-  const double ceiling = std::max(certificate.max_utilisation, allowed * (1 - goal.gap / 2));
-  const double total = std::reduce(certificate.loads.begin(), certificate.loads.end());
-  const double scale = smoothing.tolls_to_hops * total / dot(solution.choice.weights, certificate.loads);
-  Vector prices = solution.choice.weights;
-  for (double& price : prices) price *= scale;
-  DualAscent ascent(program, std::move(prices), solution.choice.noise * scale, ceiling, precise);
-  ascent.allowed = allowed * (1 - 1e-6);
-  ascent.least_noise_error = goal.gap / 10;
-  const std::size_t most_steps = solution.steps + smoothing.least_steps_to_shorten;
-  while (ascent.reached > ascent.bound * (1 + 3 * goal.gap) && ascent.evaluations < most_steps && !ascent.stalled &&
-         !deadline.should_stop()) {
-    ascent.step();
-    deadline.progress(fmt::format("step {}: shortening the paths", ascent.evaluations));
-  }
-  solution.stopped = deadline.should_stop();
-  solution.is_least_load = std::min(ascent.reached, total) <= ascent.bound * (1 + 3 * goal.gap);
-  if (ascent.reached >= total) return;
-  SmoothedProgram::Response response = program.respond(ascent.best_choice, true);
-  const double utilisation = max_utilisation_of(response.loads, program.capacities());
-  if (utilisation > allowed) return;
-  if (utilisation > std::max(certificate.max_utilisation, goal.low_enough)) {
-    certificate.max_utilisation = utilisation;
-    certificate.loads = response.loads;
-  }
-  solution.choice = std::move(ascent.best_choice);
-  solution.response = std::move(response);
+bool meets(const SmoothedGoal& goal, double max_utilisation, double lower_bound, double margin) {
+  return max_utilisation * margin <= lower_bound * (1 + goal.gap) || max_utilisation * margin < goal.low_enough ||
+         lower_bound > goal.high_enough * margin;
 }
 
 }  // namespace
 
-SmoothedSolution solve_smoothed(SmoothedProgram& program, const Goal& goal, const Deadline& deadline) {
-  const std::span<const double> capacities = program.capacities();
-  const bool precise = goal.gap < smoothing.finest_rough_gap;
-  DualAscent ascent(program, Vector(capacities.size(), 1 / std::reduce(capacities.begin(), capacities.end())), 0, {},
-                    precise);
-  const double gap = goal.least_load ? goal.gap / 2 : goal.gap;
-  ascent.least_noise_error = gap / 4;
+SmoothedSolution solve_smoothed(const SmoothedLp& lp, const SmoothedGoal& goal, const Deadline& deadline,
+                                const NoisyChoice* warm_start) {
+  const double even_price = 1 / std::reduce(lp.capacities.begin(), lp.capacities.end());
+  const bool is_warm = warm_start != nullptr && inner_product(warm_start->weights, lp.capacities) > 0;
+  DualAscent ascent(lp, is_warm ? *warm_start : NoisyChoice{std::vector(lp.capacities.size(), even_price), 0}, goal,
+                    {});
+  const bool is_precise = ascent.is_precise();
   const auto must_end = [&] {
-    return ascent.stalled || ascent.evaluations >= smoothing.most_steps || deadline.should_stop();
+    return ascent.stalled || ascent.evaluations >= lp.parameters.most_evaluations || deadline.should_stop();
   };
-  for (double margin = 0.995;; margin *= 0.9) {
-    do {
-      if (must_end()) break;
-      ascent.step();
-      report_bounds(deadline, ascent.evaluations, 1 / ascent.reached, 1 / ascent.bound);
-    } while (ascent.reached > ascent.bound * (1 + gap * margin) && ascent.reached > goal.low_enough * (1 - 1e-5));
-    SmoothedSolution solution = certified(program, ascent);
-    solution.stopped =
-        !solution.certificate.closes(goal.gap) && solution.certificate.max_utilisation >= goal.low_enough;
-    if (solution.stopped && !must_end()) continue;
-    if (goal.least_load && !solution.stopped) describe_least_load(program, solution, goal, precise, deadline);
-    return solution;
+  // The margin covers rounding in single precision, and grows if a certificate shows that it did not.
+  for (double margin = is_precise ? 0 : 5e-6;; margin *= 4) {
+    run_until_stopped(deadline, [&] {
+      while (!meets(goal, ascent.reached, ascent.bound, 1 + margin) && !must_end()) {
+        ascent.step();
+        if (ascent.bound > 0) report_bounds(deadline, ascent.evaluations, 1 / ascent.reached, 1 / ascent.bound);
+      }
+    });
+    ascent.require_bounds();
+    SmoothedSolution solution = certified(lp, ascent, is_precise);
+    solution.stopped = !meets(goal, solution.certificate.max_utilisation, solution.certificate.lower_bound, 1 - 1e-12);
+    if (!solution.stopped || must_end()) return solution;
   }
+}
+
+LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution, double ceiling, double allowed,
+                         double gap, const Deadline& deadline) {
+  const std::vector<double>& loads = solution.certificate.loads;
+  const double total = std::reduce(loads.begin(), loads.end());
+  NoisyChoice start = solution.choice;
+  const double scale = lp.parameters.first_price_to_hop_ratio * total / inner_product(start.weights, loads);
+  for (double& price : start.weights) price *= scale;
+  start.noise *= scale;
+  DualAscent ascent(lp, std::move(start), {.gap = gap / 3}, ceiling);
+  ascent.allowed = allowed * (1 - 5e-6);
+  const auto has_converged = [&] { return std::min(ascent.reached, total) <= ascent.bound * (1 + 3 * gap); };
+  const std::size_t most_evaluations = solution.steps + lp.parameters.extra_evaluations_for_least_load;
+  while (!has_converged() && ascent.evaluations < most_evaluations && !ascent.stalled && !deadline.should_stop()) {
+    ascent.step();
+    deadline.progress(fmt::format("step {}: shortening the paths", ascent.evaluations));
+  }
+  LoadSearch search{.converged = has_converged()};
+  if (ascent.reached >= total) return search;
+  Response response = lp.whole->respond(ascent.best.choice, true);
+  if (max_utilisation_of(response.loads, lp.capacities) <= allowed)
+    search.found = {std::move(ascent.best.choice), std::move(response)};
+  return search;
 }
 
 }  // namespace loadline::lp

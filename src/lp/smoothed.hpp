@@ -1,42 +1,105 @@
 #pragma once
 
-#include "lp/solve.hpp"
+#include <cmath>
+#include <optional>
 
+#include "core/deadline.hpp"
+#include "lp/certificate.hpp"
+
+// A solver for LPs with too many variables to store. It smooths the dual function, as in Nesterov's smoothing, and
+// maximises that over the prices alone. The gradient of the smoothed function is the load of a feasible split, so every
+// evaluation gives both a lower and an upper bound.
 namespace loadline::lp {
 
-/// A split that is never stored: every choice goes to the column whose weights, plus a noise that is uniform from 0 to
-/// `noise`, are least. Its loads are the gradient of a smooth, concave function of the weights.
+/// A split that is defined by a rule and never stored: each choice goes to the cheapest column at these weights, after
+/// a random perturbation of width `noise` has been added to the columns' costs.
 struct NoisyChoice {
   std::vector<double> weights;
   double noise = 0;
 };
 
-/// A program with too many groups to hold a share for each.
+/// Evaluates the smoothed dual function and its gradient.
 class SmoothedProgram {
  public:
   struct Response {
-    std::vector<double> loads;  ///< Of the noisy choice, which is an allowed split.
-    double least_cost = 0;      ///< With no noise, so that it proves a bound.
+    std::vector<double> loads;  ///< The loads of the noisy choice, which is a feasible split.
+    double least_cost = 0;      ///< The cost of the cheapest choices, with no noise, which proves a bound.
     double minimal_fraction = 1;
   };
 
   virtual ~SmoothedProgram() = default;
-  virtual std::span<const double> capacities() const = 0;
-  virtual double total_rate() const = 0;
-  /// In single precision unless `precise`.
+  /// Works in single precision unless `precise`.
   virtual Response respond(const NoisyChoice& choice, bool precise) = 0;
 };
 
+struct SmoothingParameters {
+  double first_noise = 0.6;      ///< As a share of the mean cost of a path.
+  double noise_reduction = 0.5;  ///< The factor by which the noise is lowered.
+  /// The noise is lowered once the part of the gap that is due to the prices is under this multiple of its own part.
+  double price_error_to_noise_error = 3;
+  double first_step = 0.15;  ///< The change in the most overloaded row's price, as a share of the noise.
+  std::size_t lbfgs_memory = 12;
+  /// The line search accepts a step whose slope at the end is at most this share of the descent at the start.
+  double most_overshoot = 0.8;
+  int most_backtracks = 24;
+  double least_single_precision_gap = 2e-4;
+  std::size_t most_evaluations = 20000;
+
+  // With a sample, the whole program is evaluated once a round. A round ends when the corrected sample's gap has fallen
+  // by this factor, or after so many steps.
+  double gap_reduction_per_round = 8;
+  double first_round_gap = 0.01;
+  std::size_t most_steps_per_round = 150;
+  std::size_t most_fruitless_rounds = 3;  ///< After these, only the whole program is used.
+
+  // The search for the least total load.
+  double first_price_to_hop_ratio = 10;
+  std::size_t extra_evaluations_for_least_load = 60;
+};
+
+struct SmoothedLp {
+  std::span<const double> capacities;
+  double total_rate = 0;
+  SmoothedProgram* whole = nullptr;
+  /// Optional: a much cheaper estimate of `whole`. Most steps then use it, corrected by the latest evaluation of
+  /// `whole` as in SVRG (stochastic variance-reduced gradient). The bounds always come from `whole`.
+  SmoothedProgram* sample = nullptr;
+  SmoothingParameters parameters;
+};
+
+/// The solve ends as soon as one of these holds.
+struct SmoothedGoal {
+  double gap = 0;                 ///< max_utilisation / lower_bound - 1 is at most this.
+  double low_enough = 0;          ///< The maximum utilisation is under this.
+  double high_enough = HUGE_VAL;  ///< The lower bound on it is over this.
+};
+
 struct SmoothedSolution {
-  Certificate certificate;  ///< Without shares.
-  NoisyChoice choice;       ///< The split to describe.
-  SmoothedProgram::Response response;
-  bool stopped = false;
-  bool is_least_load = true;  ///< As in `Solution`.
+  Certificate certificate;  ///< It has no shares.
+  NoisyChoice choice;       ///< The split that reaches the certificate's utilisation. It also serves as a warm start.
+  double minimal_fraction = 1;
+  bool stopped = false;  ///< The deadline or `most_evaluations` came before the goal was met.
   std::size_t steps = 0;
 };
 
-/// Maximises the smoothed dual by a projected quasi-Newton method, and lowers the noise until the gap closes.
-SmoothedSolution solve_smoothed(SmoothedProgram& program, const Goal& goal, const Deadline& deadline);
+/// Minimises the maximum utilisation by projected L-BFGS on the prices, and lowers the noise until the goal is met.
+/// Throws Stopped if the deadline comes before any bounds are certified.
+SmoothedSolution solve_smoothed(const SmoothedLp& lp, const SmoothedGoal& goal, const Deadline& deadline,
+                                const NoisyChoice* warm_start = nullptr);
+
+struct LighterSplit {
+  NoisyChoice choice;
+  SmoothedProgram::Response response;  ///< In double precision.
+};
+
+struct LoadSearch {
+  std::optional<LighterSplit> found;  ///< Empty if no split had less total load than the solution's.
+  bool converged = false;             ///< The least total load was reached to within three times the gap.
+};
+
+/// Searches for the least total load among the splits whose utilisation is at most `ceiling`, and accepts those up to
+/// `allowed`. It takes about as many steps as `solution` took.
+LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution, double ceiling, double allowed,
+                         double gap, const Deadline& deadline);
 
 }  // namespace loadline::lp

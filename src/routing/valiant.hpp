@@ -55,6 +55,8 @@ class ValiantPaths final : public Detours {
   const ValiantKeys& keys() const { return keys_; }
   /// Those of `Via::routers`: only routers that both ends can reach and be reached from.
   Intermediates intermediates(RouterId source, RouterId destination) const;
+  /// Every router that can be an intermediate. Each pool of `intermediates` is a part of this list.
+  std::span<const RouterId> all_intermediates() const { return pools_; }
   /// Whether the pair's paths go through a transit group, and so are not made of turns.
   bool crosses_a_group(RouterId source, RouterId destination) const {
     return keys_.via == Via::groups && source / group_size_ != destination / group_size_;

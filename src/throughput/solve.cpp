@@ -166,34 +166,44 @@ class ThroughputSolver {
            !(paths_.algorithm().has_model() && options_.model == Model::draw);
   }
 
-  Bracket solve_without_hands(std::vector<Flow> flows) {
+  Bracket solve_without_hands() {
     // One step can outlast a stop's grace, and then this is the answer.
     if (!best_) {
       best_ = route_obliviously(Side::minimal);
       best_->lower_bound = 0;
     }
-    const auto program = smoothed_draw(paths_, std::move(flows));
-    lp::SmoothedSolution solution = lp::solve_smoothed(*program, goal_, deadline_);
-    return {solution.certificate.max_utilisation,
-            solution.certificate.lower_bound,
-            std::move(solution.response.loads),
-            std::move(solution.certificate.point.prices),
-            solution.response.minimal_fraction,
+    DrawSolver solver(paths_, problem_.traffic);
+    const std::vector<double> capacities = capacities_of(topology_);
+    lp::SmoothedSolution solution = solver.solve(capacities, {goal_.gap, goal_.low_enough}, deadline_);
+    lp::Certificate& proved = solution.certificate;
+    lp::LighterSplit split{solution.choice, {proved.loads, 0, solution.minimal_fraction}};
+    lp::LoadSearch search{.converged = true};
+    if (goal_.least_load && !solution.stopped) {
+      const double ceiling = std::max(proved.max_utilisation, goal_.low_enough);
+      search = lp::minimise_load(solver.program(capacities), solution, ceiling, ceiling * (1 + goal_.gap), goal_.gap,
+                                 deadline_);
+      if (search.found) split = std::move(*search.found);
+    }
+    return {proved.max_utilisation,
+            proved.lower_bound,
+            std::move(split.response.loads),
+            std::move(proved.point.prices),
+            split.response.minimal_fraction,
             "smoothed-dual",
             solution.stopped,
-            false,
-            options_.keep_splits ? make_splits(paths_, program, std::move(solution.choice)) : nullptr,
-            std::move(solution.certificate.loads),
+            solver.is_sampled(),
+            options_.keep_splits ? solver.splits(std::move(split.choice)) : nullptr,
+            std::move(proved.loads),
             solution.steps,
-            solution.is_least_load};
+            search.converged};
   }
 
   Bracket solve_lp() {
-    std::vector<Flow> flows = list_flows(problem_.traffic);
     if (paths_.algorithm().has_model() && options_.model == Model::draw &&
-        draw_method(paths_, flows, goal_.gap, options_.solver == Solver::clp) == DrawMethod::smoothed) {
-      return solve_without_hands(std::move(flows));
+        draw_method(paths_, problem_.traffic, goal_.gap, options_.solver == Solver::clp) == DrawMethod::smoothed) {
+      return solve_without_hands();
     }
+    std::vector<Flow> flows = list_flows(problem_.traffic);
     const auto program = make_program(paths_, std::move(flows), options_.model, goal_.gap);
     lp::Goal goal = goal_;
     goal.alike_rows = [&] { return alike_channels(program->flows()); };

@@ -1,126 +1,182 @@
-// The model draw without stored hands, against the LP of every hand and against dealing the hands.
+// The model draw without stored candidate sets, against the LP of every set and against drawing the sets one by one.
 #include "throughput/draw/draw.hpp"
 
 #include "core/random.hpp"
 #include "support/support.hpp"
+#include "throughput/draw/evaluators.hpp"
 #include "throughput/draw/leg_table.hpp"
 #include "throughput/draw/ranking.hpp"
-#include "throughput/problem.hpp"
 
 namespace loadline::test {
 namespace {
 
-void check_against_dealing(routing::Hand hand, double noise) {
+struct DrawCase {
+  DrawCase(const char* network, const char* routing, const char* pattern = "permutation")
+      : topology(make_topology(network)),
+        demand(make_traffic(topology, pattern)),
+        options{.routing = routing, .model = Model::draw, .gap = 0},
+        paths(topology, options),
+        traffic(topology, demand),
+        capacities(throughput::capacities_of(topology)) {}
+
+  Topology topology;
+  Demand demand;
+  ThroughputOptions options;
+  routing::Paths paths;
+  traffic::RouterTraffic traffic;
+  std::vector<double> capacities;
+};
+
+void check_against_drawing(routing::Hand counts, double noise) {
   const std::vector<double> costs[] = {{1, 1.3, 1}, {0.2, 1, 1.25, 5}};
   const std::vector<double> chances[] = {{0.5, 0.3, 0.2}, {0.1, 0.2, 0.3, 0.4}};
-  throughput::Ranking<double> ranking(hand);
-  for (const int side : {0, 1}) ranking.sides[side] = {costs[side], chances[side], chances[side]};
-  if (hand.detours == 0) ranking.sides[1] = {};
-  const double least_cost = ranking.choose(noise);
+  throughput::Ranking<double> ranking(counts, noise, false);
+  throughput::Candidates<double>* const sides[] = {&ranking.minimal, &ranking.detours};
+  for (std::size_t path = 0; path < 3; ++path) ranking.minimal.add(costs[0][path], chances[0][path]);
+  ranking.start();
+  for (std::size_t path = 0; path < 4 && counts.detours > 0; ++path)
+    ranking.detours.add(costs[1][path], chances[1][path]);
+  const double least_cost = ranking.finish(counts.detours > 0);
 
-  constexpr int deals = 40000;
+  constexpr int packets = 40000;
   Random random(9);
   double wins[2][4] = {};
-  double dealt_cost = 0;
-  for (int deal = 0; deal < deals; ++deal) {
+  double drawn_cost = 0;
+  for (int packet = 0; packet < packets; ++packet) {
     double least = HUGE_VAL, least_noisy = HUGE_VAL;
     double* winner = &wins[0][0];
-    for (std::uint32_t card = 0; card < hand.minimal + hand.detours; ++card) {
-      const int side = card < hand.minimal ? 0 : 1;
+    for (std::uint32_t candidate = 0; candidate < counts.minimal + counts.detours; ++candidate) {
+      const int side = candidate < counts.minimal ? 0 : 1;
       std::size_t path = 0;
       for (double place = random.unit(); (place -= chances[side][path]) > 1e-12;) ++path;
-      const double noisy = costs[side][path] + noise * random.unit();
+      const double noisy =
+          costs[side][path] + noise * (ranking.has_two_candidates() && side == 0 ? 0.5 : random.unit());
       if (noisy < least_noisy) winner = &wins[side][path];
       least_noisy = std::min(least_noisy, noisy);
       least = std::min(least, costs[side][path]);
     }
-    *winner += 1.0 / deals;
-    dealt_cost += least / deals;
+    *winner += 1.0 / packets;
+    drawn_cost += least / packets;
   }
-  CHECK(least_cost == doctest::Approx(dealt_cost).epsilon(0.005));
+  CHECK(least_cost == doctest::Approx(drawn_cost).epsilon(0.005));
   double total = 0;
   for (const int side : {0, 1}) {
-    for (std::size_t path = 0; path < ranking.sides[side].size(); ++path) {
-      CHECK(std::abs(ranking.sides[side].shares[path] - wins[side][path]) < 0.01);
-      total += ranking.sides[side].shares[path];
+    for (std::size_t path = 0; path < sides[side]->size; ++path) {
+      CHECK(std::abs(sides[side]->shares[path] - wins[side][path]) < 0.01);
+      total += sides[side]->shares[path];
     }
   }
   CHECK(total == doctest::Approx(1).epsilon(1e-12));
 }
 
-TEST_CASE("each path's share is that of the hands that it wins") {
-  for (const routing::Hand hand : {routing::Hand{1, 1}, {1, 0}, {3, 0}, {1, 4}, {2, 3}}) {
-    for (const double noise : {0.001, 0.5}) check_against_dealing(hand, noise);
+TEST_CASE("each path's share is that of the packets whose cheapest candidate it is") {
+  for (const routing::Hand counts : {routing::Hand{1, 1}, {1, 0}, {3, 0}, {1, 4}, {2, 3}}) {
+    for (const double noise : {0.001, 0.5}) check_against_drawing(counts, noise);
   }
 }
 
-TEST_CASE("the smoothed method brackets the optimum of the LP of every hand, and its splits make its loads") {
+TEST_CASE("the smoothed method's bounds hold the optimum of the listed LP, and its splits make its loads") {
   for (const auto& [network, routing] : {std::pair("dragonfly:p=2,a=4,h=2", "ugal"),
                                          {"dragonfly:p=2,a=3,h=2,g=4,global=0.5", "ugal:minimal=2"},
                                          {"dragonfly:p=2,a=4,h=2,g=5", "ugal:via=groups,valiant=2"},
                                          {"dragonfly:p=2,a=2,h=2,g=2", "ugal"},
                                          {"torus:4x3,p=3,remove-links=0-1", "ugal:max-hops=3.5"},
                                          {"leafspine:leaves=5,spines=3,p=5,remove-links=0-5", "ugal"}}) {
-    const Topology topology = make_topology(network);
-    const Demand demand = make_traffic(topology, "permutation");
-    const ThroughputOptions options{.routing = routing, .model = Model::draw, .gap = 0};
-    INFO(topology.parts().name, " ", options.routing.spec());
-    const double optimum = 1 / *solve_throughput(topology, demand, options).fabric_throughput;
-    const throughput::Problem problem = throughput::make_problem(topology, demand, options);
-    const auto program = throughput::smoothed_draw(problem.paths, problem.traffic.flows());
-    const lp::SmoothedSolution found = lp::solve_smoothed(*program, {.gap = 0.002}, Deadline({}));
-    CHECK(found.certificate.closes(0.002));
-    CHECK(found.certificate.lower_bound <= optimum * (1 + 1e-7));
-    CHECK(found.certificate.max_utilisation >= optimum * (1 - 1e-7));
+    const DrawCase asked(network, routing);
+    INFO(asked.topology.parts().name, " ", asked.options.routing.spec());
+    const double optimum = 1 / *solve_throughput(asked.topology, asked.demand, asked.options).fabric_throughput;
+    // The second solve is guided by a sample that is far too small, which must cost only time.
+    for (const double most_guiding_cost : {0.0, 1e9}) {
+      throughput::DrawSolver solver(asked.paths, asked.traffic,
+                                    {.sampled_crossings_per_channel = 30, .most_guiding_cost = most_guiding_cost});
+      const lp::SmoothedSolution found = solver.solve(asked.capacities, {.gap = 0.002}, Deadline({}));
+      CHECK(!found.stopped);
+      CHECK(found.certificate.max_utilisation <= found.certificate.lower_bound * 1.002);
+      CHECK(found.certificate.lower_bound <= optimum * (1 + 1e-7));
+      CHECK(found.certificate.max_utilisation >= optimum * (1 - 1e-7));
 
-    std::vector<double> loads = found.response.loads;
-    const auto splits = throughput::make_splits(problem.paths, program, found.choice);
-    for (std::size_t flow = 0; flow < splits->flows().size(); ++flow) {
-      for (const ChancePath& path : splits->paths(flow)) {
-        for (const ChannelId channel : path.channels) loads[channel] -= splits->flows()[flow].rate * path.chance;
+      std::vector<double> loads = found.certificate.loads;
+      const auto splits = solver.splits(found.choice);
+      for (std::size_t flow = 0; flow < splits->flows().size(); ++flow) {
+        for (const ChancePath& path : splits->paths(flow)) {
+          for (const ChannelId channel : path.channels) loads[channel] -= splits->flows()[flow].rate * path.chance;
+        }
       }
+      CHECK(std::ranges::all_of(loads, [](double left) { return std::abs(left) < 1e-8; }));
     }
-    CHECK(std::ranges::all_of(loads, [](double left) { return std::abs(left) < 1e-8; }));
   }
 }
 
-TEST_CASE("in a tree, merged legs give the cost and the loads of every hand dealt in turn") {
-  const Topology topology = make_topology("fattree:k=4,n=3,remove-links=0-16");
-  const Demand demand = make_traffic(topology, "permutation");
-  const throughput::Problem problem = throughput::make_problem(topology, demand, {.model = Model::draw});
-  std::vector<Flow> flows = problem.traffic.flows();
-  flows.resize(8);
-  REQUIRE(throughput::LegTable(problem.paths, flows).has_many_legs());
-  // Many paths tie, and many are too dear to win.
-  lp::NoisyChoice choice{.noise = 0.3};
-  for (std::size_t id = 0; id < topology.channels().size(); ++id) choice.weights.push_back(mixed(id) % 4 * 0.25);
+/// Compares every minimal path with every detour.
+lp::SmoothedProgram::Response every_pair_of_paths(const DrawCase& asked, const lp::NoisyChoice& choice, double at_tie) {
+  lp::SmoothedProgram::Response expected{.loads = std::vector<double>(asked.capacities.size())};
   const auto cost_of = [&](const ChancePath& path) {
     double cost = 0;
     for (const ChannelId channel : path.channels) cost += choice.weights[channel];
     return cost;
   };
-  const auto program = throughput::smoothed_draw(problem.paths, flows);
-  lp::SmoothedProgram::Response response = program->respond(choice, true);
-  const auto splits = throughput::make_splits(problem.paths, program, choice);
-  double least_cost = 0;
-  for (std::size_t index = 0; index < flows.size(); ++index) {
+  for (const Flow& flow : asked.traffic.flows()) {
     std::vector<ChancePath> minimal, detours;
-    problem.paths.minimal().list(flows[index].source, flows[index].destination, minimal);
-    throughput::list_detours(problem.paths, flows[index], detours);
+    asked.paths.minimal().list(flow.source, flow.destination, minimal);
+    throughput::list_detours(asked.paths, flow, detours);
     for (const ChancePath& one : minimal) {
-      for (const ChancePath& other : detours)
-        least_cost += flows[index].rate * one.chance * other.chance * std::min(cost_of(one), cost_of(other));
-    }
-    for (const ChancePath& path : splits->paths(index)) {
-      for (const ChannelId channel : path.channels) response.loads[channel] -= flows[index].rate * path.chance;
+      for (const ChancePath& other : detours) {
+        const double rate = flow.rate * one.chance * other.chance;
+        const double wins = std::clamp((cost_of(one) - cost_of(other)) / choice.noise + at_tie, 0.0, 1.0);
+        expected.least_cost += rate * std::min(cost_of(one), cost_of(other));
+        for (const ChannelId channel : one.channels) expected.loads[channel] += rate * (1 - wins);
+        for (const ChannelId channel : other.channels) expected.loads[channel] += rate * wins;
+      }
     }
   }
-  CHECK(response.least_cost == doctest::Approx(least_cost).epsilon(1e-9));
-  CHECK(std::ranges::all_of(response.loads, [](double left) { return std::abs(left) < 1e-9; }));
-  CHECK(response.minimal_fraction < 0.99);
+  return expected;
 }
 
-TEST_CASE("draw without hands gives the same answer on any number of threads") {
+TEST_CASE("every draw kernel gives the cost and the loads of comparing each pair of paths") {
+  for (const char* network :
+       {"dragonfly:p=2,a=4,h=2", "dragonfly:p=1,a=3,h=3,arrangement=circulant", "dragonfly:p=1,a=4,h=2,g=4",
+        "dragonfly:p=2,a=4,h=2,fail-links=0.1", "torus:6x4", "fattree:k=2,n=3,remove-links=0-4", "slimfly:q=3"}) {
+    const DrawCase asked(network, "ugal");
+    INFO(asked.topology.parts().name);
+    // Many paths tie, and many are too expensive to win.
+    lp::NoisyChoice choice{.noise = 0.6};
+    for (std::size_t id = 0; id < asked.capacities.size(); ++id) choice.weights.push_back(mixed(id) % 4 * 0.25);
+    for (const bool ties_go_minimally : {false, true}) {
+      const throughput::DrawQuestion question{asked.paths, asked.traffic, 1, ties_go_minimally};
+      std::vector kernels = {throughput::listed_draw(question),
+                             throughput::table_draw(question, std::make_shared<throughput::LegTable>(asked.paths))};
+      if (auto wiring = throughput::dragonfly_wiring(asked.paths))
+        kernels.push_back(throughput::dragonfly_draw(question, *wiring));
+      const auto expected = every_pair_of_paths(asked, choice, ties_go_minimally ? 0 : 0.5);
+      for (const auto& kernel : kernels) {
+        // The repeat shows that an evaluation leaves nothing behind.
+        for (const bool precise : {false, true, true}) {
+          const lp::SmoothedProgram::Response found = kernel->respond(choice, precise);
+          double error = std::abs(found.least_cost / expected.least_cost - 1);
+          for (std::size_t id = 0; id < found.loads.size(); ++id)
+            error = std::max(error, std::abs(found.loads[id] - expected.loads[id]));
+          CHECK(error < (precise ? 1e-11 : 1e-4));
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("a sample stands in only past the limit on paths, and is as near as its error says") {
+  const DrawCase asked("torus:5x5", "ugal", "permutation:fraction=0.5");
+  constexpr double paths = 25 * 24 * 25;
+  throughput::DrawSolver exact(asked.paths, asked.traffic, {.most_paths = paths});
+  throughput::DrawSolver sampled(asked.paths, asked.traffic, {.most_paths = paths - 1, .least_final_crossings = 0});
+  CHECK(!exact.is_sampled());
+  REQUIRE(sampled.is_sampled());
+  const lp::Certificate found = sampled.solve(asked.capacities, {.gap = 0.001}, Deadline({})).certificate;
+  const double error = sampled.sampling_error(found.point.prices);
+  CHECK(error > 0);
+  CHECK(error < 0.02);
+  CHECK(found.lower_bound == doctest::Approx(exact.least_cost(found.point.prices)).epsilon(0.02));
+}
+
+TEST_CASE("the smoothed method gives the same answer on any number of threads") {
   const std::string question = "throughput dragonfly:p=4,a=8,h=4 --traffic permutation --model draw --gap 0.01 --json";
   const Ran one = run(question + " --threads 1");
   CHECK(one.text("solver") == "smoothed-dual");

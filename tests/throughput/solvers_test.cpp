@@ -164,7 +164,7 @@ TEST_CASE("rlb looks at the clock within each destination") {
   CHECK(ran.exit == 3);
 }
 
-TEST_CASE("draw samples only at a gap of 0 or past a billion paths, and stays between min and optimal") {
+TEST_CASE("draw lists a sample only at a gap of 0, and stays between min and optimal") {
   const std::string large = "throughput torus:8x8 --traffic permutation --minimal shortest --model draw --json";
   const Ran whole = run(large + " --gap 0.003");
   CHECK(whole.text("sampled") == "false");
@@ -177,7 +177,7 @@ TEST_CASE("draw samples only at a gap of 0 or past a billion paths, and stays be
     return throughput::draw_method(paths, traffic.flows(), gap, false);
   };
   CHECK(method("torus:8x8", 0) == throughput::DrawMethod::sampled);
-  CHECK(method("torus:16x16", 0.001) == throughput::DrawMethod::sampled);
+  CHECK(method("torus:16x16", 0.001) == throughput::DrawMethod::smoothed);
   CHECK(method("torus:4x4", 0) == throughput::DrawMethod::listed);
 }
 

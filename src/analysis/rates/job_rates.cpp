@@ -207,7 +207,7 @@ class JobSolver {
     splits_ = together.splits;
     if (together.throughput >= largest || !together.upper_bound) return;
     Plane plane{{}, together.bottlenecks};
-    for (const traffic::RouterTraffic& own : traffic_) plane.costs.push_back(least_cost(own.flows(), together.prices));
+    for (const traffic::RouterTraffic& own : traffic_) plane.costs.push_back(least_cost(own, together.prices));
     // A job's own sample of a model's hands may cost a little less than its part of the joint one.
     const double shortfall = largest / *together.upper_bound / use_of(plane, factors);
     for (double& cost : plane.costs) cost *= std::max(1.0, shortfall);
@@ -216,13 +216,12 @@ class JobSolver {
   }
 
   /// What a job pays at a factor of 1, with each flow on its cheapest allowed paths.
-  double least_cost(std::vector<Flow> flows, const std::vector<double>& prices) const {
+  double least_cost(const traffic::RouterTraffic& traffic, const std::vector<double>& prices) const {
+    std::vector<Flow> flows = traffic.flows();
     if (flows.empty()) return 0;
     if (paths_.algorithm().has_model() && options_.model == Model::draw &&
         throughput::draw_method(paths_, flows, options_.gap, false) == throughput::DrawMethod::smoothed) {
-      return throughput::smoothed_draw(paths_, std::move(flows))
-          ->respond({prices, std::ranges::max(prices)}, true)
-          .least_cost;
+      return throughput::DrawSolver(paths_, traffic).least_cost(prices);
     }
     return throughput::make_program(paths_, std::move(flows), options_.model, options_.gap)->least_cost(prices);
   }

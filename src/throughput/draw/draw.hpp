@@ -1,30 +1,25 @@
 #pragma once
 
-#include "lp/smoothed.hpp"
+#include "throughput/draw/solver.hpp"
 #include "throughput/flow_program.hpp"
 
-// `Model::draw`: each packet can only choose among the hand of paths that is drawn for it.
+// `Model::draw`: a packet can only choose within the set of candidate paths that is drawn for it.
 namespace loadline::throughput {
 
 enum class DrawMethod {
-  listed,    ///< An LP with a group for each hand.
-  smoothed,  ///< No hand is stored: see `lp::NoisyChoice`.
-  sampled,   ///< An LP of a seeded, stratified sample of the hands.
+  listed,    ///< An LP with a group of columns for each candidate set.
+  smoothed,  ///< `DrawSolver`, which stores no candidate set.
+  sampled,   ///< An LP of a seeded, stratified sample of the candidate sets.
 };
 
-/// With `needs_lp` it is never `smoothed`. Only a gap of 0, or over a billion paths, allows a sample.
-DrawMethod draw_method(const routing::Paths& paths, std::span<const Flow> flows, double gap, bool needs_lp);
+/// With `needs_lp`, or a gap of 0, it is never `smoothed`.
+DrawMethod draw_method(const routing::Paths& paths, std::span<const Flow> flows, double gap, bool needs_lp,
+                       const DrawParameters& parameters = {});
+/// The same, and it lists the flows only where the answer depends on them.
+DrawMethod draw_method(const routing::Paths& paths, const traffic::RouterTraffic& traffic, double gap, bool needs_lp,
+                       const DrawParameters& parameters = {});
 
-/// A group for each hand, with a column for each of its paths.
+/// The LP of `DrawMethod::listed`, or of `DrawMethod::sampled`.
 std::shared_ptr<FlowProgram> draw_program(const routing::Paths& paths, std::vector<Flow> flows, bool sampled);
-
-/// The same choices, made anew from the paths' costs at each step.
-class SmoothedDraw : public lp::SmoothedProgram {
- public:
-  virtual std::span<const Flow> flows() const = 0;
-};
-std::shared_ptr<SmoothedDraw> smoothed_draw(const routing::Paths& paths, std::vector<Flow> flows);
-std::shared_ptr<const Splits> make_splits(const routing::Paths& paths, std::shared_ptr<SmoothedDraw> program,
-                                          lp::NoisyChoice choice);
 
 }  // namespace loadline::throughput

@@ -1,211 +1,257 @@
 #include "throughput/draw/leg_table.hpp"
 
-#include <numeric>
+#include <limits>
 
-#include "core/error.hpp"
-#include "core/memory.hpp"
+#include "core/deadline.hpp"
 #include "lp/parallel_sum.hpp"
-#include "throughput/kernels/kernel.hpp"
-#include "throughput/kernels/lanes.hpp"
 
 namespace loadline::throughput {
 namespace {
 
-constexpr std::string_view fewer_legs = "use ‹model=3›, or a minimal set with fewer paths";
-constexpr std::size_t vias_a_piece = 16;  // Their first legs share cache lines.
+constexpr std::size_t ends_per_block = 16;  // Their entries in a source's row share a cache line.
 
-template <class Real>
-LOADLINE_VECTORISED void add_rows(const Real* first, const Real* second, std::size_t count, Real* sums) {
-#pragma omp simd
-  for (std::size_t at = 0; at < count; ++at) sums[at] = first[at] + second[at];
-}
-
-template <class Real>
-LOADLINE_VECTORISED void add_to_rows(const Real* shares, Real rate, std::size_t count, Real* first, Real* second) {
-#pragma omp simd
-  for (std::size_t at = 0; at < count; ++at) {
-    first[at] += rate * shares[at];
-    second[at] += rate * shares[at];
-  }
+std::vector<double> paths_from_each_state(const routing::PathDag& dag, RouterId destination) {
+  std::vector<double> counts(dag.states);
+  counts[destination] = 1;
+  for (const routing::PathDag::Arc& arc : dag.arcs) counts[arc.from] += counts[arc.to];
+  return counts;
 }
 
 }  // namespace
 
-LegTable::LegTable(const routing::Paths& paths, std::span<const Flow> flows)
-    : paths_(paths), trees_(paths.topology().routers()), rows_(trees_.size()) {
-  constexpr double bytes_a_leg = 40;
-  routing::PathDag dag;
-  require_memory(bytes_a_leg * unfold(flows[0].destination, dag).paths * trees_.size(), "the table of legs",
-                 fewer_legs);
-  parallel_pieces(trees_.size(), vias_a_piece, [&](std::size_t begin, std::size_t end) {
-    routing::PathDag scratch;
-    for (RouterId router = begin; router < end; ++router) trees_[router] = unfold(router, scratch);
-  });
-  for (const Flow& flow : flows) rows_[flow.source] = 1;
-  for (RouterId router = 0; router < rows_.size(); ++router) {
-    if (std::exchange(rows_[router], sources_.size()) == 1) sources_.push_back(router);
+LegEnds::LegEnds(const routing::Paths& paths) : positions(paths.topology().routers()) {
+  // A router with no channel, such as a node's own switch, is on no path.
+  std::vector<bool> has_channel(positions.size());
+  for (const Channel& channel : paths.topology().channels()) has_channel[channel.from] = has_channel[channel.to] = true;
+  for (const RouterId router : paths.valiant()->all_intermediates()) {
+    positions[router] = routers.size();
+    if (has_channel[router]) routers.push_back(router);
   }
-  is_single_ =
-      goes_via_any_router(paths) && std::ranges::all_of(trees_, [](const Tree& tree) { return tree.first.empty(); });
-  first_legs_ = sources_.size() * trees_.size();
-  if (!is_single_) lay_out_first_legs();
+}
+
+LegEnds::Ranges LegEnds::ranges_of(const routing::Intermediates& intermediates) const {
+  if (intermediates.pool.empty()) return {};
+  const std::uint32_t base = positions[intermediates.pool[0]];
+  const auto& [low, high] = intermediates.skipped;
+  const auto end = static_cast<std::uint32_t>(base + intermediates.pool.size());
+  return {{{base, base + low.begin}, {base + low.end, base + high.begin}, {base + high.end, end}}};
+}
+
+std::vector<float> count_legs(const routing::Paths& paths, const LegEnds& ends) {
+  const std::size_t size = ends.routers.size();
+  std::vector<float> counts(size * size);
+  parallel_pieces(size, ends_per_block, [&](std::size_t begin, std::size_t end) {
+    routing::PathDag dag;
+    for (std::size_t to = begin; to < end; ++to) {
+      paths.minimal().toward(ends.routers[to], dag);
+      const std::vector<double> own = paths_from_each_state(dag, ends.routers[to]);
+      for (std::size_t from = 0; from < size; ++from)
+        counts[from * size + to] = static_cast<float>(std::min(own[ends.routers[from]], 1e15));
+    }
+  });
+  return counts;
+}
+
+LegTable::LegTable(const routing::Paths& paths)
+    : paths_(paths), ends_(paths), size_(ends_.routers.size()), trees_(size_), out_of_(size_) {
+  parallel_pieces(size_, ends_per_block, [&](std::size_t begin, std::size_t end) {
+    routing::PathDag scratch;
+    for (std::size_t at = begin; at < end; ++at) trees_[at] = unfold(ends_.routers[at], scratch);
+  });
+  std::vector<std::size_t> next(size_ + 1), pairs(size_, 1);
+  for (const Tree& tree : trees_) {
+    for (const Several& pair : tree.several) {
+      next[pair.other + 1] += pair.count;
+      ++pairs[pair.other];
+    }
+  }
+  for (std::size_t source = 0; source < size_; ++source) {
+    next[source + 1] += next[source];
+    out_of_[source].reserve(pairs[source]);
+  }
+  merged_count_ = next.back();
+  const Several closing{static_cast<std::uint32_t>(size_)};
+  for (std::uint32_t destination = 0; destination < size_; ++destination) {
+    Tree& tree = trees_[destination];
+    for (const Several& pair : tree.several) {
+      tree.begins_out_of.push_back(next[pair.other]);
+      out_of_[pair.other].push_back({destination, tree.begins_out_of.back(), pair.count});
+      next[pair.other] += pair.count;
+    }
+    tree.several.push_back(closing);
+  }
+  for (std::vector<Several>& row : out_of_) row.push_back(closing);
 }
 
 LegTable::Tree LegTable::unfold(RouterId destination, routing::PathDag& dag) const {
+  constexpr std::uint32_t unused = ~std::uint32_t{0}, unplaced = unused - 1;
   paths_.minimal().toward(destination, dag);
-  std::vector<double> counts(dag.states);
-  counts[destination] = 1;
-  for (const routing::PathDag::Arc& arc : dag.arcs) counts[arc.from] += counts[arc.to];
-  routing::require_listable(std::reduce(counts.begin(), counts.end()) / 100, destination == 0 ? 1 : 0, destination);
-  Tree tree{.first = {0}};
-  for (const double count : counts) tree.first.push_back(tree.paths += static_cast<std::uint32_t>(count));
-  tree.steps.reserve(tree.paths - 1);
-  tree.chances.assign(tree.paths, 1);
-  std::vector<std::uint32_t> next = tree.first;
+  const std::vector<double> counts = paths_from_each_state(dag, destination);
+  Tree tree{.paths = static_cast<std::uint32_t>(size_)};
+  std::vector<std::uint32_t> first(dag.states, unused);
+  for (std::uint32_t end = 0; end < size_; ++end) {
+    const auto count = static_cast<std::uint32_t>(counts[ends_.routers[end]]);
+    first[ends_.routers[end]] = count > 1 ? tree.paths : end;
+    if (count <= 1) continue;
+    tree.several.push_back({end, static_cast<std::uint32_t>(tree.paths - size_), count});
+    tree.paths += count;
+  }
+  const std::size_t last_of_several = tree.paths;
+  // Another state has paths here only if a leg passes through it.
+  for (const routing::PathDag::Arc& arc : dag.arcs | std::views::reverse) {
+    if (first[arc.from] != unused && first[arc.to] == unused) first[arc.to] = unplaced;
+  }
+  for (std::uint32_t state = 0; state < dag.states; ++state) {
+    if (first[state] == unplaced) first[state] = std::exchange(tree.paths, tree.paths + counts[state]);
+  }
+  tree.steps.reserve(tree.paths - tree.several.size());
+  std::vector<double> chances(tree.paths, 1);
+  std::vector<std::uint32_t> next = first;
   for (const routing::PathDag::Arc& arc : dag.arcs) {
-    for (std::uint32_t rest = tree.first[arc.to]; rest < tree.first[arc.to + 1]; ++rest) {
-      tree.chances[next[arc.from]] = arc.chance * tree.chances[rest];
+    if (first[arc.from] == unused) continue;
+    for (std::uint32_t rest = first[arc.to]; rest < first[arc.to] + counts[arc.to]; ++rest) {
+      chances[next[arc.from]] = arc.chance * chances[rest];
       tree.steps.push_back({next[arc.from]++, rest, arc.channel});
     }
   }
-  if (std::count(counts.begin(), counts.begin() + trees_.size(), 1.0) < std::ssize(trees_)) return tree;
-  return {std::move(tree.steps), tree.paths};
-}
-
-void LegTable::lay_out_first_legs() {
-  for (const RouterId source : sources_) {
-    for (const Tree& tree : trees_) {
-      begins_.push_back(first_chances_.size());
-      for (std::uint32_t path = tree.begin(source); path < tree.begin(source + 1); ++path)
-        first_chances_.push_back(tree.chance(path));
-    }
-    if (first_chances_.size() > UINT32_MAX) refuse("the table of legs is past its limit of 2^32; {}", fewer_legs);
-  }
-  begins_.push_back(first_legs_ = first_chances_.size());
+  tree.chances.assign(chances.begin() + size_, chances.begin() + last_of_several);
+  return tree;
 }
 
 template <class Real>
-void LegTable::price_into(RouterId destination, std::span<const Real> weights, std::vector<Real>& row) const {
+LegTable::Row<Real> LegTable::price_into(std::uint32_t destination, std::span<const Real> weights,
+                                         Into<Real>& into) const {
+  constexpr Real infinity = std::numeric_limits<Real>::infinity();
   const Tree& tree = trees_[destination];
-  row.resize(tree.paths);
-  row[tree.begin(destination)] = 0;
-  for (const Tree::Step& step : tree.steps) row[step.path] = weights[step.channel] + row[step.rest];
+  into.costs.assign(tree.paths, infinity);
+  Real* const costs = into.costs.data();
+  costs[destination] = 0;
+  for (const Tree::Step& step : tree.steps) costs[step.path] = weights[step.channel] + costs[step.rest];
+
+  Merged<Real>& merged = into.merged;
+  merged.costs.assign(tree.chances.size(), infinity);
+  merged.chances.assign(tree.chances.size(), 0);
+  merged.entry_of_path.resize(tree.chances.size());
+  for (const auto& [other, begin, count] : tree.several) {
+    into.order.resize(count);
+    for (std::uint32_t path = 0; path < count; ++path) into.order[path] = {costs[size_ + begin + path], begin + path};
+    std::ranges::sort(into.order, {}, &std::pair<Real, std::uint32_t>::first);
+    for (std::uint32_t at = 0, entry = 0; at < count; ++at) {
+      const auto [cost, path] = into.order[at];
+      entry += at > 0 && cost > into.order[at - 1].first ? 1 : 0;
+      merged.costs[begin + entry] = cost;
+      merged.chances[begin + entry] += static_cast<Real>(tree.chances[path]);
+      merged.entry_of_path[path] = entry;
+    }
+  }
+  into.masses.assign(tree.paths, 0);
+  into.merged_masses.assign(tree.chances.size(), 0);
+  return {costs,
+          into.masses.data(),
+          tree.several.data(),
+          merged.costs.data(),
+          merged.chances.data(),
+          into.merged_masses.data()};
 }
 
+// Shares out the masses of a pair's merged entries, which start at `begin`, among its paths.
 template <class Real>
-void LegTable::load_into(RouterId destination, std::vector<Real>& row, std::span<Real> loads) const {
-  for (const Tree::Step& step : std::views::reverse(trees_[destination].steps)) {
-    row[step.rest] += row[step.path];
-    loads[step.channel] += row[step.path];
+void LegTable::unmerge(const Tree& tree, const Several& pair, const Merged<Real>& merged, std::size_t begin,
+                       const Real* merged_masses, std::vector<Real>& masses) const {
+  for (std::uint32_t path = 0; path < pair.count; ++path) {
+    const std::size_t entry = begin + merged.entry_of_path[begin + path];
+    masses[size_ + pair.begin + path] +=
+        merged_masses[entry] * static_cast<Real>(tree.chances[pair.begin + path]) / merged.chances[entry];
   }
 }
 
 template <class Real>
-void LegTable::price_first_legs(std::span<const Real> weights, std::span<Real> costs) const {
-  parallel_pieces(trees_.size(), vias_a_piece, [&](std::size_t begin, std::size_t end) {
-    std::array<std::vector<Real>, vias_a_piece> into;
-    for (RouterId via = begin; via < end; ++via) price_into(via, weights, into[via - begin]);
-    for (std::size_t row = 0; row < sources_.size(); ++row) {
-      Real* to = &costs[begin_of(row, begin)];
-      for (RouterId via = begin; via < end; ++via) {
-        const Tree& tree = trees_[via];
-        for (std::uint32_t path = tree.begin(sources_[row]); path < tree.begin(sources_[row] + 1); ++path)
-          *to++ = into[via - begin][path];
+void LegTable::spread(const Tree& tree, std::vector<Real>& masses, std::span<Real> loads) const {
+  for (const Tree::Step& step : std::views::reverse(tree.steps)) {
+    const Real mass = masses[step.path];
+    masses[step.rest] += mass;
+    loads[step.channel] += mass;
+  }
+}
+
+template <class Real>
+void LegTable::load_into(std::uint32_t destination, Into<Real>& into, std::span<Real> loads) const {
+  const Tree& tree = trees_[destination];
+  for (const Several& pair : tree.several)
+    unmerge(tree, pair, into.merged, pair.begin, into.merged_masses.data(), into.masses);
+  spread(tree, into.masses, loads);
+}
+
+template <class Real>
+void LegTable::price_out_of_all(std::span<const Real> weights, OutOf<Real>& table) const {
+  table.single_costs.resize(size_ * size_);
+  table.merged.resize(merged_count_);
+  parallel_pieces(size_, 4 * ends_per_block, [&](std::size_t first, std::size_t last) {
+    Into<Real> into;
+    std::vector<Real> block(ends_per_block * size_);
+    for (std::size_t begin = first; begin < last; begin += ends_per_block) {
+      const std::size_t width = std::min(last - begin, ends_per_block);
+      for (std::size_t lane = 0; lane < width; ++lane) {
+        const Tree& tree = trees_[begin + lane];
+        std::copy_n(price_into(begin + lane, weights, into).single_costs, size_, &block[lane * size_]);
+        for (std::size_t index = 0; index < tree.begins_out_of.size(); ++index) {
+          const Several& pair = tree.several[index];
+          for (std::size_t from = pair.begin, to = tree.begins_out_of[index]; from < pair.begin + pair.count;) {
+            table.merged.costs[to] = into.merged.costs[from];
+            table.merged.chances[to] = into.merged.chances[from];
+            table.merged.entry_of_path[to++] = into.merged.entry_of_path[from++];
+          }
+        }
+      }
+      for (std::size_t source = 0; source < size_; ++source) {
+        Real* const row = &table.single_costs[source * size_ + begin];
+        for (std::size_t lane = 0; lane < width; ++lane) row[lane] = block[lane * size_ + source];
       }
     }
   });
 }
 
 template <class Real>
-void LegTable::load_first_legs(std::span<const Real> masses, std::span<Real> loads) const {
-  const auto load_piece = [&](RouterId begin, RouterId end, auto& into, std::span<Real> own) {
-    for (RouterId via = begin; via < end; ++via) into[via - begin].assign(trees_[via].paths, 0);
-    for (std::size_t row = 0; row < sources_.size(); ++row) {
-      const Real* from = &masses[begin_of(row, begin)];
-      for (RouterId via = begin; via < end; ++via) {
-        const Tree& tree = trees_[via];
-        for (std::uint32_t path = tree.begin(sources_[row]); path < tree.begin(sources_[row] + 1); ++path)
-          into[via - begin][path] = *from++;
+void LegTable::load_out_of_all(const OutOf<Real>& table, std::span<std::vector<Real>> masses,
+                               std::span<Real> loads) const {
+  const auto load_blocks = [&](std::size_t first, std::size_t last, std::span<Real> own) {
+    std::vector<Real> block, into;
+    for (std::size_t begin = first * ends_per_block; begin < last * ends_per_block; begin += ends_per_block) {
+      check_stop();
+      const std::size_t width = std::min(size_ - begin, ends_per_block);
+      block.assign(ends_per_block * size_, 0);
+      for (std::vector<Real>& part : masses) {
+        for (std::size_t source = 0; source < size_; ++source) {
+          Real* const row = &part[source * size_ + begin];
+          Real* const sums = &block[source * ends_per_block];
+#pragma omp simd
+          for (std::size_t lane = 0; lane < width; ++lane) sums[lane] += std::exchange(row[lane], 0);
+        }
+      }
+      for (std::size_t lane = 0; lane < width; ++lane) {
+        const Tree& tree = trees_[begin + lane];
+        into.assign(tree.paths, 0);
+        for (std::size_t source = 0; source < size_; ++source) into[source] = block[source * ends_per_block + lane];
+        for (std::vector<Real>& part : masses) {
+          Real* const merged_masses = part.data() + size_ * size_;
+          for (std::size_t index = 0; index < tree.begins_out_of.size(); ++index) {
+            unmerge(tree, tree.several[index], table.merged, tree.begins_out_of[index], merged_masses, into);
+            std::fill_n(merged_masses + tree.begins_out_of[index], tree.several[index].count, 0);
+          }
+        }
+        spread(tree, into, own);
       }
     }
-    for (RouterId via = begin; via < end; ++via) load_into(via, into[via - begin], own);
   };
-  lp::parallel_sum(trees_.size(), first_legs_ / (4 * loads.size()), loads,
-                   [&](std::size_t begin, std::size_t end, std::span<Real> own) {
-                     std::array<std::vector<Real>, vias_a_piece> into;
-                     for (; begin < end; begin += vias_a_piece)
-                       load_piece(begin, std::min(end, begin + vias_a_piece), into, own);
-                   });
+  const std::size_t blocks = (size_ + ends_per_block - 1) / ends_per_block;
+  lp::parallel_sum(blocks, mass_count() / (8 * loads.size()), loads, load_blocks);
 }
 
-template <class Visit>
-void LegTable::for_each_run(const Flow& flow, const Visit& visit) const {
-  const routing::Intermediates vias = paths_.valiant()->intermediates(flow.source, flow.destination);
-  const double each = 1.0 / vias.size();
-  const std::size_t row = rows_[flow.source];
-  if (is_single_) {
-    for (const auto [begin, end] : id_ranges(vias)) visit(begin_of(row, begin), begin, end - begin, each);
-    return;
-  }
-  const Tree& tree = trees_[flow.destination];
-  for (std::uint32_t index = 0, count = vias.size(); index < count; ++index) {
-    const RouterId via = vias[index];
-    for (std::size_t first = begin_of(row, via); first < begin_of(row, via + 1); ++first) {
-      for (std::uint32_t second = tree.begin(via); second < tree.begin(via + 1); ++second)
-        visit(first, second, 1, each * first_chances_[first] * tree.chance(second));
-    }
-  }
-}
-
-template <class Real>
-void LegTable::join(const Flow& flow, const Real* first, const Real* second, Candidates<Real>& detours) const {
-  std::size_t size = 0;
-  for_each_run(flow, [&](std::size_t out, std::size_t in, std::size_t count, double chance) {
-    if (size + count > detours.size()) detours.resize(size + count + 256);
-    if (count == 1) detours.costs[size] = first[out] + second[in];
-    if (count > 1) add_rows(first + out, second + in, count, &detours.costs[size]);
-    std::fill_n(detours.chances.begin() + size, count, static_cast<Real>(chance));
-    size += count;
-  });
-  detours.resize(size);
-}
-
-template <class Real>
-void LegTable::part(const Flow& flow, const Candidates<Real>& detours, Real* first, Real* second) const {
-  const Real* shares = detours.shares.data();
-  const auto rate = static_cast<Real>(flow.rate);
-  for_each_run(flow, [&](std::size_t out, std::size_t in, std::size_t count, double /*chance*/) {
-    if (count > 1) add_to_rows(shares, rate, count, first + out, second + in);
-    if (count == 1) first[out] += rate * *shares;
-    if (count == 1) second[in] += rate * *shares;
-    shares += count;
-  });
-}
-
-template <class Real>
-void LegTable::merge(const Flow& flow, const Real* first, const Real* second, MergedLegs<Real>& merged) const {
-  const routing::Intermediates vias = paths_.valiant()->intermediates(flow.source, flow.destination);
-  const Tree& tree = trees_[flow.destination];
-  const double certain = 1;
-  for (std::uint32_t index = 0, count = vias.size(); index < count; ++index) {
-    const RouterId via = vias[index];
-    const std::size_t out = begin_of(rows_[flow.source], via), in = tree.begin(via);
-    merged.add_intermediate(
-        {{first + out, first + begin_of(rows_[flow.source], via + 1)}, &first_chances_[out], out},
-        {{second + in, second + tree.begin(via + 1)}, tree.chances.empty() ? &certain : &tree.chances[in], in},
-        1.0 / count);
-  }
-}
-
-#define LOADLINE_INSTANTIATE(Real)                                                                     \
-  template void LegTable::price_into(RouterId, std::span<const Real>, std::vector<Real>&) const;       \
-  template void LegTable::load_into(RouterId, std::vector<Real>&, std::span<Real>) const;              \
-  template void LegTable::price_first_legs(std::span<const Real>, std::span<Real>) const;              \
-  template void LegTable::load_first_legs(std::span<const Real>, std::span<Real>) const;               \
-  template void LegTable::join<Real>(const Flow&, const Real*, const Real*, Candidates<Real>&) const;  \
-  template void LegTable::merge<Real>(const Flow&, const Real*, const Real*, MergedLegs<Real>&) const; \
-  template void LegTable::part<Real>(const Flow&, const Candidates<Real>&, std::add_pointer_t<Real>,   \
-                                     std::add_pointer_t<Real>) const;
+#define LOADLINE_INSTANTIATE(Real)                                                                            \
+  template LegTable::Row<Real> LegTable::price_into(std::uint32_t, std::span<const Real>, Into<Real>&) const; \
+  template void LegTable::load_into(std::uint32_t, Into<Real>&, std::span<Real>) const;                       \
+  template void LegTable::price_out_of_all(std::span<const Real>, OutOf<Real>&) const;                        \
+  template void LegTable::load_out_of_all(const OutOf<Real>&, std::span<std::vector<Real>>, std::span<Real>) const;
 LOADLINE_INSTANTIATE(float)
 LOADLINE_INSTANTIATE(double)
 

@@ -1,46 +1,96 @@
 #pragma once
 
 #include "routing/paths.hpp"
-#include "throughput/draw/merged_legs.hpp"
 
 namespace loadline::throughput {
 
-/// Every minimal path, as a leg of the plain Valiant paths of some flows. A Valiant path costs an entry of its source's
-/// row of first legs plus one of its destination's row, so none is ever listed. `Real` is float or double.
+/// The routers at which a leg can start or end, numbered so that the intermediates of a flow are at most three ranges.
+struct LegEnds {
+  explicit LegEnds(const routing::Paths& paths);
+
+  using Ranges = std::array<routing::Intermediates::Range, 3>;
+  Ranges ranges_of(const routing::Intermediates& intermediates) const;
+
+  std::vector<RouterId> routers;
+  std::vector<std::uint32_t> positions;  ///< For each router that is one of them.
+};
+
+/// The number of minimal paths between each two ends, at `source * ends + destination`.
+std::vector<float> count_legs(const routing::Paths& paths, const LegEnds& ends);
+
+/// Every minimal path between two routers with terminals. Those are the legs of the Valiant paths through any router,
+/// so such a path costs an entry in its source's row plus one in its destination's row, and is never listed.
+///
+/// Most pairs have one path, and a row has a plain array for those. A pair with several has an infinite cost there. Its
+/// paths are sorted by cost in a second array, and those of equal cost are merged. `Real` is float or double.
 class LegTable {
  public:
-  /// Throws InputError if it would not fit in memory.
-  LegTable(const routing::Paths& paths, std::span<const Flow> flows);
+  /// A pair with several paths, as one of its ends sees it.
+  struct Several {
+    std::uint32_t other = 0;  ///< The position of the other end. Each row closes with one past every position.
+    std::uint32_t begin = 0, count = 0;
+  };
+  /// The legs that share one end. A mass is the traffic on a leg.
+  template <class Real>
+  struct Row {
+    const Real* single_costs;
+    Real* single_masses;
+    const Several* several;
+    const Real* merged_costs;  ///< Infinite for the entries that merging left over.
+    const Real* merged_chances;
+    Real* merged_masses;
+  };
+  template <class Real>
+  struct Merged {
+    std::vector<Real> costs, chances;
+    std::vector<std::uint32_t> entry_of_path;  ///< Counted from the pair's first entry.
 
-  std::size_t first_legs() const { return first_legs_; }
+    void resize(std::size_t size) {
+      costs.resize(size);
+      chances.resize(size);
+      entry_of_path.resize(size);
+    }
+  };
+  /// The legs into one destination.
+  template <class Real>
+  struct Into {
+    std::vector<Real> costs, masses, merged_masses;
+    Merged<Real> merged;
+    std::vector<std::pair<Real, std::uint32_t>> order;
+  };
+  /// The legs out of every source. Their masses are apart, so that each thread can have its own.
+  template <class Real>
+  struct OutOf {
+    std::vector<Real> single_costs;
+    Merged<Real> merged;
+  };
 
-  /// Replaces `row` with the cost of each path into `destination`.
+  explicit LegTable(const routing::Paths& paths);
+
+  const LegEnds& ends() const { return ends_; }
+  std::size_t mass_count() const { return size_ * size_ + merged_count_; }
+
+  /// Prices the legs into the end at `destination`, and sets their masses to 0.
   template <class Real>
-  void price_into(RouterId destination, std::span<const Real> weights, std::vector<Real>& row) const;
-  /// Adds the masses on those paths to `loads`, and spoils them.
+  Row<Real> price_into(std::uint32_t destination, std::span<const Real> weights, Into<Real>& into) const;
+  /// Adds the masses of those legs to the loads of their channels.
   template <class Real>
-  void load_into(RouterId destination, std::vector<Real>& row, std::span<Real> loads) const;
+  void load_into(std::uint32_t destination, Into<Real>& into, std::span<Real> loads) const;
 
   template <class Real>
-  void price_first_legs(std::span<const Real> weights, std::span<Real> costs) const;
-  /// Replaces `loads`.
+  void price_out_of_all(std::span<const Real> weights, OutOf<Real>& table) const;
   template <class Real>
-  void load_first_legs(std::span<const Real> masses, std::span<Real> loads) const;
-
-  /// Sets the costs and chances of the flow's Valiant paths from those of their legs.
+  Row<Real> row_out_of(std::uint32_t source, const OutOf<Real>& table, std::vector<Real>& masses) const {
+    return {&table.single_costs[source * size_], &masses[source * size_],     out_of_[source].data(),
+            table.merged.costs.data(),           table.merged.chances.data(), masses.data() + size_ * size_};
+  }
+  /// Replaces `loads` with those of all the threads' masses, and sets the masses to 0.
   template <class Real>
-  void join(const Flow& flow, const Real* first, const Real* second, Candidates<Real>& detours) const;
-  /// Adds the flow's rate times their shares to the masses of their legs.
-  template <class Real>
-  void part(const Flow& flow, const Candidates<Real>& detours, Real* first, Real* second) const;
-
-  /// Whether pairs have so many paths that `merge` is quicker than `join`.
-  bool has_many_legs() const { return first_legs_ > 4 * sources_.size() * trees_.size(); }
-  template <class Real>
-  void merge(const Flow& flow, const Real* first, const Real* second, MergedLegs<Real>& merged) const;
+  void load_out_of_all(const OutOf<Real>& table, std::span<std::vector<Real>> masses, std::span<Real> loads) const;
 
  private:
-  /// The paths into one router: each is a channel, and then an earlier path.
+  /// The paths into one router. Each is a channel followed by an earlier path. They are numbered: first each end's only
+  /// path, by position; then the paths of the ends that have several; then those that start at other routers.
   struct Tree {
     struct Step {
       std::uint32_t path, rest;
@@ -48,31 +98,23 @@ class LegTable {
     };
     std::vector<Step> steps;
     std::uint32_t paths = 0;
-    /// Both are empty if each router has one path, which then has its number.
-    std::vector<std::uint32_t> first;
-    std::vector<double> chances;
-
-    std::uint32_t begin(RouterId source) const { return first.empty() ? source : first[source]; }
-    double chance(std::uint32_t path) const { return chances.empty() ? 1 : chances[path]; }
+    std::vector<Several> several;
+    std::vector<std::uint32_t> begins_out_of;  ///< For each of those, where its source's row has it.
+    std::vector<double> chances;               ///< For the paths of those.
   };
 
   Tree unfold(RouterId destination, routing::PathDag& dag) const;
-  void lay_out_first_legs();
-  std::size_t begin_of(std::size_t row, RouterId via) const {
-    return is_single_ ? row * trees_.size() + via : begins_[row * trees_.size() + via];
-  }
-  /// Calls `visit(first, second, count, chance)` for each run of paths whose legs are adjacent in both rows.
-  template <class Visit>
-  void for_each_run(const Flow& flow, const Visit& visit) const;
+  template <class Real>
+  void spread(const Tree& tree, std::vector<Real>& masses, std::span<Real> loads) const;
+  template <class Real>
+  void unmerge(const Tree& tree, const Several& pair, const Merged<Real>& merged, std::size_t begin,
+               const Real* merged_masses, std::vector<Real>& masses) const;
 
   routing::Paths paths_;
+  LegEnds ends_;
+  std::size_t size_, merged_count_ = 0;
   std::vector<Tree> trees_;
-  std::vector<RouterId> sources_;    // Those that have a row.
-  std::vector<std::uint32_t> rows_;  // By router.
-  bool is_single_ = true;            // Every router is an intermediate, and every pair has one path.
-  std::vector<std::uint32_t> begins_;
-  std::vector<double> first_chances_;
-  std::size_t first_legs_ = 0;
+  std::vector<std::vector<Several>> out_of_;
 };
 
 }  // namespace loadline::throughput

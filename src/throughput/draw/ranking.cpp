@@ -35,94 +35,134 @@ std::vector<std::array<double, 2>> quadrature(std::uint32_t count) {
   return nodes;
 }
 
-/// One minimal path against every detour. Adds to their shares, and returns its own chance of winning and the mean of
-/// the lesser cost. The difference of two noises is triangular.
+/// One minimal path against some detours: the sums over them of the chance of winning, and of the saving.
 template <class Real>
-LOADLINE_VECTORISED std::array<Real, 2> face_detours(Real cost, Real chance, Real noise, Candidates<Real>& detours) {
-  const Real* const costs = detours.costs.data();
-  const Real* const chances = detours.chances.data();
-  Real* const shares = detours.shares.data();
-  const Real sharpness = 1 / noise;
-  const std::size_t count = detours.size();
-  Real kept = 0, least = 0;
-#pragma omp simd reduction(+ : kept, least) simdlen(32 / sizeof(Real))
+struct Outcome {
+  Real wins, saving;
+};
+
+template <class Real>
+LOADLINE_VECTORISED Outcome<Real> compare_listed(Real cost, Real chance, Ramp<Real> ramp, const Real* costs,
+                                                 const Real* chances, std::size_t count, Real* shares) {
+  Real wins = 0, saving = 0;
+#pragma omp simd reduction(+ : wins, saving) simdlen(32 / sizeof(Real))
   for (std::size_t at = 0; at < count; ++at) {
-    const Real saving = cost - costs[at];
-    const Real nearness = 1 - std::abs(saving) * sharpness;
-    const Real overlap = (nearness + std::abs(nearness)) / 2;
-    const Real wins = Real{0.5} + std::copysign(Real{0.5} - overlap * overlap / 2, saving);
-    shares[at] += chance * chances[at] * wins;
-    kept += chances[at] * (1 - wins);
-    least += chances[at] * (costs[at] + (saving - std::abs(saving)) / 2);
+    const Real own = chances[at] * ramp.detour_wins(cost - costs[at]);
+    shares[at] += chance * own;
+    wins += own;
+    saving += chances[at] * ramp.at_least_zero(cost - costs[at]);
   }
-  return {kept, least};
+  return {wins, saving};
+}
+
+template <class Real>
+LOADLINE_VECTORISED Outcome<Real> compare_sums(Real cost, Real amount, Ramp<Real> ramp, const Real* first,
+                                               const Real* second, std::size_t count, Real* first_masses,
+                                               Real* second_masses) {
+  using L = Lanes<Real>;
+  typename L::Vector wins{}, saving{};
+  std::size_t at = 0;
+  for (; at + L::width <= count; at += L::width) {
+    const auto gain = cost - L::read(first + at) - L::read(second + at);
+    const auto own = ramp.detour_wins(gain);
+    wins += own;
+    saving += ramp.at_least_zero(gain);
+    L::add(first_masses + at, amount * own);
+    L::add(second_masses + at, amount * own);
+  }
+  Outcome<Real> outcome{L::sum(wins), L::sum(saving)};
+  for (; at < count; ++at) {
+    const Real gain = cost - first[at] - second[at], own = ramp.detour_wins(gain);
+    outcome.wins += own;
+    outcome.saving += ramp.at_least_zero(gain);
+    first_masses[at] += amount * own;
+    second_masses[at] += amount * own;
+  }
+  return outcome;
 }
 
 }  // namespace
 
 template <class Real>
-Ranking<Real>::Ranking(routing::Hand hand) : hand_(hand), nodes_(quadrature((hand.minimal + hand.detours + 1) / 2)) {}
+Ranking<Real>::Ranking(routing::Hand hand, double noise, bool ties_go_minimally)
+    : ramp(noise, ties_go_minimally),
+      hand_(hand),
+      noise_(noise),
+      nodes_(quadrature((hand.minimal + hand.detours + 1) / 2)) {}
 
 template <class Real>
-double Ranking<Real>::choose(double noise) {
-  constexpr std::size_t most_faced = 128;  // Past so many minimal paths, sorting is the quicker.
-  noise = std::max(noise, 1e-9 * sides[0].costs[0] + 1e-30);
-  for (Candidates<Real>& side : sides) std::ranges::fill(side.shares, 0);
-  const Draws draws =
-      sides[1].size() > 0 ? Draws{hand_.minimal, hand_.detours} : Draws{hand_.minimal + hand_.detours, 0};
-  if (draws == Draws{1, 1} && sides[0].size() <= most_faced) return choose_between_two(static_cast<Real>(noise));
-  sort_contenders(draws, noise);
-  share_out(draws, noise);
-  return mean_least_cost(draws);
+Real Ranking<Real>::start() {
+  detours.size = 0;
+  saving_ = 0;
+  lost_.assign(minimal.size, 0);
+  const Real most = *std::max_element(minimal.costs.begin(), minimal.costs.begin() + minimal.size);
+  return losing_cost_ = most + static_cast<Real>(has_two_candidates() ? ramp.at_tie * noise_ : noise_);
 }
 
 template <class Real>
-Real Ranking<Real>::hopeless_cost(double noise) const {
-  if (hand_.minimal == 0) return std::numeric_limits<Real>::infinity();
-  return static_cast<Real>(1.0001 * (std::ranges::max(sides[0].costs) + noise) + 1e-20);
+void Ranking<Real>::compare_batch() {
+  constexpr std::size_t cached = 1024;  // So many detours stay in the nearest cache while each minimal path meets them.
+  std::fill_n(detours.shares.begin(), detours.size, 0);
+  for (std::size_t begin = 0; begin < detours.size; begin += cached) {
+    for (std::size_t path = 0; path < minimal.size; ++path) {
+      const Outcome<Real> outcome =
+          compare_listed(minimal.costs[path], minimal.chances[path], ramp, &detours.costs[begin],
+                         &detours.chances[begin], std::min(cached, detours.size - begin), &detours.shares[begin]);
+      lost_[path] += outcome.wins;
+      saving_ += minimal.chances[path] * outcome.saving;
+    }
+  }
 }
 
 template <class Real>
-double Ranking<Real>::choose_between_two(Real noise) {
-  Candidates<Real>& minimal = sides[0];
-  order_.clear();
-  for (std::uint32_t index = 0; index < minimal.size(); ++index) order_.push_back({minimal.costs[index], 0, index});
-  std::ranges::sort(order_, {}, &Entry::cost);
-  double cost = 0;
-  // Paths that cost the same face the detours as one.
-  for (auto begin = order_.begin(), end = begin; begin != order_.end(); begin = end) {
-    Real chance = 0;
-    for (; end != order_.end() && !(end->cost > begin->cost); ++end) chance += minimal.chances[end->index];
-    const auto [kept, least] = face_detours(begin->cost, chance, noise, sides[1]);
-    for (auto path = begin; path != end; ++path) minimal.shares[path->index] = minimal.chances[path->index] * kept;
-    cost += chance * least;
+void Ranking<Real>::compare_rows(const Real* first, const Real* second, std::size_t count, double chance, double rate,
+                                 Real* first_masses, Real* second_masses) {
+  for (std::size_t path = 0; path < minimal.size && count > 0; ++path) {
+    const double both = chance * minimal.chances[path];
+    const Outcome<Real> outcome = compare_sums(minimal.costs[path], static_cast<Real>(rate * both), ramp, first, second,
+                                               count, first_masses, second_masses);
+    lost_[path] += chance * outcome.wins;
+    saving_ += both * outcome.saving;
+  }
+}
+
+template <class Real>
+double Ranking<Real>::finish(bool has_detours) {
+  if (!has_two_candidates() || !has_detours) {
+    const Draws draws = has_detours ? Draws{hand_.minimal, hand_.detours} : Draws{hand_.minimal + hand_.detours, 0};
+    sort_contenders();
+    share_out(draws);
+    return mean_least_cost(draws);
+  }
+  compare_batch();
+  double cost = -saving_;
+  for (std::size_t path = 0; path < minimal.size; ++path) {
+    minimal.shares[path] = static_cast<Real>(minimal.chances[path] * std::max(0.0, 1 - lost_[path]));
+    cost += minimal.chances[path] * minimal.costs[path];
   }
   return cost;
 }
 
-// A path that costs more than all of a side, noise and all, never wins.
 template <class Real>
-void Ranking<Real>::sort_contenders(Draws draws, double noise) {
-  double hopeless = HUGE_VAL;
-  for (const std::uint32_t side : {0, 1}) {
-    if (draws[side] > 0) hopeless = std::min(hopeless, std::ranges::max(sides[side].costs) + noise);
-  }
+void Ranking<Real>::sort_contenders() {
   order_.clear();
-  for (const std::uint32_t side : {0, 1}) {
-    for (std::uint32_t index = 0; index < sides[side].size(); ++index) {
-      if (sides[side].costs[index] <= hopeless) order_.push_back({sides[side].costs[index], side, index});
+  for (const std::uint32_t kind : {0, 1}) {
+    Candidates<Real>& paths = side(kind);
+    for (std::uint32_t index = 0; index < paths.size; ++index) {
+      paths.shares[index] = 0;
+      if (paths.costs[index] <= losing_cost_) order_.push_back({paths.costs[index], kind, index});
     }
   }
   std::ranges::sort(order_, {}, &Entry::cost);
 }
 
-// A path wins by as much as it lowers the chance that no path so far is in the hand.
+// In order of cost, a path is the cheapest candidate with the chance that it is drawn and no earlier path is.
 template <class Real>
-double Ranking<Real>::mean_least_cost(Draws draws) const {
+double Ranking<Real>::mean_least_cost(Draws draws) {
   Pair left = {1, 1};
   double none = 1, cost = 0;
   for (const Entry& entry : order_) {
-    left[entry.side] = std::max(0.0, left[entry.side] - sides[entry.side].chances[entry.index]);
+    left[entry.side] = std::max(0.0, left[entry.side] - side(entry.side).chances[entry.index]);
     const double still_none = power(left[0], draws[0]) * power(left[1], draws[1]);
     cost += entry.cost * (std::exchange(none, still_none) - still_none);
   }
@@ -132,13 +172,13 @@ double Ranking<Real>::mean_least_cost(Draws draws) const {
 // Sweeps a level upward. The chance that a side's candidate costs more than it falls linearly between two events, and
 // a candidate at the level wins if all the others do cost more.
 template <class Real>
-void Ranking<Real>::share_out(Draws draws, double noise) {
+void Ranking<Real>::share_out(Draws draws) {
   Pair above = {1, 1}, falling = {0, 0}, wins = {0, 0};
   wins_before_.resize(order_.size());
   double level = 0;
   const double origin = order_[0].cost;
-  const double sharpness = 1 / noise;
-  const auto place_of = [&](std::size_t at) { return (order_[at].cost - origin) * sharpness; };
+  const double sharpness = 1 / noise_;
+  const auto place_of = [&](std::size_t at) { return (double{order_[at].cost} - origin) * sharpness; };
   for (std::size_t started = 0, ended = 0; ended < order_.size();) {
     const bool starts = started < order_.size() && (started == ended || place_of(started) < place_of(ended) + 1);
     const double next = starts ? place_of(started) : place_of(ended) + 1;
@@ -153,15 +193,15 @@ void Ranking<Real>::share_out(Draws draws, double noise) {
       wins[0] += others * detour;
       wins[1] += others * minimal;
     }
-    for (const std::size_t side : {0, 1}) above[side] -= falling[side] * rise;
+    for (const std::size_t kind : {0, 1}) above[kind] -= falling[kind] * rise;
     const Entry& entry = order_[starts ? started : ended];
-    const double chance = sides[entry.side].chances[entry.index];
+    const double chance = side(entry.side).chances[entry.index];
     falling[entry.side] += starts ? chance : -chance;
     if (starts) {
       wins_before_[started++] = wins[entry.side];
     } else {
       const double share = draws[entry.side] * chance * (wins[entry.side] - wins_before_[ended++]);
-      sides[entry.side].shares[entry.index] = static_cast<Real>(std::max(0.0, share));
+      side(entry.side).shares[entry.index] = static_cast<Real>(std::max(0.0, share));
     }
   }
 }

@@ -8,32 +8,73 @@
 
 namespace loadline::throughput {
 
-/// The paths of one side of one flow.
+/// The smoothed choice between one minimal path and one detour. The detour's chance of winning rises linearly from 0 to
+/// 1 while the saving that it offers grows by the width of the noise.
+template <class Real>
+struct Ramp {
+  Ramp(double noise, bool ties_go_minimally)
+      : slope(static_cast<Real>(1 / noise)), at_tie(ties_go_minimally ? 0 : 0.5) {}
+
+  /// `Value` is `Real` or a vector of them.
+  template <class Value>
+  [[gnu::always_inline]] Value detour_wins(Value saving) const {
+    const Value zero{}, one = zero + 1;
+    const Value rising = at_least_zero(saving * slope + at_tie);
+    return rising < one ? rising : one;
+  }
+  template <class Value>
+  [[gnu::always_inline]] static Value at_least_zero(Value value) {
+    return value > Value{} ? value : Value{};
+  }
+
+  Real slope, at_tie;
+};
+
+/// The paths of one kind for one flow. The vectors only grow, and the first `size` entries count.
 template <class Real>
 struct Candidates {
   std::vector<Real> costs, chances, shares;
+  std::size_t size = 0;
 
-  std::size_t size() const { return costs.size(); }
-  void resize(std::size_t size) {
-    for (std::vector<Real>* values : {&costs, &chances, &shares}) values->resize(size);
+  void reserve(std::size_t count) {
+    if (count <= costs.size()) return;
+    for (std::vector<Real>* values : {&costs, &chances, &shares}) values->resize(2 * count);
+  }
+  void add(Real cost, Real chance) {
+    reserve(size + 1);
+    costs[size] = cost;
+    chances[size++] = chance;
   }
 };
 
-/// Finds the share of a flow that takes each path, if every packet draws a hand, adds to each candidate's cost a noise
-/// of its own that is uniform from 0 to `noise`, and takes the least. For one thread.
+/// Finds the share of a flow that takes each path, when every packet draws its candidates and takes the cheapest after
+/// noise. Two candidates follow `Ramp`. With more, each gets a noise of its own, uniform from 0 to `noise`.
+///
+/// For each flow: fill `minimal`, call `start`, fill `detours`, and call `finish`. Detours that cannot win may be left
+/// out. Each thread needs its own.
 template <class Real>
 class Ranking {
  public:
-  explicit Ranking(routing::Hand hand);
+  Ranking(routing::Hand hand, double noise, bool ties_go_minimally);
 
-  /// Sets the shares of `sides`, and returns the mean least cost of a hand with no noise.
-  double choose(double noise);
+  /// Returns the cost from which a detour can never win.
+  Real start();
+  /// Sets the shares, and returns the mean cost of the cheapest candidate with no noise. A flow that has no detours
+  /// draws all its candidates from its minimal paths.
+  double finish(bool has_detours);
 
-  /// A detour that costs this or more loses to every minimal path of `sides`.
-  Real hopeless_cost(double noise) const;
+  /// Whether a packet draws one path of each kind. Each detour's share is then independent of the other detours, so
+  /// they may come in batches, through the next two functions.
+  bool has_two_candidates() const { return hand_.minimal == 1 && hand_.detours == 1; }
+  /// Sets the shares of `detours`, which the caller then replaces.
+  void compare_batch();
+  /// Compares the detours of cost `first[i] + second[i]`, which each have the same `chance`, and adds `rate` times each
+  /// one's share to both masses.
+  void compare_rows(const Real* first, const Real* second, std::size_t count, double chance, double rate,
+                    Real* first_masses, Real* second_masses);
 
-  /// Minimal paths, and detours. Without detours, the whole hand is drawn from the first.
-  std::array<Candidates<Real>, 2> sides;
+  const Ramp<Real> ramp;
+  Candidates<Real> minimal, detours;
 
  private:
   struct Entry {
@@ -44,13 +85,17 @@ class Ranking {
   using Pair = std::array<double, 2>;
   using Draws = std::array<std::uint32_t, 2>;
 
-  double choose_between_two(Real noise);
-  void sort_contenders(Draws draws, double noise);
-  double mean_least_cost(Draws draws) const;
-  void share_out(Draws draws, double noise);
+  Candidates<Real>& side(std::uint32_t index) { return index == 0 ? minimal : detours; }
+  void sort_contenders();
+  double mean_least_cost(Draws draws);
+  void share_out(Draws draws);
 
   routing::Hand hand_;
-  std::vector<Pair> nodes_;  // Of a quadrature that is exact for the hand: each a place from 0 to 1, and a weight.
+  double noise_;
+  Real losing_cost_ = 0;
+  std::vector<double> lost_;  // For each minimal path, the chance that the detour beats it.
+  double saving_ = 0;
+  std::vector<Pair> nodes_;  // A quadrature that is exact for the candidates: each a place from 0 to 1, and a weight.
   std::vector<Entry> order_;
   std::vector<double> wins_before_;
 };

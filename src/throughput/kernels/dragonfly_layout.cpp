@@ -9,31 +9,9 @@
 namespace loadline::throughput {
 namespace {
 
-/// The global channels from each group to each other, or nothing if the network is not wired as a dragonfly.
-std::vector<std::vector<ChannelId>> read_wiring(const Topology& topology, DragonflyLayout& layout) {
+void lay_out_side(const Topology& topology, const DragonflyWiring& wiring, std::size_t side, DragonflyLayout& layout) {
   const std::size_t a = layout.size;
-  layout.local.assign(topology.routers() * a, no_channel);
-  std::vector<std::vector<ChannelId>> global(layout.groups * layout.groups);
-  std::size_t local_count = 0;
-  for (ChannelId id = 0; id < topology.channels().size(); ++id) {
-    const Channel& channel = topology.channels()[id];
-    if (channel.from / a != channel.to / a) {
-      global[channel.from / a * layout.groups + channel.to / a].push_back(id);
-    } else if (++local_count; std::exchange(layout.local[channel.from * a + channel.to % a], id) != no_channel) {
-      return {};
-    }
-  }
-  for (std::size_t pair = 0; pair < global.size(); ++pair) {
-    if (pair % (layout.groups + 1) != 0 && (global[pair].empty() || global[pair].size() != global[1].size())) return {};
-  }
-  if (local_count != topology.routers() * (a - 1)) return {};
-  return global;
-}
-
-void lay_out_side(const Topology& topology, const std::vector<std::vector<ChannelId>>& global, std::size_t side,
-                  DragonflyLayout& layout) {
-  const std::size_t a = layout.size;
-  const std::size_t links = global[1].size();
+  const std::size_t links = wiring.links;
   DragonflyLayout::Side& own = layout.sides[side];
   own.channel.assign(layout.groups * layout.lanes, no_channel);
   own.port.assign(own.channel.size(), a);
@@ -44,8 +22,8 @@ void lay_out_side(const Topology& topology, const std::vector<std::vector<Channe
       const std::size_t at = group * layout.lanes + lane;
       const std::size_t transit = lane / layout.lanes_per_group;
       if (transit == group) continue;
-      own.channel[at] = side == 0 ? global[group * layout.groups + transit][lane % links]
-                                  : global[transit * layout.groups + group][lane / links % links];
+      own.channel[at] = side == 0 ? wiring.between(group, transit, lane % links)
+                                  : wiring.between(transit, group, lane / links % links);
       const Channel& channel = topology.channels()[own.channel[at]];
       own.port[at] = (side == 0 ? channel.from : channel.to) % a;
       own.gate[at] = side == 0 ? channel.to : channel.from;
@@ -145,23 +123,48 @@ void arrange_flows(DragonflyLayout& layout) {
 
 }  // namespace
 
-std::optional<DragonflyLayout> lay_out_dragonfly(const routing::Paths& paths, std::span<const Flow> flows) {
+std::optional<DragonflyWiring> dragonfly_wiring(const routing::Paths& paths) {
   const Topology& topology = paths.topology();
-  const std::uint32_t a = topology.parts().group_size;
-  const bool via_groups = goes_via(paths, routing::Via::groups);
+  const std::size_t a = topology.parts().group_size;
   if (paths.minimal().traits().form != routing::MinimalPaths::Traits::Form::hierarchical ||
-      topology.routers() < 2 * a ||
-      !goes_via_any_router(paths, via_groups ? routing::Via::groups : routing::Via::routers)) {
+      topology.routers() < 2 * a || paths.valiant() == nullptr ||
+      !goes_via_any_router(paths, paths.valiant()->keys().via)) {
     return std::nullopt;
   }
-  DragonflyLayout layout{.size = a, .groups = topology.routers() / a, .flows = flows, .via_groups = via_groups};
-  const auto global = read_wiring(topology, layout);
-  if (global.empty()) return std::nullopt;
-  layout.lanes_per_group = global[1].size() * global[1].size();
+  // Hierarchical paths exist only where each group is a clique, so every other channel is a global one.
+  DragonflyWiring wiring{.size = a, .groups = topology.routers() / a};
+  const std::size_t globals = topology.channels().size() - topology.routers() * (a - 1);
+  wiring.links = globals / (wiring.groups * (wiring.groups - 1));
+  wiring.local.assign(topology.routers() * a, no_channel);
+  wiring.global.assign(wiring.groups * wiring.groups * wiring.links, no_channel);
+  std::vector<std::uint32_t> found(wiring.groups * wiring.groups);
+  for (ChannelId id = 0; id < topology.channels().size(); ++id) {
+    const Channel& channel = topology.channels()[id];
+    const std::size_t pair = channel.from / a * wiring.groups + channel.to / a;
+    if (channel.from / a == channel.to / a) {
+      wiring.local[channel.from * a + channel.to % a] = id;
+    } else if (found[pair] < wiring.links) {
+      wiring.global[pair * wiring.links + found[pair]++] = id;
+    } else {
+      return std::nullopt;
+    }
+  }
+  return wiring;
+}
+
+std::optional<DragonflyLayout> lay_out_dragonfly(const routing::Paths& paths, std::span<const Flow> flows) {
+  const std::optional<DragonflyWiring> wiring = dragonfly_wiring(paths);
+  if (!wiring || goes_via(paths, routing::Via::neighbors)) return std::nullopt;
+  DragonflyLayout layout{.size = wiring->size,
+                         .groups = wiring->groups,
+                         .lanes_per_group = wiring->links * wiring->links,
+                         .local = wiring->local,
+                         .flows = flows,
+                         .via_groups = goes_via(paths, routing::Via::groups)};
   if (layout.lanes_per_group > 4 * layout.size) return std::nullopt;
   layout.lanes = layout.groups * layout.lanes_per_group;
   require_memory(100.0 * layout.groups * layout.lanes, "the table of paths", "use a smaller dragonfly");
-  for (std::size_t side = 0; side < 2; ++side) lay_out_side(topology, global, side, layout);
+  for (std::size_t side = 0; side < 2; ++side) lay_out_side(paths.topology(), *wiring, side, layout);
   arrange_flows(layout);
   return layout;
 }

@@ -7,6 +7,20 @@
 
 namespace loadline::throughput {
 
+/// The channels of an intact dragonfly in which every two groups are joined by equally many links.
+struct DragonflyWiring {
+  std::size_t size = 0, groups = 0, links = 0;
+  std::vector<ChannelId> local;   ///< Entry `router * size + other`, with `other` counted within the group.
+  std::vector<ChannelId> global;  ///< See `between`.
+
+  ChannelId between(std::size_t from, std::size_t to, std::size_t link) const {
+    return global[(from * groups + to) * links + link];
+  }
+};
+
+/// Empty unless the paths are hierarchical ones on such a dragonfly, and every router has terminals.
+std::optional<DragonflyWiring> dragonfly_wiring(const routing::Paths& paths);
+
 /// A dragonfly's wiring, with one lane for each transit group and choice of the two global links through it.
 struct DragonflyLayout {
   /// The global link that an end group uses in one lane. Entry `group * lanes + lane`.

@@ -1,26 +1,13 @@
 #include <algorithm>
-#include <atomic>
 
 #include "core/deadline.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "throughput/draw/draw.hpp"
+#include "throughput/oblivious.hpp"
 
 namespace loadline::throughput {
 namespace {
-
-struct DrawParameters {
-  double most_hands_at_gap_0 = 1e6;
-  double most_paths = 1e9;
-  double most_quick_columns = 2e5;  // Past these, the smoothed method is the quicker.
-  std::size_t flows_for_an_estimate = 64;
-  // 256 hands a flow are within 1% of many more. Where flows are so many that they average each other out, fewer do.
-  double sample_hands = 3e6;
-  double ample_hands = 2.5e5;
-  double usual_quota = 256;
-  double largest_quota = 1024;
-};
-constexpr DrawParameters drawing;
 
 struct PathCounts {
   double minimal = 0;
@@ -38,7 +25,7 @@ double multisets(double kinds, std::uint32_t size) {
   return count;
 }
 
-double count_hands(const routing::Paths& paths, const Flow& flow) {
+double count_sets(const routing::Paths& paths, const Flow& flow) {
   const routing::Hand hand = paths.algorithm().hand;
   const PathCounts counts = count_paths(paths, flow);
   if (counts.detours == 0) return multisets(counts.minimal, hand.minimal + hand.detours);
@@ -56,25 +43,25 @@ bool exceeds(std::span<const Flow> flows, double most, const std::function<doubl
 }
 
 double estimated_sum(std::span<const Flow> flows, const std::function<double(const Flow&)>& count) {
-  const std::size_t some = std::min(flows.size(), drawing.flows_for_an_estimate);
+  const std::size_t some = std::min<std::size_t>(flows.size(), 64);
   double sum = 0;
   for (std::size_t at = 0; at < some; ++at) sum += count(flows[at * flows.size() / some]);
   return sum * static_cast<double>(flows.size()) / static_cast<double>(some);
 }
 
-bool has_too_many_paths(const routing::Paths& paths, std::span<const Flow> flows) {
+bool has_too_many_paths(const routing::Paths& paths, std::span<const Flow> flows, double most) {
   if (const routing::ValiantPaths* valiant = paths.valiant(); valiant != nullptr && valiant->keys().is_plain()) {
     const auto least = [&](const Flow& flow) { return valiant->intermediates(flow.source, flow.destination).size(); };
-    if (exceeds(flows, drawing.most_paths, least)) return true;
+    if (exceeds(flows, most, least)) return true;
   }
   const auto both = [&](const Flow& flow) {
     const PathCounts counts = count_paths(paths, flow);
     return counts.minimal + counts.detours;
   };
-  return estimated_sum(flows, both) > drawing.most_paths / 10 && exceeds(flows, drawing.most_paths, both);
+  return estimated_sum(flows, both) > most / 10 && exceeds(flows, most, both);
 }
 
-struct Hands {
+struct CandidateSets {
   lp::SparseColumns sparse;
   std::vector<Bundle> bundles;
   std::vector<double> rates;
@@ -84,7 +71,7 @@ struct Hands {
     sparse.add_path(path);
     bundles.push_back({kind, true, static_cast<std::uint16_t>(path.size())});
   }
-  void end_hand(double rate) {
+  void end_set(double rate) {
     sparse.end_group();
     rates.push_back(rate);
     ++counts.back();
@@ -106,7 +93,7 @@ void for_each_multiset(std::span<const ChancePath> paths, std::size_t first, std
   }
 }
 
-void list_hands(const routing::Paths& paths, const Flow& flow, Hands& hands) {
+void list_sets(const routing::Paths& paths, const Flow& flow, CandidateSets& sets) {
   std::vector<ChancePath> minimal, detours;
   paths.minimal().list(flow.source, flow.destination, minimal);
   list_detours(paths, flow, detours);
@@ -115,15 +102,16 @@ void list_hands(const routing::Paths& paths, const Flow& flow, Hands& hands) {
   std::vector<const routing::Path*> first, second;
   for_each_multiset(minimal, 0, hand.minimal, 1, first, [&](double minimal_chance) {
     for_each_multiset(detours, 0, hand.detours, minimal_chance, second, [&](double chance) {
-      for (const routing::Path* path : first) hands.add_path(*path, PathKind::minimal);
-      for (const routing::Path* path : second) hands.add_path(*path, kind_of_detour(paths, flow, path->size()));
-      hands.end_hand(flow.rate * chance);
+      for (const routing::Path* path : first) sets.add_path(*path, PathKind::minimal);
+      for (const routing::Path* path : second) sets.add_path(*path, kind_of_detour(paths, flow, path->size()));
+      sets.end_set(flow.rate * chance);
     });
   });
 }
 
 /// Spreads the first candidates evenly over the intermediates, and over the minimal paths where those are few.
-void sample_hands(const routing::Paths& paths, const Flow& flow, std::uint32_t quota, Random random, Hands& hands) {
+void sample_sets(const routing::Paths& paths, const Flow& flow, std::uint32_t quota, Random random,
+                 CandidateSets& sets) {
   const RouterId source = flow.source, destination = flow.destination;
   const routing::Hand hand = paths.algorithm().hand;
   const bool is_plain = paths.valiant() != nullptr && paths.valiant()->keys().is_plain();
@@ -139,7 +127,7 @@ void sample_hands(const routing::Paths& paths, const Flow& flow, std::uint32_t q
       for (std::uint32_t candidate = 0; candidate < hand.minimal; ++candidate, path.clear()) {
         if (candidate == 0) path = round.channels;
         if (path.empty()) paths.minimal().sample(source, destination, random, path);
-        hands.add_path(path, PathKind::minimal);
+        sets.add_path(path, PathKind::minimal);
       }
       for (std::uint32_t candidate = 0; candidate < hand.detours; ++candidate, path.clear()) {
         bool minimal = false;
@@ -150,58 +138,69 @@ void sample_hands(const routing::Paths& paths, const Flow& flow, std::uint32_t q
         } else {
           minimal = paths.detours()->draw(source, destination, random, path).minimal;
         }
-        hands.add_path(path, minimal ? PathKind::minimal : kind_of_detour(paths, flow, path.size()));
+        sets.add_path(path, minimal ? PathKind::minimal : kind_of_detour(paths, flow, path.size()));
       }
-      hands.end_hand(flow.rate * round.chance / draws);
+      sets.end_set(flow.rate * round.chance / draws);
     }
   }
 }
 
+/// The sets to draw for each flow. 256 give a throughput within 1% of that of many more. Fewer are enough where the
+/// flows are so many that their errors average out.
 std::uint32_t sample_quota(double flows) {
-  const double ample = std::clamp(drawing.ample_hands / flows, drawing.usual_quota, drawing.largest_quota);
-  return static_cast<std::uint32_t>(std::clamp(drawing.sample_hands / flows, 2.0, ample));
+  constexpr double usual = 256, largest = 1024, ample_in_all = 2.5e5, most_in_all = 3e6;
+  return static_cast<std::uint32_t>(
+      std::clamp(most_in_all / flows, 2.0, std::clamp(ample_in_all / flows, usual, largest)));
 }
 
 }  // namespace
 
-DrawMethod draw_method(const routing::Paths& paths, std::span<const Flow> flows, double gap, bool needs_lp) {
-  const routing::Hand hand = paths.algorithm().hand;
-  const auto hands = [&](const Flow& flow) { return count_hands(paths, flow); };
-  const bool is_exact = gap == 0 || needs_lp;
-  const double most =
-      is_exact ? drawing.most_hands_at_gap_0 : drawing.most_quick_columns / (hand.minimal + hand.detours);
-  if (!exceeds(flows, most, hands)) return DrawMethod::listed;
-  if (gap == 0 || has_too_many_paths(paths, flows)) return DrawMethod::sampled;
+DrawMethod draw_method(const routing::Paths& paths, std::span<const Flow> flows, double gap, bool needs_lp,
+                       const DrawParameters& parameters) {
+  const auto sets = [&](const Flow& flow) { return count_sets(paths, flow); };
+  const double most = gap == 0 || needs_lp ? parameters.most_exact_sets : parameters.most_quick_sets;
+  if (!exceeds(flows, most, sets)) return DrawMethod::listed;
+  if (gap == 0) return DrawMethod::sampled;
+  // `DrawSolver` takes its own sample, but only of two candidates.
+  if (!needs_lp && !paths.algorithm().needs_draw()) return DrawMethod::smoothed;
+  if (has_too_many_paths(paths, flows, parameters.most_paths)) return DrawMethod::sampled;
   return needs_lp ? DrawMethod::listed : DrawMethod::smoothed;
+}
+
+DrawMethod draw_method(const routing::Paths& paths, const traffic::RouterTraffic& traffic, double gap, bool needs_lp,
+                       const DrawParameters& parameters) {
+  const bool has_many_flows = static_cast<double>(traffic.flow_bound()) > 2 * parameters.most_quick_sets;
+  if (has_many_flows && gap > 0 && !needs_lp && !paths.algorithm().needs_draw()) return DrawMethod::smoothed;
+  return draw_method(paths, list_flows(traffic), gap, needs_lp, parameters);
 }
 
 std::shared_ptr<FlowProgram> draw_program(const routing::Paths& paths, std::vector<Flow> flows, bool sampled) {
   const routing::Hand hand = paths.algorithm().hand;
   const std::uint32_t quota = sample_quota(static_cast<double>(flows.size()));
-  const double bytes_a_hand = (hand.minimal + hand.detours) * (100 + 12.0 * paths.minimal().longest());
-  const double all_hands = sampled ? static_cast<double>(quota * flows.size())
-                                   : estimated_sum(flows, [&](const Flow& flow) { return count_hands(paths, flow); });
-  require_memory(bytes_a_hand * all_hands, "the hands of ‹model=draw›", "use ‹model=3›, or fewer candidates");
+  const double bytes_per_set = (hand.minimal + hand.detours) * (100 + 12.0 * paths.minimal().longest());
+  const double all_sets = sampled ? static_cast<double>(quota * flows.size())
+                                  : estimated_sum(flows, [&](const Flow& flow) { return count_sets(paths, flow); });
+  require_memory(bytes_per_set * all_sets, "the candidate sets of ‹model=draw›", "use ‹model=3›, or fewer candidates");
 
   constexpr std::size_t piece = 64;
-  std::vector<Hands> parts(flows.size() / piece + 1);
+  std::vector<CandidateSets> parts(flows.size() / piece + 1);
   parallel_pieces(flows.size(), piece, [&](std::size_t begin, std::size_t end) {
-    Hands& hands = parts[begin / piece];
+    CandidateSets& sets = parts[begin / piece];
     for (std::size_t index = begin; index < end; ++index) {
-      hands.counts.push_back(0);
+      sets.counts.push_back(0);
       const Flow& flow = flows[index];
       const bool has_many_turns = paths.valiant() != nullptr && paths.valiant()->keys().is_plain() &&
                                   paths.valiant()->intermediates(flow.source, flow.destination).size() > quota;
-      if (sampled && (has_many_turns || count_hands(paths, flow) > quota)) {
-        sample_hands(paths, flow, quota, Random(paths.seed(), index), hands);
+      if (sampled && (has_many_turns || count_sets(paths, flow) > quota)) {
+        sample_sets(paths, flow, quota, Random(paths.seed(), index), sets);
       } else {
-        list_hands(paths, flow, hands);
+        list_sets(paths, flow, sets);
       }
     }
   });
-  Hands all;
+  CandidateSets all;
   std::vector<std::uint32_t> first_group{0};
-  for (Hands& part : parts) {
+  for (CandidateSets& part : parts) {
     all.sparse.append(part.sparse);
     all.bundles.insert(all.bundles.end(), part.bundles.begin(), part.bundles.end());
     all.rates.insert(all.rates.end(), part.rates.begin(), part.rates.end());

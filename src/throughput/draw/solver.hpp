@@ -1,0 +1,66 @@
+#pragma once
+
+#include "loadline/splits.hpp"
+#include "lp/smoothed.hpp"
+#include "routing/paths.hpp"
+#include "traffic/router_traffic.hpp"
+
+namespace loadline::throughput {
+
+class LegTable;
+
+struct DrawParameters {
+  /// Up to so many candidate sets, their LP is small enough for the simplex method to be the quickest.
+  double most_quick_sets = 2000;
+  double most_exact_sets = 1e6;  ///< Past so many, an exact solve takes a sample of them.
+  /// Past so many paths over all flows, a sample stands in for the candidate sets, and the bounds are not proved.
+  double most_paths = 1e10;
+  /// A sample draws about so many detours across each channel, but at most so many channel crossings in all.
+  double sampled_crossings_per_channel = 600;
+  double most_sampled_crossings = 2e8;
+  double least_final_crossings = 1e7;  ///< For a sample that stands in for the candidate sets.
+  /// A sample guides an exact solve where one evaluation of it takes at most this share of an exact one's time.
+  double most_guiding_cost = 0.125;
+  bool allows_dragonfly_tables = true, allows_leg_table = true;
+  lp::SmoothingParameters smoothing;
+};
+
+/// Solves `Model::draw` without storing a candidate set: see `lp::solve_smoothed`. It keeps its tables of paths from
+/// one solve to the next. One thread may call it at a time.
+class DrawSolver {
+ public:
+  /// Throws InputError if its tables would not fit in memory. Some traffic must cross a channel.
+  DrawSolver(routing::Paths paths, const traffic::RouterTraffic& traffic, const DrawParameters& parameters = {});
+
+  void set_traffic(const traffic::RouterTraffic& traffic);
+  /// Whether the paths are so many that every answer is for a seeded sample of the candidate sets.
+  bool is_sampled() const { return is_sampled_; }
+
+  /// `warm_start` is the `choice` of an earlier solution, with a weight for each of this network's channels.
+  lp::SmoothedSolution solve(std::span<const double> capacities, const lp::SmoothedGoal& goal, const Deadline& deadline,
+                             const lp::NoisyChoice* warm_start = nullptr) {
+    return lp::solve_smoothed(program(capacities), goal, deadline, warm_start);
+  }
+  /// The LP, for `lp::minimise_load`.
+  lp::SmoothedLp program(std::span<const double> capacities);
+  /// The sum over the flows of rate times the mean cost of the cheapest candidate.
+  double least_cost(std::span<const double> prices);
+  /// For a sampled solve: by what share `least_cost` differs on a fresh sample.
+  double sampling_error(std::span<const double> prices);
+  /// They stay valid whatever is asked of the solver afterwards.
+  std::shared_ptr<const Splits> splits(lp::NoisyChoice choice) const;
+
+ private:
+  std::shared_ptr<lp::SmoothedProgram> draw_sample(std::uint64_t seed) const;
+
+  routing::Paths paths_;
+  traffic::RouterTraffic traffic_;
+  DrawParameters parameters_;
+  std::shared_ptr<const std::vector<float>> leg_counts_;
+  std::shared_ptr<const LegTable> legs_;
+  std::shared_ptr<lp::SmoothedProgram> whole_, guide_;
+  double total_rate_ = 0, sampled_detours_ = 0;
+  bool is_sampled_ = false, wants_guide_ = false, ties_go_minimally_ = false;
+};
+
+}  // namespace loadline::throughput
