@@ -42,13 +42,16 @@ class Routing {
 /// Which paths of a pair of routers count as minimal.
 class MinimalSet {
  public:
-  enum class Kind { automatic, dor, hierarchical, shortest, k_shortest, file };
+  enum class Kind { automatic, dor, hierarchical, shortest, k_shortest, file, listed };
 
   /// Parses "auto", "dor", "hierarchical", "shortest", "ksp:k=N" or the name of a file of paths, which is not read
   /// yet. Throws InputError for anything else.
   MinimalSet(std::string_view spec);
   MinimalSet(const char* spec) : MinimalSet(std::string_view(spec)) {}
   MinimalSet(const std::string& spec) : MinimalSet(std::string_view(spec)) {}
+
+  /// The paths in `text`, which is written like a file of paths. Messages call it `name`.
+  static MinimalSet listed(std::string name, std::string text);
 
   /// `automatic` is the default of the network and the routing.
   static const MinimalSet automatic, dor, hierarchical, shortest;
@@ -58,15 +61,21 @@ class MinimalSet {
   std::uint32_t k() const { return k_; }
   /// Empty unless the kind is `Kind::file`.
   std::string file() const;
+  /// Empty unless the kind is `Kind::listed`.
+  std::string_view text() const { return source_ ? std::string_view(source_->text) : std::string_view(); }
   std::string spec() const;
-  bool operator==(const MinimalSet& other) const { return spec() == other.spec(); }
+  bool operator==(const MinimalSet& other) const { return spec() == other.spec() && text() == other.text(); }
 
  private:
+  struct Source {
+    std::string name;
+    std::string text;
+  };
   constexpr explicit MinimalSet(Kind kind) : kind_(kind) {}
 
   Kind kind_ = Kind::file;
   std::uint32_t k_ = 0;
-  std::shared_ptr<const std::string> file_spec_;
+  std::shared_ptr<const Source> source_;
 };
 
 }  // namespace loadline

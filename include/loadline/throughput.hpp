@@ -46,6 +46,7 @@ struct Throughput {
   Limit limited_by = Limit::fabric;
   std::string solver;
   bool sampled = false;  ///< `Model::draw` used a sample of the candidate pairs; the bounds hold for that sample.
+  std::optional<double> sampling_error;  ///< If sampled: the relative change in the upper bound on a fresh sample.
 
   // What follows describes the routing that was found, which may be one of many that reach the throughput.
   double mean_hops = 0;                  ///< Channels crossed, averaged over all traffic, including what crosses none.

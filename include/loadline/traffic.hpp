@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "loadline/placement.hpp"
 #include "loadline/topology.hpp"
 
 namespace loadline {
@@ -89,7 +90,7 @@ class Demand {
 
 struct TrafficOptions {
   std::uint64_t seed = 1;  ///< Seeds whatever names no seed of its own.
-  std::string placement;   ///< For a job smaller than the network: "linear", "random" or a file's path.
+  Placement placement;     ///< For a job smaller than the network: "linear", "random", a file's path or a list.
 };
 
 /// Builds `pattern:key=value,...`, a preset's name or a file's path for `topology`.

@@ -1,4 +1,4 @@
-sources += files('scenario.cpp')
+sources += files('scenario.cpp', 'sources.cpp')
 subdir('check')
 subdir('explain')
 subdir('worst_case')

@@ -2,28 +2,15 @@
 
 #include <limits>
 
-#include "analysis/worst_case/worst_case.hpp"
-#include "collective/schedule/step_traffic.hpp"
-#include "core/spec.hpp"
 #include "core/text.hpp"
 #include "routing/paths.hpp"
 #include "throughput/names.hpp"
-#include "traffic/specs.hpp"
 
 namespace loadline::analysis {
-namespace {
-
-traffic::OwnTraffic pattern_or_step(const Topology& topology, std::string_view spec, std::uint64_t seed) {
-  if (!collective::is_step_spec(spec)) return traffic::own_traffic(topology, spec, seed);
-  return {collective::step_job(topology, spec_settings(spec, collective::step_parameters()))};
-}
-
-}  // namespace
-
 std::vector<Parameter> workload_parameters(const std::string& default_routing) {
   return {
       {"traffic", "PATTERN", "a pattern, a preset or a file; `loadline list patterns` shows them", "uniform"},
-      {"placement", "HOW", "where a job smaller than the network runs: linear, random or a file"},
+      {"placement", "HOW", "where a job smaller than the network runs: linear, random, a file or a host range"},
       {"routing", "NAME", joined(routing::routing_names()) + "; `loadline list routings` shows their keys",
        default_routing},
       {"minimal", "SET",
@@ -54,7 +41,7 @@ Scenario scenario_from(const Settings& settings) {
   if (has("topology")) scenario.topology = settings.text("topology");
   if (has("seed")) scenario.seed = settings.integer("seed", 0, std::numeric_limits<std::int64_t>::max());
   if (has("traffic")) scenario.traffic = settings.text("traffic");
-  if (has("placement") && settings.given("placement")) scenario.placement = settings.text("placement");
+  if (has("placement") && settings.given("placement")) scenario.placement = settings.as<Placement>("placement");
   if (has("routing")) options.routing = settings.as<Routing>("routing");
   if (has("minimal")) options.minimal = settings.as<MinimalSet>("minimal");
   if (has("model")) options.model = settings.choice("model", throughput::model_choices);
@@ -64,29 +51,10 @@ Scenario scenario_from(const Settings& settings) {
   if (has("solver")) options.solver = settings.choice("solver", throughput::solver_choices);
   if (has("fewest-hops")) options.fewest_hops = settings.flag("fewest-hops");
   options.seed = scenario.seed;
+  for (const Parameter& parameter : settings.parameters()) {
+    if (const auto* built = settings.built<std::shared_ptr<BuiltInputs>>(parameter.name)) scenario.built = *built;
+  }
   return scenario;
-}
-
-topology::SpecFacts inspect_demand(std::string_view traffic, const std::string& placement) {
-  if (!collective::is_step_spec(traffic)) return traffic::inspect_traffic(traffic, placement);
-  spec_settings(traffic, collective::step_parameters());
-  return traffic::inspect_traffic("uniform", placement);
-}
-
-Demand build_demand(const Topology& topology, const Scenario& scenario, const RunControl& control) {
-  if (is_worst_case(scenario.traffic)) return worst_case_traffic(topology, scenario.traffic, scenario.options, control);
-  const TrafficOptions options{.seed = scenario.seed, .placement = scenario.placement};
-  if (collective::is_step_spec(scenario.traffic)) return collective::step_traffic(topology, scenario.traffic, options);
-  return make_traffic(topology, scenario.traffic, options);
-}
-
-std::vector<traffic::PlacedJob> build_jobs(const Topology& topology, std::string_view list, const Scenario& scenario) {
-  return traffic::place_jobs(topology, list, {scenario.seed, scenario.placement}, pattern_or_step);
-}
-
-Workload build_workload(const Scenario& scenario, const RunControl& control) {
-  const Topology topology = make_topology(scenario.topology, scenario.seed);
-  return {topology, build_demand(topology, scenario, control)};
 }
 
 }  // namespace loadline::analysis

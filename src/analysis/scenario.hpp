@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -11,13 +12,20 @@
 
 namespace loadline::analysis {
 
+/// The networks and matrices that a caller gave as objects, by the labels that stand for them in specs and results.
+struct BuiltInputs {
+  std::map<std::string, Topology, std::less<>> networks;
+  std::map<std::string, Demand, std::less<>> matrices;
+};
+
 /// One question about one network. Flags and the cases of a study both become this.
 struct Scenario {
   std::string topology;
   std::string traffic = "uniform";
-  std::string placement;
+  Placement placement;
   std::uint64_t seed = 1;
   ThroughputOptions options;
+  std::shared_ptr<const BuiltInputs> built;  ///< May be null.
 
   const routing::Algorithm& algorithm() const { return options.routing.algorithm(); }
 };
@@ -30,8 +38,10 @@ std::vector<Parameter> solver_parameters();
 /// Reads whichever of topology, seed and the parameters above `settings` declares.
 Scenario scenario_from(const Settings& settings);
 
-/// What can be known without a network of any traffic that `build_demand` takes. Throws InputError for an unknown name.
-topology::SpecFacts inspect_demand(std::string_view traffic, const std::string& placement = {});
+/// What can be known of the network, or of the traffic and its placement, without building them. Throws InputError
+/// for an unknown name.
+topology::SpecFacts inspect_network(const Scenario& scenario);
+topology::SpecFacts inspect_demand(const Scenario& scenario);
 
 /// The scenario's network and traffic, built.
 struct Workload {
@@ -39,6 +49,7 @@ struct Workload {
   Demand demand;
 };
 
+Topology build_network(const Scenario& scenario);
 Workload build_workload(const Scenario& scenario, const RunControl& control = {});
 /// The traffic alone, on a network that was already built from `scenario`.
 Demand build_demand(const Topology& topology, const Scenario& scenario, const RunControl& control = {});

@@ -27,55 +27,91 @@ namespace {
 /// Where the data of the figure at `path` goes. A stream or a device has no place beside it.
 std::string data_file_of(const std::string& path) { return lower_case(path).ends_with(".svg") ? path + ".csv" : ""; }
 
+/// The name of a built network in a list, with its position added unless that name is its alone.
+std::string network_label(const OptionValue& list, std::size_t position) {
+  const auto name_of_item = [](const OptionValue::Item& item) -> std::string {
+    if (const auto* text = std::get_if<std::string>(&item)) return *text;
+    const auto* network = std::get_if<Topology>(&item);
+    return network == nullptr || network->parts().name.empty() ? "graph" : network->parts().name;
+  };
+  const std::string name = name_of_item(list.items[position]);
+  const bool is_own = name != "graph" && std::ranges::count(list.items, name, name_of_item) == 1;
+  return is_own ? name : fmt::format("{} {}", name, position + 1);
+}
+
 }  // namespace
 
 Invocation::Invocation(const Command& command, const Options& options, const RunControl& control)
     : settings("", command.operands + command.options + common_options()), deadline(control) {
   std::vector<std::string> names;
   for (const Parameter& parameter : settings.parameters()) names.push_back(parameter.name);
+  std::map<std::string, std::vector<std::string>> labels;
   for (const auto& [name, value] : options.values()) {
     const std::size_t at = std::ranges::find(names, name) - names.begin();
     if (at == names.size()) refuse("{}: {}", command.name, unknown_name("option", name, names));
-    take(settings.parameters()[at], value, at < command.operands.size() ? command.name : "");
+    labels[name] = take(settings.parameters()[at], value, at < command.operands.size() ? command.name : "");
   }
   for (const Parameter& operand : command.operands) {
-    if (!settings.given(operand.name)) {
-      if (operand.fallback.empty())
-        refuse("{}: {} is missing; give {}", command.name, operand.value_name, operand.help);
-    } else if (const auto* texts = std::get_if<OptionValue::Texts>(&options.values().at(operand.name).value)) {
-      operands.insert(operands.end(), texts->begin(), texts->end());
-    }
+    if (!settings.given(operand.name) && operand.fallback.empty())
+      refuse("{}: {} is missing; give {}", command.name, operand.value_name, operand.help);
+    std::ranges::copy(labels[operand.name], std::back_inserter(operands));
   }
   settings.validate();
 }
 
-void Invocation::take(const Parameter& parameter, const OptionValue& given, const std::string& place) {
+std::vector<std::string> Invocation::take(const Parameter& parameter, const OptionValue& given,
+                                          const std::string& place) {
   const std::string& name = parameter.name;
-  const auto* network = std::get_if<Topology>(&given.value);
-  const auto* demand = std::get_if<std::shared_ptr<const Demand>>(&given.value);
-  const auto* stream = std::get_if<std::ostream*>(&given.value);
-  if (network != nullptr || demand != nullptr) built_.insert(name);
-  if (const auto* texts = std::get_if<OptionValue::Texts>(&given.value)) {
-    if (!texts->empty()) settings.set(name, joined(*texts, ","), place);
-    if (parameter.output == Parameter::Output::none || !settings.given(name)) return;
-    const std::string path = settings.text(name);
-    if (path == "-")
-      refuse("‹{}› needs a name here, and - stands for standard output; write ./- if that is the name", name);
-    if (parameter.output == Parameter::Output::file) require_writable_file(path);
-    if (parameter.output == Parameter::Output::file) outputs.add_file(name, path);
-    if (name == "svg" && !data_file_of(path).empty()) outputs.add_file(name, data_file_of(path));
-  } else if (network != nullptr && name == "topology") {
-    network_ = *network;
-    settings.set(name, network->parts().name.empty() ? "the given network" : network->parts().name, place);
-  } else if (demand != nullptr && name == "traffic" && !parameter.is_list()) {
-    given_demand_ = *demand;
-    settings.set(name, "the given");
-  } else if (stream != nullptr && parameter.output == Parameter::Output::file) {
-    outputs.add_stream(name, **stream);
-    settings.set(name, "-");
-  } else {
-    refuse("‹{}› takes no built object and no stream; give it as text: {}", name, parameter.help);
+  const bool is_single = given.items.size() == 1 && !parameter.is_list();
+  std::vector<std::string> labels;
+  std::any built;
+  for (const OptionValue::Item& item : given.items) {
+    const auto* network = std::get_if<Topology>(&item);
+    const auto* matrix = std::get_if<Demand>(&item);
+    const auto* stream = std::get_if<std::ostream*>(&item);
+    if (network != nullptr || matrix != nullptr) built = built_;
+    if (const auto* text = std::get_if<std::string>(&item)) {
+      labels.push_back(*text);
+      if (parameter.output != Parameter::Output::none) claim_output(parameter, *text);
+    } else if (network != nullptr && name == "topology" && is_single) {
+      network_ = *network;
+      labels.push_back(network->parts().name.empty() ? "the given network" : network->parts().name);
+    } else if (network != nullptr && name == "topologies") {
+      labels.push_back(network_label(given, labels.size()));
+      built_->networks.emplace(labels.back(), *network);
+    } else if (matrix != nullptr && (name == "traffic" || name == "job") && (is_single || parameter.is_list())) {
+      labels.push_back(is_single ? "the given" : fmt::format("matrix {}", labels.size() + 1));
+      built_->matrices.emplace(labels.back(), *matrix);
+    } else if (const auto* set = std::get_if<MinimalSet>(&item); set != nullptr && name == "minimal" && is_single) {
+      labels.push_back(set->spec());
+      built = *set;
+    } else if (const auto* seats = std::get_if<Placement>(&item); seats != nullptr && is_single) {
+      if (seats->empty()) continue;
+      labels.push_back(seats->spec());
+      built = *seats;
+    } else if (stream != nullptr && parameter.output == Parameter::Output::file && is_single) {
+      outputs.add_stream(name, **stream);
+      labels.emplace_back("-");
+    } else {
+      refuse("‹{}› takes no built object and no stream; give it as text: {}", name, parameter.help);
+    }
   }
+  if (!labels.empty()) settings.set_built(name, joined(labels, ","), std::move(built), place);
+  return labels;
+}
+
+void Invocation::claim_output(const Parameter& parameter, const std::string& path) {
+  const std::string& name = parameter.name;
+  if (path == "-")
+    refuse("‹{}› needs a name here, and - stands for standard output; write ./- if that is the name", name);
+  if (parameter.output != Parameter::Output::file) return;
+  require_writable_file(path);
+  outputs.add_file(name, path);
+  if (name == "svg" && !data_file_of(path).empty()) outputs.add_file(name, data_file_of(path));
+}
+
+bool Invocation::is_built(const std::string& key) const {
+  return settings.declares(key) && settings.built<decltype(built_)>(key) != nullptr;
 }
 
 const Topology& Invocation::network() {
@@ -86,15 +122,8 @@ const Topology& Invocation::network() {
 const analysis::Workload& Invocation::workload() {
   if (workload_) return *workload_;
   const analysis::Scenario scenario = analysis::scenario_from(settings);
-  const std::size_t terminals = network().terminals().size();
-  if (given_demand_ && settings.given("placement"))
-    refuse("‹placement›: a built matrix is placed already; leave it out");
-  if (given_demand_ && given_demand_->terminals() != terminals) {
-    refuse("‹traffic›: the matrix has {} terminals, and the network {}; give a row for each terminal",
-           given_demand_->terminals(), terminals);
-  }
-  workload_ = std::make_shared<analysis::Workload>(analysis::Workload{
-      network(), given_demand_ ? *given_demand_ : analysis::build_demand(network(), scenario, control())});
+  workload_ = std::make_shared<analysis::Workload>(
+      analysis::Workload{network(), analysis::build_demand(network(), scenario, control())});
   is_cut_short_ = analysis::is_worst_case(scenario.traffic) && deadline.should_stop();
   return *workload_;
 }

@@ -30,7 +30,7 @@ class Invocation {
   const Topology& network();
   const analysis::Workload& workload();
   /// Whether the caller gave ‹topology› or ‹traffic› built, so that its text is only a label.
-  bool is_built(const std::string& key) const { return built_.contains(key); }
+  bool is_built(const std::string& key) const;
   /// Whether the traffic is from a search that was stopped, so that no result on it is the one that was asked for.
   bool is_cut_short() const { return is_cut_short_; }
   /// What the network and the traffic say of themselves.
@@ -49,13 +49,14 @@ class Invocation {
   void finish(Figures& figures) const;
 
  private:
-  void take(const Parameter& parameter, const OptionValue& given, const std::string& place);
+  /// Returns the text of each of the value's items, or the label of one that is built.
+  std::vector<std::string> take(const Parameter& parameter, const OptionValue& given, const std::string& place);
+  void claim_output(const Parameter& parameter, const std::string& path);
   std::string subject() const;
 
   std::optional<Topology> network_;
-  std::shared_ptr<const Demand> given_demand_;
   std::shared_ptr<const analysis::Workload> workload_;
-  std::set<std::string> built_;
+  std::shared_ptr<analysis::BuiltInputs> built_ = std::make_shared<analysis::BuiltInputs>();
   bool is_cut_short_ = false;
 };
 

@@ -72,6 +72,11 @@ void Settings::set(std::string_view key, std::string value, std::string place) {
   values_[index(key)] = {true, std::move(value), std::move(place)};
 }
 
+void Settings::set_built(std::string_view key, std::string label, std::any value, std::string place) {
+  set(key, std::move(label), std::move(place));
+  values_[index(key)].built = std::move(value);
+}
+
 bool Settings::given(std::string_view key) const { return values_[index(key)].present; }
 
 std::string Settings::place(std::string_view key) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -51,6 +52,14 @@ class Settings {
   /// Replaces any earlier value. Refuses an unknown key. `place`, if given, names the value in later messages.
   void set(std::string_view key, std::string value, std::string place = {});
 
+  /// The same for a value that is built already. `label` is its text in results and messages.
+  void set_built(std::string_view key, std::string label, std::any value, std::string place = {});
+  /// Null unless the key has a built value of this type.
+  template <class Value>
+  const Value* built(std::string_view key) const {
+    return std::any_cast<Value>(&values_[index(key)].built);
+  }
+
   std::span<const Parameter> parameters() const { return parameters_; }
   bool declares(std::string_view key) const;
   /// Whether the user gave it; a default does not count.
@@ -84,9 +93,10 @@ class Settings {
     for (const Settings& one : each(key)) values.push_back(one.choice(key, allowed));
     return values;
   }
-  /// The value as a type that parses itself from text, such as `Routing`. Its error gains the place.
+  /// The built value, or else the text as parsed by a type such as `Routing`, whose error then gains the place.
   template <class Value>
   Value as(std::string_view key) const {
+    if (const auto* value = built<Value>(key)) return *value;
     const std::string given = text(key);
     try {
       return Value(given);
@@ -102,6 +112,7 @@ class Settings {
     bool present = false;
     std::string value;
     std::string place;
+    std::any built;
   };
   std::size_t index(std::string_view key) const;
 

@@ -24,7 +24,9 @@ std::unique_ptr<const MinimalPaths> minimal_paths(const Topology& topology, cons
     case MinimalSet::Kind::k_shortest:
       return k_shortest_paths(topology, set.k(), seed);
     case MinimalSet::Kind::file:
-      return listed_paths(parse_paths(set.file(), read_file(set.file()), topology),
+      return minimal_paths(topology, MinimalSet::listed(set.file(), read_file(set.file())), seed);
+    case MinimalSet::Kind::listed:
+      return listed_paths(parse_paths(set.spec(), set.text(), topology),
                           minimal_paths(topology, resolved(MinimalSet::automatic, topology, Routing::min), seed));
     default:
       // If any of a pair's shortest paths survive, they are the damaged graph's shortest paths too.

@@ -88,7 +88,7 @@ MinimalSet::MinimalSet(std::string_view spec) {
     k_ = spec_settings(spec, {{"k", "N", "paths for each pair"}}).integer("k", 1, 4096);
   } else if (spec.find_first_of("./") != spec.npos || spec.starts_with(file_prefix) ||
              std::filesystem::exists(spec, ignored)) {
-    file_spec_ = std::make_shared<const std::string>(spec);
+    source_ = std::make_shared<const Source>(Source{std::string(spec), ""});
   } else {
     std::vector<std::string> names = names_of(choices);
     names.emplace_back("ksp");
@@ -97,13 +97,20 @@ MinimalSet::MinimalSet(std::string_view spec) {
   }
 }
 
+MinimalSet MinimalSet::listed(std::string name, std::string text) {
+  MinimalSet set(Kind::listed);
+  set.source_ = std::make_shared<const Source>(Source{std::move(name), std::move(text)});
+  return set;
+}
+
 std::string MinimalSet::file() const {
-  return file_spec_ ? file_spec_->substr(file_spec_->starts_with(file_prefix) ? file_prefix.size() : 0) : "";
+  if (kind_ != Kind::file) return {};
+  return source_->name.substr(source_->name.starts_with(file_prefix) ? file_prefix.size() : 0);
 }
 
 std::string MinimalSet::spec() const {
   if (kind_ == Kind::k_shortest) return fmt::format("ksp:k={}", k_);
-  return file_spec_ ? *file_spec_ : name_of(routing::minimal_set_choices, kind_);
+  return source_ ? source_->name : name_of(routing::minimal_set_choices, kind_);
 }
 
 }  // namespace loadline

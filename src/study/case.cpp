@@ -36,8 +36,8 @@ std::vector<std::string> files_named(std::string_view key, const std::string& va
         std::ranges::move(files_named("traffic", traffic::job_pattern(job)), std::back_inserter(files));
       return files;
     }
-    if (key == "traffic") return analysis::inspect_demand(value).files;
-    return key == "placement" ? analysis::inspect_demand("uniform", value).files : std::vector<std::string>();
+    if (key == "traffic") return analysis::inspect_demand({.traffic = value}).files;
+    return key == "placement" ? analysis::inspect_demand({.placement = value}).files : std::vector<std::string>();
   } catch (const InputError&) {
     // An unknown name may yet be that of a file beside the study. If not, building it says what is wrong.
     return {value.substr(0, value.find(','))};

@@ -1,5 +1,5 @@
 sources += files(
-  'building.cpp', 'catalogue.cpp', 'failures.cpp', 'hosts.cpp', 'links.cpp', 'measures.cpp', 'names.cpp', 'reach.cpp', 'specs.cpp',
+  'building.cpp', 'catalogue.cpp', 'failures.cpp', 'host_lists.cpp', 'hosts.cpp', 'links.cpp', 'measures.cpp', 'names.cpp', 'reach.cpp', 'specs.cpp',
   'topology.cpp',
 )
 presets_template = files('presets.cpp.in')

@@ -69,14 +69,14 @@ std::string job_pattern(std::string_view spec) {
 }
 
 std::vector<PlacedJob> place_jobs(const Topology& topology, std::string_view list, const TrafficOptions& options,
-                                  JobMaker& make) {
+                                  const JobMaker& make) {
   const std::vector<std::string> specs = job_specs(list);
   const auto terminals = static_cast<TerminalId>(topology.terminals().size());
   if (terminals == 0) refuse("{} has no terminals, so it can run no job", topology.parts().name);
   std::vector<OwnTraffic> unplaced;
   std::uint64_t ranks = 0;
   for (const std::string& spec : specs) {
-    const OwnTraffic& own = unplaced.emplace_back(make(topology, job_pattern(spec), options.seed));
+    const OwnTraffic& own = unplaced.emplace_back(make(job_pattern(spec)));
     ranks += own.is_placed ? 0 : own.job.ranks;
   }
   if (ranks > terminals) {

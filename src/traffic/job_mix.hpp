@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <optional>
 
 #include "traffic/jobs.hpp"
@@ -19,12 +21,12 @@ std::vector<std::string> job_specs(std::string_view list);
 /// A job's spec without its key `load`, which is then traffic like any other.
 std::string job_pattern(std::string_view spec);
 
-using JobMaker = OwnTraffic(const Topology& topology, std::string_view pattern, std::uint64_t seed);
+using JobMaker = std::function<OwnTraffic(const std::string& pattern)>;
 
 /// The jobs take consecutive stretches of the placement's terminals, which are linear by default. A file that names
 /// its hosts keeps them. Throws InputError if a spec is wrong, or the jobs do not fit.
 std::vector<PlacedJob> place_jobs(const Topology& topology, std::string_view list, const TrafficOptions& options,
-                                  JobMaker& make);
+                                  const JobMaker& make);
 
 /// The jobs together, in proportion to `factors`, of which some must be positive. The largest stands for a load of 1.
 Demand mixed_demand(std::span<const PlacedJob> jobs, std::span<const double> factors);

@@ -40,7 +40,7 @@ std::vector<std::uint32_t> seats_for(Job& job, Seat seat, const Topology& topolo
   }
   if (!options.placement.empty()) {
     job.notes.push_back(
-        fmt::format("The job runs on {} of the {} {}; placement: {}.", job.ranks, room, seats, options.placement));
+        fmt::format("The job runs on {} of the {} {}; placement: {}.", job.ranks, room, seats, options.placement.spec()));
   }
   return place(topology, job.ranks, options.placement, options.seed, seat);
 }

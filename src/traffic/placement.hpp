@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "loadline/topology.hpp"
+#include "loadline/placement.hpp"
 
 namespace loadline::traffic {
 
@@ -13,12 +13,13 @@ enum class Seat { terminal, router };
 /// By ascending id.
 std::vector<std::uint32_t> all_seats(const Topology& topology, Seat seat);
 
-bool is_placement_file(const std::string& how);
+/// Every seat that the placement lists, in its order. For one that lists none, every seat of the network.
+std::vector<std::uint32_t> placement_order(const Topology& topology, const Placement& placement, std::uint64_t seed,
+                                           Seat seat = Seat::terminal);
 
-/// The id of each rank's seat, all different. `how` is "linear" (as is ""), "random", or the path of a file that lists
-/// one number or name for each rank. Linear and random take failed routers last.
-/// Throws InputError if the job is larger than the network or the file is wrong.
-std::vector<std::uint32_t> place(const Topology& topology, std::uint32_t ranks, const std::string& how,
+/// The id of each rank's seat, all different. Linear and random placements take failed routers last, and an empty one
+/// is linear. Throws InputError if the job is larger than the network or the placement's list is wrong.
+std::vector<std::uint32_t> place(const Topology& topology, std::uint32_t ranks, const Placement& placement,
                                  std::uint64_t seed, Seat seat = Seat::terminal);
 
 }  // namespace loadline::traffic

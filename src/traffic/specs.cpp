@@ -6,7 +6,6 @@
 #include "traffic/cut_off.hpp"
 #include "traffic/formats/formats.hpp"
 #include "traffic/jobs.hpp"
-#include "traffic/placement.hpp"
 
 namespace loadline::traffic {
 namespace {
@@ -91,9 +90,8 @@ OwnTraffic own_traffic(const Topology& topology, std::string_view spec, std::uin
   return {unplaced_job(parts.front(), topology, seed), false, drops};
 }
 
-topology::SpecFacts inspect_traffic(std::string_view spec, const std::string& placement) {
-  topology::SpecFacts facts{lower_case(placement) == "random"};
-  if (is_placement_file(placement)) facts.files.push_back(placement);
+topology::SpecFacts inspect_traffic(std::string_view spec) {
+  topology::SpecFacts facts;
   for (const auto& [form, settings] : parts_of_mix(spec)) {
     facts.uses_seed |= settings.declares("seed") && !settings.given("seed");
     if (form != patterns().size()) continue;

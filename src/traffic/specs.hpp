@@ -11,6 +11,6 @@ std::vector<Parameter> common_traffic_parameters();
 bool drops_cut_off(const Settings& settings);
 
 /// What can be known of a traffic argument without a network. Throws InputError for an unknown name or key.
-topology::SpecFacts inspect_traffic(std::string_view spec, const std::string& placement = {});
+topology::SpecFacts inspect_traffic(std::string_view spec);
 
 }  // namespace loadline::traffic

@@ -4,6 +4,7 @@
 #include "support/support.hpp"
 #include "traffic/dense.hpp"
 #include "traffic/router_traffic.hpp"
+#include "traffic/placement.hpp"
 
 namespace loadline::test {
 
@@ -58,6 +59,26 @@ TEST_CASE("a host is found by the first word of its name, in any letter case, wh
   const std::string doubt = "'n3' could be 'n3 HCA-1' or 'n3 HCA-2'";
   CHECK(contains(refusal([&] { placed("n1\nn3\n"); }), "seats.txt:2: " + doubt));
   CHECK(contains(run("paths " + fabric + " --from n1 --to n3").err, doubt));
+}
+
+TEST_CASE("a placement may be host ranges, a titled list, or a list in memory") {
+  const Scratch scratch;
+  const Topology network = make_topology(scratch.write("net.conf", "SwitchName=s Nodes=n[01-12]\n") + ",uplinks=1");
+  const auto seats = [&](const Placement& placement) { return traffic::place(network, 4, placement, 1); };
+  const std::vector<TerminalId> expected{8, 9, 1, 11};
+  for (const char* text : {"n[09-10,02],n12\n", "n[09-10]\r\nn02\r\n\r\nN12\r\n", "\"n[09-10,02,12]\"\n",
+                           "Hosts of job 7\nn09\nn10\nn02\nn12\n", "Nodes, in order\n\n# so far\nn[09-10,02,12]\n"}) {
+    CAPTURE(text);
+    CHECK(seats(scratch.write("seats.txt", text)) == expected);
+  }
+  CHECK(seats("n[09-10,02,12]") == expected);
+  CHECK(seats(expected) == expected);
+  CHECK(seats(Placement(std::vector<std::string>{"n[09-10]", "1", "n12"})) == expected);
+  // A misspelt first host is no title, since dropping it would move every rank.
+  CHECK(contains(refusal([&] { seats(scratch.write("seats.txt", "m09\nn10\nn02\nn12\nn01\n")); }), "seats.txt:1"));
+  CHECK(contains(refusal([&] { seats("n[11-14]"); }), "'n13'"));
+  CHECK(contains(refusal([&] { seats(std::vector<TerminalId>{0, 1, 2, 12}); }), "[3]"));
+  CHECK(contains(refusal([&] { seats(std::vector<TerminalId>{0, 1, 2, 1}); }), "taken by entry 1"));
 }
 
 TEST_CASE("a job is placed round failed routers") {

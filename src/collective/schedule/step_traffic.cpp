@@ -4,7 +4,6 @@
 
 #include "collective/schedule/options.hpp"
 #include "core/error.hpp"
-#include "core/spec.hpp"
 #include "traffic/placement.hpp"
 
 namespace loadline::collective {
@@ -31,12 +30,6 @@ Demand step_traffic(const Topology& topology, const Settings& settings, const Tr
   const std::vector<TerminalId> seats = traffic::place(topology, job.ranks, options.placement, options.seed);
   const auto terminals = static_cast<TerminalId>(topology.terminals().size());
   return {terminals, traffic::seated(std::move(job), seats, terminals).rates};
-}
-
-bool is_step_spec(std::string_view spec) { return spec_name(spec) == "collective"; }
-
-Demand step_traffic(const Topology& topology, std::string_view spec, const TrafficOptions& options) {
-  return step_traffic(topology, spec_settings(spec, step_parameters()), options);
 }
 
 }  // namespace loadline::collective

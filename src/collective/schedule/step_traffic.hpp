@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "core/settings.hpp"
@@ -15,9 +14,6 @@ std::vector<Parameter> step_parameters();
 /// if they are all empty. Throws InputError if a setting is wrong or the schedule has no such step.
 Demand step_traffic(const Topology& topology, const Settings& settings, const TrafficOptions& options);
 
-/// Whether `spec` is `collective:op=...,algorithm=...,step=...`.
-bool is_step_spec(std::string_view spec);
-Demand step_traffic(const Topology& topology, std::string_view spec, const TrafficOptions& options);
 /// The same between ranks, before they are placed.
 traffic::Job step_job(const Topology& topology, const Settings& settings);
 

@@ -35,7 +35,7 @@ Job job_from(const Settings& settings, const Topology& topology, Rank ranks, std
                     .hop_latency = settings.number("hop-latency-ns", 0, 1e9) * nanosecond,
                     .overhead = settings.number("overhead-ns", 0, 1e9) * nanosecond,
                     .reduce_time = settings.number("reduce-ns-per-byte", 0, 1e6) * nanosecond};
-  Job job{topology, traffic::place(topology, ranks, settings.text("placement"), seed), costs};
+  Job job{topology, traffic::place(topology, ranks, settings.as<Placement>("placement"), seed), costs};
   require_ring(job);
   return job;
 }

@@ -160,7 +160,7 @@ Report report_job_rates(Invocation& call) {
   Report report;
   report.field("topology", "network", scenario.topology).field("routing", "routing", scenario.options.routing.spec());
   add_paths_and_model(report, call.network(), scenario);
-  report.field("placement", "placement", scenario.placement.empty() ? "linear" : scenario.placement)
+  report.field("placement", "placement", scenario.placement.empty() ? "linear" : scenario.placement.spec())
       .field("seed", "", scenario.seed)
       .field("solves", "", rates.solves)
       .field("status", rates.stopped ? "status" : "", rates.stopped ? "stopped" : "solved")

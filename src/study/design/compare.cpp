@@ -85,7 +85,7 @@ Comparison compare_networks(const std::vector<std::string>& specs, const Compare
     candidate.cost = options.cost.of(candidate.bill);
     for (const std::string& pattern : options.patterns) {
       const std::uint32_t seeds =
-          analysis::inspect_demand(pattern).uses_seed || candidate.is_random ? options.seeds : 1;
+          analysis::inspect_demand({.traffic = pattern}).uses_seed || candidate.is_random ? options.seeds : 1;
       for (std::uint32_t run = 0; run < seeds; ++run) {
         const Case seeded = network.with("traffic", pattern).with("seed", std::to_string(first.seed + run));
         for (std::size_t at = 0; at < options.routings.size(); ++at) {

@@ -52,12 +52,12 @@ TextMap checked_inputs(const Case& base, const std::string& key, const AxisValue
   if (key == "load") settings.number("load", 1e-6, sim::most_load);
   try {
     if (key == "topology" || is_failure_key(key)) make_topology(scenario.topology, scenario.seed);
-    std::ranges::for_each(analysis::inspect_demand(scenario.traffic, scenario.placement).files, read_file);
+    std::ranges::for_each(analysis::inspect_demand(scenario).files, read_file);
     if (const std::string file = scenario.options.minimal.file(); !file.empty()) read_file(file);
     for (const std::string& path : scenario.algorithm().files)
       std::ranges::for_each(routing::files_at(path), read_file);
     for (const std::string& job : key == "job" ? traffic::job_specs(located) : std::vector<std::string>())
-      std::ranges::for_each(analysis::inspect_demand(traffic::job_pattern(job)).files, read_file);
+      std::ranges::for_each(analysis::inspect_demand({.traffic = traffic::job_pattern(job)}).files, read_file);
   } catch (const InputError& error) {
     refuse("{}: {}", value.place, error.what());
   }

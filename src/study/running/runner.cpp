@@ -126,7 +126,7 @@ class Runner::Attempt {
     const Case traffic = subject_.without(analysis::solver_parameters());
     return shared_key(is_worst ? traffic.with("routing", lp_routing(subject_.value("routing")))
                                : traffic.with("routing", "").with("minimal", ""),
-                      network_.is_random || analysis::inspect_demand(scenario_.traffic, scenario_.placement).uses_seed);
+                      network_.is_random || analysis::inspect_demand(scenario_).uses_seed);
   }
 
   std::shared_ptr<const Demand> demand() {

@@ -7,129 +7,10 @@
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 #include "topology/formats/readers.hpp"
+#include "topology/host_lists.hpp"
 
 namespace loadline::topology {
 namespace {
-
-constexpr std::size_t most_expanded_names = 1'000'000;
-constexpr std::size_t most_expanded_letters = 32 * most_expanded_names;
-constexpr std::size_t longest_host_name = 255;
-
-/// The pieces between the commas that are not in brackets.
-std::vector<std::string_view> patterns_in(std::string_view list) {
-  std::vector<std::string_view> patterns;
-  bool in_brackets = false;
-  std::size_t start = 0;
-  for (std::size_t at = 0; at <= list.size(); ++at) {
-    if (at < list.size() && (list[at] == '[' || list[at] == ']')) in_brackets = list[at] == '[';
-    if (at < list.size() && (in_brackets || list[at] != ',')) continue;
-    if (at > start) patterns.push_back(list.substr(start, at - start));
-    start = at + 1;
-  }
-  return patterns;
-}
-
-/// Lists such as "login,rack[1-2]-n[01-16,20]".
-class HostLists {
- public:
-  explicit HostLists(const Drawing& drawing) : drawing_(drawing) {}
-
-  /// Counts a list's names, without making them, against one limit for the whole file.
-  void check(std::string_view list, std::size_t line) {
-    line_ = line;
-    for (const std::string_view pattern : patterns_in(list)) count(pattern);
-  }
-
-  /// Only for a list that has been checked.
-  std::vector<std::string> expand(std::string_view list) const {
-    std::vector<std::string> names;
-    for (const std::string_view pattern : patterns_in(list)) add_names("", parse_pattern(pattern), names);
-    return names;
-  }
-
- private:
-  struct Range {
-    std::int64_t first = 0;
-    std::int64_t last = 0;
-    std::size_t width = 0;
-  };
-  struct Piece {
-    std::string_view text;
-    std::vector<Range> ranges;  // What follows the text; none at the pattern's end.
-  };
-
-  [[noreturn]] void refuse_pattern(std::string_view text) const {
-    drawing_.refuse_at(line_, "{} is not a list of names; write one like node[01-16,20]", excerpt(text));
-  }
-
-  Range parse_range(std::string_view text) const {
-    constexpr std::size_t most_digits = 18;
-    const auto ends = split(trimmed(text), '-');
-    const auto first = parse_integer(ends.front());
-    const auto last = parse_integer(ends.back());
-    if (ends.size() > 2 || !first || !last || *first > *last ||
-        std::max(ends[0].size(), ends.back().size()) > most_digits) {
-      refuse_pattern(text);
-    }
-    return {*first, *last, ends[0].size()};
-  }
-
-  std::vector<Piece> parse_pattern(std::string_view pattern) const {
-    std::vector<Piece> pieces;
-    for (std::string_view rest = pattern; !rest.empty();) {
-      const auto open = rest.find('[');
-      const auto close = rest.find(']');
-      if (close < open || (open != rest.npos && close == rest.npos)) refuse_pattern(pattern);
-      Piece& piece = pieces.emplace_back(Piece{rest.substr(0, open)});
-      if (open == rest.npos) break;
-      for (const std::string_view text : split(rest.substr(open + 1, close - open - 1), ',')) {
-        piece.ranges.push_back(parse_range(text));
-      }
-      rest.remove_prefix(close + 1);
-    }
-    return pieces;
-  }
-
-  void count(std::string_view pattern) {
-    double names = 1;
-    std::size_t length = 0;
-    for (const auto& [text, ranges] : parse_pattern(pattern)) {
-      length += text.size();
-      if (ranges.empty()) break;
-      double choices = 0;
-      for (const Range& range : ranges) choices += static_cast<double>(range.last - range.first + 1);
-      names *= choices;
-      length += std::ranges::max(ranges, {}, &Range::width).width;
-    }
-    if (length > longest_host_name) {
-      drawing_.refuse_at(line_, "{} is past the limit of {} characters a name; shorten it", excerpt(pattern),
-                         longest_host_name);
-    }
-    names_ += names;
-    letters_ += names * static_cast<double>(length);
-    if (names_ > most_expanded_names || letters_ > most_expanded_letters) {
-      drawing_.refuse_at(line_, "{} takes the file past the limit of {} names or {} characters; check the range",
-                         excerpt(pattern), most_expanded_names, most_expanded_letters);
-    }
-  }
-
-  static void add_names(const std::string& start, std::span<const Piece> pieces, std::vector<std::string>& names) {
-    if (pieces.empty() || pieces[0].ranges.empty()) {
-      names.push_back(pieces.empty() ? start : start + std::string(pieces[0].text));
-      return;
-    }
-    for (const Range& range : pieces[0].ranges) {
-      for (auto number = range.first; number <= range.last; ++number) {
-        add_names(fmt::format("{}{}{:0{}}", start, pieces[0].text, number, range.width), pieces.subspan(1), names);
-      }
-    }
-  }
-
-  const Drawing& drawing_;
-  std::size_t line_ = 0;
-  double names_ = 0;
-  double letters_ = 0;
-};
 
 /// A line's KEY=VALUE pairs, by lower-case key. Blanks may stand round the equals sign and after a comma.
 std::map<std::string, std::string> slurm_pairs(std::string_view text, std::size_t line, const Drawing& drawing) {
@@ -153,7 +34,7 @@ std::map<std::string, std::string> slurm_pairs(std::string_view text, std::size_
 
 class SlurmReader {
  public:
-  explicit SlurmReader(Drawing& drawing) : drawing_(drawing), lists_(drawing) {}
+  explicit SlurmReader(Drawing& drawing) : drawing_(drawing) {}
 
   /// The lines of all the files are numbered as one run, which the drawing turns back into places.
   void read_file(std::string_view text, const std::string& path) {
@@ -223,19 +104,19 @@ class SlurmReader {
       pairs.erase("nodes");
     }
     std::erase_if(pairs, [](const auto& pair) { return pair.second == "(null)"; });
-    lists_.check(pairs["switches"], line);
-    lists_.check(pairs["nodes"], line);
+    lists_.check(pairs["switches"], drawing_.place(line));
+    lists_.check(pairs["nodes"], drawing_.place(line));
     switches_.push_back({pairs["switchname"], pairs["switches"], pairs["nodes"], line});
     saw_speed_ = saw_speed_ || pairs.contains("linkspeed");
   }
 
   void add_switch(const Switch& listed) {
     const NodeIndex parent = drawing_.declare(listed.name, listed.line);
-    for (const std::string& name : lists_.expand(listed.switches)) {
+    for (const std::string& name : HostLists::expand(listed.switches)) {
       drawing_.add_edge(parent, drawing_.node(name, listed.line), listed.line);
     }
     // Switches and nodes are named apart, and may share a name.
-    for (std::string& name : lists_.expand(listed.nodes)) {
+    for (std::string& name : HostLists::expand(listed.nodes)) {
       const NodeIndex host = drawing_.node("node " + name, listed.line);
       drawing_.nodes[host].label = std::move(name);
       drawing_.nodes[host].host = drawing_.nodes[host].declared = true;
