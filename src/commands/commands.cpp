@@ -13,6 +13,7 @@ namespace {
 Report perform(const Command& command, const Options& options, const RunControl& control) {
   const AmbientScope entered({.spelling = control.spelling});
   Invocation call(command, options, control);
+  ambient.options = call.settings.parameters();
   const ReadScope reads([&](const std::string& path, std::string_view /*bytes*/) { call.outputs.add_input(path); });
   Report result;
   if (!run_until_stopped(call.deadline, [&] { result = command.body(call); })) {

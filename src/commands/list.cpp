@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "commands/invocation.hpp"
+#include "core/ambient.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "routing/paths.hpp"
@@ -124,6 +125,9 @@ void add_topics(std::vector<Topic>& topics, const std::vector<Record>& records, 
 }
 
 Report run_list(Invocation& call) {
+  Ambient of_all_commands = ambient;
+  of_all_commands.options = {};
+  const AmbientScope entered(of_all_commands);
   std::vector<Topic> topics = overview_topics();
   Report all;
   for (const Topic& topic : topics) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
 #include <utility>
 
+#include "loadline/parameter.hpp"
 #include "loadline/run.hpp"
 
 namespace loadline {
@@ -14,6 +16,10 @@ struct Ambient {
   StopScope* stop = nullptr;
   ReadScope* reads = nullptr;
   Spelling spelling = nullptr;
+  /// The running command's options, or empty outside a command. Advice to give any other option is left out.
+  std::span<const Parameter> options;
+  /// The options that this command takes as keys of a TOML file.
+  std::span<const Parameter> file_keys;
 };
 
 inline thread_local Ambient ambient;

@@ -49,7 +49,9 @@ bool run_until_stopped(const Deadline& deadline, const std::function<void()>& wo
   StopScope scope{deadline};
   bool ended = true;
   try {
-    const AmbientScope entered({&scope, ambient.reads, ambient.spelling});
+    Ambient inner = ambient;
+    inner.stop = &scope;
+    const AmbientScope entered(inner);
     work();
   } catch (const Stopped&) {
     ended = false;

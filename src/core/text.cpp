@@ -1,15 +1,11 @@
 #include "core/text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cmath>
 #include <sstream>
 
-#include "core/ambient.hpp"
-#include "core/error.hpp"
 
 namespace loadline {
 namespace {
@@ -69,24 +65,5 @@ std::optional<double> parse_number(std::string_view text) {
   return stream >> value && stream.eof() ? std::optional(value) : std::nullopt;
 #endif
 }
-
-std::string respell(std::string_view text, Spelling spelling) {
-  constexpr std::string_view opening = "‹";
-  constexpr std::string_view closing = "›";
-  std::string result;
-  while (spelling != nullptr) {
-    const std::size_t begin = text.find(opening);
-    const std::size_t end = text.find(closing, begin);
-    if (end == text.npos) break;
-    const std::string_view option = text.substr(0, end).substr(begin + opening.size());
-    const std::string_view name = option.substr(0, option.find('='));
-    result.append(text.substr(0, begin))
-        .append(spelling(name, option.substr(std::min(name.size() + 1, option.size()))));
-    text.remove_prefix(end + closing.size());
-  }
-  return result.append(text);
-}
-
-std::string spelled(std::string_view text) { return respell(text, ambient.spelling); }
 
 }  // namespace loadline

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <future>
 
+#include "core/ambient.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/random.hpp"
@@ -207,6 +208,9 @@ bool Shard::holds(std::size_t position) const {
 }
 
 Report run_study(const Settings& options, const Deadline& deadline) {
+  Ambient with_keys = ambient;
+  with_keys.file_keys = case_parameters();
+  const AmbientScope entered(with_keys);
   if (options.flag("dry-run")) {
     return preview(Assignment(options), options.optional_text("out")).stopped_if(deadline.should_stop());
   }

@@ -1,3 +1,5 @@
+#include "core/ambient.hpp"
+#include "core/error.hpp"
 #include "core/spec.hpp"
 #include "support/support.hpp"
 
@@ -24,6 +26,20 @@ TEST_CASE("separators inside parentheses belong to the value") {
         std::vector<std::string>{"min", "ugal-l:delay=3,cost=" + rule, "par"});
   // A parenthesis that is never closed is part of a name.
   CHECK(spec_settings("file:cost=a(1.txt,delay=3", keys).text("delay") == "3");
+}
+
+TEST_CASE("advice names only the options that the running command has") {
+  const std::vector<Parameter> options{{"gap", "G", "the gap"}};
+  const std::vector<Parameter> keys{{"vcs", "N", "the VCs"}, {"router", "NAME", "the router"}};
+  const AmbientScope entered({.options = options, .file_keys = keys});
+  CHECK(spelled("too big; use ‹model=3›, or fewer paths") == "too big; use fewer paths");
+  CHECK(spelled("too big; use a smaller network, or ‹traffic=uniform›") == "too big; use a smaller network");
+  CHECK(spelled("no CLP; use ‹gap=0.1› and ‹solver=auto›") == "no CLP; use ‹gap=0.1›");
+  CHECK(spelled("One of many; ‹fewest-hops› picks the shortest.") == "One of many.");
+  CHECK(spelled("It may be off. ‹simulate› shows by how much.") == "It may be off.");
+  CHECK(spelled("the paths of ‹model=draw› need 9 GB") == "the paths of model draw need 9 GB");
+  CHECK(spelled("too long; use `throughput` with ‹write-lp›") == "too long; use `throughput` with ‹write-lp›");
+  CHECK(spelled("‹vcs› is 1; give ‹vcs=4› or ‹router=ideal›") == "`vcs` is 1; give `vcs = 4` or `router = \"ideal\"`");
 }
 
 TEST_CASE("a number of bytes takes a unit, and a list of sizes takes ranges") {
