@@ -11,7 +11,7 @@ from pathlib import Path
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 PUBLIC_HEADER_MODULES = {"run": "core", "graph": "topology", "simulate": "sim", "parameter": "core",
-                         "options": "commands", "splits": "routing"}
+                         "options": "commands", "splits": "routing", "placement": "traffic"}
 
 
 def module_of(path: Path) -> str:

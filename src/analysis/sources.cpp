@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/spec.hpp"
 #include "topology/failures.hpp"
+#include "topology/unknowns.hpp"
 #include "traffic/specs.hpp"
 
 namespace loadline::analysis {
@@ -99,6 +100,7 @@ topology::SpecFacts inspect_network(const Scenario& scenario) {
 Topology build_network(const Scenario& scenario) {
   const auto built = built_network(scenario);
   if (!built) return make_topology(scenario.topology, scenario.seed);
+  topology::require_known(built->first, topology::Need::speeds);
   TopologyParts parts = built->first.parts();
   parts.name = scenario.topology;
   return topology::with_failures(Topology(std::move(parts)), built->second, scenario.seed);

@@ -115,7 +115,8 @@ bool Invocation::is_built(const std::string& key) const {
 }
 
 const Topology& Invocation::network() {
-  if (!network_) network_ = make_topology(settings.text("topology"), settings.integer("seed", 0, INT64_MAX));
+  if (!network_) network_ = topology::open_topology(settings.text("topology"), settings.integer("seed", 0, INT64_MAX));
+  topology::require_known(*network_, needs);
   return *network_;
 }
 

@@ -8,6 +8,7 @@
 #include "core/deadline.hpp"
 #include "loadline/commands.hpp"
 #include "report/charts/page.hpp"
+#include "topology/unknowns.hpp"
 
 namespace loadline::commands {
 
@@ -23,6 +24,8 @@ class Invocation {
   std::vector<std::string> operands;  ///< Every operand's values, in order.
   const Deadline deadline;
   Outputs outputs;  ///< Holds every output file that an option names. A command adds those of a folder.
+  /// What the command needs to know of the network. Set it before the first call of `network`.
+  topology::Need needs = topology::Need::speeds;
 
   RunControl control() const { return deadline.remaining(); }
 

@@ -64,6 +64,7 @@ void add_distances(Report& report, const Topology& topology, const topology::Dis
 }
 
 Report run_topology(Invocation& call) {
+  call.needs = topology::Need::shape;
   const Settings& settings = call.settings;
   if (settings.given("format") && !settings.given("out")) {
     refuse(

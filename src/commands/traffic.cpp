@@ -10,6 +10,7 @@ namespace loadline::commands {
 namespace {
 
 Report run_traffic(Invocation& call) {
+  call.needs = topology::Need::links;
   const Settings& settings = call.settings;
   const bool writes = settings.given("out");
   if (settings.given("format") && !writes) refuse("‹format› is for the file that ‹out› names; give that too");

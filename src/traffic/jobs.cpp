@@ -39,8 +39,8 @@ std::vector<std::uint32_t> seats_for(Job& job, Seat seat, const Topology& topolo
         job.ranks, room, seats);
   }
   if (!options.placement.empty()) {
-    job.notes.push_back(
-        fmt::format("The job runs on {} of the {} {}; placement: {}.", job.ranks, room, seats, options.placement.spec()));
+    job.notes.push_back(fmt::format("The job runs on {} of the {} {}; placement: {}.", job.ranks, room, seats,
+                                    options.placement.spec()));
   }
   return place(topology, job.ranks, options.placement, options.seed, seat);
 }

@@ -3,8 +3,8 @@
 
 #include "support/support.hpp"
 #include "traffic/dense.hpp"
-#include "traffic/router_traffic.hpp"
 #include "traffic/placement.hpp"
+#include "traffic/router_traffic.hpp"
 
 namespace loadline::test {
 

@@ -195,8 +195,8 @@ class Designer {
   /// The mean, over the seeds that the ranking takes, of a ceiling for the very traffic that it solves.
   double counted_ceiling(const Configuration& candidate, const std::string& pattern) const {
     deadline_.progress("bounding " + candidate.spec);
-    const bool is_random =
-        topology::inspect_topology(damaged(candidate)).uses_seed || analysis::inspect_demand({.traffic = pattern}).uses_seed;
+    const bool is_random = topology::inspect_topology(damaged(candidate)).uses_seed ||
+                           analysis::inspect_demand({.traffic = pattern}).uses_seed;
     std::vector<double> ceilings(is_random ? ranking().seeds : 1);
     try {
       parallel_for(ceilings.size(), [&](std::size_t run) {
