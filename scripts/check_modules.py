@@ -11,7 +11,8 @@ from pathlib import Path
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 PUBLIC_HEADER_MODULES = {"run": "core", "graph": "topology", "simulate": "sim", "parameter": "core",
-                         "options": "commands", "splits": "routing", "placement": "traffic"}
+                         "options": "commands", "splits": "routing", "placement": "traffic",
+                         "throughput_problem": "throughput"}
 
 
 def module_of(path: Path) -> str:

@@ -85,7 +85,7 @@ Json Inquiry::throughput() {
   const lp::BoundsWatch watch([](std::size_t step, double least, double most) {
     send({{"bounds", {{"step", step}, {"least", least}, {"most", most}}}});
   });
-  const bool needs_simplex = analysis::scenario_from(call_->settings).options.gap < lp::solving.finest_gap;
+  const bool needs_simplex = analysis::scenario_from(call_->settings).options.gap < lp::least_pdhg_gap;
   Report report;
   blaming(needs_simplex ? "gap" : "routing", [&] { report = command_.body(*call_); });
   return channel_layers(report);

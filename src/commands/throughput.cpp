@@ -5,6 +5,7 @@
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "lp/certificate.hpp"
 #include "routing/path_file.hpp"
 #include "routing/paths.hpp"
 #include "throughput/names.hpp"
@@ -13,8 +14,8 @@
 namespace loadline::commands {
 namespace {
 
-/// Loads are shown at saturation, where they can be compared with capacities.
-Table channel_table(const Topology& topology, const Throughput& result, std::span<const ChannelId> ids) {
+/// Shows the loads when the busiest sender offers `offered`.
+Table channel_table(const Topology& topology, const Throughput& result, std::span<const ChannelId> ids, double offered) {
   Table table{.key = "bottlenecks",
               .columns = {{"id"},
                           {"channel", "channel"},
@@ -27,7 +28,7 @@ Table channel_table(const Topology& topology, const Throughput& result, std::spa
                           {"price", "price"}}};
   for (const ChannelId id : ids) {
     const Channel& channel = topology.channels()[id];
-    const double load = result.loads[id] * result.throughput;
+    const double load = result.loads[id] * offered;
     table.rows.push_back({id, topology.channel_name(id), topology.router_name(channel.from),
                           topology.router_name(channel.to), topology.parts().link_classes[channel.link_class],
                           channel.capacity, load, load / channel.capacity, result.prices[id]});
@@ -72,8 +73,12 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
   const Topology& topology = call.network();
   const ThroughputOptions& options = scenario.options;
   const std::size_t listed = std::min<std::size_t>(result.bottlenecks.size(), 1000);
-  Table bottlenecks = channel_table(topology, result, std::span(result.bottlenecks).first(listed));
-  bottlenecks.title = "Bottlenecks of the fabric, highest price first";
+  const bool is_fabric_limit = result.limited_by == Limit::fabric;
+  const double full_at = is_fabric_limit ? result.throughput
+                                         : 1 / lp::max_utilisation_of(result.loads, throughput::capacities_of(topology));
+  Table bottlenecks = channel_table(topology, result, std::span(result.bottlenecks).first(listed), full_at);
+  bottlenecks.title = is_fabric_limit ? "Bottlenecks of the fabric, highest price first"
+                                      : fmt::format("With faster terminals, these channels would be full at {:.4g}", full_at);
   bottlenecks.rows_shown = 5;
   bottlenecks.rows_dropped = result.bottlenecks.size() - listed;
   const std::optional<double> of_capacity = analysis::fraction_of_capacity(topology, result.fabric_throughput);
@@ -152,7 +157,7 @@ Report run_throughput(Invocation& call) {
   call.write("loads", [&](std::ostream& out) {
     std::vector<ChannelId> every(workload.topology.channels().size());
     std::iota(every.begin(), every.end(), 0);
-    write_csv(out, channel_table(workload.topology, result, every));
+    write_csv(out, channel_table(workload.topology, result, every, result.throughput));
   });
   return throughput_report(call, scenario, result).stopped_if(result.stopped);
 }

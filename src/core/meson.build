@@ -1,5 +1,5 @@
 sources += files(
-  'deadline.cpp', 'files.cpp', 'input.cpp', 'killable.cpp', 'memory.cpp', 'settings.cpp', 'spec.cpp', 'spelling.cpp', 'suggestions.cpp',
+  'deadline.cpp', 'files.cpp', 'input.cpp', 'memory.cpp', 'settings.cpp', 'spec.cpp', 'spelling.cpp', 'suggestions.cpp',
   'text.cpp',
 )
 sources += configure_file(input: 'version.cpp.in', output: 'version.cpp', configuration: {'version': meson.project_version()})

@@ -13,13 +13,13 @@ double usable(double value) { return value > 0 && std::isfinite(value) ? value :
 }  // namespace
 
 void normalise_prices(std::vector<double>& prices, std::span<const double> capacities) {
-  double budget = 0;
-  for (std::size_t row = 0; row < prices.size(); ++row) budget += usable(prices[row]) * capacities[row];
-  if (budget == 0) {
+  double capacity_value = 0;
+  for (std::size_t row = 0; row < prices.size(); ++row) capacity_value += usable(prices[row]) * capacities[row];
+  if (capacity_value == 0) {
     std::ranges::fill(prices, 1.0);
     return normalise_prices(prices, capacities);
   }
-  for (double& price : prices) price = usable(price) / budget;
+  for (double& price : prices) price = usable(price) / capacity_value;
 }
 
 std::vector<double> loads_of(Program& program, std::vector<double>& shares) {
@@ -54,8 +54,8 @@ Certificate certify(Program& program, Point point) {
   Certificate certificate{std::move(point)};
   certificate.loads = loads_of(program, certificate.point.shares);
   certificate.max_utilisation = max_utilisation_of(certificate.loads, program.capacities());
-  // Any split pays at least the least cost, and at most its maximum utilisation times the price of all the capacity,
-  // which is 1.
+  // Weak duality: any split costs at least `least_cost`, and at most its maximum utilisation times the sum of price
+  // times capacity, which is 1.
   normalise_prices(certificate.point.prices, program.capacities());
   certificate.lower_bound = program.least_cost(certificate.point.prices);
   ensure(certificate.lower_bound <= certificate.max_utilisation * (1 + 1e-9), "the proved bounds cross");

@@ -4,10 +4,10 @@
 
 namespace loadline::lp {
 
-/// What a point proves, recomputed in double precision from its vectors alone: lower_bound <= optimum <=
-/// max_utilisation.
+/// The bounds that a point proves: lower_bound <= optimum <= max_utilisation. They are computed in double precision
+/// from the point's vectors alone, so they hold whatever the solver did.
 struct Certificate {
-  Point point;  ///< Shares sum to 1 in each group, and price times capacity sums to 1.
+  Point point;  ///< Normalised: the shares sum to 1 in each group, and price times capacity sums to 1.
   std::vector<double> loads;
   double max_utilisation = 0;
   double lower_bound = 0;
@@ -15,12 +15,12 @@ struct Certificate {
   bool closes(double gap) const { return max_utilisation <= lower_bound * (1 + gap); }
 };
 
-/// Any vectors will do: negative values count as 0, and the rest are scaled.
+/// Accepts any vectors of the right sizes: negative and non-finite values count as 0, and the rest are normalised.
 Certificate certify(Program& program, Point point);
 
-/// So that none is negative, and price times capacity sums to 1.
+/// Sets negative prices to 0, and scales the rest so that price times capacity sums to 1.
 void normalise_prices(std::vector<double>& prices, std::span<const double> capacities);
-/// Scales `shares` so that each group's sum to 1, and returns the loads of that split.
+/// Scales `shares` so that they sum to 1 in each group, and returns the loads of that split.
 std::vector<double> loads_of(Program& program, std::vector<double>& shares);
 double max_utilisation_of(std::span<const double> loads, std::span<const double> capacities);
 

@@ -4,21 +4,19 @@
 
 #include <ClpEventHandler.hpp>
 #include <ClpSimplex.hpp>
-#include <algorithm>
-
-#include "core/killable.hpp"
+#include <future>
+#include <thread>
 
 namespace loadline::lp {
 namespace {
 
-class StopAtDeadline : public ClpEventHandler {
+/// Ends CLP's run at the end of an iteration, once the flag is set.
+class StopOnRequest : public ClpEventHandler {
  public:
-  explicit StopAtDeadline(const Deadline& deadline) : deadline_(&deadline) {}
-  int event(Event event) override { return event == endOfIteration && deadline_->should_stop() ? 0 : -1; }
-  ClpEventHandler* clone() const override { return new StopAtDeadline(*this); }
+  int event(Event event) override { return event == endOfIteration && *requested ? 0 : -1; }
+  ClpEventHandler* clone() const override { return new StopOnRequest(*this); }
 
- private:
-  const Deadline* deadline_;
+  std::shared_ptr<std::atomic<bool>> requested = std::make_shared<std::atomic<bool>>(false);
 };
 
 void tune(ClpSimplex& clp) {
@@ -34,45 +32,28 @@ void tune(ClpSimplex& clp) {
 
 }  // namespace
 
-bool run_to_optimum(ClpSimplex& clp, ClpMethod method, const Deadline& deadline) {
-  constexpr int most_rows_factorised_at_once = 1000;
-  tune(clp);
-  const StopAtDeadline handler(deadline);
-  clp.passInEventHandler(&handler);
-  const int rows = clp.numberRows();
-  const int columns = clp.numberColumns();
-  bool optimal = false;
-  const auto solve = [&] {
-    if (method == ClpMethod::dual) {
-      clp.dual();
-    } else {
-      clp.primal(method == ClpMethod::from_values ? 1 : 0);
-    }
-    optimal = clp.isProvenOptimal();
-  };
-  const auto show_progress = [&] { deadline.progress(fmt::format("CLP: {} rows, {} columns", rows, columns)); };
-  if (rows <= most_rows_factorised_at_once) {
-    solve();
-    return optimal;
+// CLP cannot be stopped inside a factorisation, which can take minutes on a large basis. So it runs on a thread of its
+// own, and a stop does not wait long for it.
+bool run_to_optimum(const std::shared_ptr<ClpSimplex>& clp, ClpMethod method, const Deadline& deadline) {
+  using namespace std::chrono_literals;
+  tune(*clp);
+  const StopOnRequest stop;
+  clp->passInEventHandler(&stop);
+  const std::string progress = fmt::format("CLP: {} rows, {} columns", clp->numberRows(), clp->numberColumns());
+  std::packaged_task<bool()> solve([clp, method] {
+    method == ClpMethod::dual ? clp->dual() : clp->primal(method == ClpMethod::from_values ? 1 : 0);
+    return clp->isProvenOptimal();
+  });
+  std::future<bool> optimal = solve.get_future();
+  std::thread(std::move(solve)).detach();
+  while (optimal.wait_for(50ms) != std::future_status::ready) {
+    deadline.progress(progress);
+    if (!deadline.should_stop()) continue;
+    *stop.requested = true;
+    optimal.wait_for(300ms);
+    return false;
   }
-  // One factorisation of a large basis can take minutes, and CLP cannot leave it.
-  std::vector<unsigned char> basis(rows + columns);
-  std::vector<double> values(columns);
-  std::vector<double> prices(rows);
-  const auto solve_and_keep = [&] {
-    solve();
-    std::copy_n(clp.statusArray(), basis.size(), basis.begin());
-    std::copy_n(clp.primalColumnSolution(), columns, values.begin());
-    std::copy_n(clp.dualRowSolution(), rows, prices.begin());
-  };
-  const std::span<std::byte> results[] = {
-      std::as_writable_bytes(std::span(&optimal, 1)), std::as_writable_bytes(std::span(basis)),
-      std::as_writable_bytes(std::span(values)), std::as_writable_bytes(std::span(prices))};
-  if (!run_killable(solve_and_keep, results, deadline, show_progress)) return false;
-  clp.copyinStatus(basis.data());
-  std::ranges::copy(values, clp.primalColumnSolution());
-  std::ranges::copy(prices, clp.dualRowSolution());
-  return optimal;
+  return optimal.get();
 }
 
 }  // namespace loadline::lp

@@ -9,7 +9,7 @@
 namespace loadline::lp {
 
 void merge_entries(Column& column) {
-  // Stale positions are harmless, because each is checked before use, so the table is never cleared.
+  // The table is never cleared. A position left by an earlier call is harmless, because each is checked before use.
   thread_local std::vector<std::uint32_t> position;
   std::uint32_t kept = 0;
   for (const Entry entry : column) {

@@ -8,16 +8,16 @@ namespace loadline::lp {
 
 struct Entry {
   std::uint32_t row = 0;
-  double times = 0;
+  double times = 0;  ///< The load on the row for each unit that the column carries.
 };
 
 /// A row may appear more than once; its entries add up.
 using Column = std::vector<Entry>;
 
-/// Sums repeated entries.
+/// Replaces the entries of each row by one entry with their sum.
 void merge_entries(Column& column);
 
-/// Sparse columns, one group after another.
+/// A matrix in compressed sparse column form, with its columns ordered by group.
 struct SparseColumns {
   std::vector<std::uint32_t> first = {0};  ///< Group g owns the columns first[g] .. first[g + 1] - 1.
   std::vector<std::uint32_t> start = {0};  ///< Column j owns the entries start[j] .. start[j + 1] - 1.

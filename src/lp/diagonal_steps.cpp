@@ -6,13 +6,12 @@
 
 #include "core/parallel.hpp"
 #include "core/vectorised.hpp"
-#include "lp/parameters.hpp"
 
 namespace loadline::lp {
 namespace {
 
-/// Moves `from` against `costs` and projects it, in the norm of `steps`, back to non-negative values that sum to
-/// `total`. Returns the squared length of the move.
+/// Takes a gradient step from `from` against `costs`, and projects the result, in the norm that `steps` defines, onto
+/// the non-negative values that sum to `total`. Returns the squared length of the move.
 inline float move_in_simplex(std::size_t size, const float* from, const float* costs, const float* steps, float step,
                              float total, float* to) {
   if (size == 2) {
@@ -21,7 +20,8 @@ inline float move_in_simplex(std::size_t size, const float* from, const float* c
     to[1] = total - to[0];
     return (to[0] - from[0]) * (to[0] - from[0]) / joint;
   }
-  // Newton's method on the common shift. Starting from the columns in use, one round nearly always settles it.
+  // The projection subtracts one shift, times each step size, from every value. Newton's method finds that shift. It
+  // starts from the columns that are in use, so one round is nearly always enough.
   float sum = 0;
   float slope = 0;
   for (std::size_t at = 0; at < size; ++at) {
@@ -49,7 +49,8 @@ inline float move_in_simplex(std::size_t size, const float* from, const float* c
   return moved;
 }
 
-/// The shift that gives the rows whose `values` are over `shift` a sum of 1.
+/// One Newton step of `project_prices`: the shift at which price times capacity sums to 1 over the rows that keep a
+/// positive entry of `values` after `shift`.
 LOADLINE_VECTORISED float shift_from(const float* values, float shift, std::span<const float> prices,
                                      const float* steps, const float* capacities) {
   double sum = 0;
@@ -75,7 +76,8 @@ double ColumnSteps::move(std::span<const float> from, std::span<const float> cos
                          std::span<float> to) const {
   const auto first = program_->first();
   const auto rates = program_->rates();
-  const std::size_t piece = std::max<std::size_t>(1, stepping.columns_per_piece * rates.size() / steps_.size());
+  constexpr std::size_t columns_per_piece = 1 << 14;
+  const std::size_t piece = std::max<std::size_t>(1, columns_per_piece * rates.size() / steps_.size());
   std::vector<double> moved(rates.size() / piece + 1);
   parallel_pieces(rates.size(), piece, [&](std::size_t begin, std::size_t end) {
     double sum = 0;
@@ -89,26 +91,21 @@ double ColumnSteps::move(std::span<const float> from, std::span<const float> cos
   return std::accumulate(moved.begin(), moved.end(), 0.0);
 }
 
-std::vector<float> crossing_rates(Program& program) {
-  std::vector<float> rates(program.rows());
-  program.load(amounts_of(program, std::vector<double>(program.columns(), 1)), rates);
-  return rates;
+std::vector<float> row_steps_of(Program& program) {
+  std::vector<float> steps(program.rows());
+  program.load(amounts_of(program, std::vector<double>(program.columns(), 1)), steps);
+  // A row that almost nothing loads would otherwise get an almost infinite step.
+  const double least_load = 0.05 * std::accumulate(steps.begin(), steps.end(), 0.0) / steps.size();
+  for (float& step : steps) step = static_cast<float>(1 / std::max<double>(step, least_load));
+  return steps;
 }
 
-std::vector<float> row_steps_of(std::vector<float> crossing_rates) {
-  const double mean = std::accumulate(crossing_rates.begin(), crossing_rates.end(), 0.0) / crossing_rates.size();
-  for (float& rate : crossing_rates)
-    rate = static_cast<float>(1 / std::max<double>(rate, stepping.least_row_load * mean));
-  return crossing_rates;
-}
-
-// Newton's method on the common shift.
-void project_prices(std::span<float> prices, std::span<const float> earlier, std::span<const float> steps,
+void project_prices(std::span<float> prices, std::span<const float> previous, std::span<const float> steps,
                     std::span<const float> capacities) {
   const auto improved = [&](std::span<const float> values, float shift) {
     return shift_from(values.data(), shift, prices, steps.data(), capacities.data());
   };
-  float shift = improved(earlier, 0);
+  float shift = improved(previous, 0);
   for (float better = improved(prices, shift); better > shift; better = improved(prices, shift)) shift = better;
 #pragma omp simd
   for (std::size_t row = 0; row < prices.size(); ++row) {

@@ -1,6 +1,6 @@
 sources += files(
-  'block_descent.cpp', 'certificate.cpp', 'columns.cpp', 'diagonal_steps.cpp', 'first_order.cpp', 'polish.cpp',
-  'lbfgs.cpp', 'program.cpp', 'smoothed.cpp', 'solve.cpp', 'symmetry.cpp',
+  'certificate.cpp', 'columns.cpp', 'diagonal_steps.cpp', 'lbfgs.cpp', 'pdhg.cpp', 'polish.cpp',
+  'program.cpp', 'smoothed.cpp', 'solve.cpp', 'symmetry.cpp',
 )
 clp = dependency('clp', include_type: 'system', required: get_option('clp'))
 sources += clp.found() ? files('clp_run.cpp', 'simplex.cpp') : files('no_simplex.cpp')

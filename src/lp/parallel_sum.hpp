@@ -7,11 +7,12 @@
 
 namespace loadline::lp {
 
-/// Sets `total` to what `task(begin, end, own)` adds to `own` over about `pieces` parts of [0, count). The parts are
-/// summed in order, so rounding does not depend on the thread count.
+/// Divides [0, count) into about `pieces` ranges and calls `task(begin, end, own)` for each, where `own` is a vector of
+/// zeros that the task adds to. Sets `total` to the sum of those vectors. They are summed in order, so rounding does not
+/// depend on the number of threads.
 template <class Real, class Task>
 void parallel_sum(std::size_t count, std::size_t pieces, std::span<Real> total, const Task& task) {
-  // An even number shares out well, and each costs a copy of `total`.
+  // An even number of pieces divides well among threads. It is kept small, as each piece needs its own copy of `total`.
   pieces = pieces < 2 ? 1 : std::min<std::size_t>(pieces, 16) & ~std::size_t{1};
   std::vector<std::vector<Real>> others(pieces - 1);
   std::fill(total.begin(), total.end(), Real{0});

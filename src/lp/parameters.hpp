@@ -1,91 +1,82 @@
+// The tuning constants of the LP solver. They are passed by value, so a test can reach any branch with a small LP.
 #pragma once
 
 #include <cstddef>
 
 namespace loadline::lp {
 
-/// Which method runs, and for how long.
-struct SolveParameters {
-  double exact_gap = 1e-7;   ///< What CLP's tolerances leave.
-  double finest_gap = 3e-5;  ///< What single precision reaches with ease.
-  // CLP alone takes a program that is under both.
-  double small_entries = 1e4;
-  std::size_t small_columns = 2000;
-  // The first-order method hands over to CLP once it has spent about as long as CLP will need.
-  std::size_t least_steps = 3000;
-  std::size_t squared_rows_a_step = 500;
-  std::size_t least_warm_up_steps = 1200;  ///< Where CLP follows in any case.
-  double entries_past_simplex = 2e8;
-  double most_simplex_entries = 2e9;
-  double simplex_bytes_an_entry = 40;
-  // Without CLP, a small program takes steps beyond the gap, so that its figures still come out round.
-  double most_spare_steps = 3000;
-  double spare_entries = 6e7;  ///< What those steps may visit in all.
-  double entries_a_column = 20;
-  /// With fewer, the bracket closes in no time, so it does even where the terminals are the limit.
-  std::size_t columns_to_stop_at_terminals = 20000;
-  // Past one of these, certifying takes too long to leave until a stop.
-  double slow_entries = 1e9;
-  std::size_t slow_rows = 50000;
-  double slow_step_seconds = 0.1;
-  // Generated columns have stalled if the gap is still wider than this after so many steps. Alike rows are only
-  // likely to have equal prices, so they are trusted for a while.
-  double stalled_gap = 0.1;
-  std::size_t stalled_steps = 256;
-  std::size_t last_step_on_alike_rows = 2048;
-  // The search for the least load runs to its end within this work, in columns and rows. Past it, it gets a share of
-  // the first stage's steps, and the first stage leaves it less of the gap.
-  double second_stage_work = 1e7;
-  double second_stage_steps = 0.6;
-  std::size_t columns_of_a_short_search = 100000;
-  double first_stage_gap = 0.5;
-  double first_stage_gap_if_short = 0.75;
-};
-inline constexpr SolveParameters solving;
+/// The relative gap that remains at CLP's optimum, because of its tolerances.
+inline constexpr double exact_gap = 1e-7;
+/// The smallest relative gap that PDHG reaches easily in single precision. Smaller gaps need CLP.
+inline constexpr double least_pdhg_gap = 3e-5;
 
-struct FirstOrderParameters {
-  std::size_t steps_per_review = 16;
-  std::size_t columns_per_piece = 1 << 14;
-  float over_relaxation = 1.9F;
-  double first_primal_weight = 2;
-  double least_row_load = 0.05;  ///< Of the mean, in the diagonal steps.
-  // A restart follows once the error has fallen to these shares of that at the last; the second if it has just risen.
-  double sufficient_decay = 0.2;
-  double necessary_decay = 0.8;
-  std::size_t restarts_while_generating = 24;  ///< At least one in this share of the steps so far.
-  // While the prices are steadied.
-  std::size_t steady_restart_steps = 32;
-  double newest_prices_share = 0.1;
+/// Which algorithm solves an LP, and for how many steps. An "entry" is a nonzero of the LP's matrix.
+struct PlanParameters {
+  // CLP alone solves an LP that is under both of these sizes.
+  double small_lp_entries = 1e4;
+  std::size_t small_lp_columns = 2000;
+  // PDHG hands over to CLP once it has run about as long as CLP would: base + factor * rows^2 steps.
+  std::size_t handover_base_steps = 3000;
+  double handover_steps_per_squared_row = 0.002;
+  double most_handover_entries = 2e8;  ///< PDHG never hands over a larger LP.
+  /// When the gap needs CLP anyway, PDHG first finds it a warm start in this many steps, or rows / 2 if that is more.
+  std::size_t warm_start_steps = 1200;
+  // A build without CLP takes extra steps on a small LP after the gap has closed, so that round answers look round.
+  double most_extra_steps = 3000;
+  double most_extra_entries = 6e7;  ///< The entries that those steps may visit in all.
+  // The search for the least total load may visit this many rows and columns in all, or take this share of the steps
+  // that the solve took, whichever allows more.
+  double load_search_work = 1e7;
+  double load_search_step_share = 0.6;
 };
-inline constexpr FirstOrderParameters stepping;
+
+/// When to certify a point during a solve, because that would take too long after an interrupt.
+struct CheckpointParameters {
+  // The starting point is certified on an LP that is over either size.
+  double large_lp_entries = 1e9;
+  std::size_t large_lp_rows = 50000;
+  double slow_step_seconds = 0.1;  ///< If steps take longer, the point is certified after 16, 32, 64, ... of them.
+};
 
 struct PolishParameters {
-  // It begins once the lower bound seems to be within so many gaps of the optimum, and the maximum utilisation is.
+  // Polishing starts when the lower bound is estimated to be within `settled_gaps` times the requested gap of the
+  // optimum, and the maximum utilisation is within `widest_gaps` times the requested gap of the lower bound.
   double settled_gaps = 0.5;
   double widest_gaps = 30;
-  double share_of_gap = 0.85;  ///< The level is this far over the lower bound.
-  double growth = 1.4;         ///< Of the step size, at most.
+  double target_share_of_gap = 0.85;  ///< The target utilisation is this share of the gap above the lower bound.
+  double most_step_growth = 1.4;
   double share_of_safe_step = 0.9;
   float friction = 1.5F;  ///< The momentum after k steps is k / (k + friction).
-  // It ends if the excess is still this share of what it was a third of its steps ago, or so many if that is more.
-  double least_decay = 0.6;
-  std::size_t least_steps = 8;
+  // Polishing has stalled if the overload is still `stalled_ratio` times what it was a third of its steps ago, or
+  // `least_window_steps` ago if that is longer.
+  double stalled_ratio = 0.6;
+  std::size_t least_window_steps = 8;
 };
-inline constexpr PolishParameters polishing;
 
-struct BlockDescentParameters {
-  double even_share = 0.3;  ///< Of the first prices, so that no row starts free.
-  double first_stiffness = 60;
-  double first_step = 30;       ///< For each block that there is.
-  double multiplier_steps = 2;  ///< In one pass.
-  /// The penalty stiffens while the split is further from the optimum than the prices are, and softens otherwise.
-  double least_stiffening = 0.7;
-  double most_stiffening = 2;
-  /// The bound is computed when the last pass's estimate of it is within this share of the gap of being enough.
-  double hope = 0.3;
-  std::size_t most_passes_a_bound = 8;
-  std::size_t most_passes = 1000;
+struct PdhgParameters {
+  std::size_t steps_per_review = 16;  ///< A review updates the bounds and decides whether to restart.
+  float over_relaxation = 1.9F;
+  double first_primal_weight = 2;
+  // As in PDLP, it restarts when the error has fallen to `sufficient_decay` times the error at the last restart, or
+  // to `necessary_decay` times that error and has just risen.
+  double sufficient_decay = 0.2;
+  double necessary_decay = 0.8;
+  /// With column generation it restarts instead after every steps / `generation_restart_divisor` steps.
+  std::size_t generation_restart_divisor = 24;
+  // Column generation has stalled if the gap is still over `stalled_gap` after `stalled_steps`. The prices are then
+  // stabilised: by symmetry until `last_symmetric_step`, and afterwards by a moving average over the restarts.
+  double stalled_gap = 0.1;
+  std::size_t stalled_steps = 256;
+  std::size_t last_symmetric_step = 2048;
+  std::size_t stabilised_restart_steps = 32;
+  double moving_average_weight = 0.1;  ///< The weight of the newest prices.
+  PolishParameters polish;
 };
-inline constexpr BlockDescentParameters descending;
+
+struct Parameters {
+  PlanParameters plan;
+  CheckpointParameters checkpoints;
+  PdhgParameters pdhg;
+};
 
 }  // namespace loadline::lp

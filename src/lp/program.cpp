@@ -38,7 +38,7 @@ double Program::fixed_cost(std::span<const double> weights) const {
   return std::inner_product(fixed_loads.begin(), fixed_loads.end(), weights.begin(), 0.0);
 }
 
-double Program::extend(std::span<const double> weights, std::span<std::vector<double>* const> /*shares*/,
+double Program::generate_columns(std::span<const double> weights, std::span<std::vector<double>* const> /*shares*/,
                        bool /*prune*/) {
   return least_cost(weights);
 }

@@ -9,7 +9,8 @@
 
 namespace loadline::lp {
 
-/// While it lives, it receives as numbers the bounds that solves on this thread report. They are not yet certified.
+/// While this object exists, its receiver gets the bounds that solves on this thread report as they go. Those bounds are
+/// estimates, not yet certified.
 class BoundsWatch {
  public:
   using Receiver = std::function<void(std::size_t step, double least, double most)>;
@@ -25,7 +26,7 @@ class BoundsWatch {
   Receiver outer_;
 };
 
-/// `least` and `most` bound the fabric's throughput.
+/// Reports progress. `least` and `most` are the lower and upper bound on the fabric's throughput.
 inline void report_bounds(const Deadline& deadline, std::size_t step, double least, double most) {
   deadline.progress(fmt::format("step {}: the fabric's throughput is between {:.5g} and {:.5g}", step, least, most));
   if (BoundsWatch::current) BoundsWatch::current(step, least, most);

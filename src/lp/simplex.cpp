@@ -13,28 +13,32 @@ namespace loadline::lp {
 namespace {
 
 constexpr double tolerance = clp_tolerance;
-// What CLP starts with. A slack row or an idle column costs far less than another round.
+// CLP starts with the rows within 2% of the fullest, and the columns within 1% of their group's cheapest. An unneeded
+// row or column costs far less than another round of adding them.
 constexpr double nearly_full = 0.02;
 constexpr double near_cheapest = 0.01;
 
-/// The part of a program that CLP sees. Each group has a key column that carries whatever its variables leave, so a
-/// settled group costs nothing, a two-way choice is one bounded variable, and only wider choices need a row.
-class Master {
+/// The restricted master problem: the rows and columns that CLP has been given so far.
+///
+/// Each group has a key column, which is no variable of CLP's and carries whatever share the group's variables leave.
+/// So a group that uses one column adds nothing to the LP, a choice of two adds one variable between 0 and 1, and only
+/// a choice of more needs a row that limits the sum of its variables.
+class RestrictedMaster {
  public:
-  Master(Program& program, Point start, const SimplexPlan& plan, const Deadline& deadline)
-      : program_(program), plan_(plan), deadline_(deadline), point_(std::move(start)), groups_(program.groups()) {
+  RestrictedMaster(Program& program, Point start, const SimplexOptions& options, const Deadline& deadline)
+      : program_(program), options_(options), deadline_(deadline), point_(std::move(start)), groups_(program.groups()) {
     const std::vector<double> loads = loads_of(program, point_.shares);
-    unit_ = plan.ceiling.value_or(max_utilisation_of(loads, program.capacities()));
+    unit_ = options.ceiling.value_or(max_utilisation_of(loads, program.capacities()));
     choose_keys();
     add_starting_variables();
     row_status_.assign(program.rows(), absent);
     for (std::size_t row = 0; row < program.rows(); ++row) {
-      if (plan.whole || use_of(loads, row) > 1 - nearly_full) row_status_[row] = ClpSimplex::basic;
+      if (options.whole || relative_utilisation(loads, row) > 1 - nearly_full) row_status_[row] = ClpSimplex::basic;
     }
   }
 
   Point solve() && {
-    for (Method method = plan_.whole && !plan_.ceiling ? Method::dual : Method::from_values; solve_present(method);) {
+    for (Method method = options_.whole && !options_.ceiling ? Method::dual : Method::from_values; solve_present(method);) {
       if (add_overloaded_rows()) {
         method = Method::dual;
       } else if (add_cheaper_columns()) {
@@ -65,7 +69,7 @@ class Master {
     std::uint32_t position = 0;
   };
 
-  double use_of(std::span<const double> loads, std::size_t row) const {
+  double relative_utilisation(std::span<const double> loads, std::size_t row) const {
     return loads[row] / (program_.capacities()[row] * unit_);
   }
   std::span<double> shares_of(std::size_t group) {
@@ -73,7 +77,7 @@ class Master {
     return {point_.shares.data() + first[group], first[group + 1] - first[group]};
   }
 
-  // Sparse columns come first in a group, and a sparse key keeps the differences sparse.
+  // The key is the first column with a real share. Sparse columns come first, so this keeps the differences sparse.
   void choose_keys() {
     std::vector<double> on_keys(program_.columns());
     for (std::size_t group = 0; group < groups_.size(); ++group) {
@@ -94,7 +98,7 @@ class Master {
       const auto own = std::span(costs).subspan(program_.first()[group], shares.size());
       const double near = std::ranges::min(own) * (1 + near_cheapest);
       for (std::uint32_t at = 0; at < shares.size(); ++at) {
-        if (at != groups_[group].key && (plan_.whole || shares[at] > 0 || own[at] < near)) {
+        if (at != groups_[group].key && (options_.whole || shares[at] > 0 || own[at] < near)) {
           candidates.push_back({group, at});
         }
       }
@@ -120,7 +124,8 @@ class Master {
     });
   }
 
-  /// Rows: the chosen ones, then one for each wide group. Columns: the maximum utilisation, then the variables.
+  /// CLP's rows are the program's chosen rows, and then one for each group with several variables. Its columns are the
+  /// maximum utilisation, and then the variables.
   void load_problem(ClpSimplex& clp, std::vector<int>& row_index) {
     std::vector<double> row_upper;
     std::vector<int> indices;
@@ -130,13 +135,13 @@ class Master {
       if (row_status_[row] == absent) continue;
       indices.push_back(row_index[row] = static_cast<int>(row_upper.size()));
       values.push_back(-1);
-      row_upper.push_back(-use_of(key_loads_, row));
+      row_upper.push_back(-relative_utilisation(key_loads_, row));
     }
     // The objective is scaled so that a typical price is near 1, well clear of CLP's tolerance.
-    std::vector<double> objective{plan_.ceiling ? 0.0 : static_cast<double>(program_.rows())};
+    std::vector<double> objective{options_.ceiling ? 0.0 : static_cast<double>(program_.rows())};
     std::vector<CoinBigIndex> starts{0, static_cast<CoinBigIndex>(values.size())};
     for (std::size_t index = 0; index < groups_.size(); ++index) {
-      const bool wide = groups_[index].variables.size() > 1;
+      const bool has_own_row = groups_[index].variables.size() > 1;
       const double scale = program_.rates()[index] / unit_;
       for (const Variable& variable : groups_[index].variables) {
         double added_load = 0;
@@ -146,19 +151,19 @@ class Master {
           indices.push_back(row_index[entry.row]);
           values.push_back(entry.times * scale / program_.capacities()[entry.row]);
         }
-        if (wide) {
+        if (has_own_row) {
           indices.push_back(static_cast<int>(row_upper.size()));
           values.push_back(1);
         }
         starts.push_back(static_cast<CoinBigIndex>(values.size()));
-        objective.push_back(plan_.ceiling ? added_load * scale : 0);
+        objective.push_back(options_.ceiling ? added_load * scale : 0);
       }
-      if (wide) row_upper.push_back(1);
+      if (has_own_row) row_upper.push_back(1);
     }
     std::vector<double> lower(objective.size(), 0);
     std::vector<double> upper(objective.size(), 1);
-    lower[0] = plan_.ceiling ? 1 : 0;
-    upper[0] = plan_.ceiling ? 1 : COIN_DBL_MAX;
+    lower[0] = options_.ceiling ? 1 : 0;
+    upper[0] = options_.ceiling ? 1 : COIN_DBL_MAX;
     clp.loadProblem(static_cast<int>(objective.size()), static_cast<int>(row_upper.size()), starts.data(),
                     indices.data(), values.data(), lower.data(), upper.data(), objective.data(), nullptr,
                     row_upper.data());
@@ -184,7 +189,8 @@ class Master {
   /// Returns whether it reached the optimum of the present rows and columns.
   bool solve_present(Method method) {
     if (deadline_.should_stop()) return false;
-    ClpSimplex clp;
+    const auto model = std::make_shared<ClpSimplex>();
+    ClpSimplex& clp = *model;
     clp.setLogLevel(0);
     std::vector<int> row_index;
     load_problem(clp, row_index);
@@ -197,7 +203,7 @@ class Master {
             if (method == Method::from_values && status == ClpSimplex::atLowerBound && value > 0)
               clp.setColumnStatus(column, ClpSimplex::superBasic);
           });
-    if (!run_to_optimum(clp, method, deadline_)) return false;
+    if (!run_to_optimum(model, method, deadline_)) return false;
     read_solution(clp, row_index);
     return true;
   }
@@ -215,27 +221,27 @@ class Master {
     }
     for (std::size_t row = 0; row < program_.rows(); ++row) {
       const double dual = row_index[row] < 0 ? 0 : std::max(0.0, -clp.dualRowSolution()[row_index[row]]);
-      point_.prices[row] = dual / program_.capacities()[row] + (plan_.ceiling ? 1 : 0);
+      point_.prices[row] = dual / program_.capacities()[row] + (options_.ceiling ? 1 : 0);
     }
   }
 
   bool add_overloaded_rows() {
     const std::vector<double> loads = loads_of(program_, point_.shares);
-    const auto add_past = [&](double level, bool really) {
-      bool any = false;
-      for (std::size_t row = 0; row < loads.size(); ++row) {
-        if (row_status_[row] != absent || use_of(loads, row) <= level) continue;
-        any = true;
-        if (really) row_status_[row] = ClpSimplex::basic;
-      }
-      return any;
-    };
-    return add_past(max_utilisation_ * (1 + tolerance), false) && add_past(max_utilisation_ * 0.99, true);
+    double fullest_absent = 0;
+    for (std::size_t row = 0; row < loads.size(); ++row) {
+      if (row_status_[row] == absent) fullest_absent = std::max(fullest_absent, relative_utilisation(loads, row));
+    }
+    if (fullest_absent <= max_utilisation_ * (1 + tolerance)) return false;
+    // Nearly full rows are added too, which saves rounds.
+    for (std::size_t row = 0; row < loads.size(); ++row) {
+      if (row_status_[row] == absent && relative_utilisation(loads, row) > 0.99 * max_utilisation_) row_status_[row] = ClpSimplex::basic;
+    }
+    return true;
   }
 
   bool add_cheaper_columns() {
     std::vector<double>* const kept[] = {&point_.shares};
-    if (program_.generates()) program_.extend(point_.prices, kept, false);
+    if (program_.generates()) program_.generate_columns(point_.prices, kept, false);
     std::vector<double> costs(program_.columns());
     program_.price(point_.prices, costs);
     const double noise = 1e-12 * std::ranges::max(point_.prices);
@@ -254,7 +260,7 @@ class Master {
   }
 
   Program& program_;
-  SimplexPlan plan_;
+  SimplexOptions options_;
   const Deadline& deadline_;
   Point point_;
   std::vector<Group> groups_;
@@ -269,8 +275,8 @@ class Master {
 
 bool has_simplex() { return true; }
 
-Point solve_by_simplex(Program& program, const Point& start, const SimplexPlan& plan, const Deadline& deadline) {
-  return Master(program, start, plan, deadline).solve();
+Point solve_by_simplex(Program& program, const Point& start, const SimplexOptions& options, const Deadline& deadline) {
+  return RestrictedMaster(program, start, options, deadline).solve();
 }
 
 }  // namespace loadline::lp

@@ -7,17 +7,18 @@
 
 namespace loadline::lp {
 
-struct SimplexPlan {
-  /// Give CLP every row and present column. Otherwise it gets those that matter at `start`, and the rest on demand.
+struct SimplexOptions {
+  /// If true, CLP gets every row and every present column at once. If false, it gets the rows that are nearly full and
+  /// the columns that are used or nearly cheapest at the start, and others are added as they turn out to matter.
   bool whole = false;
-  /// Minimise the total load instead of the maximum utilisation, keeping each row under ceiling times capacity.
+  /// If given, CLP minimises the total load instead, while keeping the maximum utilisation under this ceiling.
   std::optional<double> ceiling;
 };
 
-/// Whether this build has CLP.
+/// Whether this build has CLP, the simplex solver.
 bool has_simplex();
 
-/// CLP's optimum, or the point that it had reached when `deadline` stopped it. `start` must keep under any ceiling.
-Point solve_by_simplex(Program& program, const Point& start, const SimplexPlan& plan, const Deadline& deadline);
+/// CLP's optimum, or the point that it had reached when `deadline` stopped it. `start` must respect the ceiling.
+Point solve_by_simplex(Program& program, const Point& start, const SimplexOptions& options, const Deadline& deadline);
 
 }  // namespace loadline::lp

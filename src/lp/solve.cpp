@@ -6,102 +6,107 @@
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
-#include "lp/first_order.hpp"
-#include "lp/parameters.hpp"
 #include "lp/progress.hpp"
 #include "lp/simplex.hpp"
 
 namespace loadline::lp {
 namespace {
 
-bool is_small(const Program& program) {
-  return has_simplex() && !program.generates() && program.expanded_size() < solving.small_entries &&
-         program.columns() < solving.small_columns;
-}
+/// Which algorithms solve one LP.
+struct Plan {
+  enum class Algorithm { clp, pdhg, pdhg_then_clp };
+  Algorithm algorithm = Algorithm::pdhg;
+  /// After so many steps of PDHG, CLP would have been as quick.
+  std::size_t handover_steps = 0;
+  bool may_hand_over = false;  ///< Whether CLP can then take over.
+  /// Until this step PDHG goes on even if the gap has closed.
+  std::size_t extra_steps = 0;
+};
 
-/// About as many as take the time that CLP needs.
-std::size_t patient_steps(const Program& program) {
+Plan choose_plan(const Program& program, double gap, const SolveOptions& options) {
+  const PlanParameters& limits = options.parameters.plan;
   const double rows = program.rows();
-  return solving.least_steps + static_cast<std::size_t>(rows * rows / solving.squared_rows_a_step);
+  const double entries = program.expanded_size();
+  const bool is_small = has_simplex() && !program.generates() && entries < limits.small_lp_entries &&
+                        program.columns() < limits.small_lp_columns;
+  Plan plan{.handover_steps = limits.handover_base_steps +
+                              static_cast<std::size_t>(limits.handover_steps_per_squared_row * rows * rows),
+            .may_hand_over = has_simplex() && entries <= limits.most_handover_entries};
+  if (options.method == Method::simplex || (options.method == Method::automatic && is_small)) {
+    plan.algorithm = Plan::Algorithm::clp;
+  } else if (gap < least_pdhg_gap) {
+    plan.algorithm = Plan::Algorithm::pdhg_then_clp;
+  } else if (!has_simplex()) {
+    constexpr double entries_as_slow_as_a_column = 20;
+    const double work = entries + entries_as_slow_as_a_column * (program.columns() + rows);
+    plan.extra_steps = std::min(limits.most_extra_steps, limits.most_extra_entries / work);
+  }
+  return plan;
 }
 
-std::size_t steps_before_simplex(const Program& program) {
-  return has_simplex() && program.expanded_size() <= solving.entries_past_simplex ? patient_steps(program) : SIZE_MAX;
-}
-
-std::size_t spare_steps(const Program& program) {
-  const double entries = program.expanded_size() + solving.entries_a_column * (program.columns() + program.rows());
-  return has_simplex() ? 0 : std::min(solving.most_spare_steps, solving.spare_entries / entries);
-}
-
-bool reaches(const Certificate& certificate, const Goal& goal) {
-  return certificate.closes(std::max(goal.gap, solving.exact_gap)) ||
-         (goal.gap > 0 && certificate.max_utilisation < goal.low_enough);
-}
-
-void checkpoint(const Goal& goal, const Certificate& certificate) {
-  if (goal.on_checkpoint) goal.on_checkpoint(certificate);
+bool meets(const Certificate& certificate, const Goal& goal) {
+  return goal.is_met(certificate.max_utilisation, certificate.lower_bound);
 }
 
 void require_simplex(const Program& program) {
+  constexpr double most_entries = 2e9;
+  constexpr double bytes_per_entry = 40;
   if (!has_simplex()) refuse("this Loadline was built without CLP; use ‹gap=0.0001› and ‹solver=auto›");
-  if (program.expanded_size() > solving.most_simplex_entries) {
+  if (program.expanded_size() > most_entries) {
     refuse("the LP has about {:.2g} entries, past CLP's limit of {:.0g}; use ‹gap=0.0001› and ‹solver=auto›",
-           program.expanded_size(), solving.most_simplex_entries);
+           program.expanded_size(), most_entries);
   }
-  require_memory(solving.simplex_bytes_an_entry * program.expanded_size(), "CLP's copy of the LP",
+  require_memory(bytes_per_entry * program.expanded_size(), "CLP's copy of the LP",
                  "use ‹gap=0.0001› and ‹solver=auto›");
 }
 
-Certificate run_first_order(Program& program, const Goal& goal, const Deadline& deadline, std::size_t& steps) {
-  const bool clp_follows = goal.gap < solving.finest_gap;
-  const std::size_t most_steps = clp_follows ? std::max<std::size_t>(solving.least_warm_up_steps, program.rows() / 2)
-                                             : steps_before_simplex(program);
-  const double low_enough =
-      goal.gap > 0 && program.columns() > solving.columns_to_stop_at_terminals ? goal.low_enough : 0;
-  if (program.expanded_size() > solving.slow_entries || program.rows() > solving.slow_rows)
-    checkpoint(goal, certify(program, starting_point(program)));
-  const double started = deadline.elapsed();
-  FirstOrder method(program, goal.start != nullptr ? *goal.start : starting_point(program));
-  std::size_t next_checkpoint = 16;
-  const std::size_t spare = spare_steps(program);
-  std::size_t next_steadying = solving.stalled_steps;
-  const auto steady_if_stalled = [&] {
-    const bool is_first = next_steadying == solving.stalled_steps;
-    next_steadying = SIZE_MAX;
-    if (is_first && method.max_utilisation() < method.lower_bound() * (1 + solving.stalled_gap)) return;
-    method.steady_prices(is_first && goal.alike_rows ? goal.alike_rows() : std::vector<std::uint32_t>());
-    if (is_first) next_steadying = solving.last_step_on_alike_rows;
+/// Runs PDHG from `start` until it meets the goal or has taken `most_steps`, and updates `solution`.
+void run_pdhg(Program& program, const Point& start, const Goal& goal, const Plan& plan, std::size_t most_steps,
+              const SolveOptions& options, const Deadline& deadline, Solution& solution) {
+  const bool clp_follows = plan.algorithm == Plan::Algorithm::pdhg_then_clp;
+  const CheckpointParameters& checkpoints = options.parameters.checkpoints;
+  const auto checkpoint = [&](const Point& point) {
+    if (options.on_checkpoint) options.on_checkpoint(certify(program, point));
   };
-  for (double margin = 0.995;; margin *= 0.9) {
-    const double gap = std::max(goal.gap, solving.finest_gap) * margin;
-    if (!clp_follows) method.aim_for(gap, spare);
-    const auto must_end = [&] { return method.steps() >= most_steps || deadline.should_stop(); };
-    do {
-      if (must_end()) break;
-      method.step();
-      if (method.steps() % 16 == 0 && method.lower_bound() > 0)
-        report_bounds(deadline, method.steps(), 1 / method.max_utilisation(), 1 / method.lower_bound());
-      if (program.generates() && method.steps() >= next_steadying) steady_if_stalled();
-      if (method.steps() == next_checkpoint) {
-        const bool steps_are_slow =
-            deadline.elapsed() - started > solving.slow_step_seconds * static_cast<double>(next_checkpoint);
-        if (steps_are_slow) checkpoint(goal, certify(program, method.best()));
-        next_checkpoint *= 2;
-      }
-    } while (method.max_utilisation() >
-                 method.lower_bound() * (1 + (method.steps() < spare ? solving.exact_gap : gap)) &&
-             method.max_utilisation() > low_enough * (1 - 1e-5));
-    steps = method.steps();
-    Certificate certificate = certify(program, method.best());
-    if (clp_follows || reaches(certificate, goal) || must_end()) return certificate;
+  if (program.expanded_size() > checkpoints.large_lp_entries || program.rows() > checkpoints.large_lp_rows)
+    checkpoint(start);
+  const double started = deadline.elapsed();
+  Pdhg pdhg(program, start, options.parameters.pdhg);
+  pdhg.symmetric_rows = options.symmetric_rows;
+  std::size_t next_checkpoint = 16;
+  const auto step = [&] {
+    pdhg.step();
+    if (pdhg.steps() % 16 == 0 && pdhg.lower_bound() > 0)
+      report_bounds(deadline, pdhg.steps(), 1 / pdhg.max_utilisation(), 1 / pdhg.lower_bound());
+    if (pdhg.steps() < next_checkpoint) return;
+    if (deadline.elapsed() - started > checkpoints.slow_step_seconds * static_cast<double>(next_checkpoint))
+      checkpoint(pdhg.best());
+    next_checkpoint *= 2;
+  };
+  // PDHG's bounds are estimates, so it aims a little inside the goal, and further inside if the certificate misses it.
+  Goal inner{0.995 * std::max(goal.gap, least_pdhg_gap), goal.low_enough * (1 - 1e-5), goal.high_enough * (1 + 1e-5)};
+  const auto seems_done = [&] {
+    const Goal present{pdhg.steps() < plan.extra_steps ? 0 : inner.gap, inner.low_enough, inner.high_enough};
+    return present.is_met(pdhg.max_utilisation(), pdhg.lower_bound());
+  };
+  const auto must_end = [&] { return pdhg.steps() >= most_steps || deadline.should_stop(); };
+  if (!clp_follows) pdhg.polish_toward(inner.gap, plan.extra_steps);
+  if (options.step_sizes) pdhg.warm_start(*options.step_sizes);
+  while (true) {
+    while (!seems_done() && !must_end()) step();
+    solution.certificate = certify(program, pdhg.best());
+    if (clp_follows || meets(solution.certificate, goal) || must_end()) break;
+    pdhg.polish_toward(inner.gap *= 0.9, plan.extra_steps);
+    step();
   }
+  solution.steps += pdhg.steps();
+  solution.step_sizes = pdhg.step_sizes();
 }
 
-/// Runs CLP, and moves `start` onto the columns that the program has afterwards.
-Point run_simplex(Program& program, Point& start, const SimplexPlan& plan, const Deadline& deadline) {
+/// Runs CLP. As that may generate columns, it renumbers the shares of `start` to match.
+Point run_simplex(Program& program, Point& start, const SimplexOptions& options, const Deadline& deadline) {
   const std::vector<std::uint32_t> first(program.first().begin(), program.first().end());
-  Point reached = solve_by_simplex(program, start, plan, deadline);
+  Point reached = solve_by_simplex(program, start, options, deadline);
   std::vector<double> moved(program.columns());
   for (std::size_t group = 0; group < program.groups(); ++group)
     std::copy_n(&start.shares[first[group]], first[group + 1] - first[group], &moved[program.first()[group]]);
@@ -109,7 +114,7 @@ Point run_simplex(Program& program, Point& start, const SimplexPlan& plan, const
   return reached;
 }
 
-/// A stopped simplex may be worse than where it began, on either side.
+/// Runs CLP from `start`. A run that is stopped can leave either bound worse, so this keeps the better of each.
 Certificate finish_by_simplex(Program& program, Certificate start, bool whole, const Deadline& deadline) {
   Certificate finished = certify(program, run_simplex(program, start.point, {.whole = whole}, deadline));
   if (finished.max_utilisation > start.max_utilisation) {
@@ -125,7 +130,7 @@ Certificate finish_by_simplex(Program& program, Certificate start, bool whole, c
   return finished;
 }
 
-/// As much of the way from the split `safe` to `wanted` as keeps the maximum utilisation under `allowed`.
+/// Moves from the split `safe` toward the split `wanted`, as far as keeps the maximum utilisation under `allowed`.
 std::vector<double> move_toward(Program& program, std::vector<double> safe, std::vector<double> wanted,
                                 double allowed) {
   const std::vector<double> from = loads_of(program, safe);
@@ -140,124 +145,99 @@ std::vector<double> move_toward(Program& program, std::vector<double> safe, std:
   return safe;
 }
 
-/// The second stage: the least total load with the maximum utilisation kept under `allowed`, as nearly as its
-/// steps find it. The certificate's split stays valid.
-std::vector<double> minimise_load(Program& program, Solution& solution, const Goal& goal, double allowed,
-                                  const Deadline& deadline) {
+/// Solves `program` as it is, with no search for symmetry.
+Solution solve_directly(Program& program, const Goal& goal, const SolveOptions& options, const Deadline& deadline) {
+  using enum Plan::Algorithm;
+  const Plan plan = choose_plan(program, goal.gap, options);
+  if (plan.algorithm != pdhg) require_simplex(program);
+  Solution solution{.solver = plan.algorithm == clp ? "clp" : "first-order"};
   Certificate& certificate = solution.certificate;
-  const double least_ceiling = certificate.max_utilisation * (1 + 1e-9);
-  const auto by_simplex = [&] {
-    return run_simplex(program, certificate.point, {.ceiling = std::max(least_ceiling, goal.low_enough)}, deadline)
-        .shares;
-  };
-  if (has_simplex() && (goal.gap < solving.finest_gap || goal.method == Method::simplex || is_small(program)))
-    return by_simplex();
-  FirstOrder method(program, certificate.point, std::max(least_ceiling, goal.low_enough * (1 - goal.gap / 2)));
-  const auto affordable = static_cast<std::size_t>(
-      std::max(solving.second_stage_steps * static_cast<double>(solution.steps),
-               solving.second_stage_work / static_cast<double>(program.columns() + program.rows())));
-  const std::size_t most_steps =
-      std::min(affordable, has_simplex() ? steps_before_simplex(program) : 2 * patient_steps(program));
-  const auto is_done = [&] {
-    return method.max_utilisation() <= allowed * (1 - 1e-5) && method.excess_load() <= 3 * goal.gap;
-  };
-  const std::size_t spare = spare_steps(program);
-  const auto has_use_for_spare = [&] {
-    return method.steps() < spare && (method.max_utilisation() > least_ceiling * (1 + 2 * solving.exact_gap) ||
-                                      std::abs(method.excess_load()) > 2 * solving.exact_gap);
-  };
-  while ((!is_done() || has_use_for_spare()) && method.steps() < most_steps && !deadline.should_stop()) {
-    method.step();
-    if (method.steps() % 16 == 0) deadline.progress(fmt::format("step {}: shortening the paths", method.steps()));
-  }
-  certificate.point.shares = method.start();
-  if (!is_done() && has_simplex() && most_steps < affordable && !deadline.should_stop()) return by_simplex();
-  solution.is_least_load = is_done();
-  return move_toward(program, method.start(), method.best().shares, allowed);
-}
-
-void describe_least_load(Program& program, Solution& solution, const Goal& goal, const Deadline& deadline) {
-  Certificate& certificate = solution.certificate;
-  const double allowed =
-      std::max({goal.low_enough, certificate.lower_bound * (1 + goal.gap), certificate.max_utilisation});
-  std::vector<double> shares = minimise_load(program, solution, goal, allowed, deadline);
-  std::vector<double> loads = loads_of(program, shares);
-  const double max_utilisation = max_utilisation_of(loads, program.capacities());
-  solution.shares = certificate.point.shares;
-  if (max_utilisation > allowed * (1 + solving.exact_gap)) return;
-  if (max_utilisation > std::max(certificate.max_utilisation, goal.low_enough) * (1 + solving.exact_gap)) {
-    certificate.max_utilisation = max_utilisation;
-    certificate.loads = loads;
-    certificate.point.shares = shares;
-  }
-  solution.shares = std::move(shares);
-  solution.loads = std::move(loads);
-}
-
-Solution solve_whole(Program& program, const Goal& goal, const Deadline& deadline) {
-  Solution solution;
-  Certificate& certificate = solution.certificate;
-  const bool simplex_only = goal.method == Method::simplex || (goal.method == Method::automatic && is_small(program));
-  if (simplex_only || goal.gap < solving.finest_gap) require_simplex(program);
-  if (simplex_only) {
+  if (plan.algorithm == clp) {
     certificate = certify(program, starting_point(program));
-    checkpoint(goal, certificate);
-    certificate = finish_by_simplex(program, certificate, true, deadline);
-    solution.solver = "clp";
   } else {
-    // The second stage needs some of the gap as room to move in.
-    Goal first_stage = goal;
-    if (goal.least_load && goal.gap >= 2 * solving.finest_gap)
-      first_stage.gap *= program.columns() < solving.columns_of_a_short_search ? solving.first_stage_gap
-                                                                               : solving.first_stage_gap_if_short;
-    certificate = run_first_order(program, first_stage, deadline, solution.steps);
-    solution.solver = "first-order";
-    if ((goal.gap == 0 || !reaches(certificate, goal)) && !deadline.should_stop()) {
-      checkpoint(goal, certificate);
-      certificate = finish_by_simplex(program, certificate, false, deadline);
-      solution.solver += "+clp";
-    }
+    const std::size_t most_steps = plan.algorithm == pdhg_then_clp
+                                       ? std::max(options.parameters.plan.warm_start_steps, program.rows() / 2)
+                                   : plan.may_hand_over ? plan.handover_steps
+                                                        : SIZE_MAX;
+    run_pdhg(program, options.start != nullptr ? *options.start : starting_point(program), goal, plan, most_steps,
+             options, deadline, solution);
+    const bool is_done = goal.gap > 0 ? meets(certificate, goal)
+                                      : goal.passes_threshold(certificate.max_utilisation, certificate.lower_bound);
+    if (is_done || deadline.should_stop()) return solution;
+    solution.solver += "+clp";
   }
-  solution.shares = certificate.point.shares;
-  solution.loads = certificate.loads;
-  if (goal.least_load && !deadline.should_stop()) {
-    checkpoint(goal, certificate);
-    describe_least_load(program, solution, goal, deadline);
-  }
-  solution.stopped = !reaches(certificate, goal) || (goal.least_load && deadline.should_stop());
+  if (options.on_checkpoint) options.on_checkpoint(certificate);
+  certificate = finish_by_simplex(program, certificate, plan.algorithm == clp, deadline);
+  // If CLP has failed numerically, PDHG can still reach any gap that is not tiny.
+  if (!meets(certificate, goal) && goal.gap >= least_pdhg_gap && !deadline.should_stop())
+    run_pdhg(program, Point(certificate.point), goal, {}, SIZE_MAX, options, deadline, solution);
   return solution;
+}
+
+/// `minimise_load` on one LP, from the point `start`, which a solve found in `solve_steps` of PDHG.
+LeastLoadSplit minimise_load_from(Program& program, Point& start, std::size_t solve_steps, const LoadGoal& goal,
+                                const SolveOptions& options, const Deadline& deadline) {
+  const Plan plan = choose_plan(program, goal.gap, options);
+  const auto by_simplex = [&] { return LeastLoadSplit{run_simplex(program, start, {.ceiling = goal.ceiling}, deadline).shares}; };
+  if (plan.algorithm != Plan::Algorithm::pdhg) return by_simplex();
+  const PlanParameters& limits = options.parameters.plan;
+  const auto affordable_steps = static_cast<std::size_t>(
+      std::max(limits.load_search_step_share * static_cast<double>(solve_steps),
+               limits.load_search_work / static_cast<double>(program.columns() + program.rows())));
+  const std::size_t most_steps = std::min(affordable_steps, plan.handover_steps * (plan.may_hand_over ? 1 : 2));
+  Pdhg pdhg(program, start, options.parameters.pdhg, goal.aim);
+  const auto has_converged = [&] {
+    return pdhg.max_utilisation() <= goal.allowed * (1 - 1e-5) && pdhg.load_gap() <= 3 * goal.gap;
+  };
+  const auto is_exact = [&] {
+    return pdhg.max_utilisation() <= goal.aim * (1 + 2 * exact_gap) && std::abs(pdhg.load_gap()) <= 2 * exact_gap;
+  };
+  while ((!has_converged() || (pdhg.steps() < plan.extra_steps && !is_exact())) && pdhg.steps() < most_steps &&
+         !deadline.should_stop()) {
+    pdhg.step();
+    if (pdhg.steps() % 16 == 0) deadline.progress(fmt::format("step {}: shortening the paths", pdhg.steps()));
+  }
+  start.shares = pdhg.start();
+  if (!has_converged() && plan.may_hand_over && most_steps < affordable_steps && !deadline.should_stop())
+    return by_simplex();
+  return {move_toward(program, start.shares, pdhg.best().shares, goal.allowed), has_converged()};
 }
 
 }  // namespace
 
 std::optional<Solution> solve_quotient(Program& program, Partition partition, const Goal& goal,
-                                       const Deadline& deadline) {
-  Quotient quotient(program, std::move(partition));
-  Solution solution =
-      solve_whole(quotient.program(), {goal.method, goal.gap, goal.low_enough, goal.least_load}, deadline);
-  solution.certificate = certify(program, quotient.lift(solution.certificate.point));
-  if (!solution.stopped && !reaches(solution.certificate, goal)) return std::nullopt;
-  solution.solver = "symmetry+" + solution.solver;
-  if (goal.least_load) {
-    solution.shares = quotient.lift({solution.shares, std::vector<double>(quotient.program().rows())}).shares;
-    solution.loads = loads_of(program, solution.shares);
-    const double allowed =
-        std::max(solution.certificate.max_utilisation, goal.low_enough) * (1 + 2 * solving.exact_gap);
-    if (max_utilisation_of(solution.loads, program.capacities()) > allowed) return std::nullopt;
-  } else {
-    solution.shares = solution.certificate.point.shares;
-    solution.loads = solution.certificate.loads;
-  }
-  return solution;
+                                       const Deadline& deadline, const SolveOptions& options) {
+  const auto quotient = std::make_shared<Quotient>(program, std::move(partition));
+  Solution reduced =
+      solve_directly(quotient->program(), goal, {.method = options.method, .parameters = options.parameters}, deadline);
+  Certificate certificate = certify(program, quotient->lift(reduced.certificate.point));
+  if (!meets(certificate, goal) && !deadline.should_stop()) return std::nullopt;
+  return Solution{.certificate = std::move(certificate),
+                  .solver = "symmetry+" + reduced.solver,
+                  .steps = reduced.steps,
+                  .quotient = quotient,
+                  .quotient_point = std::move(reduced.certificate.point)};
 }
 
-Solution solve(Program& program, const Goal& goal, const Deadline& deadline) {
-  if (goal.method == Method::automatic && !program.generates() && !is_small(program)) {
+Solution solve(Program& program, const Goal& goal, const Deadline& deadline, const SolveOptions& options) {
+  if (options.method == Method::automatic && options.tries_symmetry && !program.generates() &&
+      choose_plan(program, goal.gap, options).algorithm != Plan::Algorithm::clp) {
     if (auto partition = find_symmetry(program, deadline)) {
-      if (auto solution = solve_quotient(program, std::move(*partition), goal, deadline)) return std::move(*solution);
+      if (auto solution = solve_quotient(program, std::move(*partition), goal, deadline, options))
+        return std::move(*solution);
     }
   }
-  return solve_whole(program, goal, deadline);
+  return solve_directly(program, goal, options, deadline);
+}
+
+LeastLoadSplit minimise_load(Program& program, Solution& solution, const LoadGoal& goal, const Deadline& deadline,
+                           const SolveOptions& options) {
+  if (!solution.quotient)
+    return minimise_load_from(program, solution.certificate.point, solution.steps, goal, options, deadline);
+  Point& start = solution.quotient_point;
+  LeastLoadSplit found = minimise_load_from(solution.quotient->program(), start, solution.steps, goal, options, deadline);
+  found.shares = solution.quotient->lift({std::move(found.shares), start.prices}).shares;
+  return found;
 }
 
 }  // namespace loadline::lp

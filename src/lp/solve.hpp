@@ -1,42 +1,56 @@
+// The entry to this module: chooses among symmetry reduction, PDHG and CLP, and runs them.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "core/deadline.hpp"
 #include "lp/certificate.hpp"
+#include "lp/goal.hpp"
+#include "lp/pdhg.hpp"
 #include "lp/symmetry.hpp"
 
 namespace loadline::lp {
 
 enum class Method { automatic, simplex, first_order };
 
-struct Goal {
+struct SolveOptions {
   Method method = Method::automatic;
-  double gap = 0;           ///< Stop once max_utilisation / lower_bound - 1 is at most this.
-  double low_enough = 0;    ///< Something else limits the answer once the maximum utilisation is under this.
-  bool least_load = false;  ///< Of the splits that do as well, describe one with the least total load.
-  /// Where certifying takes too long to leave until a stop, this receives a certificate now and then.
+  bool tries_symmetry = true;    ///< Whether `Method::automatic` looks for a smaller, equivalent LP.
+  const Point* start = nullptr;  ///< A warm start for PDHG.
+  /// Given if `start` solves a similar LP: the step sizes with which that solve ended.
+  std::optional<StepSizes> step_sizes;
+  /// On an LP so large that certifying would delay an interrupt, this receives a certificate now and then.
   std::function<void(Certificate)> on_checkpoint;
-  const Point* start = nullptr;  ///< For the first-order method.
-  /// Asked if generating columns stalls: the class of each row, where those of a class should have one price.
-  std::function<std::vector<std::uint32_t>()> alike_rows;
+  RowClasses symmetric_rows;
+  Parameters parameters;
 };
 
 struct Solution {
-  Certificate certificate;
-  /// The split to describe: the certificate's, or the one with the least load.
-  std::vector<double> shares, loads;
-  std::string solver;
-  bool stopped = false;
-  bool is_least_load = true;  ///< False if that was asked for, and the search for it ran out of steps.
-  std::size_t steps = 0;      ///< Of the first-order method.
+  Certificate certificate;  ///< It meets the goal unless the deadline came first, or CLP failed numerically.
+  std::string solver;       ///< The algorithms that ran, such as "symmetry+first-order".
+  std::size_t steps = 0;    ///< The steps that PDHG took.
+  std::optional<StepSizes> step_sizes;  ///< PDHG's last ones, if it ran on the whole LP.
+  /// If symmetry was used: the reduced LP and its solution.
+  std::shared_ptr<Quotient> quotient;
+  Point quotient_point;
 };
 
-Solution solve(Program& program, const Goal& goal, const Deadline& deadline);
+Solution solve(Program& program, const Goal& goal, const Deadline& deadline, const SolveOptions& options = {});
 
-/// Solves the quotient and certifies the lifted answer on the whole program. Empty if that does not reach the goal,
-/// which is what a wrong merge leads to.
+/// Solves the reduced LP of `partition`, and certifies the answer on the whole LP. Returns nothing if the answer then
+/// misses the goal, which means that the partition was wrong.
 std::optional<Solution> solve_quotient(Program& program, Partition partition, const Goal& goal,
-                                       const Deadline& deadline);
+                                       const Deadline& deadline, const SolveOptions& options = {});
+
+struct LeastLoadSplit {
+  std::vector<double> shares;
+  bool converged = true;  ///< False if the search ran out of steps, so that a lighter split may exist.
+};
+
+/// Starts from `solution`, and looks for the split with the least total load. If columns are generated on the way,
+/// the solution's shares are renumbered to match.
+LeastLoadSplit minimise_load(Program& program, Solution& solution, const LoadGoal& goal, const Deadline& deadline,
+                           const SolveOptions& options = {});
 
 }  // namespace loadline::lp

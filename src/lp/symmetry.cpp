@@ -13,15 +13,15 @@ namespace {
 
 using Colours = std::vector<std::uint64_t>;
 
-/// Folds a value into a colour, ignoring the low bits, in which equal sums differ by their order.
-std::uint64_t tinted(std::uint64_t colour, double value) {
+/// Hashes a value into a colour. It ignores the value's low bits, where equal sums differ by their order of addition.
+std::uint64_t refined(std::uint64_t colour, double value) {
   constexpr int ignored_bits = 26;
   return mixed(colour + mixed((std::bit_cast<std::uint64_t>(value) + (1U << (ignored_bits - 1))) >> ignored_bits));
 }
 
 double value_of(std::uint64_t colour) { return 1 + static_cast<double>(colour >> 11) * 0x1p-53; }
 
-/// Numbers the colours in order of appearance, and returns how many there are, or more than `most`.
+/// Numbers the colours in order of appearance, and returns how many there are. It gives up once they pass `most`.
 std::size_t number_colours(const Colours& colours, std::size_t most, std::vector<std::uint32_t>& numbers) {
   std::unordered_map<std::uint64_t, std::uint32_t> seen;
   numbers.resize(colours.size());
@@ -42,10 +42,10 @@ std::optional<Partition> find_symmetry(Program& program, const Deadline& deadlin
   Colours columns(program.columns());
   std::vector<double> by_row(program.rows());
   std::vector<double> by_column(program.columns());
-  for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = tinted(0, program.capacities()[row]);
+  for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = refined(0, program.capacities()[row]);
   for (std::size_t row = 0; row < program.fixed_loads.size(); ++row)
-    rows[row] = tinted(rows[row], 1 + program.fixed_loads[row]);
-  for (std::size_t group = 0; group < groups.size(); ++group) groups[group] = tinted(0, program.rates()[group]);
+    rows[row] = refined(rows[row], 1 + program.fixed_loads[row]);
+  for (std::size_t group = 0; group < groups.size(); ++group) groups[group] = refined(0, program.rates()[group]);
 
   Partition partition;
   std::size_t row_classes = number_colours(rows, most_rows, partition.rows);
@@ -56,7 +56,7 @@ std::optional<Partition> find_symmetry(Program& program, const Deadline& deadlin
     parallel_pieces(groups.size(), 1 << 12, [&](std::size_t begin, std::size_t end) {
       for (std::size_t group = begin; group < end; ++group) {
         for (std::size_t at = first[group]; at < first[group + 1]; ++at) {
-          groups[group] += columns[at] = tinted(columns[at], by_column[at]);
+          groups[group] += columns[at] = refined(columns[at], by_column[at]);
         }
         for (std::size_t at = first[group]; at < first[group + 1]; ++at) {
           columns[at] = mixed(columns[at] ^ groups[group]);
@@ -66,7 +66,7 @@ std::optional<Partition> find_symmetry(Program& program, const Deadline& deadlin
     });
     program.load(by_column, by_row);
     // Adding 1 hides the rounding noise on rows that nothing loads.
-    for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = tinted(rows[row], 1 + by_row[row]);
+    for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = refined(rows[row], 1 + by_row[row]);
     before = std::exchange(row_classes, number_colours(rows, most_rows, partition.rows));
   }
   const auto affordable = static_cast<std::size_t>(2e8 / program.expanded_size() * static_cast<double>(groups.size()));

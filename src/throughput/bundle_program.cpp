@@ -85,7 +85,7 @@ class BundleProgram final : public FlowProgram {
     return least;
   }
 
-  double extend(std::span<const double> weights, std::span<std::vector<double>* const> shares, bool prune) override {
+  double generate_columns(std::span<const double> weights, std::span<std::vector<double>* const> shares, bool prune) override {
     std::vector<double> costs(columns());
     price(weights, costs);
     const auto found = search_->cheapest(weights);
@@ -117,7 +117,7 @@ class BundleProgram final : public FlowProgram {
   }
 
  private:
-  /// A bundle of some of the kernel's columns, scaled to carry one flit. It is listed with no entries.
+  /// A bundle that the kernel computes, scaled to carry one flit. Its stored column has no entries.
   struct Unlisted {
     std::uint32_t column = 0;
     std::uint32_t slot = 0;
@@ -156,7 +156,7 @@ class BundleProgram final : public FlowProgram {
 
   void make_kernel(KernelMaker& kernels, KernelChoice choice) {
     kernel_ = choice == KernelChoice::general ? kernels.general(flows())
-                                              : kernels.best(flows(), choice == KernelChoice::lean);
+                                              : kernels.best(flows(), flows().size() > 50 * legs_.paths().topology().routers());
     if (!kernel_) return;
     slots_ = kernel_->slots();
     slots_per_bundle_ = bundling_.detours == Grain::all_in_one ? slots_ : 1;
@@ -231,7 +231,7 @@ class BundleProgram final : public FlowProgram {
                    "use fewer flows or a smaller network");
   }
 
-  /// `hop_sums` is the kernel's price at weights of 1: chance times hops.
+  /// `hop_sums` holds the kernel's costs when every weight is 1, which are chance times hops.
   void add_valiant(std::size_t flow, std::span<const double> hop_sums, Columns& to) const {
     const auto own = hop_sums.subspan(flow * slots_, slots_);
     const double rounding = kernel_->rounding() * std::accumulate(own.begin(), own.end(), 0.0);
@@ -259,7 +259,7 @@ class BundleProgram final : public FlowProgram {
         if (bundling_.minimal != Grain::none) add_minimal(index, bundling_.minimal, scratch, part);
         if (kernel_) add_valiant(index, hop_sums, part);
         if (lists_detours_) add_listed_detours(flows()[index], scratch.listed, part);
-        // With no detour the minimal paths stand in, which any minimal bundles already cover.
+        // A flow with no detour takes its minimal paths instead, so it needs them even if the bundling has none.
         if (part.sparse.columns() == part.sparse.first.back()) add_minimal(index, Grain::all_in_one, scratch, part);
         part.sparse.end_group();
       }

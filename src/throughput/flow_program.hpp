@@ -8,15 +8,15 @@
 
 namespace loadline::throughput {
 
-/// What one column stands for.
+/// What one column of the LP stands for: one path, or a bundle of paths that are used in proportion to their chances.
 struct Bundle {
   PathKind kind = PathKind::minimal;
   bool is_path = false;
-  std::uint16_t hops = 0;                       ///< 0 if they differ.
-  routing::Side side = routing::Side::minimal;  ///< Whose paths it has, unless it is one path.
+  std::uint16_t hops = 0;                       ///< 0 if its paths differ in length.
+  routing::Side side = routing::Side::minimal;  ///< The path set that a bundle is part of.
 };
 
-/// How a routing may divide a flow.
+/// How a routing may divide a flow: how finely its minimal paths and its detours are bundled.
 struct Bundling {
   enum class Grain { none, each_path, by_hops, all_in_one };
   Grain minimal = Grain::none;
@@ -24,14 +24,14 @@ struct Bundling {
   bool any_path = false;
 };
 
-/// `model` counts only where the algorithm has one, and is then not `Model::draw`.
+/// `model` is ignored unless the routing has models, and must then not be `Model::draw`.
 Bundling bundling_of(const routing::Paths& paths, Model model);
-/// One bundle, of all the paths of one side.
+/// A single bundle that holds all the paths of one set.
 Bundling oblivious_bundling(routing::Side side);
 
-/// Replaces `listed` with the flow's detours: none where its minimal paths stand in.
+/// Replaces `listed` with the flow's detours. It is empty if the flow has none, and takes minimal paths in their place.
 void list_detours(const routing::Paths& paths, const Flow& flow, std::vector<ChancePath>& listed);
-/// What results call the flow's detours of so many hops.
+/// The kind under which results report a detour of this many hops.
 PathKind kind_of_detour(const routing::Paths& paths, const Flow& flow, double hops);
 
 std::vector<double> capacities_of(const Topology& topology);
@@ -39,7 +39,7 @@ std::vector<double> capacities_of(const Topology& topology);
 /// An LP whose rows are channels and whose groups are flows, or parts of flows.
 class FlowProgram : public lp::Program {
  public:
-  /// `first_group[f]` is the first of flow f's groups, with one more entry for the end; empty if each has one.
+  /// `first_group[f]` is the first of flow f's groups, with one more entry for the end; empty if each flow is one group.
   FlowProgram(const Topology& topology, std::vector<Flow> flows, std::vector<double> rates,
               std::vector<std::uint32_t> first_group = {}, lp::SparseColumns sparse = {},
               std::vector<Bundle> bundles = {});
@@ -47,13 +47,13 @@ class FlowProgram : public lp::Program {
   std::span<const Flow> flows() const { return flows_; }
   std::size_t first_group(std::size_t flow) const { return first_group_.empty() ? flow : first_group_[flow]; }
   std::span<const Bundle> bundles() const { return bundles_; }
-  /// Of a column that is one path.
+  /// The channels of a column that is a single path.
   routing::Path path(std::size_t column) const {
     return {sparse().rows_of(column).begin(), sparse().rows_of(column).end()};
   }
   double minimal_fraction(std::span<const double> shares) const;
 
-  bool sampled = false;  ///< Its groups are a sample of those that it stands for.
+  bool sampled = false;  ///< Its groups are only a sample of the candidate sets of `Model::draw`.
 
  protected:
   void set_bundles(std::vector<Bundle> bundles) { bundles_ = std::move(bundles); }
@@ -64,7 +64,7 @@ class FlowProgram : public lp::Program {
   std::vector<Bundle> bundles_;
 };
 
-/// Sums the chances of equal paths, and leaves out those of none.
+/// Merges equal paths by adding their chances, and drops paths whose chance is negligible.
 std::vector<ChancePath> merge_paths(std::vector<ChancePath> paths);
 
 BundleShare describe(const Bundle& bundle, const lp::Column& column, double share);

@@ -30,10 +30,10 @@ struct LegDag {
 
 LegDag split_by_length(const routing::PathDag& plain, std::uint32_t destination);
 
-/// Throws InputError if a minimal path of so many hops is past the limit of bundles.
+/// Throws InputError if a minimal path of this many hops is too long to be bundled by hop count.
 void require_short_legs(std::size_t hops);
 
-/// Each with its hops, or 0 if they differ.
+/// Columns, each with the hops of its paths, or 0 if they differ in length.
 using HopBundles = std::vector<std::pair<std::uint32_t, lp::Column>>;
 
 /// Columns by hop count: entry h sums the paths of h hops, each times its chance.
@@ -81,7 +81,7 @@ class Legs {
   void read(RouterId source, RouterId destination, Reading& reading) const;
   HopColumns minimal(RouterId source, RouterId destination) const;
   HopColumns minimal(RouterId source, RouterId destination, Reading& reading) const;
-  /// As `HopColumns::bundles` gives them. Empty where the minimal paths stand in.
+  /// As `HopColumns::bundles` gives them. Empty if the flow has no detour.
   HopBundles detours(const Flow& flow, bool merged) const;
 
  private:
@@ -93,7 +93,7 @@ class Legs {
   std::shared_ptr<KeptDags> kept_;
 };
 
-/// Whether a pair's minimal paths are quicker to list than to read from a DAG that is not at hand.
+/// Whether a pair's minimal paths are quicker to list than to read from a DAG that must first be built.
 bool is_worth_listing(const routing::MinimalPaths& paths, RouterId source, RouterId destination);
 
 /// Up to three ranges of router ids; the intermediates are the members of the pool that fall in them.

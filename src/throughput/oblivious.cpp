@@ -18,7 +18,8 @@
 namespace loadline::throughput {
 namespace {
 
-/// What each router sends to each intermediate on first legs, kept as its changes from one intermediate to the next.
+/// The rate that each router sends to each intermediate on the first leg of Valiant paths. It is stored as the
+/// differences from one intermediate to the next.
 class FirstLegs {
  public:
   FirstLegs(const routing::Paths& paths, const traffic::RouterTraffic& traffic)
@@ -69,7 +70,7 @@ class FirstLegs {
 
 constexpr RouterId no_pool = ~RouterId{0};
 
-/// Routers with one label have terminals and can reach each other.
+/// Labels the routers that have terminals by their connected component, and the others `no_pool`.
 std::vector<RouterId> label_pools(const Topology& topology) {
   const topology::Reach reach(topology);
   std::vector<RouterId> pools(topology.routers(), no_pool);
@@ -77,7 +78,8 @@ std::vector<RouterId> label_pools(const Topology& topology) {
   return pools;
 }
 
-/// Routes traffic into one destination after another, ascending. Shortest paths wait for the end of their block.
+/// Routes the traffic into one destination after another, in ascending order. Traffic on shortest paths is collected
+/// for a block of destinations, and routed together by `end_block`.
 class Sweep {
  public:
   Sweep(const routing::Paths& paths, const LegBlockMaker& blocks, const std::optional<FirstLegs>& first_legs,
@@ -113,7 +115,7 @@ class Sweep {
     }
   }
 
-  /// Returns the rate that goes minimally for want of an intermediate.
+  /// Returns the rate that goes minimally because it has no intermediate.
   double route_valiant_legs(RouterId destination, std::span<const Flow> flows, std::span<double> loads) {
     if (pools_[destination] == no_pool) return 0;
     while (reached_ <= destination) first_legs_->advance_to(reached_++, first_rates_);
@@ -168,12 +170,12 @@ class Sweep {
   BlockSweep<double> block_sweep_;
 };
 
-/// With few flows beside its pairs of routers, a dragonfly's kernel is quicker than a pass for each destination.
+/// If few of a dragonfly's pairs of routers have traffic, its kernel is quicker than a pass for each destination.
 std::optional<ObliviousLoads> valiant_loads_by_kernel(const routing::Paths& paths,
                                                       const traffic::RouterTraffic& traffic) {
-  constexpr double pairs_worth_a_flow = 100;
+  constexpr double pairs_per_flow = 100;
   const double routers = paths.topology().routers();
-  if (paths.topology().parts().group_size == 0 || pairs_worth_a_flow * traffic.flow_bound() > routers * routers)
+  if (paths.topology().parts().group_size == 0 || pairs_per_flow * traffic.flow_bound() > routers * routers)
     return std::nullopt;
   const std::vector<Flow> flows = traffic.flows();
   const auto kernel = dragonfly_kernel(paths, flows);
@@ -190,7 +192,8 @@ std::optional<ObliviousLoads> valiant_loads_by_kernel(const routing::Paths& path
   return result;
 }
 
-/// The rate that every pair of routers has at least, if the detours look the same from every router of a torus.
+/// The least rate between any two routers, if the network is a torus whose detours look the same from every router.
+/// Otherwise 0.
 double even_rate_on_torus(const routing::Paths& paths, const traffic::RouterTraffic& traffic) {
   const TopologyParts& network = paths.topology().parts();
   const bool is_torus =

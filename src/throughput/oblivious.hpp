@@ -10,7 +10,7 @@ struct ObliviousLoads {
   double minimal_fraction = 1;
 };
 
-/// Throws InputError if they would not fit in memory with their LP.
+/// Throws InputError if the flows and their LP would not fit in memory.
 std::vector<Flow> list_flows(const traffic::RouterTraffic& traffic);
 
 /// The expected load on each channel, one destination at a time, so that the flows are never all listed.

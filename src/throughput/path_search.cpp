@@ -73,11 +73,11 @@ class TreeSearch final : public PathSearch {
   }
 
   std::span<const FoundPath> cheapest(std::span<const double> weights) override {
-    // A toll at the level of rounding breaks ties, which free channels cause, toward short paths.
-    std::vector<double> tolled(weights.begin(), weights.end());
-    const double toll = 1e-13 * std::accumulate(weights.begin(), weights.end(), 0.0) / weights.size();
-    for (double& weight : tolled) weight += toll;
-    if (reversed_) reversed_->set_weights(tolled);
+    // Channels with no price cause ties. A tiny cost for each hop breaks them toward short paths.
+    std::vector<double> with_hop_cost(weights.begin(), weights.end());
+    const double hop_cost = 1e-13 * std::accumulate(weights.begin(), weights.end(), 0.0) / weights.size();
+    for (double& weight : with_hop_cost) weight += hop_cost;
+    if (reversed_) reversed_->set_weights(with_hop_cost);
     parallel_pieces(routers_, 8, [&](std::size_t begin, std::size_t end) {
       routing::PathDag dag;
       Tree scratch;
@@ -88,7 +88,7 @@ class TreeSearch final : public PathSearch {
           reversed_->grow(destination, tree);
         } else {
           paths_.minimal().toward(destination, dag);
-          dag.cheapest(destination, tolled, tree);
+          dag.cheapest(destination, with_hop_cost, tree);
           if (!hops_.empty() && hops_[destination].empty())
             dag.mean_costs(std::vector<double>(weights.size(), 1), hops_[destination]);
         }
@@ -168,10 +168,10 @@ class TreeSearch final : public PathSearch {
   std::span<const Flow> flows_;
   RouterId routers_;
   std::vector<FoundPath> found_;
-  std::optional<ReversedNetwork> reversed_;   // Where any path is allowed.
-  std::vector<std::size_t> longest_minimal_;  // Then, a path no longer than this counts as minimal.
-  std::vector<Tree> trees_;                   // Toward every router, where Valiant paths are allowed one by one.
-  std::vector<std::vector<double>> hops_;     // The same, where those have a limit.
+  std::optional<ReversedNetwork> reversed_;   // Present if any path is allowed.
+  std::vector<std::size_t> longest_minimal_;  // For each flow, the most hops that then count as minimal.
+  std::vector<Tree> trees_;                   // Into every router, if single Valiant paths are allowed.
+  std::vector<std::vector<double>> hops_;     // The hops into every router, if Valiant paths have a hop limit.
 };
 
 }  // namespace

@@ -14,22 +14,23 @@ struct FoundPath {
   PathKind kind = PathKind::minimal;
 };
 
-/// Finds each flow's cheapest path among those that a bundling allows one by one.
+/// The pricing step of column generation: finds each flow's cheapest path among the single paths that a bundling allows.
 class PathSearch {
  public:
   virtual ~PathSearch() = default;
-  /// One for each flow, valid until the next call. Of equally cheap paths it takes a shortest.
+  /// Returns one path for each flow, valid until the next call. Among equally cheap paths it takes a shortest.
   virtual std::span<const FoundPath> cheapest(std::span<const double> weights) = 0;
 };
 
 /// Whether the search can find the cheapest detour too.
 bool can_search_detours(const routing::Paths& paths);
 
-/// `flows` ascend by destination, and like `paths` must outlive the search.
+/// `flows` must be sorted by destination. They and `paths` must outlive the search.
 std::unique_ptr<PathSearch> make_path_search(const routing::Paths& paths, std::span<const Flow> flows,
                                              const Bundling& bundling);
 
-/// For each destination with traffic, on any thread: its flows, and each router's cheapest path of any kind into it.
+/// Is called, on any thread, with a destination that has traffic, its flows, and the cost of the cheapest path of any
+/// kind from each router to it.
 using CheapestVisitor = std::function<void(RouterId, std::span<const Flow>, std::span<const double> costs)>;
 void visit_cheapest_paths(const Topology& topology, const traffic::RouterTraffic& traffic,
                           std::span<const double> weights, const CheapestVisitor& visit);

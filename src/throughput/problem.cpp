@@ -5,10 +5,11 @@
 #include "routing/paths.hpp"
 #include "throughput/bundle_program.hpp"
 #include "throughput/draw/draw.hpp"
+#include "throughput/kernels/kernel_maker.hpp"
 
 namespace loadline::throughput {
 
-Problem make_problem(const Topology& topology, const Demand& demand, const ThroughputOptions& options) {
+void require_lp(const ThroughputOptions& options) {
   const routing::Algorithm& algorithm = options.routing.algorithm();
   if (!algorithm.has_lp()) {
     refuse(
@@ -17,22 +18,36 @@ Problem make_problem(const Topology& topology, const Demand& demand, const Throu
         algorithm.spec, algorithm.stand_in->spec());
   }
   if (algorithm.needs_draw() && options.model != Model::draw) {
-    refuse("‹routing={}›: only the model draw describes that hand of candidates; give ‹model=draw›", algorithm.spec);
+    refuse("‹routing={}›: only the model draw describes that number of candidates; give ‹model=draw›", algorithm.spec);
   }
-  if (!(options.gap >= 0)) refuse("the gap is {}; give 0 or more", options.gap);
-  traffic::require_connected(topology, demand);
+}
+
+Problem make_problem(const Topology& topology, const Demand& demand, const ThroughputOptions& options) {
+  require_lp(options);
   routing::Paths paths(topology, options);
+  traffic::RouterTraffic traffic = checked_traffic(paths, demand);
+  return {std::move(paths), std::move(traffic)};
+}
+
+traffic::RouterTraffic checked_traffic(const routing::Paths& paths, const Demand& demand) {
+  traffic::require_connected(paths.topology(), demand);
   routing::require_delivered(paths, demand);
-  return {std::move(paths), traffic::RouterTraffic(topology, demand)};
+  return {paths.topology(), demand};
 }
 
 std::shared_ptr<FlowProgram> make_program(const routing::Paths& paths, std::vector<Flow> flows, Model model,
                                           double gap) {
+  KernelMaker kernels{Legs(paths)};
+  return make_program(kernels, std::move(flows), model, gap);
+}
+
+std::shared_ptr<FlowProgram> make_program(KernelMaker& kernels, std::vector<Flow> flows, Model model, double gap) {
+  const routing::Paths& paths = kernels.legs().paths();
   if (paths.algorithm().has_model() && model == Model::draw) {
     const bool sampled = draw_method(paths, flows, gap, true) == DrawMethod::sampled;
     return draw_program(paths, std::move(flows), sampled);
   }
-  return bundle_program(paths, std::move(flows), bundling_of(paths, model));
+  return bundle_program(kernels, std::move(flows), bundling_of(paths, model));
 }
 
 }  // namespace loadline::throughput

@@ -7,6 +7,8 @@
 #include "core/error.hpp"
 #include "throughput/forwarded.hpp"
 #include "throughput/problem.hpp"
+#include "topology/unknowns.hpp"
+#include "traffic/ports.hpp"
 
 namespace loadline::throughput {
 namespace {
@@ -127,14 +129,16 @@ namespace loadline {
 bool write_lp(std::ostream& out, const Topology& topology, const Demand& demand, const ThroughputOptions& options,
               const RunControl& control) {
   const Deadline deadline(control);
-  const throughput::Problem problem = throughput::make_problem(topology, demand, options);
+  topology::require_known(topology, topology::Need::speeds);
+  const traffic::PortTraffic ports = traffic::on_ports(topology, demand);
+  const throughput::Problem problem = throughput::make_problem(ports.topology, ports.demand, options);
   throughput::require_writable(4.0 * static_cast<double>(problem.traffic.flow_bound()));
   std::vector<Flow> flows = problem.traffic.flows();
   if (flows.empty()) refuse("no traffic crosses a channel, so there is no LP to write; use another pattern");
   if (problem.paths.algorithm().chooser == routing::Chooser::cheapest_path)
     return throughput::write_arc_form(out, topology, flows, deadline);
   const auto program = problem.paths.forwarding()
-                           ? throughput::forwarded_program({*problem.paths.forwarding(), demand}, std::move(flows))
+                           ? throughput::forwarded_program({*problem.paths.forwarding(), ports.demand}, std::move(flows))
                            : throughput::make_program(problem.paths, std::move(flows), options.model, options.gap);
   const auto size_of = [&](std::size_t group) {
     double entries = 0;

@@ -10,48 +10,32 @@
 namespace loadline::throughput {
 namespace {
 
-struct WorkingSetParameters {
-  double heavy_rate = 4;            // Times the mean.
-  std::size_t least_added = 20000;  // In one round, if so many would save something. Later rounds may double the set.
-  double columns_a_chunk = 3e6;
-  double noise = 1e-9;  // Of a flow's cost.
-};
-constexpr WorkingSetParameters widening;
+constexpr double negligible_saving = 1e-9;  // As a share of a flow's cost.
 
-std::pair<RouterId, RouterId> ends_of(const Flow& flow) { return {flow.destination, flow.source}; }
+/// How many flows can be priced in one LP of modest size.
+std::size_t flows_per_chunk(const routing::Paths& paths) { return 3000000 / (2 * paths.minimal().longest() + 1); }
 
 }  // namespace
 
-lp::Point carried_over(const FlowProgram& from, const lp::Point& point, const FlowProgram& to) {
-  lp::Point carried = lp::starting_point(to);
-  carried.prices = point.prices;
-  if (from.generates() || to.generates()) return carried;
-  for (std::size_t old = 0, flow = 0; old < from.groups(); ++old) {
-    while (flow + 1 < to.groups() && ends_of(to.flows()[flow]) < ends_of(from.flows()[old])) ++flow;
-    const std::size_t columns = from.first()[old + 1] - from.first()[old];
-    if (ends_of(to.flows()[flow]) == ends_of(from.flows()[old]) && columns == to.first()[flow + 1] - to.first()[flow])
-      std::copy_n(&point.shares[from.first()[old]], columns, &carried.shares[to.first()[flow]]);
-  }
-  return carried;
-}
-
-std::uint64_t scrambled(const Flow& flow) { return mixed(std::uint64_t{flow.source} << 32 | flow.destination); }
-
-WorkingSet::WorkingSet(const Problem& problem, Bundling bundling, std::vector<double> minimal_loads)
-    : problem_(problem), bundling_(bundling), kernels_(Legs(problem.paths)), fixed_loads_(std::move(minimal_loads)) {
+WorkingSet::WorkingSet(const Problem& problem, KernelMaker& kernels, Bundling bundling,
+                       std::vector<double> minimal_loads, const WorkingSetParameters& parameters)
+    : problem_(problem),
+      kernels_(kernels),
+      bundling_(bundling),
+      parameters_(parameters),
+      fixed_loads_(std::move(minimal_loads)) {
   const RouterId routers = problem.paths.topology().routers();
   std::vector<Flow> flows, heavy;
-  double count = 0;
   for (RouterId destination = 0; destination < routers; ++destination) {
     check_stop();
     problem.traffic.flows_into(destination, flows);
     for (const Flow& flow : flows) total_rate_ += flow.rate;
-    count += static_cast<double>(flows.size());
+    all_flows_ += static_cast<double>(flows.size());
   }
-  heavy_rate_ = widening.heavy_rate * total_rate_ / count;
+  const double heavy_rate = parameters.heavy_rate_over_mean * total_rate_ / all_flows_;
   for (RouterId destination = 0; destination < routers; ++destination) {
     problem.traffic.flows_into(destination, flows);
-    std::ranges::copy_if(flows, std::back_inserter(heavy), [&](const Flow& flow) { return is_heavy(flow); });
+    std::ranges::copy_if(flows, std::back_inserter(heavy), [&](const Flow& flow) { return flow.rate > heavy_rate; });
   }
   add(std::move(heavy));
 }
@@ -79,7 +63,7 @@ double WorkingSet::minimal_fraction(const FlowProgram& program, std::span<const 
   return 1 - (1 - program.minimal_fraction(shares)) * rate / total_rate_;
 }
 
-// No routing has a path that is cheaper than the cheapest of any kind.
+// An upper bound for each flow, since no allowed path is cheaper than the cheapest path of any kind.
 std::vector<WorkingSet::Saving> WorkingSet::possible_savings(std::span<const double> prices) const {
   std::vector<std::vector<Saving>> by_destination(problem_.paths.topology().routers());
   visit_cheapest_paths(
@@ -93,7 +77,7 @@ std::vector<WorkingSet::Saving> WorkingSet::possible_savings(std::span<const dou
           minimal[present.source] = 0;
         for (const Flow& flow : flows) {
           const double saved = minimal[flow.source] - cheapest[flow.source];
-          if (saved > widening.noise * minimal[flow.source])
+          if (saved > negligible_saving * minimal[flow.source])
             by_destination[destination].push_back({flow, minimal[flow.source], flow.rate * saved});
         }
       });
@@ -112,43 +96,58 @@ void WorkingSet::price_exactly(std::span<Saving> savings, std::span<const double
   const std::vector<double> least = bundle_program(kernels_, std::move(flows), bundling_)->least_costs(prices);
   for (std::size_t at = 0; at < savings.size(); ++at) {
     const double saved = savings[at].minimal_cost - least[at];
-    savings[at].most = saved > widening.noise * savings[at].minimal_cost ? savings[at].flow.rate * saved : 0;
+    savings[at].most = saved > negligible_saving * savings[at].minimal_cost ? savings[at].flow.rate * saved : 0;
   }
 }
 
-double WorkingSet::widen(std::span<const double> prices, double harmless) {
+double WorkingSet::add_flows_that_save(std::span<const double> prices, double tolerable) {
   std::vector<Saving> savings = possible_savings(prices);
   const auto sum_of = [](std::span<const Saving> some) {
     return std::transform_reduce(some.begin(), some.end(), 0.0, std::plus(),
                                  [](const Saving& one) { return one.most; });
   };
-  // Flows that save alike must not all be taken from one corner of the network.
-  const auto shaken = [](const Saving& saving) {
-    return saving.most * (1 + static_cast<double>(scrambled(saving.flow) >> 11) * 0x1p-53);
+  // A random factor breaks ties, so that flows with equal savings are not all taken from one corner of the network.
+  const auto perturbed = [](const Saving& saving) {
+    return saving.most * (1 + static_cast<double>(mixed(std::uint64_t{saving.flow.source} << 32 | saving.flow.destination) >> 11) * 0x1p-53);
   };
   const auto take_largest = [&](std::span<Saving> some, std::size_t count) {
     count = std::min(count, some.size());
-    std::ranges::nth_element(some, some.begin() + count, std::greater(), shaken);
+    std::ranges::nth_element(some, some.begin() + count, std::greater(), perturbed);
     return some.first(count);
   };
-  const std::size_t wanted = std::max(widening.least_added, flows_.size());
-  const auto chunk = static_cast<std::size_t>(widening.columns_a_chunk / (2 * problem_.paths.minimal().longest() + 1));
+  const std::size_t wanted = std::max(parameters_.least_added_flows, flows_.size());
+  const std::size_t chunk = flows_per_chunk(problem_.paths);
+  // The savings so far are upper bounds. The largest are made exact until the sum is tolerable or enough flows are found.
   std::size_t priced = bundling_.any_path ? savings.size() : 0;
-  for (std::size_t savers = 0, size = 2 * wanted; priced < savings.size() && sum_of(savings) > harmless; size *= 4) {
+  for (std::size_t savers = 0, size = 2 * wanted; priced < savings.size() && sum_of(savings) > tolerable; size *= 4) {
     const std::span<Saving> next = take_largest(std::span(savings).subspan(priced), std::min(size, chunk));
     price_exactly(next, prices);
     priced += next.size();
     savers += std::ranges::count_if(next, [](const Saving& saving) { return saving.most > 0; });
-    if (savers >= wanted && sum_of(std::span(savings).first(priced)) > harmless) break;
+    if (savers >= wanted && sum_of(std::span(savings).first(priced)) > tolerable) break;
   }
   const double saved = sum_of(savings);
-  if (saved <= harmless) return saved;
+  if (saved <= tolerable) return saved;
   std::vector<Flow> added;
   for (const Saving& saving : take_largest(std::span(savings).first(priced), wanted)) {
     if (saving.most > 0) added.push_back(saving.flow);
   }
   add(std::move(added));
   return saved;
+}
+
+double least_cost_in_chunks(const Problem& problem, KernelMaker& kernels, const Bundling& bundling,
+                            std::span<const double> prices) {
+  const RouterId routers = problem.paths.topology().routers();
+  double cost = 0;
+  std::vector<Flow> chunk, flows;
+  for (RouterId destination = 0; destination < routers; ++destination) {
+    problem.traffic.flows_into(destination, flows);
+    chunk.insert(chunk.end(), flows.begin(), flows.end());
+    if (chunk.size() >= flows_per_chunk(problem.paths) || (destination + 1 == routers && !chunk.empty()))
+      cost += bundle_program(kernels, std::exchange(chunk, {}), bundling)->least_cost(prices);
+  }
+  return cost;
 }
 
 }  // namespace loadline::throughput

@@ -115,6 +115,8 @@ void add_named(std::vector<std::uint32_t>& ids, const Topology& topology, const 
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
 
+}  // namespace
+
 Topology without_channels(const Topology& intact, const std::vector<bool>& failed,
                           const std::vector<std::string>& notes) {
   TopologyParts parts = intact.parts();
@@ -130,8 +132,6 @@ Topology without_channels(const Topology& intact, const std::vector<bool>& faile
   parts.intact = std::make_shared<Topology>(intact);
   return Topology(std::move(parts));
 }
-
-}  // namespace
 
 std::vector<Parameter> failure_parameters() {
   return {

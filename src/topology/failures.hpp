@@ -17,6 +17,10 @@ inline bool has_failed(const Topology& topology, RouterId router) {
   return intact && topology.channels_from(router).empty() && !intact->channels_from(router).empty();
 }
 
+/// `intact` without the channels that are marked in `failed`, and with `notes` added.
+Topology without_channels(const Topology& intact, const std::vector<bool>& failed,
+                          const std::vector<std::string>& notes = {});
+
 /// `intact` without the channels that `settings` fails. Routers and terminals keep their ids: a failed router only
 /// loses its links. Under one seed, a larger share fails what a smaller one does, and more.
 Topology with_failures(const Topology& intact, const Settings& settings, std::uint64_t seed);

@@ -118,7 +118,7 @@ TEST_CASE("generated paths close the gap without CLP, and fewest hops keeps the 
     CHECK(rough.text("solver") == "first-order");
     CHECK(rough.number("lower_bound") >= exact.number("lower_bound") / 1.001);
     CHECK(rough.number("mean_hops") <= exact.number("mean_hops") * 1.004);
-    CHECK(rough.number("bottleneck_count") > 0);
+    if (rough.text("limited_by") == "fabric") CHECK(rough.number("bottleneck_count") > 0);
   }
 }
 

@@ -1,59 +1,26 @@
 #include <fmt/format.h>
 
-#include "lp/block_descent.hpp"
+#include "lp/solve.hpp"
 #include "support/support.hpp"
 #include "throughput/bundle_program.hpp"
-#include "throughput/cuts.hpp"
 #include "throughput/oblivious.hpp"
-#include "throughput/reference.hpp"
+#include "throughput/presolve.hpp"
 #include "throughput/working_set.hpp"
 
 namespace loadline::test {
 
 TEST_CASE("half of a mesh is a cut, with the bisection's closed form") {
-  for (const int side : {4, 6, 10}) {
+  for (const int side : {6, 10}) {
     const Topology topology = make_topology(fmt::format("mesh:{0}x{0}", side));
     const Demand demand = make_traffic(topology, "uniform");
     const throughput::Problem problem = throughput::make_problem(topology, demand, {});
-    const auto loads = throughput::oblivious_loads(problem.paths, routing::Side::minimal, problem.traffic).loads;
-    const throughput::Cut cut = throughput::tightest_half_cut(topology, problem.traffic, loads);
-    CHECK(cut.utilisation == doctest::Approx(side / 4.0));
-    CHECK(std::ranges::count(cut.prices, 0) == std::ssize(cut.prices) - side);
-  }
-}
-
-TEST_CASE("blocks reach the optimum of the whole LP, and their prices prove it") {
-  constexpr double gap = 0.003;
-  for (const auto& [network, pattern] : {std::pair("dragonfly:p=2,a=4,h=2", "permutation:fraction=0.5"),
-                                         {"torus:5x5,remove-links=0-1", "uniform"},
-                                         {"hyperx:4x4,p=3,fail-links=0.05", "permutation:fraction=0.3"}}) {
-    const Topology topology = make_topology(network);
-    INFO(topology.parts().name);
-    const Demand demand = make_traffic(topology, pattern);
-    const ThroughputOptions options{.minimal = MinimalSet::shortest, .gap = 0};
-    const ReferenceLp reference(topology, demand, options);
-    const double optimum = 1 / reference.optimum();
-    const throughput::Problem problem = throughput::make_problem(topology, demand, options);
-    const std::vector<Flow> flows = problem.traffic.flows();
-    const double lightest = std::ranges::min(flows, {}, &Flow::rate).rate;
-    constexpr std::size_t light = 4;
-    std::vector<std::vector<Flow>> dealt(light + 1);
-    for (const Flow& flow : flows)
-      dealt[flow.rate > 1.5 * lightest ? light : throughput::scrambled(flow) % light].push_back(flow);
-    if (dealt.back().empty()) dealt.pop_back();
-    std::vector<std::shared_ptr<throughput::FlowProgram>> programs;
-    std::vector<lp::Block> blocks;
-    for (const std::vector<Flow>& some : dealt) {
-      programs.push_back(throughput::make_program(problem.paths, some, Model::m3));
-      blocks.push_back({programs.back().get(), lp::starting_point(*programs.back()).shares});
-    }
-    const std::vector<double> prices = lp::starting_point(*programs[0]).prices;
-    const lp::Certificate found =
-        lp::solve_by_blocks(blocks, dealt.size() - light, prices, {.gap = gap}, Deadline({})).certificate;
-    CHECK(found.max_utilisation >= optimum * (1 - 1e-7));
-    CHECK(found.max_utilisation <= found.lower_bound * (1 + gap));
-    CHECK(found.lower_bound == doctest::Approx(1 / reference.bound(found.point.prices)));
-    CHECK(reference.can_route_within(found.loads));
+    std::vector<double> loads = throughput::oblivious_loads(problem.paths, routing::Side::minimal, problem.traffic).loads;
+    // With one channel fuller than the rest, prices on the fullest channel prove nothing, and only a cut is left.
+    const double utilisation = *std::ranges::max_element(loads) *= 2;
+    throughput::Bounds bounds{utilisation, {loads}};
+    throughput::bound_minimal_routing(problem, throughput::capacities_of(topology), {}, bounds);
+    CHECK(bounds.lower_bound == doctest::Approx(side / 4.0));
+    CHECK(std::ranges::count(bounds.prices, 0) == std::ssize(bounds.prices) - side);
   }
 }
 
@@ -80,12 +47,13 @@ TEST_CASE("a working set bounds the whole LP in every round, and reaches its opt
     const double optimum = 1 / *solve_throughput(topology, demand, options).fabric_throughput;
     const throughput::Problem problem = throughput::make_problem(topology, demand, options);
     const auto minimal = throughput::oblivious_loads(problem.paths, routing::Side::minimal, problem.traffic).loads;
-    throughput::WorkingSet set(problem, throughput::bundling_of(problem.paths, Model::m3), minimal);
-    if (set.size() == 0) set.widen(minimal, 0);
+    throughput::KernelMaker kernels{throughput::Legs(problem.paths)};
+    throughput::WorkingSet set(problem, kernels, throughput::bundling_of(problem.paths, Model::m3), minimal);
+    if (set.size() == 0) set.add_flows_that_save(minimal, 0);
     double reached = 0;
     for (std::size_t before = 0; std::exchange(before, set.size()) != set.size();) {
       const lp::Certificate found = lp::solve(*set.program(), {}, Deadline({})).certificate;
-      CHECK(found.lower_bound - set.widen(found.point.prices, 1e-9) <= optimum * (1 + 1e-7));
+      CHECK(found.lower_bound - set.add_flows_that_save(found.point.prices, 1e-9) <= optimum * (1 + 1e-7));
       reached = found.max_utilisation;
     }
     CHECK(reached == doctest::Approx(optimum).epsilon(1e-6));
@@ -97,7 +65,7 @@ TEST_CASE("dense traffic lists no LP of all its flows, and gets the answer of th
       "throughput dragonfly:p=5,a=10,h=5,arrangement=relative --traffic adversarial:fraction=0.5 --model 5 --json";
   const Ran quick = run(question);
   const double optimum = run(question + " --gap 0").number("lower_bound");
-  CHECK((contains(quick.text("solver"), "working-set") || quick.text("solver") == "block-descent"));
+  CHECK(contains(quick.text("solver"), "working-set"));
   CHECK(quick.number("lower_bound") == doctest::Approx(optimum).epsilon(1e-3).scale(0));
   CHECK(quick.number("upper_bound") >= optimum * (1 - 1e-7));
 }

@@ -1,5 +1,3 @@
-#include <sys/wait.h>
-
 #include <cmath>
 #include <thread>
 
@@ -65,11 +63,11 @@ TEST_CASE("the check on the whole network catches a wrong merge") {
   CHECK(!lp::solve_quotient(*program, wrong, {}, deadline).has_value());
 }
 
-TEST_CASE("polishing reaches a level over the optimum, and is stuck under one below it") {
+TEST_CASE("polishing reaches a level over the optimum, and stalls under one below it") {
   const auto program = model_3_of("dragonfly:p=2,a=4,h=2", "permutation");
-  const double optimum = lp::solve(*program, {lp::Method::simplex}, Deadline({})).certificate.max_utilisation;
+  const double optimum = lp::solve(*program, {}, Deadline({}), {lp::Method::simplex}).certificate.max_utilisation;
   const lp::ColumnSteps column_steps(*program);
-  const std::vector<float> row_steps = lp::row_steps_of(lp::crossing_rates(*program));
+  const std::vector<float> row_steps = lp::row_steps_of(*program);
   lp::Polish::Split start{lp::amounts_of(*program, lp::starting_point(*program).shares),
                           std::vector<float>(program->rows())};
   program->load(start.amounts, start.loads);
@@ -81,8 +79,8 @@ TEST_CASE("polishing reaches a level over the optimum, and is stuck under one be
   CHECK(lp::certify(*program, reached).max_utilisation == doctest::Approx(above.max_utilisation()).epsilon(1e-4));
 
   lp::Polish below(*program, column_steps, row_steps, start, 0.9 * optimum, 1);
-  for (int step = 0; step < 500 && !below.is_stuck(); ++step) below.step();
-  CHECK(below.is_stuck());
+  for (int step = 0; step < 500 && !below.has_stalled(); ++step) below.step();
+  CHECK(below.has_stalled());
   CHECK(below.max_utilisation() >= optimum * (1 - 1e-5));
 }
 
@@ -90,7 +88,7 @@ TEST_CASE("a fixed load counts in both bounds, under every method") {
   for (const lp::Method method : {lp::Method::simplex, lp::Method::first_order}) {
     lp::Program program = two_roads();
     program.fixed_loads = {0.5, 0};
-    const lp::Certificate found = lp::solve(program, {method, 1e-4}, Deadline({})).certificate;
+    const lp::Certificate found = lp::solve(program, {1e-4}, Deadline({}), {method}).certificate;
     CHECK(found.max_utilisation == doctest::Approx(0.75).epsilon(1e-4));
     CHECK(found.lower_bound == doctest::Approx(0.75).epsilon(1e-4));
   }
@@ -102,7 +100,7 @@ TEST_CASE("generated paths do not stall on a degenerate problem") {
   CHECK(ran.number("iterations") < 3000);
 }
 
-TEST_CASE("a stopped solve returns a bracket that holds") {
+TEST_CASE("a stopped solve returns bounds that hold") {
   const Topology topology = make_topology("dragonfly:p=3,a=6,h=3");
   const Demand demand = make_traffic(topology, "permutation");
   const double optimum = *solve_throughput(topology, demand, {.gap = 0}).fabric_throughput;
@@ -131,14 +129,13 @@ TEST_CASE("a solve says why it ended") {
   CHECK(run("throughput torus:4 --traffic shift:by=0 --json").text("termination") == "terminals_limit");
 }
 
-TEST_CASE("a stop leaves no CLP running, neither as a thread nor as a process") {
+TEST_CASE("a stop leaves no CLP running") {
   const Topology topology = make_topology("dragonfly:p=4,a=8,h=4");
   const Demand demand = make_traffic(topology, "permutation");
   std::atomic<bool> interrupt = false;
   const auto stop_in_clp = [&](std::string_view line) { interrupt = line.starts_with("CLP"); };
   CHECK(solve_throughput(topology, demand, {.solver = Solver::clp}, {.interrupt = &interrupt, .progress = stop_in_clp})
             .stopped);
-  CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
   const std::clock_t before = std::clock();
   std::this_thread::sleep_for(std::chrono::milliseconds(200));
   CHECK(std::clock() - before < CLOCKS_PER_SEC / 20);

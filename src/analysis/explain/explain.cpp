@@ -4,9 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "throughput/oblivious.hpp"
+#include "throughput/network_solver.hpp"
 #include "throughput/path_search.hpp"
-#include "throughput/problem.hpp"
 #include "topology/reach.hpp"
 
 namespace loadline::analysis {
@@ -84,15 +83,11 @@ std::string routers_along(const Topology& topology, RouterId from, std::vector<C
 
 }  // namespace
 
-Topology fabric_only(const Topology& topology) {
-  TopologyParts parts = topology.parts();
-  for (Terminal& terminal : parts.terminals) terminal.speed = 1e30;
-  return Topology(std::move(parts));
-}
-
 Throughput solve_fabric(const Topology& topology, const Demand& demand, const ThroughputOptions& options,
                         const RunControl& control) {
-  return solve_throughput(fabric_only(topology), demand, options, control);
+  ThroughputOptions own = options;
+  own.fabric_only = true;
+  return solve_throughput(topology, demand, own, control);
 }
 
 void tidy_prices(const Workload& workload, const ThroughputOptions& options, Throughput& fabric) {
@@ -110,15 +105,8 @@ void tidy_prices(const Workload& workload, const ThroughputOptions& options, Thr
     fabric.upper_bound = std::max(proved, *fabric.fabric_throughput);
     fabric.prices = std::move(prices);
   }
-  const std::vector<double> tolls = tolls_by_channel(fabric.prices);
-  const double nearly_full = 1 - std::min(5 * options.gap, 0.05) - negligible;
-  fabric.bottlenecks.clear();
-  for (ChannelId id = 0; id < tolls.size(); ++id) {
-    const double use = fabric.loads[id] * *fabric.fabric_throughput / topology.channels()[id].capacity;
-    // Within a gap, a channel with a high toll may be left a little short of full.
-    if ((tolls[id] > 0 && use >= nearly_full) || (tolls[id] > 0.1 && use > 0.9)) fabric.bottlenecks.push_back(id);
-  }
-  std::ranges::stable_sort(fabric.bottlenecks, {}, [&](ChannelId id) { return -std::lround(tolls[id] / negligible); });
+  fabric.bottlenecks =
+      throughput::find_bottlenecks(fabric.loads, throughput::capacities_of(topology), fabric.prices, options.gap);
 }
 
 std::vector<Flow> flows_through(const Throughput& fabric, ChannelId channel) {

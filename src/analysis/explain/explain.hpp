@@ -7,9 +7,7 @@
 // channel. What speaks of flows needs its splits.
 namespace loadline::analysis {
 
-/// The network with terminals so fast that only the channels limit a solve.
-Topology fabric_only(const Topology& topology);
-/// Unlike `solve_throughput`, it closes the gap even where the terminals saturate first.
+/// `solve_throughput` with the option `fabric_only`.
 Throughput solve_fabric(const Topology& topology, const Demand& demand, const ThroughputOptions& options,
                         const RunControl& control);
 

@@ -8,12 +8,13 @@
 #include "topology/links.hpp"
 
 namespace loadline::analysis {
+namespace {
 
-Trial try_fabric(const Topology& topology, const Demand& demand, ThroughputOptions options, const Deadline& deadline) {
+/// Runs `solve`, unless the deadline has come. A refusal is an outcome like any other.
+Trial trial_of(const std::function<Throughput()>& solve, const Deadline& deadline) {
   if (deadline.should_stop()) return {.stopped = true};
-  options.fewest_hops = options.keep_splits = false;
   try {
-    const Throughput result = solve_fabric(topology, demand, options, deadline.remaining());
+    const Throughput result = solve();
     if (result.stopped && result.throughput == 0) return {.stopped = true};
     return {result.fabric_throughput, result.upper_bound, result.stopped, result.sampled};
   } catch (const InputError& error) {
@@ -21,20 +22,27 @@ Trial try_fabric(const Topology& topology, const Demand& demand, ThroughputOptio
   }
 }
 
-std::vector<Upgrade> try_upgrades(const Workload& workload, const ThroughputOptions& options, const Throughput& fabric,
-                                  double extra, const Deadline& deadline) {
-  const Topology& topology = workload.topology;
+}  // namespace
+
+Trial try_fabric(const Topology& topology, const Demand& demand, ThroughputOptions options, const Deadline& deadline) {
+  options.fewest_hops = options.keep_splits = false;
+  return trial_of([&] { return solve_fabric(topology, demand, options, deadline.remaining()); }, deadline);
+}
+
+std::vector<Upgrade> try_upgrades(ThroughputProblem& problem, const Throughput& fabric, double extra,
+                                  const Deadline& deadline) {
+  const Topology topology = problem.network();
   std::vector<Upgrade> upgrades;
   const auto widen = [&](std::string what, std::span<const ChannelId> ids, double factor) {
     if (ids.empty()) return;
-    TopologyParts parts = topology.parts();
-    double priced = 0;
+    double share_of_prices = 0;
     for (const ChannelId id : ids) {
-      priced += fabric.prices[id] * parts.channels[id].capacity;
-      parts.channels[id].capacity *= factor;
+      share_of_prices += fabric.prices[id] * problem.capacity(id);
+      problem.set_capacity(id, factor * problem.capacity(id));
     }
-    upgrades.push_back({std::move(what), ids.size(), factor, *fabric.upper_bound * (1 + (factor - 1) * priced),
-                        try_fabric(Topology(std::move(parts)), workload.demand, options, deadline)});
+    upgrades.push_back({std::move(what), ids.size(), factor, *fabric.upper_bound * (1 + (factor - 1) * share_of_prices),
+                        trial_of([&] { return problem.solve({.bounds_only = true}, deadline.remaining()); }, deadline)});
+    for (const ChannelId id : ids) problem.set_capacity(id, topology.channels()[id].capacity);
   };
   std::vector<std::vector<ChannelId>> classes(topology.parts().link_classes.size());
   for (ChannelId id = 0; id < topology.channels().size(); ++id)
@@ -43,10 +51,10 @@ std::vector<Upgrade> try_upgrades(const Workload& workload, const ThroughputOpti
     widen("class " + topology.parts().link_classes[at], classes[at], 1 + extra);
   if (fabric.bottlenecks.empty()) return upgrades;
   widen("the bottlenecks", fabric.bottlenecks, 1 + extra);
-  const ChannelId dearest = fabric.bottlenecks.front();
+  const ChannelId highest_priced = fabric.bottlenecks.front();
   for (const auto [forth, back] : topology::links_of(topology)) {
-    if (forth != dearest && back != dearest) continue;
-    widen("the link of " + topology.channel_name(dearest),
+    if (forth != highest_priced && back != highest_priced) continue;
+    widen("the link of " + topology.channel_name(highest_priced),
           back == no_channel ? std::vector{forth} : std::vector{forth, back}, 2);
   }
   return upgrades;

@@ -2,6 +2,7 @@
 
 #include "analysis/scenario.hpp"
 #include "core/deadline.hpp"
+#include "loadline/throughput_problem.hpp"
 
 // The same traffic solved again, on another network or with another routing.
 namespace loadline::analysis {
@@ -22,10 +23,10 @@ struct Upgrade {
   double ceiling = 0;  ///< On the fabric's throughput after it, proved by the prices from before it.
   Trial solved;
 };
-/// Widens each class of links by the share `extra`, then the bottlenecks, and then doubles the dearest link.
-/// `fabric` must have an upper bound.
-std::vector<Upgrade> try_upgrades(const Workload& workload, const ThroughputOptions& options, const Throughput& fabric,
-                                  double extra, const Deadline& deadline);
+/// Solves with each class of links wider by the share `extra`, then with the bottlenecks wider, and then with the link
+/// of the highest price doubled. `fabric` is the solution of `problem`, and must have an upper bound.
+std::vector<Upgrade> try_upgrades(ThroughputProblem& problem, const Throughput& fabric, double extra,
+                                  const Deadline& deadline);
 
 /// The names of the textbook routings that apply to the network and have an LP.
 std::vector<std::string> solvable_routings(const Topology& topology);

@@ -1,6 +1,6 @@
-// The factors that a network can carry together are a convex set, and the prices of any solve give a plane that bounds
-// it. So: fill fairly under the planes that are known, solve at that point, and add its plane, until the point is
-// carried.
+// A cutting-plane method. The factors that a network can carry together form a convex set, and the prices of any solve
+// give a plane that bounds that set. So it finds the max-min fair factors under the planes known so far, solves the LP
+// at those factors, adds the new plane, and repeats until the network carries the factors.
 #include "analysis/rates/job_rates.hpp"
 
 #include <algorithm>
@@ -9,20 +9,20 @@
 
 #include "analysis/rates/filling.hpp"
 #include "core/error.hpp"
-#include "routing/paths.hpp"
-#include "throughput/draw/draw.hpp"
-#include "throughput/problem.hpp"
+#include "loadline/throughput_problem.hpp"
+#include "routing/algorithm.hpp"
+#include "traffic/router_traffic.hpp"
+#include "traffic/terminal_limit.hpp"
 
 namespace loadline::analysis {
 namespace {
 
 struct JobParameters {
-  double exact_gap = 1e-6;  ///< What stands for a gap of 0, clear of CLP's tolerances.
-  // Of the gap, the share for each solve, and for the jobs that a plane leaves out. Rough prices charge a little on
-  // channels that limit nobody, and that must not stop a job.
+  double exact_gap = 1e-6;  ///< Used in place of a gap of 0, to stay clear of CLP's tolerances.
+  // The gap is shared between each solve, and the small costs that are dropped from a plane. Inexact prices put a little
+  // on channels that limit nobody, and that must not hold a job back.
   double solve_share = 1.0 / 3;
   double noise_share = 0.5;
-  double rough_gap = 0.25;
   std::size_t most_solves_a_job = 40;
   std::size_t most_flows_followed = 2000000;
   std::size_t most_channels_tried = 24;
@@ -30,7 +30,7 @@ struct JobParameters {
 };
 constexpr JobParameters sharing;
 
-/// The sum of factor times cost is at most 1.
+/// A constraint on the jobs' factors: the sum of factor times cost is at most 1.
 struct Plane {
   std::vector<double> costs;  ///< By job.
   std::vector<ChannelId> channels;
@@ -38,35 +38,42 @@ struct Plane {
 
 class JobSolver {
  public:
-  JobSolver(const Topology& topology, std::span<const traffic::PlacedJob> jobs, ThroughputOptions options,
+  JobSolver(const Topology& topology, std::span<const traffic::PlacedJob> jobs, const ThroughputOptions& options,
             const Deadline& deadline)
       : topology_(topology),
         jobs_(jobs),
-        options_(std::move(options)),
-        gap_(std::max(options_.gap, sharing.exact_gap)),
+        is_oblivious_(options.routing.algorithm().is_oblivious()),
+        gap_(std::max(options.gap, sharing.exact_gap)),
         deadline_(deadline),
-        paths_(throughput::make_problem(topology, jobs.front().demand, options_).paths),
-        result_{std::vector<JobRate>(jobs.size())} {
-    options_.gap *= sharing.solve_share;
-    options_.fewest_hops = options_.keep_splits = false;
-  }
+        problem_(topology, jobs.front().demand, options_of_each_solve(options)),
+        result_{std::vector<JobRate>(jobs.size())} {}
 
   JobRates solve() && {
     result_.stopped = !run_until_stopped(deadline_, [&] {
       for (std::size_t job = 0; job < jobs_.size(); ++job) solve_alone(job);
       require_fixed_loads_carried();
-      paths_.algorithm().is_oblivious() ? bound_by_channels() : bound_by_prices();
+      is_oblivious_ ? bound_by_channels() : bound_by_prices();
       conclude();
     });
     return std::move(result_);
   }
 
  private:
-  Throughput solved(const Demand& demand, const ThroughputOptions& options) {
+  static ThroughputOptions options_of_each_solve(ThroughputOptions options) {
+    options.gap *= sharing.solve_share;
+    options.fewest_hops = false;
+    options.keep_splits = true;
+    return options;
+  }
+
+  /// Nothing here depends on how far the fabric could go beyond the terminals' limit, so the solve stops there.
+  Throughput solved(const Demand& demand, bool with_splits = false) {
     deadline_.progress(fmt::format("solve {}", ++result_.solves));
     RunControl control = deadline_.remaining();
     control.progress = nullptr;
-    Throughput found = solve_throughput(topology_, demand, options, control);
+    problem_.set_demand(demand);
+    Throughput found = problem_.solve(
+        {.stop_if_above = traffic::terminal_limit(topology_, demand).throughput, .bounds_only = !with_splits}, control);
     if (found.stopped) throw Stopped();
     for (const std::string& note : found.notes) {
       if (std::ranges::count(result_.notes, note) == 0) result_.notes.push_back(note);
@@ -75,15 +82,10 @@ class JobSolver {
   }
 
   void solve_alone(std::size_t job) {
-    // A job alone often reaches its terminals' limit, and a rough solve proves that in a few steps.
-    ThroughputOptions rough = options_;
-    rough.gap = std::max(options_.gap, sharing.rough_gap);
-    Throughput alone = solved(jobs_[job].demand, rough);
-    if (alone.limited_by == Limit::fabric && !paths_.algorithm().is_oblivious())
-      alone = solved(jobs_[job].demand, options_);
+    Throughput alone = solved(jobs_[job].demand);
     result_.jobs[job].alone = alone.throughput;
     alone.prices = {};
-    if (!paths_.algorithm().is_oblivious()) alone.loads = {};
+    if (!is_oblivious_) alone.loads = {};
     const double load = jobs_[job].load.value_or(0);
     if (load > alone.throughput * (1 + gap_ * sharing.solve_share)) {
       refuse("job {} ({}): a load of {:.6g} cannot be carried, even alone; the most that can is {:.6g}", job + 1,
@@ -102,7 +104,7 @@ class JobSolver {
   void require_fixed_loads_carried() {
     const std::vector<double> loads = factors_at(0);
     if (std::ranges::count_if(loads, [](double load) { return load > 0; }) < 2) return;
-    const double share = solved(traffic::mixed_demand(jobs_, loads), options_).throughput / std::ranges::max(loads);
+    const double share = solved(traffic::mixed_demand(jobs_, loads)).throughput / std::ranges::max(loads);
     if (share * (1 + gap_ * sharing.solve_share) >= 1) return;
     std::string most;
     for (std::size_t job = 0; job < loads.size(); ++job) {
@@ -171,7 +173,7 @@ class JobSolver {
     for (const traffic::PlacedJob& job : jobs_) {
       flows += traffic_.emplace_back(topology_, job.demand).flow_bound();
     }
-    options_.keep_splits = flows <= sharing.most_flows_followed;
+    follows_flows_ = flows <= sharing.most_flows_followed;
     // Often one plane stops all the jobs, and then equal factors are the answer.
     probe(factors_at(std::ranges::min(alone_, {}, &Throughput::throughput).throughput));
     for (fill(); excess() > 1 + gap_ && result_.solves < sharing.most_solves_a_job * jobs_.size(); fill())
@@ -201,32 +203,24 @@ class JobSolver {
   }
 
   void probe(const std::vector<double>& factors) {
-    const Throughput together = solved(traffic::mixed_demand(jobs_, factors), options_);
+    const Throughput together = solved(traffic::mixed_demand(jobs_, factors), follows_flows_);
     const double largest = std::ranges::max(factors);
     for (double& factor : carried_.emplace_back(factors)) factor *= together.throughput / largest;
     splits_ = together.splits;
     if (together.throughput >= largest || !together.upper_bound) return;
     Plane plane{{}, together.bottlenecks};
-    for (const traffic::RouterTraffic& own : traffic_) plane.costs.push_back(least_cost(own, together.prices));
-    // A job's own sample of a model's hands may cost a little less than its part of the joint one.
+    for (const traffic::PlacedJob& job : jobs_) {
+      problem_.set_demand(job.demand);
+      plane.costs.push_back(1 / problem_.bound(together.prices));
+    }
+    // Where the candidate sets are sampled, a job's own sample may cost a little less than its part of the joint one.
     const double shortfall = largest / *together.upper_bound / use_of(plane, factors);
     for (double& cost : plane.costs) cost *= std::max(1.0, shortfall);
     drop_noise(plane, factors);
     planes_.push_back(std::move(plane));
   }
 
-  /// What a job pays at a factor of 1, with each flow on its cheapest allowed paths.
-  double least_cost(const traffic::RouterTraffic& traffic, const std::vector<double>& prices) const {
-    std::vector<Flow> flows = traffic.flows();
-    if (flows.empty()) return 0;
-    if (paths_.algorithm().has_model() && options_.model == Model::draw &&
-        throughput::draw_method(paths_, flows, options_.gap, false) == throughput::DrawMethod::smoothed) {
-      return throughput::DrawSolver(paths_, traffic).least_cost(prices);
-    }
-    return throughput::make_program(paths_, std::move(flows), options_.model, options_.gap)->least_cost(prices);
-  }
-
-  /// A plane with a cost left out still holds.
+  /// Sets the smallest costs to 0, which leaves the plane valid.
   void drop_noise(Plane& plane, std::span<const double> factors) const {
     std::vector<std::size_t> order(jobs_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -240,7 +234,7 @@ class JobSolver {
     }
   }
 
-  /// Looks at the dearest channels of the full planes, in the routing of the last solve.
+  /// Looks at the highest-priced channels of the full planes, in the routing of the last solve.
   void find_contention() {
     std::vector<const Plane*> full;
     for (const Plane& plane : std::views::reverse(planes_)) {
@@ -300,10 +294,11 @@ class JobSolver {
 
   const Topology& topology_;
   std::span<const traffic::PlacedJob> jobs_;
-  ThroughputOptions options_;
+  const bool is_oblivious_;
   const double gap_;
   const Deadline& deadline_;
-  const routing::Paths paths_;
+  ThroughputProblem problem_;
+  bool follows_flows_ = false;
   JobRates result_;
   std::vector<Throughput> alone_;
   std::vector<traffic::RouterTraffic> traffic_;
@@ -316,9 +311,9 @@ class JobSolver {
 
 }  // namespace
 
-JobRates fair_job_rates(const Topology& topology, std::span<const traffic::PlacedJob> jobs, ThroughputOptions options,
+JobRates fair_job_rates(const Topology& topology, std::span<const traffic::PlacedJob> jobs, const ThroughputOptions& options,
                         const Deadline& deadline) {
-  return JobSolver(topology, jobs, std::move(options), deadline).solve();
+  return JobSolver(topology, jobs, options, deadline).solve();
 }
 
 }  // namespace loadline::analysis

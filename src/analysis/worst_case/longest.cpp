@@ -83,10 +83,11 @@ double worsen(const Topology& topology, const Hosts& hosts, const ThroughputOpti
               const Deadline& deadline, std::vector<Rate>& worst) {
   const routing::Paths paths(topology, options);
   const bool picks_path = !paths.algorithm().has_model() || options.model <= Model::m2;
-  const Topology fabric = fabric_only(topology);
+  ThroughputOptions fabric = options;
+  fabric.fabric_only = true;
   const auto solve = [&](const std::vector<Rate>& rates) {
     Throughput result =
-        solve_throughput(fabric, Demand(topology.terminals().size(), rates), options, deadline.remaining());
+        solve_throughput(topology, Demand(topology.terminals().size(), rates), fabric, deadline.remaining());
     if (result.stopped) throw Stopped();
     return result;
   };

@@ -134,10 +134,11 @@ Report run_explain(Invocation& call) {
   const auto named =
       settings.given("flow") ? std::optional(analysis::named_flow(topology, settings.text("flow"))) : std::nullopt;
 
-  options.fewest_hops = true;
+  options.fewest_hops = options.fabric_only = true;
   options.keep_splits = traffic::RouterTraffic(topology, workload.demand).flow_bound() <= most_flows_followed;
   if (!settings.given("gap") && topology.routers() <= most_routers_solved_exactly && lp::has_simplex()) options.gap = 0;
-  Throughput fabric = analysis::solve_fabric(topology, workload.demand, options, deadline.remaining());
+  ThroughputProblem problem(topology, workload.demand, options);
+  Throughput fabric = problem.solve({}, deadline.remaining());
   const bool explains = fabric.upper_bound && !fabric.stopped;
   if (explains) analysis::tidy_prices(workload, options, fabric);
   const traffic::TerminalLimit terminal = traffic::terminal_limit(workload.topology, workload.demand);
@@ -155,7 +156,7 @@ Report run_explain(Invocation& call) {
     if (shows(Section::flow) && fabric.splits) narrator.tell_flow(analysis::chosen_flow(topology, fabric, named));
     if (shows(Section::upgrades)) {
       const std::vector<analysis::Upgrade> upgrades =
-          analysis::try_upgrades(workload, options, fabric, extra, deadline);
+          analysis::try_upgrades(problem, fabric, extra, deadline);
       narrator.tell_upgrades(upgrades);
       for (const analysis::Upgrade& upgrade : upgrades) stopped |= upgrade.solved.stopped;
     }
