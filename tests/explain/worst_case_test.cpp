@@ -1,6 +1,6 @@
 #include "analysis/worst_case/worst_case.hpp"
 
-#include "analysis/worst_case/matching.hpp"
+#include "analysis/worst_case/heuristic.hpp"
 #include "core/random.hpp"
 #include "support/path_lister.hpp"
 #include "support/support.hpp"
@@ -129,7 +129,7 @@ TEST_CASE("no permutation is worse for an oblivious routing than its worst case"
   }
 }
 
-TEST_CASE("an adaptive routing gets the longest matching") {
+TEST_CASE("the longest matching has the most hops of any permutation") {
   std::vector<Topology> networks = {make_topology("mesh:5x2"), make_topology("dragonfly:p=1,a=3,h=1"),
                                     make_topology("torus:4x3,remove-links=0-1+5-9")};
   for (std::uint64_t seed = 0; seed < 12; ++seed) networks.push_back(uneven_network(seed));
@@ -140,10 +140,25 @@ TEST_CASE("an adaptive routing gets the longest matching") {
       hops.emplace_back();
       for (const Terminal& to : topology.terminals()) hops.back().push_back(lister.distance(from.router, to.router));
     }
-    const Demand demand = analysis::worst_case_traffic(topology, "worst-case", {});
+    const Demand demand(hops.size(), analysis::longest_matching(topology, analysis::Hosts(topology), Deadline({})));
     CHECK(weight_of(partners_in(demand), hops) == heaviest_by_subsets(hops));
-    CHECK(contains(demand.notes().back(), "heuristic"));
   }
+}
+
+TEST_CASE("the worst case of an adaptive routing is never better than a known pattern") {
+  for (const std::string question :
+       {"torus:8x8 --routing min-adaptive", "mesh:4x4 --routing optimal", "slimfly:q=5 --model draw",
+        "dragonfly:p=2,a=4,h=2 --model 3", "hypercube:n=4,p=4,remove-links=0-1 --routing ugal:via=neighbors"}) {
+    const Ran worst = run("throughput " + question + " --traffic worst-case --json");
+    CHECK(contains(worst.text("notes"), "heuristic"));
+    for (const char* pattern : {"adversarial", "tornado", "transpose", "bit-complement", "bit-reversal"}) {
+      const Ran known = run("throughput " + question + " --json --traffic " + pattern);
+      INFO(question, " under ", std::string(pattern));
+      if (known.exit == 0) CHECK(worst.number("lower_bound") <= known.number("upper_bound") * (1 + 1e-6));
+    }
+  }
+  // Tornado takes 3 hops one way round in each dimension.
+  CHECK(run("throughput torus:8x8 --routing min-adaptive --traffic worst-case --json").number("throughput") < 0.3334);
 }
 
 TEST_CASE("the worst case reports terminals that are cut off, and a search that was stopped") {

@@ -1,6 +1,7 @@
 #include "analysis/worst_case/heaviest_channel.hpp"
 
 #include <array>
+#include <atomic>
 #include <map>
 #include <utility>
 
@@ -48,26 +49,6 @@ std::vector<ChannelId> channels_to_try(const routing::Paths& paths, const Hosts&
   return channels;
 }
 
-/// For each state of the chain, its crossings of the channels that have a `place`, named by that place.
-std::vector<std::vector<Crossing>> crossings_by_state(const routing::PathDag& dag, std::span<const ChannelId> place,
-                                                      std::size_t places) {
-  std::vector<std::vector<Crossing>> found(dag.states);
-  std::vector<double> sum(places);
-  for (auto arc = dag.arcs.begin(); arc != dag.arcs.end();) {
-    const std::uint32_t state = arc->from;
-    const auto add = [&](ChannelId at, double times) {
-      if (sum[at] == 0) found[state].push_back({at});
-      sum[at] += times;
-    };
-    for (; arc != dag.arcs.end() && arc->from == state; ++arc) {
-      if (place[arc->channel] != no_channel) add(place[arc->channel], arc->chance);
-      for (const auto [at, times] : found[arc->to]) add(at, arc->chance * times);
-    }
-    for (Crossing& crossing : found[state]) crossing.times = std::exchange(sum[crossing.channel], 0);
-  }
-  return found;
-}
-
 /// Where each of the network's channels stands in `channels`, or `no_channel`.
 std::vector<ChannelId> places_of(const Topology& topology, std::span<const ChannelId> channels) {
   std::vector<ChannelId> place(topology.channels().size(), no_channel);
@@ -75,31 +56,118 @@ std::vector<ChannelId> places_of(const Topology& topology, std::span<const Chann
   return place;
 }
 
+/// How often the minimal paths into one destination cross some channels, which it names by their position in the list.
+class CrossingsToward {
+ public:
+  CrossingsToward(const routing::Paths& paths, std::span<const ChannelId> channels)
+      : paths_(paths), place_(places_of(paths.topology(), channels)), sums_(channels.size()) {}
+
+  void find(RouterId destination) {
+    paths_.minimal().toward(destination, dag_);
+    runs_.assign(dag_.states, {});
+    std::size_t used = 0;
+    for (auto arc = dag_.arcs.begin(); arc != dag_.arcs.end();) {
+      const std::uint32_t state = arc->from;
+      const std::size_t first = used;
+      if (entries_.size() < used + sums_.size()) entries_.resize(2 * used + sums_.size());
+      const auto add = [&](ChannelId at, double times) {
+        if (sums_[at] == 0) entries_[used++].channel = at;
+        sums_[at] += times;
+      };
+      for (; arc != dag_.arcs.end() && arc->from == state; ++arc) {
+        if (place_[arc->channel] != no_channel) add(place_[arc->channel], arc->chance);
+        for (const auto [at, times] : from(arc->to)) add(at, arc->chance * times);
+      }
+      for (std::size_t at = first; at < used; ++at) entries_[at].times = std::exchange(sums_[entries_[at].channel], 0);
+      runs_[state] = {first, used - first};
+    }
+  }
+
+  std::span<const Crossing> from(std::uint32_t state) const {
+    return {entries_.data() + runs_[state].first, runs_[state].second};
+  }
+
+ private:
+  const routing::Paths& paths_;
+  std::vector<ChannelId> place_;
+  std::vector<double> sums_;
+  routing::PathDag dag_;
+  std::vector<Crossing> entries_;
+  std::vector<std::pair<std::size_t, std::size_t>> runs_;  // Each state's first entry, and how many it has.
+};
+
+/// Calls `visit(part, to, crossings)` for each host `to`. The hosts are divided into `parts` ranges, which run in
+/// parallel.
+template <class Visit>
+void for_each_destination(const routing::Paths& paths, const Hosts& hosts, std::span<const ChannelId> channels,
+                          std::size_t parts, const Deadline& deadline, const Visit& visit) {
+  parallel_for(parts, [&](std::size_t part) {
+    CrossingsToward crossings(paths, channels);
+    for (std::uint32_t to = hosts.size() * part / parts; to < hosts.size() * (part + 1) / parts; ++to) {
+      deadline.check();
+      crossings.find(hosts.routers[to]);
+      visit(part, to, crossings);
+    }
+  });
+}
+
 std::vector<PairCrossings> minimal_crossings(const routing::Paths& paths, const Hosts& hosts,
                                              std::span<const ChannelId> channels, const Deadline& deadline) {
-  const std::vector<ChannelId> place = places_of(paths.topology(), channels);
-  std::vector<PairCrossings> found(channels.size());
-  constexpr std::uint32_t batch = 16;
-  double stored = 0;
-  for (std::uint32_t first = 0; first < hosts.size(); first += batch) {
-    deadline.check();
-    std::vector<std::vector<std::vector<Crossing>>> toward(std::min(batch, hosts.size() - first));
-    parallel_for(toward.size(), [&](std::size_t index) {
-      routing::PathDag dag;
-      paths.minimal().toward(hosts.routers[first + index], dag);
-      toward[index] = crossings_by_state(dag, place, channels.size());
-    });
-    for (std::uint32_t index = 0; index < toward.size(); ++index) {
-      for (std::uint32_t from = 0; from < hosts.size(); ++from) {
-        for (const auto [at, times] : toward[index][hosts.routers[from]])
-          found[at].push_back({from, first + index, times});
-        stored += toward[index][hosts.routers[from]].size();
-      }
+  constexpr std::size_t parts = 4;
+  std::vector found(parts, std::vector<PairCrossings>(channels.size()));
+  for_each_destination(paths, hosts, channels, parts, deadline,
+                       [&](std::size_t part, std::uint32_t to, const CrossingsToward& crossings) {
+                         double stored = 0;
+                         for (std::uint32_t from = 0; from < hosts.size(); ++from) {
+                           for (const auto [at, times] : crossings.from(hosts.routers[from]))
+                             found[part][at].push_back({from, to, times});
+                           stored += crossings.from(hosts.routers[from]).size();
+                         }
+                         if (to == 0 && stored * hosts.size() > 1e6)
+                           require_memory(1.5 * stored * hosts.size() * sizeof(PairCrossing), "the exact worst case", smaller_search);
+                       });
+  for (std::size_t part = 1; part < parts; ++part) {
+    for (std::size_t at = 0; at < channels.size(); ++at) {
+      found[0][at].insert(found[0][at].end(), found[part][at].begin(), found[part][at].end());
+      found[part][at] = PairCrossings();
     }
-    const double ahead = stored * (hosts.size() - first - toward.size()) / (first + toward.size());
-    if (ahead > 1e6) require_memory(1.5 * ahead * sizeof(PairCrossing), "the exact worst case", smaller_search);
   }
-  return found;
+  return std::move(found[0]);
+}
+
+/// `direct_bound` for each channel under minimal routing, without keeping the pairs, which in a tree are very many.
+std::vector<double> minimal_bounds(const routing::Paths& paths, const Hosts& hosts, std::span<const ChannelId> channels,
+                                   const Deadline& deadline) {
+  constexpr std::size_t parts = 4;
+  const std::size_t size = channels.size();
+  // For each sender and channel, the most crossings to any receiver. A maximum is the same in any order of updates.
+  std::vector<std::atomic<float>> by_sender(hosts.size() * size);
+  std::vector by_receivers(parts, std::vector<double>(size));
+  std::vector to_this_receiver(parts, std::vector<double>(size));
+  for_each_destination(paths, hosts, channels, parts, deadline,
+                       [&](std::size_t part, std::uint32_t to, const CrossingsToward& crossings) {
+                         std::vector<double>& most = to_this_receiver[part];
+                         for (std::uint32_t from = 0; from < hosts.size(); ++from) {
+                           for (const auto [at, times] : crossings.from(hosts.routers[from])) {
+                             most[at] = std::max(most[at], times);
+                             std::atomic<float>& kept = by_sender[from * size + at];
+                             float old = kept.load(std::memory_order_relaxed);
+                             while (old < static_cast<float>(times) && !kept.compare_exchange_weak(old, static_cast<float>(times))) continue;
+                           }
+                         }
+                         for (std::size_t at = 0; at < size; ++at)
+                           by_receivers[part][at] += hosts.counts[to] * std::exchange(most[at], 0);
+                       });
+  std::vector<double> bounds(size);
+  for (std::uint32_t from = 0; from < hosts.size(); ++from) {
+    for (std::size_t at = 0; at < size; ++at) bounds[at] += static_cast<double>(hosts.counts[from]) * by_sender[from * size + at];
+  }
+  for (std::size_t at = 0; at < size; ++at) {
+    double received = 0;
+    for (const std::vector<double>& part : by_receivers) received += part[at];
+    bounds[at] = std::min(bounds[at], received);
+  }
+  return bounds;
 }
 
 /// On a torus, `router` moved by as much as takes `from` to `to`.
@@ -293,37 +361,92 @@ std::pair<double, std::vector<Match>> heaviest_load(const PairCrossings& crossin
   return {load, pairs};
 }
 
+/// Keeps the permutation that gives the highest utilisation of any channel that it has been shown.
+class HeaviestChannel {
+ public:
+  HeaviestChannel(const routing::Paths& paths, const Hosts& hosts, const Deadline& deadline, std::vector<Rate>& worst)
+      : paths_(paths), hosts_(hosts), deadline_(deadline), worst_(worst) {}
+
+  /// `valiant` is given if the crossings are those of legs.
+  void try_channels(std::span<const ChannelId> channels, std::span<const PairCrossings> crossings,
+                    const ValiantLegs* valiant = nullptr) {
+    std::vector<double> bounds(channels.size());
+    parallel_for(channels.size(), [&](std::size_t at) {
+      bounds[at] = valiant != nullptr ? valiant->bound(crossings[at]) : direct_bound(crossings[at], hosts_);
+    });
+    for (const auto& [bound, at] : highest_first(channels, bounds)) {
+      if (!could_be_worse(bound)) return;
+      const auto [load, pairs] = valiant != nullptr ? heaviest_load(valiant->joined(crossings[at]), hosts_, deadline_)
+                                                    : heaviest_load(crossings[at], hosts_, deadline_);
+      if (!could_be_worse(load / capacity_of(channels[at]))) continue;
+      peak_ = load / capacity_of(channels[at]);
+      worst_ = hosts_.permutation(pairs);
+    }
+  }
+
+  /// Bounds every channel first, and lists the pairs only of those that could be the worst, a batch at a time.
+  void try_minimal_paths(std::span<const ChannelId> channels) {
+    constexpr std::size_t most_table_entries = 1 << 26;
+    constexpr std::size_t most_batch_pairs = 1 << 24;
+    const std::size_t chunk = std::max<std::size_t>(1, most_table_entries / hosts_.size());
+    std::vector<double> bounds;
+    for (std::size_t at = 0; at < channels.size(); at += chunk) {
+      const auto some = channels.subspan(at, std::min(chunk, channels.size() - at));
+      std::ranges::copy(minimal_bounds(paths_, hosts_, some, deadline_), std::back_inserter(bounds));
+    }
+    const auto order = highest_first(channels, bounds);
+    for (std::size_t next = 0, batch_size = 16; next < order.size() && could_be_worse(order[next].first);) {
+      std::vector<ChannelId> batch;
+      while (next < order.size() && batch.size() < batch_size) batch.push_back(channels[order[next++].second]);
+      const std::vector<PairCrossings> crossings = minimal_crossings(paths_, hosts_, batch, deadline_);
+      try_channels(batch, crossings);
+      std::size_t pairs = 1;
+      for (const PairCrossings& own : crossings) pairs += own.size();
+      batch_size = std::clamp(batch_size * most_batch_pairs / pairs, std::size_t{1}, 16 * batch_size);
+    }
+  }
+
+ private:
+  double capacity_of(ChannelId id) const { return paths_.topology().channels()[id].capacity; }
+  /// The margin covers the rounding of bounds to single precision.
+  bool could_be_worse(double utilisation) const { return utilisation > peak_ * (1 + 1e-7); }
+
+  /// Pairs of a utilisation and a position in `channels`.
+  std::vector<std::pair<double, std::size_t>> highest_first(std::span<const ChannelId> channels,
+                                                            std::span<const double> loads) const {
+    std::vector<std::pair<double, std::size_t>> order(channels.size());
+    for (std::size_t at = 0; at < channels.size(); ++at) order[at] = {loads[at] / capacity_of(channels[at]), at};
+    std::ranges::stable_sort(order, std::greater(), [](const auto& entry) { return entry.first; });
+    return order;
+  }
+
+  const routing::Paths& paths_;
+  const Hosts& hosts_;
+  const Deadline& deadline_;
+  std::vector<Rate>& worst_;
+  double peak_ = 0;
+};
+
 }  // namespace
 
 void load_heaviest_channel(const routing::Paths& paths, const Hosts& hosts, const Deadline& deadline,
                            std::vector<Rate>& worst) {
-  const Topology& topology = paths.topology();
   const bool has_two_legs = paths.valiant() != nullptr && paths.valiant()->keys().is_plain();
-  // Where all pairs share their intermediates, every permutation that keeps nobody at home loads every channel alike.
-  if (has_two_legs && topology.parts().group_size == 0 && 2 * std::ranges::max(hosts.counts) <= hosts.terminals) {
+  // Where all pairs share their intermediates, every permutation in which no terminal sends to its own router loads the
+  // channels alike.
+  if (has_two_legs && paths.topology().parts().group_size == 0 && 2 * std::ranges::max(hosts.counts) <= hosts.terminals) {
     worst = hosts.half_turn();
     return;
   }
   const std::vector<ChannelId> channels = channels_to_try(paths, hosts);
-  const std::vector<PairCrossings> crossings = paths.drawn_side() == routing::Side::detours && !has_two_legs
-                                                   ? detour_crossings(paths, hosts, channels, deadline)
-                                                   : minimal_crossings(paths, hosts, channels, deadline);
-  const auto valiant = has_two_legs ? std::optional(ValiantLegs(paths, hosts)) : std::nullopt;
-  const auto capacity = [&](std::size_t at) { return topology.channels()[channels[at]].capacity; };
-  std::vector<std::pair<double, std::size_t>> bounds(channels.size());
-  parallel_for(channels.size(), [&](std::size_t at) {
-    bounds[at] = {(valiant ? valiant->bound(crossings[at]) : direct_bound(crossings[at], hosts)) / capacity(at), at};
-  });
-  std::ranges::stable_sort(bounds, std::greater(), [](const auto& entry) { return entry.first; });
-
-  double peak = 0;
-  for (const auto& [bound, at] : bounds) {
-    if (bound <= peak * (1 + 1e-10)) return;
-    const auto [load, pairs] = valiant ? heaviest_load(valiant->joined(crossings[at]), hosts, deadline)
-                                       : heaviest_load(crossings[at], hosts, deadline);
-    if (load / capacity(at) <= peak * (1 + 1e-10)) continue;
-    peak = load / capacity(at);
-    worst = hosts.permutation(pairs);
+  HeaviestChannel search(paths, hosts, deadline, worst);
+  if (has_two_legs) {
+    const ValiantLegs valiant(paths, hosts);
+    search.try_channels(channels, minimal_crossings(paths, hosts, channels, deadline), &valiant);
+  } else if (paths.drawn_side() == routing::Side::detours) {
+    search.try_channels(channels, detour_crossings(paths, hosts, channels, deadline));
+  } else {
+    search.try_minimal_paths(channels);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include "analysis/worst_case/by_terminal.hpp"
 #include "analysis/worst_case/heaviest_channel.hpp"
-#include "analysis/worst_case/longest.hpp"
+#include "analysis/worst_case/heuristic.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/spec.hpp"
@@ -16,31 +16,15 @@ namespace {
 
 constexpr std::string_view worst_case_name = "worst-case";
 
-ThroughputOptions search_options(ThroughputOptions options) {
-  options.routing = options.routing.for_lp();
-  options.fewest_hops = options.keep_splits = false;
-  return options;
-}
-
-/// Returns the sentence that says what `worst` now is.
+/// Returns a sentence that says what `worst` now is.
 std::string find_worst(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options,
-                       std::uint32_t steps, const Deadline& deadline, std::vector<Rate>& worst) {
-  if (options.routing.algorithm().is_oblivious()) {
-    const routing::Paths paths(topology, options);
-    paths.forwarding() ? load_heaviest_route(*paths.forwarding(), hosts, worst)
-                       : load_heaviest_channel(paths, hosts, deadline, worst);
-    return "For an oblivious routing the worst case is exact: no permutation loads a channel more.";
-  }
-  worst = longest_matching(topology, hosts, deadline);
-  if (steps == 0) {
-    return "For an adaptive routing the worst case is a heuristic, the longest matching; worst-case:search=100 looks "
-           "further.";
-  }
-  const double ratio = worsen(topology, hosts, search_options(options), steps, deadline, worst);
-  return fmt::format(
-      "The worst case is a heuristic: {} steps of local search took the fabric's throughput {:.1f}% below the longest "
-      "matching's.",
-      steps, 100 * (1 - ratio));
+                       std::uint32_t search_steps, const Deadline& deadline, traffic::Job& worst) {
+  if (!options.routing.algorithm().is_oblivious())
+    return find_bad_traffic(topology, hosts, options, search_steps, deadline, worst);
+  const routing::Paths paths(topology, options);
+  paths.forwarding() ? load_heaviest_route(*paths.forwarding(), hosts, worst.rates)
+                     : load_heaviest_channel(paths, hosts, deadline, worst.rates);
+  return "For an oblivious routing the worst case is exact: no permutation loads a channel more.";
 }
 
 }  // namespace
@@ -70,7 +54,7 @@ Demand worst_case_traffic(const Topology& topology, std::string_view spec, const
   }
   const bool ended = run_until_stopped(deadline, [&] {
     with_threads(control.threads,
-                 [&] { notes.push_back(find_worst(topology, hosts, options, steps, deadline, job.rates)); });
+                 [&] { notes.push_back(find_worst(topology, hosts, options, steps, deadline, job)); });
   });
   if (!ended)
     notes.emplace_back("The search for the worst case was stopped; this is only the worst permutation so far.");
