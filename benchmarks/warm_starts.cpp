@@ -42,9 +42,10 @@ void compare(const std::string& spec, Model model, int trials) {
       problem.restore();
       problem.set_capacity(channel[0], capacity);
     }
-    fmt::print("| `{}` | {} | {} | {:.3g} | {:.0f} | {:.3g} | {:.0f} | {:.2f} |\n", spec, model == Model::draw ? "draw" : "3",
-               fails ? "one link fails" : "one capacity, by 1%", cold.seconds / trials, cold.steps / trials,
-               warm.seconds / trials, warm.steps / trials, warm.seconds / cold.seconds);
+    fmt::print("| `{}` | {} | {} | {:.3g} | {:.0f} | {:.3g} | {:.0f} | {:.2f} |\n", spec,
+               model == Model::draw ? "draw" : "3", fails ? "one link fails" : "one capacity, by 1%",
+               cold.seconds / trials, cold.steps / trials, warm.seconds / trials, warm.steps / trials,
+               warm.seconds / cold.seconds);
   }
 }
 

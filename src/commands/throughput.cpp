@@ -15,7 +15,8 @@ namespace loadline::commands {
 namespace {
 
 /// Shows the loads when the busiest sender offers `offered`.
-Table channel_table(const Topology& topology, const Throughput& result, std::span<const ChannelId> ids, double offered) {
+Table channel_table(const Topology& topology, const Throughput& result, std::span<const ChannelId> ids,
+                    double offered) {
   Table table{.key = "bottlenecks",
               .columns = {{"id"},
                           {"channel", "channel"},
@@ -74,11 +75,13 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
   const ThroughputOptions& options = scenario.options;
   const std::size_t listed = std::min<std::size_t>(result.bottlenecks.size(), 1000);
   const bool is_fabric_limit = result.limited_by == Limit::fabric;
-  const double full_at = is_fabric_limit ? result.throughput
-                                         : 1 / lp::max_utilisation_of(result.loads, throughput::capacities_of(topology));
+  const double full_at = is_fabric_limit
+                             ? result.throughput
+                             : 1 / lp::max_utilisation_of(result.loads, throughput::capacities_of(topology));
   Table bottlenecks = channel_table(topology, result, std::span(result.bottlenecks).first(listed), full_at);
-  bottlenecks.title = is_fabric_limit ? "Bottlenecks of the fabric, highest price first"
-                                      : fmt::format("With faster terminals, these channels would be full at {:.4g}", full_at);
+  bottlenecks.title = is_fabric_limit
+                          ? "Bottlenecks of the fabric, highest price first"
+                          : fmt::format("With faster terminals, these channels would be full at {:.4g}", full_at);
   bottlenecks.rows_shown = 5;
   bottlenecks.rows_dropped = result.bottlenecks.size() - listed;
   const std::optional<double> of_capacity = analysis::fraction_of_capacity(topology, result.fabric_throughput);

@@ -8,8 +8,8 @@
 namespace loadline::lp {
 
 /// Divides [0, count) into about `pieces` ranges and calls `task(begin, end, own)` for each, where `own` is a vector of
-/// zeros that the task adds to. Sets `total` to the sum of those vectors. They are summed in order, so rounding does not
-/// depend on the number of threads.
+/// zeros that the task adds to. Sets `total` to the sum of those vectors. They are summed in order, so rounding does
+/// not depend on the number of threads.
 template <class Real, class Task>
 void parallel_sum(std::size_t count, std::size_t pieces, std::span<Real> total, const Task& task) {
   // An even number of pieces divides well among threads. It is kept small, as each piece needs its own copy of `total`.

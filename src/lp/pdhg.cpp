@@ -17,7 +17,8 @@ Pdhg::Pdhg(Program& program, const Point& start, const PdhgParameters& parameter
       best_(start),
       start_(ceiling ? start.shares : std::vector<double>()) {
   const double capacity_value = std::inner_product(start.prices.begin(), start.prices.end(), capacities_.begin(), 0.0);
-  for (const double price : start.prices) now_.prices.push_back(ceiling ? 0.0F : static_cast<float>(price / capacity_value));
+  for (const double price : start.prices)
+    now_.prices.push_back(ceiling ? 0.0F : static_cast<float>(price / capacity_value));
   begin_at(start.shares);
 
   // The first primal weight assumes that the split and the prices will each move in proportion to their own norm.
@@ -190,12 +191,12 @@ void Pdhg::review() {
   const double error = better.error();
   const std::size_t since_restart = steps_ - steps_at_restart_;
   const bool is_stabilised = stabilisation_ >= Stabilisation::by_symmetry;
-  const bool restarting =
-      program_.generates()
-          ? since_restart >= (is_stabilised ? parameters_.stabilised_restart_steps : steps_ / parameters_.generation_restart_divisor)
-          : error <= parameters_.sufficient_decay * error_at_restart_ ||
-                (error <= parameters_.necessary_decay * error_at_restart_ && error > last_error_) ||
-                since_restart >= steps_ / 2;
+  const bool restarting = program_.generates()
+                              ? since_restart >= (is_stabilised ? parameters_.stabilised_restart_steps
+                                                                : steps_ / parameters_.generation_restart_divisor)
+                              : error <= parameters_.sufficient_decay * error_at_restart_ ||
+                                    (error <= parameters_.necessary_decay * error_at_restart_ && error > last_error_) ||
+                                    since_restart >= steps_ / 2;
   last_error_ = error;
   if (restarting) {
     now_ = mean_is_better ? mean_ : next_;
@@ -291,7 +292,8 @@ void Pdhg::generate_columns() {
     if (moving_average_.empty()) moving_average_ = best_.prices;
     for (std::size_t row = 0; row < weights.size(); ++row)
       moving_average_[row] = std::lerp(moving_average_[row], weights[row], parameters_.moving_average_weight);
-    const double capacity_value = std::inner_product(moving_average_.begin(), moving_average_.end(), capacities_.begin(), 0.0);
+    const double capacity_value =
+        std::inner_product(moving_average_.begin(), moving_average_.end(), capacities_.begin(), 0.0);
     const double bound = program_.generate_columns(moving_average_, kept, false) / capacity_value;
     if (bound > lower_bound_) best_.prices = moving_average_;
     lower_bound_ = std::max(lower_bound_, bound);

@@ -26,7 +26,8 @@ Polish::Polish(Program& program, const ColumnSteps& column_steps, std::span<cons
       ahead_(now_),
       step_size_(step_size),
       max_utilisation_(std::numeric_limits<double>::infinity()) {
-  for (const double capacity : program.capacities()) target_loads_.push_back(static_cast<float>(target_utilisation * capacity));
+  for (const double capacity : program.capacities())
+    target_loads_.push_back(static_cast<float>(target_utilisation * capacity));
   overloads_.push_back(measure_overload(now_.loads));
 }
 
@@ -52,7 +53,8 @@ void Polish::step() {
     slope += gradient_[row] * (next_.loads[row] - ahead_.loads[row]);
   const double after = measure_overload(next_.loads);
   const double curvature = after - before - 2 * slope;
-  step_size_ = std::min(parameters_.most_step_growth * step_size_, curvature > 0 ? parameters_.share_of_safe_step * moved / curvature : 1e9);
+  step_size_ = std::min(parameters_.most_step_growth * step_size_,
+                        curvature > 0 ? parameters_.share_of_safe_step * moved / curvature : 1e9);
 
   // A step that makes things worse is undone, and the momentum starts again.
   if (after > overloads_.back()) {

@@ -27,7 +27,8 @@ class Polish {
   bool has_stalled() const;
 
  private:
-  /// Returns the weighted sum of squared overloads, and sets `gradient_` to half its gradient with respect to the loads.
+  /// Returns the weighted sum of squared overloads, and sets `gradient_` to half its gradient with respect to the
+  /// loads.
   double measure_overload(std::span<const float> loads);
 
   Program& program_;

@@ -39,7 +39,7 @@ double Program::fixed_cost(std::span<const double> weights) const {
 }
 
 double Program::generate_columns(std::span<const double> weights, std::span<std::vector<double>* const> /*shares*/,
-                       bool /*prune*/) {
+                                 bool /*prune*/) {
   return least_cost(weights);
 }
 

@@ -9,8 +9,8 @@
 
 namespace loadline::lp {
 
-/// While this object exists, its receiver gets the bounds that solves on this thread report as they go. Those bounds are
-/// estimates, not yet certified.
+/// While this object exists, its receiver gets the bounds that solves on this thread report as they go. Those bounds
+/// are estimates, not yet certified.
 class BoundsWatch {
  public:
   using Receiver = std::function<void(std::size_t step, double least, double most)>;

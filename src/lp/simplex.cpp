@@ -38,7 +38,8 @@ class RestrictedMaster {
   }
 
   Point solve() && {
-    for (Method method = options_.whole && !options_.ceiling ? Method::dual : Method::from_values; solve_present(method);) {
+    for (Method method = options_.whole && !options_.ceiling ? Method::dual : Method::from_values;
+         solve_present(method);) {
       if (add_overloaded_rows()) {
         method = Method::dual;
       } else if (add_cheaper_columns()) {
@@ -234,7 +235,8 @@ class RestrictedMaster {
     if (fullest_absent <= max_utilisation_ * (1 + tolerance)) return false;
     // Nearly full rows are added too, which saves rounds.
     for (std::size_t row = 0; row < loads.size(); ++row) {
-      if (row_status_[row] == absent && relative_utilisation(loads, row) > 0.99 * max_utilisation_) row_status_[row] = ClpSimplex::basic;
+      if (row_status_[row] == absent && relative_utilisation(loads, row) > 0.99 * max_utilisation_)
+        row_status_[row] = ClpSimplex::basic;
     }
     return true;
   }

@@ -176,9 +176,11 @@ Solution solve_directly(Program& program, const Goal& goal, const SolveOptions& 
 
 /// `minimise_load` on one LP, from the point `start`, which a solve found in `solve_steps` of PDHG.
 LeastLoadSplit minimise_load_from(Program& program, Point& start, std::size_t solve_steps, const LoadGoal& goal,
-                                const SolveOptions& options, const Deadline& deadline) {
+                                  const SolveOptions& options, const Deadline& deadline) {
   const Plan plan = choose_plan(program, goal.gap, options);
-  const auto by_simplex = [&] { return LeastLoadSplit{run_simplex(program, start, {.ceiling = goal.ceiling}, deadline).shares}; };
+  const auto by_simplex = [&] {
+    return LeastLoadSplit{run_simplex(program, start, {.ceiling = goal.ceiling}, deadline).shares};
+  };
   if (plan.algorithm != Plan::Algorithm::pdhg) return by_simplex();
   const PlanParameters& limits = options.parameters.plan;
   const auto affordable_steps = static_cast<std::size_t>(
@@ -231,11 +233,12 @@ Solution solve(Program& program, const Goal& goal, const Deadline& deadline, con
 }
 
 LeastLoadSplit minimise_load(Program& program, Solution& solution, const LoadGoal& goal, const Deadline& deadline,
-                           const SolveOptions& options) {
+                             const SolveOptions& options) {
   if (!solution.quotient)
     return minimise_load_from(program, solution.certificate.point, solution.steps, goal, options, deadline);
   Point& start = solution.quotient_point;
-  LeastLoadSplit found = minimise_load_from(solution.quotient->program(), start, solution.steps, goal, options, deadline);
+  LeastLoadSplit found =
+      minimise_load_from(solution.quotient->program(), start, solution.steps, goal, options, deadline);
   found.shares = solution.quotient->lift({std::move(found.shares), start.prices}).shares;
   return found;
 }

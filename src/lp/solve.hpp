@@ -51,6 +51,6 @@ struct LeastLoadSplit {
 /// Starts from `solution`, and looks for the split with the least total load. If columns are generated on the way,
 /// the solution's shares are renumbered to match.
 LeastLoadSplit minimise_load(Program& program, Solution& solution, const LoadGoal& goal, const Deadline& deadline,
-                           const SolveOptions& options = {});
+                             const SolveOptions& options = {});
 
 }  // namespace loadline::lp

@@ -85,7 +85,8 @@ class BundleProgram final : public FlowProgram {
     return least;
   }
 
-  double generate_columns(std::span<const double> weights, std::span<std::vector<double>* const> shares, bool prune) override {
+  double generate_columns(std::span<const double> weights, std::span<std::vector<double>* const> shares,
+                          bool prune) override {
     std::vector<double> costs(columns());
     price(weights, costs);
     const auto found = search_->cheapest(weights);
@@ -155,8 +156,9 @@ class BundleProgram final : public FlowProgram {
   }
 
   void make_kernel(KernelMaker& kernels, KernelChoice choice) {
-    kernel_ = choice == KernelChoice::general ? kernels.general(flows())
-                                              : kernels.best(flows(), flows().size() > 50 * legs_.paths().topology().routers());
+    kernel_ = choice == KernelChoice::general
+                  ? kernels.general(flows())
+                  : kernels.best(flows(), flows().size() > 50 * legs_.paths().topology().routers());
     if (!kernel_) return;
     slots_ = kernel_->slots();
     slots_per_bundle_ = bundling_.detours == Grain::all_in_one ? slots_ : 1;

@@ -39,7 +39,8 @@ std::vector<double> capacities_of(const Topology& topology);
 /// An LP whose rows are channels and whose groups are flows, or parts of flows.
 class FlowProgram : public lp::Program {
  public:
-  /// `first_group[f]` is the first of flow f's groups, with one more entry for the end; empty if each flow is one group.
+  /// `first_group[f]` is the first of flow f's groups, with one more entry for the end; empty if each flow is one
+  /// group.
   FlowProgram(const Topology& topology, std::vector<Flow> flows, std::vector<double> rates,
               std::vector<std::uint32_t> first_group = {}, lp::SparseColumns sparse = {},
               std::vector<Bundle> bundles = {});

@@ -43,7 +43,8 @@ class LpFormulation final : public Formulation {
              Bounds& bounds) override {
     // Splits that were handed out share the program, which must then stay as it is.
     if (std::exchange(is_program_shared_, false)) program_.reset();
-    if (minimal_loads_ && !program_) working_set_.emplace(problem_, kernels_, bundling(), minimal_loads_(), parameters_.working_set);
+    if (minimal_loads_ && !program_)
+      working_set_.emplace(problem_, kernels_, bundling(), minimal_loads_(), parameters_.working_set);
     if (working_set_ && solve_working_set(capacities, goal, deadline, start, bounds)) return;
     if (working_set_) update_traffic();
     solve_program(capacities, goal, deadline, start, bounds);
@@ -124,7 +125,8 @@ class LpFormulation final : public Formulation {
       if (point.shares.size() != program_->columns()) point.shares = lp::starting_point(*program_).shares;
       options.start = &point;
       options.tries_symmetry = start.was_symmetric || start.is_for_other_demand || working_set_;
-      if (!start.is_for_other_demand && (is_same_program || !program_->generates())) options.step_sizes = start.step_sizes;
+      if (!start.is_for_other_demand && (is_same_program || !program_->generates()))
+        options.step_sizes = start.step_sizes;
     }
     solution_ = {};
     solution_ = lp::solve(*program_, goal, deadline, options);
@@ -153,7 +155,8 @@ class LpFormulation final : public Formulation {
       for (ChannelId id = 0; id < prices.size(); ++id) prices[id] = std::max(0.0, prices[id] / capacities[id] - level);
       working_set_->add_flows_that_save(prices, 0);
     }
-    for (int round = 0; round < limits.most_rounds && working_set_->size() > 0 && !working_set_->is_too_large(); ++round) {
+    for (int round = 0; round < limits.most_rounds && working_set_->size() > 0 && !working_set_->is_too_large();
+         ++round) {
       if (program_ && program_->groups() != working_set_->size()) {
         program_.reset();
         start.step_sizes.reset();

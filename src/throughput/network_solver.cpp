@@ -92,7 +92,8 @@ class NetworkSolver::Run {
     if (options_.fewest_hops && goal.gap >= 2 * lp::least_pdhg_gap) goal.gap /= 2;
     solved_by_ = &solver_.formulation(method, options_);
     WarmStart& start = solver_.start_;
-    // Prices from another demand can be a worse start than equal prices. The bounds that they prove tell which is better.
+    // Prices from another demand can be a worse start than equal prices. The bounds that they prove tell which is
+    // better.
     if (start.is_for_other_demand && bound_at(start.prices) <= bound_at(std::vector<double>(capacities_.size(), 1)))
       start = {};
     solved_by_->solve(capacities_, goal, deadline_, start, bounds_);
@@ -138,7 +139,8 @@ class NetworkSolver::Run {
       bounds_.routing = std::move(*shorter);
     }
     // A Valiant path can be as short as a minimal one. Where minimal routing does as well, it is the plainer answer.
-    if (minimal_is_enough && sum_of(solver_.oblivious(Side::minimal).loads) <= sum_of(bounds_.routing.loads) * (1 + 1e-7))
+    if (minimal_is_enough &&
+        sum_of(solver_.oblivious(Side::minimal).loads) <= sum_of(bounds_.routing.loads) * (1 + 1e-7))
       bounds_.routing = oblivious_routing(Side::minimal);
     is_finished_ = !deadline_.should_stop();
     if (is_finished_ && !converged) {
@@ -210,9 +212,12 @@ class NetworkSolver::Run {
   bool is_finished_ = false;
 };
 
-NetworkSolver::NetworkSolver(Topology network, Demand demand, ThroughputOptions options,
-                             const Parameters& parameters)
-    : network_(std::move(network)), demand_(std::move(demand)), port_demand_(demand_), options_(std::move(options)), parameters_(parameters) {
+NetworkSolver::NetworkSolver(Topology network, Demand demand, ThroughputOptions options, const Parameters& parameters)
+    : network_(std::move(network)),
+      demand_(std::move(demand)),
+      port_demand_(demand_),
+      options_(std::move(options)),
+      parameters_(parameters) {
   topology::require_known(network_, topology::Need::speeds);
   require_gap(options_.gap);
   require_lp(options_);
@@ -312,7 +317,8 @@ std::vector<ChannelId> find_bottlenecks(std::span<const double> loads, std::span
     if (prices[id] > 1e-6 * highest_price && loads[id] >= full * capacities[id]) found.push_back(id);
   }
   // Prices that differ only by rounding keep the channels' order.
-  std::ranges::stable_sort(found, std::greater(), [&](ChannelId id) { return std::round(1e6 * prices[id] / highest_price); });
+  std::ranges::stable_sort(found, std::greater(),
+                           [&](ChannelId id) { return std::round(1e6 * prices[id] / highest_price); });
   return found;
 }
 

@@ -13,8 +13,7 @@ namespace loadline::throughput {
 class NetworkSolver {
  public:
   /// Throws InputError if the options do not describe an LP.
-  NetworkSolver(Topology network, Demand demand, ThroughputOptions options,
-                const Parameters& parameters = {});
+  NetworkSolver(Topology network, Demand demand, ThroughputOptions options, const Parameters& parameters = {});
   /// A copy shares the paths and the warm start, and builds its own formulation.
   NetworkSolver(const NetworkSolver& other);
   NetworkSolver& operator=(const NetworkSolver&) = delete;

@@ -14,7 +14,8 @@ struct FoundPath {
   PathKind kind = PathKind::minimal;
 };
 
-/// The pricing step of column generation: finds each flow's cheapest path among the single paths that a bundling allows.
+/// The pricing step of column generation: finds each flow's cheapest path among the single paths that a bundling
+/// allows.
 class PathSearch {
  public:
   virtual ~PathSearch() = default;

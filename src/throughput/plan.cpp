@@ -48,7 +48,8 @@ Plan choose_plan(const Problem& problem, const ThroughputOptions& options, const
             .stops_at_terminals = options.gap > 0 && !options.fabric_only &&
                                   has_more_paths_than(problem, parameters.paths_to_stop_at_terminals)};
   if (paths.algorithm().has_model() && options.model == Model::draw) {
-    if (draw_method(paths, problem.traffic, options.gap, options.solver == Solver::clp, all_parameters.draw) == DrawMethod::smoothed)
+    if (draw_method(paths, problem.traffic, options.gap, options.solver == Solver::clp, all_parameters.draw) ==
+        DrawMethod::smoothed)
       plan.method = Method::smoothed_dual;
   } else if (plan.presolve && is_dense && flows > parameters.working_set_flows &&
              options.gap >= parameters.least_working_set_gap && !options.keep_splits) {

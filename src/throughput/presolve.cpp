@@ -51,7 +51,9 @@ void offer_router_cuts(const Problem& problem, std::span<const double> capacitie
     outward[from] += part;
     inward[to] += part;
   });
-  const auto tightest = [](const std::vector<Cut>& cuts) { return std::ranges::max(cuts, {}, &Cut::utilisation).utilisation(); };
+  const auto tightest = [](const std::vector<Cut>& cuts) {
+    return std::ranges::max(cuts, {}, &Cut::utilisation).utilisation();
+  };
   const bool is_inward = tightest(inward) > tightest(outward) * (1 + 1e-10);
   const double tight = tightest(is_inward ? inward : outward) * (1 - 1e-10);
   const auto crosses = [&](const Channel& channel) {
@@ -71,7 +73,8 @@ void offer_half_cuts(const Problem& problem, std::span<const double> capacities,
   const std::size_t tried = std::min<std::size_t>(16, capacities.size());
   std::vector<ChannelId> fullest(capacities.size());
   std::iota(fullest.begin(), fullest.end(), 0);
-  std::ranges::stable_sort(fullest, std::greater(), [&](ChannelId id) { return bounds.routing.loads[id] / capacities[id]; });
+  std::ranges::stable_sort(fullest, std::greater(),
+                           [&](ChannelId id) { return bounds.routing.loads[id] / capacities[id]; });
   // Bit k says whether a router is on the near side of cut k. Distances ignore failures, which would bend the cut.
   std::vector<std::uint32_t> sides(network.routers());
   topology::BreadthFirst from_start(sides.size()), from_end(sides.size());
@@ -83,8 +86,9 @@ void offer_half_cuts(const Problem& problem, std::span<const double> capacities,
   }
   const auto cuts_crossed = [&](RouterId from, RouterId to) { return sides[from] & ~sides[to]; };
   std::vector<Cut> by_set(std::size_t{1} << tried);
-  visit_channels_and_flows(problem, capacities,
-                           [&](RouterId from, RouterId to, const Cut& part) { by_set[cuts_crossed(from, to)] += part; });
+  visit_channels_and_flows(problem, capacities, [&](RouterId from, RouterId to, const Cut& part) {
+    by_set[cuts_crossed(from, to)] += part;
+  });
   std::vector<Cut> cuts(tried);
   for (std::size_t set = 1; set < by_set.size(); ++set) {
     for (std::size_t cut = 0; cut < tried; ++cut) {
@@ -92,7 +96,9 @@ void offer_half_cuts(const Problem& problem, std::span<const double> capacities,
     }
   }
   const std::size_t tightest = std::ranges::max_element(cuts, {}, &Cut::utilisation) - cuts.begin();
-  const auto crosses = [&](const Channel& channel) { return (cuts_crossed(channel.from, channel.to) >> tightest & 1) != 0; };
+  const auto crosses = [&](const Channel& channel) {
+    return (cuts_crossed(channel.from, channel.to) >> tightest & 1) != 0;
+  };
   offer_cut(network, capacities, cuts[tightest].utilisation(), crosses, bounds);
 }
 
@@ -121,7 +127,8 @@ void bound_minimal_routing(const Problem& problem, std::span<const double> capac
   if (all_shortest) bounds.offer_prices(equal[0] * std::accumulate(loads.begin(), loads.end(), 0.0), equal);
   if (!bounds.meets(goal)) offer_router_cuts(problem, capacities, bounds);
   if (bounds.meets(goal)) return;
-  const bool fullest_can_be_avoided = offer_cheapest_paths(prices_on_fullest(loads, capacities, bounds.max_utilisation)) == 0;
+  const bool fullest_can_be_avoided =
+      offer_cheapest_paths(prices_on_fullest(loads, capacities, bounds.max_utilisation)) == 0;
   if (fullest_can_be_avoided && !all_shortest) offer_cheapest_paths(equal);
   if (!bounds.meets(goal)) offer_half_cuts(problem, capacities, bounds);
 }

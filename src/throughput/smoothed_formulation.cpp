@@ -19,7 +19,8 @@ class SmoothedFormulation final : public Formulation {
     start = {.prices = solution_.choice.weights, .noise = solution_.choice.noise};
     const lp::Certificate& proved = solution_.certificate;
     if (solver_.is_sampled()) bounds = {.sampled = true};
-    bounds.offer_routing(proved.max_utilisation, routing_of(proved.loads, solution_.minimal_fraction, solution_.choice));
+    bounds.offer_routing(proved.max_utilisation,
+                         routing_of(proved.loads, solution_.minimal_fraction, solution_.choice));
     bounds.offer_prices(proved.lower_bound, proved.point.prices);
     bounds.solver = "smoothed-dual";
     bounds.iterations = solution_.steps;

@@ -137,9 +137,10 @@ bool write_lp(std::ostream& out, const Topology& topology, const Demand& demand,
   if (flows.empty()) refuse("no traffic crosses a channel, so there is no LP to write; use another pattern");
   if (problem.paths.algorithm().chooser == routing::Chooser::cheapest_path)
     return throughput::write_arc_form(out, topology, flows, deadline);
-  const auto program = problem.paths.forwarding()
-                           ? throughput::forwarded_program({*problem.paths.forwarding(), ports.demand}, std::move(flows))
-                           : throughput::make_program(problem.paths, std::move(flows), options.model, options.gap);
+  const auto program =
+      problem.paths.forwarding()
+          ? throughput::forwarded_program({*problem.paths.forwarding(), ports.demand}, std::move(flows))
+          : throughput::make_program(problem.paths, std::move(flows), options.model, options.gap);
   const auto size_of = [&](std::size_t group) {
     double entries = 0;
     for (const BundleShare& bundle : throughput::every_column(*program, group, problem.paths, options.model))

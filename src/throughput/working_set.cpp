@@ -108,7 +108,9 @@ double WorkingSet::add_flows_that_save(std::span<const double> prices, double to
   };
   // A random factor breaks ties, so that flows with equal savings are not all taken from one corner of the network.
   const auto perturbed = [](const Saving& saving) {
-    return saving.most * (1 + static_cast<double>(mixed(std::uint64_t{saving.flow.source} << 32 | saving.flow.destination) >> 11) * 0x1p-53);
+    return saving.most *
+           (1 + static_cast<double>(mixed(std::uint64_t{saving.flow.source} << 32 | saving.flow.destination) >> 11) *
+                    0x1p-53);
   };
   const auto take_largest = [&](std::span<Saving> some, std::size_t count) {
     count = std::min(count, some.size());
@@ -117,7 +119,8 @@ double WorkingSet::add_flows_that_save(std::span<const double> prices, double to
   };
   const std::size_t wanted = std::max(parameters_.least_added_flows, flows_.size());
   const std::size_t chunk = flows_per_chunk(problem_.paths);
-  // The savings so far are upper bounds. The largest are made exact until the sum is tolerable or enough flows are found.
+  // The savings so far are upper bounds. The largest are made exact until the sum is tolerable or enough flows are
+  // found.
   std::size_t priced = bundling_.any_path ? savings.size() : 0;
   for (std::size_t savers = 0, size = 2 * wanted; priced < savings.size() && sum_of(savings) > tolerable; size *= 4) {
     const std::span<Saving> next = take_largest(std::span(savings).subspan(priced), std::min(size, chunk));

@@ -14,7 +14,8 @@ TEST_CASE("half of a mesh is a cut, with the bisection's closed form") {
     const Topology topology = make_topology(fmt::format("mesh:{0}x{0}", side));
     const Demand demand = make_traffic(topology, "uniform");
     const throughput::Problem problem = throughput::make_problem(topology, demand, {});
-    std::vector<double> loads = throughput::oblivious_loads(problem.paths, routing::Side::minimal, problem.traffic).loads;
+    std::vector<double> loads =
+        throughput::oblivious_loads(problem.paths, routing::Side::minimal, problem.traffic).loads;
     // With one channel fuller than the rest, prices on the fullest channel prove nothing, and only a cut is left.
     const double utilisation = *std::ranges::max_element(loads) *= 2;
     throughput::Bounds bounds{utilisation, {loads}};

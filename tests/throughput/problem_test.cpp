@@ -22,10 +22,14 @@ void check_overlap(const Throughput& warm, const Throughput& cold, double gap) {
 void change_at_random(ThroughputProblem& problem, const Topology& intact, Random& random) {
   const ChannelId channel[] = {static_cast<ChannelId>(random.below(intact.channels().size()))};
   switch (random.below(5)) {
-    case 0: return problem.set_capacity(channel[0], problem.capacity(channel[0]) * 0.99);
-    case 1: return problem.set_capacity(channel[0], 0.3 + 2 * random.unit());
-    case 2: return problem.restore();
-    case 3: return problem.set_demand(make_traffic(intact, fmt::format("permutation:seed={}", random.below(99))));
+    case 0:
+      return problem.set_capacity(channel[0], problem.capacity(channel[0]) * 0.99);
+    case 1:
+      return problem.set_capacity(channel[0], 0.3 + 2 * random.unit());
+    case 2:
+      return problem.restore();
+    case 3:
+      return problem.set_demand(make_traffic(intact, fmt::format("permutation:seed={}", random.below(99))));
     default:
       problem.fail(channel);
       if (topology::Reach(problem.network()).islands() > 1) problem.restore(channel);
@@ -118,7 +122,8 @@ TEST_CASE("a solve ends once a threshold is decided, and a repeated solve takes 
 
 TEST_CASE("splits stay valid while their problem is solved again") {
   const Topology network = make_topology("torus:4x4");
-  ThroughputProblem problem(network, make_traffic(network, "tornado"), {.routing = Routing::optimal, .keep_splits = true});
+  ThroughputProblem problem(network, make_traffic(network, "tornado"),
+                            {.routing = Routing::optimal, .keep_splits = true});
   const Throughput first = problem.solve();
   const std::vector<double> before = first.splits->costs(first.prices);
   problem.set_capacity(0, 0.1);
@@ -153,8 +158,10 @@ TEST_CASE("every method of the plan brackets the reference optimum of a small ne
   working_set.working_set = {.least_added_flows = 4, .largest_share_of_flows = 1};
   throughput::Parameters outgrown = working_set;
   outgrown.working_set.most_rounds = 1;
-  for (const auto& [solver_name, parameters] : {std::pair("first-order", pdhg), {"first-order+clp", handover},
-                                                {"working-set+first-order", working_set}, {"first-order", outgrown}}) {
+  for (const auto& [solver_name, parameters] : {std::pair("first-order", pdhg),
+                                                {"first-order+clp", handover},
+                                                {"working-set+first-order", working_set},
+                                                {"first-order", outgrown}}) {
     throughput::NetworkSolver solver(network, demand, options, parameters);
     const Throughput result = solver.solve(throughput::capacities_of(network), {}, {});
     CHECK(result.solver == solver_name);

@@ -51,16 +51,17 @@ RandomSolve random_solve(std::uint64_t number) {
   const auto& families = topology::families();
   const std::string network = one_of(networks_of(families[number % families.size()]));
   const std::string damage = one_of({"", "", ",fail-links=0.05"});
-  const std::string traffic = one_of({"permutation:", "permutation:", "permutation:fraction=0.5,", "uniform:",
-                                      "adversarial:", "shift:by=3,", "bit-complement:", "hotspot:fraction=0.1,"});
-  const std::string routing = one_of(
-      {"ugal --model draw", "ugal --model draw", "ugal --model draw", "ugal:minimal=2,valiant=2", "ugal:valiant=3",
-       "ugal:minimal=2,valiant=0", "ugal:via=neighbors --model draw", "ugal:max-hops=4.5 --model draw", "ugal --model 0",
-       "ugal --model 1", "ugal --model 2", "ugal --model 3", "ugal --model 4", "ugal --model 5", "min-adaptive",
-       "optimal"});
+  const std::string traffic =
+      one_of({"permutation:", "permutation:", "permutation:fraction=0.5,", "uniform:", "adversarial:", "shift:by=3,",
+              "bit-complement:", "hotspot:fraction=0.1,"});
+  const std::string routing =
+      one_of({"ugal --model draw", "ugal --model draw", "ugal --model draw", "ugal:minimal=2,valiant=2",
+              "ugal:valiant=3", "ugal:minimal=2,valiant=0", "ugal:via=neighbors --model draw",
+              "ugal:max-hops=4.5 --model draw", "ugal --model 0", "ugal --model 1", "ugal --model 2", "ugal --model 3",
+              "ugal --model 4", "ugal --model 5", "min-adaptive", "optimal"});
   const std::string gap = one_of({"0.001", "0.001", "0.003", "0.01"});
-  return {fmt::format("throughput {}{} --traffic {}cut-off=drop --routing {} --gap {} --seed {}{} --json", network, damage,
-                      traffic, routing, gap, number, one_of({"", "", " --fewest-hops"})),
+  return {fmt::format("throughput {}{} --traffic {}cut-off=drop --routing {} --gap {} --seed {}{} --json", network,
+                      damage, traffic, routing, gap, number, one_of({"", "", " --fewest-hops"})),
           std::stod(gap)};
 }
 

@@ -40,8 +40,9 @@ std::vector<Upgrade> try_upgrades(ThroughputProblem& problem, const Throughput& 
       share_of_prices += fabric.prices[id] * problem.capacity(id);
       problem.set_capacity(id, factor * problem.capacity(id));
     }
-    upgrades.push_back({std::move(what), ids.size(), factor, *fabric.upper_bound * (1 + (factor - 1) * share_of_prices),
-                        trial_of([&] { return problem.solve({.bounds_only = true}, deadline.remaining()); }, deadline)});
+    upgrades.push_back(
+        {std::move(what), ids.size(), factor, *fabric.upper_bound * (1 + (factor - 1) * share_of_prices),
+         trial_of([&] { return problem.solve({.bounds_only = true}, deadline.remaining()); }, deadline)});
     for (const ChannelId id : ids) problem.set_capacity(id, topology.channels()[id].capacity);
   };
   std::vector<std::vector<ChannelId>> classes(topology.parts().link_classes.size());

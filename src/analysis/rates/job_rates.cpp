@@ -19,8 +19,8 @@ namespace {
 
 struct JobParameters {
   double exact_gap = 1e-6;  ///< Used in place of a gap of 0, to stay clear of CLP's tolerances.
-  // The gap is shared between each solve, and the small costs that are dropped from a plane. Inexact prices put a little
-  // on channels that limit nobody, and that must not hold a job back.
+  // The gap is shared between each solve, and the small costs that are dropped from a plane. Inexact prices put a
+  // little on channels that limit nobody, and that must not hold a job back.
   double solve_share = 1.0 / 3;
   double noise_share = 0.5;
   std::size_t most_solves_a_job = 40;
@@ -311,8 +311,8 @@ class JobSolver {
 
 }  // namespace
 
-JobRates fair_job_rates(const Topology& topology, std::span<const traffic::PlacedJob> jobs, const ThroughputOptions& options,
-                        const Deadline& deadline) {
+JobRates fair_job_rates(const Topology& topology, std::span<const traffic::PlacedJob> jobs,
+                        const ThroughputOptions& options, const Deadline& deadline) {
   return JobSolver(topology, jobs, options, deadline).solve();
 }
 

@@ -31,7 +31,7 @@ struct JobRates {
 
 /// The max-min fair factors of the jobs that have no fixed load. They are exactly fair under proved bounds on what the
 /// network can carry, and it can carry them within the gap. Throws InputError if it cannot carry the fixed loads.
-JobRates fair_job_rates(const Topology& topology, std::span<const traffic::PlacedJob> jobs, const ThroughputOptions& options,
-                        const Deadline& deadline);
+JobRates fair_job_rates(const Topology& topology, std::span<const traffic::PlacedJob> jobs,
+                        const ThroughputOptions& options, const Deadline& deadline);
 
 }  // namespace loadline::analysis

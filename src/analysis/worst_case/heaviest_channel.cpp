@@ -124,7 +124,8 @@ std::vector<PairCrossings> minimal_crossings(const routing::Paths& paths, const 
                            stored += crossings.from(hosts.routers[from]).size();
                          }
                          if (to == 0 && stored * hosts.size() > 1e6)
-                           require_memory(1.5 * stored * hosts.size() * sizeof(PairCrossing), "the exact worst case", smaller_search);
+                           require_memory(1.5 * stored * hosts.size() * sizeof(PairCrossing), "the exact worst case",
+                                          smaller_search);
                        });
   for (std::size_t part = 1; part < parts; ++part) {
     for (std::size_t at = 0; at < channels.size(); ++at) {
@@ -144,23 +145,26 @@ std::vector<double> minimal_bounds(const routing::Paths& paths, const Hosts& hos
   std::vector<std::atomic<float>> by_sender(hosts.size() * size);
   std::vector by_receivers(parts, std::vector<double>(size));
   std::vector to_this_receiver(parts, std::vector<double>(size));
-  for_each_destination(paths, hosts, channels, parts, deadline,
-                       [&](std::size_t part, std::uint32_t to, const CrossingsToward& crossings) {
-                         std::vector<double>& most = to_this_receiver[part];
-                         for (std::uint32_t from = 0; from < hosts.size(); ++from) {
-                           for (const auto [at, times] : crossings.from(hosts.routers[from])) {
-                             most[at] = std::max(most[at], times);
-                             std::atomic<float>& kept = by_sender[from * size + at];
-                             float old = kept.load(std::memory_order_relaxed);
-                             while (old < static_cast<float>(times) && !kept.compare_exchange_weak(old, static_cast<float>(times))) continue;
-                           }
-                         }
-                         for (std::size_t at = 0; at < size; ++at)
-                           by_receivers[part][at] += hosts.counts[to] * std::exchange(most[at], 0);
-                       });
+  for_each_destination(
+      paths, hosts, channels, parts, deadline,
+      [&](std::size_t part, std::uint32_t to, const CrossingsToward& crossings) {
+        std::vector<double>& most = to_this_receiver[part];
+        for (std::uint32_t from = 0; from < hosts.size(); ++from) {
+          for (const auto [at, times] : crossings.from(hosts.routers[from])) {
+            most[at] = std::max(most[at], times);
+            std::atomic<float>& kept = by_sender[from * size + at];
+            float old = kept.load(std::memory_order_relaxed);
+            while (old < static_cast<float>(times) && !kept.compare_exchange_weak(old, static_cast<float>(times)))
+              continue;
+          }
+        }
+        for (std::size_t at = 0; at < size; ++at)
+          by_receivers[part][at] += hosts.counts[to] * std::exchange(most[at], 0);
+      });
   std::vector<double> bounds(size);
   for (std::uint32_t from = 0; from < hosts.size(); ++from) {
-    for (std::size_t at = 0; at < size; ++at) bounds[at] += static_cast<double>(hosts.counts[from]) * by_sender[from * size + at];
+    for (std::size_t at = 0; at < size; ++at)
+      bounds[at] += static_cast<double>(hosts.counts[from]) * by_sender[from * size + at];
   }
   for (std::size_t at = 0; at < size; ++at) {
     double received = 0;
@@ -434,7 +438,8 @@ void load_heaviest_channel(const routing::Paths& paths, const Hosts& hosts, cons
   const bool has_two_legs = paths.valiant() != nullptr && paths.valiant()->keys().is_plain();
   // Where all pairs share their intermediates, every permutation in which no terminal sends to its own router loads the
   // channels alike.
-  if (has_two_legs && paths.topology().parts().group_size == 0 && 2 * std::ranges::max(hosts.counts) <= hosts.terminals) {
+  if (has_two_legs && paths.topology().parts().group_size == 0 &&
+      2 * std::ranges::max(hosts.counts) <= hosts.terminals) {
     worst = hosts.half_turn();
     return;
   }

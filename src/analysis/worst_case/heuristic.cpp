@@ -31,10 +31,10 @@ std::vector<std::uint16_t> hops_between(const Topology& topology, const Hosts& h
   return table;
 }
 
-/// The permutation whose minimal paths cost the most at `prices`. With `picks_path` a pair pays for its cheapest minimal
-/// path, and otherwise for their mean.
+/// The permutation whose minimal paths cost the most at `prices`. With `picks_path` a pair pays for its cheapest
+/// minimal path, and otherwise for their mean.
 std::vector<Rate> costliest_matching(const routing::Paths& paths, bool picks_path, const Hosts& hosts,
-                                   std::span<const double> prices, const Deadline& deadline) {
+                                     std::span<const double> prices, const Deadline& deadline) {
   const std::size_t size = hosts.size();
   require_memory(2.0 * size * size, "the search for a worse permutation", "leave out search=");
   std::vector<std::uint16_t> weights(size * size);
@@ -97,8 +97,9 @@ class WorstCandidate {
     // Where hosts have several ports, the terminals' limit also differs between permutations.
     const double throughput = std::min(fabric.throughput, traffic::terminal_limit(topology_, candidate).throughput);
     constexpr double clearly_less = 1 - 1e-7;
-    const bool is_worse = throughput < throughput_ * clearly_less ||
-                          (throughput * clearly_less <= throughput_ && fabric.throughput < fabric_.throughput * clearly_less);
+    const bool is_worse =
+        throughput < throughput_ * clearly_less ||
+        (throughput * clearly_less <= throughput_ && fabric.throughput < fabric_.throughput * clearly_less);
     if (!is_worse) return;
     throughput_ = throughput;
     fabric_ = std::move(fabric);
@@ -163,8 +164,10 @@ std::string find_bad_traffic(const Topology& topology, const Hosts& hosts, const
   std::vector<Rate> worst_for_min = hosts.half_turn();
   load_heaviest_channel({topology, Routing::min, options.minimal, options.seed}, hosts, deadline, worst_for_min);
   candidates.offer({worst.ranks, std::move(worst_for_min)}, "the worst permutation for min");
-  const std::string found = "The worst case is a heuristic here. The worst of the known bad patterns is " + candidates.name();
-  if (search_steps == 0 || !candidates.fabric().fabric_throughput) return found + "; worst-case:search=100 looks further.";
+  const std::string found =
+      "The worst case is a heuristic here. The worst of the known bad patterns is " + candidates.name();
+  if (search_steps == 0 || !candidates.fabric().fabric_throughput)
+    return found + "; worst-case:search=100 looks further.";
 
   const double before = candidates.fabric().throughput;
   const routing::Paths paths(topology, candidates.options());

@@ -155,8 +155,7 @@ Report run_explain(Invocation& call) {
     if (!fabric.splits) report.note("The traffic has millions of flows, too many to follow one by one.");
     if (shows(Section::flow) && fabric.splits) narrator.tell_flow(analysis::chosen_flow(topology, fabric, named));
     if (shows(Section::upgrades)) {
-      const std::vector<analysis::Upgrade> upgrades =
-          analysis::try_upgrades(problem, fabric, extra, deadline);
+      const std::vector<analysis::Upgrade> upgrades = analysis::try_upgrades(problem, fabric, extra, deadline);
       narrator.tell_upgrades(upgrades);
       for (const analysis::Upgrade& upgrade : upgrades) stopped |= upgrade.solved.stopped;
     }
