@@ -29,6 +29,7 @@ constexpr const char* example_lines[] = {
     "loadline paths fattree:k=4,n=3 --routing ecmp --from 0 --to 63",
     "loadline rates fattree:k=4,n=3 --routing static --traffic permutation --seeds 20",
     "loadline rates dragonfly:p=2,a=4,h=2 --job shift:by=8,ranks=32 --job uniform:ranks=24 --placement random",
+    "loadline improve routes fattree:k=4,n=2,remove-links=0-4 --out tables.lfts",
     "loadline table torus:8x8",
     "loadline table dragonfly:p=2,a=4,h=2 --traffic uniform,adversarial --routing min,valiant,ugal",
     "loadline picture dragonfly:p=2,a=4,h=2 --traffic adversarial --routing min --out loads.svg",

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "commands/invocation.hpp"
+#include "commands/improve/improve.hpp"
 #include "core/ambient.hpp"
 #include "core/error.hpp"
 #include "core/input.hpp"
@@ -41,6 +41,7 @@ std::span<const Command> all() {
       if (command.name != "picture" && std::ranges::count(command.options, "report", &Parameter::name) == 0) continue;
       command.options.push_back({"bare", "", "draw figures for a paper: 8.5 cm wide, with no heading or caption"});
     }
+    std::ranges::move(improve_commands(), std::back_inserter(made));
     return made;
   }();
   return commands;
@@ -75,6 +76,9 @@ Report latency(const Options& options, const RunControl& control) { return run("
 Report explain(const Options& options, const RunControl& control) { return run("explain", options, control); }
 Report paths(const Options& options, const RunControl& control) { return run("paths", options, control); }
 Report rates(const Options& options, const RunControl& control) { return run("rates", options, control); }
+Report improve_routes(const Options& options, const RunControl& control) {
+  return run("improve routes", options, control);
+}
 Report table(const Options& options, const RunControl& control) { return run("table", options, control); }
 Report picture(const Options& options, const RunControl& control) { return run("picture", options, control); }
 Report compare(const Options& options, const RunControl& control) { return run("compare", options, control); }

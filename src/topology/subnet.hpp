@@ -38,6 +38,24 @@ struct Subnet {
     return topology.parts().intact ? ports(*topology.parts().intact, topology.parts().intact_ids[channel])
                                    : channels[channel];
   }
+
+  /// Calls `visit(address, router, port)` for each switch, then each terminal, then each service, with the port that
+  /// delivers to it.
+  template <class Visit>
+  void for_each_address(const Visit& visit) const {
+    for (RouterId router = 0; router < switches.size(); ++router) visit(switches[router], router, 0U);
+    for (const auto* ends : {&terminals, &services}) {
+      for (const Endpoint& end : *ends) visit(end.address, end.router, end.switch_port);
+    }
+  }
 };
+
+namespace topology {
+
+/// The network with a terminal for each port and with a subnet: its dump's, or else one that depends on the network
+/// alone. Throws InputError if InfiniBand cannot address it, or if something in the dump has no LID of its own.
+Topology as_fabric(const Topology& network);
+
+}  // namespace topology
 
 }  // namespace loadline

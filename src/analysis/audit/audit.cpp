@@ -23,8 +23,9 @@ Topology reversed(const Topology& topology) {
 
 class Auditor {
  public:
-  explicit Auditor(const routing::Paths& paths)
+  Auditor(const routing::Paths& paths, const routing::Forwarding* forwarding)
       : paths_(paths),
+        forwarding_(forwarding),
         topology_(paths.topology()),
         backward_(reversed(topology_)),
         slots_(topology_),
@@ -40,8 +41,8 @@ class Auditor {
 
   Audit audit(bool needs_every_dependency) && {
     std::optional<routing::DemandRoutes> routes;
-    if (paths_.forwarding() && !hosts_.empty()) {
-      routes.emplace(routing::DemandRoutes::of_all_pairs(*paths_.forwarding()));
+    if (forwarding_ != nullptr && !hosts_.empty()) {
+      routes.emplace(routing::DemandRoutes::of_all_pairs(*forwarding_));
       audit_.longer = 0;
     }
     for (const RouterId target : hosts_) {
@@ -188,6 +189,7 @@ class Auditor {
   }
 
   const routing::Paths& paths_;
+  const routing::Forwarding* forwarding_;  ///< If not null, it replaces the paths.
   const Topology& topology_;
   Topology backward_;
   topology::Slots slots_;
@@ -200,7 +202,11 @@ class Auditor {
 }  // namespace
 
 Audit audit_routing(const routing::Paths& paths, bool needs_every_dependency) {
-  return Auditor(paths).audit(needs_every_dependency);
+  return Auditor(paths, paths.forwarding().get()).audit(needs_every_dependency);
+}
+
+Audit audit_forwarding(const routing::Forwarding& forwarding) {
+  return Auditor(forwarding.shortest(), &forwarding).audit(false);
 }
 
 }  // namespace loadline::analysis

@@ -31,5 +31,6 @@ struct Audit {
 
 /// With `needs_every_dependency`, detours are listed even once a credit loop is known.
 Audit audit_routing(const routing::Paths& paths, bool needs_every_dependency = false);
+Audit audit_forwarding(const routing::Forwarding& forwarding);
 
 }  // namespace loadline::analysis

@@ -73,6 +73,55 @@ void DemandRoutes::require_delivered() const {
       forwarding_.describe(ending, lost.destination));
 }
 
+Demand without_undelivered(const Forwarding& forwarding, const Demand& demand) {
+  forwarding.require_trusted();
+  const auto terminals = forwarding.topology().terminals();
+  Path path;
+  std::vector<std::pair<TerminalId, bool>> known(forwarding.topology().routers(), {demand.terminals(), false});
+  const auto arrives = [&](TerminalId source, TerminalId destination) {
+    if (source == destination) return true;
+    auto& [asked, answer] = known[terminals[source].router];
+    if (std::exchange(asked, destination) != destination || forwarding.traits().by_source)
+      answer = forwarding.follow(source, destination, path).arrives();
+    return answer;
+  };
+  std::vector<Rate> rates;
+  std::vector<Block> blocks;
+  double lost = 0;
+  for (const Rate& rate : demand.rates()) {
+    if (arrives(rate.source, rate.destination)) {
+      rates.push_back(rate);
+    } else {
+      lost += rate.rate;
+    }
+  }
+  for (const Block& block : demand.blocks()) {
+    // Destinations that the same senders reach stay in the same blocks.
+    std::map<std::vector<TerminalId>, std::vector<TerminalId>> reached_by;
+    for (const TerminalId destination : traffic::terminals_of(block.receivers())) {
+      check_stop();
+      std::vector<TerminalId> senders = traffic::terminals_of(block.senders());
+      const auto cut = std::erase_if(senders, [&](TerminalId source) { return !arrives(source, destination); });
+      lost += block.rate * static_cast<double>(cut);
+      reached_by[std::move(senders)].push_back(destination);
+    }
+    for (const auto& [senders, destinations] : reached_by) {
+      const std::vector<TerminalRange> columns = traffic::as_ranges(destinations);
+      for (const TerminalRange from : traffic::as_ranges(senders)) {
+        for (const TerminalRange to : columns) traffic::add_block(Block::between(from, to, block.rate), rates, blocks);
+      }
+    }
+  }
+  if (lost == 0) return demand;
+  if (rates.empty() && blocks.empty()) refuse("the routes deliver none of the traffic; `paths` says why");
+  std::vector<std::string> notes(demand.notes().begin(), demand.notes().end());
+  notes.push_back(fmt::format(
+      "The routes do not deliver {:.3g}% of the traffic, which was left out. The rest is scaled so that its "
+      "busiest sender offers 1.",
+      100 * lost / demand.total()));
+  return {demand.terminals(), std::move(rates), std::move(blocks), std::move(notes)};
+}
+
 std::vector<std::string> require_delivered(const Paths& paths, const Demand& demand) {
   if (!paths.forwarding()) return {};
   DemandRoutes(*paths.forwarding(), demand).require_delivered();

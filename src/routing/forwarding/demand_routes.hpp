@@ -56,7 +56,16 @@ class DemandRoutes {
     }
   }
 
-  /// The same for all the traffic, by ascending destination.
+  /// Calls `visit(router, rate)` for the traffic into a terminal, without following it. A router may come repeatedly.
+  template <class Visit>
+  void sources_of(TerminalId destination, const Visit& visit) const {
+    for (const Inflow& inflow : inflows_[destination]) {
+      for (const Senders& senders : senders_[inflow.senders])
+        visit(senders.router, inflow.rate * senders.rate * senders.count);
+    }
+  }
+
+  /// The same as `into` for all the traffic, by ascending destination.
   template <class Visit>
   void for_each(const Visit& visit) const {
     for (TerminalId destination = 0; destination < inflows_.size(); ++destination) {
@@ -89,6 +98,10 @@ class DemandRoutes {
   std::vector<std::vector<Senders>> senders_;  ///< Each by router.
   std::vector<std::vector<Inflow>> inflows_;   ///< By destination.
 };
+
+/// The demand without the pairs whose routes do not arrive, scaled again, with a note of what went. Throws InputError
+/// if nothing is left.
+Demand without_undelivered(const Forwarding& forwarding, const Demand& demand);
 
 /// Throws InputError if the routing is by terminal and some of the traffic does not arrive. Returns its warnings.
 std::vector<std::string> require_delivered(const Paths& paths, const Demand& demand);

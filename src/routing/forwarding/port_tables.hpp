@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -43,15 +44,6 @@ class PortTables {
   std::vector<std::size_t> rows_;
   std::vector<std::uint8_t> ports_;
 };
-
-/// Calls `visit(address, router, port)` for each switch, terminal and service, with the port that delivers to it.
-template <class Visit>
-void for_each_address(const Subnet& subnet, const Visit& visit) {
-  for (RouterId router = 0; router < subnet.switches.size(); ++router) visit(subnet.switches[router], router, 0U);
-  for (const auto* ends : {&subnet.terminals, &subnet.services}) {
-    for (const Subnet::Endpoint& end : *ends) visit(end.address, end.router, end.switch_port);
-  }
-}
 
 /// Writes the form that `opensm -R file -U FILE` loads.
 void write_tables(const PortTables& tables, const Subnet& subnet, std::ostream& out);

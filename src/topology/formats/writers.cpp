@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "topology/formats/assemble.hpp"
 #include "topology/formats/formats.hpp"
+#include "topology/formats/infiniband/fabric.hpp"
 #include "topology/formats/structure.hpp"
 #include "topology/links.hpp"
 #include "topology/slots.hpp"
@@ -302,6 +303,11 @@ struct Writer {
   void (*write)(Export&, std::ostream&);
 };
 
+void write_dump(Export& network, std::ostream& out) {
+  network.losses = write_ibnetdiscover(network.topology, out);
+  note_lost_structure(network);
+}
+
 /// Graphviz keeps names that start with % for itself.
 bool fits_dot(unsigned char letter, bool first) { return letter != '\\' && !(first && letter == '%'); }
 bool fits_any(unsigned char /*letter*/, bool /*first*/) { return true; }
@@ -311,6 +317,7 @@ constexpr Choice<Writer> writers[] = {
     {"graphml", {".graphml .xml ", fits_any, write_graphml}, "GraphML"},
     {"dot", {".dot .gv ", fits_dot, write_dot}, "DOT"},
     {"anynet", {".anynet .bsconf ", fits_any, write_anynet}, "An anynet file"},
+    {"ibnetdiscover", {".ibnetdiscover ", fits_any, write_dump}, "An ibnetdiscover dump"},
 };
 
 const Choice<Writer>& writer_for(const std::string& path, std::string_view format) {
@@ -320,7 +327,10 @@ const Choice<Writer>& writer_for(const std::string& path, std::string_view forma
     if (format.empty() ? by_extension : writer.name == lower_case(format)) return writer;
   }
   if (!format.empty()) refuse("{}: {}", path, unknown_name("format", format, written_topology_formats()));
-  refuse("{}: its extension names no format; end it in .edges, .graphml, .dot or .anynet, or give ‹format›", path);
+  refuse(
+      "{}: its extension names no format; end it in .edges, .graphml, .dot, .anynet or .ibnetdiscover, or give "
+      "‹format›",
+      path);
 }
 
 }  // namespace

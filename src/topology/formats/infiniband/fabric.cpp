@@ -149,18 +149,22 @@ void ListedFabric::settle_unknown_rates(Drawing& drawing) {
   for (DrawnEdge& edge : listed.edges) {
     if (edge.speed.unit != Speed::Unit::unknown) continue;
     if (edge.speed.value == 0) {
-      listed.refuse_at(edge.line,
-                       "the width of the cable from {} is unknown; dump the fabric with a newer {}, or ignore all "
-                       "speeds with capacity=none",
-                       listed.ends(edge), tool_);
+      drawing.leave_open(&Unknowns::speeds, edge.line,
+                         "the width of the cable from {} is unknown; dump the fabric with a newer {}, or ignore all "
+                         "speeds with capacity=none",
+                         listed.ends(edge), tool_);
     } else if (given) {
       edge.speed = {edge.speed.value * given->value / usual_lanes, Speed::Unit::gigabits};
     } else if (knows_some) {
-      listed.refuse_at(edge.line,
-                       "the rate of the cable from {} is shown as ???, which means that it is newer than {}, while "
-                       "other rates are known; give it with a key such as rate=NDR",
-                       listed.ends(edge), tool_);
+      drawing.leave_open(&Unknowns::speeds, edge.line,
+                         "the rate of the cable from {} is shown as ???, which means that it is newer than {}, while "
+                         "other rates are known; give it with a key such as rate=NDR",
+                         listed.ends(edge), tool_);
     }
+  }
+  if (!drawing.unknown.speeds.empty()) {
+    for (DrawnEdge& edge : listed.edges) edge.speed = {};
+    return;
   }
   drawing.notes.push_back(given ? fmt::format("Cables of unknown rate were taken as {}.", key)
                                 : "Every rate is unknown, so the cables' widths give their capacities.");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <iosfwd>
 #include <unordered_map>
 
 #include "topology/formats/drawing.hpp"
@@ -54,6 +55,9 @@ class ListedFabric {
   std::string_view tool_;
   std::unordered_map<std::uint64_t, std::size_t> line_of_port_;
 };
+
+/// Returns what the format loses. Throws InputError if the network cannot be an InfiniBand fabric.
+std::vector<std::string> write_ibnetdiscover(const Topology& network, std::ostream& out);
 
 // Whether a line in lower case can only be of that tool.
 bool is_ibnetdiscover_line(std::string_view line);

@@ -1,1 +1,1 @@
-sources += files('fabric.cpp', 'iblinkinfo.cpp', 'ibnetdiscover.cpp', 'subnet_list.cpp')
+sources += files('addressing.cpp', 'fabric.cpp', 'iblinkinfo.cpp', 'ibnetdiscover.cpp', 'subnet_list.cpp', 'writer.cpp')

@@ -1,0 +1,1 @@
+sources += files('channel_order.cpp', 'route_search.cpp', 'routes.cpp')
