@@ -7,6 +7,7 @@ dependencies:
   # Building
   - clangxx
   - meson
+  - muparser
   - ninja
   - pkg-config
   - cli11

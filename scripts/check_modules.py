@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
-PUBLIC_HEADER_MODULES = {"run": "core", "graph": "topology", "simulate": "sim", "parameter": "core",
+PUBLIC_HEADER_MODULES = {"cost": "routing", "run": "core", "graph": "topology", "simulate": "sim", "parameter": "core",
                          "options": "commands", "splits": "routing", "placement": "traffic",
                          "throughput_problem": "throughput"}
 

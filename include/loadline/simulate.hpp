@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "loadline/cost.hpp"
 #include "loadline/routing.hpp"
 #include "loadline/run.hpp"
 #include "loadline/topology.hpp"
@@ -13,7 +14,8 @@
 namespace loadline {
 
 /// `ideal`: 1-flit packets, 8 VCs of 64 flits, speed-up 4. `wormhole`: 16-flit packets, 4 VCs of 4 flits, speed-up 1.
-enum class RouterPreset { ideal, wormhole };
+/// `sst`: 8-flit packets, one VC for each class with 128-flit input and output buffers, speed-up 2, 10-cycle links.
+enum class RouterPreset { ideal, wormhole, sst };
 
 /// The latency of one of `TopologyParts::link_classes`, or with an empty name, of every class not named.
 struct LinkLatency {
@@ -30,14 +32,17 @@ struct SimulationOptions {
   std::optional<std::uint32_t> vcs;           ///< For each channel. Only the preset's count rises to fit the routing.
   std::optional<std::uint32_t> buffer_flits;  ///< For each VC.
   std::optional<double> speedup;              ///< Router steps in one cycle of a link.
-  std::vector<LinkLatency> link_latencies;    ///< These come before a file's own latencies; the default is 1 cycle.
-  double bias = 0;                            ///< Flits added to the Valiant side of UGAL's and PAR's comparison.
-  bool vc_classes = true;                     ///< Without them any packet may take any VC, and can deadlock.
+  std::vector<LinkLatency> link_latencies;  ///< These come before a file's own latencies; the default is the preset's.
+  double bias = 0;                          ///< Flits added to the Valiant side of UGAL's and PAR's comparison.
+  bool vc_classes = true;                   ///< Without them any packet may take any VC, and can deadlock.
   std::optional<std::uint64_t> warmup_cycles;
   std::optional<std::uint64_t> cycles;  ///< Measured cycles. With neither count, a run lasts until it has settled.
   std::uint64_t seed = 1;
   /// If not empty, each terminal's job, numbered from 0. `Simulation::jobs` then describes the packets of each.
   std::vector<std::uint32_t> job_of_sender;
+  std::optional<std::uint32_t> output_buffer_flits;  ///< For each VC, in place of the preset's. 0 means none.
+  CostFunction cost;                                 ///< If set, it replaces the cost of `ugal-l` or `par`.
+  bool finds_mean_saturation = false;                ///< Whether a search goes on to `Saturation::mean_saturation`.
 };
 
 /// The router that a set of options comes to on one network.
@@ -47,9 +52,11 @@ struct RouterConfig {
   std::uint32_t buffer_flits = 1;
   double speedup = 1;
   std::uint32_t vcs_needed = 1;  ///< The fewest VCs with which the routing cannot deadlock.
+  std::uint32_t output_buffer_flits = 0;
 };
 
-enum class SimulationStatus { stable, saturated, deadlock, stopped };
+/// `undecided` means that the measured window was too short to tell a stable load from a saturated one.
+enum class SimulationStatus { stable, saturated, deadlock, stopped, undecided };
 
 /// Cycles from a packet's creation to its tail's arrival.
 struct LatencyStatistics {
@@ -116,6 +123,9 @@ struct Saturation {
   std::uint64_t flit_hops = 0;
   RouterConfig router;
   std::vector<std::string> notes;
+  /// The highest load at which all senders together deliver 98% of their flits, times that share. Empty unless the
+  /// options ask for it and the search finishes.
+  std::optional<double> mean_saturation;
 };
 
 /// Throws InputError if an option is out of range, the routing does not apply, or `vcs` is too few for it.

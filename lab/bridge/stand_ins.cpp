@@ -1,11 +1,22 @@
-// ICU and pugixml do not come built for WebAssembly. These replace the functions that call them.
+// ICU, muParser and pugixml do not come built for WebAssembly. These replace the functions that call them.
 #include <cstdlib>
 #include <memory>
 
 #include "bridge/host.hpp"
 #include "core/error.hpp"
+#include "routing/algorithms/cost.hpp"
 #include "topology/formats/readers.hpp"
 #include "traffic/formats/readers.hpp"
+
+namespace loadline::routing {
+
+Cost expression_cost(const std::string& /*text*/) {
+  refuse(
+      "cost: the lab does not evaluate expressions; choose a named rule such as ugal-l-vch, or run `loadline "
+      "simulate`");
+}
+
+}  // namespace loadline::routing
 
 namespace loadline::topology {
 

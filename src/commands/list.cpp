@@ -4,6 +4,7 @@
 #include "core/ambient.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "routing/algorithms/cost.hpp"
 #include "routing/paths.hpp"
 #include "throughput/names.hpp"
 #include "topology/failures.hpp"
@@ -99,7 +100,12 @@ std::vector<Topic> overview_topics() {
            .table(record_table("patterns", "Patterns (‹traffic›)", traffic::patterns()))
            .table(key_table("traffic_keys", "Keys of every pattern", traffic::common_traffic_parameters()))
            .note("A step of a collective is a pattern too: collective:op=allreduce,algorithm=ring,step=1.")},
-      {"routings", Report().table(routing_table()).table(routing_key_table()).table(minimal_set_table())},
+      {"routings",
+       Report()
+           .table(routing_table())
+           .table(routing_key_table())
+           .table(choice_table("readings", "What cost=(...) can read of a candidate path", routing::reading_choices))
+           .table(minimal_set_table())},
       {"models", Report().table(choice_table("models", "UGAL models (‹model›)", throughput::model_choices))},
       {"presets", Report()
                       .table(preset_table("topology_presets", "Preset topologies", topology::topology_presets()))

@@ -1,5 +1,6 @@
 sources += files(
   'algorithms/catalogue.cpp',
+  'algorithms/cost.cpp',
   'algorithms/dragonfly_plus.cpp',
   'algorithms/duato.cpp',
   'algorithms/hop_by_hop.cpp',
@@ -7,6 +8,7 @@ sources += files(
   'algorithms/omniwar.cpp',
   'algorithms/par.cpp',
   'algorithms/quadrant.cpp',
+  'algorithms/sst_ugal.cpp',
   'algorithms/ugal.cpp',
   'algorithms/ugal_l.cpp',
   'dag.cpp',
@@ -27,4 +29,8 @@ sources += files(
   'valiant.cpp',
   'vc_plans.cpp',
 )
+if not for_browser
+  sources += files('algorithms/cost_expression.cpp')
+  libraries += dependency('muparser')
+endif
 subdir('forwarding')

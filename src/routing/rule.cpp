@@ -8,6 +8,14 @@
 
 namespace loadline::routing {
 
+double Congestion::class_queued(const Route& route, std::uint32_t /*hops*/) const {
+  return queued({route.channels.data(), 1});
+}
+
+double Congestion::class_credits_in_use(const Route& route, std::uint32_t /*hops*/) const {
+  return credits_in_use(route.channels.front());
+}
+
 CandidateRule::CandidateRule(const Paths& paths, double bias)
     : minimal_(paths.shared_minimal()),
       detours_(paths.detours()),
@@ -19,7 +27,7 @@ void CandidateRule::choose(const Head& head, const Congestion& congestion, Rando
   const bool compares = minimal_draws_ + detour_draws_ > 1;
   double to_beat = HUGE_VAL;
   const auto consider = [&](Detours::Drawn drawn) {
-    const double own = compares ? cost(route.spare, congestion) : 0;
+    const double own = compares ? congestion.queued(route.spare) : 0;
     if (own >= to_beat) return;
     to_beat = own;
     route.channels.swap(route.spare);
@@ -27,7 +35,7 @@ void CandidateRule::choose(const Head& head, const Congestion& congestion, Rando
     route.minimal = drawn.minimal;
   };
   route.provisional = false;
-  // No cost is negative, so the rest of the hand need not be drawn once there is nothing to beat.
+  // No cost is negative, so the other candidates need not be drawn once there is nothing to beat.
   for (std::uint32_t draw = 0; draw < minimal_draws_ && to_beat > 0; ++draw) {
     route.spare.clear();
     if (draw == 0 && !head.planned.empty()) {

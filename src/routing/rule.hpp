@@ -1,11 +1,15 @@
 #pragma once
 
+#include <any>
+
+#include "loadline/cost.hpp"
 #include "routing/path_sets.hpp"
 
 // What a router does with a routing's paths: the rule by which it chooses one, and the VCs that it then takes.
 namespace loadline::routing {
 
 class Paths;
+struct Route;
 
 /// What an engine shows a rule of the network's state, in any unit that the rule's bias shares.
 class Congestion {
@@ -15,6 +19,21 @@ class Congestion {
   virtual double queued(std::span<const ChannelId> channels) const = 0;
   /// What has been switched to the channel and not yet been credited back. An engine with no credits shows its queue.
   virtual double credits_in_use(ChannelId channel) const { return queued({&channel, 1}); }
+  /// The same two readings of the first channel of a route that starts after `hops` hops, for only the class of VCs
+  /// that the route would take. An engine with no VCs shows the whole channel.
+  virtual double class_queued(const Route& route, std::uint32_t hops) const;
+  virtual double class_credits_in_use(const Route& route, std::uint32_t hops) const;
+};
+
+/// What a rule reads, and when. The simulator keeps only the counts that the rule needs.
+struct Sight {
+  bool queues = false;
+  bool class_queues = false;
+  bool other_routers = false;
+  std::uint32_t delay = 0;  ///< The most cycles by which its view of other routers is out of date.
+  /// It decides when a head reaches the front of its buffer, and not when it arrives. A queue then holds only the flits
+  /// that have crossed the switch, as the ways of the others are not known yet.
+  bool at_front = false;
 };
 
 /// A packet at a router that must decide for it, which is not its destination unless it has passed through there.
@@ -34,6 +53,7 @@ struct Route {
   bool minimal = true;
   bool provisional = false;  ///< The next router decides again.
   Path spare;
+  std::any scratch;  ///< Whatever else one rule keeps between its decisions.
 };
 
 /// Safe to share between threads.
@@ -44,21 +64,19 @@ class Rule {
   virtual void choose(const Head& head, const Congestion& congestion, Random& random, Route& route) const = 0;
   /// At least the hops of any packet.
   virtual std::uint32_t longest() const = 0;
+  virtual Sight sight() const { return {.queues = true, .other_routers = true}; }
+  /// The same rule with another cost for its candidates, or null if it has no cost to replace.
+  virtual std::unique_ptr<const Rule> with_cost(const CostFunction& /*cost*/) const { return nullptr; }
 };
 
-/// UGAL's choice, the one that every engine uses: it draws the algorithm's hand and takes the path with the least
-/// queued along it. A detour must save more than `bias`. With a hand of one path, it is oblivious.
-class CandidateRule : public Rule {
+/// UGAL's choice, the one that every engine uses: it draws the algorithm's candidates and takes the path with the
+/// fewest flits queued along it. A detour must save more than `bias`. With one candidate, it is oblivious.
+class CandidateRule final : public Rule {
  public:
   CandidateRule(const Paths& paths, double bias);
 
   void choose(const Head& head, const Congestion& congestion, Random& random, Route& route) const override;
   std::uint32_t longest() const override;
-
- protected:
-  virtual double cost(std::span<const ChannelId> path, const Congestion& congestion) const {
-    return congestion.queued(path);
-  }
 
  private:
   std::shared_ptr<const MinimalPaths> minimal_;

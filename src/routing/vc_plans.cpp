@@ -21,23 +21,28 @@ class LegClasses {
   virtual void assign(Leg leg, std::uint16_t* classes) const = 0;
 };
 
-/// A second leg takes the same classes again, above those of the first.
+/// A minimal path takes the classes of a second leg, which come first. A first leg takes classes of its own, above
+/// them.
 class LegPlan final : public VcPlan {
  public:
-  LegPlan(std::unique_ptr<const LegClasses> scheme, std::uint32_t legs) : scheme_(std::move(scheme)), legs_(legs) {}
+  /// `first` is null if the paths have only one leg.
+  explicit LegPlan(std::shared_ptr<const LegClasses> last, std::shared_ptr<const LegClasses> first = nullptr)
+      : last_(std::move(last)), first_(std::move(first)) {}
 
-  std::uint32_t classes(ChannelId channel) const override { return legs_ * scheme_->count(channel); }
+  std::uint32_t classes(ChannelId channel) const override {
+    return last_->count(channel) + (first_ ? first_->count(channel) : 0);
+  }
   void assign(const Route& route, std::uint32_t /*hops*/, std::uint16_t* classes) const override {
     const Leg path = route.channels;
-    if (legs_ == 1 || route.first_leg == path.size()) return scheme_->assign(path, classes);
-    scheme_->assign(path.first(route.first_leg), classes);
-    scheme_->assign(path.subspan(route.first_leg), classes + route.first_leg);
-    for (std::size_t hop = route.first_leg; hop < path.size(); ++hop) classes[hop] += scheme_->count(path[hop]);
+    if (!first_ || route.first_leg == path.size()) return last_->assign(path, classes);
+    first_->assign(path.first(route.first_leg), classes);
+    for (std::size_t hop = 0; hop < route.first_leg; ++hop) classes[hop] += last_->count(path[hop]);
+    last_->assign(path.subspan(route.first_leg), classes + route.first_leg);
   }
 
  private:
-  std::unique_ptr<const LegClasses> scheme_;
-  std::uint32_t legs_;
+  std::shared_ptr<const LegClasses> last_;
+  std::shared_ptr<const LegClasses> first_;
 };
 
 class HopPlan final : public VcPlan {
@@ -278,13 +283,16 @@ std::unique_ptr<const VcPlan> leg_plan(const Paths& paths) {
       paths.valiant() != nullptr && (paths.valiant()->keys().via != Via::groups || minimal == MinimalSet::automatic ||
                                      minimal == MinimalSet::hierarchical);
   if (paths.detours() && !has_minimal_legs) return hop_plan(CandidateRule(paths, 0).longest());
-  return std::make_unique<LegPlan>(minimal_leg_classes(paths), paths.detours() ? 2 : 1);
+  const std::shared_ptr<const LegClasses> leg = minimal_leg_classes(paths);
+  if (!paths.detours()) return std::make_unique<LegPlan>(leg);
+  // A first leg that ends as it enters the transit group is at most a local hop and a global one.
+  const bool ends_at_entry = paths.valiant()->keys().via == Via::groups &&
+                             paths.minimal().traits().form == MinimalPaths::Traits::Form::hierarchical;
+  return std::make_unique<LegPlan>(leg, ends_at_entry ? std::make_shared<SingleClass>() : leg);
 }
 
 std::unique_ptr<const VcPlan> hop_plan(std::uint32_t longest) { return std::make_unique<HopPlan>(longest); }
 
-std::unique_ptr<const VcPlan> single_class_plan() {
-  return std::make_unique<LegPlan>(std::make_unique<SingleClass>(), 1);
-}
+std::unique_ptr<const VcPlan> single_class_plan() { return std::make_unique<LegPlan>(std::make_unique<SingleClass>()); }
 
 }  // namespace loadline::routing

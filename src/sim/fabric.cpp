@@ -16,6 +16,8 @@ namespace {
 
 RouterConfig preset_config(RouterPreset preset) {
   if (preset == RouterPreset::ideal) return {.packet_flits = 1, .vcs = 8, .buffer_flits = 64, .speedup = 4};
+  if (preset == RouterPreset::sst)
+    return {.packet_flits = 8, .vcs = 1, .buffer_flits = 128, .speedup = 2, .output_buffer_flits = 128};
   return {.packet_flits = 16, .vcs = 4, .buffer_flits = 4, .speedup = 1};
 }
 
@@ -32,13 +34,25 @@ RouterConfig configured(const RouteRules& rules, const SimulationOptions& option
     refuse("‹routing={}›: on {} it needs {} VCs to be free of deadlock, past the limit of {}; use another routing",
            routing, network, needed, most_vcs);
   }
-  const RouterConfig config{
-      options.packet_flits.value_or(preset.packet_flits), options.vcs.value_or(std::max(preset.vcs, needed)),
-      options.buffer_flits.value_or(preset.buffer_flits), options.speedup.value_or(preset.speedup), needed};
+  const RouterConfig config{.packet_flits = options.packet_flits.value_or(preset.packet_flits),
+                            .vcs = options.vcs.value_or(std::max(preset.vcs, needed)),
+                            .buffer_flits = options.buffer_flits.value_or(preset.buffer_flits),
+                            .speedup = options.speedup.value_or(preset.speedup),
+                            .vcs_needed = needed,
+                            .output_buffer_flits = options.output_buffer_flits.value_or(preset.output_buffer_flits)};
   require_within("packet-flits", config.packet_flits, most_packet_flits);
   require_within("vcs", config.vcs, most_vcs);
   require_within("buffer-flits", config.buffer_flits, most_buffer_flits);
   require_within("speedup", config.speedup, most_speedup);
+  if (config.output_buffer_flits > 0) {
+    require_within("output-buffer-flits", config.output_buffer_flits, most_buffer_flits);
+    if (rules.escape) {
+      refuse(
+          "‹routing={}›: its packets must keep their choice of channel while they wait, which an output buffer "
+          "takes away; give ‹output-buffer-flits=0›",
+          routing);
+    }
+  }
   if (config.vcs < needed) {
     refuse("‹vcs› is {}, but {} on {} needs {} VCs to be free of deadlock; give ‹vcs={}› or more", config.vcs, routing,
            network, needed, needed);
@@ -66,7 +80,7 @@ class LaneLayout {
       fabric_.first_exit.push_back(fabric_.lanes.size());
       for (const ChannelId id : topology_.channels_from(router)) {
         const Channel& channel = topology_.channels()[id];
-        const auto classes = static_cast<std::uint8_t>(fabric_.rules.plan->classes(id));
+        const std::uint8_t classes = classes_where(fabric_.rules.plan->classes(id));
         fabric_.channel_lanes.push_back(add_exit({router, channel.to, id, latencies[id], channel.capacity, classes}));
       }
       for (const TerminalId id : terminals_of[router]) {
@@ -76,8 +90,11 @@ class LaneLayout {
     }
     for (const Terminal& terminal : topology_.terminals()) {
       const TerminalId id = fabric_.injection_lanes.size();
-      fabric_.injection_lanes.push_back(
-          add({.from = terminal.router, .to = terminal.router, .capacity = terminal.speed, .sender = id}));
+      fabric_.injection_lanes.push_back(add({.from = terminal.router,
+                                             .to = terminal.router,
+                                             .capacity = terminal.speed,
+                                             .classes = classes_where(1),
+                                             .sender = id}));
     }
     if (slowed_) {
       fabric_.notes.push_back(fmt::format("Links faster than {0} flits per cycle are simulated at {0}.", most_lanes));
@@ -85,6 +102,11 @@ class LaneLayout {
   }
 
  private:
+  // SST's router divides the VCs of every link alike, so those of a class that a link does not carry stand idle.
+  std::uint8_t classes_where(std::uint32_t carried) const {
+    return fabric_.options.router == RouterPreset::sst ? fabric_.router.vcs_needed : carried;
+  }
+
   double lane_count(double capacity) const { return std::ceil(std::min({capacity, useful_, double{most_lanes}})); }
 
   void require_room() const {
@@ -92,7 +114,8 @@ class LaneLayout {
     for (const Channel& channel : topology_.channels()) lanes += lane_count(channel.capacity);
     for (const Terminal& terminal : topology_.terminals()) lanes += 2 * lane_count(terminal.speed);
     const double vcs = lanes * std::bit_ceil(fabric_.router.vcs);
-    require_memory(lanes * (sizeof(LaneSpec) + sizeof(Lane)) + vcs * bytes_per_vc, "the simulation",
+    const double vc_bytes = bytes_per_vc + (fabric_.router.output_buffer_flits > 0 ? sizeof(OutputBuffer) : 0);
+    require_memory(lanes * (sizeof(LaneSpec) + sizeof(Lane)) + vcs * vc_bytes, "the simulation",
                    "use fewer VCs or a smaller network");
     if (vcs >= no_vc) refuse("the simulation has {:.3g} VCs, past the limit of {}; use a smaller network", vcs, no_vc);
   }
@@ -133,6 +156,9 @@ RouteRules::RouteRules(const Topology& topology, const SimulationOptions& option
            algorithm.spec);
   }
   rule = algorithm.rule(paths, options.bias);
+  if (options.cost) rule = rule->with_cost(options.cost);
+  if (!rule) refuse("cost: {} compares no drawn paths by a cost; use ugal-l, or par on a dragonfly", algorithm.spec);
+  if (!algorithm.is_oblivious() && !algorithm.has_escape_vcs) reads = rule->sight();
   longest = std::max(rule->longest(), longest_fixed_route);
   if (algorithm.has_escape_vcs) {
     if (longest_fixed_route > 0) refuse("‹routing={}›: its VCs cannot carry fixed routes; use min", algorithm.spec);
@@ -156,7 +182,7 @@ Fabric::Fabric(const Topology& network, SimulationOptions chosen, std::uint32_t 
            rules.longest, most_path_hops);
   }
   const std::uint32_t preset_vcs = preset_config(options.router).vcs;
-  if (!options.vcs && router.vcs > preset_vcs) {
+  if (!options.vcs && router.vcs > preset_vcs && options.router != RouterPreset::sst) {
     notes.push_back(fmt::format("The preset's {} VCs were raised to {}, which {} needs here to be free of deadlock.",
                                 preset_vcs, router.vcs, rules.paths.algorithm().spec));
   }

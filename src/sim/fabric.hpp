@@ -39,6 +39,7 @@ struct RouteRules {
 
   routing::Paths paths;
   std::unique_ptr<const routing::Rule> rule;
+  routing::Sight reads;       ///< What the rule reads, and so what the routers must keep count of.
   std::uint32_t longest = 0;  ///< At least the hops of any packet.
   std::unique_ptr<const routing::VcPlan> plan;
   std::optional<routing::EscapeRouting> escape;

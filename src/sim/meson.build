@@ -6,6 +6,7 @@ sources += files(
   'message_network.cpp',
   'network.cpp',
   'options.cpp',
+  'output_buffers.cpp',
   'packets.cpp',
   'planner.cpp',
   'saturation.cpp',

@@ -59,8 +59,15 @@ Network::Network(const Fabric& fabric, PacketFeed& feed, std::uint32_t shards)
                       .delay = spec.latency + 1,
                       .classes = spec.classes,
                       .end = spec.ejects ? LaneEnd::terminal : LaneEnd::router,
-                      .is_listed = spec.ejects});
+                      .is_listed = spec.ejects || !fabric.rules.reads.other_routers});
   }
+  if (fabric.router.output_buffer_flits > 0) {
+    outputs_.resize(std::size_t{first_injection_} << vc_bits_, {.credits = vcs_.front().credits});
+    arbiters_.resize(first_injection_);
+    for (Vc& vc : std::span(vcs_).first(outputs_.size())) vc.credits = fabric.router.output_buffer_flits;
+  }
+  if (fabric.rules.reads.class_queues) class_queues_.resize(std::size_t{first_injection_} << class_bits_);
+  if (fabric.rules.reads.other_routers) snapshot_ = next_snapshot_ = std::vector<std::uint32_t>(first_injection_);
   divide_into_shards();
 }
 
@@ -84,7 +91,6 @@ void Network::divide_into_shards() {
     fellows.push_back(terminal_places_.size());
     terminal_places_.push_back(fellows.size() - 1);
   }
-  if (shard_count_ > 1) published_.fill(std::vector<std::uint32_t>(first_injection_));
   for (std::uint32_t index = 0; index < shard_count_; ++index) {
     shards_.push_back(std::make_unique<Shard>(*this, index, std::move(terminals[index]), lanes_in[index]));
   }
@@ -101,7 +107,6 @@ std::uint32_t Network::packets_in_flight() const {
 }
 
 void Network::advance(Cycle limit) {
-  if (shard_count_ == 1) return shards_.front()->advance_alone(limit);
   const std::uint32_t in_flight = packets_in_flight();
   if (in_flight == 0 && std::ranges::none_of(shards_, &Shard::owes_credits)) {
     Cycle next = limit;
@@ -111,13 +116,18 @@ void Network::advance(Cycle limit) {
   }
   for (const auto& shard : shards_) shard->restock();
   parity_ = 1 - parity_;
-  const auto run = [&](std::size_t index) { shards_[index]->advance_among_others(now_, parity_); };
-  if (in_flight >= sharding.least_packets_for_threads) {
+  takes_snapshot_ = !snapshot_.empty() && now_ >= snapshot_due_;
+  const auto run = [&](std::size_t index) { shards_[index]->advance(); };
+  if (shard_count_ > 1 && in_flight >= sharding.least_packets_for_threads) {
     parallel_for(shard_count_, run);
   } else {
     for (std::size_t index = 0; index < shard_count_; ++index) run(index);
   }
   ++now_;
+  if (takes_snapshot_) {
+    snapshot_.swap(next_snapshot_);
+    snapshot_due_ = now_ + fabric_.rules.reads.delay;
+  }
   for (const auto& shard : shards_) shard->hand_over_deliveries();
 }
 

@@ -39,7 +39,7 @@ struct FlitMove {
   std::uint32_t from_vc = 0;
   std::uint32_t to_vc = 0;
   Cycle now = 0;
-  Cycle arrives = 0;
+  Cycle arrives = 0;  ///< `never` if it goes into an output buffer.
 };
 
 /// The shards that suit a network. They depend on its size alone, so that a run is the same at any thread count.
@@ -108,7 +108,11 @@ class Network {
   const LaneId first_injection_;
   Cycle now_ = 0;
   std::vector<Lane> lanes_;
-  std::vector<Vc> vcs_;  ///< The last stands for any terminal as a holder.
+  std::vector<Vc> vcs_;                ///< The last stands for any terminal as a holder.
+  std::vector<OutputBuffer> outputs_;  ///< By VC; empty if the routers have none.
+  std::vector<LinkArbiter> arbiters_;  ///< By lane, with them.
+  /// The flits that wait for each class of each lane; empty unless the rule reads them.
+  std::vector<std::uint32_t> class_queues_;
   std::vector<Injector> injectors_;
   PacketPool packets_;
   const routing::EscapeRouting* const escape_;
@@ -125,9 +129,12 @@ class Network {
   std::vector<std::unique_ptr<Shard>> shards_;
   std::vector<LaneShards> lane_shards_;
   std::vector<std::uint32_t> terminal_places_;  ///< Among those of their shards.
-  /// With several shards, each lane's queue after the last two cycles. One is read while the other is written.
-  std::array<std::vector<std::uint32_t>, 2> published_;
-  std::size_t parity_ = 0;
+  std::size_t parity_ = 0;                      ///< Which of its two sets of mail a shard writes in this cycle.
+  /// Each lane's queue as other routers see it, whether or not they are in its shard. Empty if the rule never looks.
+  std::vector<std::uint32_t> snapshot_;
+  std::vector<std::uint32_t> next_snapshot_;
+  Cycle snapshot_due_ = 0;
+  bool takes_snapshot_ = false;  ///< At the end of this cycle.
 };
 
 }  // namespace loadline::sim

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "routing/paths.hpp"
 #include "sim/limits.hpp"
+#include "topology/unknowns.hpp"
 
 namespace loadline::sim {
 namespace {
@@ -42,20 +43,26 @@ std::vector<Parameter> router_parameters(const std::string& default_router) {
   return {
       among(names_of(router_choices),
             {"router", "PRESET",
-             "ideal (1-flit packets, 8 VCs of 64 flits, speed-up 4) or wormhole (16-flit packets, 4 VCs of 4 flits)",
+             "ideal (1-flit packets, 8 VCs of 64 flits, speed-up 4), wormhole (16-flit packets, 4 VCs of 4 flits) or "
+             "sst (SST's merlin, with output buffers)",
              default_router}),
       whole_number(1, most_packet_flits, {"packet-flits", "N", "flits in a packet, in place of the preset's"}),
       whole_number(1, most_vcs, {"vcs", "N", "virtual channels of a channel, in place of the preset's"}),
       whole_number(1, most_buffer_flits,
                    {"buffer-flits", "N", "flits that one virtual channel holds, in place of the preset's"}),
       real_number(1, most_speedup, {"speedup", "X", "router steps in one cycle of a link, in place of the preset's"}),
-      {"link-latency", "CYCLES", "for every link, or by class as in local=10,global=100; otherwise a file's own, or 1"},
+      {"link-latency", "CYCLES",
+       "for every link, or by class as in local=10,global=100; otherwise a file's own, or the preset's"},
   };
 }
 
 std::vector<Parameter> simulation_parameters() {
   return router_parameters() +
          std::vector<Parameter>{
+             whole_number(
+                 0, most_buffer_flits,
+                 {"output-buffer-flits", "N",
+                  "flits that each virtual channel holds after the switch, in place of the preset's; 0 for none"}),
              real_number(-1e9, 1e9,
                          {"bias", "FLITS", "added to the detour's side when a routing compares queues", "0"}),
              {"no-vc-classes", "", "let any packet take any virtual channel, so that deadlock can be shown"},
@@ -77,6 +84,7 @@ SimulationOptions simulation_options_from(const Settings& settings) {
   if (given("packet-flits")) options.packet_flits = settings.integer("packet-flits");
   if (given("vcs")) options.vcs = settings.integer("vcs");
   if (given("buffer-flits")) options.buffer_flits = settings.integer("buffer-flits");
+  if (given("output-buffer-flits")) options.output_buffer_flits = settings.integer("output-buffer-flits");
   if (given("speedup")) options.speedup = settings.number("speedup");
   if (given("link-latency")) {
     options.link_latencies = parse_link_latencies(settings.text("link-latency"), settings.place("link-latency"));
@@ -112,6 +120,7 @@ std::vector<double> parse_loads(std::string_view text, std::string_view place) {
 }
 
 std::vector<std::uint32_t> channel_latencies(const Topology& topology, const SimulationOptions& options) {
+  topology::require_known(topology, topology::Need::speeds);
   std::vector<std::string> classes = topology.parts().link_classes;
   std::ranges::transform(classes, classes.begin(), lower_case);
   std::vector<std::uint32_t> of_class(classes.size());
@@ -123,10 +132,12 @@ std::vector<std::uint32_t> channel_latencies(const Topology& topology, const Sim
       refuse("‹link-latency›: {}", unknown_name("link class", name, classes));
     (name.empty() ? of_the_rest : of_class[found - classes.begin()]) = cycles;
   }
+  const std::uint32_t of_preset = options.router == RouterPreset::sst ? 10 : 1;
   std::vector<std::uint32_t> latencies;
   for (const Channel& channel : topology.channels()) {
     const std::uint32_t chosen = of_class[channel.link_class] != 0 ? of_class[channel.link_class] : of_the_rest;
-    latencies.push_back(chosen != 0 ? chosen : std::max(channel.latency, 1U));
+    if (chosen == 0) topology::require_known(topology, topology::Need::latencies);
+    latencies.push_back(chosen != 0 ? chosen : channel.latency != 0 ? channel.latency : of_preset);
     if (latencies.back() > most_link_latency) {
       refuse("channel {} takes {} cycles, past the limit of {}; set ‹link-latency›",
              topology.channel_name(latencies.size() - 1), latencies.back(), most_link_latency);

@@ -11,6 +11,8 @@ namespace loadline::sim {
 inline constexpr Choice<RouterPreset> router_choices[] = {
     {"ideal", RouterPreset::ideal, "1-flit packets, 8 VCs of 64 flits, speed-up 4"},
     {"wormhole", RouterPreset::wormhole, "16-flit packets, 4 VCs of 4 flits, no speed-up"},
+    {"sst", RouterPreset::sst,
+     "SST's merlin: 8-flit packets, input and output buffers of 128 flits, speed-up 2, 10-cycle links"},
 };
 
 inline constexpr Choice<SimulationStatus> simulation_status_choices[] = {
@@ -18,11 +20,12 @@ inline constexpr Choice<SimulationStatus> simulation_status_choices[] = {
     {"saturated", SimulationStatus::saturated, "some sender's backlog keeps growing"},
     {"deadlock", SimulationStatus::deadlock, "a cycle of channels can never move again"},
     {"stopped", SimulationStatus::stopped, "a time limit or an interrupt came first"},
+    {"undecided", SimulationStatus::undecided, "the measured window was too short to tell"},
 };
 
 /// router, packet-flits, vcs, buffer-flits, speedup, link-latency.
 std::vector<Parameter> router_parameters(const std::string& default_router = "ideal");
-/// The router's parameters, and bias, no-vc-classes, warmup-cycles, cycles.
+/// The router's parameters, and output-buffer-flits, bias, no-vc-classes, warmup-cycles, cycles.
 std::vector<Parameter> simulation_parameters();
 
 /// Reads whichever of routing, minimal, seed and the parameters above `settings` declares.

@@ -11,12 +11,11 @@ Planner::Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const std
       lanes_(lanes),
       vcs_(vcs),
       now_(now),
-      random_(fabric.options.seed, 0x706c616e + (std::uint64_t{shard} << 48)) {
+      random_(fabric.options.seed, 0x706c616e + (std::uint64_t{shard} << 48)),
+      classes_(rules_.longest + 1) {
   const std::size_t links = fabric.channel_lanes.size() + fabric.ejection_lanes.size() + fabric.injection_lanes.size();
   if (fabric.lanes.size() > links) next_lane_.resize(fabric.lanes.size());
 }
-
-bool Planner::reads_queues() const { return !rules_.paths.algorithm().is_oblivious() && !rules_.escape; }
 
 double Planner::queued(std::span<const ChannelId> channels) const {
   const auto live = [&](LaneId id) { return lanes_[id].wanted_by + lanes_[id].output_queue(now_); };
@@ -38,15 +37,42 @@ double Planner::queued(std::span<const ChannelId> channels) const {
   return static_cast<double>(flits);
 }
 
-double Planner::credits_in_use(ChannelId channel) const {
-  if (!sees_directly(channel)) return queued({&channel, 1});
+double Planner::credits_of(ChannelId channel, std::uint32_t first_vc, std::uint32_t vc_step) const {
   const LaneRange& range = fabric_.channel_lanes[channel];
-  const std::size_t places = std::bit_ceil(fabric_.router.vcs);
-  std::uint64_t used = 0;
-  for (const Vc& vc : std::span(vcs_).subspan(range.first * places, range.count * places)) {
-    used += fabric_.router.buffer_flits - vc.credits;
+  const RouterConfig& router = fabric_.router;
+  const std::size_t places = std::bit_ceil(router.vcs);
+  std::int64_t used = 0;
+  for (std::size_t lane = range.first; lane < range.first + range.count; ++lane) {
+    for (std::size_t id = lane * places + first_vc; id < lane * places + router.vcs; id += vc_step) {
+      used += router.buffer_flits + router.output_buffer_flits - vcs_[id].credits;
+      if (!outputs_.empty()) used -= outputs_[id].credits;
+    }
   }
   return static_cast<double>(used);
+}
+
+double Planner::credits_in_use(ChannelId channel) const {
+  return sees_directly(channel) ? credits_of(channel, 0, 1) : queued({&channel, 1});
+}
+
+std::uint32_t Planner::first_class(const routing::Route& route, std::uint32_t hops) const {
+  rules_.plan->assign(route, hops, classes_.data());
+  return classes_.front();
+}
+
+double Planner::class_queued(const routing::Route& route, std::uint32_t hops) const {
+  const LaneRange& range = fabric_.channel_lanes[route.channels.front()];
+  const std::uint32_t vc_class = first_class(route, hops);
+  std::int64_t flits = 0;
+  for (std::size_t lane = range.first; lane < range.first + range.count; ++lane) {
+    flits += class_queues_[(lane << fabric_.class_bits) + vc_class];
+  }
+  return static_cast<double>(flits);
+}
+
+double Planner::class_credits_in_use(const routing::Route& route, std::uint32_t hops) const {
+  const ChannelId channel = route.channels.front();
+  return credits_of(channel, first_class(route, hops), fabric_.lanes[fabric_.channel_lanes[channel].first].classes);
 }
 
 void Planner::plan(Packet& packet, const LaneSpec& crossed) {
@@ -65,7 +91,9 @@ void Planner::plan(Packet& packet, const LaneSpec& crossed) {
     planned_.push_back(lane.channel);
     at = lane.to;
   }
-  rules_.rule->choose({router, target, packet.step, planned_, crossed.sender, packet.destination}, *this, random_,
+  // Each decision has its own stream, so a rule that skips a draw it does not need changes no later decision.
+  Random random(random_.bits());
+  rules_.rule->choose({router, target, packet.step, planned_, crossed.sender, packet.destination}, *this, random,
                       route_);
   if (!route_.minimal) packet.minimal = false;
   write(packet);

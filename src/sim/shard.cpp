@@ -17,7 +17,8 @@ Network::Shard::Shard(Network& network, std::uint32_t index, std::vector<Termina
       class_vcs_(network.class_vcs_),
       escape_(network.escape_),
       planner_(fabric_, network.lanes_, network.vcs_, now_, index),
-      counts_queues_(planner_.reads_queues()),
+      reads_(fabric_.rules.reads),
+      has_output_buffers_(!network.outputs_.empty()),
       outgrows_cache_(vcs_.size() * sizeof(Vc) > 500'000),
       random_(fabric_.options.seed, 0x647561746f + (std::uint64_t{index} << 48)),
       terminals_(std::move(terminals)),
@@ -26,6 +27,7 @@ Network::Shard::Shard(Network& network, std::uint32_t index, std::vector<Termina
       busy_(terminals_.size()) {
   for (VcList* list : {&asking_, &asking_next_, &asking_later_, &winners_}) list->ids.resize(lanes_in << vc_bits_);
   for (const TerminalId terminal : terminals_) injection_lanes_ += fabric_.injection_lanes[terminal].count;
+  planner_.also_read(network.outputs_, network.class_queues_);
   mail_.fill(std::vector<Mail>(network.shard_count_));
 }
 
@@ -62,7 +64,7 @@ void Network::Shard::wake(std::uint32_t place, Cycle ready) {
 
 Cycle Network::Shard::next_busy() const { return next_busy_.empty() ? never : std::ranges::min(next_busy_); }
 
-[[gnu::noinline]] void Network::Shard::restock() {
+void Network::Shard::restock() {
   // A lane starts at most one packet a cycle.
   if (stock_.size() < injection_lanes_) {
     while (stock_.size() < 2 * injection_lanes_) stock_.push_back(network_.packets_.acquire());
@@ -76,61 +78,52 @@ void Network::Shard::hand_over_deliveries() {
   delivered_.clear();
 }
 
-[[gnu::flatten]] void Network::Shard::advance_alone(Cycle limit) {
-  if (balance_ == 0 && credits_.empty()) {
-    network_.now_ = now_ = std::max(now_, std::min(limit, next_busy()));
-    if (now_ >= limit) return;
-  }
-  if (stock_.size() < injection_lanes_) [[unlikely]] {
-    restock();
-    packets_ = network_.packets_.view();
-  }
-  inject_all();
-  run_routers<true>();
-  network_.now_ = ++now_;
-  take_credits();
-  take_flits<true>(to_routers);
-  take_ejected<true>();
-}
-
 // Routers decide as packets enter the network. The shards meet just before that, so that they decide on fresh queues.
-[[gnu::flatten]] void Network::Shard::advance_among_others(Cycle now, std::size_t parity) {
-  now_ = now;
-  soonest_ = now + 2;
+[[gnu::flatten]] void Network::Shard::advance() {
+  now_ = network_.now_;
+  soonest_ = now_ + 2;
   packets_ = network_.packets_.view();
-  outbox_ = mail_[parity];
+  outbox_ = mail_[network_.parity_];
   has_posted_ = false;
-  planner_.see_others_in(network_.published_[1 - parity]);
-  collect_mail(1 - parity);
-  take_flits<false>(to_routers);
+  planner_.see_others_in(network_.snapshot_);
+  collect_mail(1 - network_.parity_);
+  take_flits(to_routers);
   inject_all();
-  run_routers<false>();
+  if (has_output_buffers_) send_held_flits();
+  run_routers();
   ++now_;
+  if (reads_.class_queues) {
+    departures_.take(now_, [&](std::span<const VcId> ids) {
+      for (const VcId id : ids) --network_.class_queues_[class_queue_of(id)];
+    });
+  }
   take_credits();
-  take_flits<false>(to_routers_early);
-  take_ejected<false>();
-  publish_queues(parity);
+  take_flits(to_routers_early);
+  take_ejected();
+  if (network_.takes_snapshot_) publish_queues();
 }
 
 inline void Network::Shard::take_credits() {
   credits_.take(now_, [&](std::span<const VcId> ids) {
+    if (has_output_buffers_) {
+      for (const VcId id : ids) receive_link_credit(id);
+      return;
+    }
     for_each_prefetched(
         ids, outgrows_cache_, [&](VcId id) { prefetch(vcs_[id]); }, [](VcId /*id*/) {},
         [&](VcId id) { receive_credit(id); });
   });
 }
 
-template <bool alone>
 inline void Network::Shard::take_flits(Stream stream) {
   arrivals_[stream].take(now_, [&](std::span<const Arrival> arrivals) {
-    for_each_arrival(arrivals, [&](Arrival arrival) { receive<alone>(arrival); });
+    for_each_arrival(arrivals, [&](Arrival arrival) { receive(arrival); });
   });
 }
 
-template <bool alone>
 inline void Network::Shard::take_ejected() {
   arrivals_[to_terminals].take(now_, [&](std::span<const Arrival> arrivals) {
-    for_each_arrival(arrivals, [&](Arrival arrival) { eject<alone>(arrival); });
+    for_each_arrival(arrivals, [&](Arrival arrival) { eject(arrival); });
   });
 }
 
@@ -145,9 +138,9 @@ void Network::Shard::collect_mail(std::size_t parity) {
   }
 }
 
-void Network::Shard::publish_queues(std::size_t parity) {
-  const std::span<std::uint32_t> queues = network_.published_[parity];
-  const std::span<const std::uint32_t> before = network_.published_[1 - parity];
+void Network::Shard::publish_queues() {
+  const std::span<std::uint32_t> queues = network_.next_snapshot_;
+  const std::span<const std::uint32_t> before = network_.snapshot_;
   std::size_t kept = 0;
   for (const LaneId id : listed_) {
     Lane& lane = lanes_[id];
@@ -180,15 +173,16 @@ inline bool Network::Shard::inject(std::uint32_t place, LaneId lane_id) {
   PacketId head = no_packet;
   if (lane.free_at >= static_cast<double>(now_ + 1)) return injector.unsent > 0;
   if (injector.unsent == 0) {
-    if (next_ready_[place] > now_ || lane.available == 0) return false;
+    const VcSet choices = lane.available & class_vcs(lane, 0);
+    if (next_ready_[place] > now_ || choices == 0) return false;
     head = create_packet(place);
-    injector = {claim(lane_id, lane.available), packets_[head].flits};
+    injector = {claim(lane_id, choices), packets_[head].flits};
     vcs_[injector.vc].holder = vcs_.size() - 1;
   }
   Vc& vc = vcs_[injector.vc];
   if (vc.credits == 0) return true;
   --vc.credits;
-  transmit<true>(lane, now_, {injector.vc, head});  // It stays in the shard, and is never early.
+  arrivals_[to_routers].add(now_, lane.send(now_), {injector.vc, head});
   if (--injector.unsent > 0) return true;
   release(injector.vc);
   return false;
@@ -211,7 +205,6 @@ inline PacketId Network::Shard::create_packet(std::uint32_t place) {
   return id;
 }
 
-template <bool alone>
 inline void Network::Shard::eject(Arrival arrival) {
   Vc& vc = vcs_[arrival.vc];
   credits_.add(now_, now_ + lanes_[lane_id(arrival.vc)].delay, arrival.vc);
@@ -220,24 +213,16 @@ inline void Network::Shard::eject(Arrival arrival) {
     vc.unsent = packets_[arrival.head].flits;
   }
   if (--vc.unsent > 0) return;
-  if constexpr (alone) {
-    network_.feed_.deliver(packets_[vc.front], now_);
-  } else {
-    delivered_.push_back(packets_[vc.front]);
-  }
+  delivered_.push_back(packets_[vc.front]);
   stock_.push_back(vc.front);
   --balance_;
 }
 
-template <bool alone>
-inline Cycle Network::Shard::transmit(Lane& lane, Cycle leaves, Arrival arrival) {
-  const double start = std::max(lane.free_at, static_cast<double>(leaves));
-  lane.free_at = start + lane.period;
-  ++lane.switched;
-  const Cycle arrives = static_cast<Cycle>(start) + lane.delay;
-  if constexpr (alone) {
-    arrivals_[lane.end == LaneEnd::terminal ? to_terminals : to_routers].add(now_, arrives, arrival);
-  } else if (lane.end == LaneEnd::other_shard) {
+Cycle Network::Shard::transmit(Lane& lane, Cycle leaves, Arrival arrival) {
+  const Cycle arrives = lane.send(leaves);
+  --lane.wanted_by;
+  if (reads_.class_queues) departures_.add(now_, arrives - lane.delay + 1, arrival.vc);
+  if (lane.end == LaneEnd::other_shard) {
     outbox_[network_.lane_shards_[lane_id(arrival.vc)].to].arrivals.emplace_back(arrives, arrival);
   } else {
     const Stream onward = arrives > soonest_ ? to_routers_early : to_routers;
@@ -246,22 +231,22 @@ inline Cycle Network::Shard::transmit(Lane& lane, Cycle leaves, Arrival arrival)
   return arrives;
 }
 
-template <bool alone>
 inline void Network::Shard::return_credit(VcId id) {
   const Lane& lane = lanes_[lane_id(id)];
-  if (alone || lane.end != LaneEnd::other_shard) return credits_.add(now_, now_ + lane.delay, id);
+  if (lane.end != LaneEnd::other_shard) return credits_.add(now_, now_ + lane.delay, id);
   outbox_[network_.lane_shards_[lane_id(id)].from].credits.emplace_back(now_ + lane.delay, id);
   has_posted_ = true;
 }
 
-template <bool alone>
 inline void Network::Shard::receive(Arrival arrival) {
   Vc& vc = vcs_[arrival.vc];
   ++vc.flits;
   if (arrival.head != no_packet) {
     Packet& packet = packets_[arrival.head];
-    if (packet.undecided) planner_.plan(packet, fabric_.lanes[lane_id(arrival.vc)]);
-    vc.back_exit = packet.hops()[packet.step] >> class_bits_;
+    if (!reads_.at_front) {
+      if (packet.undecided) planner_.plan(packet, fabric_.lanes[lane_id(arrival.vc)]);
+      vc.back_hop = packet.hops()[packet.step];
+    }
     if (vc.state == VcState::idle) {
       vc.front = arrival.head;
       request_vc(arrival.vc, asking_next_);
@@ -273,15 +258,17 @@ inline void Network::Shard::receive(Arrival arrival) {
     vc.state = vcs_[vc.out].credits > 0 ? VcState::ready : VcState::blocked;
     if (vc.state == VcState::ready) asking_.push(arrival.vc);
   }
-  if (!counts_queues_) return;
-  const LaneId wanted = lanes_[lane_id(arrival.vc)].first_exit + vc.back_exit;
+  if (!reads_.queues) return;
+  const std::size_t first_exit = lanes_[lane_id(arrival.vc)].first_exit;
+  const LaneId wanted = first_exit + (vc.back_hop >> class_bits_);
   ++lanes_[wanted].wanted_by;
-  if (alone || lanes_[wanted].is_listed) return;
+  if (reads_.class_queues) ++network_.class_queues_[(first_exit << class_bits_) + vc.back_hop];
+  if (lanes_[wanted].is_listed) return;
   lanes_[wanted].is_listed = true;
   listed_.push_back(wanted);
 }
 
-inline void Network::Shard::receive_credit(VcId id) {
+void Network::Shard::receive_credit(VcId id) {
   Vc& vc = vcs_[id];
   ++vc.credits;
   if (vc.credits > vc.credits_to_reuse) return;
@@ -293,7 +280,17 @@ inline void Network::Shard::receive_credit(VcId id) {
   }
 }
 
+inline std::size_t Network::Shard::class_queue_of(VcId id) const {
+  return (std::size_t{lane_id(id)} << class_bits_) + network_.class_of_[lanes_[lane_id(id)].classes][place_of(id)];
+}
+
+[[gnu::noinline]] void Network::Shard::plan_front(VcId id) {
+  Packet& packet = packets_[vcs_[id].front];
+  if (packet.undecided) planner_.plan(packet, fabric_.lanes[lane_id(id)]);
+}
+
 inline void Network::Shard::request_vc(VcId id, VcList& list) {
+  if (reads_.at_front) plan_front(id);
   Vc& vc = vcs_[id];
   Packet& packet = packets_[vc.front];
   vc.unsent = packet.flits;
@@ -316,7 +313,7 @@ inline void Network::Shard::request_vc(VcId id, VcList& list) {
 
 inline VcId Network::Shard::claim(LaneId lane_id, VcSet choices) {
   Lane& lane = lanes_[lane_id];
-  const std::uint32_t place = (std::countr_zero(std::rotr(choices, lane.turn)) + lane.turn) % 64;
+  const std::uint32_t place = next_in_turn(choices, lane.turn);
   lane.turn = (place + 1) % 64;
   lane.available &= ~(VcSet{1} << place);
   return (lane_id << vc_bits_) + place;
@@ -395,7 +392,6 @@ inline void Network::Shard::enqueue(VcId& last, VcId id) {
 }
 
 // A flit crosses the switch in the step after the one in which it won, which may fall in the next cycle.
-template <bool alone>
 inline void Network::Shard::run_routers() {
   const double speedup = fabric_.router.speedup;
   const auto steps_before = [&](Cycle cycle) {
@@ -403,13 +399,12 @@ inline void Network::Shard::run_routers() {
   };
   const Cycle steps = static_cast<Cycle>(static_cast<double>(now_ % 4096 + 1) * speedup) - steps_before(now_);
   for (Cycle step = 1; step <= steps && asking_.size + asking_next_.size + asking_later_.size > 0; ++step) {
-    step_switches<alone>(step == steps ? now_ + 1 : now_);
+    step_switches(step == steps ? now_ + 1 : now_);
   }
 }
 
 // A separable, input-first allocator: each input port puts its oldest request forward, and each output port takes the
 // oldest that reaches it. Losers keep their places, so nothing starves.
-template <bool alone>
 inline void Network::Shard::step_switches(Cycle leaves) {
   const std::uint32_t step = ++step_;
   std::size_t losers = 0;
@@ -427,23 +422,27 @@ inline void Network::Shard::step_switches(Cycle leaves) {
     losers += 1 - wins;
   });
   winners_.size = winners;
-  for_each_request(winners_, [&](VcId id) { forward<alone>(id, leaves); });
+  for_each_request(winners_, [&](VcId id) { forward(id, leaves); });
   asking_.size = std::ranges::copy(asking_next_.all(), asking_.ids.data() + losers).out - asking_.ids.data();
   asking_next_.size = 0;
   std::swap(asking_next_, asking_later_);
 }
 
-template <bool alone>
 inline void Network::Shard::forward(VcId id, Cycle leaves) {
   Vc& vc = vcs_[id];
   Vc& out = vcs_[vc.out];
-  Lane& lane = lanes_[lane_id(vc.out)];
-  const Cycle arrives = transmit<alone>(lane, leaves, {vc.out, vc.head_is_next ? vc.front : no_packet});
+  const Arrival flit{vc.out, vc.head_is_next ? vc.front : no_packet};
+  if (reads_.at_front && reads_.class_queues) ++network_.class_queues_[class_queue_of(vc.out)];
+  Cycle arrives = never;
+  if (has_output_buffers_) {
+    hold(flit);
+  } else {
+    arrives = transmit(lanes_[lane_id(vc.out)], leaves, flit);
+  }
   if (network_.audit_) [[unlikely]] {
     report_move(id, arrives);
   }
-  return_credit<alone>(id);
-  --lane.wanted_by;
+  return_credit(id);
   --out.credits;
   --vc.flits;
   vc.head_is_next = false;

@@ -17,11 +17,8 @@ class Network::Shard {
 
   /// `place` is the terminal's among the shard's.
   void wake(std::uint32_t place, Cycle ready);
-  /// `Network::advance`, for a shard that is the whole network.
-  void advance_alone(Cycle limit);
-  /// Runs cycle `now`. What it leaves for the other shards goes into the mail and the queues of this `parity`, which
-  /// they read in the next cycle.
-  void advance_among_others(Cycle now, std::size_t parity);
+  /// Runs the network's current cycle. The other shards read what it leaves for them in the next cycle.
+  void advance();
 
   // Between cycles.
   /// Takes enough packets from the pool for a cycle, or gives back those that have piled up here.
@@ -37,7 +34,7 @@ class Network::Shard {
     VcId vc;
     PacketId head;  ///< None for a packet's later flits.
   };
-  /// Among other shards, the flits that were sent before the packets that enter in the same cycle are taken early.
+  /// Flits that were sent before the packets that enter in the same cycle are taken early, before the snapshot.
   enum Stream { to_routers, to_terminals, to_routers_early };
   /// What is on its way to one other shard, and when it is due.
   struct alignas(64) Mail {
@@ -57,27 +54,29 @@ class Network::Shard {
   template <class Use>
   void for_each_request(const VcList& list, const Use& use);
   void take_credits();
-  template <bool alone>
   void take_flits(Stream stream);
-  template <bool alone>
   void take_ejected();
   // Other shards.
   void collect_mail(std::size_t parity);
-  void publish_queues(std::size_t parity);
+  void publish_queues();
   // Terminals.
   void inject_all();
   bool inject(std::uint32_t place, LaneId lane);
   PacketId create_packet(std::uint32_t place);
-  template <bool alone>
   void eject(Arrival arrival);
   // Links.
-  template <bool alone>
   Cycle transmit(Lane& lane, Cycle leaves, Arrival arrival);
-  template <bool alone>
   void return_credit(VcId id);
-  template <bool alone>
   void receive(Arrival arrival);
   void receive_credit(VcId id);
+  // Output buffers.
+  void hold(Arrival flit);
+  void send_held_flits();
+  void receive_link_credit(VcId id);
+  void request_link(VcId id);
+  // For rules that read the queues of VC classes, or decide at the front of a buffer.
+  std::size_t class_queue_of(VcId id) const;
+  void plan_front(VcId id);
   // VC allocation. A VC that wins joins `list`, which says in how many steps it may ask for the switch.
   void request_vc(VcId id, VcList& list);
   VcId claim(LaneId lane, VcSet choices);
@@ -89,11 +88,8 @@ class Network::Shard {
   bool try_adaptive(VcId id, VcList& list);
   void retry_adaptive(RouterId router, VcList& list);
   // Switch allocation.
-  template <bool alone>
   void run_routers();
-  template <bool alone>
   void step_switches(Cycle leaves);
-  template <bool alone>
   void forward(VcId id, Cycle leaves);
   void report_move(VcId id, Cycle arrives) const;
 
@@ -116,7 +112,8 @@ class Network::Shard {
   Cycle now_ = 0;
   std::uint32_t step_ = 0;
   Planner planner_;
-  const bool counts_queues_;
+  const routing::Sight reads_;
+  const bool has_output_buffers_;
   const bool outgrows_cache_;  ///< On smaller networks, prefetching costs more than it saves.
   std::vector<Request> requests_;
   routing::Path nearer_;
@@ -129,6 +126,8 @@ class Network::Shard {
   VcList winners_;
   std::array<Calendar<Arrival>, 3> arrivals_;
   Calendar<VcId> credits_;
+  Calendar<VcId> departures_;    ///< When flits leave the queues of their classes.
+  std::vector<LaneId> sending_;  ///< The lanes that have an output buffer with a flit and a credit.
 
   const std::vector<TerminalId> terminals_;
   std::vector<Cycle> next_ready_;  ///< For each of them, when the packet at the front of its queue exists.

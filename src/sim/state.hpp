@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <limits>
 
@@ -33,8 +34,8 @@ struct alignas(32) Vc {
   VcId out = no_vc;  ///< The VC that the front packet holds.
   VcId next_waiter = no_vc;
   std::uint16_t flits = 0;
-  std::uint16_t unsent = 0;     ///< Of the front packet, arrived or not.
-  std::uint16_t back_exit = 0;  ///< The lane that the back packet wants, among its router's exits.
+  std::uint16_t unsent = 0;    ///< Of the front packet, arrived or not.
+  std::uint16_t back_hop = 0;  ///< The hop that the back packet takes next.
   VcState state = VcState::idle;
   bool head_is_next = false;
   // What the sender knows, at the lane's near end.
@@ -43,6 +44,28 @@ struct alignas(32) Vc {
   std::uint16_t credits_to_reuse = 1;
 };
 static_assert(sizeof(Vc) == 32);
+
+/// The flits of one VC that have crossed the switch and wait for the link. Where routers have these buffers,
+/// `Vc::credits` is the room that is left in this one, and the credits for the lane's far end are kept here.
+struct OutputBuffer {
+  PacketId front = no_packet;
+  PacketId back = no_packet;
+  std::uint16_t flits = 0;
+  std::uint16_t unsent = 0;  ///< Of the front packet, in the buffer or not. 0 if there is no packet.
+  std::uint16_t credits = 0;
+  bool head_is_next = false;
+};
+
+/// Chooses which output buffer of a lane sends next.
+struct LinkArbiter {
+  VcSet ready = 0;  ///< The buffers that have a flit and a credit.
+  std::uint8_t turn = 0;
+};
+
+/// The first VC of `choices` at or after `turn`, going round.
+inline std::uint32_t next_in_turn(VcSet choices, std::uint8_t turn) {
+  return (std::countr_zero(std::rotr(choices, turn)) + turn) % 64;
+}
 
 /// With its places in the allocators' lists.
 inline constexpr double bytes_per_vc = sizeof(Vc) + 5 * sizeof(VcId);
@@ -57,7 +80,7 @@ struct alignas(64) Lane {
   std::uint64_t switched = 0;
   std::uint32_t input_step = 0;  ///< The latest router step in which the switch port at each end was claimed.
   std::uint32_t output_step = 0;
-  std::uint32_t wanted_by = 0;   ///< Flits in the input buffers before it. Kept only if the routing reads queues.
+  std::uint32_t wanted_by = 0;   ///< Flits in the buffers before it. Kept only if the routing reads queues.
   std::uint32_t first_exit = 0;  ///< Of the router at its far end.
   std::uint32_t delay = 2;       ///< From the cycle in which a flit or a credit leaves to the one in which it is used.
   std::uint8_t turn = 0;         ///< Where the round-robin choice of a VC starts.
@@ -65,6 +88,13 @@ struct alignas(64) Lane {
   LaneEnd end = LaneEnd::router;
   bool is_listed = false;  ///< Its shard already publishes its queue, or need not.
 
+  /// Puts a flit on the link, in cycle `leaves` or as soon after it as the link is free. Returns when it arrives.
+  Cycle send(Cycle leaves) {
+    const double start = std::max(free_at, static_cast<double>(leaves));
+    free_at = start + period;
+    ++switched;
+    return static_cast<Cycle>(start) + delay;
+  }
   std::uint32_t output_queue(Cycle now) const {
     // Clamping the integer takes no branch.
     return std::max<Cycle>(0, static_cast<Cycle>((free_at - static_cast<double>(now)) / period));

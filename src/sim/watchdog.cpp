@@ -39,7 +39,10 @@ class Network::Watchdog {
  private:
   // Whether the packets in a VC's buffer are stuck, and keep back so many credits that fewer than `needed` can return.
   bool jammed(VcId id, std::uint32_t needed) const {
-    return stuck_[id] && network_.vcs_[id].flits + needed > network_.fabric_.router.buffer_flits;
+    if (!stuck_[id]) return false;
+    const RouterConfig& router = network_.fabric_.router;
+    const std::uint32_t held = id < network_.outputs_.size() ? network_.outputs_[id].flits : 0;
+    return network_.vcs_[id].flits + held + needed > router.buffer_flits + router.output_buffer_flits;
   }
 
   bool never_free(VcId id) const {

@@ -67,8 +67,8 @@ TEST_CASE("a network in shards carries what the whole does, as fast and by as lo
     with_threads(1, [&] {
       const SameTraffic divided(fabric, demand, one.load, 8);
       CHECK(divided.packets == doctest::Approx(whole.packets).epsilon(0.002));
-      CHECK(divided.hops == doctest::Approx(whole.hops).epsilon(0.02));
-      CHECK(divided.latency == doctest::Approx(whole.latency).epsilon(0.03));
+      CHECK(divided.hops == doctest::Approx(whole.hops).epsilon(0.003));
+      CHECK(divided.latency == doctest::Approx(whole.latency).epsilon(0.015));
     });
   }
 }

@@ -15,6 +15,11 @@ namespace loadline::routing {
   ROUTING(ugal_routing)            \
   ROUTING(optimal_routing)         \
   ROUTING(ugal_l_routing)          \
+  ROUTING(ugal_l_vc_routing)       \
+  ROUTING(ugal_l_vch_routing)      \
+  ROUTING(ugal_pb_routing)         \
+  ROUTING(booksim_ugal_routing)    \
+  ROUTING(sst_ugal_routing)        \
   ROUTING(par_routing)             \
   ROUTING(omniwar_routing)         \
   ROUTING(duato_routing)

@@ -11,8 +11,8 @@ bool is_global_link(const Channel& channel) { return channel.link_class == globa
 
 class LeafSpineRule final : public Rule {
  public:
-  LeafSpineRule(const Paths& paths, double bias, Signal signal)
-      : topology_(paths.topology()), ways_(topology_, global_link_class), bias_(bias), signal_(signal) {
+  LeafSpineRule(const Paths& paths, double bias, Cost cost)
+      : topology_(paths.topology()), ways_(topology_, global_link_class), bias_(bias), cost_(std::move(cost)) {
     require_own_minimal_paths(paths);
     // The last detour ends at a spine after two hops, or at a leaf after three.
     for (RouterId router = 0; router < topology_.routers(); ++router) {
@@ -32,7 +32,7 @@ class LeafSpineRule final : public Rule {
     // A leaf that picks a spine with no link to the destination's group has picked a way through a third group.
     const bool must_leave =
         head.hops == 1 && std::ranges::any_of(exits, [&](ChannelId id) { return may_turn_to(channels[id]); });
-    LightestChannel lightest(signal_, bias_, congestion, random);
+    LightestChannel lightest(cost_, bias_, congestion, random, route);
     for (const ChannelId id : exits) {
       const WayTable::Way beyond = ways[channels[id].to];
       const bool best = beyond.exists() && beyond.after_hop(is_global_link(channels[id])) == own;
@@ -41,6 +41,7 @@ class LeafSpineRule final : public Rule {
     lightest.take(topology_, head, route);
   }
   std::uint32_t longest() const override { return longest_; }
+  Sight sight() const override { return cost_.sight(); }
 
   bool is_leaf(RouterId router) const { return ways_.has_terminals(router); }
 
@@ -63,7 +64,7 @@ class LeafSpineRule final : public Rule {
   Topology topology_;
   WayTable ways_;
   double bias_;
-  Signal signal_;
+  Cost cost_;
   std::uint32_t longest_ = 0;
 };
 
@@ -87,12 +88,12 @@ class TwoRoundPlan final : public VcPlan {
 
 }  // namespace
 
-std::unique_ptr<const Rule> dragonfly_plus_rule(const Paths& paths, double bias, Signal signal) {
-  return std::make_unique<LeafSpineRule>(paths, bias, signal);
+std::unique_ptr<const Rule> dragonfly_plus_rule(const Paths& paths, double bias, const Cost& cost) {
+  return std::make_unique<LeafSpineRule>(paths, bias, cost);
 }
 
 std::unique_ptr<const VcPlan> dragonfly_plus_plan(const Paths& paths) {
-  const LeafSpineRule rule(paths, 0, Signal::queues);
+  const LeafSpineRule rule(paths, 0, {});
   if (!rule.keeps_its_shapes()) return hop_plan(rule.longest());
   return std::make_unique<TwoRoundPlan>(paths.topology(), rule);
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "routing/algorithms/cost.hpp"
 #include "routing/algorithms/definitions.hpp"
 
 // What the routings share whose every router picks the next channel.
@@ -34,15 +35,22 @@ class WayTable {
   std::vector<std::uint8_t> longest_;
 };
 
-/// Keeps the channel of the least weight: its signal times the hops that are left by it, and the bias if it is a
-/// detour. Ties go minimal, and are then drawn.
+/// Keeps the channel of the least cost, to which the bias is added if it is a detour. Ties go minimal, and are then
+/// drawn.
 class LightestChannel {
  public:
-  LightestChannel(Signal signal, double bias, const Congestion& congestion, Random& random)
-      : signal_(signal), bias_(bias), congestion_(congestion), random_(random) {}
+  /// What a cost may read of a single channel. `hops` counts those that are left by way of it.
+  static constexpr CandidateReadings readings{.hops = 1, .minimal = 1, .queue = 1, .credits = 1};
+
+  LightestChannel(const Cost& cost, double bias, const Congestion& congestion, Random& random, Route& route)
+      : reads_(cost.reads), evaluate_(cost.in(route)), bias_(bias), congestion_(congestion), random_(random) {}
 
   void consider(ChannelId channel, std::uint32_t hops_left, bool detour) {
-    const std::pair weight(reading(signal_, congestion_, channel) * hops_left + (detour ? bias_ : 0), detour);
+    const CandidateReadings seen{.hops = static_cast<double>(hops_left),
+                                 .minimal = detour ? 0.0 : 1.0,
+                                 .queue = reads_.queue != 0 ? congestion_.queued({&channel, 1}) : 0,
+                                 .credits = reads_.credits != 0 ? congestion_.credits_in_use(channel) : 0};
+    const std::pair weight(Cost::checked(evaluate_(seen), seen) + (detour ? bias_ : 0), detour);
     if (weight > least_) return;
     ties_ = weight < least_ ? 1 : ties_ + 1;
     least_ = weight;
@@ -52,7 +60,8 @@ class LightestChannel {
   void take(const Topology& topology, const Head& head, Route& route) const;
 
  private:
-  Signal signal_;
+  const CandidateReadings& reads_;
+  const CostFunction& evaluate_;
   double bias_;
   const Congestion& congestion_;
   Random& random_;
@@ -65,7 +74,7 @@ class LightestChannel {
 void require_own_minimal_paths(const Paths& paths);
 
 /// What `par` is on a Dragonfly+.
-std::unique_ptr<const Rule> dragonfly_plus_rule(const Paths& paths, double bias, Signal signal);
+std::unique_ptr<const Rule> dragonfly_plus_rule(const Paths& paths, double bias, const Cost& cost);
 std::unique_ptr<const VcPlan> dragonfly_plus_plan(const Paths& paths);
 
 }  // namespace loadline::routing

@@ -7,8 +7,11 @@ namespace {
 
 class OmniRule final : public Rule {
  public:
-  OmniRule(const Paths& paths, double bias, Signal signal, std::optional<std::uint32_t> spare_hops)
-      : topology_(paths.topology()), dimensions_(topology_.parts().grid->sizes.size()), bias_(bias), signal_(signal) {
+  OmniRule(const Paths& paths, double bias, Cost cost, std::optional<std::uint32_t> spare_hops)
+      : topology_(paths.topology()),
+        dimensions_(topology_.parts().grid->sizes.size()),
+        bias_(bias),
+        cost_(std::move(cost)) {
     require_own_minimal_paths(paths);
     const TopologyParts& network = topology_.parts();
     const std::uint32_t axes = GridPorts(network.intact ? *network.intact : topology_).axes().size();
@@ -28,7 +31,7 @@ class OmniRule final : public Rule {
 
   void choose(const Head& head, const Congestion& congestion, Random& random, Route& route) const override {
     const std::uint32_t distance = distance_between(head.router, head.destination);
-    LightestChannel lightest(signal_, bias_, congestion, random);
+    LightestChannel lightest(cost_, bias_, congestion, random, route);
     for (const ChannelId id : topology_.channels_from(head.router)) {
       const Channel& channel = topology_.channels()[id];
       const bool aligned = is_aligned(head.router, head.destination, channel.link_class);
@@ -44,6 +47,7 @@ class OmniRule final : public Rule {
     lightest.take(topology_, head, route);
   }
   std::uint32_t longest() const override { return longest_; }
+  Sight sight() const override { return cost_.sight(); }
 
  private:
   bool is_aligned(RouterId first, RouterId second, std::size_t dimension) const {
@@ -61,7 +65,7 @@ class OmniRule final : public Rule {
   Topology topology_;
   std::size_t dimensions_;
   double bias_;
-  Signal signal_;
+  Cost cost_;
   std::vector<std::uint32_t> positions_;
   std::optional<WayTable> ways_;  // After failures.
   std::uint32_t longest_ = 0;
@@ -73,8 +77,8 @@ Definition omniwar_routing() {
   const auto make = [](const Settings& keys) -> Algorithm {
     std::optional<std::uint32_t> spare_hops;
     if (keys.given("spare-hops")) spare_hops = keys.integer("spare-hops");
-    const auto rule = [spare_hops, signal = signal_in(keys)](const Paths& paths, double bias) {
-      return std::make_unique<OmniRule>(paths, bias, signal, spare_hops);
+    const auto rule = [spare_hops, cost = cost_in(keys)](const Paths& paths, double bias) {
+      return std::make_unique<OmniRule>(paths, bias, cost, spare_hops);
     };
     return {.chooser = Chooser::routers_on_the_way,
             .stand_in = "ugal",
