@@ -25,7 +25,6 @@ struct ExperimentParameters {
   std::uint64_t cycles_between_reports = 256;
   std::uint64_t cycles_between_looks = 64;  // At the clock, which a large network looks at in every cycle.
   std::size_t large_terminals = 2000;
-  double noted_error = 0.05;  // A thin link that is known less closely gets a note.
 };
 constexpr ExperimentParameters running;
 
@@ -43,11 +42,8 @@ class Experiment final : PacketFeed {
     for (const double rate : testbed.demand.sent()) {
       const TerminalId terminal = clocks_.size();
       clocks_.emplace_back(load * rate / packet_flits_, Random(testbed.fabric.options.seed, ~std::uint64_t{terminal}));
+      randoms_.emplace_back(testbed.fabric.options.seed, 0x64657374 + (std::uint64_t{terminal} << 32));
       network_.wake(terminal, clocks_.back().next());
-    }
-    const std::size_t streams = shards_for(testbed.fabric) > 1 ? clocks_.size() : 1;
-    for (std::uint64_t stream = 0; stream < streams; ++stream) {
-      randoms_.emplace_back(testbed.fabric.options.seed, 0x64657374 + (stream << 32));
     }
     scouts_ = clocks_;
     links_ = network_.link_flits();
@@ -96,17 +92,16 @@ class Experiment final : PacketFeed {
   }
 
   // Keeps the load on until the packets created in the last window have arrived, and describes those instead.
-  void drain(Simulation& result) {
+  // Returns whether they all did.
+  bool drain(Simulation& result) {
     const auto crossing = static_cast<Cycle>(testbed_.fabric.crossing_cycles());
     const Cycle limit = end_ + std::min<Cycle>(most_cycles, end_ + running.drain_crossings * crossing);
     while (own_.packets() < expected_ && network_.now() < limit && !interrupted()) {
       run_until(std::min(limit, network_.now() + running.drain_step));
     }
-    if (own_.packets() < expected_) {
-      result.status = SimulationStatus::saturated;
-    } else if (expected_ > 0) {
-      own_.describe(result);
-    }
+    if (own_.packets() < expected_) return false;
+    if (expected_ > 0) own_.describe(result);
+    return true;
   }
 
   void conclude(Simulation& result) const {
@@ -122,6 +117,7 @@ class Experiment final : PacketFeed {
 
   bool interrupted() const { return stopped_ || !deadlock_.empty(); }
   bool is_lost() const { return lost_; }
+  Cycle now() const { return network_.now(); }
   const Findings& findings() const { return found_; }
 
  private:
@@ -138,8 +134,8 @@ class Experiment final : PacketFeed {
     BernoulliClock& clock = clocks_[terminal];
     const auto created = static_cast<std::uint32_t>(clock.next());
     clock.take();
-    Random& random = randoms_[randoms_.size() > 1 ? terminal : 0];
-    return {testbed_.destinations.draw(terminal, random), packet_flits_, created, terminal, {}, clock.next()};
+    const TerminalId destination = testbed_.destinations.draw(terminal, randoms_[terminal]);
+    return {destination, packet_flits_, created, terminal, {}, clock.next()};
   }
 
   void deliver(const Packet& packet, Cycle now) override {
@@ -170,6 +166,7 @@ class Experiment final : PacketFeed {
       if (scout.taken() < clocks_[sender].taken()) scout = clocks_[sender];
       while (scout.next() < network_.now()) scout.take();
       now.created.push_back(scout.taken());
+      now.injected.push_back(clocks_[sender].taken());
     }
     return now;
   }
@@ -191,7 +188,7 @@ class Experiment final : PacketFeed {
   const double link_errors_;
   const Deadline& deadline_;
   Network network_;
-  std::vector<Random> randoms_;  // Of destinations: one for each terminal if several threads may draw them.
+  std::vector<Random> randoms_;  // Of destinations, for each terminal.
   std::vector<BernoulliClock> clocks_;
   std::vector<BernoulliClock> scouts_;
   std::vector<std::uint64_t> delivered_;
@@ -258,16 +255,16 @@ LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const 
   const double thin_link_packets =
       found.links.thinnest_full * trial.result.measured_cycles / testbed.fabric.router.packet_flits;
   if (schedule.is_stretched()) trial.thin_link_error = 1 / std::sqrt(thin_link_packets);
-  if (purpose == Purpose::latency && trial.result.status == SimulationStatus::stable && !experiment.interrupted()) {
-    experiment.drain(trial.result);
+  if (purpose == Purpose::latency && !experiment.interrupted()) {
+    SimulationStatus& status = trial.result.status;
+    bool is_conclusive = schedule.is_conclusive(experiment.now(), trial.result, found);
+    if (status == SimulationStatus::stable && !experiment.drain(trial.result)) {
+      status = SimulationStatus::saturated;
+      is_conclusive = !schedule.is_given();
+    }
+    if (!is_conclusive) status = SimulationStatus::undecided;
   }
   experiment.conclude(trial.result);
-  if (trial.result.status == SimulationStatus::stable && trial.thin_link_error > running.noted_error) {
-    trial.result.notes.push_back(
-        fmt::format("A link of capacity {:.3g} may be full, but had room for only {:.0f} packets, too few to tell; "
-                    "give more ‹cycles›.",
-                    found.links.thinnest_full, thin_link_packets));
-  }
   return trial;
 }
 

@@ -3,11 +3,9 @@
 #include "core/deadline.hpp"
 #include "sim/fabric.hpp"
 #include "sim/sources.hpp"
+#include "sim/statistics.hpp"
 
 namespace loadline::sim {
-
-/// The share of its flits that every sender must deliver for a load to count as carried.
-inline constexpr double required_share = 0.98;
 
 /// A network and its traffic, ready to run at any load. Safe to share between threads.
 struct Testbed {

@@ -54,7 +54,7 @@ class SaturationSearch {
       found_.at_saturation = std::move(carried_.back().result);
       found_.notes = found_.at_saturation.notes;
       found_.saturation = found_.at_saturation.offered * found_.at_saturation.worst_share;
-      found_.low = found_.at_saturation.offered * required_share;
+      found_.low = found_.at_saturation.offered * required_share / (1 + carried_.back().thin_link_error);
     }
     return std::move(found_);
   }

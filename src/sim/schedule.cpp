@@ -19,9 +19,14 @@ Schedule::Schedule(const Testbed& testbed, double load, Purpose purpose)
       flit_hops_per_cycle_(flits_per_cycle_ * (fabric_.rules.longest / 2.0 + 1)),
       burstiness_(std::sqrt(fabric_.router.packet_flits)),
       usual_length_(usual_length()),
-      length_(usual_length_) {}
+      length_(usual_length_),
+      is_given_(fabric_.options.warmup_cycles || fabric_.options.cycles) {}
 
-bool Schedule::is_given() const { return fabric_.options.warmup_cycles || fabric_.options.cycles; }
+// A router that reads only its own queues turns traffic away from a full channel once the buffers before it have
+// filled. Until then, a backlog grows at a load that will be carried.
+bool Schedule::diverts_late() const {
+  return fabric_.rules.paths.algorithm().chooser == routing::Chooser::routers_on_the_way && !fabric_.rules.escape;
+}
 
 // Small networks run long enough for their sampling error to be well under 1%, and large ones for a fixed amount of
 // work, but never so briefly that their queues cannot settle.
@@ -50,19 +55,17 @@ double Schedule::length_for(const LinkTrends& links) const {
 }
 
 // Until which cycle a run goes on for the sake of buffers that are still filling.
-double Schedule::settling_cycles(const Findings& found) const {
+double Schedule::settling_cycles(const Findings& found, bool for_worst_sender) const {
   const RouterConfig& router = fabric_.router;
   const bool senders_keep_up = found.senders.share >= required_share;
-  // A router that reads only its own queues turns traffic away from a full channel once the buffers before it have
-  // filled. Until then, a backlog grows at a load that will be carried.
-  const bool local =
-      fabric_.rules.paths.algorithm().chooser == routing::Chooser::routers_on_the_way && !fabric_.rules.escape;
+  const bool local = diverts_late();
   if (local && !senders_keep_up &&
-      found.senders.largest_backlog * router.packet_flits < router.vcs * router.buffer_flits) {
+      found.senders.largest_backlog * router.packet_flits <
+          router.vcs * (router.buffer_flits + router.output_buffer_flits)) {
     return lengths.local_routing_lengths * usual_length_;
   }
   // A search needs only the verdict, but which sender suffers most, and how much, shows once the buffers are full.
-  const bool waits = purpose_ == Purpose::latency || (local && senders_keep_up);
+  const bool waits = for_worst_sender || (local && senders_keep_up);
   return found.filling() && waits ? std::max(length_, lengths.flit_hop_budget / flit_hops_per_cycle_) : 0;
 }
 
@@ -74,7 +77,23 @@ bool Schedule::is_lost(std::span<const SenderCounts> samples) const {
   const double growth = (1 - found.senders.share) * (samples.back().cycle - samples.front().cycle);
   const double allowed = (1 - required_share) * length_ * (1 - 1 / lengths.window_ratio);
   return found.senders.share < required_share && growth > lengths.losing_margin * allowed &&
-         settling_cycles(found) == 0;
+         settling_cycles(found, false) == 0;
+}
+
+bool Schedule::is_conclusive(Cycle now, const Simulation& result, const Findings& found) const {
+  const auto window = static_cast<double>(result.measured_cycles);
+  if (result.status == SimulationStatus::stable)
+    return found.links.thinnest_full * window >= lengths.least_full_link_packets * fabric_.router.packet_flits;
+  if (!is_given() || found.senders.held_back) return true;
+  // An oblivious routing asks a link for as much in the first cycle as in the steady state.
+  const bool link_is_overloaded = std::max(found.links.plain_share, found.links.headroom) < required_share;
+  if (link_is_overloaded && fabric_.rules.paths.algorithm().is_oblivious()) return true;
+  // Otherwise the backlog may only be filling buffers. It takes the evidence on which a run of our own length ends.
+  if (static_cast<double>(now) < settling_cycles(found, false)) return false;
+  const double part = length_for(found.links) / lengths.window_ratio;
+  const double growth = (1 - std::min(found.senders.share, found.links.plain_share)) * window;
+  return (window >= part && static_cast<double>(now) - window >= part / 2) ||
+         (!diverts_late() && growth > (1 - required_share) * (lengths.window_ratio - 1) * part);
 }
 
 bool Schedule::may_end_early(Cycle now, const Simulation& result, const Findings& found) const {
@@ -111,11 +130,14 @@ bool Schedule::is_complete(Cycle now) const {
 std::optional<Cycle> Schedule::next_end(Cycle now, const Simulation& result, const Findings& found) {
   const bool warming_up = ++windows_ == 1;
   if (is_given()) {
-    if (!warming_up) return std::nullopt;
-    return now + static_cast<Cycle>(fabric_.options.cycles.value_or(usual_length_ * (1 - 1 / lengths.window_ratio)));
+    if (warming_up)
+      return now + static_cast<Cycle>(fabric_.options.cycles.value_or(usual_length_ * (1 - 1 / lengths.window_ratio)));
+    if (purpose_ == Purpose::latency || is_conclusive(now, result, found)) return std::nullopt;
+    is_given_ = false;
+    return std::max(2 * now, first_end());
   }
   length_ = length_for(found.links);
-  const double settling = settling_cycles(found);
+  const double settling = settling_cycles(found, purpose_ == Purpose::latency);
   if (!warming_up && settling == 0 && may_end_early(now, result, found)) return std::nullopt;
   if (is_complete(now)) {
     return 2.0 * now <= std::min<double>(settling, most_cycles) ? std::optional(2 * now) : std::nullopt;

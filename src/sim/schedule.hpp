@@ -31,8 +31,9 @@ struct ScheduleParameters {
   double plainly_carried_share = 0.995;
   double plainly_carried_raw_share = 0.97;
   std::size_t least_batches_to_lose = 6;
-  double losing_margin = 1.25;        ///< For a backlog that may yet shrink before its window ends.
-  double least_thin_link_part = 0.1;  ///< Before it, a load that may fill a thin link is not plainly carried.
+  double losing_margin = 1.25;           ///< For a backlog that may yet shrink before its window ends.
+  double least_thin_link_part = 0.1;     ///< Before it, a load that may fill a thin link is not plainly carried.
+  double least_full_link_packets = 100;  ///< If a link that may be full had room for fewer, no load is shown stable.
 };
 
 /// What one window found.
@@ -49,6 +50,8 @@ class Schedule {
   Schedule(const Testbed& testbed, double load, Purpose purpose);
 
   Cycle first_end() const;
+  /// Whether the window that ended at `now` was long enough to show the status that it found.
+  bool is_conclusive(Cycle now, const Simulation& result, const Findings& found) const;
   /// Where the window after the one that ended at `now` ends, if there is to be one.
   std::optional<Cycle> next_end(Cycle now, const Simulation& result, const Findings& found);
   /// Whether a search need not finish a window, as a backlog has already grown by more than the last window may show.
@@ -57,12 +60,14 @@ class Schedule {
   bool is_complete(Cycle now) const;
   /// Whether a link is so thin that it sets the length.
   bool is_stretched() const { return length_ > usual_length_; }
+  /// Whether the run keeps to the window that the user gave. A search goes on where that window is not conclusive.
+  bool is_given() const { return is_given_; }
 
  private:
-  bool is_given() const;
+  bool diverts_late() const;
   double usual_length() const;
   double length_for(const LinkTrends& links) const;
-  double settling_cycles(const Findings& found) const;
+  double settling_cycles(const Findings& found, bool for_worst_sender) const;
   bool may_end_early(Cycle now, const Simulation& result, const Findings& found) const;
 
   const Fabric& fabric_;
@@ -73,6 +78,7 @@ class Schedule {
   const double burstiness_;
   const double usual_length_;
   double length_;
+  bool is_given_;
   std::size_t windows_ = 0;
 };
 

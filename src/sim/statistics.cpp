@@ -30,6 +30,7 @@ struct ShareParameters {
   double least_errors = 2;  // Standard errors that a sender is allowed.
   // One packet on its way at either end tilts the line, and a sender of few packets leaves no residual to show for it.
   double end_variance = 2;
+  double source_errors = 2;  // More, before the growth of a source's queue proves anything.
 };
 constexpr ShareParameters share_parameters;
 
@@ -171,6 +172,10 @@ WorstShare worst_share(std::span<const SenderCounts> samples) {
     worst.share = std::min(worst.share, share);
     worst.largest_backlog =
         std::max(worst.largest_backlog, samples.back().created[sender] - samples.back().delivered[sender]);
+    // At worst, the queue of a sender that keeps up is a random walk: its arrivals less as irregular a service.
+    const auto injected = static_cast<double>(samples.back().injected[sender] - samples.front().injected[sender]);
+    worst.held_back |= required_share * created - injected >
+                       (allowed_errors + share_parameters.source_errors) * std::sqrt(2 * created);
     all_created += created;
     all_growth += growth.packets;
     all_variance += std::pow(growth.standard_error, 2);

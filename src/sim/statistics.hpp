@@ -9,6 +9,9 @@
 
 namespace loadline::sim {
 
+/// The share of its flits that every sender must deliver for a load to count as carried.
+inline constexpr double required_share = 0.98;
+
 /// A measurement is cut into at most so many batches, whose spread gives its sampling error.
 inline constexpr std::size_t batch_count = 16;
 
@@ -82,6 +85,7 @@ struct SenderCounts {
   double cycle = 0;
   std::vector<std::uint64_t> created;
   std::vector<std::uint64_t> delivered;
+  std::vector<std::uint64_t> injected;
 };
 
 /// The share of its packets that the worst sender delivers.
@@ -90,6 +94,8 @@ struct WorstShare {
   double share = 1;                   ///< With each sender given the benefit of its sampling error.
   double raw_share = 1;               ///< Without.
   std::uint64_t largest_backlog = 0;  ///< Packets created and not delivered, of any one sender, at the end.
+  /// Whether the queue at some source, outside the network, grew by far more than it can at a load that is carried.
+  bool held_back = false;
 };
 
 /// A sender falls short by the growth of its backlog. That is fitted to all the samples, since the backlog of a sender

@@ -152,7 +152,7 @@ TEST_CASE("senders of very few packets do not make a light load saturated") {
   for (std::uint64_t seed = 1; seed <= 30; ++seed) {
     const SimulationOptions options{
         .router = RouterPreset::wormhole, .warmup_cycles = 300, .cycles = 100 * seed, .seed = seed};
-    CHECK(run_on("torus:8x8", "uniform", 0.08, options).status == SimulationStatus::stable);
+    CHECK(run_on("torus:8x8", "uniform", 0.08, options).status != SimulationStatus::saturated);
   }
 }
 

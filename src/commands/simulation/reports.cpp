@@ -42,6 +42,8 @@ void add_router(Report& report, const RouterConfig& router) {
       .field("vcs", "VCs", router.vcs)
       .field("vcs_needed", "", router.vcs_needed)
       .field("buffer_flits", "buffer", router.buffer_flits, "flits for each VC")
+      .field("output_buffer_flits", router.output_buffer_flits > 0 ? "output buffer" : "", router.output_buffer_flits,
+             "flits for each VC")
       .field("speedup", "speed-up", router.speedup);
 }
 
@@ -99,12 +101,10 @@ void add_caveats(Report& report, std::span<const Simulation> runs) {
   if (any(SimulationStatus::saturated)) {
     report.note("At a saturated load, latency is that of the packets that arrived, and grows with the run's length.");
   }
-  const auto judged_on_few = [](const Simulation& run) {
-    return run.status == SimulationStatus::saturated &&
-           run.offered * run.measured_cycles < 100 * run.router.packet_flits;
-  };
-  if (std::ranges::any_of(runs, judged_on_few)) {
-    report.note("With under 100 packets from each sender, chance can make a run saturated; raise ‹cycles› to be sure.");
+  if (any(SimulationStatus::undecided)) {
+    report.note(
+        "An undecided run was too short to tell whether its load is carried; give more ‹warmup-cycles› and ‹cycles›, "
+        "or leave both out.");
   }
   if (any(SimulationStatus::stopped)) report.note("A stopped run is described by the cycles that it had finished.");
   if (std::ranges::any_of(runs, [](auto& run) { return run.status == SimulationStatus::stable && !run.latency; })) {
@@ -155,7 +155,7 @@ void add_saturation(Report& report, const Saturation& search) {
 
 Table priced_channel_table(const Topology& topology, const analysis::Check& check) {
   Table table{"priced_channels",
-              "The LP's dearest channels",
+              "The channels with the LP's highest prices",
               {{"channel", "channel"}, {"price", "price"}, {"utilisation", "simulated utilisation"}}};
   if (!check.channels.agree) return table;
   for (const ChannelId id : check.lp.bottlenecks | std::views::take(channels_shown)) {
@@ -202,7 +202,8 @@ charts::Figure channel_figure(const Topology& topology, const analysis::Check& c
 }  // namespace
 
 charts::PlotPoint latency_point(const Simulation& run) {
-  if (run.status == SimulationStatus::stopped) return {.x = run.offered, .y = NAN, .missing = 1};
+  if (run.status == SimulationStatus::stopped || run.status == SimulationStatus::undecided)
+    return {.x = run.offered, .y = NAN, .missing = 1};
   if (run.status != SimulationStatus::stable) return {.x = run.offered, .y = NAN, .is_saturated = true};
   if (!run.latency) return {run.offered, NAN};
   const double mean = run.latency->mean;

@@ -68,8 +68,8 @@ std::vector<charts::Figure> routing_figures(std::span<const RoutingResult> resul
       const std::string& status = rows.at(row, "status").text();
       if (status != "stopped") accepted.series.back().points.push_back({number("offered"), number("accepted")});
       if (!searched && status != "stable") {
-        const bool is_stopped = status == "stopped";
-        latency.series.back().points.push_back({number("offered"), NAN, {}, {}, is_stopped ? 1U : 0U, !is_stopped});
+        const bool is_unknown = status == "stopped" || status == "undecided";
+        latency.series.back().points.push_back({number("offered"), NAN, {}, {}, is_unknown ? 1U : 0U, !is_unknown});
       }
       if (searched || status != "stable" || rows.at(row, "latency").is_none()) continue;
       const double mean = number("latency");

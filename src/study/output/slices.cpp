@@ -61,7 +61,8 @@ bool Slice::is_saturated(const Row& row, const std::string& key) const {
   }
   const Cell& status = cell(row, "sim_status");
   return key.starts_with("latency") && !status.is_none() &&
-         status.text() != name_of(sim::simulation_status_choices, SimulationStatus::stable);
+         status.text() != name_of(sim::simulation_status_choices, SimulationStatus::stable) &&
+         status.text() != name_of(sim::simulation_status_choices, SimulationStatus::undecided);
 }
 
 charts::PlotPoint Slice::mean(const std::string& key) const {
