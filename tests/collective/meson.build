@@ -1,1 +1,1 @@
-test_sources = files('plan_test.cpp', 'schedule_test.cpp', 'timing_test.cpp')
+test_sources = files('gpu_test.cpp', 'plan_test.cpp', 'schedule_test.cpp', 'timing_test.cpp')

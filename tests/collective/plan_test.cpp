@@ -16,7 +16,7 @@ using namespace loadline::collective;
 namespace {
 
 Job shuffled_job(const std::string& spec, Rank ranks, std::uint64_t seed) {
-  Job job{make_topology(spec)};
+  Job job(make_topology(spec), {});
   job.terminals.resize(job.topology.terminals().size());
   std::iota(job.terminals.begin(), job.terminals.end(), 0);
   Random(seed).shuffle(job.terminals);

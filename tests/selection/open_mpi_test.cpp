@@ -128,7 +128,7 @@ TEST_CASE("an installed rules file does not override what loadline-measure force
 }
 
 TEST_CASE("what loadline-measure prints can be fitted whole" * doctest::skip(!test::has_mpi())) {
-  const test::Ran measured = measure("--tag-output", "--bytes 16,4096 --segment-bytes 1024");
+  const test::Ran measured = measure("--tag-output", "--bytes 16,4K --segment-bytes 1K");
   REQUIRE_MESSAGE(measured.exit == 0, measured.err);
   const test::Scratch scratch;
   const test::Ran fitted = test::run("collective fit " + scratch.write("timings.csv", measured.out) + " --json");

@@ -307,7 +307,7 @@ TEST_CASE("select says what is wrong with a question, and when it extrapolates")
   CHECK(contains(test::run(select + "--op reduce --ranks 4 --bytes 8").err, "only for bcast"));
   CHECK(contains(test::run(select + "--op bcats --ranks 4 --bytes 8").err, "nearest is 'bcast'"));
   CHECK(contains(test::run(select + "--bytes 8").err, "--ranks"));
-  CHECK(contains(test::run(select + "--ranks 4 --bytes 1,024").err, "is a list"));
+  CHECK(contains(test::run(select + "--ranks 4 --bytes 1,024").err, "commas"));
   CHECK(contains(test::run(select + "--op broadcast --ranks 400 --bytes 2000").out, "measured on 4 to 16 ranks"));
   CHECK(test::run(select + "--ranks 4,16 --bytes 9000 --json").text("choices/1/algorithm") == "chain");
 }

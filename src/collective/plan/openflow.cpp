@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <ostream>
+#include <set>
 
 #include "collective/plan/exchange.hpp"
 #include "core/error.hpp"
@@ -72,7 +73,10 @@ std::uint64_t OpenFlowExport::write(const Plan& plan, const std::string& folder)
   }
   const auto static_routes = routing::digit_forwarding(topology);
   std::vector<std::vector<std::pair<TerminalId, std::uint32_t>>> static_rules(topology.routers());
-  for (const TerminalId terminal : job_.terminals) {
+  // A host's further ports need routes only if the plan uses them.
+  std::set<TerminalId> ends(job_.terminals.begin(), job_.terminals.end());
+  for (const Pair pair : plan.pairs) ends.insert({pair.source, pair.destination});
+  for (const TerminalId terminal : ends) {
     for (RouterId router = 0; router < topology.routers(); ++router) {
       const ChannelId channel = static_routes->next(router, terminal, terminal, 0);
       if (channel == no_channel && router != topology.terminals()[terminal].router) continue;

@@ -110,7 +110,7 @@ const routing::Path& Plan::path(const FixedRoutes& fixed, Pair pair) const {
 
 Plan plan_routes(const Job& job, const Call& call, const TimingOptions& options, const RunControl& control) {
   const Deadline deadline(control);
-  const Schedule schedule(call);
+  const Schedule schedule = job.schedule(call);
   Plan plan;
   with_threads(control.threads, [&] { plan = Planner(job, schedule, options, deadline).plan(); });
   return plan;

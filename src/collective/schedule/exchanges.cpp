@@ -121,16 +121,34 @@ Phase bruck(const Call& call) {
           }};
 }
 
-/// Every rank sends straight to the one 1, 2, ... ahead: a step for each distance, or all in one step.
-Phase direct(const Call& call) {
-  const Rank distances = call.algorithm == Algorithm::linear ? call.ranks - 1 : 1;
-  const double each_distance = static_cast<double>(call.ranks) * segments_of(call.bytes, call.segment_bytes);
-  require_listable(call, each_distance * distances, each_distance * (call.ranks - 1));
-  return {(call.ranks - 1) / distances, [=](std::uint64_t step, Messages& messages) {
-            for (Rank distance = step + 1; distance <= step + distances; ++distance) {
+Message direct_message(const Call& call, Rank source, Rank destination) {
+  const Rank block = call.operation == Operation::allgather ? source : (destination + call.ranks - source) % call.ranks;
+  return {source, destination, block * call.bytes, call.bytes};
+}
+
+/// In step s, every rank sends straight to the one s + 1 ahead.
+Phase pairwise(const Lane& call) {
+  const double each_step = static_cast<double>(call.ranks) * segments_of(call.bytes, call.segment_bytes);
+  require_listable(call, each_step, each_step * (call.ranks - 1));
+  return {call.ranks - 1, [call](std::uint64_t step, Messages& messages) {
+            for (Rank rank = 0; rank < call.ranks; ++rank) {
+              messages.push_back(direct_message(call, rank, (rank + step + 1) % call.ranks));
+            }
+          }};
+}
+
+/// Every pair in one step. The ranks move through the nodes together, each at its own position, so that the messages
+/// that their network ports send at one time all have different receivers.
+Phase all_pairs(const Lane& call) {
+  return {1, [call](std::uint64_t, Messages& messages) {
+            const double pairs = call.ranks * (call.ranks - 1.0);
+            require_listable(call, pairs * segments_of(call.bytes, call.segment_bytes), 0);
+            const Rank size = call.node_size;
+            const Rank nodes = (call.ranks + size - 1) / size;
+            for (Rank turn = 1; turn < nodes * size; ++turn) {
               for (Rank rank = 0; rank < call.ranks; ++rank) {
-                const Rank block = call.operation == Operation::allgather ? rank : distance;
-                messages.push_back({rank, (rank + distance) % call.ranks, block * call.bytes, call.bytes});
+                const Rank receiver = (rank / size + turn / size) % nodes * size + (rank + turn) % size;
+                if (receiver < call.ranks) messages.push_back(direct_message(call, rank, receiver));
               }
             }
           }};
@@ -138,7 +156,7 @@ Phase direct(const Call& call) {
 
 }  // namespace
 
-std::vector<Phase> exchange_phases(const Call& call) {
+std::vector<Phase> exchange_phases(const Lane& call) {
   switch (call.algorithm) {
     case Algorithm::ring:
       if (call.operation == Operation::allgather) return {ring_pass(call, 0, false)};
@@ -146,8 +164,9 @@ std::vector<Phase> exchange_phases(const Call& call) {
     case Algorithm::bruck:
       return {bruck(call)};
     case Algorithm::linear:
+      return {all_pairs(call)};
     case Algorithm::pairwise:
-      return {direct(call)};
+      return {pairwise(call)};
     default:
       return Doubling(call).phases();
   }

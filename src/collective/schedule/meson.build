@@ -1,1 +1,1 @@
-sources += files('exchanges.cpp', 'options.cpp', 'schedule.cpp', 'step_traffic.cpp', 'trees.cpp')
+sources += files('exchanges.cpp', 'nodes.cpp', 'options.cpp', 'schedule.cpp', 'step_traffic.cpp', 'trees.cpp')

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "topology/hosts.hpp"
 
 namespace loadline::collective {
 namespace {
@@ -27,6 +28,7 @@ constexpr Choice<Algorithm> algorithms[] = {
     {"ring", Algorithm::ring},
     {"bruck", Algorithm::bruck},
     {"pairwise", Algorithm::pairwise},
+    {"rings", Algorithm::rings},
 };
 
 /// Open MPI's names and other usual ones, as `squeezed` leaves them.
@@ -52,10 +54,14 @@ Value named(const Choice<Value> (&choices)[N], const char* kind, std::string_vie
   refuse("{}: {}", place, unknown_name(kind, name, names_of(choices)));
 }
 
-std::vector<Algorithm> algorithms_from(const Settings& settings, Operation operation) {
+std::vector<Algorithm> algorithms_from(const Settings& settings, Operation operation, bool has_nodes) {
   const std::string text = settings.text("algorithm");
-  if (squeezed(text) == "all") return algorithms_for(operation);
   std::vector<Algorithm> chosen;
+  if (squeezed(text) == "all") {
+    chosen = algorithms_for(operation);
+    if (!has_nodes) std::erase(chosen, Algorithm::rings);  // It would repeat `ring` or `pipeline`.
+    return chosen;
+  }
   for (const std::string_view name : split(text, ',')) {
     const Algorithm algorithm = named(algorithms, "algorithm", name, settings.place("algorithm"));
     require_offered(operation, algorithm);
@@ -76,8 +82,8 @@ Rank ranks_from(const Settings& settings, const Topology& topology) {
 }
 
 /// Where `tree` is among the algorithms, the degrees are its alone.
-std::vector<Call> variants_from(const Settings& settings, Call call) {
-  const std::vector<Algorithm> chosen = algorithms_from(settings, call.operation);
+std::vector<Call> variants_from(const Settings& settings, Call call, bool has_nodes) {
+  const std::vector<Algorithm> chosen = algorithms_from(settings, call.operation, has_nodes);
   const bool has_tree = std::ranges::count(chosen, Algorithm::tree) > 0;
   std::vector<std::uint64_t> degrees{0};
   if (settings.given("degree")) {
@@ -120,6 +126,8 @@ std::vector<Parameter> call_parameters(const std::string& operation, const std::
       {"segment-bytes", "BYTES",
        fmt::format("the most in one message (default: no limit, but {} for pipeline)", default_pipeline_segment)},
       {"ranks", "N", "how many take part, one on a terminal (default: every terminal)"},
+      {"group-size", "N", "run it at once in every group of so many ranks (default: the ranks over the stride)"},
+      {"group-stride", "N", "the distance between the ranks of a group", "1"},
   };
 }
 
@@ -129,7 +137,9 @@ std::vector<Call> calls_from(const Settings& settings, const Topology& topology)
   if (settings.given("segment-bytes")) {
     call.segment_bytes = settings.integer("segment-bytes", 0, most_bytes);
   }
-  const std::vector<Call> variants = variants_from(settings, call);
+  if (settings.given("group-size")) call.group_size = settings.integer("group-size", 1, call.ranks);
+  call.group_stride = settings.integer("group-stride", 1, call.ranks);
+  const std::vector<Call> variants = variants_from(settings, call, !topology.parts().nodes.empty());
   std::vector<std::uint64_t> sizes{0};
   if (call.operation != Operation::barrier || settings.given("bytes")) {
     sizes = settings.sizes("bytes", 0, most_bytes);
@@ -149,6 +159,17 @@ Call call_from(const Settings& settings, const Topology& topology) {
            settings.place("degree"), calls.size());
   }
   return calls.front();
+}
+
+std::vector<Location> locations_of(const Topology& topology, std::span<const TerminalId> hosts) {
+  if (topology.parts().nodes.empty()) return {};
+  const topology::HostPorts ports(topology.parts());
+  std::vector<Location> locations;
+  for (const TerminalId host : hosts) {
+    const bool is_alone = ports.node(host) == no_node;
+    locations.push_back(is_alone ? Location{ports.nodes() + host} : Location{ports.node(host), ports.position(host)});
+  }
+  return locations;
 }
 
 }  // namespace loadline::collective

@@ -14,7 +14,7 @@ std::string algorithm_name(Algorithm algorithm);
 /// Such as "tree, degree 8".
 std::string algorithm_label(const Call& call);
 
-/// op, algorithm, bytes, degree, segment-bytes, ranks. An empty default makes the option a required one.
+/// op, algorithm, bytes, degree, segment-bytes, ranks, group-size, group-stride. An empty default makes the option a required one.
 std::vector<Parameter> call_parameters(const std::string& operation, const std::string& algorithm,
                                        const std::string& bytes);
 
@@ -23,5 +23,8 @@ std::vector<Parameter> call_parameters(const std::string& operation, const std::
 std::vector<Call> calls_from(const Settings& settings, const Topology& topology);
 /// As above, for where only one will do.
 Call call_from(const Settings& settings, const Topology& topology);
+
+/// The node and position of each of these hosts. Empty if the network has no nodes.
+std::vector<Location> locations_of(const Topology& topology, std::span<const TerminalId> hosts);
 
 }  // namespace loadline::collective

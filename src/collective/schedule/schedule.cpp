@@ -13,10 +13,27 @@ namespace {
 constexpr double most_step_messages = 1 << 25;
 constexpr double most_distinct_messages = 1 << 30;
 constexpr Rank most_ranks = 1 << 25;
+constexpr double most_listed_pairs = 1 << 18;
 
-bool uses_tree(const Call& call) {
-  if (call.operation == Operation::allgather || call.operation == Operation::alltoall) return false;
-  return call.algorithm <= Algorithm::tree;
+bool moves_blocks(const Call& call) {
+  return call.operation == Operation::allgather || call.operation == Operation::alltoall;
+}
+bool uses_tree(const Call& call) { return !moves_blocks(call) && call.algorithm <= Algorithm::tree; }
+bool joins_all_pairs(const Call& call) { return moves_blocks(call) && call.algorithm == Algorithm::linear; }
+
+/// The algorithm that each lane runs.
+Algorithm lane_algorithm(const Call& call) {
+  if (call.algorithm != Algorithm::rings) return call.algorithm;
+  return call.operation == Operation::bcast || call.operation == Operation::reduce ? Algorithm::pipeline : Algorithm::ring;
+}
+
+std::vector<std::vector<Rank>> groups_of(const Call& call) {
+  std::vector<std::vector<Rank>> groups(call.ranks / call.group_size);
+  const Rank stride = call.group_stride;
+  for (Rank rank = 0; rank < call.ranks; ++rank) {
+    groups[rank / (stride * call.group_size) * stride + rank % stride].push_back(rank);
+  }
+  return groups;
 }
 
 Call completed(Call call) {
@@ -28,11 +45,18 @@ Call completed(Call call) {
   if (call.operation == Operation::barrier) call.bytes = 0;
   if (call.degree == 0) call.degree = call.algorithm == Algorithm::tree ? default_tree_degree : 1;
   if (!takes_degree(call.algorithm)) call.degree = 0;
-  if (call.algorithm == Algorithm::pipeline && call.segment_bytes == 0) call.segment_bytes = default_pipeline_segment;
+  if (lane_algorithm(call) == Algorithm::pipeline && call.segment_bytes == 0) {
+    call.segment_bytes = default_pipeline_segment;
+  }
+  if (call.group_size == 0) call.group_size = std::max(1U, call.ranks / call.group_stride);
+  if (call.ranks % (std::uint64_t{call.group_size} * call.group_stride) != 0) {
+    refuse("{} ranks do not divide into groups of {} that are {} apart; make ‹group-size› times ‹group-stride› a divisor of the ranks",
+           call.ranks, call.group_size, call.group_stride);
+  }
   return call;
 }
 
-void cut_into_segments(const Call& call, std::vector<Message>& messages) {
+void cut_into_segments(const Lane& call, std::vector<Message>& messages) {
   double count = 0;
   for (const Message& message : messages) count += segments_of(message.bytes, call.segment_bytes);
   if (count == messages.size()) return;
@@ -48,7 +72,16 @@ void cut_into_segments(const Call& call, std::vector<Message>& messages) {
 
 }  // namespace
 
-void require_listable(const Call& call, double in_one_step, double in_distinct_steps) {
+std::optional<double> bus_gbps(const Call& call, double seconds) {
+  if (call.operation == Operation::barrier || seconds <= 0) return std::nullopt;
+  const double others = call.group_size - 1;
+  const double vectors = moves_blocks(call) ? others : call.operation == Operation::allreduce ? 2 * others / call.group_size : 1;
+  return vectors * call.bytes * 8e-9 / seconds;
+}
+
+void require_listable(const Lane& call, double in_one_step, double in_distinct_steps) {
+  in_one_step *= call.copies;
+  in_distinct_steps *= call.copies;
   const bool too_wide = in_one_step > most_step_messages;
   if (!too_wide && in_distinct_steps <= most_distinct_messages) return;
   refuse(
@@ -58,8 +91,35 @@ void require_listable(const Call& call, double in_one_step, double in_distinct_s
       too_wide ? most_step_messages : most_distinct_messages, call.segment_bytes > 0 ? ", larger segments" : "");
 }
 
-Schedule::Schedule(const Call& call) : call_(completed(call)) {
-  if (call_.ranks > 1) phases_ = uses_tree(call_) ? tree_phases(call_) : exchange_phases(call_);
+Schedule::Schedule(const Call& call, std::span<const Location> locations) : call_(completed(call)), lane_{call_} {
+  lane_.ranks = call_.group_size;
+  const bool follows_nodes = call_.algorithm == Algorithm::rings || (joins_all_pairs(call_) && !locations.empty());
+  if (follows_nodes) {
+    std::vector<std::pair<Rank, std::vector<std::vector<Rank>>>> roots_and_nodes;
+    for (const std::vector<Rank>& group : groups_of(call_)) {
+      for (const auto& node : roots_and_nodes.emplace_back(group.front(), by_node(group, locations)).second) {
+        lane_.node_size = std::max<Rank>(lane_.node_size, node.size());
+      }
+    }
+    for (const auto& [root, nodes] : roots_and_nodes) {
+      if (call_.algorithm == Algorithm::rings) {
+        for (Rank ring = 0; ring < lane_.node_size; ++ring) members_.push_back(ring_through(nodes, ring, root));
+      } else {
+        members_.emplace_back();
+        for (const auto& node : nodes) members_.back().insert(members_.back().end(), node.begin(), node.end());
+      }
+    }
+  } else if (call_.group_size < call_.ranks) {
+    members_ = groups_of(call_);
+  }
+  lane_.copies = std::max<std::size_t>(1, members_.size());
+  if (call_.algorithm == Algorithm::rings) {
+    lane_.algorithm = lane_algorithm(call_);
+    lane_.degree = 1;
+    lane_.bytes = (call_.bytes + lane_.node_size - 1) / lane_.node_size;
+  }
+  require_listable(lane_, lane_.ranks, 0);
+  if (lane_.ranks > 1) phases_ = uses_tree(lane_) ? tree_phases(lane_) : exchange_phases(lane_);
   std::erase_if(phases_, [](const Phase& phase) { return phase.steps == 0; });
 }
 
@@ -75,7 +135,40 @@ void Schedule::step(std::uint64_t index, std::vector<Message>& messages) const {
   for (; index >= phase->steps; ++phase) index -= phase->steps;
   messages.clear();
   phase->add(index, messages);
-  if (call_.segment_bytes > 0) cut_into_segments(call_, messages);
+  spread_over_lanes(messages);
+}
+
+bool Schedule::is_dense() const {
+  return joins_all_pairs(call_) && call_.ranks * (call_.group_size - 1.0) > most_listed_pairs;
+}
+
+std::uint64_t Schedule::sample(std::uint64_t index, std::vector<Message>& messages) const {
+  if (!is_dense()) {
+    step(index, messages);
+    return messages.size();
+  }
+  messages.clear();
+  for (Rank other = 1; other < lane_.ranks; ++other) {
+    messages.insert(messages.end(), {{0, other, 0, call_.bytes}, {other, 0, 0, call_.bytes}});
+  }
+  spread_over_lanes(messages);
+  return messages.size() / 2 * lane_.ranks;
+}
+
+/// Turns the whole messages of one lane into the segments of all.
+void Schedule::spread_over_lanes(std::vector<Message>& messages) const {
+  if (call_.segment_bytes > 0) cut_into_segments(lane_, messages);
+  if (members_.empty()) return;
+  std::vector<Message> all;
+  all.reserve(messages.size() * members_.size());
+  for (const Message& message : messages) {
+    for (const std::vector<Rank>& ranks : members_) {
+      Message& copy = all.emplace_back(message);
+      copy.source = ranks[message.source];
+      copy.destination = ranks[message.destination];
+    }
+  }
+  messages = std::move(all);
 }
 
 std::vector<Schedule::Run> Schedule::runs() const {
@@ -92,13 +185,13 @@ std::vector<Algorithm> algorithms_for(Operation operation) {
   using enum Algorithm;
   switch (operation) {
     case Operation::bcast:
-      return {linear, chain, pipeline, binary, split_binary, binomial, tree};
+      return {linear, chain, pipeline, binary, split_binary, binomial, tree, rings};
     case Operation::reduce:
-      return {linear, chain, pipeline, binary, binomial, tree, rabenseifner};
+      return {linear, chain, pipeline, binary, binomial, tree, rabenseifner, rings};
     case Operation::allreduce:
-      return {linear, chain, pipeline, binary, binomial, tree, recursive_doubling, rabenseifner, ring};
+      return {linear, chain, pipeline, binary, binomial, tree, recursive_doubling, rabenseifner, ring, rings};
     case Operation::allgather:
-      return {linear, recursive_doubling, ring, bruck, pairwise};
+      return {linear, recursive_doubling, ring, bruck, pairwise, rings};
     case Operation::alltoall:
       return {linear, bruck, pairwise};
     case Operation::barrier:

@@ -14,7 +14,7 @@ std::vector<Parameter> step_parameters();
 /// if they are all empty. Throws InputError if a setting is wrong or the schedule has no such step.
 Demand step_traffic(const Topology& topology, const Settings& settings, const TrafficOptions& options);
 
-/// The same between ranks, before they are placed.
-traffic::Job step_job(const Topology& topology, const Settings& settings);
+/// The same between ranks, before they are placed. `options` says only in which nodes they will be.
+traffic::Job step_job(const Topology& topology, const Settings& settings, const TrafficOptions& options = {});
 
 }  // namespace loadline::collective

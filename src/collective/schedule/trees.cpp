@@ -83,7 +83,7 @@ Message half_held_by(Rank rank, Message whole) { return part_of(whole, 2, 1 - ra
 enum class Way { down, up };
 
 /// Segment i crosses the edges of stage s in step s + i.
-void add_sweep(const Call& call, const std::shared_ptr<const StagedTree>& tree, Way way, std::vector<Phase>& phases) {
+void add_sweep(const Lane& call, const std::shared_ptr<const StagedTree>& tree, Way way, std::vector<Phase>& phases) {
   const bool halves = call.algorithm == Algorithm::split_binary;
   const std::uint64_t segments = segments_of(halves ? (call.bytes + 1) / 2 : call.bytes, call.segment_bytes);
   const std::uint64_t stages = tree->stages();
@@ -120,7 +120,7 @@ Phase swap_of_halves(const Call& call) {
 
 }  // namespace
 
-std::vector<Phase> tree_phases(const Call& call) {
+std::vector<Phase> tree_phases(const Lane& call) {
   const auto tree = std::make_shared<const StagedTree>(call);
   std::vector<Phase> phases;
   if (call.operation != Operation::bcast) add_sweep(call, tree, Way::up, phases);

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "traffic/jobs.hpp"
 
 namespace loadline::collective {
 
@@ -27,7 +28,8 @@ StepSolver::Solution StepSolver::solve(std::span<const Leg> legs) {
   if (rates.empty()) return {};
   if (!solved_.contains(hash)) {
     const double flows = rates.size();
-    solved_[hash] = solve(Demand(job_.topology.terminals().size(), std::move(rates)), flows, total);
+    const Demand demand(job_.topology.terminals().size(), std::move(rates));
+    solved_[hash] = solve(demand, flows / demand.total(), total / demand.total());
   }
   Solution solution = solved_[hash];
   solution.fabric.seconds *= largest;
@@ -35,17 +37,15 @@ StepSolver::Solution StepSolver::solve(std::span<const Leg> legs) {
   return solution;
 }
 
-/// The demand is scaled, so it is told how many messages and bytes it stands for.
-StepSolver::Solution StepSolver::solve(const Demand& demand, double flows, double bytes) const {
+StepSolver::Solution StepSolver::solve(const Demand& demand, double messages, double bytes) {
   const Throughput result = solve_throughput(job_.topology, demand, options_, deadline_.remaining());
-  const double offered = std::reduce(demand.sent().begin(), demand.sent().end());
   const auto seconds_at = [&](std::optional<double> throughput) {
-    return throughput ? bytes / offered / (*throughput * job_.costs.bandwidth) : 0;
+    return throughput ? bytes / (*throughput * job_.costs.bandwidth) : 0;
   };
   if (result.stopped) return {.least_seconds = seconds_at(result.upper_bound), .stopped = true};
   return {{.seconds = seconds_at(result.fabric_throughput),
            .busiest = result.bottlenecks.empty() ? 0 : result.bottlenecks.front(),
-           .link_flows = std::ranges::max(result.loads) * flows / offered,
+           .link_flows = result.loads.empty() ? 0 : std::ranges::max(result.loads) * messages,
            .hops = result.mean_hops},
           seconds_at(result.upper_bound)};
 }
@@ -57,14 +57,20 @@ Profile Profiler::profile(const Schedule& schedule, bool with_lp) {
   Step step;
   for (const Schedule::Run& run : schedule.runs()) {
     deadline_.progress(fmt::format("step {} of {}", run.first + 1, schedule.steps()));
-    step.assign(job_, schedule, run);
+    step.assign(job_, schedule, run, true);
     ranks_.assign(step);
     std::optional<FabricLoad> fabric = load_channels(step, always_detours && !with_lp, profile);
+    if (fabric && schedule.is_dense()) {
+      const double hops = fabric->hops;
+      fabric = load_all_pairs(schedule.call(), step);
+      if (fabric) fabric->hops = std::max(fabric->hops, hops);
+    }
     if (!fabric) return profile;
     const bool is_limited = ranks_.is_limited_by(*fabric);
     profile.is_contended |= fabric->link_flows > 1 || is_limited || ranks_.has_incast();
     // No routing beats minimal paths that keep up with the ports, so those need no LP.
-    if (with_lp && fabric->seconds > 0 && (always_detours || (is_limited && !paths.algorithm().is_oblivious()))) {
+    const bool may_detour = always_detours || (is_limited && !paths.algorithm().is_oblivious());
+    if (with_lp && may_detour && fabric->seconds > 0 && !schedule.is_dense()) {
       StepSolver::Solution solution = solver_.solve(step.legs);
       if (solution.stopped) return profile;
       solution.fabric.hops = std::max(solution.fabric.hops, fabric->hops);
@@ -74,6 +80,41 @@ Profile Profiler::profile(const Schedule& schedule, bool with_lp) {
   }
   profile.stopped = false;
   return profile;
+}
+
+/// The pairs go to the solver as blocks, and are never listed.
+std::optional<FabricLoad> Profiler::load_all_pairs(const Call& call, const Step& step) {
+  traffic::Job groups{call.ranks};
+  for (Rank first = 0; first < call.ranks; ++first) {
+    const TerminalRange group{first, call.group_size, call.group_stride};
+    if (first / call.group_stride % call.group_size == 0) groups.blocks.push_back(Block::between(group, group, 1));
+  }
+  const TerminalId hosts = job_.hosts.terminals().size();
+  groups = traffic::seated(std::move(groups), job_.terminals, hosts);
+  const Demand demand =
+      traffic::on_ports(job_.hosts, Demand(hosts, std::move(groups.rates), std::move(groups.blocks))).demand;
+
+  // The blocks also have each rank send to itself, which loads its ports and no channel.
+  const double bytes = static_cast<double>(call.bytes) * call.group_size;
+  std::vector<double> sent(demand.terminals());
+  std::vector<double> received(demand.terminals());
+  std::ranges::transform(demand.sent(), sent.begin(), [&](double rate) { return rate * bytes; });
+  std::ranges::transform(demand.received(), received.begin(), [&](double rate) { return rate * bytes; });
+  std::vector<Leg> loops;
+  for (Rank rank = 0; rank < call.ranks; ++rank) job_.add_legs(rank, rank, call.bytes, loops);
+  for (const Leg& loop : loops) {
+    sent[loop.from] -= loop.bytes;
+    received[loop.to] -= loop.bytes;
+  }
+  ranks_.raise_ports(sent, received);
+
+  const double messages = static_cast<double>(step.count) / call.ranks / (call.group_size - 1) * call.group_size;
+  const bool adapts = !routes_.paths().algorithm().is_oblivious();
+  ThroughputOptions fixed = options_.routing;
+  if (adapts) fixed.routing = Routing::min;
+  StepSolver::Solution solution = StepSolver(job_, fixed, deadline_).solve(demand, messages, bytes);
+  if (adapts && ranks_.is_limited_by(solution.fabric)) solution = solver_.solve(demand, messages, bytes);
+  return solution.stopped ? std::nullopt : std::optional(solution.fabric);
 }
 
 std::optional<FabricLoad> Profiler::load_channels(Step& step, bool draws, Profile& profile) {
@@ -87,7 +128,7 @@ std::optional<FabricLoad> Profiler::load_channels(Step& step, bool draws, Profil
     const auto [from, to, bytes] = step.legs[index];
     const Footprint& footprint = draws ? routes_.drawn_detour(from, to, random) : routes_.spread(from, to);
     channels_.add(footprint, bytes);
-    profile.packet_hops += packets_of(bytes, options_.flit_bytes) * (footprint.hops + 2.0) * step.run.steps;
+    profile.packet_hops += packets_of(bytes, options_.flit_bytes) * (footprint.hops + 2.0) * step.run.steps * step.count / step.messages.size();
   }
   return channels_.take();
 }

@@ -30,10 +30,10 @@ class StepSolver {
       : job_(job), options_(std::move(options)), deadline_(deadline) {}
 
   Solution solve(std::span<const Leg> legs);
+  /// A rate of 1 in the demand between ports stands for `messages` messages with `bytes` in all.
+  Solution solve(const Demand& demand, double messages, double bytes);
 
  private:
-  Solution solve(const Demand& demand, double flows, double bytes) const;
-
   const Job& job_;
   ThroughputOptions options_;
   const Deadline& deadline_;
@@ -67,6 +67,7 @@ class Profiler {
 
  private:
   std::optional<FabricLoad> load_channels(Step& step, bool draws, Profile& profile);
+  std::optional<FabricLoad> load_all_pairs(const Call& call, const Step& step);
 
   const Job& job_;
   PairRoutes& routes_;

@@ -15,6 +15,8 @@ struct Transfer {
   std::uint64_t bytes = 0;
   std::uint32_t step = 0;
   bool combines = false;
+  bool is_relayed = false;
+  std::uint16_t legs_in_flight = 0;
 };
 
 /// A message starts once both its ranks have reached its step. Each rank has one processor, at which the sends and the
@@ -100,14 +102,18 @@ class Ranks {
   }
 
   void send(std::uint32_t id, double now) {
-    const Transfer& transfer = transfers_[id];
+    Transfer& transfer = transfers_[id];
     legs_.clear();
-    job_.add_legs(transfer.source, transfer.destination, transfer.bytes, legs_);
+    transfer.is_relayed = job_.add_legs(transfer.source, transfer.destination, transfer.bytes, legs_);
+    transfer.legs_in_flight = legs_.size();
     for (const Leg& leg : legs_) transport_.send(id, leg, transfer.step, now);
   }
 
-  void receive(const Event& arrival) {
-    const Transfer& transfer = transfers_[arrival.id];
+  void receive(Event arrival) {
+    Transfer& transfer = transfers_[arrival.id];
+    if (--transfer.legs_in_flight > 0) return;
+    // A relay does not wait for the whole message, so it adds only the latency of the node's switch.
+    if (transfer.is_relayed) arrival.time += job_.costs.hop_latency;
     ++delivered_;
     occupy(transfer.destination, arrival.time, job_.costs.receive_time(transfer.bytes, transfer.combines));
     for (const Rank rank : {transfer.source, transfer.destination}) {

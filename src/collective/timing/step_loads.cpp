@@ -6,11 +6,13 @@
 
 namespace loadline::collective {
 
-void Step::assign(const Job& job, const Schedule& schedule, const Schedule::Run& of) {
+void Step::assign(const Job& job, const Schedule& schedule, const Schedule::Run& of, bool may_sample) {
   run = of;
-  schedule.step(run.first, messages);
+  if (!may_sample) schedule.step(run.first, messages);
+  count = may_sample ? schedule.sample(run.first, messages) : messages.size();
+  has_relays = false;
   legs.clear();
-  for (const Message& message : messages) job.add_legs(message.source, message.destination, message.bytes, legs);
+  for (const Message& message : messages) has_relays |= job.add_legs(message.source, message.destination, message.bytes, legs);
 }
 
 void ChannelLoads::add(const Footprint& footprint, double bytes) {
@@ -45,7 +47,7 @@ void RankLoads::Peak::raise(double other_seconds, std::uint32_t other_id) {
 }
 
 void RankLoads::assign(const Step& step) {
-  peaks_ = {.messages = step.messages.size()};
+  peaks_ = {.messages = step.count, .has_relays = step.has_relays};
   for (const Message& message : step.messages) {
     const double receiving = job_.costs.receive_time(message.bytes, message.combines);
     Load& sender = processors_[message.source];
@@ -68,11 +70,18 @@ void RankLoads::assign(const Step& step) {
   for (const Leg& leg : step.legs) ports_[leg.from] = ports_[leg.to] = {};
 }
 
+void RankLoads::raise_ports(std::span<const double> sent, std::span<const double> received) {
+  for (TerminalId port = 0; port < sent.size(); ++port) {
+    peaks_.injection.raise(sent[port] / job_.port_rate(port), port);
+    peaks_.ejection.raise(received[port] / job_.port_rate(port), port);
+  }
+}
+
 bool RankLoads::is_limited_by(const FabricLoad& fabric) const { return fabric.seconds > port_seconds() * (1 + 1e-9); }
 
 StepTime RankLoads::time(const Schedule::Run& run, const FabricLoad& fabric) const {
   using enum Bottleneck::Kind;
-  const double flight = job_.costs.latency(fabric.hops);
+  const double flight = job_.costs.latency(fabric.hops + (peaks_.has_relays ? 1 : 0));
   const double drain = std::max(fabric.seconds, port_seconds());
   // The messages pass the sender, the links and the receiver in turn, and the slowest of the three sets the pace.
   const double one_message = job_.costs.overhead + peaks_.one_transfer + flight + peaks_.one_receive;
@@ -91,6 +100,7 @@ StepTime RankLoads::time(const Schedule::Run& run, const FabricLoad& fabric) con
 
 std::string bottleneck_text(const Job& job, const Bottleneck& bottleneck) {
   const auto port = [&] {
+    if (job.hosts.has_extra_ports()) return job.topology.terminal_name(bottleneck.id);
     return "rank " + std::to_string(std::ranges::find(job.terminals, bottleneck.id) - job.terminals.begin());
   };
   switch (bottleneck.kind) {

@@ -12,8 +12,11 @@ struct Step {
   Schedule::Run run;
   std::vector<Message> messages;
   std::vector<Leg> legs;
+  std::uint64_t count = 0;  ///< Of its messages, which are more than those listed if it is only a sample.
+  bool has_relays = false;
 
-  void assign(const Job& job, const Schedule& schedule, const Schedule::Run& of);
+  /// With `may_sample`, it lists what `Schedule::sample` gives.
+  void assign(const Job& job, const Schedule& schedule, const Schedule::Run& of, bool may_sample = false);
 };
 
 /// What one step asks of the channels.
@@ -51,6 +54,8 @@ class RankLoads {
       : job_(job), processors_(job.terminals.size()), ports_(job.topology.terminals().size()) {}
 
   void assign(const Step& step);
+  /// Completes a sample with the bytes that each port sends and receives.
+  void raise_ports(std::span<const double> sent, std::span<const double> received);
   /// For which the busiest port injects or ejects.
   double port_seconds() const { return std::max(peaks_.injection.seconds, peaks_.ejection.seconds); }
   bool has_incast() const { return peaks_.ejection.seconds > 1.5 * peaks_.injection.seconds; }
@@ -75,6 +80,7 @@ class RankLoads {
     double one_receive = 0;
     std::uint64_t largest_bytes = 0;
     std::uint64_t messages = 0;
+    bool has_relays = false;
   };
   const Job& job_;
   std::vector<Load> processors_;

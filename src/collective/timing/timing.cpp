@@ -39,6 +39,7 @@ class Timer {
   Timing time(const Schedule& schedule) {
     Timing timing{.call = schedule.call(), .method = options_.method, .steps = schedule.steps()};
     const bool is_small = count_messages(schedule, timing) <= most_small_flits * options_.flit_bytes;
+    if (timing.method == Method::automatic && schedule.is_dense()) timing.method = Method::lockstep;
     if (timing.method == Method::automatic && suits_events(timing, is_small)) timing.method = Method::events;
     const bool with_lp = timing.method == Method::flows || (timing.method != Method::events && !is_small);
     Profile profile = profiler_.profile(schedule, with_lp);
@@ -66,8 +67,7 @@ class Timer {
     std::vector<Message> messages;
     for (const Schedule::Run& run : schedule.runs()) {
       if (deadline_.should_stop()) break;
-      schedule.step(run.first, messages);
-      timing.messages += messages.size() * run.steps;
+      timing.messages += schedule.sample(run.first, messages) * run.steps;
       for (const Message& message : messages) largest = std::max(largest, message.bytes);
     }
     return largest;
@@ -130,7 +130,7 @@ Comparison time_collectives(const Job& job, std::span<const Call> calls, const T
     for (const Call& call : calls) {
       ensure(call.ranks == job.terminals.size(), "a collective was timed on a job of another size");
       try {
-        comparison.timings.push_back(timer.time(Schedule(call)));
+        comparison.timings.push_back(timer.time(job.schedule(call)));
       } catch (const InputError& error) {
         if (std::ranges::count(comparison.refused, error.what()) == 0) comparison.refused.emplace_back(error.what());
         continue;

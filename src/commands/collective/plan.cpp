@@ -72,7 +72,7 @@ Report run_plan(Invocation& call) {
   options.routing.routing = Routing::min;
   const Topology& topology = call.network();
   const collective::Call asked = collective::call_from(settings, topology);
-  const collective::Job job = collective::job_from(settings, topology, asked.ranks, options.routing.seed);
+  const collective::Job job = collective::job_from(settings, topology, asked, options.routing.seed);
   std::optional<collective::OpenFlowExport> rules;
   const std::string folder = settings.optional_text("out");
   if (settings.given("out")) {
@@ -91,13 +91,14 @@ Report run_plan(Invocation& call) {
       .field("pairs", "pairs", plan.pairs.size())
       .field("seconds", "", planned.seconds)
       .field("microseconds", "planned time", microseconds(planned.seconds), "us")
+      .field("bus_gbps", "bus bandwidth", bus_gbps(plan.call, planned.seconds), "Gb/s")
       .field("max_link_flows", "most flows on a link", planned.max_link_flows)
       .field("bound_seconds", "", plan.bound_seconds)
       .field("reaches_bound", "reaches the bound",
              time_ratio(planned.seconds, plan.bound_seconds) <= 1 + options.routing.gap + 1e-9);
   if (rules) {
     report.field("rules", "OpenFlow rules", rules->write(plan, folder), "in " + folder);
-    write_file(folder + "/ports.csv", [&](std::ostream& out) { write_csv(out, ports_table(topology, *rules)); });
+    write_file(folder + "/ports.csv", [&](std::ostream& out) { write_csv(out, ports_table(job.topology, *rules)); });
   }
   report.table(routes_table(plan));
   add_step_table(job, planned.step_times, "Each step on the planned routes", report);

@@ -17,9 +17,13 @@ Cell replay_error(const Timing& timing) {
   return timing.seconds && replayed > 0 ? Cell(*timing.seconds / *replayed - 1) : Cell();
 }
 
+Cell bus_gbps_of(const Timing& timing) { return bus_gbps(timing.call, timing.seconds.value_or(0)); }
+
 void describe_timing(const collective::Job& job, const Timing& timing, Report& report) {
   describe_call(timing.call, report);
   report.field("seconds", "", timing.seconds).field("microseconds", "time", microseconds(timing.seconds), "us");
+  report.field("bus_gbps", "bus bandwidth", bus_gbps_of(timing), "Gb/s")
+      .field("bandwidth_gbps", "at a link speed of", job.costs.bandwidth * 8e-9, "Gb/s");
   if (timing.replay) {
     report.field("simulated_seconds", "", timing.replay->seconds)
         .field("simulated_microseconds", "flit-level replay", microseconds(timing.replay->seconds), "us")
@@ -51,7 +55,8 @@ Table timing_table(const collective::Job& job, std::string key, std::string titl
                {"steps", "steps"},
                {"max_link_flows", "flows on a link"},
                {"bottleneck", "bottleneck"},
-               {"method", "method"}}};
+               {"method", "method"},
+               {"bus_gbps", "bus (Gb/s)"}}};
   for (const Timing* timing : timings) {
     const collective::Call& call = timing->call;
     const std::optional<double> replay = replayed_seconds(timing->replay);
@@ -59,7 +64,7 @@ Table timing_table(const collective::Job& job, std::string key, std::string titl
                           call.degree > 0 ? Cell(call.degree) : Cell(), timing->seconds, microseconds(timing->seconds),
                           replay, microseconds(replay), replay_error(*timing), timing->steps, timing->max_link_flows,
                           bottleneck_text(job, timing->bottleneck),
-                          name_of(collective::method_choices, timing->method)});
+                          name_of(collective::method_choices, timing->method), bus_gbps_of(*timing)});
   }
   return table;
 }
@@ -122,7 +127,7 @@ Report run_time(Invocation& call) {
   options.method = settings.choice("method", collective::method_choices);
   const Topology& topology = call.network();
   const std::vector<collective::Call> calls = collective::calls_from(settings, topology);
-  const collective::Job job = collective::job_from(settings, topology, calls.front().ranks, options.routing.seed);
+  const collective::Job job = collective::job_from(settings, topology, calls.front(), options.routing.seed);
   const collective::Comparison comparison = time_collectives(job, calls, options, call.control());
 
   Report report;

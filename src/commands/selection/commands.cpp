@@ -1,5 +1,5 @@
+#include <algorithm>
 #include <ostream>
-#include <set>
 #include <sstream>
 
 #include "collective/selection/rules.hpp"
@@ -21,7 +21,7 @@ std::vector<Parameter> unsaid_parameters() {
   return {{"op", "NAME", "the collective, where a file does not state it"},
           {"algorithm", "NAME", "the algorithm that was forced, where a file does not state it"},
           {"ranks", "N", "the rank count, where a file does not state it"},
-          {"segment-bytes", "N", "the segment size that was forced, where a file does not state it"},
+          {"segment-bytes", "BYTES", "the segment size that was forced, where a file does not state it"},
           {"where", "COLUMN=VALUE", "read only the rows with this value; run=N is a benchmark's Nth run; join with +"},
           {"merge", "COLUMN", "take rows that differ in this column as repeats; join with +"}};
 }
@@ -44,22 +44,6 @@ TimingFile timing_file(const std::string& operand, const Settings& flags) {
   file.path = keys.text("path");
   read_unsaid(keys, file);
   return file;
-}
-
-std::vector<std::int64_t> integer_list(const Settings& settings, const std::string& key, std::int64_t least,
-                                       std::int64_t most) {
-  std::vector<std::int64_t> values;
-  const std::string list = settings.text(key);
-  Settings one = settings;
-  for (const std::string_view item : split(list, ',')) {
-    if (item.size() > 1 && item.starts_with('0')) {
-      refuse("{}: '{}' is a list, as commas separate its values; write a number without them", settings.place(key),
-             list);
-    }
-    one.set(key, std::string(trimmed(item)));
-    values.push_back(one.integer(key, least, most));
-  }
-  return values;
 }
 
 std::string algorithm_of(const Fitted& fit) { return std::string(fit.method.algorithm->name); }
@@ -228,9 +212,9 @@ Report run_select(Invocation& call) {
   const Settings& settings = call.settings;
   const selection::Model model = read_model(settings.text("model"));
   const Collective& collective = chosen_collective(settings, model);
-  const auto rank_counts = integer_list(settings, "ranks", 2, most_ranks);
+  const auto rank_counts = settings.sizes("ranks", 2, most_ranks);
   const auto sizes =
-      collective.has_size() ? integer_list(settings, "bytes", 0, most_bytes) : std::vector<std::int64_t>{0};
+      collective.has_size() ? settings.sizes("bytes", 0, most_bytes) : std::vector<std::uint64_t>{0};
   Table table{"choices",
               "Choices",
               {{"ranks", "ranks"},
@@ -254,7 +238,7 @@ Report run_select(Invocation& call) {
     }
     if (!settings.given("report")) continue;
     SizeSweep& sweep = sweeps.emplace_back(collective.name, ranks);
-    for (const std::int64_t bytes : std::set(sizes.begin(), sizes.end())) sweep.add(bytes, selector.select(bytes));
+    for (const std::int64_t bytes : sizes) sweep.add(bytes, selector.select(bytes));
     finding.add(sweep.sentence());
   }
   if (table.rows.size() > 1) report.table(std::move(table));
@@ -279,9 +263,11 @@ Report run_rules(Invocation& call) {
   if (settings.given("assume")) {
     for (const auto assumption : settings.choices("assume", assumption_choices)) assumed.*assumption = true;
   }
+  std::vector<std::int64_t> rank_counts;
+  if (settings.given("ranks")) std::ranges::copy(settings.sizes("ranks", 2, most_ranks), std::back_inserter(rank_counts));
   const auto rules = make_rules(
       model, assumed,
-      settings.given("ranks") ? integer_list(settings, "ranks", 2, most_ranks) : std::vector<std::int64_t>());
+      rank_counts);
   std::ostringstream text;
   write_rules(text, rules);
   Report report;
@@ -327,7 +313,7 @@ std::vector<Command> selection_commands() {
        {model},
        {{"op", "NAME", "the collective; needed if the model holds several"},
         {"ranks", "N,...", "the rank count, or a list"},
-        {"bytes", "N,...", "the bytes for each rank, or a list"},
+        {"bytes", "BYTES,...", "the bytes for each rank, such as 64K; or a list; A..B doubles from A to B"},
         {"uncorrected", "", "use the formulas alone, without the residuals of the nearby timings"},
         report_parameter()},
        run_select},

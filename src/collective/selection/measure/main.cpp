@@ -20,7 +20,7 @@ constexpr const char* usage = R"(Usage: mpirun -n RANKS loadline-measure [OPTION
   --ops LIST         collectives (default: allgather,allreduce,alltoall,barrier,bcast,gather,reduce,scatter)
   --algorithms LIST  Open MPI's names, and `default` for its own choice (default: all)
   --ranks LIST       communicator sizes (default: 2,3,4,6,8,12,... and all ranks)
-  --bytes LIST       bytes for each rank (default: 4,16,64,...,1048576)
+  --bytes LIST       bytes for each rank, which may end in K or M (default: 4,16,64,...,1M)
   --segment-bytes N  segment size of the algorithms that have one (default: 0, whole messages)
   --repeats N        calls for each timing, of which the median is kept (default: 20)
 
@@ -60,7 +60,9 @@ std::vector<std::string> words(const std::string& list) {
 int number(const std::string& text, int least, int most) {
   int value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc() && end == text.data() + text.size() && value >= least && value <= most) return value;
+  const std::string unit(end, text.data() + text.size());
+  const long long scaled = value * (unit == "K" ? 1LL << 10 : unit == "M" ? 1LL << 20 : 1);
+  if (error == std::errc() && (unit.empty() || unit == "K" || unit == "M") && scaled >= least && scaled <= most) return scaled;
   throw std::runtime_error("'" + text + "' is not a whole number from " + std::to_string(least) + " to " +
                            std::to_string(most));
 }
