@@ -127,7 +127,7 @@ TEST_CASE("planned routes lie between the bound and every other way, on any netw
     for (const Rank ranks : {8, 13, 24}) {
       INFO(std::string(spec), ", ranks ", ranks);
       const Job job = shuffled_job(spec, ranks, ranks);
-      const Plan plan = plan_routes(job, allreduce(job), {.routing = {.gap = 0.01}});
+      const Plan plan = plan_routes(job, allreduce(job), {{.routing = {.gap = 0.01}}});
       REQUIRE(plan.routes.size() == 4);
       for (const FixedRoutes& routes : plan.routes) {
         CHECK(joins_its_pairs(job, plan, routes));
@@ -161,6 +161,36 @@ TEST_CASE("the greedy method avoids the channels that earlier steps reserved") {
   const Exchange exchange(wide, Schedule({Operation::bcast, Algorithm::binomial, 3, 8}));
   const std::vector<routing::Path> paths = *greedy_paths(wide, exchange, Deadline({}));
   CHECK(paths[0].front() != paths[1].front());
+}
+
+TEST_CASE("each greedy path is a cheapest one, by Bellman and Ford") {
+  for (const char* spec : {"torus:5x4,directed=true", "jellyfish:routers=30,degree=4,p=1", "torus:2x2x5"}) {
+    const Job job = shuffled_job(spec, 20, 3);
+    const Exchange exchange(job, Schedule({Operation::alltoall, Algorithm::pairwise, 20, 8}));
+    const std::vector<routing::Path> paths = *greedy_paths(job, exchange, Deadline({}));
+    const auto channels = job.topology.channels();
+    std::vector<int> costs(channels.size(), 1);
+    for (const std::uint32_t index : exchange.by_appearance) {
+      std::vector<int> distances(job.topology.routers(), 1 << 30);
+      distances[job.router(exchange.pairs[index].source)] = 0;
+      for (std::size_t turn = 0; turn < distances.size() * channels.size(); ++turn) {
+        const Channel& channel = channels[turn % channels.size()];
+        distances[channel.to] = std::min(distances[channel.to], distances[channel.from] + costs[turn % channels.size()]);
+      }
+      int cost = 0;
+      for (const ChannelId channel : paths[index]) cost += costs[channel]++;
+      CHECK(cost == distances[job.router(exchange.pairs[index].destination)]);
+    }
+  }
+}
+
+TEST_CASE("a large plan's bound needs no LP") {
+  // On some router, all 198 ranks send to other routers over its 99 links, in each of 19,799 steps.
+  const test::Ran ran = test::run(
+      "collective plan hyperx:100,p=198 --op allgather --algorithm ring --placement random --bytes 1000 --json "
+      "--bandwidth-gbps 8 --hop-latency-ns 0 --overhead-ns 0");
+  CHECK(test::contains(ran.out, "only counts hops"));
+  CHECK(ran.number("bound_seconds") * 1e6 == doctest::Approx(198.0 / 99 * 19799));
 }
 
 TEST_CASE("the replay on planned routes takes the planned time") {

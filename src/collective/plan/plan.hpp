@@ -41,8 +41,13 @@ struct Plan {
   const routing::Path& path(const FixedRoutes& fixed, Pair pair) const;
 };
 
-/// Of `options`, this reads the seed, the LP's gap and what concerns the replay. Throws InputError if the schedule is
+/// A plan reads the seed, the LP's gap and what concerns the replay.
+struct PlanOptions : TimingOptions {
+  bool always_solves_bound = false;  ///< Otherwise a large plan gets a weaker bound, which needs no LP.
+};
+
+/// Throws InputError if the schedule is
 /// past the size limit. A limit in `control` is no error.
-Plan plan_routes(const Job& job, const Call& call, const TimingOptions& options, const RunControl& control = {});
+Plan plan_routes(const Job& job, const Call& call, const PlanOptions& options, const RunControl& control = {});
 
 }  // namespace loadline::collective

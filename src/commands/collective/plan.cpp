@@ -68,7 +68,7 @@ charts::Figure draw_routes(const Plan& plan) {
 
 Report run_plan(Invocation& call) {
   const Settings& settings = call.settings;
-  collective::TimingOptions options = timing_options_from(settings);
+  collective::PlanOptions options{timing_options_from(settings), settings.given("gap")};
   options.routing.routing = Routing::min;
   const Topology& topology = call.network();
   const collective::Call asked = collective::call_from(settings, topology);
