@@ -1,4 +1,4 @@
-"""Collective times beside the flit-level replay and SimGrid, million-rank trees, and planned routes."""
+"""Collective times beside the flit-level replay and SimGrid, million-rank trees, GPU clusters, and planned routes."""
 import argparse
 import re
 import shutil
@@ -91,6 +91,18 @@ def trees(y: float) -> None:
                   round(run.megabytes))
 
 
+def large(y: float) -> None:
+    print_header("Case", "Routing", "Bus bandwidth (Gb/s)", "Seconds", "Of the target", "MB")
+    gpus = "time clos:radix=64,terminals=4096,node=8,rails=true,gbps=400 --overhead-ns 0 --reduce-ns-per-byte 0"
+    cases = [(f"{gpus} --op allreduce --algorithm rings --bytes 1G", routing, y) for routing in ("min", "ugal")]
+    cases += [(f"{gpus} --op alltoall --algorithm linear --bytes 256K", routing, y) for routing in ("min", "ugal")]
+    cases.append(("plan hyperx:10x10x10,p=10 --placement random", "", 2 * y))
+    for case, routing, target in cases:
+        run = loadline(f"collective {case}" + (f" --routing {routing}" if routing else ""))
+        print_row(f"`{case}`", routing, round(run.result["bus_gbps"]), run.seconds, run.seconds / target,
+                  round(run.megabytes))
+
+
 def plans(placements: int = 50) -> None:
     print_header("Speed over static routes: mean (least to most)", "ecmp", "greedy", "planned", "bound")
     published = "leafspine:leaves=4,spines=2,p=7"
@@ -106,8 +118,8 @@ def plans(placements: int = 50) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=["replay", "simgrid", "trees", "plans"])
-    parser.add_argument("--y", type=float, help="for trees: Y in seconds, in place of measuring it with HiGHS")
+    parser.add_argument("table", choices=["replay", "simgrid", "trees", "large", "plans"])
+    parser.add_argument("--y", type=float, help="for trees and large: Y in seconds, in place of measuring it with HiGHS")
     parser.add_argument("--routing", default="min", help="for replay")
     parser.add_argument("--placement", default="linear", help="for replay")
     parser.add_argument("--method", default="auto", help="for replay")
@@ -119,6 +131,8 @@ def main() -> None:
         simgrid()
     elif arguments.table == "trees":
         trees(arguments.y or unit_y())
+    elif arguments.table == "large":
+        large(arguments.y or unit_y())
     else:
         plans()
 

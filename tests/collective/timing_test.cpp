@@ -196,7 +196,7 @@ TEST_CASE("the model agrees with the flit-level replay") {
   const std::string lone = "torus:8 --op bcast --algorithm chain --bytes 4096 --routing min --simulate";
   CHECK(std::abs(timed(lone + " --bandwidth-gbps 512 --hop-latency-ns 9").number("error")) < 1e-9);
   for (const char* network :
-       {"torus:4x8 --routing min", "torus:5x4 --routing ugal", "fattree:k=4,n=2 --routing ecmp",
+       {"torus:4x8 --routing min", "torus:5x4 --routing ugal", "fattree:k=4,n=2 --routing ecmp:flows=4",
         "mesh:4x4 --routing min-adaptive", "leafspine:leaves=4,spines=2,p=8 --routing min",
         "fattree:k=3,n=3 --routing min --placement random", "dragonfly:p=2,a=4,h=1 --routing ugal --ranks 32"}) {
     for (const char* call : {"allreduce --algorithm recursive-doubling --bytes 16K",

@@ -190,7 +190,14 @@ class PacketNetwork final : public Transport, routing::Congestion {
         routes_.toward(destination).append_at(source, place < 1 ? place : place - 1, planned_);
       }
       choosing_ = {now, packet.bytes};
-      rule_->choose({source, destination, 0, planned_, message.leg.from, message.leg.to}, *this, random_, route_);
+      if (const auto& forwarding = routes_.paths().forwarding()) {
+        // A message's packets take the pair's flows in turn, as too few of them would not average out if drawn.
+        const std::uint32_t way = (message.id + packet.number) % forwarding->traits().flows;
+        forwarding->route(message.leg.from, message.leg.to, route_.channels, way);
+        route_.first_leg = route_.channels.size();
+      } else {
+        rule_->choose({source, destination, 0, planned_}, *this, random_, route_);
+      }
       classes_.resize(route_.channels.size());
       if (plan_) plan_->assign(route_, 0, classes_.data());
       packet.hops.reserve(classes_.size() + 2);
