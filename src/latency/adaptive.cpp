@@ -57,12 +57,12 @@ class AdaptiveAllocation : public Allocation {
         chances_(plan.even_chances),
         arrivals_(plan.even_arrivals),
         escaped_(plan.links()) {
-    prospects.resize(chances_.size() + plan.links());
+    blocking_of.resize(chances_.size() + plan.links());
     chains_.reserve(plan.links());
     for (LinkId link = 0; link < plan.links(); ++link) {
       const bool is_channel = plan.fabric.is_channel(plan.orbits.links()[link]);
       const std::uint32_t escapes = is_channel ? choices_.escape_vcs() : 0;
-      chains_.emplace_back(vcs_ - escapes, escapes, choices_.commoner_escape(link));
+      chains_.emplace_back(vcs_ - escapes, escapes, choices_.first_escape_share(link));
       capacities_.push_back(plan.fabric.capacity(plan.orbits.links()[link]));
       rates[link] = is_channel ? 0 : packet_rate_ * plan.loads[link] / capacities_[link];
       drained[link] = is_channel ? 1 : 0;
@@ -88,10 +88,10 @@ class AdaptiveAllocation : public Allocation {
       }
       if (!chain.settle(holding.releases[link], holding.inflow[link], held[link])) return false;
     }
-    for (const Situation& situation : choices_.situations()) find_prospects(situation, holding);
+    for (const Situation& situation : choices_.situations()) find_blocking(situation, holding);
     for (LinkId link = channels_; link < chains_.size(); ++link) {
-      prospects[chances_.size() + link] = {
-          chains_[link].full(), wait_when_blocked(vcs_, holding.releases[link][vcs_], chains_[link].handed_on(0))};
+      blocking_of[chances_.size() + link] = {
+          chains_[link].full(), wait_when_blocked(vcs_, holding.releases[link][vcs_], chains_[link].waiter_rate(0))};
     }
     arrivals_ = choices_.arrivals(chances_);
     return true;
@@ -133,7 +133,7 @@ class AdaptiveAllocation : public Allocation {
     }
     const float all_full = others_full_[0] * chains_[options[0].link].full();
     const float scale = taken > 0 ? (1 - all_full) / taken : 0;
-    const float shut_out = escape_held(options);
+    const float any_escape_held = escape_held(options);
     for (std::size_t at = 0; at < options.size(); ++at) {
       const Option& option = options[at];
       VcChain& chain = chains_[option.link];
@@ -141,37 +141,37 @@ class AdaptiveAllocation : public Allocation {
       for (std::uint32_t count = 0; count < adaptive; ++count) {
         chain.arrivals().taking[count] += arriving * scale * shares_[at * adaptive + count];
       }
-      const float own_shut_out = option.escape * chain.escape_held();
-      const float escapes = all_full * (option.escape - own_shut_out + own_shut_out / vcs);
-      chances[at] = chances[at] * scale + all_full * shut_out * adaptive / vcs + escapes;
-      const float cornered = arriving * others_full_[at];
-      chain.arrivals().escaping += cornered * option.escape;
-      chain.arrivals().queued_for_escape += cornered * option.escape * (adaptive + 1) / vcs;
-      chain.arrivals().queued += cornered * (shut_out - own_shut_out) * adaptive / vcs;
+      const float own_escape_held = option.escape * chain.escape_held();
+      const float escapes = all_full * (option.escape - own_escape_held + own_escape_held / vcs);
+      chances[at] = chances[at] * scale + all_full * any_escape_held * adaptive / vcs + escapes;
+      const float needing_escape = arriving * others_full_[at];
+      chain.arrivals().escaping += needing_escape * option.escape;
+      chain.arrivals().queued_for_escape += needing_escape * option.escape * (adaptive + 1) / vcs;
+      chain.arrivals().queued += needing_escape * (any_escape_held - own_escape_held) * adaptive / vcs;
       escaped_[option.link] += arriving * escapes;
       rates[option.link] += arriving * chances[at];
     }
   }
 
-  void find_prospects(const Situation& situation, const Holding& holding) {
+  void find_blocking(const Situation& situation, const Holding& holding) {
     const auto options = choices_.options_of(situation);
-    Prospect prospect{.blocked = escape_held(options)};
-    float vcs = 1, releases = 0, handed_on = 0;
+    Blocking request{.blocked = escape_held(options)};
+    float vcs = 1, releases = 0, waiter_rate = 0;
     for (const Option& option : options) {
       const VcChain& chain = chains_[option.link];
       const auto freed = holding.releases[option.link];
-      prospect.blocked *= chain.full();
+      request.blocked *= chain.full();
       // The holders of different links come from the same inputs, so each pair of them thins as on one link.
       const auto inflow = holding.inflow[option.link];
-      if (vcs > 1) prospect.blocked *= std::pow(inflow[1] / inflow[0], vcs * chain.adaptive());
+      if (vcs > 1) request.blocked *= std::pow(inflow[1] / inflow[0], vcs * chain.adaptive());
       vcs += chain.adaptive();
       releases += std::lerp(freed[chain.adaptive()], freed[chain.adaptive() + 1], option.escape);
-      handed_on += chain.handed_on(option.escape);
+      waiter_rate += chain.waiter_rate(option.escape);
     }
-    prospect.wait = wait_when_blocked(vcs, releases, handed_on);
+    request.wait = wait_when_blocked(vcs, releases, waiter_rate);
     for (std::uint32_t option = situation.first_option; option < situation.first_option + situation.options; ++option) {
-      prospect.odds = chances_[option] * situation.options;
-      prospects[option] = prospect;
+      request.odds = chances_[option] * situation.options;
+      blocking_of[option] = request;
     }
   }
 
@@ -183,8 +183,8 @@ class AdaptiveAllocation : public Allocation {
   std::vector<VcChain> chains_;
   std::vector<float> chances_;   // Of each option, in its situation.
   std::vector<float> arrivals_;  // Into each situation.
-  std::vector<float> escaped_;   // Packets a cycle on each link's escape VCs.
-  // For the situation at hand.
+  std::vector<float> escaped_;   // Packets per cycle on each link's escape VCs.
+  // For the current situation.
   std::vector<float> shares_;
   std::vector<float> others_full_;
 };

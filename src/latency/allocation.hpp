@@ -26,39 +26,40 @@ class ByCount {
 
 /// How long packets keep their VCs.
 struct Holding {
-  ByCount releases;  ///< VCs freed in a cycle, when that many are held.
+  ByCount releases;  ///< VCs freed per cycle, when that many are held.
   ByCount inflow;    ///< In proportion to the rate at which heads come, when that many are held.
 };
 
-/// What a head meets when it asks for a VC.
-struct Prospect {
+/// How likely a head is to wait when it requests a VC, and for how long.
+struct Blocking {
   float blocked = 0;  ///< The chance that every VC that would do is held.
   float wait = 0;     ///< Mean cycles until it gets one, if so.
   float odds = 1;     ///< How much likelier this hop is than in the empty network in which routes were drawn.
 };
 
 /// The mean wait of a blocked head for one of `vcs` that together come free at the rate `releases`, of which earlier
-/// waiters take `handed_on`. Packets are of one length, so it is the least of `vcs` uniform remainders.
-inline float wait_when_blocked(float vcs, float releases, float handed_on) {
-  return vcs / (vcs + 1) / (releases - handed_on);
+/// waiters take `waiter_rate`. Packets are of one length, so it is the least of `vcs` uniform remainders.
+inline float wait_when_blocked(float vcs, float releases, float waiter_rate) {
+  return vcs / (vcs + 1) / (releases - waiter_rate);
 }
 
-/// Who holds the VCs, at one load.
+/// The occupancy of the VCs at one load.
 class Allocation {
  public:
   Allocation(std::size_t links, std::uint32_t vcs) : rates(links), drained(links), held(links, vcs) {}
   virtual ~Allocation() = default;
 
-  /// Takes a step toward what `holding` implies. False if some queue for VCs grows without end.
+  /// One iteration toward the occupancy that `holding` implies. False if some queue for VCs grows without end.
   virtual bool update(const Holding& holding) = 0;
 
-  std::vector<float> rates;         ///< Packets a cycle on each link, divided by its capacity.
-  std::vector<float> drained;       ///< The share of them whose VC is not reused before its buffer is empty.
-  ByCount held;                     ///< The chance of each count.
-  std::vector<Prospect> prospects;  ///< For each request.
+  std::vector<float> rates;           ///< Packets per cycle on each link, divided by its capacity.
+  std::vector<float> drained;         ///< The share of them whose VC is not reused before its buffer is empty.
+  ByCount held;                       ///< The chance of each count.
+  std::vector<Blocking> blocking_of;  ///< For each request.
 };
 
-/// One routing of one demand: what does not depend on the load. It refers to the fabric and the demand.
+/// The part of the model of one routing and demand that does not depend on the load. It refers to the fabric and the
+/// demand.
 class Plan {
  public:
   Plan(const Fabric& network, const Demand& traffic, bool merge)
@@ -73,7 +74,7 @@ class Plan {
   const Demand& demand;
   Orbits orbits;
   Routes routes;
-  std::vector<double> loads;  ///< Flits a cycle on each link when the busiest sender offers 1, before any adaptation.
+  std::vector<double> loads;  ///< Flits per cycle on each link when the busiest sender offers 1, before any adaptation.
 };
 
 /// Duato's routing on an intact torus or mesh. Null if `deadline` stops it.
@@ -82,7 +83,7 @@ std::unique_ptr<Plan> adaptive_plan(const Fabric& fabric, const Demand& demand, 
 
 /// What a routing does to each channel.
 struct ChannelUse {
-  std::vector<double> loads;             ///< Flits a cycle when the busiest sender offers 1.
+  std::vector<double> loads;             ///< Flits per cycle when the busiest sender offers 1.
   std::span<const SteeredQueue> queues;  ///< Those by which it chooses, if it does. The plan refers to them.
 };
 

@@ -20,7 +20,7 @@ std::uint32_t hops_along(Grid::Kind kind, std::uint32_t size, std::uint32_t from
 
 /// A head's escape VC is the first if the ring's wrap-around link is still ahead of it. `remaining[j]` weighs the heads
 /// with j hops to go. Returns the split that gives two of them the same VC as often as on the ring's average link.
-float commoner_share(std::span<const double> remaining) {
+float escape_split(std::span<const double> remaining) {
   const double all = std::reduce(remaining.begin(), remaining.end());
   if (all <= 0) return 1;
   double wrapping = all, alike = 0;
@@ -138,7 +138,7 @@ void Choices::add_visits(RouterId destination, std::span<const Flow> flows) {
 }
 
 void Choices::find_escape_shares(const traffic::RouterTraffic& traffic) {
-  commoner_escape_.assign(orbits_.links().size(), 1);
+  first_escape_share_.assign(orbits_.links().size(), 1);
   if (escape_vcs() == 1) return;
   std::vector<Flow> flows;
   for (const routing::GridPorts::Axis& axis : ports_.axes()) {
@@ -152,9 +152,9 @@ void Choices::find_escape_shares(const traffic::RouterTraffic& traffic) {
     }
     std::partial_sum(remaining.rbegin(), remaining.rend(), remaining.rbegin());
     remaining[0] = 0;
-    const float share = commoner_share(remaining);
+    const float share = escape_split(remaining);
     for (const Option& option : options_) {
-      if (&ports_.axes()[option.port / 2] == &axis) commoner_escape_[option.link] = share;
+      if (&ports_.axes()[option.port / 2] == &axis) first_escape_share_[option.link] = share;
     }
   }
 }

@@ -27,7 +27,7 @@ struct Situation {
 /// The choices of Duato's routing on an intact torus or mesh. It refers to the fabric and the orbits.
 class Choices {
  public:
-  /// Throws InputError if there are too many pairs of a router and an orbit. It is not whole if `deadline` stops it.
+  /// Throws InputError if there are too many pairs of a router and an orbit. It is incomplete if `deadline` stops it.
   Choices(const Fabric& fabric, const Demand& demand, const Orbits& orbits, const Deadline& deadline);
 
   std::span<const Situation> situations() const { return situations_; }
@@ -42,10 +42,10 @@ class Choices {
   }
 
   std::uint32_t escape_vcs() const { return ports_.kind() == Grid::Kind::mesh ? 1 : 2; }
-  /// For each orbit of links, the share of the escaping heads that ask for the commoner of its escape VCs.
-  float commoner_escape(std::uint32_t link) const { return commoner_escape_[link]; }
+  /// For each orbit of links, the share of the escaping heads that request the more used of its escape VCs.
+  float first_escape_share(std::uint32_t link) const { return first_escape_share_[link]; }
 
-  /// The flits a cycle that come into each situation at load 1, if each option is taken with its entry of `chances`.
+  /// The flits per cycle that come into each situation at load 1, if each option is taken with its entry of `chances`.
   std::vector<float> arrivals(std::span<const float> chances) const;
 
  private:
@@ -74,7 +74,7 @@ class Choices {
   std::vector<Situation> situations_;
   std::vector<Option> options_;
   std::vector<std::vector<Visit>> visits_;  // For one destination of each orbit.
-  std::vector<float> commoner_escape_;
+  std::vector<float> first_escape_share_;
 };
 
 }  // namespace loadline::latency

@@ -82,7 +82,7 @@ class FixedAllocation : public Allocation {
     for (LinkId link = 0; link < fabric.links(); ++link) {
       rates[link] = load * plan.loads[link] / fabric.router.packet_flits / fabric.capacity(link);
     }
-    prospects.resize(plan.pools.size());
+    blocking_of.resize(plan.pools.size());
   }
 
   bool update(const Holding& holding) override {
@@ -152,33 +152,34 @@ class FixedAllocation : public Allocation {
       for (std::uint32_t count = 0; count < inflow.size(); ++count) inflow[count] *= plan_.queues[link].inflow(count);
     }
     float& mean_inflow = mean_inflows_[link];
-    stays_.assign(releases.size(), 1);
-    for (std::uint32_t count = 1; count < stays_.size(); ++count) {
-      stays_[count] = stays_[count - 1] * rates[link] * inflow[count - 1] / mean_inflow * count / releases[count];
+    holding_weights_.assign(releases.size(), 1);
+    for (std::uint32_t count = 1; count < holding_weights_.size(); ++count) {
+      holding_weights_[count] =
+          holding_weights_[count - 1] * rates[link] * inflow[count - 1] / mean_inflow * count / releases[count];
     }
     convolve(link, UINT32_MAX, weights_);
-    const double total = std::inner_product(stays_.begin(), stays_.end(), weights_.begin(), 0.0);
-    for (std::uint32_t count = 0; count < stays_.size(); ++count)
-      held[link][count] = stays_[count] * weights_[count] / total;
+    const double total = std::inner_product(holding_weights_.begin(), holding_weights_.end(), weights_.begin(), 0.0);
+    for (std::uint32_t count = 0; count < holding_weights_.size(); ++count)
+      held[link][count] = holding_weights_[count] * weights_[count] / total;
     mean_inflow = std::inner_product(inflow.begin(), inflow.end(), held[link].begin(), 0.0F);
     for (std::uint32_t pool = plan_.first_pool[link]; pool < plan_.first_pool[link + 1]; ++pool) {
       const auto [vcs, share] = plan_.pools[pool];
       convolve(link, pool, weights_);
-      double full = 0, freed = 0, met_full = 0, holders = 0;
+      double full = 0, freed = 0, found_full = 0, holders = 0;
       for (std::uint32_t others = 0; others < weights_.size(); ++others) {
-        const double weight = weights_[others] * stays_[others + vcs];
+        const double weight = weights_[others] * holding_weights_[others + vcs];
         full += weight;
         holders += weight * (others + vcs);
-        met_full += weight * inflow[others + vcs] / mean_inflow;
+        found_full += weight * inflow[others + vcs] / mean_inflow;
         freed += weight * releases[others + vcs] * vcs / (others + vcs);
       }
       if (full * share <= 0) continue;
       freed /= full;
-      const double arriving = rates[link] * share * met_full / full;
+      const double arriving = rates[link] * share * found_full / full;
       const auto waiters = waiters_at(link, std::lround(holders / full), arriving / freed);
       if (!waiters) return false;
-      prospects[pool] = {static_cast<float>(met_full * pool_weight(pool, vcs) / total * waiters->inflow),
-                         wait_when_blocked(vcs, freed, 0) * static_cast<float>(1 + waiters->ahead)};
+      blocking_of[pool] = {static_cast<float>(found_full * pool_weight(pool, vcs) / total * waiters->inflow),
+                           wait_when_blocked(vcs, freed, 0) * static_cast<float>(1 + waiters->ahead)};
       full_weights_[pool] = waiters->weight;
     }
     return true;
@@ -187,9 +188,9 @@ class FixedAllocation : public Allocation {
   const FixedPlan& plan_;
   std::vector<double> full_weights_;  // For each pool, `Waiters::weight`.
   std::vector<float> mean_inflows_;   // For each link.
-  // For the link at hand, by count.
+  // For the current link, by count.
   std::vector<float> inflow_;
-  Weights stays_;
+  Weights holding_weights_;
   Weights weights_;
   Weights before_;
 };

@@ -6,8 +6,9 @@ namespace loadline::latency {
 
 inline constexpr std::size_t most_levels = 8;
 
-/// A number for each level. A packet is at level l while each link of its route leaves it at least the share
-/// 1 / `Sharing::slowdown(l)`. Its crowding is minus the logarithm of the chance of that, and adds up along a route.
+/// A number for each speed level. A packet is at level l while each link of its route gives it at least the share
+/// 1 / `Sharing::slowdown(l)`. A link's "crowding" is minus the logarithm of the probability that it does, so crowding
+/// adds up along a route.
 ///
 /// Those sums are the model's inner loop. Two halves stay in registers on any processor, where one wide vector spills.
 struct Levels {
@@ -25,7 +26,7 @@ struct Levels {
   Levels operator*(float factor) const { return {low * factor, high * factor}; }
 };
 
-/// For each level l, the chance that of l + 1 rivals, not all are of a sort that has `share` of them.
+/// For each level l, the chance that of l + 1 competing packets, not all belong to a class that holds `share` of them.
 inline Levels not_all(float share) {
   const float square = share * share;
   const Levels::Half powers = {share, square, square * share, square * square};

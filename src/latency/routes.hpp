@@ -14,11 +14,11 @@ struct Hop {
   LinkId link = 0;            ///< In `Routes`, its orbit.
   std::uint32_t request = 0;  ///< What the head asks for here, as the `Allocation` numbers it.
   // Shares of the link's traffic, as seen from this route.
-  float strangers = 1;   ///< What comes from other terminals.
-  float met = 0;         ///< Of that, what shared an earlier link with this route.
-  float stays = 0;       ///< Of that, what will share a later one.
-  float beside = 0;      ///< Of that, what entered this router as this route did.
-  float same_input = 0;  ///< All that entered this router as this route did.
+  float other_senders = 1;      ///< What comes from other terminals.
+  float shared_earlier = 0;     ///< Of that, what shared an earlier link with this route.
+  float shared_later = 0;       ///< Of that, what will share a later one.
+  float same_input_others = 0;  ///< Of that, what entered this router as this route did.
+  float same_input = 0;         ///< All that entered this router as this route did.
 };
 
 /// A drawn packet's way, up to and including its ejection port.
@@ -41,7 +41,7 @@ struct Routes {
   std::uint32_t per_sender = 0;
   std::vector<Route> routes;  ///< Those of one orbit of senders are adjacent.
   std::vector<Hop> hops;
-  std::vector<float> strangers;  ///< For each orbit of links, the mean of `Hop::strangers`.
+  std::vector<float> other_senders;  ///< For each orbit of links, the mean of `Hop::other_senders`.
 
   std::vector<Feed> feeds;  ///< By link.
 
@@ -55,7 +55,7 @@ TerminalId destination_at(const Demand& demand, TerminalId source, double fracti
 using RouteDrawer = std::function<void(TerminalId source, TerminalId destination, Random&, std::vector<Hop>&)>;
 
 /// Draws the same number of routes for each orbit of senders, and finds their overlaps with a second sample, drawn from
-/// every sender. The result is not whole if `deadline` stops it.
+/// every sender. The result is incomplete if `deadline` stops it.
 Routes draw_routes(const Fabric& fabric, const Demand& demand, const Orbits& orbits, std::uint64_t seed,
                    const RouteDrawer& draw, const Deadline& deadline);
 

@@ -20,7 +20,7 @@ Sharing::Sharing(const Plan& plan)
       holding_{{plan.links(), vcs_}, {plan.links(), vcs_}},
       weights_(plan.links() * (vcs_ + 1)),
       level_of_(plan.links(), vcs_),
-      company_(plan.links(), vcs_) {
+      correlation_(plan.links(), vcs_) {
   // Past eight VCs the levels widen, so that the last still covers them all.
   for (std::size_t level = 0; level < most_levels; ++level) {
     slowdowns_[level] = std::max<float>(level + 1, std::round(std::pow(vcs_, level / (most_levels - 1.0))));
@@ -28,13 +28,13 @@ Sharing::Sharing(const Plan& plan)
   for (LinkId link = 0; link < links_.size(); ++link) {
     const auto feeds = std::ranges::equal_range(plan.routes.feeds, link, {}, &Feed::link);
     links_[link].feeds = {feeds.begin(), feeds.end()};
-    std::ranges::fill(company_[link], 1);
+    std::ranges::fill(correlation_[link], 1);
   }
 }
 
 // One terminal's packets never move side by side, so traffic from few terminals bunches less: Engset's factor.
 float Sharing::inflow_beside(LinkId link, std::uint32_t moving) const {
-  const float own = 1 - plan_.routes.strangers[link];
+  const float own = 1 - plan_.routes.other_senders[link];
   return std::max(0.0F, 1 - own * moving) / std::max(0.05F, 1 - own * links_[link].moving);
 }
 
@@ -90,34 +90,35 @@ void Sharing::find_releases(LinkId link, float alone) {
 
 // A holder that came over the same input also holds a VC there, and so makes a further arrival from it less likely.
 void Sharing::thin_inflow(LinkId link) {
-  Counts company;
-  std::fill_n(company.begin(), vcs_ + 1, 0);
+  Counts correlation;
+  std::fill_n(correlation.begin(), vcs_ + 1, 0);
   float chance = 0;
   for (const Feed& feed : links_[link].feeds) {
     chance += feed.chance;
-    for (std::uint32_t count = 0; count <= vcs_; ++count) company[count] += feed.chance * company_[feed.input][count];
+    for (std::uint32_t count = 0; count <= vcs_; ++count)
+      correlation[count] += feed.chance * correlation_[feed.input][count];
   }
   if (chance <= 0) return;
   // Each pass averages over whether one more holder came that way, which builds up the binomial mixture.
   for (std::uint32_t held = 0; held <= vcs_; ++held) {
-    holding_.inflow[link][held] *= company[0] / chance;
+    holding_.inflow[link][held] *= correlation[0] / chance;
     for (std::uint32_t count = 0; count + held < vcs_; ++count) {
-      company[count] += chance * (company[count + 1] - company[count]);
+      correlation[count] += chance * (correlation[count + 1] - correlation[count]);
     }
   }
 }
 
-const Holding& Sharing::find_holding(std::span<const Surroundings> surroundings, const Allocation& allocation) {
+const Holding& Sharing::find_holding(std::span<const RouteEffects> effects, const Allocation& allocation) {
   const Fabric& fabric = plan_.fabric;
   for (LinkId link = 0; link < links_.size(); ++link) {
-    const Surroundings& around = surroundings[link];
+    const RouteEffects& effect = effects[link];
     const LinkId member = plan_.orbits.links()[link];
-    const float scale = around.weight > 0 ? 1 / around.weight : 0;
-    const float alone = around.weight > 0 ? around.cycles_alone * scale : fabric.cycles_alone(member);
-    const float stalled = around.stalled * scale;
+    const float scale = effect.weight > 0 ? 1 / effect.weight : 0;
+    const float alone = effect.weight > 0 ? effect.cycles_alone * scale : fabric.cycles_alone(member);
+    const float stalled = effect.stalled * scale;
     const float drain = allocation.drained[link] * (fabric.round_trip(member) - 1);
     links_[link].idle = (1 / fabric.router.speedup + drain + stalled) / alone;
-    share_cycles(link, around.elsewhere * scale, alone);
+    share_cycles(link, effect.elsewhere * scale, alone);
     find_releases(link, alone);
     thin_inflow(link);
   }
@@ -125,7 +126,7 @@ const Holding& Sharing::find_holding(std::span<const Surroundings> surroundings,
 }
 
 // Packets that get a VC find what those that free one leave behind. The ratio is that of the factorial moments.
-void Sharing::find_company(LinkId link, std::span<const float> held) {
+void Sharing::find_arrival_correlation(LinkId link, std::span<const float> held) {
   Counts found, there;
   std::fill_n(found.begin(), held.size(), 0);
   std::fill_n(there.begin(), held.size(), 0);
@@ -138,11 +139,12 @@ void Sharing::find_company(LinkId link, std::span<const float> held) {
       ways *= (count - given) / (given + 1.0F);
     }
   }
-  const float own = 1 - plan_.routes.strangers[link];
-  const auto company = company_[link];
+  const float own = 1 - plan_.routes.other_senders[link];
+  const auto correlation = correlation_[link];
   for (std::uint32_t given = 1; given <= vcs_; ++given) {
     const float expected = found[0] * there[given] * (1 - own * given);
-    company[given] = expected > 1e-30F ? std::min(company[given - 1], found[given] / expected) : company[given - 1];
+    correlation[given] =
+        expected > 1e-30F ? std::min(correlation[given - 1], found[given] / expected) : correlation[given - 1];
   }
 }
 
@@ -168,7 +170,7 @@ void Sharing::find_crowding(const Allocation& allocation) {
       }
       link.crowding.set(level, within > 0 ? std::log(link.moving / within) : 0);
     }
-    find_company(id, held);
+    find_arrival_correlation(id, held);
   }
 }
 

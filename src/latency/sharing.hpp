@@ -7,8 +7,8 @@
 
 namespace loadline::latency {
 
-/// What the routes through a link bring to it, weighted by their traffic.
-struct Surroundings {
+/// How the other links of their routes affect the packets on one link, weighted by their traffic.
+struct RouteEffects {
   float weight = 0;
   Levels elsewhere{};  ///< The crowding on their other links that slows them here.
   float cycles_alone = 0;
@@ -23,9 +23,9 @@ class Sharing {
   std::size_t levels() const { return levels_; }
   float slowdown(std::size_t level) const { return slowdowns_[level]; }
 
-  /// Finds how long each link's VCs are held, if its packets are slowed by `surroundings`.
-  const Holding& find_holding(std::span<const Surroundings> surroundings, const Allocation& allocation);
-  /// Finds what a packet meets on each link, once `allocation` has been updated with that.
+  /// Finds how long each link's VCs are held, if its packets are slowed by `effects`.
+  const Holding& find_holding(std::span<const RouteEffects> effects, const Allocation& allocation);
+  /// Finds each link's crowding, once `allocation` has been updated with those holding times.
   void find_crowding(const Allocation& allocation);
 
   const Levels& crowding(LinkId link) const { return links_[link].crowding; }
@@ -49,7 +49,7 @@ class Sharing {
   void for_each_split(LinkId link, std::uint32_t held, const Use& use) const;
   void find_releases(LinkId link, float alone);
   void thin_inflow(LinkId link);
-  void find_company(LinkId link, std::span<const float> held);
+  void find_arrival_correlation(LinkId link, std::span<const float> held);
 
   const Plan& plan_;
   std::uint32_t vcs_;
@@ -60,9 +60,9 @@ class Sharing {
   Holding holding_;
   // By link, and then by a count of moving packets.
   std::vector<double> weights_;  // The product form's term for them.
-  ByCount level_of_;             // The level at which they leave each other, which may lie between two.
+  ByCount level_of_;             // The speed level that they allow each other, which may be fractional.
   /// How likely a packet that gets a VC is to find so many given others there, relative to a Poisson stream's.
-  ByCount company_;
+  ByCount correlation_;
 };
 
 }  // namespace loadline::latency

@@ -45,7 +45,7 @@ void SteeredQueue::count_choice(Length seen, float weight, float delay) {
   delays_ += remembered * delay;
 }
 
-void SteeredQueue::balance(const Service& service, float doubt) {
+void SteeredQueue::balance(const Service& service, float prior_weight) {
   double looks = 0, choices = 0;
   for (std::uint32_t at = 0; at < seen_; ++at) {
     looks += ranges_[at].looks;
@@ -60,15 +60,15 @@ void SteeredQueue::balance(const Service& service, float doubt) {
   double chosen = choices / looks, rising = 0, all = 0;
   for (std::uint32_t at = 0; at < reach_; ++at) {
     const Range& range = ranges_[at];
-    chosen = (range.choices + doubt * chosen) / (range.looks + doubt);
+    chosen = (range.choices + prior_weight * chosen) / (range.looks + prior_weight);
     const double arrivals = mean + memory * (service.load * looks * chosen - mean);
-    const double wander = service.spread * std::min(arrivals, 1.0) / range_width(at);
-    const double falling = (wander + std::max(0.0, 1 - arrivals)) * (at == 1 ? service.lone : 1);
+    const double diffusing = service.spread * std::min(arrivals, 1.0) / range_width(at);
+    const double falling = (diffusing + std::max(0.0, 1 - arrivals)) * (at == 1 ? service.lone : 1);
     all += chances[at] = at == 0 ? 1 : rising / std::max(falling, least_fall);
-    rising = chances[at] * (wander + std::max(0.0, arrivals - 1));
+    rising = chances[at] * (diffusing + std::max(0.0, arrivals - 1));
     arrivals_[at] = static_cast<float>(arrivals);
   }
-  double up_to = 0, busy = 0, square = 0, met = 0, lengths = 0, squared_lengths = 0;
+  double up_to = 0, busy = 0, square = 0, lengths_found = 0, lengths = 0, squared_lengths = 0;
   for (std::uint32_t at = 0; at < reach_; ++at) {
     const double chance = chances[at] / all;
     const double arriving = chance * arrivals_[at];
@@ -76,16 +76,16 @@ void SteeredQueue::balance(const Service& service, float doubt) {
     busy += arriving;
     square += arriving * arrivals_[at];
     const double length = range_starts[at] + (range_width(at) - 1) / 2.0;
-    met += arriving * length;
+    lengths_found += arriving * length;
     lengths += chance * length;
     squared_lengths += chance * length * length;
   }
   utilisation_ = static_cast<float>(busy);
   if (busy <= 0) return;
-  // While the first packets are on their way to a short queue, the others still see it short, and herd after them.
+  // While the first packets are on their way to a short queue, the others still see it short and follow them (herding).
   const double swing = std::max(0.0, square / busy - busy);
   const double herd = remembered_ > 0 ? swing * delays_ / remembered_ / 2 : 0;
-  found_ = static_cast<float>(met / busy + herd);
+  found_ = static_cast<float>(lengths_found / busy + herd);
   // The time that a diffusion needs to cover the queue's variance. Swings of the arrival rate add to the diffusion.
   const double diffusion = service.spread * busy + busy * swing / 2;
   relaxation_ = static_cast<float>(std::max(1e-6, (squared_lengths - lengths * lengths) / (diffusion + 1e-30)));

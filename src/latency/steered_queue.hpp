@@ -11,7 +11,7 @@ namespace loadline::latency {
 /// see it and take other paths. Lengths are in packets, and times in the cycles that one packet keeps the channel.
 class SteeredQueue {
  public:
-  /// Lengths up to 8 are told apart; from there each range is a quarter wider than the last.
+  /// Lengths up to 8 are kept apart; from there each range is a quarter wider than the last.
   static constexpr std::uint32_t ranges = 32;
 
   struct Length {
@@ -33,8 +33,9 @@ class SteeredQueue {
   void count_look(Length seen, float weight);
   /// Counts one that then chose the channel, and will join the queue after `delay`.
   void count_choice(Length seen, float weight, float delay);
-  /// Replaces the chances with the stationary ones for the choices counted so far. `doubt` is the weight of one packet.
-  void balance(const Service& service, float doubt);
+  /// Replaces the chances with the stationary ones for the choices counted so far. `prior_weight` is the weight of one
+  /// packet.
+  void balance(const Service& service, float prior_weight);
 
   double utilisation() const { return utilisation_; }
   /// The mean length that an arriving packet finds.

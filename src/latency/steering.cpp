@@ -17,20 +17,20 @@ struct SteeringParameters {
 constexpr SteeringParameters steering_parameters;
 
 /// How often a flit on a link may wait for the one before it, which it cannot if both came over one slower input.
-class Rivalry {
+class InputContention {
  public:
   void count(std::uint32_t input, float weight, double slower_than_input) {
     pairs_ += weight * last_weight_;
-    rivals_ += weight * last_weight_ * (input == last_input_ ? std::max(0.0, slower_than_input) : 1);
+    contending_pairs_ += weight * last_weight_ * (input == last_input_ ? std::max(0.0, slower_than_input) : 1);
     last_input_ = input;
     last_weight_ = weight;
   }
-  double share() const { return pairs_ > 0 ? rivals_ / pairs_ : 0; }
+  double share() const { return pairs_ > 0 ? contending_pairs_ / pairs_ : 0; }
   float last_weight() const { return last_weight_; }
 
  private:
   double pairs_ = 0;
-  double rivals_ = 0;
+  double contending_pairs_ = 0;
   std::uint32_t last_input_ = 0;
   float last_weight_ = 0;
 };
@@ -64,7 +64,7 @@ class SteeringRounds {
         all_sent_(std::reduce(demand.sent().begin(), demand.sent().end())),
         queues_(queues),
         drawn_(fabric, queues, seed),
-        rivalries_(fabric.links()),
+        contention_(fabric.links()),
         random_(seed, 2),
         positions_(demand.terminals()) {
     const std::size_t senders = std::ranges::count_if(demand.sent(), [](double rate) { return rate > 0; });
@@ -101,7 +101,7 @@ class SteeringRounds {
     const auto weight = static_cast<float>(rate * importance);
     LinkId input = fabric_.ejection(source);
     const auto cross = [&](LinkId link) {
-      rivalries_[link].count(input, weight, 1 - fabric_.capacity(link) / fabric_.capacity(input));
+      contention_[link].count(input, weight, 1 - fabric_.capacity(link) / fabric_.capacity(input));
       means.head_cycles += rate / all_sent_ * fabric_.head_cycles(link);
       input = link;
     };
@@ -124,17 +124,17 @@ class SteeringRounds {
     for (ChannelId channel = 0; channel < queues_.size(); ++channel) {
       SteeredQueue::Service service{.load = load_ / all_importance_ / fabric_.capacity(channel)};
       if (flits == 1) {
-        service.spread = rivalries_[channel].share() / 2;
+        service.spread = contention_[channel].share() / 2;
       } else {
         service.lone = service_cycles(channel) / fabric_.cycles_alone(channel);
       }
-      queues_[channel].balance(service, rivalries_[channel].last_weight());
+      queues_[channel].balance(service, contention_[channel].last_weight());
       waiting += queues_[channel].utilisation() * queues_[channel].found();
     }
     for (TerminalId terminal = 0; terminal < demand_.terminals(); ++terminal) {
       const LinkId link = fabric_.ejection(terminal);
       const double busy = load_ * demand_.received()[terminal] / fabric_.capacity(link);
-      waiting += busy * rivalries_[link].share() * busy / (2 * (1 - busy));
+      waiting += busy * contention_[link].share() * busy / (2 * (1 - busy));
     }
     return waiting * flits / (load_ * all_sent_);
   }
@@ -146,7 +146,7 @@ class SteeringRounds {
   double all_sent_;
   std::span<SteeredQueue> queues_;
   DrawnQueues drawn_;
-  std::vector<Rivalry> rivalries_;  // For each link.
+  std::vector<InputContention> contention_;  // For each link.
   Random random_;
   std::vector<double> positions_;  // Of each terminal, in its row of the matrix.
   std::vector<TerminalId> sources_;

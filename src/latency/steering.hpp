@@ -17,7 +17,7 @@ class DrawnQueues final : public routing::Congestion {
   /// It refers to `queues` as they change. With none, the network is empty.
   DrawnQueues(const Fabric& fabric, std::span<const SteeredQueue> queues, std::uint64_t seed);
 
-  /// The rule's choice for one packet, among queues that are drawn anew.
+  /// The rule's choice for one packet, among queues that are drawn again for it.
   const routing::Route& choose(const routing::Rule& rule, TerminalId source, TerminalId destination, Random& random);
   /// The queue as that packet saw it, or would have.
   SteeredQueue::Length length(ChannelId channel) const;
@@ -43,7 +43,7 @@ class DrawnQueues final : public routing::Congestion {
   mutable std::vector<ChannelId> looked_at_;
 };
 
-/// What an adaptive routing's choices come to at one load. The means are over packets.
+/// The equilibrium of an adaptive routing's choices at one load. The means are over packets.
 struct Steering {
   LatencyStatus status = LatencyStatus::stable;
   std::vector<SteeredQueue> queues;  ///< Of each channel.

@@ -4,9 +4,9 @@
 
 namespace loadline::latency {
 
-VcChain::VcChain(std::uint32_t adaptive, std::uint32_t escapes, float commoner)
+VcChain::VcChain(std::uint32_t adaptive, std::uint32_t escapes, float first_share)
     : adaptive_(adaptive),
-      shares_{commoner, 1 - commoner},
+      shares_{first_share, 1 - first_share},
       arrivals_{std::vector<float>(adaptive)},
       states_(adaptive + escapes + 1),
       inflow_with_waiter_(states_.size()),
@@ -20,7 +20,7 @@ void VcChain::clear_arrivals() {
   arrivals_.escaping = arrivals_.queued = arrivals_.queued_for_escape = 0;
 }
 
-float VcChain::handed_on(float escape) const {
+float VcChain::waiter_rate(float escape) const {
   const float same_escape = escape * (1 - 2 * shares_[0] * shares_[1]);
   const float queued = arrivals_.queued * inflow_with_waiter_[adaptive_];
   return escape > 0 ? queued + same_escape * arrivals_.queued_for_escape * inflow_with_waiter_[adaptive_ + 1] : queued;
@@ -38,7 +38,7 @@ bool VcChain::find_rates(std::span<const float> releases, std::span<const float>
       state.inflow = plain;
       state.deaths = releases[count];
       if (count != adaptive_ + escapes_in(mask)) continue;
-      const float queueing = arrivals_.queued + arrivals_.queued_for_escape * share_shut_out(mask);
+      const float queueing = arrivals_.queued + arrivals_.queued_for_escape * share_with_escape_held(mask);
       if (queueing * thinned >= releases[count]) return false;
       const float odds_of_waiters = queueing * plain / (releases[count] - queueing * thinned);
       state.inflow = (plain + odds_of_waiters * thinned) / (1 + odds_of_waiters);
@@ -117,7 +117,7 @@ void VcChain::summarise() {
       const float found = states_[count][mask].chance * states_[count][mask].inflow;
       adaptive_held_[adaptive] += found;
       free_mean_ += found * (adaptive_ - adaptive);
-      if (adaptive == adaptive_) escape_held_ += found * share_shut_out(mask);
+      if (adaptive == adaptive_) escape_held_ += found * share_with_escape_held(mask);
     }
   }
   escape_held_ = full() > 0 ? escape_held_ / full() : 0;

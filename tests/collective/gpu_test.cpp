@@ -75,18 +75,21 @@ TEST_CASE("rings reach the sum of a node's ports, and one ring only one port") {
 }
 
 TEST_CASE("a linear all-to-all fills every network port, whether its pairs are listed or not") {
-  const std::pair<int, const char*> cases[] = {{8, "auto"}, {8, "packets"}, {12, "events"}, {12, "flows"}, {520, "auto"}};
+  const std::pair<int, const char*> cases[] = {
+      {8, "auto"}, {8, "packets"}, {12, "events"}, {12, "flows"}, {520, "auto"}};
   for (const auto& [ranks, method] : cases) {
     for (const char* keys : {"", ",relay=true"}) {
       const std::string arguments = fmt::format(
-          "torus:1,p={},node=4{} --op alltoall --algorithm linear --bytes 1M --placement random --method {}", ranks, keys, method);
+          "torus:1,p={},node=4{} --op alltoall --algorithm linear --bytes 1M --placement random --method {}", ranks,
+          keys, method);
       CHECK_MESSAGE(bus(arguments) == within(1e-6, 100.0 * (ranks - 1) / (ranks - 4)), arguments);
     }
   }
   // Two groups of 384. Each leaf has 96 ranks of each, and 8 uplinks for what they send to the other 288.
   for (const char* routing : {"min", "ugal"}) {
-    const test::Ran ran = on_links_alone(std::string("time leafspine:leaves=4,spines=8,p=192 --op allgather --bytes 1K ") +
-                                         "--algorithm linear --group-stride 2 --routing " + routing);
+    const test::Ran ran =
+        on_links_alone(std::string("time leafspine:leaves=4,spines=8,p=192 --op allgather --bytes 1K ") +
+                       "--algorithm linear --group-stride 2 --routing " + routing);
     CHECK(ran.number("messages") == 768 * 383);
     CHECK(ran.number("max_link_flows") == within(0.002, 192 * 288 / 8));
     CHECK(ran.number("bus_gbps") == within(0.002, 100.0 * 383 / (192 * 288 / 8)));
@@ -104,8 +107,8 @@ TEST_CASE("groups run at once, and share the network") {
 
 TEST_CASE("the replay, a plan and a step's traffic use ports and relays too") {
   const std::string cluster = " leafspine:leaves=4,spines=2,p=2,node=2,scale-up=4,rails=true,relay=true ";
-  const test::Ran replayed =
-      test::run("collective time" + cluster + "--op alltoall --algorithm linear --bytes 32K --routing min --simulate --json");
+  const test::Ran replayed = test::run("collective time" + cluster +
+                                       "--op alltoall --algorithm linear --bytes 32K --routing min --simulate --json");
   CHECK(std::abs(replayed.number("error")) < 0.1);
   const test::Scratch scratch;
   const test::Ran plan = on_links_alone("plan" + cluster + "--algorithm rings --out " + scratch.path("rules"));

@@ -175,7 +175,8 @@ TEST_CASE("each greedy path is a cheapest one, by Bellman and Ford") {
       distances[job.router(exchange.pairs[index].source)] = 0;
       for (std::size_t turn = 0; turn < distances.size() * channels.size(); ++turn) {
         const Channel& channel = channels[turn % channels.size()];
-        distances[channel.to] = std::min(distances[channel.to], distances[channel.from] + costs[turn % channels.size()]);
+        distances[channel.to] =
+            std::min(distances[channel.to], distances[channel.from] + costs[turn % channels.size()]);
       }
       int cost = 0;
       for (const ChannelId channel : paths[index]) cost += costs[channel]++;

@@ -8,12 +8,12 @@ namespace loadline::collective {
 namespace {
 
 constexpr double cost_noise = 0.01;
-// Passes without a gain before the search ends. Small plans can afford to wander for longer.
+// Passes without a gain before the search ends. Small plans can afford to search for longer.
 constexpr std::size_t idle_reroutings = 100'000;
-constexpr std::size_t least_patience = 2;
-constexpr std::size_t most_patience = 40;
+constexpr std::size_t least_idle_passes = 2;
+constexpr std::size_t most_idle_passes = 40;
 
-/// Reroutes one pair at a time over the shortest paths. A steep power of each channel's busy time stands in for the
+/// Reroutes one pair at a time over the shortest paths. The eighth power of each channel's busy time stands in for the
 /// step's maximum, which alone would not reward clearing one of several equally full channels.
 class Rerouter {
  public:
@@ -38,7 +38,7 @@ class Rerouter {
 
   const std::vector<routing::Path>& paths() const { return paths_; }
 
-  /// Returns whether any channel was busier than its step's terminals.
+  /// Returns whether any channel was busier than its step's ports.
   bool pass(const Deadline& deadline) {
     if (!find_peaks()) return false;
     std::vector<std::uint32_t> order = exchange_.by_appearance;
@@ -61,7 +61,7 @@ class Rerouter {
   };
   struct StepLoad {
     std::vector<double> busy;  ///< Seconds, for each channel.
-    double floor = 0;          ///< What the terminals take.
+    double floor = 0;          ///< Seconds that the busiest port takes.
     double peak = 0;
   };
   struct Reached {
@@ -85,12 +85,12 @@ class Rerouter {
     return contended;
   }
 
-  static double steep(double share) {
+  static double eighth_power(double share) {
     const double fourth = share * share * share * share;
     return fourth * fourth;
   }
 
-  /// A little noise lets a pair wander among equal paths, which makes room for others.
+  /// A little noise lets a pair move among equal paths, which makes room for others.
   double cost(std::uint32_t pair, ChannelId channel) {
     double total = 0;
     for (const auto& [index, bytes] : uses_[pair]) {
@@ -98,7 +98,7 @@ class Rerouter {
       if (bytes == 0) continue;
       const double before = step.busy[channel] / step.peak;
       const double after = before + bytes / job_.channel_rate(channel) / step.peak;
-      total += exchange_.steps[index].run.steps * step.peak * (steep(after) - steep(before));
+      total += exchange_.steps[index].run.steps * step.peak * (eighth_power(after) - eighth_power(before));
     }
     return total * (1 + cost_noise * random_.unit());
   }
@@ -143,12 +143,13 @@ class Rerouter {
 
 FixedRoutes improved(const Job& job, const Exchange& exchange, Tiers& tiers, FixedRoutes start, std::uint64_t seed,
                      const Deadline& deadline) {
-  const std::size_t patience = std::clamp(idle_reroutings / (1 + exchange.pairs.size()), least_patience, most_patience);
+  const std::size_t allowed_idle_passes =
+      std::clamp(idle_reroutings / (1 + exchange.pairs.size()), least_idle_passes, most_idle_passes);
   require_memory(8.0 * exchange.steps.size() * job.topology.channels().size(), "the load of each channel in each step",
                  "use fewer ranks or an algorithm with fewer steps");
   Rerouter rerouter(job, exchange, tiers, start.paths, seed);
   FixedRoutes best = std::move(start);
-  for (std::size_t idle_passes = 0; idle_passes < patience && rerouter.pass(deadline); ++idle_passes) {
+  for (std::size_t idle_passes = 0; idle_passes < allowed_idle_passes && rerouter.pass(deadline); ++idle_passes) {
     FixedRoutes tried = evaluate(job, exchange, best.name, rerouter.paths());
     if (tried.seconds >= best.seconds * (1 - 1e-9)) continue;
     best = std::move(tried);

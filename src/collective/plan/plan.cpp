@@ -10,11 +10,13 @@ namespace loadline::collective {
 namespace {
 
 /// The least time in which the channels of any routing can carry a step, by counting alone. All bytes must cross at
-/// least the channels of a shortest path, and each router, and each group of a dragonfly, must send and receive its own.
+/// least the channels of a shortest path, and each router, and each group of a dragonfly, must send and receive its
+/// own.
 double counting_bound(const Job& job, const Exchange::NumberedStep& step, std::span<const routing::Path> shortest) {
   double byte_hops = 0;
   double capacity = 0;
-  for (std::size_t leg = 0; leg < step.legs.size(); ++leg) byte_hops += step.legs[leg].bytes * shortest[step.pair_of[leg]].size();
+  for (std::size_t leg = 0; leg < step.legs.size(); ++leg)
+    byte_hops += step.legs[leg].bytes * shortest[step.pair_of[leg]].size();
   for (ChannelId id = 0; id < job.topology.channels().size(); ++id) capacity += job.channel_rate(id);
   double seconds = byte_hops > 0 ? byte_hops / capacity : 0;
   for (const RouterId size : {1U, std::max(1U, job.topology.parts().group_size)}) {
@@ -27,8 +29,10 @@ double counting_bound(const Job& job, const Exchange::NumberedStep& step, std::s
     std::vector<double> bytes(std::size_t{2} * job.topology.routers());
     std::vector<double> rates(bytes.size());
     for (const Leg& leg : step.legs) add(bytes, job.router(leg.from), job.router(leg.to), leg.bytes);
-    for (const Channel& channel : job.topology.channels()) add(rates, channel.from, channel.to, channel.capacity * job.costs.bandwidth);
-    for (std::size_t cut = 0; cut < bytes.size(); ++cut) seconds = std::max(seconds, bytes[cut] > 0 ? bytes[cut] / rates[cut] : 0);
+    for (const Channel& channel : job.topology.channels())
+      add(rates, channel.from, channel.to, channel.capacity * job.costs.bandwidth);
+    for (std::size_t cut = 0; cut < bytes.size(); ++cut)
+      seconds = std::max(seconds, bytes[cut] > 0 ? bytes[cut] / rates[cut] : 0);
   }
   return seconds;
 }
@@ -78,8 +82,8 @@ class Planner {
     std::vector<routing::Path> coloured = baselines.front().paths;
     colour_paths(job_, exchange_, tiers_, coloured);
     FixedRoutes best = improve(evaluate(job_, exchange_, "", std::move(coloured)));
-    const FixedRoutes& rival = *std::ranges::min_element(baselines, {}, &FixedRoutes::seconds);
-    if (rival.seconds < best.seconds) best = improve(rival);
+    const FixedRoutes& fastest_baseline = *std::ranges::min_element(baselines, {}, &FixedRoutes::seconds);
+    if (fastest_baseline.seconds < best.seconds) best = improve(fastest_baseline);
     best.name = "planned";
     return best;
   }
@@ -91,9 +95,12 @@ class Planner {
   double bound(Plan& plan) const {
     // Past this, the LPs over all paths take far longer than the plan. On a tree they stay quick.
     constexpr double most_lp_work = 5e7;
-    const bool solves = options_.always_solves_bound || !job_.topology.parts().levels.empty() || search_work() <= most_lp_work;
+    const bool solves =
+        options_.always_solves_bound || !job_.topology.parts().levels.empty() || search_work() <= most_lp_work;
     if (!solves) {
-      plan.notes.emplace_back("At this size the bound only counts hops and the links of each router; give a ‹gap› to tighten it with the LP.");
+      plan.notes.emplace_back(
+          "At this size the bound only counts hops and the links of each router; give a ‹gap› to tighten it with the "
+          "LP.");
     }
     const std::vector<routing::Path>& shortest = plan.routes.front().paths;
     StepSolver solver(job_, {.routing = Routing::optimal, .gap = options_.routing.gap}, deadline_);
@@ -107,7 +114,8 @@ class Planner {
       // Where the plan does as well as a fabric with no limit would, the LP has nothing to add.
       const bool reached =
           plan.planned().step_times[index].seconds <= ranks.time(step.run, fabric).seconds * (1 + 1e-9);
-      if (!reached && !deadline_.should_stop()) fabric.seconds = solves ? solver.solve(step.legs).least_seconds : counting_bound(job_, step, shortest);
+      if (!reached && !deadline_.should_stop())
+        fabric.seconds = solves ? solver.solve(step.legs).least_seconds : counting_bound(job_, step, shortest);
       seconds += ranks.time(step.run, fabric).seconds * step.run.steps;
     }
     return seconds;

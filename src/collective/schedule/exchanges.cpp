@@ -8,15 +8,15 @@ namespace {
 
 using Messages = std::vector<Message>;
 
-/// Doubling needs a power of two of players. Of the first 2 * `extra` ranks, each odd one hands its data to the even
-/// one before it and sits out.
+/// Doubling needs a power of two of participants. Of the first 2 * `extra` ranks, each odd one sends its data to the
+/// even one before it and takes no part until the end.
 class Doubling {
  public:
   explicit Doubling(const Call& call)
-      : call_(call), players_(std::bit_floor(call.ranks)), extra_(call.ranks - players_) {}
+      : call_(call), participants_(std::bit_floor(call.ranks)), extra_(call.ranks - participants_) {}
 
   std::vector<Phase> phases() const {
-    const std::uint64_t rounds = std::countr_zero(players_);
+    const std::uint64_t rounds = std::countr_zero(participants_);
     const std::uint64_t folds = extra_ > 0 ? 1 : 0;
     std::vector<Phase> phases{phase(folds, &Doubling::fold_in)};
     if (call_.algorithm == Algorithm::rabenseifner) {
@@ -34,7 +34,7 @@ class Doubling {
     return {steps, [self = *this, add](std::uint64_t step, Messages& messages) { (self.*add)(step, messages); }};
   }
 
-  Rank rank_of(Rank player) const { return player + std::min(player, extra_); }
+  Rank rank_of(Rank participant) const { return participant + std::min(participant, extra_); }
   bool gathers() const { return call_.operation == Operation::allgather; }
 
   /// The blocks of some ranks in an allgather; otherwise the whole vector.
@@ -55,39 +55,42 @@ class Doubling {
 
   void swap_all(std::uint64_t round, Messages& messages) const {
     const Rank distance = Rank{1} << round;
-    for (Rank player = 0; player < players_; ++player) {
-      const Rank team = player & ~(distance - 1);
-      messages.push_back(carrying(rank_of(player), rank_of(player ^ distance), rank_of(team),
-                                  rank_of(team + distance) - rank_of(team), true));
+    for (Rank participant = 0; participant < participants_; ++participant) {
+      const Rank first_of_half = participant & ~(distance - 1);
+      messages.push_back(carrying(rank_of(participant), rank_of(participant ^ distance), rank_of(first_of_half),
+                                  rank_of(first_of_half + distance) - rank_of(first_of_half), true));
     }
   }
 
-  /// Narrows `whole` to what `player` answers for after `rounds` of halving: each bit, lowest first, picks a half.
-  Message share_of(Rank player, std::uint64_t rounds, const Message& whole) const {
+  /// Narrows `whole` to what `participant` is responsible for after `rounds` of halving: each bit, lowest first, picks
+  /// a half.
+  Message share_of(Rank participant, std::uint64_t rounds, const Message& whole) const {
     std::uint64_t part = 0;
-    for (std::uint64_t bit = 0; bit < rounds; ++bit) part = 2 * part + (player >> bit) % 2;
+    for (std::uint64_t bit = 0; bit < rounds; ++bit) part = 2 * part + (participant >> bit) % 2;
     return part_of(whole, std::uint64_t{1} << rounds, part, part + 1);
   }
 
   void halve(std::uint64_t round, Messages& messages) const {
-    for (Rank player = 0; player < players_; ++player) {
-      const Rank partner = player ^ (Rank{1} << round);
-      messages.push_back(share_of(partner, round + 1, {rank_of(player), rank_of(partner), 0, call_.bytes, true}));
+    for (Rank participant = 0; participant < participants_; ++participant) {
+      const Rank partner = participant ^ (Rank{1} << round);
+      messages.push_back(share_of(partner, round + 1, {rank_of(participant), rank_of(partner), 0, call_.bytes, true}));
     }
   }
 
   /// Undoes the halving: everywhere, or for a reduce only toward the root.
   void regather(std::uint64_t step, Messages& messages) const {
-    const std::uint64_t round = std::countr_zero(players_) - 1 - step;
+    const std::uint64_t round = std::countr_zero(participants_) - 1 - step;
     const Rank distance = Rank{1} << round;
     const bool to_root = call_.operation == Operation::reduce;
-    for (Rank player = to_root ? distance : 0; player < (to_root ? 2 * distance : players_); ++player) {
-      messages.push_back(share_of(player, round + 1, {rank_of(player), rank_of(player ^ distance), 0, call_.bytes}));
+    for (Rank participant = to_root ? distance : 0; participant < (to_root ? 2 * distance : participants_);
+         ++participant) {
+      messages.push_back(
+          share_of(participant, round + 1, {rank_of(participant), rank_of(participant ^ distance), 0, call_.bytes}));
     }
   }
 
   Call call_;
-  Rank players_;
+  Rank participants_;
   Rank extra_;
 };
 

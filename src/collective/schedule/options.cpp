@@ -31,13 +31,13 @@ constexpr Choice<Algorithm> algorithms[] = {
     {"rings", Algorithm::rings},
 };
 
-/// Open MPI's names and other usual ones, as `squeezed` leaves them.
+/// Open MPI's names and other usual ones, as `normalised` leaves them.
 constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
     {"broadcast", "bcast"},     {"basiclinear", "linear"},          {"binarytree", "binary"},
     {"dissemination", "bruck"}, {"splitbinarytree", "splitbinary"}, {"binomialtree", "binomial"},
 };
 
-std::string squeezed(std::string_view name) {
+std::string normalised(std::string_view name) {
   std::string letters = lower_case(name);
   std::erase_if(letters, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
   for (const auto& [other, ours] : synonyms) {
@@ -49,7 +49,7 @@ std::string squeezed(std::string_view name) {
 template <class Value, std::size_t N>
 Value named(const Choice<Value> (&choices)[N], const char* kind, std::string_view name, const std::string& place) {
   for (const auto& choice : choices) {
-    if (squeezed(choice.name) == squeezed(name)) return choice.value;
+    if (normalised(choice.name) == normalised(name)) return choice.value;
   }
   refuse("{}: {}", place, unknown_name(kind, name, names_of(choices)));
 }
@@ -57,7 +57,7 @@ Value named(const Choice<Value> (&choices)[N], const char* kind, std::string_vie
 std::vector<Algorithm> algorithms_from(const Settings& settings, Operation operation, bool has_nodes) {
   const std::string text = settings.text("algorithm");
   std::vector<Algorithm> chosen;
-  if (squeezed(text) == "all") {
+  if (normalised(text) == "all") {
     chosen = algorithms_for(operation);
     if (!has_nodes) std::erase(chosen, Algorithm::rings);  // It would repeat `ring` or `pipeline`.
     return chosen;

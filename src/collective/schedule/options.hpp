@@ -14,7 +14,8 @@ std::string algorithm_name(Algorithm algorithm);
 /// Such as "tree, degree 8".
 std::string algorithm_label(const Call& call);
 
-/// op, algorithm, bytes, degree, segment-bytes, ranks, group-size, group-stride. An empty default makes the option a required one.
+/// op, algorithm, bytes, degree, segment-bytes, ranks, group-size, group-stride. An empty default makes the option a
+/// required one.
 std::vector<Parameter> call_parameters(const std::string& operation, const std::string& algorithm,
                                        const std::string& bytes);
 

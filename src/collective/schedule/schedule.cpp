@@ -24,7 +24,8 @@ bool joins_all_pairs(const Call& call) { return moves_blocks(call) && call.algor
 /// The algorithm that each lane runs.
 Algorithm lane_algorithm(const Call& call) {
   if (call.algorithm != Algorithm::rings) return call.algorithm;
-  return call.operation == Operation::bcast || call.operation == Operation::reduce ? Algorithm::pipeline : Algorithm::ring;
+  return call.operation == Operation::bcast || call.operation == Operation::reduce ? Algorithm::pipeline
+                                                                                   : Algorithm::ring;
 }
 
 std::vector<std::vector<Rank>> groups_of(const Call& call) {
@@ -50,8 +51,10 @@ Call completed(Call call) {
   }
   if (call.group_size == 0) call.group_size = std::max(1U, call.ranks / call.group_stride);
   if (call.ranks % (std::uint64_t{call.group_size} * call.group_stride) != 0) {
-    refuse("{} ranks do not divide into groups of {} that are {} apart; make ‹group-size› times ‹group-stride› a divisor of the ranks",
-           call.ranks, call.group_size, call.group_stride);
+    refuse(
+        "{} ranks do not divide into groups of {} that are {} apart; make ‹group-size› times ‹group-stride› a divisor "
+        "of the ranks",
+        call.ranks, call.group_size, call.group_stride);
   }
   return call;
 }
@@ -75,7 +78,9 @@ void cut_into_segments(const Lane& call, std::vector<Message>& messages) {
 std::optional<double> bus_gbps(const Call& call, double seconds) {
   if (call.operation == Operation::barrier || seconds <= 0) return std::nullopt;
   const double others = call.group_size - 1;
-  const double vectors = moves_blocks(call) ? others : call.operation == Operation::allreduce ? 2 * others / call.group_size : 1;
+  const double vectors = moves_blocks(call)                       ? others
+                         : call.operation == Operation::allreduce ? 2 * others / call.group_size
+                                                                  : 1;
   return vectors * call.bytes * 8e-9 / seconds;
 }
 

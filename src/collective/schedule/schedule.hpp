@@ -42,8 +42,8 @@ struct Call {
   std::uint64_t bytes = 0;
   std::uint32_t degree = 0;         ///< The children of a `tree` node, or the number of chains; 0 for the default.
   std::uint64_t segment_bytes = 0;  ///< The most in one message; 0 for the default, which only a pipeline has.
-  Rank group_size = 0;    ///< 0 for as many as there are `group_stride` apart.
-  Rank group_stride = 1;  ///< The distance between the members of a group.
+  Rank group_size = 0;              ///< 0 for as many as there are `group_stride` apart.
+  Rank group_stride = 1;            ///< The distance between the members of a group.
 };
 
 /// The bus bandwidth in Gb/s, as nccl-tests defines it, of a `Schedule`'s call. Empty for a barrier or no time at all.

@@ -14,7 +14,8 @@ std::vector<Parameter> step_parameters() {
 
 traffic::Job step_job(const Topology& topology, const Settings& settings, const TrafficOptions& options) {
   const Call call = call_from(settings, topology);
-  const Schedule schedule(call, locations_of(topology, traffic::place(topology, call.ranks, options.placement, options.seed)));
+  const Schedule schedule(
+      call, locations_of(topology, traffic::place(topology, call.ranks, options.placement, options.seed)));
   if (schedule.steps() == 0) refuse("{}: a group of one rank has no steps; give at least 2", settings.place("ranks"));
   std::vector<Message> messages;
   schedule.step(settings.integer("step", 1, schedule.steps()) - 1, messages);

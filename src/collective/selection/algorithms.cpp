@@ -65,7 +65,7 @@ Cost split_binary(const Call& call) {
   return binary(with_bytes(call, call.bytes / 2)) + steps(1, call.bytes / 2);
 }
 
-/// The tree's root is the last rank, which hands the result on.
+/// The tree's root is the last rank, which forwards the result.
 Cost in_order_binary(const Call& call) { return binary(call) + steps(1, call.bytes); }
 
 /// Gathers or scatters a block for each rank in rounds that double in size.
@@ -83,7 +83,7 @@ Cost scatter_allgather_ring(const Call& call) {
   return doubling_blocks(block) + one_by_one(block);
 }
 
-/// Ranks past a power of two hand their data over first and get the result last.
+/// Ranks past a power of two send their data first and get the result last.
 Cost recursive_doubling(const Call& call) {
   return steps(rounds_down(call) + (call.ranks > power_of_two(call) ? 2 : 0), call.bytes);
 }

@@ -13,7 +13,7 @@ struct Call {
   double bytes = 0;          ///< For each rank, as OSU and IMB count them.
   double segment_bytes = 0;  ///< 0 sends the message whole.
   double fanout = 4;         ///< The chains of `chain`.
-  double element_bytes = 1;  ///< Some algorithms give way to another when there are fewer elements than ranks.
+  double element_bytes = 1;  ///< Some algorithms fall back to another when there are fewer elements than ranks.
   double child_cost = 1;     ///< Sends to c children at once take 1 + child_cost * (c - 1) times as long as one.
 };
 
@@ -41,7 +41,7 @@ struct Collective {
   bool has_size() const { return name != "barrier"; }
   bool reduces() const { return name.ends_with("reduce"); }
   /// Open MPI 4.1 compares a rule's threshold with each rank's send count, even where MPI leaves that unused: in place,
-  /// and away from a scatter's root. An in-place alltoall escapes, as it takes one algorithm whatever the rule.
+  /// and away from a scatter's root. An in-place alltoall is safe, as it takes one algorithm whatever the rule.
   bool ranks_agree_on_size() const { return !name.ends_with("gather") && name != "scatter"; }
 };
 

@@ -12,7 +12,7 @@
 namespace loadline::selection {
 namespace {
 
-/// Huber's threshold on log(timing / formula): a timing further off than this pulls no harder.
+/// Huber's threshold on log(timing / formula): a timing further off than this has no more influence.
 constexpr double outlier_threshold = 0.2;
 constexpr int reweightings = 25;
 /// For the first weights: this many bytes take as long as a message's latency.

@@ -41,7 +41,7 @@ struct Fitting {
   bool stopped = false;            ///< A limit came first, and `model` lacks some methods.
 };
 
-/// Fits each method apart. `fanout` is the chain fan-out under which the timings were taken.
+/// Fits each method separately. `fanout` is the chain fan-out under which the timings were taken.
 /// Throws InputError unless some algorithm other than `default` has enough timings.
 Fitting fit_model(std::span<const Timing> timings, std::int64_t fanout, const RunControl& control = {});
 

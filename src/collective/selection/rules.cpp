@@ -30,7 +30,7 @@ Counts past_the_measurements(const Model& model, const Collective& collective, s
   return values;
 }
 
-/// The values of `field` that were measured, and four values an octave between them.
+/// The values of `field` that were measured, and four values per doubling between them.
 Counts grid(const Model& model, const Collective& collective, std::int64_t Point::*field) {
   Counts values;
   for (const Fitted& fit : model.fits) {
@@ -169,16 +169,16 @@ std::int64_t fanout_of(const Rule& rule) {
 }
 
 std::string single_rule_note(const CollectiveRules& rules) {
-  const auto told = [](const Slowdown& worst, std::string_view other) {
+  const auto described = [](const Slowdown& worst, std::string_view other) {
     return fmt::format("up to {:.2f} times as long as {} ({} ranks, {} bytes)", worst.factor, other, worst.ranks,
                        worst.bytes);
   };
   std::string note = fmt::format(
       "{} has one rule for all message sizes, as a threshold could make its ranks pick different algorithms. ",
       rules.collective->name);
-  note += rules.against_best.factor > 1 ? "It takes " + told(rules.against_best, "the best algorithm")
+  note += rules.against_best.factor > 1 ? "It takes " + described(rules.against_best, "the best algorithm")
                                         : "It is the best at every size";
-  if (rules.against_default.factor > 1) note += ", and " + told(rules.against_default, "Open MPI's own choice");
+  if (rules.against_default.factor > 1) note += ", and " + described(rules.against_default, "Open MPI's own choice");
   return note + ".";
 }
 

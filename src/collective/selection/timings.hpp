@@ -62,7 +62,7 @@ struct Timings {
   std::vector<std::string> notes;
 };
 
-/// A file, and what it may leave unsaid. What the file does say comes first.
+/// A file, and the values to use where it states none.
 struct TimingFile {
   std::string path;
   std::string collective;

@@ -21,7 +21,8 @@ void require_connected_groups(const Job& job, Call call) {
   std::vector<Message> messages;
   ring.step(0, messages);
   std::vector<Rate> rates;
-  for (const Message& message : messages) rates.push_back({job.terminals[message.source], job.terminals[message.destination], 1});
+  for (const Message& message : messages)
+    rates.push_back({job.terminals[message.source], job.terminals[message.destination], 1});
   traffic::require_connected(job.hosts, Demand(job.hosts.terminals().size(), std::move(rates)));
 }
 

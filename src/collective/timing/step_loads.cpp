@@ -12,7 +12,8 @@ void Step::assign(const Job& job, const Schedule& schedule, const Schedule::Run&
   count = may_sample ? schedule.sample(run.first, messages) : messages.size();
   has_relays = false;
   legs.clear();
-  for (const Message& message : messages) has_relays |= job.add_legs(message.source, message.destination, message.bytes, legs);
+  for (const Message& message : messages)
+    has_relays |= job.add_legs(message.source, message.destination, message.bytes, legs);
 }
 
 void ChannelLoads::add(const Footprint& footprint, double bytes) {

@@ -147,11 +147,11 @@ std::vector<const Timing*> fastest_by_size(std::span<const Timing> timings) {
   std::vector<const Timing*> fastest;
   for (const Timing& timing : timings) {
     if (!timing.seconds) continue;
-    const auto rival = std::ranges::find(fastest, timing.call.bytes, [](const Timing* t) { return t->call.bytes; });
-    if (rival == fastest.end()) {
+    const auto same_size = std::ranges::find(fastest, timing.call.bytes, [](const Timing* t) { return t->call.bytes; });
+    if (same_size == fastest.end()) {
       fastest.push_back(&timing);
-    } else if (*timing.seconds < *(*rival)->seconds * (1 - 1e-9)) {
-      *rival = &timing;
+    } else if (*timing.seconds < *(*same_size)->seconds * (1 - 1e-9)) {
+      *same_size = &timing;
     }
   }
   return fastest;

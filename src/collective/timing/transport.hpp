@@ -63,7 +63,9 @@ class Transport {
 
 /// A long schedule is cut into fewer packets, down to this share of them. With fewer still, `Method::flows` is closer.
 /// A message that takes one route needs fewer than one that spreads.
-inline double least_packet_share(const routing::Paths& paths) { return paths.forwarding() && paths.forwarding()->traits().flows == 1 ? 1.0 / 16 : 1.0 / 4; }
+inline double least_packet_share(const routing::Paths& paths) {
+  return paths.forwarding() && paths.forwarding()->traits().flows == 1 ? 1.0 / 16 : 1.0 / 4;
+}
 
 /// For `Method::events`, `packets` or `flows`. It refers to `profile`.
 std::unique_ptr<Transport> packet_transport(const Job& job, PairRoutes& routes, Method method, const Profile& profile,

@@ -50,7 +50,8 @@ void describe_call(const collective::Call& call, Report& report) {
   if (call.degree > 0) report.field("degree", "degree", call.degree);
   report.field("ranks", "ranks", call.ranks);
   if (call.group_size < call.ranks) {
-    report.field("group_size", "ranks in a group", call.group_size).field("group_stride", "their stride", call.group_stride);
+    report.field("group_size", "ranks in a group", call.group_size)
+        .field("group_stride", "their stride", call.group_stride);
   }
   report.field("bytes", "bytes", call.bytes);
   if (call.segment_bytes > 0) report.field("segment_bytes", "segment", call.segment_bytes, "bytes");

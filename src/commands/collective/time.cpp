@@ -63,8 +63,8 @@ Table timing_table(const collective::Job& job, std::string key, std::string titl
     table.rows.push_back({call.bytes, collective::algorithm_name(call.algorithm),
                           call.degree > 0 ? Cell(call.degree) : Cell(), timing->seconds, microseconds(timing->seconds),
                           replay, microseconds(replay), replay_error(*timing), timing->steps, timing->max_link_flows,
-                          bottleneck_text(job, timing->bottleneck),
-                          name_of(collective::method_choices, timing->method), bus_gbps_of(*timing)});
+                          bottleneck_text(job, timing->bottleneck), name_of(collective::method_choices, timing->method),
+                          bus_gbps_of(*timing)});
   }
   return table;
 }

@@ -16,8 +16,8 @@ namespace {
 
 using namespace selection;
 
-/// What a file of timings may leave unsaid: flags for all files, or keys for one.
-std::vector<Parameter> unsaid_parameters() {
+/// Values that a file of timings may not state, given as options for all files, or keys for one.
+std::vector<Parameter> default_parameters() {
   return {{"op", "NAME", "the collective, where a file does not state it"},
           {"algorithm", "NAME", "the algorithm that was forced, where a file does not state it"},
           {"ranks", "N", "the rank count, where a file does not state it"},
@@ -26,7 +26,7 @@ std::vector<Parameter> unsaid_parameters() {
           {"merge", "COLUMN", "take rows that differ in this column as repeats; join with +"}};
 }
 
-void read_unsaid(const Settings& settings, TimingFile& file) {
+void read_defaults(const Settings& settings, TimingFile& file) {
   if (settings.given("op")) file.collective = settings.text("op");
   if (settings.given("algorithm")) file.algorithm = settings.text("algorithm");
   if (settings.given("ranks")) file.ranks = settings.integer("ranks", 2, most_ranks);
@@ -37,12 +37,12 @@ void read_unsaid(const Settings& settings, TimingFile& file) {
 
 TimingFile timing_file(const std::string& operand, const Settings& flags) {
   TimingFile file{.path = operand};
-  read_unsaid(flags, file);
+  read_defaults(flags, file);
   if (!operand.starts_with("file:")) return file;
   const Settings keys =
-      spec_settings(operand, std::vector<Parameter>{{"path", "FILE", "the file"}} + unsaid_parameters());
+      spec_settings(operand, std::vector<Parameter>{{"path", "FILE", "the file"}} + default_parameters());
   file.path = keys.text("path");
-  read_unsaid(keys, file);
+  read_defaults(keys, file);
   return file;
 }
 
@@ -135,7 +135,7 @@ Report one_choice(const Selection& selection) {
     if (!passed_over && !(&one == &best && best.extrapolated())) continue;
     const Coverage covered = coverage(*one.fit);
     report.note(fmt::format("{}: {} was measured on {} to {} ranks and {} to {} bytes.",
-                            passed_over ? "Passed over, as its time is a far guess" : "This extrapolates",
+                            passed_over ? "Not chosen, as it was timed too far from this call" : "This extrapolates",
                             algorithm_of(*one.fit), covered.least_ranks, covered.most_ranks, covered.least_bytes,
                             covered.most_bytes));
   }
@@ -213,8 +213,7 @@ Report run_select(Invocation& call) {
   const selection::Model model = read_model(settings.text("model"));
   const Collective& collective = chosen_collective(settings, model);
   const auto rank_counts = settings.sizes("ranks", 2, most_ranks);
-  const auto sizes =
-      collective.has_size() ? settings.sizes("bytes", 0, most_bytes) : std::vector<std::uint64_t>{0};
+  const auto sizes = collective.has_size() ? settings.sizes("bytes", 0, most_bytes) : std::vector<std::uint64_t>{0};
   Table table{"choices",
               "Choices",
               {{"ranks", "ranks"},
@@ -264,10 +263,9 @@ Report run_rules(Invocation& call) {
     for (const auto assumption : settings.choices("assume", assumption_choices)) assumed.*assumption = true;
   }
   std::vector<std::int64_t> rank_counts;
-  if (settings.given("ranks")) std::ranges::copy(settings.sizes("ranks", 2, most_ranks), std::back_inserter(rank_counts));
-  const auto rules = make_rules(
-      model, assumed,
-      rank_counts);
+  if (settings.given("ranks"))
+    std::ranges::copy(settings.sizes("ranks", 2, most_ranks), std::back_inserter(rank_counts));
+  const auto rules = make_rules(model, assumed, rank_counts);
   std::ostringstream text;
   write_rules(text, rules);
   Report report;
@@ -305,7 +303,7 @@ std::vector<Command> selection_commands() {
       {"collective fit",
        "Fit a model of Open MPI's algorithms to a cluster's timings",
        {{"timings", "TIMINGS...", "CSV, OSU or IMB files; for keys of one file, file:path=F,algorithm=A,ranks=N"}},
-       std::vector<Parameter>{output_file({"out", "FILE", "write the model, as JSON"})} + unsaid_parameters() +
+       std::vector<Parameter>{output_file({"out", "FILE", "write the model, as JSON"})} + default_parameters() +
            std::vector<Parameter>{{"fanout", "N", "the chains of `chain` when it was timed", "4"}},
        run_fit},
       {"collective select",

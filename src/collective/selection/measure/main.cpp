@@ -62,7 +62,8 @@ int number(const std::string& text, int least, int most) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   const std::string unit(end, text.data() + text.size());
   const long long scaled = value * (unit == "K" ? 1LL << 10 : unit == "M" ? 1LL << 20 : 1);
-  if (error == std::errc() && (unit.empty() || unit == "K" || unit == "M") && scaled >= least && scaled <= most) return scaled;
+  if (error == std::errc() && (unit.empty() || unit == "K" || unit == "M") && scaled >= least && scaled <= most)
+    return scaled;
   throw std::runtime_error("'" + text + "' is not a whole number from " + std::to_string(least) + " to " +
                            std::to_string(most));
 }
