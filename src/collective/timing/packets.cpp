@@ -61,6 +61,7 @@ class PacketNetwork final : public Transport, routing::Congestion {
     while (heads_.next_time() <= until && heads_.next_time() != never) {
       if (moves_++ % 4096 == 0 && deadline_.should_stop()) break;
       const auto [now, id] = heads_.take_next();
+      prefetch(heads_.ties());
       std::optional<Event> arrival;
       if (packets_[id].is_ejected()) {
         arrival = deliver(id, now);
@@ -166,6 +167,18 @@ class PacketNetwork final : public Transport, routing::Congestion {
     link.free_at = std::max(start + packet.bytes / link.rate, packet.tail);
     packet.tail = link.free_at + latency;
     heads_.push({packet.is_ejected() ? link.free_at : start + latency, id});
+  }
+
+  /// With a million heads in flight, each move would wait for memory three times: for its packet, route and link.
+  /// The compiler drops a call that only prefetches, so this one must be inlined.
+  [[gnu::always_inline]] void prefetch(std::span<const Event> upcoming) const {
+    constexpr std::size_t lead = 4;
+    if (upcoming.size() > 3 * lead) __builtin_prefetch(&packets_[upcoming[3 * lead].id]);
+    if (upcoming.size() <= 2 * lead) return;
+    const Packet& later = packets_[upcoming[2 * lead].id];
+    __builtin_prefetch(later.hops.data() + later.crossed);
+    const Packet& soon = packets_[upcoming[lead].id];
+    if (soon.crossed < soon.hops.size()) __builtin_prefetch(&links_[soon.hops[soon.crossed].link]);
   }
 
   void reach_router(std::uint32_t id, double now) {

@@ -23,6 +23,9 @@ class RadixQueue {
     filled_ |= std::uint64_t{1} << index;
   }
 
+  /// The events that tie with the last one taken, in the order in which they will leave.
+  std::span<const Event> ties() const { return std::span(buckets_[0].events).subspan(taken_); }
+
   Event take_next() {
     if (const int first = std::countr_zero(filled_); first > 0) {
       last_ = std::bit_cast<std::uint64_t>(buckets_[first].earliest);
