@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "collective/timing/radix_queue.hpp"
@@ -23,7 +22,7 @@ class PacketNetwork final : public Transport, routing::Congestion {
         routes_(routes),
         method_(method),
         steps_(profile.steps),
-        packet_share_(std::max(least_packet_share(routes.paths()), profile.affordable_share())),
+        most_packets_(std::max(fewest_packets(routes.paths()), profile.affordable_packets())),
         deadline_(deadline),
         rule_(routes.paths().algorithm().rule(routes.paths(), ugal_bias(job.costs))),
         spreads_evenly_(has_buffers() && !routes.paths().forwarding() && routes.can_keep(job.terminals.size())),
@@ -42,7 +41,7 @@ class PacketNetwork final : public Transport, routing::Congestion {
     const std::uint32_t slot = messages_.acquire();
     Outgoing& message = messages_[slot] = {leg, id};
     if (has_buffers()) {
-      message.packets = std::ceil(packet_share_ * packets_of(leg.bytes, flit_bytes_));
+      message.packets = packets_of(leg.bytes);
       message.offset = Random(seed_, id).unit();
       request_buffer(next_packet(slot));
       return admit_waiting(now);
@@ -145,6 +144,13 @@ class PacketNetwork final : public Transport, routing::Congestion {
     packets_[id].next = std::exchange(queue.first, id);
   }
   std::uint32_t pop_front(Queue& queue) { return std::exchange(queue.first, packets_[queue.first].next); }
+
+  /// Enough to spread evenly and to fill buffers gradually, and few enough to be quick.
+  std::uint32_t packets_of(double bytes) const {
+    constexpr double flits_each = 32;
+    const double flits = std::max(1.0, bytes / flit_bytes_);
+    return std::min({flits, std::clamp(flits / flits_each, 32.0, 256.0), most_packets_});
+  }
 
   std::uint32_t next_packet(std::uint32_t slot) {
     Outgoing& message = messages_[slot];
@@ -298,7 +304,7 @@ class PacketNetwork final : public Transport, routing::Congestion {
   PairRoutes& routes_;
   Method method_;
   std::span<const StepTime> steps_;
-  double packet_share_;
+  double most_packets_;
   const Deadline& deadline_;
   std::unique_ptr<const routing::Rule> rule_;
   bool spreads_evenly_;  ///< Otherwise each packet draws its minimal path.

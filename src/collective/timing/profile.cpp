@@ -128,8 +128,7 @@ std::optional<FabricLoad> Profiler::load_channels(Step& step, bool draws, Profil
     const auto [from, to, bytes] = step.legs[index];
     const Footprint& footprint = draws ? routes_.drawn_detour(from, to, random) : routes_.spread(from, to);
     channels_.add(footprint, bytes);
-    profile.packet_hops += packets_of(bytes, options_.flit_bytes) * (footprint.hops + 2.0) * step.run.steps *
-                           step.count / step.messages.size();
+    profile.message_hops += (footprint.hops + 2.0) * step.run.steps * step.count / step.messages.size();
   }
   return channels_.take();
 }

@@ -7,15 +7,6 @@
 
 namespace loadline::collective {
 
-/// How many packets `Method::packets` cuts a message into: enough to spread evenly, and few enough to be quick.
-inline std::uint32_t packets_of(double bytes, std::uint32_t flit_bytes) {
-  constexpr std::uint64_t flits_each = 32;
-  constexpr std::uint64_t fewest = 32;
-  constexpr std::uint64_t most = 256;
-  const std::uint64_t flits = std::max(1.0, bytes / flit_bytes);
-  return std::min(flits, std::clamp(flits / flits_each, fewest, most));
-}
-
 /// Finds the best split of a step's traffic over a routing's paths. It keeps the LPs that it has solved, because other
 /// sizes and algorithms repeat the same steps.
 class StepSolver {
@@ -43,12 +34,12 @@ class StepSolver {
 /// Every distinct step of a schedule, with the network to itself.
 struct Profile {
   std::vector<StepTime> steps;
-  double packet_hops = 0;     ///< Over every message of the schedule: the work of `Method::packets`.
+  double message_hops = 0;  ///< The links that all messages of the schedule cross, ports included.
   bool is_contended = false;  ///< Some step has a channel that is shared or too slow, or a port that many send to.
   bool stopped = false;
 
-  /// The share of each message's packets that keeps `Method::packets` to a few seconds.
-  double affordable_share() const { return std::min(1.0, (1 << 24) / packet_hops); }
+  /// The packets for each message that keep `Method::packets` to a few seconds.
+  double affordable_packets() const { return (1 << 24) / message_hops; }
 };
 
 class Profiler {

@@ -81,9 +81,10 @@ class Timer {
   /// Buffers matter only where channels are contended.
   Method method_for_large(const Timing& timing, const Profile& profile) const {
     if (timing.messages > most_followed_messages) return Method::lockstep;
-    const bool affords_packets = profile.affordable_share() >= least_packet_share(routes_.paths()) &&
-                                 (routes_.paths().forwarding() || routes_.can_keep(job_.terminals.size()));
-    const bool has_router = routes_.paths().algorithm().has_router();
+    const routing::Paths& paths = routes_.paths();
+    const bool affords_packets = profile.affordable_packets() >= fewest_packets(paths) &&
+                                 (has_few_routes(paths) || routes_.can_keep(job_.terminals.size()));
+    const bool has_router = paths.algorithm().has_router();
     return profile.is_contended && has_router && affords_packets ? Method::packets : Method::flows;
   }
 

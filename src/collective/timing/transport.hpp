@@ -61,10 +61,15 @@ class Transport {
   virtual std::optional<Event> advance(double until) = 0;
 };
 
-/// A long schedule is cut into fewer packets, down to this share of them. With fewer still, `Method::flows` is closer.
-/// A message that takes one route needs fewer than one that spreads.
-inline double least_packet_share(const routing::Paths& paths) {
-  return paths.forwarding() && paths.forwarding()->traits().flows == 1 ? 1.0 / 16 : 1.0 / 4;
+/// Whether a message has only one route or a few, as under forwarding tables or a family's own minimal paths.
+inline bool has_few_routes(const routing::Paths& paths) {
+  return paths.forwarding() || (!paths.detours() && !paths.minimal().traits().searched);
+}
+
+/// With fewer packets for each message than this, `Method::flows` is closer to the flit-level replay.
+inline double fewest_packets(const routing::Paths& paths) {
+  if (!has_few_routes(paths)) return 8;
+  return std::max(2U, paths.forwarding() ? paths.forwarding()->traits().flows : 1);
 }
 
 /// For `Method::events`, `packets` or `flows`. It refers to `profile`.
