@@ -38,16 +38,24 @@ StepSolver::Solution StepSolver::solve(std::span<const Leg> legs) {
 }
 
 StepSolver::Solution StepSolver::solve(const Demand& demand, double messages, double bytes) {
-  const Throughput result = solve_throughput(job_.topology, demand, options_, deadline_.remaining());
+  if (problem_) {
+    problem_->set_demand(demand);
+  } else {
+    problem_.emplace(job_.topology, demand, options_);
+  }
+  const Throughput result = problem_->solve({}, deadline_.remaining());
   const auto seconds_at = [&](std::optional<double> throughput) {
     return throughput ? bytes / (*throughput * job_.costs.bandwidth) : 0;
   };
   if (result.stopped) return {.least_seconds = seconds_at(result.upper_bound), .stopped = true};
-  return {{.seconds = seconds_at(result.fabric_throughput),
-           .busiest = result.bottlenecks.empty() ? 0 : result.bottlenecks.front(),
-           .link_flows = result.loads.empty() ? 0 : std::ranges::max(result.loads) * messages,
-           .hops = result.mean_hops},
-          seconds_at(result.upper_bound)};
+  FabricLoad fabric{.seconds = seconds_at(result.fabric_throughput), .hops = result.mean_hops};
+  const auto utilisation = [&](ChannelId id) { return result.loads[id] / job_.channel_rate(id); };
+  for (ChannelId id = 0; id < result.loads.size(); ++id) {
+    fabric.link_flows = std::max(fabric.link_flows, result.loads[id] * messages);
+    if (utilisation(id) > utilisation(fabric.busiest)) fabric.busiest = id;
+  }
+  if (!result.bottlenecks.empty()) fabric.busiest = result.bottlenecks.front();
+  return {fabric, seconds_at(result.upper_bound)};
 }
 
 Profile Profiler::profile(const Schedule& schedule, bool with_lp) {

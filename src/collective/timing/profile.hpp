@@ -4,6 +4,7 @@
 
 #include "collective/timing/step_loads.hpp"
 #include "core/deadline.hpp"
+#include "loadline/throughput_problem.hpp"
 
 namespace loadline::collective {
 
@@ -28,13 +29,14 @@ class StepSolver {
   const Job& job_;
   ThroughputOptions options_;
   const Deadline& deadline_;
+  std::optional<ThroughputProblem> problem_;  ///< Keeps its paths from one step to the next.
   std::map<std::uint64_t, Solution> solved_;  ///< By a hash of the demand, whose largest message has one byte.
 };
 
 /// Every distinct step of a schedule, with the network to itself.
 struct Profile {
   std::vector<StepTime> steps;
-  double message_hops = 0;  ///< The links that all messages of the schedule cross, ports included.
+  double message_hops = 0;    ///< The links that all messages of the schedule cross, ports included.
   bool is_contended = false;  ///< Some step has a channel that is shared or too slow, or a port that many send to.
   bool stopped = false;
 
