@@ -33,7 +33,7 @@ LOADLINE_VECTORISED void add_multiple(float factor, const Floats& added, Floats&
 Floats ProjectedLbfgs::direction(std::span<const double> point, std::span<const double> gradient) const {
   Floats is_free(point.size()), found(point.size());
   for (std::size_t at = 0; at < point.size(); ++at) {
-    is_free[at] = (point[at] > 0) | (gradient[at] < 0) ? 1 : 0;
+    is_free[at] = std::max(point[at], -gradient[at]) > 0 ? 1 : 0;
     found[at] = static_cast<float>(-gradient[at]);
   }
   Floats curvatures(pairs_.size()), factors(pairs_.size());
@@ -55,11 +55,11 @@ Floats ProjectedLbfgs::direction(std::span<const double> point, std::span<const 
 }
 
 void ProjectedLbfgs::add(Floats step, Floats change) {
-  double curvature = 0, squared_change = 0;
-  for (std::size_t at = 0; at < step.size(); ++at) {
-    curvature += double{step[at]} * change[at];
-    squared_change += step[at] != 0 ? double{change[at]} * change[at] * diagonal_[at] : 0;
-  }
+  Floats moved(step.size());
+  for (std::size_t at = 0; at < step.size(); ++at) moved[at] = step[at] != 0 ? 1 : 0;
+  const double curvature = weighted_dot(step, change, moved);
+  for (std::size_t at = 0; at < step.size(); ++at) moved[at] *= diagonal_[at];
+  const double squared_change = weighted_dot(change, change, moved);
   if (!(curvature > 0 && squared_change > 0)) return;
   const auto factor = static_cast<float>(std::clamp(curvature / squared_change, 1e-3, 1e3));
   for (float& value : diagonal_) value *= factor;

@@ -38,13 +38,8 @@ class DualAscent {
         is_precise_(is_on_sample_ || goal.gap < tuning_.least_single_precision_gap),
         noise_(start.noise),
         round_gap_(start.noise > 0 && !ceiling ? HUGE_VAL : std::max(tuning_.first_round_gap, goal.gap)),
-        correction_(is_on_sample_ ? lp.capacities.size() : 0) {
-    if (noise_ == 0) {
-      // At equal prices, a noise of one price smooths the choice between paths whose lengths differ by a hop.
-      noise_ = start.weights[0];
-      now_ = evaluate(start.weights);
-      noise_ = tuning_.first_noise * now_.paid / lp.total_rate;
-    }
+        corrections_(is_on_sample_ ? lp.capacities.size() : 0) {
+    if (noise_ == 0) noise_ = tuning_.first_noise * inner_product(start.weights, lp.first_loads) / lp.total_rate;
     now_ = evaluate(std::move(start.weights));
     hold_scale();
     restart_search();
@@ -53,10 +48,13 @@ class DualAscent {
   /// Lowers the noise, checks the sample against the whole program, or moves the prices.
   void step() {
     if (is_on_sample_ && is_round_over()) return end_round();
+    const double allowed_noise_error = tuning_.noise_share_of_gap * goal_.gap * now_.paid;
     if (price_error(now_) < tuning_.price_error_to_noise_error * now_.noise_error &&
-        now_.noise_error > goal_.gap / 3 * now_.paid) {
-      noise_ *= tuning_.noise_reduction;
-      search_->scale(tuning_.noise_reduction);  // The curvature is inversely proportional to the noise.
+        now_.noise_error > allowed_noise_error) {
+      // The error falls with the square of the noise, and less noise than is needed would only slow the search.
+      const double factor = std::max(tuning_.noise_reduction, 0.85 * std::sqrt(allowed_noise_error / now_.noise_error));
+      noise_ *= factor;
+      search_->scale(factor);  // The curvature is inversely proportional to the noise.
       now_ = evaluate(std::move(now_.prices));
       return hold_scale();
     }
@@ -92,6 +90,12 @@ class DualAscent {
     double noise_error = 0;  // How much more that is than the cheapest choices would pay.
   };
 
+  /// What is added to a row's load in the sample. At `price`, that of the last round, the sum is the exact load.
+  struct Correction {
+    double price = 0, load = 0, slope = 0;
+    double at(double new_price) const { return load + slope * (new_price - price); }
+  };
+
   Evaluation evaluate(std::vector<double> prices, bool on_whole = false) {
     on_whole |= !is_on_sample_;
     NoisyChoice choice{prices, noise_};
@@ -100,7 +104,8 @@ class DualAscent {
     ++evaluations;
     Evaluation found{std::move(prices), response.loads};
     found.noise_error = inner_product(choice.weights, found.loads) - response.least_cost;
-    if (!on_whole) std::ranges::transform(found.loads, correction_, found.loads.begin(), std::plus());
+    for (std::size_t row = 0; row < corrections_.size() && !on_whole; ++row)
+      found.loads[row] += corrections_[row].at(found.prices[row]);
     found.max_utilisation = max_utilisation_of(found.loads, lp_.capacities);
     found.budget = inner_product(found.prices, lp_.capacities);
     found.paid = inner_product(choice.weights, found.loads);
@@ -137,8 +142,11 @@ class DualAscent {
 
   void restart_search() {
     std::vector<float> inverse_curvatures;
-    for (const double capacity : lp_.capacities)
-      inverse_curvatures.push_back(static_cast<float>(tuning_.first_step * noise_ / (now_.max_utilisation * capacity)));
+    const double level = now_.paid / now_.budget;
+    for (std::size_t row = 0; row < lp_.capacities.size(); ++row) {
+      const double traffic = tuning_.weight_of_first_loads * lp_.first_loads[row] + level * lp_.capacities[row];
+      inverse_curvatures.push_back(static_cast<float>(tuning_.first_step * noise_ / traffic));
+    }
     search_.emplace(std::move(inverse_curvatures), tuning_.lbfgs_memory);
   }
 
@@ -195,9 +203,24 @@ class DualAscent {
            now_.paid - now_.noise_error > goal_.high_enough * (1 + round_gap_) * now_.budget;
   }
 
+  /// Where the sample has too few paths that respond to a row's price, that price overshoots in every round. So a row
+  /// whose price moved unusually far also has its slope corrected, by the secant.
+  void correct_sample(const Evaluation& exact) {
+    double squared_moves = 0;
+    for (std::size_t row = 0; row < corrections_.size(); ++row)
+      squared_moves += std::pow(exact.prices[row] - corrections_[row].price, 2);
+    const double far = tuning_.outlying_move * std::sqrt(squared_moves / static_cast<double>(corrections_.size()));
+    for (std::size_t row = 0; row < corrections_.size(); ++row) {
+      Correction& own = corrections_[row];
+      const double price = exact.prices[row], error = exact.loads[row] - now_.loads[row];
+      const bool moved_far = round_start_ > 0 && std::abs(price - own.price) > far;
+      own = {price, own.at(price) + error, moved_far ? std::min(0.0, own.slope + error / (price - own.price)) : own.slope};
+    }
+  }
+
   void end_round() {
     Evaluation exact = evaluate(now_.prices, true);
-    for (std::size_t row = 0; row < correction_.size(); ++row) correction_[row] += exact.loads[row] - now_.loads[row];
+    correct_sample(exact);
     now_ = std::move(exact);
     const double gap = gap_at(now_);
     fruitless_rounds_ = gap < 0.9 * least_round_gap_ ? 0 : fruitless_rounds_ + 1;
@@ -219,7 +242,7 @@ class DualAscent {
 
   double round_gap_, least_round_gap_ = HUGE_VAL;
   std::size_t round_start_ = 0, fruitless_rounds_ = 0;
-  std::vector<double> correction_;  // The whole program's loads less the sample's, at the end of the last round.
+  std::vector<Correction> corrections_;
 };
 
 /// The best bounds so far, worked out again in double precision unless they were found in it.

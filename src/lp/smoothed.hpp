@@ -34,10 +34,12 @@ class SmoothedProgram {
 
 struct SmoothingParameters {
   double first_noise = 0.6;      ///< As a share of the mean cost of a path.
-  double noise_reduction = 0.5;  ///< The factor by which the noise is lowered.
+  double noise_reduction = 0.5;  ///< The noise is lowered by at most this factor at a time.
+  double noise_share_of_gap = 0.55;
   /// The noise is lowered once the part of the gap that is due to the prices is under this multiple of its own part.
-  double price_error_to_noise_error = 3;
-  double first_step = 0.15;  ///< The change in the most overloaded row's price, as a share of the noise.
+  double price_error_to_noise_error = 10;
+  double first_step = 0.15;  ///< As a share of the step that a rough guess at the curvature calls for.
+  double weight_of_first_loads = 0.3;  ///< In that guess, beside the mean load.
   std::size_t lbfgs_memory = 12;
   /// The line search accepts a step whose slope at the end is at most this share of the descent at the start.
   double most_overshoot = 0.8;
@@ -50,6 +52,7 @@ struct SmoothingParameters {
   double gap_reduction_per_round = 8;
   double first_round_gap = 0.01;
   std::size_t most_steps_per_round = 150;
+  double outlying_move = 2.5;  ///< In root mean squares: a price that moved further may have its sample damped.
   std::size_t most_fruitless_rounds = 3;  ///< After these, only the whole program is used.
 
   // The search for the least total load.
@@ -60,6 +63,9 @@ struct SmoothingParameters {
 struct SmoothedLp {
   std::span<const double> capacities;
   double total_rate = 0;
+  /// The loads when every choice goes to its first column. A row's curvature is about proportional to the traffic that
+  /// may cross it, so these precondition the search.
+  std::span<const double> first_loads;
   SmoothedProgram* whole = nullptr;
   /// Optional: a much cheaper estimate of `whole`. Most steps then use it, corrected by the latest evaluation of
   /// `whole` as in SVRG (stochastic variance-reduced gradient). The bounds always come from `whole`.

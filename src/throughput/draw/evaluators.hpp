@@ -18,6 +18,7 @@ struct DrawQuestion {
   routing::Paths paths;
   traffic::RouterTraffic traffic;
   double total_rate = 0;
+  std::vector<double> minimal_loads;  ///< The loads of minimal routing.
   bool ties_go_minimally = false;  ///< See `Ramp`.
 };
 

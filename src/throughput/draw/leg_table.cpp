@@ -123,16 +123,24 @@ LegTable::Row<Real> LegTable::price_into(std::uint32_t destination, std::span<co
                                          Into<Real>& into) const {
   constexpr Real infinity = std::numeric_limits<Real>::infinity();
   const Tree& tree = trees_[destination];
-  into.costs.assign(tree.paths, infinity);
+  into.costs.assign(tree.paths + spare, infinity);
   Real* const costs = into.costs.data();
   costs[destination] = 0;
   for (const Tree::Step& step : tree.steps) costs[step.path] = weights[step.channel] + costs[step.rest];
 
   Merged<Real>& merged = into.merged;
-  merged.costs.assign(tree.chances.size(), infinity);
-  merged.chances.assign(tree.chances.size(), 0);
+  merged.costs.assign(tree.chances.size() + spare, infinity);
+  merged.chances.assign(tree.chances.size() + spare, 0);
   merged.entry_of_path.resize(tree.chances.size());
   for (const auto& [other, begin, count] : tree.several) {
+    if (count <= most_unsorted) {
+      for (std::uint32_t path = begin; path < begin + count; ++path) {
+        merged.costs[path] = costs[size_ + path];
+        merged.chances[path] = static_cast<Real>(tree.chances[path]);
+        merged.entry_of_path[path] = path - begin;
+      }
+      continue;
+    }
     into.order.resize(count);
     for (std::uint32_t path = 0; path < count; ++path) into.order[path] = {costs[size_ + begin + path], begin + path};
     std::ranges::sort(into.order, {}, &std::pair<Real, std::uint32_t>::first);
@@ -144,8 +152,8 @@ LegTable::Row<Real> LegTable::price_into(std::uint32_t destination, std::span<co
       merged.entry_of_path[path] = entry;
     }
   }
-  into.masses.assign(tree.paths, 0);
-  into.merged_masses.assign(tree.chances.size(), 0);
+  into.masses.assign(tree.paths + spare, 0);
+  into.merged_masses.assign(tree.chances.size() + spare, 0);
   return {costs,
           into.masses.data(),
           tree.several.data(),
@@ -184,7 +192,7 @@ void LegTable::load_into(std::uint32_t destination, Into<Real>& into, std::span<
 
 template <class Real>
 void LegTable::price_out_of_all(std::span<const Real> weights, OutOf<Real>& table) const {
-  table.single_costs.resize(size_ * size_);
+  table.single_costs.resize(size_ * size_ + spare);
   table.merged.resize(merged_count_);
   parallel_pieces(size_, 4 * ends_per_block, [&](std::size_t first, std::size_t last) {
     Into<Real> into;

@@ -25,6 +25,9 @@ std::vector<float> count_legs(const routing::Paths& paths, const LegEnds& ends);
 /// paths are sorted by cost in a second array, and those of equal cost are merged. `Real` is float or double.
 class LegTable {
  public:
+  static constexpr std::size_t spare = 8;  ///< Arrays have so many more entries, for vector loops to run into.
+  static constexpr std::size_t most_unsorted = 4;  ///< So few paths of a pair are neither sorted nor merged.
+
   /// A pair with several paths, as one of its ends sees it.
   struct Several {
     std::uint32_t other = 0;  ///< The position of the other end. Each row closes with one past every position.
@@ -46,8 +49,8 @@ class LegTable {
     std::vector<std::uint32_t> entry_of_path;  ///< Counted from the pair's first entry.
 
     void resize(std::size_t size) {
-      costs.resize(size);
-      chances.resize(size);
+      costs.resize(size + spare);
+      chances.resize(size + spare);
       entry_of_path.resize(size);
     }
   };
@@ -68,7 +71,7 @@ class LegTable {
   explicit LegTable(const routing::Paths& paths);
 
   const LegEnds& ends() const { return ends_; }
-  std::size_t mass_count() const { return size_ * size_ + merged_count_; }
+  std::size_t mass_count() const { return size_ * size_ + merged_count_ + spare; }
 
   /// Prices the legs into the end at `destination`, and sets their masses to 0.
   template <class Real>

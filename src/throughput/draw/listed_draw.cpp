@@ -3,7 +3,6 @@
 #include "throughput/draw/evaluators.hpp"
 #include "throughput/draw/ranking.hpp"
 #include "throughput/flow_program.hpp"
-#include "throughput/oblivious.hpp"
 
 namespace loadline::throughput {
 namespace {
@@ -42,7 +41,6 @@ struct PathLists {
 struct ListedQuestion {
   DrawQuestion question;
   std::vector<PathLists> pieces;
-  std::vector<double> minimal_loads;
 };
 
 template <class Real>
@@ -63,7 +61,7 @@ class ListedEngine {
     };
     lp::parallel_sum(totals.size(), entries / (16 * changes.size()), std::span(changes), divide_pieces);
 
-    std::vector<double> loads = asked_.minimal_loads;
+    std::vector<double> loads = asked_.question.minimal_loads;
     FlowTotals& all_minimal = totals.emplace_back(FlowTotals{0, asked_.question.total_rate});
     for (std::size_t channel = 0; channel < loads.size(); ++channel) {
       all_minimal.least_cost += loads[channel] * choice.weights[channel];
@@ -151,8 +149,7 @@ class ListedEngine {
 template <class AddFlows>
 std::shared_ptr<lp::SmoothedProgram> list_paths(const DrawQuestion& question, const AddFlows& add_flows) {
   const RouterId routers = question.paths.topology().routers();
-  ListedQuestion asked{question, std::vector<PathLists>(std::min<std::size_t>(routers, 64)),
-                       oblivious_loads(question.paths, routing::Side::minimal, question.traffic).loads};
+  ListedQuestion asked{question, std::vector<PathLists>(std::min<std::size_t>(routers, 64))};
   parallel_for(asked.pieces.size(), [&](std::size_t piece) {
     std::vector<Flow> flows;
     for (RouterId destination = piece; destination < routers; destination += asked.pieces.size()) {

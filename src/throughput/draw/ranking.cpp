@@ -35,50 +35,22 @@ std::vector<std::array<double, 2>> quadrature(std::uint32_t count) {
   return nodes;
 }
 
-/// One minimal path against some detours: the sums over them of the chance of winning, and of the saving.
+/// Compares one minimal path with every detour, and adds to their shares. Returns the chance that the detour wins, and
+/// the mean saving.
 template <class Real>
-struct Outcome {
-  Real wins, saving;
-};
-
-template <class Real>
-LOADLINE_VECTORISED Outcome<Real> compare_listed(Real cost, Real chance, Ramp<Real> ramp, const Real* costs,
-                                                 const Real* chances, std::size_t count, Real* shares) {
-  Real wins = 0, saving = 0;
-#pragma omp simd reduction(+ : wins, saving) simdlen(32 / sizeof(Real))
-  for (std::size_t at = 0; at < count; ++at) {
-    const Real own = chances[at] * ramp.detour_wins(cost - costs[at]);
-    shares[at] += chance * own;
-    wins += own;
-    saving += chances[at] * ramp.at_least_zero(cost - costs[at]);
-  }
-  return {wins, saving};
-}
-
-template <class Real>
-LOADLINE_VECTORISED Outcome<Real> compare_sums(Real cost, Real amount, Ramp<Real> ramp, const Real* first,
-                                               const Real* second, std::size_t count, Real* first_masses,
-                                               Real* second_masses) {
+LOADLINE_VECTORISED std::array<Real, 2> compare_listed(Real cost, Real chance, Ramp<Real> ramp, Candidates<Real>& detours) {
   using L = Lanes<Real>;
-  typename L::Vector wins{}, saving{};
-  std::size_t at = 0;
-  for (; at + L::width <= count; at += L::width) {
-    const auto gain = cost - L::read(first + at) - L::read(second + at);
-    const auto own = ramp.detour_wins(gain);
+  const Real *const costs = detours.costs.data(), *const chances = detours.chances.data();
+  Real* const shares = detours.shares.data();
+  typename L::Vector wins{}, savings{};
+  for (std::size_t at = 0, count = detours.size; at < count; at += L::width) {
+    const auto saving = cost - L::read(costs + at), drawn = L::read(chances + at) * L::first_ones(count - at);
+    const auto own = drawn * ramp.detour_wins(saving);
+    L::add(shares + at, chance * own);
     wins += own;
-    saving += ramp.at_least_zero(gain);
-    L::add(first_masses + at, amount * own);
-    L::add(second_masses + at, amount * own);
+    savings += drawn * ramp.at_least_zero(saving);
   }
-  Outcome<Real> outcome{L::sum(wins), L::sum(saving)};
-  for (; at < count; ++at) {
-    const Real gain = cost - first[at] - second[at], own = ramp.detour_wins(gain);
-    outcome.wins += own;
-    outcome.saving += ramp.at_least_zero(gain);
-    first_masses[at] += amount * own;
-    second_masses[at] += amount * own;
-  }
-  return outcome;
+  return {L::sum(wins), L::sum(savings)};
 }
 
 }  // namespace
@@ -100,47 +72,27 @@ Real Ranking<Real>::start() {
 }
 
 template <class Real>
-void Ranking<Real>::compare_batch() {
-  constexpr std::size_t cached = 1024;  // So many detours stay in the nearest cache while each minimal path meets them.
-  std::fill_n(detours.shares.begin(), detours.size, 0);
-  for (std::size_t begin = 0; begin < detours.size; begin += cached) {
-    for (std::size_t path = 0; path < minimal.size; ++path) {
-      const Outcome<Real> outcome =
-          compare_listed(minimal.costs[path], minimal.chances[path], ramp, &detours.costs[begin],
-                         &detours.chances[begin], std::min(cached, detours.size - begin), &detours.shares[begin]);
-      lost_[path] += outcome.wins;
-      saving_ += minimal.chances[path] * outcome.saving;
-    }
-  }
-}
-
-template <class Real>
-void Ranking<Real>::compare_rows(const Real* first, const Real* second, std::size_t count, double chance, double rate,
-                                 Real* first_masses, Real* second_masses) {
-  for (std::size_t path = 0; path < minimal.size && count > 0; ++path) {
-    const double both = chance * minimal.chances[path];
-    const Outcome<Real> outcome = compare_sums(minimal.costs[path], static_cast<Real>(rate * both), ramp, first, second,
-                                               count, first_masses, second_masses);
-    lost_[path] += chance * outcome.wins;
-    saving_ += both * outcome.saving;
-  }
-}
-
-template <class Real>
 double Ranking<Real>::finish(bool has_detours) {
-  if (!has_two_candidates() || !has_detours) {
-    const Draws draws = has_detours ? Draws{hand_.minimal, hand_.detours} : Draws{hand_.minimal + hand_.detours, 0};
-    sort_contenders();
-    share_out(draws);
-    return mean_least_cost(draws);
-  }
-  compare_batch();
-  double cost = -saving_;
+  if (has_two_candidates() && has_detours) return choose_between_two();
+  const Draws draws = has_detours ? Draws{hand_.minimal, hand_.detours} : Draws{hand_.minimal + hand_.detours, 0};
+  sort_contenders();
+  share_out(draws);
+  return mean_least_cost(draws);
+}
+
+template <class Real>
+double Ranking<Real>::choose_between_two() {
+  std::fill_n(detours.shares.begin(), detours.size, 0);
+  double cost = 0;
   for (std::size_t path = 0; path < minimal.size; ++path) {
+    if (detours.size > 0) {
+      const auto [wins, saving] = compare_listed(minimal.costs[path], minimal.chances[path], ramp, detours);
+      add_outcome(path, wins, saving);
+    }
     minimal.shares[path] = static_cast<Real>(minimal.chances[path] * std::max(0.0, 1 - lost_[path]));
     cost += minimal.chances[path] * minimal.costs[path];
   }
-  return cost;
+  return cost - saving_;
 }
 
 template <class Real>

@@ -36,12 +36,11 @@ struct Candidates {
   std::vector<Real> costs, chances, shares;
   std::size_t size = 0;
 
-  void reserve(std::size_t count) {
-    if (count <= costs.size()) return;
-    for (std::vector<Real>* values : {&costs, &chances, &shares}) values->resize(2 * count);
-  }
   void add(Real cost, Real chance) {
-    reserve(size + 1);
+    constexpr std::size_t spare = 8;  // Vector loops read past the last entry.
+    if (size + spare >= costs.size()) {
+      for (std::vector<Real>* values : {&costs, &chances, &shares}) values->resize(2 * (size + spare));
+    }
     costs[size] = cost;
     chances[size++] = chance;
   }
@@ -63,15 +62,14 @@ class Ranking {
   /// draws all its candidates from its minimal paths.
   double finish(bool has_detours);
 
-  /// Whether a packet draws one path of each kind. Each detour's share is then independent of the other detours, so
-  /// they may come in batches, through the next two functions.
+  /// Whether a packet draws one path of each kind. Each detour's share is then independent of the other detours, so the
+  /// caller may compare some itself, and report the outcome for each minimal path: the chance that one of those is drawn
+  /// and wins, and the mean saving.
   bool has_two_candidates() const { return hand_.minimal == 1 && hand_.detours == 1; }
-  /// Sets the shares of `detours`, which the caller then replaces.
-  void compare_batch();
-  /// Compares the detours of cost `first[i] + second[i]`, which each have the same `chance`, and adds `rate` times each
-  /// one's share to both masses.
-  void compare_rows(const Real* first, const Real* second, std::size_t count, double chance, double rate,
-                    Real* first_masses, Real* second_masses);
+  void add_outcome(std::size_t path, double wins, double saving) {
+    lost_[path] += wins;
+    saving_ += minimal.chances[path] * saving;
+  }
 
   const Ramp<Real> ramp;
   Candidates<Real> minimal, detours;
@@ -86,6 +84,7 @@ class Ranking {
   using Draws = std::array<std::uint32_t, 2>;
 
   Candidates<Real>& side(std::uint32_t index) { return index == 0 ? minimal : detours; }
+  double choose_between_two();
   void sort_contenders();
   double mean_least_cost(Draws draws);
   void share_out(Draws draws);

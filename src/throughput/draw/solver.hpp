@@ -1,13 +1,10 @@
 #pragma once
 
-#include "loadline/splits.hpp"
-#include "lp/smoothed.hpp"
-#include "routing/paths.hpp"
-#include "traffic/router_traffic.hpp"
+#include "throughput/draw/evaluators.hpp"
 
 namespace loadline::throughput {
 
-class LegTable;
+struct LegEnds;
 
 struct DrawParameters {
   /// Up to so many candidate sets, their LP is small enough for the simplex method to be the quickest.
@@ -21,7 +18,6 @@ struct DrawParameters {
   double least_final_crossings = 1e7;  ///< For a sample that stands in for the candidate sets.
   /// A sample guides an exact solve where one evaluation of it takes at most this share of an exact one's time.
   double most_guiding_cost = 0.125;
-  bool allows_dragonfly_tables = true, allows_leg_table = true;
   lp::SmoothingParameters smoothing;
 };
 
@@ -51,16 +47,19 @@ class DrawSolver {
   std::shared_ptr<const Splits> splits(lp::NoisyChoice choice) const;
 
  private:
-  std::shared_ptr<lp::SmoothedProgram> draw_sample(std::uint64_t seed) const;
+  struct FlowSurvey;
+  struct ExactEvaluator;
 
-  routing::Paths paths_;
-  traffic::RouterTraffic traffic_;
+  ExactEvaluator choose_evaluator(const FlowSurvey& survey);
+  ExactEvaluator by_leg_table(const FlowSurvey& survey, const LegEnds& ends);
+
+  DrawQuestion question_;
   DrawParameters parameters_;
-  std::shared_ptr<const std::vector<float>> leg_counts_;
+  std::vector<float> leg_counts_;
   std::shared_ptr<const LegTable> legs_;
   std::shared_ptr<lp::SmoothedProgram> whole_, guide_;
-  double total_rate_ = 0, sampled_detours_ = 0;
-  bool is_sampled_ = false, wants_guide_ = false, ties_go_minimally_ = false;
+  double sampled_detours_ = 0;
+  bool is_sampled_ = false, wants_guide_ = false;
 };
 
 }  // namespace loadline::throughput

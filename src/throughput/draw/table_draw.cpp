@@ -3,18 +3,118 @@
 #include "throughput/draw/evaluators.hpp"
 #include "throughput/draw/leg_table.hpp"
 #include "throughput/draw/ranking.hpp"
+#include "throughput/kernels/lanes.hpp"
 
 namespace loadline::throughput {
 namespace {
 
-/// The legs of one pair, by rising cost.
+/// The legs of one pair.
 template <class Real>
 struct PairLegs {
-  const Real* costs;
-  const Real* chances;
+  /// Reads those of the pair at position `other` of the row, and moves `next` on if it was that pair.
+  PairLegs(const LegTable::Row<Real>& row, std::uint32_t other, const LegTable::Several*& next) {
+    static constexpr Real certain = 1;
+    const bool is_single = next->other != other;
+    costs = is_single ? row.single_costs + other : row.merged_costs + next->begin;
+    chances = is_single ? &certain : row.merged_chances + next->begin;
+    masses = is_single ? row.single_masses + other : row.merged_masses + next->begin;
+    count = is_single ? 1 : next->count;
+    next += is_single ? 0 : 1;
+  }
+  /// No leg from `index` on costs less than this.
+  Real least_cost_from(std::uint32_t index) const { return count > LegTable::most_unsorted ? costs[index] : 0; }
+
+  const Real *costs, *chances;
   Real* masses;
   std::uint32_t count;
 };
+
+/// One flow's two rows of legs.
+template <class Real>
+struct FlowLegs {
+  const LegTable::Row<Real>&out, &into;
+  LegEnds::Ranges intermediates;
+  Real losing_cost;
+
+  /// Calls `visit(first legs, second legs)` for each intermediate, or only for those with more than one detour.
+  template <class Visit>
+  void for_each_intermediate(bool only_with_several, const Visit& visit) const {
+    const LegTable::Several *first = out.several, *second = into.several;
+    for (const auto [begin, end] : intermediates) {
+      while (first->other < begin) ++first;
+      while (second->other < begin) ++second;
+      for (std::uint32_t via = begin;; ++via) {
+        if (only_with_several) via = std::min(first->other, second->other);
+        if (via >= end) break;
+        visit(PairLegs<Real>(out, via, first), PairLegs<Real>(into, via, second));
+      }
+    }
+  }
+};
+
+/// Compares each minimal path with every detour, for two candidates. `chance` is that of one intermediate. `sums` is
+/// scratch space, with a vector of wins and one of savings for each minimal path.
+template <class Real>
+LOADLINE_VECTORISED void compare_with_legs(const FlowLegs<Real>& legs, double chance, double rate,
+                                           Ranking<Real>& ranking, Real* sums) {
+  using L = Lanes<Real>;
+  using Vector = typename L::Vector;
+  const Ramp<Real> ramp = ranking.ramp;
+  const Real *const costs = ranking.minimal.costs.data(), *const chances = ranking.minimal.chances.data();
+  const std::size_t paths = ranking.minimal.size;
+  const auto amount = static_cast<Real>(rate * chance);
+
+  // The intermediates with one detour, a vector of them at a time.
+  const Real *const first_costs = legs.out.single_costs, *const second_costs = legs.into.single_costs;
+  Real *const first_masses = legs.out.single_masses, *const second_masses = legs.into.single_masses;
+  for (std::size_t path = 0; path < paths; ++path) {
+    const Real cost = costs[path], own_amount = amount * chances[path];
+    Vector wins{}, savings{};
+    const auto compare = [&](std::size_t via, auto... counted) {
+      const Vector saving = cost - L::read(first_costs + via) - L::read(second_costs + via);
+      const Vector own = (ramp.detour_wins(saving) * ... * counted);
+      wins += own;
+      savings += (ramp.at_least_zero(saving) * ... * counted);
+      L::add(first_masses + via, own_amount * own);
+      L::add(second_masses + via, own_amount * own);
+    };
+    for (const auto [begin, end] : legs.intermediates) {
+      std::size_t via = begin;
+      for (; via + L::width <= end; via += L::width) compare(via);
+      if (via < end) compare(via, L::first_ones(end - via));
+    }
+    L::write(sums + 2 * path * L::width, wins);
+    L::write(sums + (2 * path + 1) * L::width, savings);
+  }
+
+  // The others one at a time, with the more numerous of their two kinds of leg in a vector.
+  const Real losing_cost = legs.losing_cost;
+  legs.for_each_intermediate(true, [&](PairLegs<Real> few, PairLegs<Real> many) {
+    if (few.count > many.count) std::swap(few, many);
+    for (std::uint32_t at = 0; at < many.count; at += L::width) {
+      const Real room = losing_cost - many.least_cost_from(at);
+      if (few.least_cost_from(0) >= room) break;
+      const Vector leg_costs = L::read(many.costs + at);
+      const Vector leg_chances = L::read(many.chances + at) * L::first_ones(many.count - at);
+      Vector all_shares{};
+      for (std::uint32_t leg = 0; leg < few.count && few.least_cost_from(leg) < room; ++leg) {
+        const Vector detour_costs = leg_costs + few.costs[leg], drawn = leg_chances * few.chances[leg];
+        Vector shares{};
+        for (std::size_t path = 0; path < paths; ++path) {
+          const Vector saving = costs[path] - detour_costs, wins = drawn * ramp.detour_wins(saving);
+          shares += chances[path] * wins;
+          L::add(sums + 2 * path * L::width, wins);
+          L::add(sums + (2 * path + 1) * L::width, drawn * ramp.at_least_zero(saving));
+        }
+        few.masses[leg] += amount * L::sum(shares);
+        all_shares += shares;
+      }
+      L::add(many.masses + at, amount * all_shares);
+    }
+  });
+  for (std::size_t path = 0; path < paths; ++path, sums += 2 * L::width)
+    ranking.add_outcome(path, chance * L::sum(L::read(sums)), chance * L::sum(L::read(sums + L::width)));
+}
 
 /// Divides one flow at a time among its paths, and adds its traffic to the masses of their legs.
 template <class Real>
@@ -29,91 +129,55 @@ class FlowDivider {
 
   /// `pair` is the first entry of `into.several` that is not before the flow's source.
   void divide(const Flow& flow, const Row& out, const Row& into, const LegTable::Several* pair, FlowTotals& totals) {
-    const PairLegs<Real> direct = legs_at(into, ends_.positions[flow.source], pair);
-    ranking_.minimal.size = 0;
+    const PairLegs<Real> direct(into, ends_.positions[flow.source], pair);
+    Candidates<Real>& minimal = ranking_.minimal;
+    minimal.size = 0;
     for (std::uint32_t at = 0; at < direct.count && std::isfinite(direct.costs[at]); ++at)
-      ranking_.minimal.add(direct.costs[at], direct.chances[at]);
-    losing_cost_ = ranking_.start();
+      minimal.add(direct.costs[at], direct.chances[at]);
+    if (minimal.size > LegTable::most_unsorted) check_stop();
 
     const routing::Intermediates intermediates = valiant_.intermediates(flow.source, flow.destination);
-    rate_ = flow.rate;
-    chance_ = 1.0 / std::max(1U, intermediates.size());
-    if (losing_cost_ > 0) offer_detours(ends_.ranges_of(intermediates), out, into);
+    const FlowLegs<Real> legs{out, into, ends_.ranges_of(intermediates), ranking_.start()};
+    const double chance = 1.0 / std::max(1U, intermediates.size());
+    if (!ranking_.has_two_candidates()) {
+      list_detours(legs, chance);
+    } else if (legs.losing_cost > 0) {
+      sums_.resize(std::max(sums_.size(), 2 * minimal.size * Lanes<Real>::width));
+      compare_with_legs(legs, chance, flow.rate, ranking_, sums_.data());
+    }
     totals.least_cost += flow.rate * ranking_.finish(intermediates.size() > 0);
-    load_listed_detours();
-    for (std::size_t at = 0; at < ranking_.minimal.size; ++at) {
-      direct.masses[at] += static_cast<Real>(flow.rate * ranking_.minimal.shares[at]);
-      totals.minimal_rate += flow.rate * ranking_.minimal.shares[at];
+
+    const auto rate = static_cast<Real>(flow.rate);
+    for (std::size_t at = 0; at < ranking_.detours.size; ++at) {
+      for (Real* const mass : listed_masses_[at]) *mass += rate * ranking_.detours.shares[at];
+    }
+    for (std::size_t at = 0; at < minimal.size; ++at) {
+      direct.masses[at] += rate * minimal.shares[at];
+      totals.minimal_rate += flow.rate * minimal.shares[at];
     }
   }
 
  private:
-  static constexpr Real certain = 1;
-  static constexpr std::size_t batch = 1024;
-
-  /// Moves `pair` on if it was the one at `other`.
-  static PairLegs<Real> legs_at(const Row& row, std::uint32_t other, const LegTable::Several*& pair) {
-    if (pair->other != other) return {row.single_costs + other, &certain, row.single_masses + other, 1};
-    const auto [end, begin, count] = *pair++;
-    return {row.merged_costs + begin, row.merged_chances + begin, row.merged_masses + begin, count};
-  }
-
-  void offer_detours(const LegEnds::Ranges& ranges, const Row& out, const Row& into) {
-    const bool lists_all = !ranking_.has_two_candidates();
-    const LegTable::Several *first = out.several, *second = into.several;
-    for (const auto [begin, end] : ranges) {
-      if (!lists_all) {
-        ranking_.compare_rows(out.single_costs + begin, into.single_costs + begin, end - begin, chance_, rate_,
-                              out.single_masses + begin, into.single_masses + begin);
+  /// With more than two candidates, the detours that can win must be ranked together.
+  void list_detours(const FlowLegs<Real>& legs, double chance) {
+    listed_masses_.clear();
+    legs.for_each_intermediate(false, [&](const PairLegs<Real>& first, const PairLegs<Real>& second) {
+      for (std::uint32_t out = 0; out < first.count && first.least_cost_from(out) < legs.losing_cost; ++out) {
+        const Real room = legs.losing_cost - first.costs[out];
+        for (std::uint32_t in = 0; in < second.count && second.least_cost_from(in) < room; ++in) {
+          ranking_.detours.add(first.costs[out] + second.costs[in],
+                               static_cast<Real>(chance) * first.chances[out] * second.chances[in]);
+          listed_masses_.push_back({first.masses + out, second.masses + in});
+        }
       }
-      while (first->other < begin) ++first;
-      while (second->other < begin) ++second;
-      for (std::uint32_t via = begin;; ++via) {
-        if (!lists_all) via = std::min(first->other, second->other);
-        if (via >= end) break;
-        list_detours_through(legs_at(out, via, first), legs_at(into, via, second));
-      }
-    }
-  }
-
-  void list_detours_through(const PairLegs<Real>& first, const PairLegs<Real>& second) {
-    Candidates<Real>& detours = ranking_.detours;
-    for (std::uint32_t out = 0; out < first.count && first.costs[out] + second.costs[0] < losing_cost_; ++out) {
-      if (detours.size > batch && ranking_.has_two_candidates()) {
-        check_stop();
-        ranking_.compare_batch();
-        load_listed_detours();
-      }
-      detours.reserve(detours.size + second.count);
-      if (masses_.size() < detours.costs.size()) masses_.resize(detours.costs.size());
-      const Real cost = first.costs[out], chance = static_cast<Real>(chance_) * first.chances[out];
-      Real *const costs = detours.costs.data(), *const chances = detours.chances.data();
-      std::size_t size = detours.size;
-      for (std::uint32_t in = 0; in < second.count && cost + second.costs[in] < losing_cost_; ++in, ++size) {
-        costs[size] = cost + second.costs[in];
-        chances[size] = chance * second.chances[in];
-        masses_[size] = {first.masses + out, second.masses + in};
-      }
-      detours.size = size;
-    }
-  }
-
-  void load_listed_detours() {
-    const auto rate = static_cast<Real>(rate_);
-    const Real* const shares = ranking_.detours.shares.data();
-    for (std::size_t at = 0, size = std::exchange(ranking_.detours.size, 0); at < size; ++at) {
-      const Real amount = rate * shares[at];
-      *masses_[at].first += amount;
-      *masses_[at].second += amount;
-    }
+    });
   }
 
   const routing::ValiantPaths& valiant_;
   const LegEnds& ends_;
   Ranking<Real> ranking_;
-  std::vector<std::pair<Real*, Real*>> masses_;  // Of the two legs of each listed detour.
-  Real losing_cost_ = 0;
-  double rate_ = 0, chance_ = 0;
+  std::vector<Real> sums_;
+  std::vector<std::array<Real*, 2>> listed_masses_;  // Those of each listed detour's two legs.
 };
 
 struct TableQuestion {

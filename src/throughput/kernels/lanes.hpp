@@ -39,6 +39,9 @@ struct Lanes {
   }
   /// 1 in each lane whose bit is set, and 0 in the others.
   [[gnu::always_inline]] static Vector ones_at(unsigned bits) { return read(&masks[(bits % (1U << width)) * width]); }
+  [[gnu::always_inline]] static Vector first_ones(std::size_t count) {
+    return ones_at((1U << (count < width ? count : width)) - 1);
+  }
   [[gnu::always_inline]] static Real sum(Vector lanes) {
     if constexpr (width == 8) {
       lanes += __builtin_shufflevector(lanes, lanes, 4, 5, 6, 7, 0, 1, 2, 3);
