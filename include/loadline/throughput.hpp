@@ -22,7 +22,7 @@ enum class Solver { automatic, clp, first_order };
 struct ThroughputOptions {
   Routing routing = Routing::ugal;  ///< A constant, or a spec such as "ugal:via=groups".
   MinimalSet minimal = MinimalSet::automatic;
-  Model model = Model::m3;
+  Model model = Model::draw;
   Solver solver = Solver::automatic;
   double gap = 0.001;        ///< The largest upper_bound / lower_bound - 1 at which to stop; 0 asks for CLP's optimum.
   bool fewest_hops = false;  ///< Of the routings that reach the throughput, describe one with the least mean hops.

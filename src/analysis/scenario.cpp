@@ -23,10 +23,7 @@ std::vector<Parameter> workload_parameters(const std::string& default_routing) {
 std::vector<Parameter> solver_parameters() {
   return {
       among(names_of(throughput::model_choices),
-            {"model", "NAME",
-             "how finely UGAL may split a flow: " + joined(names_of(throughput::model_choices)) +
-                 "; other numbers of candidates make draw the default",
-             "3"}),
+            {"model", "NAME", "how UGAL may split a flow: draw, or one of the published models 0 to 5", "draw"}),
       {"gap", "G", "stop once upper_bound / lower_bound - 1 is at most this; 0 asks for the optimum", "0.001"},
       among(names_of(throughput::solver_choices),
             {"solver", "NAME", joined(names_of(throughput::solver_choices)), "auto"}),
@@ -45,8 +42,6 @@ Scenario scenario_from(const Settings& settings) {
   if (has("routing")) options.routing = settings.as<Routing>("routing");
   if (has("minimal")) options.minimal = settings.as<MinimalSet>("minimal");
   if (has("model")) options.model = settings.choice("model", throughput::model_choices);
-  const bool chose_model = has("model") && settings.given("model");
-  if (!chose_model && options.routing.for_lp().algorithm().needs_draw()) options.model = Model::draw;
   if (has("gap")) options.gap = settings.number("gap", 0, 10);
   if (has("solver")) options.solver = settings.choice("solver", throughput::solver_choices);
   if (has("fewest-hops")) options.fewest_hops = settings.flag("fewest-hops");

@@ -154,20 +154,17 @@ std::string Invocation::subject() const {
   const auto is_set = [&](std::string_view key) {
     return settings.declares(key) && !settings.optional_text(key).empty();
   };
-  // A routing's keys can change the default model.
-  std::vector<std::string> models;
-  for (const std::string& spec : is_set("routing") ? specs_in(settings, "routing") : std::vector<std::string>{"ugal"}) {
-    const routing::Algorithm solved = Routing(spec).for_lp().algorithm();
-    if (!solved.has_model() || !is_set("model")) continue;
-    const std::string model = solved.needs_draw() ? "draw" : settings.text("model");
-    if (std::ranges::count(models, model) == 0) models.push_back(model);
-  }
+  const bool has_model =
+      is_set("model") &&
+      (!is_set("routing") || std::ranges::any_of(specs_in(settings, "routing"), [](const std::string& spec) {
+        return Routing(spec).for_lp().algorithm().has_model();
+      }));
   std::vector<std::string> parts;
   for (const Parameter& option : settings.parameters()) {
     const std::string& key = option.name;
     if (option.output != Parameter::Output::none || std::ranges::count(unsaid, key) > 0) continue;
     if (key == "model") {
-      if (!models.empty()) parts.push_back("model " + joined(models, " and "));
+      if (has_model) parts.push_back("model " + settings.text("model"));
       continue;
     }
     const bool is_always_said = key == "routing" || (workload_ && (key == "traffic" || key == "router"));

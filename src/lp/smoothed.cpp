@@ -214,7 +214,8 @@ class DualAscent {
       Correction& own = corrections_[row];
       const double price = exact.prices[row], error = exact.loads[row] - now_.loads[row];
       const bool moved_far = round_start_ > 0 && std::abs(price - own.price) > far;
-      own = {price, own.at(price) + error, moved_far ? std::min(0.0, own.slope + error / (price - own.price)) : own.slope};
+      own = {price, own.at(price) + error,
+             moved_far ? std::min(0.0, own.slope + error / (price - own.price)) : own.slope};
     }
   }
 

@@ -38,7 +38,7 @@ struct SmoothingParameters {
   double noise_share_of_gap = 0.55;
   /// The noise is lowered once the part of the gap that is due to the prices is under this multiple of its own part.
   double price_error_to_noise_error = 10;
-  double first_step = 0.15;  ///< As a share of the step that a rough guess at the curvature calls for.
+  double first_step = 0.15;            ///< As a share of the step that a rough guess at the curvature calls for.
   double weight_of_first_loads = 0.3;  ///< In that guess, beside the mean load.
   std::size_t lbfgs_memory = 12;
   /// The line search accepts a step whose slope at the end is at most this share of the descent at the start.

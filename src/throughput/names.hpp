@@ -12,7 +12,7 @@ inline constexpr Choice<Model> model_choices[] = {
     {"3", Model::m3, "minimal and Valiant paths by hop count"},
     {"4", Model::m4, "minimal paths by hop count, all Valiant paths as one"},
     {"5", Model::m5, "all minimal paths as one, all Valiant paths as one"},
-    {"draw", Model::draw, "a choice between one drawn minimal and one drawn Valiant path"},
+    {"draw", Model::draw, "a choice among the candidate paths that are drawn for each packet"},
 };
 
 inline constexpr Choice<Solver> solver_choices[] = {

@@ -141,7 +141,8 @@ TEST_CASE("every draw kernel gives the cost and the loads of comparing each pair
     // Many paths tie, and many are too expensive to win.
     lp::NoisyChoice choice{.noise = 0.6};
     for (std::size_t id = 0; id < asked.capacities.size(); ++id) choice.weights.push_back(mixed(id) % 4 * 0.25);
-    const std::vector<double> minimal_loads = solve_throughput(asked.topology, asked.demand, {.routing = Routing::min}).loads;
+    const std::vector<double> minimal_loads =
+        solve_throughput(asked.topology, asked.demand, {.routing = Routing::min}).loads;
     for (const bool ties_go_minimally : {false, true}) {
       const throughput::DrawQuestion question{asked.paths, asked.traffic, 1, minimal_loads, ties_go_minimally};
       std::vector kernels = {throughput::listed_draw(question),

@@ -25,7 +25,7 @@ std::vector<float> count_legs(const routing::Paths& paths, const LegEnds& ends);
 /// paths are sorted by cost in a second array, and those of equal cost are merged. `Real` is float or double.
 class LegTable {
  public:
-  static constexpr std::size_t spare = 8;  ///< Arrays have so many more entries, for vector loops to run into.
+  static constexpr std::size_t spare = 8;          ///< Arrays have so many more entries, for vector loops to run into.
   static constexpr std::size_t most_unsorted = 4;  ///< So few paths of a pair are neither sorted nor merged.
 
   /// A pair with several paths, as one of its ends sees it.

@@ -38,7 +38,8 @@ std::vector<std::array<double, 2>> quadrature(std::uint32_t count) {
 /// Compares one minimal path with every detour, and adds to their shares. Returns the chance that the detour wins, and
 /// the mean saving.
 template <class Real>
-LOADLINE_VECTORISED std::array<Real, 2> compare_listed(Real cost, Real chance, Ramp<Real> ramp, Candidates<Real>& detours) {
+LOADLINE_VECTORISED std::array<Real, 2> compare_listed(Real cost, Real chance, Ramp<Real> ramp,
+                                                       Candidates<Real>& detours) {
   using L = Lanes<Real>;
   const Real *const costs = detours.costs.data(), *const chances = detours.chances.data();
   Real* const shares = detours.shares.data();

@@ -63,8 +63,8 @@ class Ranking {
   double finish(bool has_detours);
 
   /// Whether a packet draws one path of each kind. Each detour's share is then independent of the other detours, so the
-  /// caller may compare some itself, and report the outcome for each minimal path: the chance that one of those is drawn
-  /// and wins, and the mean saving.
+  /// caller may compare some itself, and report the outcome for each minimal path: the chance that one of those is
+  /// drawn and wins, and the mean saving.
   bool has_two_candidates() const { return hand_.minimal == 1 && hand_.detours == 1; }
   void add_outcome(std::size_t path, double wins, double saving) {
     lost_[path] += wins;

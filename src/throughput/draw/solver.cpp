@@ -147,8 +147,8 @@ DrawSolver::ExactEvaluator DrawSolver::by_leg_table(const FlowSurvey& survey, co
   }
   const double legs = std::accumulate(leg_counts_.begin(), leg_counts_.end(), 0.0);
   const double extra_legs = std::max(0.0, legs - pairs);
-  const double paths = legs == pairs ? survey.intermediates
-                                     : count_valiant_paths(question_, ends, leg_counts_, parameters_.most_paths);
+  const double paths =
+      legs == pairs ? survey.intermediates : count_valiant_paths(question_, ends, leg_counts_, parameters_.most_paths);
   const double comparing = question_.paths.algorithm().needs_draw()
                                ? nanoseconds::ranked_path * paths
                                : nanoseconds::path_in_rows * survey.intermediates +
