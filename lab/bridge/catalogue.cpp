@@ -77,7 +77,7 @@ Json catalogue() {
   Json all;
   all["version"] = version();
   all["specs"]["topology"] = spec_kind(topology::families(), topology::topology_presets(),
-                                       topology::topology_file_parameters(), topology::failure_parameters());
+                                       topology::topology_file_parameters(), topology::common_topology_parameters());
   all["specs"]["traffic"] = spec_kind(traffic::patterns(), traffic::traffic_presets(),
                                       traffic::traffic_file_parameters(), traffic::common_traffic_parameters());
   all["specs"]["routing"] = routing_kind();

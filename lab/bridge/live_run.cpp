@@ -11,30 +11,16 @@ LiveRun::LiveRun(const Json& request)
       diagram_(call_->network()),
       testbed_(call_->network(), checked_workload(*call_).demand, sim::simulation_options_from(call_->settings)),
       network_(testbed_.fabric, *this),
-      random_(testbed_.fabric.options.seed, 0),
+      sources_(testbed_.itineraries, testbed_.fabric, sim::parse_loads(call_->settings.text("load"), "load").at(0),
+               network_),
       held_(testbed_.fabric.lanes.size()) {
-  const double load = sim::parse_loads(call_->settings.text("load"), "load").at(0);
-  for (const double rate : testbed_.demand.sent()) {
-    const TerminalId terminal = clocks_.size();
-    clocks_.emplace_back(load * rate / testbed_.fabric.router.packet_flits,
-                         Random(testbed_.fabric.options.seed, ~std::uint64_t{terminal}));
-    network_.wake(terminal, clocks_.back().next());
-  }
   network_.watch_moves([this](const sim::FlitMove& move) { count_move(move); });
 }
 
-LiveRun::Order LiveRun::take(TerminalId terminal) {
-  sim::BernoulliClock& clock = clocks_[terminal];
-  const auto created = static_cast<std::uint32_t>(clock.next());
-  clock.take();
-  return {.destination = testbed_.destinations.draw(terminal, random_),
-          .flits = testbed_.fabric.router.packet_flits,
-          .created = created,
-          .owner = terminal,
-          .next_ready = clock.next()};
-}
+LiveRun::Order LiveRun::take(TerminalId terminal) { return sources_.take(terminal); }
 
 void LiveRun::deliver(const sim::Packet& packet, sim::Cycle now) {
+  if (!sources_.arrives(packet, now)) return;
   ++arrived_;
   summed_latency_ += now - packet.created;
 }

@@ -24,8 +24,7 @@ class LiveRun final : sim::PacketFeed {
   Diagram diagram_;
   sim::Testbed testbed_;
   sim::Network network_;
-  Random random_;
-  std::vector<sim::BernoulliClock> clocks_;
+  sim::HostSources sources_;
   std::vector<double> held_;  ///< For each lane, the flits that have entered it and not left its far end.
   std::uint64_t arrived_ = 0;
   double summed_latency_ = 0;

@@ -7,7 +7,6 @@
 #include "routing/algorithms/cost.hpp"
 #include "routing/paths.hpp"
 #include "throughput/names.hpp"
-#include "topology/failures.hpp"
 #include "topology/families/family.hpp"
 #include "topology/formats/formats.hpp"
 #include "traffic/formats/formats.hpp"
@@ -92,9 +91,10 @@ struct Topic {
 
 std::vector<Topic> overview_topics() {
   return {
-      {"families", Report()
-                       .table(record_table("families", "Families", topology::families()))
-                       .table(key_table("topology_keys", "Keys of every topology", topology::failure_parameters()))},
+      {"families",
+       Report()
+           .table(record_table("families", "Families", topology::families()))
+           .table(key_table("topology_keys", "Keys of every topology", topology::common_topology_parameters()))},
       {"patterns",
        Report()
            .table(record_table("patterns", "Patterns (‹traffic›)", traffic::patterns()))
@@ -149,7 +149,7 @@ Report run_list(Invocation& call) {
       {"file", Report()
                    .table(key_table("topology_keys", "Keys of a topology file", topology::topology_file_parameters()))
                    .table(key_table("traffic_keys", "Keys of a traffic file", traffic::traffic_file_parameters()))});
-  add_topics(topics, topology::families(), topology::failure_parameters(), topology::topology_presets());
+  add_topics(topics, topology::families(), topology::common_topology_parameters(), topology::topology_presets());
   add_topics(topics, traffic::patterns(), traffic::common_traffic_parameters(), traffic::traffic_presets());
   for (const routing::Definition& one : routing::definitions())
     topics.push_back({one.name, named(one.name, one.summary).table(key_table("keys", "Keys", one.keys))});

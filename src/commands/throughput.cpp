@@ -3,6 +3,7 @@
 
 #include "analysis/explain/capacity.hpp"
 #include "commands/invocation.hpp"
+#include "commands/units.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "lp/certificate.hpp"
@@ -190,8 +191,9 @@ std::string routing_text(const analysis::Scenario& scenario) {
 void add_answer(Report& report, const Topology& topology, const analysis::Scenario& scenario,
                 const Throughput& result) {
   add_paths_and_model(report.field("routing", "routing", scenario.options.routing.spec()), topology, scenario);
-  report.field("throughput", "throughput", result.throughput, "flits per cycle for the busiest sender")
-      .field("limited_by", "limited by", name_of(throughput::limit_choices, result.limited_by));
+  report.field("throughput", "throughput", result.throughput, "flits per cycle for the busiest sender");
+  add_gbps(report, topology, result.throughput);
+  report.field("limited_by", "limited by", name_of(throughput::limit_choices, result.limited_by));
   keep_channels(report, result);
 }
 

@@ -8,6 +8,7 @@
 #include "topology/formats/formats.hpp"
 #include "topology/measures.hpp"
 #include "topology/reach.hpp"
+#include "traffic/cut_off.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -36,6 +37,9 @@ void add_size(Report& report, const Topology& topology) {
       .field("family", "", topology.parts().family)
       .field("routers", "routers", topology.routers())
       .field("terminals", "terminals", topology.terminals().size())
+      .field("nics", topology.has_extra_ports() ? "hosts' network ports" : "", hardware.nics)
+      .field("nodes", hardware.nodes > 0 ? "nodes" : "", hardware.nodes)
+      .field("unit_gbps", topology.parts().gbps ? "capacity 1 is" : "", topology.parts().gbps, "Gb/s")
       .field("links", "links", hardware.links)
       .field("channels", "channels", topology.channels().size())
       .field("min_degree", regular ? "" : "least degree", hardware.least_degree)
@@ -46,14 +50,14 @@ void add_size(Report& report, const Topology& topology) {
 
 void add_distances(Report& report, const Topology& topology, const topology::Distances& distances) {
   const std::uint32_t islands = topology::Reach(topology).islands();
-  const bool connected = islands <= 1;
+  const bool connected = topology.terminals().empty() ? islands <= 1 : traffic::connects_all_hosts(topology);
   const bool exact = distances.sources == topology.routers();
   const auto add = [&](const std::string& prefix, bool known, const std::string& unit) {
     report.field(prefix + "diameter", known ? "diameter" : "", known ? distances.diameter : Cell(), unit)
         .field(prefix + "mean_distance", known ? "mean distance" : "", known ? distances.mean : Cell(), unit);
   };
-  report.field("connected", "connected", connected).field("islands", connected ? "" : "islands", islands);
-  add("", connected && distances.sources > 0, "hops");
+  report.field("connected", "connected", connected).field("islands", islands <= 1 ? "" : "separate parts", islands);
+  add("", connected && distances.sources > 0, islands <= 1 ? "hops" : "hops, within a part");
   if (!connected) add("connected_", distances.sources > 0, "hops, over the connected pairs");
   report.field("distances_exact", "", exact);
   report.table(capacity_table(topology));

@@ -13,6 +13,7 @@
 #include "loadline/throughput.hpp"
 #include "routing/paths.hpp"
 #include "sim/options.hpp"
+#include "traffic/ports.hpp"
 #include "traffic/router_traffic.hpp"
 #include "traffic/terminal_limit.hpp"
 
@@ -57,7 +58,18 @@ class LatencyModel {
     if (!solved.stopped) plan_ = fixed_plan(fabric, demand, rules, {std::move(solved.loads)}, seed_, deadline);
   }
 
+  /// A packet that passes through a relay takes two steps, and the model gives the mean of one.
   LatencyPoint at(double load, int most_rounds) const {
+    LatencyPoint point = one_step_at(load, most_rounds);
+    if (!point.parts) return point;
+    const double steps = std::accumulate(demand_.sent().begin(), demand_.sent().end(), 0.0) / demand_.total();
+    auto& [source_wait, hops, transmission, blocking, multiplexing] = *point.parts;
+    for (double* part : {&source_wait, &hops, &transmission, &blocking, &multiplexing}) *part *= steps;
+    if (point.mean_hops) *point.mean_hops *= steps;
+    return point;
+  }
+
+  LatencyPoint one_step_at(double load, int most_rounds) const {
     if (!plan_ && !steered_) return {load, LatencyStatus::stopped};
     if (load >= terminal_limit_) return {load, LatencyStatus::saturated};
     if (steered_) return steered_at(load, most_rounds);
@@ -175,12 +187,15 @@ bool LatencyCurve::stopped() const {
   return points.empty() || std::ranges::count(points, LatencyStatus::stopped, &LatencyPoint::status) > 0;
 }
 
-LatencyCurve model_latency(const Topology& topology, const Demand& demand, std::span<const double> loads,
+LatencyCurve model_latency(const Topology& network, const Demand& between_hosts, std::span<const double> loads,
                            const SimulationOptions& options, const RunControl& control,
                            const LatencyParameters& parameters) {
   const Deadline deadline(control);
   const routing::Algorithm& algorithm = options.routing.algorithm();
   require_modelled(algorithm, options, loads);
+  const traffic::PortTraffic ports = traffic::on_ports(network, between_hosts);
+  const Topology& topology = ports.topology;
+  const Demand& demand = ports.demand;
   const Fabric fabric{topology, router_config(topology, options), sim::channel_latencies(topology, options)};
   traffic::require_connected(topology, demand);
   LatencyCurve curve{.router = fabric.router, .notes = caveats(fabric, options)};

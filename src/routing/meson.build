@@ -11,7 +11,7 @@ sources += files(
   'algorithms/sst_ugal.cpp',
   'algorithms/ugal.cpp',
   'algorithms/ugal_l.cpp',
-  'dag.cpp',
+  'copied.cpp', 'dag.cpp',
   'dimension_order.cpp',
   'escape.cpp',
   'grid_ports.cpp',

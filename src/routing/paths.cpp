@@ -7,6 +7,7 @@
 #include "core/parallel.hpp"
 #include "routing/minimal_sets.hpp"
 #include "routing/path_file.hpp"
+#include "topology/cluster.hpp"
 
 namespace loadline::routing {
 namespace {
@@ -15,7 +16,8 @@ std::unique_ptr<const MinimalPaths> minimal_paths(const Topology& topology, cons
   const TopologyParts& network = topology.parts();
   switch (set.kind()) {
     case MinimalSet::Kind::dor:
-      if (!network.grid) refuse("‹minimal=dor›: {} is no torus, mesh or HyperX; use ‹minimal=shortest›", network.name);
+      if (!topology::one_copy(topology).parts().grid)
+        refuse("‹minimal=dor›: {} is no plain torus, mesh or HyperX; use ‹minimal=shortest›", network.name);
       return surviving_paths(topology, dimension_order_paths);
     case MinimalSet::Kind::hierarchical:
       if (network.group_size == 0)
@@ -39,7 +41,8 @@ std::unique_ptr<const MinimalPaths> minimal_paths(const Topology& topology, cons
 MinimalSet resolved(const MinimalSet& minimal, const Topology& topology, const Routing& routing) {
   if (minimal.kind() != MinimalSet::Kind::automatic) return minimal;
   if (topology.parts().group_size > 0) return MinimalSet::hierarchical;
-  return topology.parts().grid && !routing.algorithm().mixes_dimensions ? MinimalSet::dor : MinimalSet::shortest;
+  return topology::one_copy(topology).parts().grid && !routing.algorithm().mixes_dimensions ? MinimalSet::dor
+                                                                                            : MinimalSet::shortest;
 }
 
 void NumberedPaths::list(RouterId source, RouterId destination, std::vector<ChancePath>& paths) const {
@@ -75,9 +78,9 @@ void require_applicable(const Algorithm& algorithm, const Topology& topology) {
 }
 
 Paths::Paths(const Topology& topology, Routing routing, MinimalSet minimal, std::uint64_t seed)
-    : topology_(topology), routing_(std::move(routing)), asked_minimal_(std::move(minimal)), seed_(seed) {
+    : topology_(topology.by_port()), routing_(std::move(routing)), asked_minimal_(std::move(minimal)), seed_(seed) {
   require_applicable(algorithm(), topology);
-  minimal_ = minimal_paths(topology, resolved(asked_minimal_, topology, routing_), seed);
+  minimal_ = minimal_paths(topology_, resolved(asked_minimal_, topology, routing_), seed);
   if (algorithm().detours) detours_ = algorithm().detours(*this);
   valiant_ = dynamic_cast<const ValiantPaths*>(detours_.get());
   if (algorithm().forwarding) forwarding_ = algorithm().forwarding(*this);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "routing/copied.hpp"
 #include "routing/minimal_sets.hpp"
 
 namespace loadline::routing {
@@ -133,8 +134,8 @@ std::vector<ChannelId> surviving_ids(const Topology& damaged) {
 
 std::unique_ptr<const MinimalPaths> surviving_paths(
     const Topology& topology, std::unique_ptr<const NumberedPaths> (*family_paths)(const Topology&)) {
-  if (!topology.parts().intact) return family_paths(topology);
-  return std::make_unique<Surviving>(topology, family_paths(undamaged(topology)));
+  if (!topology.parts().intact) return in_every_copy(topology, family_paths);
+  return std::make_unique<Surviving>(topology, in_every_copy(undamaged(topology), family_paths));
 }
 
 }  // namespace loadline::routing

@@ -1,6 +1,8 @@
 #include "routing/transit_groups.hpp"
 
 #include "core/error.hpp"
+#include "routing/copied.hpp"
+#include "topology/cluster.hpp"
 
 namespace loadline::routing {
 namespace {
@@ -16,8 +18,8 @@ TransitGroups::TransitGroups(const Topology& topology)
     : topology_(topology),
       intact_(undamaged(topology_)),
       size_(size_of_groups(topology.parts())),
-      groups_(topology.routers() / size_),
-      legs_(hierarchical_paths(intact_)),
+      groups_(topology::one_copy(topology).routers() / size_),
+      legs_(in_every_copy(intact_, hierarchical_paths)),
       ids_(surviving_ids(topology)) {}
 
 // A hierarchical path into the group, without its last local hop. Returns where that leaves it.
@@ -35,7 +37,7 @@ bool TransitGroups::survives(std::span<ChannelId> channels) const {
 std::optional<std::uint32_t> TransitGroups::try_draw(RouterId source, RouterId destination, Random& random,
                                                      Path& path) const {
   if (groups_ < 3) return std::nullopt;
-  std::uint32_t transit = random.below(groups_ - 2);
+  std::uint32_t transit = first_group(source) + random.below(groups_ - 2);
   transit += transit >= std::min(source, destination) / size_ ? 1 : 0;
   transit += transit >= std::max(source, destination) / size_ ? 1 : 0;
   const std::size_t start = path.size();
@@ -47,7 +49,7 @@ std::optional<std::uint32_t> TransitGroups::try_draw(RouterId source, RouterId d
 
 void TransitGroups::list(RouterId source, RouterId destination, std::vector<ChancePath>& paths) const {
   paths.clear();
-  for (std::uint32_t transit = 0; transit < groups_; ++transit) {
+  for (std::uint32_t transit = first_group(source); transit < first_group(source) + groups_; ++transit) {
     if (transit == source / size_ || transit == destination / size_) continue;
     const std::uint32_t ways_in = legs_->numbers(source, transit * size_);
     const std::uint32_t ways_out = legs_->numbers(transit * size_, destination);

@@ -22,6 +22,8 @@ class TransitGroups {
   std::uint32_t first_leg(const Path& path) const;
 
  private:
+  /// Of the router's own plane or rail.
+  std::uint32_t first_group(RouterId router) const { return router / size_ / groups_ * groups_; }
   RouterId enter(RouterId source, std::uint32_t transit, std::uint32_t link, Path& path) const;
   bool survives(std::span<ChannelId> channels) const;
 

@@ -38,14 +38,7 @@ class Experiment final : PacketFeed {
         link_errors_(purpose == Purpose::latency ? running.link_errors_of_a_run : running.link_errors_of_a_search),
         deadline_(deadline),
         network_(testbed.fabric, *this, shards_for(testbed.fabric)),
-        delivered_(testbed.demand.terminals()) {
-    for (const double rate : testbed.demand.sent()) {
-      const TerminalId terminal = clocks_.size();
-      clocks_.emplace_back(load * rate / packet_flits_, Random(testbed.fabric.options.seed, ~std::uint64_t{terminal}));
-      randoms_.emplace_back(testbed.fabric.options.seed, 0x64657374 + (std::uint64_t{terminal} << 32));
-      network_.wake(terminal, clocks_.back().next());
-    }
-    scouts_ = clocks_;
+        sources_(testbed.itineraries, testbed.fabric, load, network_) {
     links_ = network_.link_flits();
   }
 
@@ -54,7 +47,7 @@ class Experiment final : PacketFeed {
     begin_ = network_.now();
     end_ = end;
     own_ = earlier_ = JobTallies(testbed_.fabric.options.job_of_sender);
-    std::vector<SenderCounts> samples{counts()};
+    std::vector<SenderCounts> samples{sources_.counts()};
     BatchRatio accepted;
     const Cycle batches = std::min<Cycle>(batch_count, end - begin_);
     for (Cycle batch = 0; batch < batches && !interrupted() && !lost_; ++batch) {
@@ -63,7 +56,7 @@ class Experiment final : PacketFeed {
       const std::uint64_t packets_before = own_.packets() + earlier_.packets();
       run_until(begin_ + (end - begin_) * (batch + 1) / batches);
       if (network_.now() == start) break;
-      samples.push_back(counts());
+      samples.push_back(sources_.counts());
       accepted.add(batch, static_cast<double>(own_.packets() + earlier_.packets() - packets_before) * packet_flits_,
                    static_cast<double>(network_.now() - start) * testbed_.total_rate);
       lost_ = schedule.is_lost(samples);
@@ -81,11 +74,11 @@ class Experiment final : PacketFeed {
                       .worst_share = share,
                       .worst_sender = worst_sender(),
                       .measured_cycles = static_cast<std::uint64_t>(network_.now() - begin_)};
-    describe_rates(samples.front(), links_before, result);
+    describe_rates(samples.front(), samples.back(), links_before, result);
     JobTallies arrived = own_;
     arrived.include(earlier_);
     arrived.describe(result);
-    for (TerminalId sender = 0; sender < clocks_.size(); ++sender) {
+    for (TerminalId sender = 0; sender < testbed_.itineraries.hosts(); ++sender) {
       expected_ = (sender == 0 ? 0 : expected_) + samples.back().created[sender] - samples.front().created[sender];
     }
     return result;
@@ -124,22 +117,16 @@ class Experiment final : PacketFeed {
   // While the buffers fill, the senders have yet to feel the worst link. Its heaviest user will feel it most.
   TerminalId worst_sender() const {
     if (!found_.filling() || found_.senders.share <= found_.links.share) return found_.senders.sender;
-    std::vector<std::uint32_t> waiting(clocks_.size());
+    std::vector<std::uint32_t> waiting(testbed_.itineraries.hosts());
     for (const std::uint32_t owner : network_.owners_waiting_for(found_.links.worst)) ++waiting[owner];
     const auto heaviest = std::ranges::max_element(waiting);
     return *heaviest > 0 ? heaviest - waiting.begin() : found_.senders.sender;
   }
 
-  Order take(TerminalId terminal) override {
-    BernoulliClock& clock = clocks_[terminal];
-    const auto created = static_cast<std::uint32_t>(clock.next());
-    clock.take();
-    const TerminalId destination = testbed_.destinations.draw(terminal, randoms_[terminal]);
-    return {destination, packet_flits_, created, terminal, {}, clock.next()};
-  }
+  Order take(TerminalId port) override { return sources_.take(port); }
 
   void deliver(const Packet& packet, Cycle now) override {
-    ++delivered_[packet.owner];
+    if (!sources_.arrives(packet, now)) return;
     if (packet.created >= end_) return;
     (packet.created >= begin_ ? own_ : earlier_)
         .add(packet.owner, batch_, now - packet.created, packet.channels, packet.minimal);
@@ -147,7 +134,7 @@ class Experiment final : PacketFeed {
 
   void run_until(Cycle end) {
     const std::uint64_t cycles_between_looks =
-        clocks_.size() > running.large_terminals ? 1 : running.cycles_between_looks;
+        testbed_.itineraries.hosts() > running.large_terminals ? 1 : running.cycles_between_looks;
     for (; network_.now() < end; network_.advance(end), ++cycles_run_) {
       if (cycles_run_ % cycles_between_looks != 0) continue;
       stopped_ = deadline_.should_stop();
@@ -158,23 +145,11 @@ class Experiment final : PacketFeed {
     }
   }
 
-  // A scout runs ahead of a source's clock, to count the packets that wait in its queue.
-  SenderCounts counts() {
-    SenderCounts now{static_cast<double>(network_.now()), {}, delivered_};
-    for (TerminalId sender = 0; sender < clocks_.size(); ++sender) {
-      BernoulliClock& scout = scouts_[sender];
-      if (scout.taken() < clocks_[sender].taken()) scout = clocks_[sender];
-      while (scout.next() < network_.now()) scout.take();
-      now.created.push_back(scout.taken());
-      now.injected.push_back(clocks_[sender].taken());
-    }
-    return now;
-  }
-
-  void describe_rates(const SenderCounts& first, const std::vector<LinkFlits>& links_before, Simulation& result) const {
+  void describe_rates(const SenderCounts& first, const SenderCounts& last, const std::vector<LinkFlits>& links_before,
+                      Simulation& result) const {
     const double cycles = std::max<std::uint64_t>(1, result.measured_cycles);
-    for (TerminalId sender = 0; sender < clocks_.size(); ++sender) {
-      result.sender_accepted.push_back((delivered_[sender] - first.delivered[sender]) * packet_flits_ / cycles);
+    for (TerminalId sender = 0; sender < testbed_.itineraries.hosts(); ++sender) {
+      result.sender_accepted.push_back((last.delivered[sender] - first.delivered[sender]) * packet_flits_ / cycles);
     }
     const auto channels = testbed_.fabric.topology.channels();
     for (ChannelId id = 0; id < channels.size(); ++id) {
@@ -188,10 +163,7 @@ class Experiment final : PacketFeed {
   const double link_errors_;
   const Deadline& deadline_;
   Network network_;
-  std::vector<Random> randoms_;  // Of destinations, for each terminal.
-  std::vector<BernoulliClock> clocks_;
-  std::vector<BernoulliClock> scouts_;
-  std::vector<std::uint64_t> delivered_;
+  HostSources sources_;
   std::uint64_t cycles_run_ = 0;
   bool stopped_ = false;
   bool lost_ = false;
@@ -211,20 +183,20 @@ class Experiment final : PacketFeed {
 }  // namespace
 
 Testbed::Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options)
-    : fabric(topology, options),
-      demand(traffic),
-      total_rate(std::reduce(traffic.sent().begin(), traffic.sent().end())),
-      destinations(traffic) {
+    : fabric(topology.by_port(), options),
+      demand(traffic::on_ports(topology, traffic).demand),
+      total_rate(traffic.total()),
+      itineraries(topology, traffic) {
   if (options.cycles.value_or(1) == 0 ||
       std::max(options.cycles.value_or(0), options.warmup_cycles.value_or(0)) > most_cycles) {
     refuse("‹cycles› or ‹warmup-cycles› is out of range; measure from 1 cycle to the limit of {}", most_cycles);
   }
   const std::vector<std::uint32_t>& jobs = options.job_of_sender;
-  if (!jobs.empty() && (jobs.size() != demand.terminals() || std::ranges::max(jobs) >= jobs.size())) {
+  if (!jobs.empty() && (jobs.size() != traffic.terminals() || std::ranges::max(jobs) >= jobs.size())) {
     refuse("job_of_sender: give one entry for each of the {} terminals, and number the jobs from 0",
-           demand.terminals());
+           traffic.terminals());
   }
-  traffic::require_connected(topology, demand);
+  traffic::require_connected(topology, traffic);
   for (std::string& warning : routing::require_delivered(fabric.rules.paths, demand))
     fabric.notes.push_back(std::move(warning));
 }

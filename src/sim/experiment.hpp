@@ -2,7 +2,7 @@
 
 #include "core/deadline.hpp"
 #include "sim/fabric.hpp"
-#include "sim/sources.hpp"
+#include "sim/host_sources.hpp"
 #include "sim/statistics.hpp"
 
 namespace loadline::sim {
@@ -13,9 +13,9 @@ struct Testbed {
   Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options);
 
   Fabric fabric;
-  const Demand& demand;
+  Demand demand;      ///< Between the ports, which are the terminals of `fabric`.
   double total_rate;  ///< Of all senders, at load 1.
-  Destinations destinations;
+  Itineraries itineraries;
 };
 
 /// What a run is for, which says when it may end before its full length. Given cycle counts always run in full.

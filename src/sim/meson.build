@@ -2,6 +2,7 @@ sources += files(
   'census.cpp',
   'experiment.cpp',
   'fabric.cpp',
+  'host_sources.cpp',
   'link_trends.cpp',
   'message_network.cpp',
   'network.cpp',

@@ -5,7 +5,7 @@
 
 namespace loadline::topology {
 
-/// The keys that every topology takes: fail-links, fail-routers, fail-seed, remove-links and remove-routers.
+/// The keys that fail links and routers, which every topology takes.
 std::vector<Parameter> failure_parameters();
 
 /// Whether the failures that `settings` asks for are drawn with the run's seed.

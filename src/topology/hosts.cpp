@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace loadline::topology {
 namespace {
@@ -19,14 +20,17 @@ std::vector<bool> linked_routers(const TopologyParts& parts) {
 }  // namespace
 
 HostPorts::HostPorts(const TopologyParts& parts)
-    : ports_(parts.terminals.size()),
+    : first_of_(parts.terminals.size() + 1),
       node_(parts.nodes),
       position_(parts.terminals.size()),
       switch_of_(parts.routers, no_node) {
   for (TerminalId host = 0; const Terminal& first : parts.terminals)
     all_.push_back({host++, first.router, first.speed});
   all_.insert(all_.end(), parts.extra_ports.begin(), parts.extra_ports.end());
-  for (TerminalId id = 0; id < all_.size(); ++id) ports_[all_[id].host].push_back(id);
+  for (const Port& port : all_) ++first_of_[port.host];
+  std::partial_sum(first_of_.begin(), first_of_.end(), first_of_.begin());
+  by_host_.resize(all_.size());
+  for (TerminalId id = all_.size(); id-- > 0;) by_host_[--first_of_[all_[id].host]] = id;
   if (node_.empty()) return;
 
   for (TerminalId host = 0; host < node_.size(); ++host) {

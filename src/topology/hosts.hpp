@@ -13,7 +13,9 @@ class HostPorts {
   explicit HostPorts(const TopologyParts& parts);
 
   /// In ascending order, failed ones included.
-  std::span<const TerminalId> of(TerminalId host) const { return ports_[host]; }
+  std::span<const TerminalId> of(TerminalId host) const {
+    return std::span(by_host_).subspan(first_of_[host], first_of_[host + 1] - first_of_[host]);
+  }
   const Port& port(TerminalId id) const { return all_[id]; }
   std::span<const Port> all() const { return all_; }
 
@@ -27,7 +29,8 @@ class HostPorts {
 
  private:
   std::vector<Port> all_;
-  std::vector<std::vector<TerminalId>> ports_;
+  std::vector<TerminalId> by_host_;
+  std::vector<std::uint32_t> first_of_;  ///< For each host, where its ports start in `by_host_`.
   std::vector<std::uint32_t> node_;
   std::vector<std::uint32_t> position_;
   std::vector<std::vector<TerminalId>> members_;

@@ -16,6 +16,7 @@
 #include "core/random.hpp"
 #include "loadline/graph.hpp"
 #include "topology/building.hpp"
+#include "topology/hosts.hpp"
 #include "topology/links.hpp"
 
 namespace loadline::topology {
@@ -157,13 +158,21 @@ Hardware count_hardware(const Topology& topology) {
     ++ports[topology.channels()[link.forth].from];
     ++ports[topology.channels()[link.forth].to];
   }
-  for (const Terminal& terminal : topology.terminals()) ++ports[terminal.router];
-  Hardware hardware{links.size(), 2 * links.size() + topology.terminals().size(), std::ranges::max(ports), no_channel};
+  const HostPorts hosts(topology.parts());
+  std::uint64_t nics = 0;
+  for (const Port& port : hosts.all()) {
+    if (hosts.is_scale_up(port.router)) continue;
+    ++ports[port.router];
+    ++nics;
+  }
+  Hardware hardware{links.size(), 2 * links.size() + nics, std::ranges::max(ports), no_channel, 0, nics, hosts.nodes()};
   for (RouterId router = 0; router < topology.routers(); ++router) {
+    if (hosts.is_scale_up(router)) continue;
     const auto degree = static_cast<std::uint32_t>(topology.channels_from(router).size());
     hardware.least_degree = std::min(hardware.least_degree, degree);
     hardware.most_degree = std::max(hardware.most_degree, degree);
   }
+  hardware.least_degree = std::min(hardware.least_degree, hardware.most_degree);
   return hardware;
 }
 

@@ -1,5 +1,6 @@
 #include "topology/specs.hpp"
 
+#include "topology/cluster.hpp"
 #include "topology/failures.hpp"
 #include "topology/families/family.hpp"
 #include "topology/formats/formats.hpp"
@@ -13,13 +14,15 @@ const Catalogue& topology_catalogue() {
     Catalogue made{.kind = "topology", .presets = topology_presets()};
     for (const Family& family : families()) made.forms.push_back({family.name, family.parameters});
     made.forms.push_back({"file", topology_file_parameters()});
-    for (Catalogue::Form& form : made.forms) form.parameters = form.parameters + failure_parameters();
+    for (Catalogue::Form& form : made.forms) form.parameters = form.parameters + common_topology_parameters();
     return made;
   }();
   return catalogue;
 }
 
 }  // namespace
+
+std::vector<Parameter> common_topology_parameters() { return cluster_parameters() + failure_parameters(); }
 
 SpecFacts inspect_topology(std::string_view spec) {
   const auto [form, settings] = topology_catalogue().match(spec);
@@ -33,7 +36,7 @@ Topology open_topology(std::string_view spec, std::uint64_t seed) {
   TopologyParts parts = form < families().size() ? families()[form].build(settings, seed) : read_topology(settings);
   parts.name = spec;
   if (parts.family.empty()) parts.family = topology_catalogue().forms[form].name;
-  return with_failures(Topology(std::move(parts)), settings, seed);
+  return with_failures(Topology(as_cluster(std::move(parts), settings)), settings, seed);
 }
 
 }  // namespace loadline::topology

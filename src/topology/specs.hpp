@@ -11,6 +11,8 @@
 namespace loadline::topology {
 
 std::vector<Preset> topology_presets();
+/// The keys that every family and every file takes.
+std::vector<Parameter> common_topology_parameters();
 
 /// As `make_topology`, but a file may leave its links or speeds open. The caller must `require_known` what it needs.
 Topology open_topology(std::string_view spec, std::uint64_t seed);

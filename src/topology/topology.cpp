@@ -23,7 +23,7 @@ void validate_sizes(const TopologyParts& parts) {
   one_each("terminal_names", parts.terminal_names.size(), parts.terminals.size());
   one_each("nodes", parts.nodes.size(), parts.terminals.size());
   one_each("levels", parts.levels.size(), parts.routers);
-  if (parts.group_size != 0 && parts.routers % parts.group_size != 0) {
+  if (parts.group_size != 0 && !parts.copies && parts.routers % parts.group_size != 0) {
     refuse("group_size is {}; it must divide the {} routers", parts.group_size, parts.routers);
   }
   if (!parts.grid) return;
@@ -123,6 +123,8 @@ std::string Topology::terminal_name(TerminalId terminal) const {
 }
 
 std::string Topology::channel_name(ChannelId channel) const {
+  // A channel keeps its name when a parallel one fails.
+  if (parts_->intact) return parts_->intact->channel_name(parts_->intact_ids[channel]);
   const Channel& named = channels()[channel];
   const auto earlier_twins = std::ranges::count(
       channels().subspan(first_out_[named.from], channel - first_out_[named.from]), named.to, &Channel::to);

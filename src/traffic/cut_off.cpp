@@ -14,6 +14,14 @@
 namespace loadline::traffic {
 namespace {
 
+bool first_ports_connect(const Topology& topology) {
+  const topology::Reach reach(topology);
+  return topology.parts().failed_ports.empty() &&
+         std::ranges::all_of(topology.terminals(), [&](const Terminal& terminal) {
+           return reach.island(terminal.router) == reach.island(topology.terminals().front().router);
+         });
+}
+
 /// A demand's entries, sorted into those that can be delivered and those that cannot.
 struct Severance {
   std::vector<Rate> kept_rates;
@@ -22,13 +30,7 @@ struct Severance {
 
   /// With `lose_isolated`, a router that has lost every link does not even serve its own terminals.
   Severance(const Topology& topology, const Demand& demand, bool lose_isolated) {
-    const topology::Reach reach(topology);
-    const auto is_apart = [&](const Terminal& terminal) {
-      return reach.island(terminal.router) != reach.island(topology.terminals().front().router);
-    };
-    if (topology.parts().failed_ports.empty() && std::ranges::none_of(topology.terminals(), is_apart)) {
-      return;
-    }
+    if (first_ports_connect(topology)) return;
     PortRule(topology, lose_isolated).divide(demand, [&](const Block& piece, PortRule::Pairs pairs) {
       pairs.empty() ? lost.push_back(piece) : add_block(piece, kept_rates, kept_blocks);
     });
@@ -84,6 +86,13 @@ void require_same_terminals(const Topology& topology, const Demand& demand) {
   if (demand.terminals() == topology.terminals().size()) return;
   refuse("the traffic is for {} terminals, but the network has {}; make them agree", demand.terminals(),
          topology.terminals().size());
+}
+
+bool connects_all_hosts(const Topology& topology) {
+  if (first_ports_connect(topology)) return true;
+  const TerminalId hosts = topology.terminals().size();
+  return topology.has_extra_ports() &&
+         Severance(topology, Demand(hosts, {}, {{0, hosts, 0, hosts, 1}}), false).lost.empty();
 }
 
 void require_connected(const Topology& topology, const Demand& demand) {

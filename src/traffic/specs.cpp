@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
+#include "topology/cluster.hpp"
 #include "traffic/cut_off.hpp"
 #include "traffic/formats/formats.hpp"
 #include "traffic/jobs.hpp"
@@ -45,13 +46,31 @@ std::vector<topology::Catalogue::Match> parts_of_mix(std::string_view spec) {
   return parts;
 }
 
+/// Whether the pattern is between places in the network, and not between numbered ranks.
+bool needs_shape(const Pattern& pattern, const Settings& settings) {
+  if (!settings.declares("ranks")) return !pattern.has_own_size;
+  const auto counts = [&](std::string_view key) { return settings.declares(key) && settings.given(key); };
+  return !settings.given("ranks") && (counts("routers") || counts("groups"));
+}
+
 /// A pattern over its own ranks.
 Job unplaced_job(const topology::Catalogue::Match& part, const Topology& topology, std::uint64_t seed) {
   const auto& [form, settings] = part;
   auto ranks = static_cast<std::uint32_t>(topology.terminals().size());
   if (settings.declares("ranks") && settings.given("ranks")) ranks = settings.integer("ranks", 1, ranks);
   const Topology& intact = topology.parts().intact ? *topology.parts().intact : topology;
-  return diluted(patterns()[form].build({intact, settings, ranks, seed}), settings);
+  const Pattern& pattern = patterns()[form];
+  const Topology& shape = topology::one_copy(intact);
+  const std::optional<Copies>& copies = topology.parts().copies;
+  if (!copies || !needs_shape(pattern, settings))
+    return diluted(pattern.build({shape, settings, ranks, seed}), settings);
+  if (copies->host_at.empty()) {
+    refuse(
+        "{}: it follows the shape of the network, which under rails=only is one rail; give rails=true, or a pattern "
+        "such as shift:by=N",
+        pattern.name);
+  }
+  return diluted(seated(pattern.build({shape, settings, ranks, seed}), copies->host_at, ranks), settings);
 }
 
 Job job_of(const topology::Catalogue::Match& part, const Topology& topology, const TrafficOptions& options) {

@@ -1,1 +1,1 @@
-test_sources = files('check_test.cpp')
+test_sources = files('check_test.cpp', 'clusters_test.cpp')

@@ -19,8 +19,7 @@ std::vector<std::vector<double>> dense_uses(const routing::Paths& paths, const D
   std::vector<Rate> pairs(demand.rates().begin(), demand.rates().end());
   for (const Block& block : demand.blocks()) {
     for (TerminalId at = 0; at < block.sources * block.destinations; ++at)
-      pairs.push_back(
-          {block.first_source + at % block.sources, block.first_destination + at / block.sources, block.rate});
+      pairs.push_back({block.senders()[at % block.sources], block.receivers()[at / block.sources], block.rate});
   }
   std::vector uses(terminals.size(), std::vector<double>(channels + 2 * terminals.size()));
   for (const auto [source, destination, rate] : pairs) {
@@ -89,7 +88,7 @@ TEST_CASE("fair rates are those of plain progressive filling, and each sender's 
         INFO(name, " on ", spec);
         const auto uses = dense_uses(paths, demand);
         const std::vector<double> factors = plainly_filled(uses);
-        const auto rates = analysis::fair_rates(paths, demand);
+        const auto rates = analysis::fair_rates(paths.topology(), paths, demand);
         CHECK(rates.size() == terminals - std::ranges::count(demand.sent(), 0.0));
         for (const auto& [sender, rate, limit, link] : rates) {
           CHECK(rate == doctest::Approx(factors[sender] * demand.sent()[sender]));

@@ -219,8 +219,7 @@ TEST_CASE("the cells of a matrix equal a sum over every pair of terminals") {
     for (int block = 0; block < 12; ++block) {
       const auto range = [&] {
         const TerminalId first = random.below(terminals);
-        return pictures::TrafficCells::Range{first,
-                                             block % 3 == 0 ? terminals - first : 1 + random.below(terminals - first)};
+        return TerminalRange{first, block % 3 == 0 ? terminals - first : 1 + random.below(terminals - first)};
       };
       const auto from = range();
       const auto to = range();
@@ -243,8 +242,8 @@ TEST_CASE("the cells of a matrix equal a sum over every pair of terminals") {
 
 TEST_CASE("a matrix has its senders in rows") {
   pictures::TrafficCells cells(make_topology("torus:6"));
-  cells.add({1}, {2, 3}, 0.5);
-  cells.add({4}, {0}, 2);
+  cells.add({1, 1}, {2, 3}, 0.5);
+  cells.add({4, 1}, {0, 1}, 2);
   const Parsed picture(pictures::draw_matrix(cells, "").svg);
   const auto runs = [&](double share) {
     return picture.all(fmt::format("//g[@class='cells']/path[@stroke='{}']/@d", charts::heat_colour(share)));

@@ -21,7 +21,7 @@ Pairs router_pairs(const Topology& topology, const Demand& demand) {
   for (const Block& block : demand.blocks()) {
     for (TerminalId from = 0; from < block.sources; ++from) {
       for (TerminalId to = 0; to < block.destinations; ++to)
-        add(block.first_source + from, block.first_destination + to, block.rate);
+        add(block.senders()[from], block.receivers()[to], block.rate);
     }
   }
   return pairs;

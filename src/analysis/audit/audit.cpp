@@ -53,6 +53,9 @@ class Auditor {
     if (paths_.detours() && paths_.algorithm().hand.detours > 0) add_detours(needs_every_dependency);
     for (const auto& entry : lost_) audit_.lost.push_back(entry.second.pairs);
     std::ranges::stable_sort(audit_.lost, std::greater(), &LostPairs::pairs);
+    for (std::size_t hops = 0; hops < audit_.by_shortest.size(); ++hops) {
+      audit_.shortest_hops += static_cast<double>(hops) * audit_.by_shortest[hops];
+    }
     return std::move(audit_);
   }
 

@@ -26,11 +26,15 @@ struct Audit {
   std::vector<double> routes;           ///< On each channel.
   std::vector<double> by_hops;          ///< The routes of each length. Empty if the routing draws detours.
   std::vector<double> by_shortest;      ///< The pairs whose shortest path has each length.
+  double shortest_hops = 0;             ///< Their sum over the pairs.
   std::optional<std::uint64_t> longer;  ///< The routes that are longer than they must be, if each pair has one.
 };
 
 /// With `needs_every_dependency`, detours are listed even once a credit loop is known.
 Audit audit_routing(const routing::Paths& paths, bool needs_every_dependency = false);
 Audit audit_forwarding(const routing::Forwarding& forwarding);
+
+/// Turns an audit of every pair of ports into one of every pair of hosts of `network`, which lists no lengths.
+void count_by_host(const Topology& network, const routing::Paths& paths, Audit& audit);
 
 }  // namespace loadline::analysis

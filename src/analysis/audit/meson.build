@@ -1,1 +1,1 @@
-sources += files('audit.cpp')
+sources += files('audit.cpp', 'host_pairs.cpp')

@@ -7,6 +7,7 @@
 #include "core/memory.hpp"
 #include "routing/forwarding/demand_routes.hpp"
 #include "throughput/legs.hpp"
+#include "traffic/ports.hpp"
 #include "traffic/ranges.hpp"
 #include "traffic/router_traffic.hpp"
 
@@ -28,19 +29,22 @@ std::vector<double> link_capacities(const Topology& topology) {
 
 class SenderFilling {
  public:
-  SenderFilling(const routing::Paths& paths, const Demand& demand)
-      : paths_(paths),
+  SenderFilling(const Topology& network, const routing::Paths& paths, const Demand& demand)
+      : rule_(network),
+        paths_(paths),
         topology_(paths.topology()),
         demand_(demand),
         first_ejection_(topology_.channels().size()),
-        first_injection_(first_ejection_ + demand.terminals()),
+        first_injection_(first_ejection_ + topology_.terminals().size()),
         filling_(link_capacities(topology_), demand.terminals()),
         legs_(paths),
         dags_(topology_.routers()) {}
 
   std::vector<SenderRate> rates() && {
     add_own_parts();
-    for (const Block& block : demand_.blocks()) add_block(block);
+    for (const Block& block : demand_.blocks()) {
+      rule_.divide(block, [&](const Block& piece, traffic::PortRule::Pairs pairs) { add_piece(piece, pairs); });
+    }
     dags_.clear();
     const std::vector<Filling::Share> shares = std::move(filling_).fill();
     std::vector<SenderRate> rates;
@@ -48,8 +52,10 @@ class SenderFilling {
       if (demand_.sent()[sender] == 0) continue;
       const auto [factor, resource] = shares[sender];
       const double rate = factor * demand_.sent()[sender];
-      if (resource >= first_injection_ || rate >= topology_.terminals()[sender].speed * (1 - 1e-9)) {
-        rates.push_back({sender, rate, Limit::injection, sender});
+      const bool is_at_full_speed =
+          rule_.hosts().of(sender).size() == 1 && rate >= topology_.terminals()[sender].speed * (1 - 1e-9);
+      if (is_at_full_speed || resource >= first_injection_) {
+        rates.push_back({sender, rate, Limit::injection, is_at_full_speed ? sender : resource - first_injection_});
       } else if (resource >= first_ejection_) {
         rates.push_back({sender, rate, Limit::ejection, resource - first_ejection_});
       } else {
@@ -78,17 +84,50 @@ class SenderFilling {
     for (TerminalId sender = 0; sender < demand_.terminals(); ++sender) {
       if (demand_.sent()[sender] == 0) continue;
       filling_.claim(sender, add_part(), 1);
-      filling_.use(first_injection_ + sender, demand_.sent()[sender]);
       for (; next != demand_.rates().end() && next->source == sender; ++next) {
-        filling_.use(first_ejection_ + next->destination, next->rate);
-        use_channels(sender, next->destination, next->rate);
+        for (const traffic::PortPair& pair : rule_.between(sender, next->destination))
+          use_ports(pair.from, pair.to, next->rate * pair.share);
       }
     }
   }
 
-  /// The senders of a block share its receivers' links and, unless routes depend on the sender, those of one router
-  /// share their channels too.
-  void add_block(const Block& block) {
+  void use_ports(TerminalId from, TerminalId to, double rate) {
+    filling_.use(first_injection_ + from, rate);
+    filling_.use(first_ejection_ + to, rate);
+    use_channels(from, to, rate);
+  }
+
+  /// Claims for a host the part that `fill` describes, which is made once for each pair of ports.
+  template <class Fill>
+  void claim_between(TerminalId host, std::pair<TerminalId, TerminalId> ports, double rate, const Fill& fill) {
+    const auto [part, is_new] = port_parts_.try_emplace(ports);
+    if (is_new) {
+      part->second = add_part();
+      fill();
+    }
+    filling_.claim(host, part->second, rate);
+  }
+
+  void add_piece(const Block& piece, traffic::PortRule::Pairs pairs) {
+    constexpr TerminalId anywhere = ~TerminalId{0};
+    for (const traffic::PortPair& pair : pairs) {
+      const double rate = piece.rate * pair.share;
+      const TerminalRange senders{pair.from, piece.sources, piece.source_stride};
+      for (TerminalId i = 0; i < piece.sources; ++i) {
+        const TerminalId to = pair.to_relay ? pair.to + i * piece.source_stride : anywhere;
+        claim_between(piece.senders()[i], {senders[i], to}, rate * piece.destinations, [&] {
+          pair.to_relay ? use_ports(senders[i], to, 1) : filling_.use(first_injection_ + senders[i], 1);
+        });
+      }
+      if (!pair.to_relay)
+        add_block(Block::between(senders, {pair.to, piece.destinations, piece.destination_stride}, rate),
+                  piece.senders());
+    }
+  }
+
+  /// A block between ports, whose traffic is that of `hosts`. The senders share its receivers' links and, unless routes
+  /// depend on the sender, those of one router share their channels too.
+  void add_block(const Block& block, TerminalRange hosts) {
     const auto receivers = traffic::terminals_of(block.receivers());
     const std::uint32_t ejection = add_part();
     std::map<RouterId, std::pair<TerminalId, double>> by_router;
@@ -98,7 +137,8 @@ class SenderFilling {
     }
     const bool by_source = paths_.forwarding() && paths_.forwarding()->traits().by_source;
     std::map<std::uint32_t, std::uint32_t> parts;
-    for (const TerminalId sender : traffic::terminals_of(block.senders())) {
+    for (TerminalId i = 0; i < block.sources; ++i) {
+      const TerminalId sender = block.senders()[i];
       const auto [part, is_new] = parts.try_emplace(by_source ? sender : router_of(sender));
       if (is_new) part->second = add_part();
       if (is_new && paths_.forwarding()) {
@@ -106,8 +146,8 @@ class SenderFilling {
       } else if (is_new) {
         for (const auto& [receiver, count] : std::views::values(by_router)) use_channels(sender, receiver, count);
       }
-      filling_.claim(sender, ejection, block.rate);
-      filling_.claim(sender, part->second, block.rate);
+      filling_.claim(hosts[i], ejection, block.rate);
+      filling_.claim(hosts[i], part->second, block.rate);
     }
   }
 
@@ -153,12 +193,14 @@ class SenderFilling {
     return *dag;
   }
 
+  traffic::PortRule rule_;
   const routing::Paths& paths_;
-  const Topology& topology_;
+  const Topology& topology_;  ///< Its terminals are the ports.
   const Demand& demand_;
   const std::uint32_t first_ejection_;
   const std::uint32_t first_injection_;
   Filling filling_;
+  std::map<std::pair<TerminalId, TerminalId>, std::uint32_t> port_parts_;
   std::size_t allowed_entries_ = 1 << 22;
   throughput::Legs legs_;
   std::vector<std::unique_ptr<routing::IndexedDag>> dags_;
@@ -169,11 +211,11 @@ class SenderFilling {
 
 }  // namespace
 
-std::vector<SenderRate> fair_rates(const routing::Paths& paths, const Demand& demand) {
+std::vector<SenderRate> fair_rates(const Topology& network, const routing::Paths& paths, const Demand& demand) {
   ensure(paths.algorithm().is_oblivious(), "only an oblivious routing fixes each sender's channels");
-  traffic::require_connected(paths.topology(), demand);
-  routing::require_delivered(paths, demand);
-  return SenderFilling(paths, demand).rates();
+  traffic::require_connected(network, demand);
+  routing::require_delivered(paths, traffic::on_ports(network, demand).demand);
+  return SenderFilling(network, paths, demand).rates();
 }
 
 }  // namespace loadline::analysis

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analysis/worst_case/by_host.hpp"
 #include "analysis/worst_case/heaviest_channel.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
@@ -162,7 +163,9 @@ std::string find_bad_traffic(const Topology& topology, const Hosts& hosts, const
     if (const std::optional<Demand> pattern = classic_pattern(topology, name)) candidates.offer(*pattern, name);
   }
   std::vector<Rate> worst_for_min = hosts.half_turn();
-  load_heaviest_channel({topology, Routing::min, options.minimal, options.seed}, hosts, deadline, worst_for_min);
+  const routing::Paths minimal(topology, Routing::min, options.minimal, options.seed);
+  topology.has_extra_ports() ? load_heaviest_between_hosts(topology, minimal, hosts, deadline, worst_for_min)
+                             : load_heaviest_channel(minimal, hosts, deadline, worst_for_min);
   candidates.offer({worst.ranks, std::move(worst_for_min)}, "the worst permutation for min");
   const std::string found =
       "The worst case is a heuristic here. The worst of the known bad patterns is " + candidates.name();

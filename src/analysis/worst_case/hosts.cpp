@@ -1,17 +1,21 @@
 #include "analysis/worst_case/hosts.hpp"
 
 #include "topology/reach.hpp"
+#include "traffic/cut_off.hpp"
 
 namespace loadline::analysis {
 
 Hosts::Hosts(const Topology& topology) : position(topology.routers(), none), slots(topology) {
   const topology::Reach reach(topology);
+  // Other ports and relays can join hosts whose first ports are on different islands.
+  const bool all_connected = traffic::connects_all_hosts(topology);
+  const auto island = [&](RouterId router) { return all_connected ? 0 : reach.island(router); };
   std::vector<std::uint32_t> on_island(reach.islands());
-  for (const Terminal& terminal : topology.terminals()) ++on_island[reach.island(terminal.router)];
+  for (const Terminal& terminal : topology.terminals()) ++on_island[island(terminal.router)];
   const auto largest = std::ranges::max_element(on_island);
   terminals = *largest;
   for (RouterId router = 0; router < topology.routers(); ++router) {
-    if (slots.on(router).empty() || on_island.begin() + reach.island(router) != largest) continue;
+    if (slots.on(router).empty() || on_island.begin() + island(router) != largest) continue;
     position[router] = routers.size();
     routers.push_back(router);
     counts.push_back(slots.on(router).size());

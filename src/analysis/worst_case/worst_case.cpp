@@ -1,5 +1,6 @@
 #include "analysis/worst_case/worst_case.hpp"
 
+#include "analysis/worst_case/by_host.hpp"
 #include "analysis/worst_case/by_terminal.hpp"
 #include "analysis/worst_case/heaviest_channel.hpp"
 #include "analysis/worst_case/heuristic.hpp"
@@ -22,6 +23,10 @@ std::string find_worst(const Topology& topology, const Hosts& hosts, const Throu
   if (!options.routing.algorithm().is_oblivious())
     return find_bad_traffic(topology, hosts, options, search_steps, deadline, worst);
   const routing::Paths paths(topology, options);
+  if (topology.has_extra_ports()) {
+    load_heaviest_between_hosts(topology, paths, hosts, deadline, worst.rates);
+    return "For an oblivious routing the worst case is exact: no permutation fills a channel or a port sooner.";
+  }
   paths.forwarding() ? load_heaviest_route(*paths.forwarding(), hosts, worst.rates)
                      : load_heaviest_channel(paths, hosts, deadline, worst.rates);
   return "For an oblivious routing the worst case is exact: no permutation loads a channel more.";

@@ -5,6 +5,7 @@
 #include "analysis/explain/flows.hpp"
 #include "analysis/explain/readable_lp.hpp"
 #include "commands/explain/gain.hpp"
+#include "commands/explain/limits.hpp"
 #include "commands/explain/sections.hpp"
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
@@ -80,10 +81,11 @@ Report verdict(Invocation& call, const analysis::Scenario& scenario, const Throu
       .field("minimal_fraction", "minimal fraction", std::round(1e6 * fabric.minimal_fraction) / 1e6)
       .notes(call.input_notes())
       .notes(fabric.notes);
+  tell_limits(call.workload(), fabric, report);
   if (fabric_first) return report;
   report.note(fmt::format("Terminal {} {} all that it can at load {:.4g}, before any channel is full.",
-                          call.network().terminal_name(terminal.terminal), terminal.ejects ? "receives" : "sends",
-                          terminal.throughput));
+                          call.network().by_port().terminal_name(terminal.terminal),
+                          terminal.ejects ? "receives" : "sends", terminal.throughput));
   return report.note(
       fabric.fabric_throughput
           ? fmt::format("With faster terminals the load could reach {:.4g}. What follows explains that limit.",

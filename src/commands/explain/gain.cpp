@@ -9,6 +9,7 @@
 #include "commands/fabric/names.hpp"
 #include "core/text.hpp"
 #include "routing/forwarding/demand_routes.hpp"
+#include "traffic/ports.hpp"
 #include "traffic/terminal_limit.hpp"
 
 namespace loadline::commands {
@@ -50,8 +51,9 @@ Table overload_table(const analysis::Workload& workload, const ThroughputOptions
     if (full_at(id) * (1 + options.gap + 1e-6) < goal) cables.push_back(id);
   }
   std::ranges::stable_sort(cables, {}, [&](ChannelId id) { return static_cast<float>(full_at(id)); });
-  std::map<ChannelId, std::string> receivers = receivers_behind(
-      {topology, options}, workload.demand, std::span(cables).first(std::min(cables.size(), cables_told)));
+  std::map<ChannelId, std::string> receivers =
+      receivers_behind({topology, options}, traffic::on_ports(topology, workload.demand).demand,
+                       std::span(cables).first(std::min(cables.size(), cables_told)));
   Table table{"overloaded",
               "The cables that make the difference",
               {{"cable", "cable"},

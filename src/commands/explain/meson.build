@@ -1,1 +1,1 @@
-sources += files('explain.cpp', 'gain.cpp', 'picture.cpp', 'sections.cpp')
+sources += files('explain.cpp', 'gain.cpp', 'limits.cpp', 'picture.cpp', 'sections.cpp')

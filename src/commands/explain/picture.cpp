@@ -59,9 +59,9 @@ pictures::FlowPaths paths_of_flow(const Topology& topology, const Splits& splits
 
 pictures::TrafficCells cells_of(const analysis::Workload& workload) {
   pictures::TrafficCells cells(workload.topology);
-  for (const Rate& rate : workload.demand.rates()) cells.add({rate.source}, {rate.destination}, rate.rate);
+  for (const Rate& rate : workload.demand.rates()) cells.add({rate.source, 1}, {rate.destination, 1}, rate.rate);
   for (const Block& block : workload.demand.blocks()) {
-    cells.add({block.first_source, block.sources}, {block.first_destination, block.destinations}, block.rate);
+    cells.add(block.senders(), block.receivers(), block.rate);
   }
   return cells;
 }
@@ -134,14 +134,15 @@ class Album {
       refuse("‹flow›: router {} sends nothing to router {}; name a pair that has traffic",
              topology().router_name(flow.source), topology().router_name(flow.destination));
     }
-    const auto terminals = topology().terminals();
+    const Topology ports = topology().by_port();
+    const auto terminals = ports.terminals();
     const auto terminal_on = [&](RouterId router) -> TerminalId {
       return std::ranges::find(terminals, router, &Terminal::router) - terminals.begin();
     };
     ThroughputOptions options = scenario_.options;
     options.keep_splits = true;
     const Demand alone(terminals.size(), {{terminal_on(flow.source), terminal_on(flow.destination), 1}});
-    return solve_throughput(topology(), alone, options, call_.control());
+    return solve_throughput(ports, alone, options, call_.control());
   }
 
   void add_flow(const std::optional<Flow>& named) {

@@ -1,22 +1,10 @@
 #include "commands/fabric/names.hpp"
 
-#include <fmt/core.h>
-
-#include "topology/subnet.hpp"
-
 namespace loadline::commands {
-
-std::string cable_name(const Topology& topology, ChannelId channel) {
-  if (!topology.parts().subnet) return topology.channel_name(channel);
-  const Subnet::Ports ports = topology.parts().subnet->ports(topology, channel);
-  const Channel& ends = topology.channels()[channel];
-  return fmt::format("{}[{}]->{}[{}]", topology.router_name(ends.from), ports.from, topology.router_name(ends.to),
-                     ports.to);
-}
 
 std::string limit_name(const Topology& topology, Limit limit, std::uint32_t link) {
   if (limit == Limit::fabric) return cable_name(topology, link);
-  return (limit == Limit::ejection ? "the link into " : "the link out of ") + topology.terminal_name(link);
+  return (limit == Limit::ejection ? "the link into " : "the link out of ") + topology.by_port().terminal_name(link);
 }
 
 Table head_of(Table table, std::size_t shown) {

@@ -2,12 +2,13 @@
 
 #include "loadline/report.hpp"
 #include "loadline/throughput.hpp"
+#include "topology/cables.hpp"
 
 // A network in an operator's words.
 namespace loadline::commands {
 
-/// "leaf1[19]->spine2[3]" where the ports are known, and otherwise the channel's name.
-std::string cable_name(const Topology& topology, ChannelId channel);
+using topology::cable_name;
+
 /// The cable, or the link of a terminal, which `limit` says that `link` is.
 std::string limit_name(const Topology& topology, Limit limit, std::uint32_t link);
 

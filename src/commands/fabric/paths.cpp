@@ -12,6 +12,7 @@
 #include "topology/names.hpp"
 #include "topology/reach.hpp"
 #include "topology/subnet.hpp"
+#include "traffic/ports.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -37,15 +38,13 @@ TerminalId named_host(const Topology& network, const Settings& settings, std::st
 }
 
 routing::Path named_channels(const Topology& topology, const Settings& settings) {
+  const topology::CableFinder finder(topology);
   routing::Path channels;
   for (const Settings& one : settings.each("through")) {
-    const std::string wanted = one.text("through");
-    ChannelId id = 0;
-    while (id < topology.channels().size() && topology.channel_name(id) != wanted && cable_name(topology, id) != wanted)
-      ++id;
-    if (id == topology.channels().size())
-      refuse("‹through›: no channel is called {}; write it as `paths` or `simulate` does", excerpt(wanted));
-    channels.push_back(id);
+    std::string why_not;
+    const std::optional<ChannelId> id = finder.find(one.text("through"), why_not);
+    if (!id) refuse("‹through›: {}", why_not);
+    channels.push_back(*id);
   }
   return channels;
 }
@@ -127,14 +126,11 @@ Table hop_table(const analysis::Audit& audit) {
 }
 
 void add_lengths(Report& report, const analysis::Audit& audit) {
-  double shortest = 0;
-  for (std::size_t hops = 0; hops < audit.by_shortest.size(); ++hops)
-    shortest += static_cast<double>(hops) * audit.by_shortest[hops];
   const auto mean = [&](double sum) {
     return audit.delivered > 0 ? Cell(sum / static_cast<double>(audit.delivered)) : Cell();
   };
   report.field("mean_hops", "mean hops", mean(std::reduce(audit.routes.begin(), audit.routes.end())))
-      .field("mean_shortest_hops", "  on shortest paths", mean(shortest))
+      .field("mean_shortest_hops", "  on shortest paths", mean(audit.shortest_hops))
       .field("longer", audit.longer ? "longer than shortest" : "", audit.longer)
       .field("unused_channels", "unused channels", std::ranges::count(audit.routes, 0.0));
 }
@@ -165,6 +161,26 @@ void add_route(Report& report, const routing::Paths& paths, TerminalId source, T
   }
 }
 
+/// Where the traffic takes several pairs of ports, it shows the route of the last.
+void add_host_route(Report& report, const Topology& topology, const routing::Paths& paths, TerminalId source,
+                    TerminalId destination) {
+  traffic::PortRule rule(topology);
+  const traffic::PortRule::Pairs pairs = rule.between(source, destination);
+  if (pairs.empty() && (topology.has_extra_ports() || !topology.parts().failed_ports.empty())) {
+    report.field("arrives", "", false)
+        .note(fmt::format("No working ports connect {} to {}.", topology.terminal_name(source),
+                          topology.terminal_name(destination)));
+    return;
+  }
+  Table ports{"ports", "The ports that the traffic takes", {{"from", "from"}, {"to", "to"}, {"share", "share"}}};
+  for (const traffic::PortPair& pair : pairs) {
+    ports.rows.push_back(
+        {paths.topology().terminal_name(pair.from), paths.topology().terminal_name(pair.to), pair.share});
+  }
+  if (topology.has_extra_ports()) report.table(std::move(ports));
+  add_route(report, paths, pairs.empty() ? source : pairs.back().from, pairs.empty() ? destination : pairs.back().to);
+}
+
 Report run_paths(Invocation& call) {
   const Settings& settings = call.settings;
   const analysis::Scenario scenario = analysis::scenario_from(settings);
@@ -181,7 +197,9 @@ Report run_paths(Invocation& call) {
   for (const std::string& warning : paths.forwarding() ? paths.forwarding()->warnings() : std::vector<std::string>()) {
     warnings.rows.push_back({warning});
   }
-  const analysis::Audit audit = analysis::audit_routing(paths, !through.empty());
+  analysis::Audit audit = analysis::audit_routing(paths, !through.empty());
+  if (topology.has_extra_ports() || !topology.parts().failed_ports.empty())
+    analysis::count_by_host(topology, paths, audit);
   const routing::Path any_loop = audit.dependencies.find_cycle();
   const routing::Path loop = through.empty() ? any_loop : audit.dependencies.cycle_through(through);
 
@@ -192,7 +210,7 @@ Report run_paths(Invocation& call) {
       .field("delivered", "delivered", audit.delivered)
       .field("credit_loop", "credit loop", !any_loop.empty(), "(on one virtual lane)");
   add_lengths(report, audit);
-  if (!ends.empty()) add_route(report, paths, ends[0], ends[1]);
+  if (!ends.empty()) add_host_route(report, topology, paths, ends[0], ends[1]);
   add_losses(report, paths, audit);
   report.table(cable_table(
       "loop", "A credit loop: packets on each cable wait for the next, and on the last for the first", topology, loop));

@@ -80,20 +80,20 @@ class SeedSweep {
 
  private:
   SeedRates rates_of(std::uint64_t seed) const {
-    const auto solved = [&](const routing::Paths& paths, const Demand& demand) {
-      SeedRates found{seed, paths.topology(), analysis::fair_rates(paths, demand)};
+    const auto solved = [&](const Topology& network, const routing::Paths& paths, const Demand& demand) {
+      SeedRates found{seed, network, analysis::fair_rates(network, paths, demand)};
       std::ranges::stable_sort(found.rates, {},
                                [](const analysis::SenderRate& one) { return static_cast<float>(one.rate); });
       return found;
     };
-    if (seed == scenario_.seed) return solved(paths_, first_.demand);
+    if (seed == scenario_.seed) return solved(first_.topology, paths_, first_.demand);
     analysis::Scenario own = scenario_;
     own.seed = own.options.seed = seed;
     const Topology topology = rebuilds_network_ ? make_topology(own.topology, seed) : first_.topology;
     const Demand demand = analysis::build_demand(topology, own, call_.control());
     // Routes by destination take no seed, and are slow to make.
     const bool keeps_routes = !rebuilds_network_ && paths_.forwarding() && !paths_.forwarding()->traits().by_source;
-    return solved(keeps_routes ? paths_ : routing::Paths(topology, own.options), demand);
+    return solved(topology, keeps_routes ? paths_ : routing::Paths(topology, own.options), demand);
   }
 
   const Invocation& call_;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "commands/invocation.hpp"
+#include "commands/units.hpp"
 #include "core/error.hpp"
 #include "report/charts/charts.hpp"
 #include "routing/paths.hpp"
@@ -290,6 +291,7 @@ Illustrated describe_search(const Topology& topology, const Saturation& search, 
   Illustrated page{{}, {accepted_figure(search.probes, &Probe::load, {{"Saturation", search.saturation}})}};
   Report& report = page.report;
   add_saturation(report, search);
+  add_gbps(report, topology, search.saturation);
   report.field("stopped", "", search.stopped);
   add_paths(report, search.at_saturation);
   add_work(report, search.cycles, search.flit_hops);
@@ -312,9 +314,9 @@ Illustrated describe_check(const Topology& topology, const analysis::Scenario& s
   Report& report = page.report;
   const char* verdict = check.agrees ? "agree" : "disagree";
   report.field("verdict", "verdict", check.stopped ? "stopped" : verdict)
-      .field("throughput", "LP throughput", check.lp.throughput, flit_rate)
-      .field("lp_routing", "  for routing", check.lp_routing)
-      .field("sampled", "", check.lp.sampled);
+      .field("throughput", "LP throughput", check.lp.throughput, flit_rate);
+  add_gbps(report, topology, check.lp.throughput);
+  report.field("lp_routing", "  for routing", check.lp_routing).field("sampled", "", check.lp.sampled);
   add_paths_and_model(report, topology, scenario);
   add_saturation(report, search);
   report.field("error", "error", check.error, "(throughput / saturation - 1)")

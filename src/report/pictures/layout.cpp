@@ -73,11 +73,15 @@ Layout polarfly_layout(const Topology& topology) {
   return layout;
 }
 
-/// Hops from the routers with terminals, if those make a tree's levels: few of them, and few links inside one.
-std::vector<std::uint32_t> implied_levels(const Topology& topology) {
+/// The levels that the network states. Otherwise the hops from the routers with terminals, if those look like a tree's
+/// levels: there are few of them, and few links inside one.
+std::vector<std::uint32_t> levels_of(const Topology& topology) {
+  const std::vector<std::uint8_t>& stated = topology.parts().levels;
+  if (!stated.empty()) return {stated.begin(), stated.end()};
   constexpr std::uint32_t highest = 5;
   std::vector<RouterId> leaves;
   for (const Terminal& terminal : topology.terminals()) leaves.push_back(terminal.router);
+  for (const Port& port : topology.parts().extra_ports) leaves.push_back(port.router);
   std::vector<std::uint32_t> levels = hops_from(neighbours_of(topology), leaves);
   const std::uint32_t top = std::ranges::max(levels);
   const std::size_t flat = std::ranges::count_if(
@@ -109,14 +113,17 @@ Layout scaled_to(Layout layout, double width) {
 Layout lay_out(const Topology& topology) {
   const TopologyParts& parts = topology.parts();
   if (parts.intact) return lay_out(*parts.intact);
+  if (topology.has_extra_ports()) {
+    const bool has_other_shape = parts.copies && parts.levels.empty();
+    return cluster_layout(topology, has_other_shape ? std::vector<std::uint32_t>() : levels_of(topology));
+  }
   if (parts.grid) return grid_layout(*parts.grid);
   if (parts.group_size > 0) return ring_layout(topology, consecutive_groups(parts.routers, parts.group_size));
   if (parts.family == "dragonfly+") return ring_layout(topology, local_groups(topology));
   if (parts.family == "polarfly") return polarfly_layout(topology);
   const auto q = static_cast<std::uint32_t>(std::lround(std::sqrt(parts.routers / 2)));
   if (parts.family == "slimfly" && 2 * q * q == parts.routers) return slimfly_layout(topology, q);
-  const auto levels = parts.levels.empty() ? implied_levels(topology)
-                                           : std::vector<std::uint32_t>(parts.levels.begin(), parts.levels.end());
+  const std::vector<std::uint32_t> levels = levels_of(topology);
   return levels.empty() ? free_layout(topology) : level_layout(topology, levels);
 }
 

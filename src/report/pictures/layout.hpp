@@ -72,6 +72,9 @@ Layout lay_out(const Topology& topology);
 /// The same layout in a picture of another width. Text keeps its size, so dots shrink less than distances do.
 Layout scaled_to(Layout layout, double width);
 
+/// For hosts with several ports. `levels` is as for `level_layout`, or empty if the network is no tree.
+Layout cluster_layout(const Topology& topology, std::vector<std::uint32_t> levels);
+
 Layout grid_layout(const Grid& grid);
 
 struct RouterGroup {

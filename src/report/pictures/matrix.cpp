@@ -69,14 +69,16 @@ TrafficCells::TrafficCells(const Topology& topology)
       side_(pieces_of(terminals_, cell_size_)),
       sums_(side_ * side_) {}
 
-void TrafficCells::add(Range sources, Range destinations, double rate) {
-  const auto end = [](Range range) { return range.first + range.count; };
-  ensure(std::max(end(sources), end(destinations)) <= terminals_, "traffic runs between the network's terminals");
-  const auto overlap = [&](Range range, std::uint32_t cell) -> double {
-    return std::min(end(range), (cell + 1) * cell_size_) - std::max(range.first, cell * cell_size_);
+void TrafficCells::add(TerminalRange sources, TerminalRange destinations, double rate) {
+  ensure(std::max(sources.last(), destinations.last()) < terminals_, "traffic runs between the network's terminals");
+  const auto overlap = [&](TerminalRange range, std::uint32_t cell) -> double {
+    const auto below = [&](TerminalId end) {
+      return std::min(range.count, pieces_of(std::max(end, range.first) - range.first, range.stride));
+    };
+    return below((cell + 1) * cell_size_) - below(cell * cell_size_);
   };
-  for (auto row = sources.first / cell_size_; row * cell_size_ < end(sources); ++row) {
-    for (auto column = destinations.first / cell_size_; column * cell_size_ < end(destinations); ++column) {
+  for (auto row = sources.first / cell_size_; row <= sources.last() / cell_size_; ++row) {
+    for (auto column = destinations.first / cell_size_; column <= destinations.last() / cell_size_; ++column) {
       sums_[row * side_ + column] += rate * overlap(sources, row) * overlap(destinations, column);
     }
   }

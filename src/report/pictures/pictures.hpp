@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "loadline/topology.hpp"
+#include "loadline/traffic.hpp"
 #include "report/charts/svg.hpp"
 
 // Pictures of one network. Each explains itself, and merges routers or terminals where there are too many to tell
@@ -36,15 +36,10 @@ charts::Figure draw_flow(const Topology& topology, const FlowPaths& flow, const 
 /// Terminal-to-terminal rates, summed into few enough cells to draw.
 class TrafficCells {
  public:
-  struct Range {
-    TerminalId first = 0;
-    TerminalId count = 1;
-  };
-
   explicit TrafficCells(const Topology& topology);
 
   /// Every terminal of `sources` sends `rate` flits per cycle to every terminal of `destinations`.
-  void add(Range sources, Range destinations, double rate);
+  void add(TerminalRange sources, TerminalRange destinations, double rate);
 
   TerminalId terminals() const { return terminals_; }
   /// Terminals along the side of a cell. The last row and column may hold fewer.

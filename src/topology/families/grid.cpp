@@ -2,9 +2,12 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/deadline.hpp"
+#include "core/error.hpp"
 #include "topology/building.hpp"
 
 namespace loadline::topology {
@@ -36,6 +39,26 @@ void add_grid_channels(TopologyParts& parts, const Grid& grid, RouterId router) 
   }
 }
 
+/// Moves each wrap-around link of a short dimension half-way round every long one.
+void twist(TopologyParts& parts, const Settings& settings) {
+  const std::vector<std::uint32_t> sizes = parts.grid->sizes;
+  const std::uint32_t k = std::ranges::min(sizes);
+  if (std::ranges::max(sizes) != 2 * k ||
+      std::ranges::any_of(sizes, [&](std::uint32_t size) { return size % k != 0; })) {
+    refuse("{}: every size must be k or 2k, and both must occur, as in 4x4x8; change the size",
+           settings.place("twist"));
+  }
+  for (Channel& channel : parts.channels) {
+    const bool wraps = (channel.to > channel.from) != (channel.direction > 0);
+    if (!wraps || sizes[channel.link_class] != k) continue;
+    for (std::uint32_t i = 0, stride = 1; i < sizes.size(); stride *= sizes[i++]) {
+      if (sizes[i] == k) continue;
+      channel.to = channel.to / stride % sizes[i] < k ? channel.to + k * stride : channel.to - k * stride;
+    }
+  }
+  parts.twisted_grid = std::exchange(parts.grid, std::nullopt);
+}
+
 /// The smallest sizes that differ by at most one and hold `routers`.
 std::vector<std::uint32_t> near_cube(std::uint64_t routers, std::uint32_t dimensions) {
   std::vector<std::uint32_t> sizes(dimensions, static_cast<std::uint32_t>(std::pow(routers, 1.0 / dimensions)));
@@ -47,21 +70,35 @@ std::vector<std::uint32_t> near_cube(std::uint64_t routers, std::uint32_t dimens
   return sizes;
 }
 
-/// Near-cubic grids of each number of dimensions that meet the budget.
+/// The smallest sizes of a twisted torus that hold `routers`, of which the last `doubled` are 2k.
+std::vector<std::uint32_t> twisted_sizes(std::uint64_t routers, std::uint32_t dimensions, std::uint32_t doubled) {
+  const std::uint32_t k = near_cube(divided_up(routers, 1U << doubled), dimensions).front();
+  std::vector<std::uint32_t> sizes(dimensions, k);
+  std::fill(sizes.end() - doubled, sizes.end(), 2 * k);
+  return sizes;
+}
+
+/// Near-cubic grids of each number of dimensions that meet the budget, and twisted tori of two and three.
 std::vector<std::string> fitting_grids(std::string_view family, Grid::Kind kind, const Budget& budget) {
   constexpr std::uint32_t most_dimensions = 6;
   std::vector<std::string> specs;
+  const auto offer = [&](const std::vector<std::uint32_t>& sizes, std::uint32_t p, std::string_view keys) {
+    std::uint32_t ports = p;
+    double routers = 1;
+    for (const std::uint32_t size : sizes) {
+      ports += ports_along(kind, size);
+      routers *= size;
+    }
+    if (std::ranges::min(sizes) > 1 && ports <= budget.radix && routers * (p - 1) < budget.terminals) {
+      specs.push_back(fmt::format("{}:{},p={}{}", family, fmt::join(sizes, "x"), p, keys));
+    }
+  };
   for (std::uint32_t dimensions = 1; dimensions <= most_dimensions; ++dimensions) {
     for (std::uint32_t p = 1; p < budget.radix; ++p) {
-      const std::vector<std::uint32_t> sizes = near_cube(divided_up(budget.terminals, p), dimensions);
-      std::uint32_t ports = p;
-      double routers = 1;
-      for (const std::uint32_t size : sizes) {
-        ports += ports_along(kind, size);
-        routers *= size;
-      }
-      if (sizes.back() > 1 && ports <= budget.radix && routers * (p - 1) < budget.terminals) {
-        specs.push_back(fmt::format("{}:{},p={}", family, fmt::join(sizes, "x"), p));
+      const std::uint64_t routers = divided_up(budget.terminals, p);
+      offer(near_cube(routers, dimensions), p, "");
+      for (std::uint32_t doubled = 1; kind == Grid::Kind::torus && dimensions <= 3 && doubled < dimensions; ++doubled) {
+        offer(twisted_sizes(routers, dimensions, doubled), p, ",twist=true");
       }
     }
   }
@@ -71,8 +108,11 @@ std::vector<std::string> fitting_grids(std::string_view family, Grid::Kind kind,
 Family grid_family(const char* name, Grid::Kind kind, const char* summary, std::vector<std::string> examples) {
   const auto build = [=](const Settings& settings, std::uint64_t /*seed*/) {
     const bool is_directed = settings.declares("directed") && settings.flag("directed");
-    return build_grid(name, {is_directed ? Grid::Kind::directed_torus : kind, sizes_setting(settings, "size")},
-                      count_setting(settings, "p"));
+    TopologyParts parts =
+        build_grid(name, {is_directed ? Grid::Kind::directed_torus : kind, sizes_setting(settings, "size")},
+                   count_setting(settings, "p"));
+    if (settings.declares("twist") && settings.flag("twist")) twist(parts, settings);
+    return parts;
   };
   const std::vector<Parameter> parameters{{"size", "AxBx...", "routers along each dimension, such as 8x8x4"},
                                           {"p", "N", "terminals a router", "1"}};
@@ -102,8 +142,10 @@ TopologyParts build_grid(std::string_view family, const Grid& grid, std::uint32_
 
 Family torus_family() {
   Family torus = grid_family("torus", Grid::Kind::torus, "a ring in each dimension",
-                             {"torus:8x8", "torus:4x3x2,p=2", "torus:5x5,directed=true"});
+                             {"torus:8x8", "torus:4x3x2,p=2", "torus:5x5,directed=true", "torus:3x6,twist=true"});
   torus.parameters.push_back({"directed", "BOOL", "keep only +1 channels", "false"});
+  torus.parameters.push_back(
+      {"twist", "BOOL", "with sizes k and 2k, wrap the short dimensions half-way round the long ones", "false"});
   return torus;
 }
 

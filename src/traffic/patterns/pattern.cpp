@@ -31,6 +31,7 @@ Job one_partner_each(std::uint32_t ranks, const std::function<TerminalId(Termina
 
 const Grid& grid_for(const Topology& topology, std::string_view pattern) {
   if (topology.parts().grid) return *topology.parts().grid;
+  if (topology.parts().twisted_grid) return *topology.parts().twisted_grid;
   refuse("{}: it needs the coordinates of a torus, mesh or HyperX, and {} has none; try adversarial or shift", pattern,
          topology.parts().name);
 }

@@ -17,35 +17,53 @@ Job hotspot_job(const PatternInput& input) {
   return {input.ranks, {}, {{0, input.ranks, at, 1, 1}}};
 }
 
-/// Calls `add(first, count)` for each run of `size` consecutive ranks. The last run may be short.
-Job in_groups(std::uint32_t ranks, std::uint32_t size, const std::function<void(Job&, TerminalId, TerminalId)>& add) {
-  Job job{ranks};
-  for (TerminalId first = 0; first < ranks; first += size) add(job, first, std::min(size, ranks - first));
-  if (ranks % size != 0) job.notes.push_back(fmt::format("The last group has only {} of {}.", ranks % size, size));
+/// Calls `add(job, group)` for each group of `size` ranks, `stride` apart. The last groups may be short.
+Job in_groups(const PatternInput& input, std::uint32_t size, const std::function<void(Job&, TerminalRange)>& add) {
+  const Settings& settings = input.settings;
+  const std::uint32_t stride = settings.declares("stride") ? settings.integer("stride", 1, input.ranks) : 1;
+  const std::uint64_t span = std::uint64_t{size} * stride;
+  Job job{input.ranks};
+  for (std::uint64_t start = 0; start < input.ranks; start += span) {
+    for (TerminalId first = start; first < std::min<std::uint64_t>(start + stride, input.ranks); ++first) {
+      add(job, {first, std::min(size, (input.ranks - first - 1) / stride + 1), stride});
+    }
+  }
+  if (const std::uint32_t left = input.ranks % span; left != 0 && size < input.ranks) {
+    job.notes.push_back(stride == 1 ? fmt::format("The last group has only {} of {}.", left, size)
+                                    : fmt::format("The last {} terminals are in groups of fewer than {}.", left, size));
+  }
   return job;
 }
 
+std::uint32_t group_size_setting(const PatternInput& input, std::uint32_t least, std::uint32_t otherwise) {
+  return input.settings.given("size") ? input.settings.integer("size", least, input.ranks) : otherwise;
+}
+
 Job all_to_all_job(const PatternInput& input) {
-  const std::uint32_t size = input.settings.given("size") ? input.settings.integer("size", 1, input.ranks)
-                                                          : terminals_in_group(input.topology);
-  if (size == 0)
-    refuse("all-to-all: {} has no groups; give their size, as in all-to-all:size=8", input.topology.parts().name);
-  return in_groups(input.ranks, size, [](Job& job, TerminalId first, TerminalId count) {
-    job.blocks.push_back({first, count, first, count, 1.0 / count});
+  const std::uint32_t own = terminals_in_group(input.topology);
+  return in_groups(input, group_size_setting(input, 1, own > 0 ? own : input.ranks), [](Job& job, TerminalRange group) {
+    job.blocks.push_back(Block::between(group, group, 1.0 / group.count));
+  });
+}
+
+Job ring_job(const PatternInput& input) {
+  return in_groups(input, group_size_setting(input, 1, input.ranks), [](Job& job, TerminalRange group) {
+    for (TerminalId i = 0; i < group.count; ++i) job.rates.push_back({group[i], group[(i + 1) % group.count], 1});
   });
 }
 
 Job many_to_one_job(const PatternInput& input) {
-  const std::uint32_t size =
-      input.settings.given("size") ? input.settings.integer("size", 2, input.ranks) : input.ranks;
+  const std::uint32_t size = group_size_setting(input, 2, input.ranks);
   const auto at = static_cast<TerminalId>(input.settings.integer("at", 0, size - 1));
-  return in_groups(input.ranks, size, [&](Job& job, TerminalId first, TerminalId count) {
-    const TerminalId receiver = first + std::min(at, count - 1);
-    for (TerminalId sender = first; sender < first + count; ++sender) {
-      if (sender != receiver) job.rates.push_back({sender, receiver, 1});
+  return in_groups(input, size, [&](Job& job, TerminalRange group) {
+    const TerminalId receiver = group[std::min(at, group.count - 1)];
+    for (TerminalId i = 0; i < group.count; ++i) {
+      if (group[i] != receiver) job.rates.push_back({group[i], receiver, 1});
     }
   });
 }
+
+Parameter stride_parameter() { return {"stride", "N", "the distance between the members of a group", "1"}; }
 
 }  // namespace
 
@@ -58,10 +76,17 @@ std::vector<Pattern> spread_patterns() {
        {"hotspot:fraction=0.1,at=5"},
        hotspot_job},
       {"all-to-all",
-       "uniform inside each group of consecutive terminals",
-       {{"size", "N", "terminals a group; a dragonfly's own unless given"}, ranks_parameter()},
-       {"all-to-all:size=8"},
+       "to every member of its group evenly, itself included",
+       {{"size", "N", "the members of a group; a dragonfly's group, or else all, unless given"},
+        stride_parameter(),
+        ranks_parameter()},
+       {"all-to-all:size=8", "all-to-all:size=4,stride=2"},
        all_to_all_job},
+      {"ring",
+       "to the next member of its group, and from the last to the first",
+       {{"size", "N", "the members of a group; all unless given"}, stride_parameter(), ranks_parameter()},
+       {"ring", "ring:size=4,stride=2"},
+       ring_job},
       {"many-to-one",
        "to one terminal of each group of consecutive terminals, from all the others",
        {{"size", "N", "terminals a group; all unless given"},

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analysis/worst_case/hosts.hpp"
+#include "routing/paths.hpp"
+
+namespace loadline::analysis {
+
+/// The search below looks at every pair of hosts.
+inline constexpr TerminalId most_hosts_with_ports = 1024;
+
+/// Replaces `worst` with the permutation of hosts with several ports that saturates a channel, or else a port, at the
+/// least load. `paths` is an oblivious routing on `network`. Throws InputError past the limit above, and Stopped.
+void load_heaviest_between_hosts(const Topology& network, const routing::Paths& paths, const Hosts& hosts,
+                                 const Deadline& deadline, std::vector<Rate>& worst);
+
+}  // namespace loadline::analysis
