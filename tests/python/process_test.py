@@ -2,6 +2,7 @@
 import os
 import pickle
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -60,6 +61,19 @@ def test_ctrl_c_ends_the_work(tmp_path: Path, handler: str, work: str, printed: 
             assert process.communicate(timeout=60)[0] == f"{printed}\nTrue done\n"
         finally:
             process.kill()
+
+
+@pytest.mark.skipif(shutil.which("mpirun") is None, reason="needs Open MPI")
+def test_one_program_runs_two_studies_under_mpirun(tmp_path: Path) -> None:
+    (tmp_path / "s.toml").write_text("topology = 'torus:{4..9}'\nrouting = 'min'\n")
+    program = f"import loadline\nfor out in 'ab': loadline.study('{tmp_path}/s.toml', out='{tmp_path}/' + out)"
+    ran = subprocess.run(["mpirun", "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "pml", "ob1", "-n", "2",
+                          sys.executable, "-c", program], capture_output=True, text=True, timeout=300,
+                         env={**os.environ, "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"})
+    if "built without MPI" in ran.stderr:
+        pytest.skip("built without MPI")
+    assert ran.returncode == 0, ran.stderr
+    assert [(tmp_path / out / "results.csv").read_text().count(",ok,") for out in "ab"] == [6, 6]
 
 
 def test_a_time_limit_gives_a_result() -> None:

@@ -24,15 +24,34 @@ unsigned count_in_environment(const char* name) {
 
 #ifdef LOADLINE_WITH_MPI
 
+/// MPI cannot be started twice, so it stays up for later studies.
+void finalize_at_exit() {
+  int ended = 0;
+  MPI_Finalized(&ended);
+  if (ended == 0) MPI_Finalize();
+}
+
 /// A failed MPI call ends the job, which is MPI's default, so no call's result is checked.
 class MpiCluster final : public Cluster {
  public:
   MpiCluster() {
+    int started = 0;
+    int ended = 0;
     int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
-    if (provided < MPI_THREAD_SERIALIZED) refuse("mpirun: this Open MPI does not allow threads; use ‹shard› instead");
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-    MPI_Comm_size(MPI_COMM_WORLD, &present_);
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    if (ended != 0) refuse("mpirun: this program has called MPI_Finalize; run the study before that");
+    if (started == 0) {
+      MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+      std::atexit(finalize_at_exit);
+    }
+    MPI_Query_thread(&provided);
+    if (provided < MPI_THREAD_SERIALIZED)
+      refuse("mpirun: MPI was started without threads; ask for MPI_THREAD_SERIALIZED, or use ‹shard› instead");
+    // A communicator of its own keeps this study's messages apart from the program's and from the next study's.
+    MPI_Comm_dup(MPI_COMM_WORLD, &ranks_);
+    MPI_Comm_rank(ranks_, &rank_);
+    MPI_Comm_size(ranks_, &present_);
   }
 
   ~MpiCluster() override {
@@ -41,7 +60,7 @@ class MpiCluster final : public Cluster {
     } else {
       send(0, farewell, "");
     }
-    MPI_Finalize();
+    MPI_Comm_free(&ranks_);
   }
 
   bool is_server() const override { return rank_ == 0; }
@@ -69,27 +88,28 @@ class MpiCluster final : public Cluster {
  private:
   enum Tag { ordinary, farewell };
 
-  static void send(int rank, Tag tag, const std::string& text) {
-    MPI_Send(text.data(), static_cast<int>(text.size()), MPI_CHAR, rank, tag, MPI_COMM_WORLD);
+  void send(int rank, Tag tag, const std::string& text) const {
+    MPI_Send(text.data(), static_cast<int>(text.size()), MPI_CHAR, rank, tag, ranks_);
   }
 
   /// Naps between looks, because a blocking receive spins on a core that a case could use.
-  static std::string receive(MPI_Status& status) {
+  std::string receive(MPI_Status& status) const {
     using std::chrono::microseconds;
     for (microseconds nap(20);; nap = std::min(nap * 5 / 4, microseconds(2000))) {
       int arrived = 0;
-      MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &arrived, &status);
+      MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, ranks_, &arrived, &status);
       if (arrived != 0) break;
       std::this_thread::sleep_for(nap);
     }
     int size = 0;
     MPI_Get_count(&status, MPI_CHAR, &size);
     std::string text(size, '\0');
-    MPI_Recv(text.data(), size, MPI_CHAR, status.MPI_SOURCE, status.MPI_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(text.data(), size, MPI_CHAR, status.MPI_SOURCE, status.MPI_TAG, ranks_, MPI_STATUS_IGNORE);
     return text;
   }
 
   std::mutex mutex_;
+  MPI_Comm ranks_ = MPI_COMM_NULL;
   int rank_ = 0;
   int present_ = 1;
 };
