@@ -1,10 +1,10 @@
 sources += files(
-  'case.cpp', 'fairness.cpp', 'study.cpp',
+  'case_key.cpp', 'study.cpp',
   'design/bound.cpp', 'design/compare.cpp', 'design/design.cpp',
   'output/findings.cpp', 'output/plots.cpp', 'output/publish.cpp', 'output/requested.cpp', 'output/sheet.cpp',
   'output/slices.cpp', 'output/traces.cpp',
   'plan/expansion.cpp', 'plan/figure_requests.cpp', 'plan/plan.cpp', 'plan/study_file.cpp',
-  'running/cluster.cpp', 'running/runner.cpp',
+  'running/case.cpp', 'running/cluster.cpp', 'running/runner.cpp',
   'store/encoding.cpp', 'store/folder.cpp', 'store/record.cpp',
 )
 toml = dependency('tomlplusplus', required: false)

@@ -35,7 +35,13 @@ struct Assignment {
   explicit Assignment(const Settings& options)
       : shard(parse_shard(options.given("shard") ? options.text("shard") : "1/1")),
         retries(options.flag("retry")),
-        plan(make_plan(read_study_file(options.text("study")), options.integer("seed", 0, INT64_MAX))) {
+        file(options.text("study")) {
+    StudyFile written = read_study_file(file);
+    const std::string out = options.optional_text("out");
+    const std::string usual = CaseKey().value("model");
+    const std::string model = Folder::holds_study(out) ? Folder::open(out).default_model() : usual;
+    keeps_old_model = model != usual && !written.axes.contains("model");
+    plan = make_plan(std::move(written), options.integer("seed", 0, INT64_MAX), model);
     check_figures(plan);
     if (options.given("case-time-limit")) plan.case_time_limit = options.number("case-time-limit");
     for (std::size_t position = 0; position < plan.cases.size(); ++position) {
@@ -49,12 +55,31 @@ struct Assignment {
     return stored->status != Status::ok && (retries || (stored->status == Status::timeout && has_more_time));
   }
 
-  /// Leaves the cases to run, and returns how many others there were. A run may have died of a case that is stored as
-  /// pending, so those come last.
-  std::size_t drop_finished(const Stored& stored) {
+  /// Cases that differ only in their seed, failures or router count as equal work.
+  void estimate_work(const Deadline& deadline) {
+    Runner runner(deadline);
+    std::map<std::string, double> estimates;
+    for (const CaseKey* each : cases) {
+      CaseKey typical;
+      for (const char* key : {"topology", "traffic", "placement", "job", "routing", "run"})
+        typical.set(key, each->value(key));
+      if (!each->value("load").empty()) typical.set("load", "1");
+      const auto [estimate, is_new] = estimates.try_emplace(typical.identity());
+      if (is_new) estimate->second = runner.estimated_work(typical.parsed(folder_of(file)));
+      work[each] = estimate->second;
+      deadline.check();
+    }
+  }
+
+  /// Leaves the cases to run, cheapest first, and returns how many others there were. A run may have died of a case that
+  /// is stored as pending, so those come last.
+  std::size_t drop_finished(const Stored& stored, const Deadline& deadline) {
     const std::size_t dropped =
-        std::erase_if(cases, [&](const Case* each) { return !needs_running(stored.find(*each)); });
-    std::ranges::stable_partition(cases, [&](const Case* each) {
+        std::erase_if(cases, [&](const CaseKey* each) { return !needs_running(stored.find(*each)); });
+    for (const CaseKey* each : cases) work[each] = 0;
+    run_until_stopped(deadline, [&] { estimate_work(deadline); });
+    std::ranges::stable_sort(cases, {}, [&](const CaseKey* each) { return work.at(each); });
+    std::ranges::stable_partition(cases, [&](const CaseKey* each) {
       return stored.find(*each) == nullptr || stored.find(*each)->status != Status::pending;
     });
     return dropped;
@@ -62,8 +87,11 @@ struct Assignment {
 
   Shard shard;
   bool retries;
+  std::string file;
+  bool keeps_old_model = false;
   Plan plan;
-  std::vector<const Case*> cases;
+  std::vector<const CaseKey*> cases;
+  std::unordered_map<const CaseKey*, double> work;
 };
 
 /// Takes a finished record, if there is one, and gives the next to work on, if there is one.
@@ -75,13 +103,18 @@ std::optional<Record> record_in(const std::string& message) {
   return message.empty() ? std::nullopt : decode_record(message, "mpirun");
 }
 
-void fill_in(Record& record, Runner& runner) {
+void fill_in(Record& record, const std::string& folder, Runner& runner) {
   const Deadline clock({});
   const ReadScope reads([&](const std::string& path, std::string_view bytes) {
     if (std::ranges::count(record.subject.inputs, digest_of(bytes), &TextMap::value_type::second) > 0) return;
     refuse("{}: the file changed while the study ran; run it again", path);
   });
-  const Answers answers = runner.run(record.subject, record.time_limit.value_or(HUGE_VAL));
+  Answers answers{.status = Status::failed};
+  try {
+    answers = runner.run(record.subject.parsed(folder), record.time_limit.value_or(HUGE_VAL));
+  } catch (const InputError& error) {
+    answers.reason = error.what();
+  }
   std::ranges::transform(result_fields(), record.results.begin(), [&](const auto& field) { return field.of(answers); });
   record.status = answers.status;
   record.reason = answers.reason;
@@ -90,10 +123,10 @@ void fill_in(Record& record, Runner& runner) {
 }
 
 void work_through(const Exchange& exchange, const std::string& file, const Cluster* cluster, const Deadline& deadline) {
-  Runner runner(deadline, {folder_of(file), cluster != nullptr ? cluster->local_processes() : 1});
+  Runner runner(deadline, {.processes = cluster != nullptr ? cluster->local_processes() : 1});
   runner.on_each_thread([&] {
     for (auto next = exchange(std::nullopt); next; next = exchange(next)) {
-      fill_in(*next, runner);
+      fill_in(*next, folder_of(file), runner);
       if (next->status == Status::pending) return;
     }
   });
@@ -105,7 +138,7 @@ std::string duration_text(double seconds) {
 }
 
 /// Hands the cases to whichever thread or rank is free, and returns how many results were stored.
-std::size_t dispatch(const Assignment& work, const std::string& file, Journal journal, Cluster* cluster,
+std::size_t dispatch(const Assignment& work, Journal journal, Cluster* cluster,
                      const Deadline& deadline) {
   const auto& cases = work.cases;
   const Deadline clock({});
@@ -113,6 +146,9 @@ std::size_t dispatch(const Assignment& work, const std::string& file, Journal jo
   std::size_t handed_out = 0;
   std::size_t stored = 0;
   std::size_t not_ok = 0;
+  // The work of the first n cases, so that the time left allows for the costly ones at the end.
+  std::vector<double> work_before{0};
+  for (const CaseKey* each : cases) work_before.push_back(work_before.back() + work.work.at(each) + 1);
   std::exception_ptr error;
   const Exchange exchange = [&](const std::optional<Record>& finished) -> std::optional<Record> {
     const std::scoped_lock lock(mutex);
@@ -122,7 +158,7 @@ std::size_t dispatch(const Assignment& work, const std::string& file, Journal jo
         ++stored;
         not_ok += finished->status != Status::ok ? 1 : 0;
         deadline.progress(fmt::format("{} of {} cases, {} failed or timed out, about {} left", stored, cases.size(),
-                                      not_ok, duration_text(clock.elapsed() / stored * (cases.size() - stored))));
+                                      not_ok, duration_text(clock.elapsed() * (work_before.back() / work_before[stored] - 1))));
       }
       if (error || handed_out == cases.size() || deadline.should_stop()) return std::nullopt;
       Record begun{.subject = *cases[handed_out++], .time_limit = work.plan.case_time_limit};
@@ -137,7 +173,7 @@ std::size_t dispatch(const Assignment& work, const std::string& file, Journal jo
     cluster->serve([&](const std::string& request) { return message_of(exchange(record_in(request))); });
   };
   auto server = cluster != nullptr ? std::async(std::launch::async, serve) : std::future<void>();
-  work_through(exchange, file, cluster, deadline);
+  work_through(exchange, work.file, cluster, deadline);
   if (server.valid()) server.get();
   if (error) std::rethrow_exception(error);
   journal.flush();
@@ -153,7 +189,7 @@ Report preview(const Assignment& work, const std::string& folder) {
   Folder::require_usable(folder);
   const Stored stored = Folder::holds_study(folder) ? Folder::open(folder).load() : Stored();
   std::vector<Record> records(work.cases.size());
-  std::ranges::transform(work.cases, records.begin(), [](const Case* each) { return Record{*each}; });
+  std::ranges::transform(work.cases, records.begin(), [](const CaseKey* each) { return Record{*each}; });
   const auto is_to_run = [&](const Record& record) { return work.needs_running(stored.find(record.subject)); };
   Table table = list_cases(records);
   add_column(table, {"to_run", "to run"}, records, is_to_run);
@@ -168,12 +204,17 @@ Report lead(const Settings& options, Cluster* cluster, const Deadline& deadline)
   const auto [index, count] = work.shard;
   const Folder folder = Folder::create(out);
   const auto claim = folder.claim(count == 1 ? "" : fmt::format("shard-{}-of-{}", index, count));
-  const std::size_t reused = work.drop_finished(folder.load());
+  const std::size_t reused = work.drop_finished(folder.load(), deadline);
   store_plan(folder, work.plan);
-  const std::size_t ran = dispatch(work, options.text("study"), folder.journal(), cluster, deadline);
+  const std::size_t ran = dispatch(work, folder.journal(), cluster, deadline);
   Report report;
   report.field("ran", "run now", ran).field("reused", "already stored", reused);
   report.field("stopped", "", ran < work.cases.size()).stopped_if(ran < work.cases.size());
+  if (work.keeps_old_model) {
+    report.note(fmt::format("This folder was begun when the default model was {}, and keeps that model. For today's "
+                            "default, add model = \"{}\" to the study or use a new folder.",
+                            work.plan.default_model, CaseKey().value("model")));
+  }
   // A run that was stopped still shows what it has.
   run_until_stopped(Deadline({}), [&] { report = publish(folder, std::move(work.plan), report); });
   return report;

@@ -10,7 +10,7 @@
 namespace loadline::test {
 namespace {
 
-const study::CompareOptions ranking{study::Case().with("model", "draw").with("gap", "0.01"),
+const study::CompareOptions ranking{{.scenario = {.options = {.model = Model::draw, .gap = 0.01}}},
                                     {"permutation", "worst-case"}};
 
 TEST_CASE("compare gives the closed forms of rings under tornado") {
@@ -42,7 +42,6 @@ TEST_CASE("compare and design rank by any routing and minimal set") {
     CHECK(design.number(finalist + "typical") == run(alone + "permutation").number("throughput"));
     CHECK(design.number(finalist + "bad_case") == run(alone + "worst-case").number("throughput"));
   }
-  CHECK(contains(run("design --terminals 12 --radix 6 --routing ugal-l").err, "nearest relative, ugal"));
   CHECK(run("design --terminals 12 --radix 6 --routing ugal:valiant=2 --model 3").exit == 2);
 }
 
@@ -57,6 +56,65 @@ TEST_CASE("compare shows the spread of a random pattern over its seeds") {
   CHECK(ran.number("results/0/most") == std::ranges::max(alone));
   CHECK(ran.number("results/0/least") < ran.number("results/0/most"));
   CHECK(ran.number("results/0/throughput") == doctest::Approx((alone[0] + alone[1] + alone[2]) / 3));
+}
+
+TEST_CASE("a mean over fewer seeds than were asked for is not ranked") {
+  // The failures cut this ladder in two under some seeds.
+  const std::string damage = " --traffic uniform --routing min --fail-links 0.25 --json";
+  int connected = 0;
+  for (int seed = 1; seed <= 8; ++seed)
+    connected += run(fmt::format("throughput mesh:4x2,fail-links=0.25 --routing min --seed {}", seed)).exit == 0 ? 1 : 0;
+  REQUIRE(connected > 0);
+  REQUIRE(connected < 8);
+  const Ran ran = run("compare mesh:4x2 hyperx:8 --seeds 8" + damage);
+  CHECK(ran.text("results/1/topology") == "mesh:4x2,fail-links=0.25");
+  CHECK(ran.number("results/1/seeds") == connected);
+  CHECK(ran.text("results/1/rank") == "null");
+  CHECK(ran.text("results/1/throughput") == "null");
+  CHECK(contains(ran.text("results/1/reason"), "of 8 seeds gave no result"));
+}
+
+TEST_CASE("compare ranks by Gb/s, and refuses networks of which only some have a unit") {
+  const std::string question = " --traffic tornado --routing min --json";
+  const Ran ran = run("compare torus:8,gbps=90 torus:10,gbps=200" + question);
+  CHECK(ran.text("results/0/topology") == "torus:10,gbps=200");
+  CHECK(ran.number("results/0/gbps") == doctest::Approx(200.0 / 4));
+  CHECK(ran.number("results/1/gbps") == doctest::Approx(90.0 / 3));
+  CHECK(ran.number("results/1/rank") == 2);
+  CHECK(contains(run("compare torus:8 torus:10,gbps=200" + question).err, "write torus:8,gbps=G"));
+}
+
+TEST_CASE("each seed of a comparison redraws the hash of ecmp") {
+  const std::string question = "compare leafspine:leaves=4,spines=4,p=4 --traffic shift:by=4 --seeds 20 --json --routing ";
+  const Ran ran = run(question + "ecmp");
+  CHECK(ran.number("results/0/seeds") == 20);
+  CHECK(ran.number("results/0/least") < ran.number("results/0/most"));
+  CHECK(run(question + "ecmp:seed=3").number("results/0/seeds") == 1);
+}
+
+TEST_CASE("networks that tie at the terminals' limit show their fabrics' limits") {
+  // Each leaf sends its two terminals' traffic over all its spines.
+  const Ran ran = run("compare leafspine:leaves=2,spines=3,p=2 leafspine:leaves=2,spines=5,p=2 --traffic shift:by=2 --routing min --json");
+  CHECK(ran.number("results/1/rank") == 1);
+  CHECK(ran.number("results/0/fabric_throughput") == doctest::Approx(2.5));
+  CHECK(ran.number("results/1/fabric_throughput") == doctest::Approx(1.5));
+}
+
+TEST_CASE("the simulator ranks a routing that has no LP, and any routing on a given router") {
+  const Ran local = run("compare torus:6 --traffic tornado --routing ugal-l,min --no-optimal --json");
+  CHECK(local.text("results/0/engine") == "simulator");
+  CHECK(local.text("results/1/engine") == "lp");
+  const Ran alone = run("simulate torus:8 --traffic tornado --routing min --router wormhole --json");
+  const Ran ran = run("compare torus:8 torus:8x1 torus:16 --traffic tornado --routing min --router wormhole --json");
+  CHECK(ran.number("results/0/throughput") == alone.number("saturation"));
+  CHECK(ran.number("results/0/error") > 0);
+  CHECK(ran.number("results/1/rank") == 1);
+  CHECK(ran.number("results/2/rank") == 3);
+
+  const Ran design = run("design --terminals 6 --radix 5 --families hyperx --seeds 1 --routing ugal-l --json");
+  const std::string first = design.text("finalists/0/topology");
+  CHECK(design.number("finalists/0/typical") ==
+        run("simulate " + first + " --traffic permutation --routing ugal-l --json").number("saturation"));
 }
 
 TEST_CASE("compare warns of an unfair comparison, and goes on past a pattern that does not fit") {
@@ -146,16 +204,16 @@ TEST_CASE("no configuration, solved in full, beats a design on the front or is m
     check_front(options);
     options.comparison.cost = {100, 0, 7};
     options.comparison.seeds = 2;
-    options.comparison.base.set("seed", "5");
+    options.comparison.base.scenario.seed = 5;
     options.least_throughput = 0.6;
     check_front(options);
   }
   study::DesignOptions damaged{.budget = {16, 8}, .comparison = ranking};
-  damaged.comparison.base.set("fail-links", "0.05");
+  damaged.comparison.base.failures = ",fail-links=0.05";
   check_front(damaged);
 }
 
-TEST_CASE("a tapered Clos keeps the dearer HyperX off the front, and a thinned search says that it proves nothing") {
+TEST_CASE("a tapered Clos keeps the more expensive HyperX off the front, and a thinned search says that it proves nothing") {
   study::DesignOptions options{.budget = {64, 12}, .families = {"hyperx"}, .comparison = ranking};
   options.comparison.seeds = 3;
   const study::Design design = study::design_network(options, Deadline({}));

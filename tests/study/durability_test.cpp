@@ -109,6 +109,31 @@ TEST_CASE("a second run on a busy folder is turned away") {
   CHECK(bench.study("topology = 'torus:4'").number("ok") == 1);
 }
 
+TEST_CASE("a folder of release 0.1 whose file names no model keeps its rows and their model") {
+  const Bench bench;
+  shell("cp -r tests/study/stored/release-0.1 " + bench.out);
+  const std::string text = read_file(bench.out + "/study.toml");
+  const std::string usual = run("throughput torus:4 --json").text("model");
+  for (int round = 0; round < 2; ++round) {
+    const Ran ran = bench.study(text);
+    CHECK(ran.number("reused") == 3);
+    CHECK(ran.number("ran") == 0);
+    CHECK(contains(ran.text("notes"), "keeps that model") == (usual != "3"));
+    CHECK(bench.row(1).text("model") == "3");
+    CHECK(bench.row(2).text("model") == "draw");
+  }
+  // Cases that are added are solved like the others.
+  CHECK(bench.study(text + "seed = [1, 2]").number("ran") == 3);
+  CHECK(bench.row(4).text("model") == "3");
+  CHECK(bench.study(text + "model = 'draw'").number("reused") == 1);
+  CHECK(bench.row(1).text("model") == "draw");
+
+  const Bench fresh;
+  fresh.study(text + "model = 3");
+  fresh.study(text);
+  CHECK(fresh.row(1).text("model") == usual);
+}
+
 TEST_CASE("a folder of format 1 is redrawn, and resumed with only the cases that read files solved again") {
   const Bench bench;
   shell("cp -r tests/study/stored/format-1 " + bench.out);

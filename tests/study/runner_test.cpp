@@ -3,6 +3,7 @@
 #include "loadline/commands.hpp"
 #include "routing/algorithm.hpp"
 #include "study/bench.hpp"
+#include "study/case_key.hpp"
 
 namespace loadline::test {
 namespace {
@@ -21,7 +22,7 @@ TEST_CASE("every option that shapes a throughput or a simulation is a study key,
 }
 
 TEST_CASE("a case's identity holds every key that is not at its default, and no other") {
-  const study::Case plain = study::Case().with("topology", "torus:4");
+  const study::CaseKey plain = study::CaseKey().with("topology", "torus:4");
   CHECK(plain.identity() == std::string("topology\0torus:4\0", 17));
   for (const Parameter& key : study::case_parameters()) {
     if (key.name == "topology") continue;
@@ -33,19 +34,21 @@ TEST_CASE("a case's identity holds every key that is not at its default, and no 
 TEST_CASE("cases share an LP exactly when nothing that differs can change it") {
   const Deadline deadline({});
   study::Runner runner(deadline);
-  const study::Case ugal = study::Case().with("topology", "torus:4x3").with("traffic", "shift:by=1");
-  const study::Case min = ugal.with("routing", "min");
-  const auto share = [&](const study::Case& one, const char* key, const char* value) {
-    const auto first = runner.run(one).lp;
+  const study::CaseKey ugal = study::CaseKey().with("topology", "torus:4x3").with("traffic", "shift:by=1");
+  const study::CaseKey min = ugal.with("routing", "min");
+  const auto share = [&](const study::CaseKey& one, const char* key, const char* value) {
+    const auto first = runner.run(one.parsed("")).lp;
     REQUIRE(first);
-    return first == runner.run(one.with(key, value)).lp;
+    return first == runner.run(one.with(key, value).parsed("")).lp;
   };
   CHECK(share(ugal, "seed", "2"));
-  CHECK(share(min, "model", "draw"));
+  CHECK(share(min, "model", "5"));
   CHECK(!share(ugal, "model", "5"));
   CHECK(!share(ugal, "gap", "0.1"));
   CHECK(!share(min, "minimal", "shortest"));
-  CHECK(!share(ugal.with("model", "draw"), "seed", "2"));
+  CHECK(share(ugal.with("model", "draw"), "seed", "2"));
+  CHECK(!share(min.with("routing", "ecmp"), "seed", "2"));
+  CHECK(share(min.with("routing", "ecmp:seed=4"), "seed", "2"));
   CHECK(!share(min.with("traffic", "permutation"), "seed", "2"));
   CHECK(!share(min.with("fail-links", "0.05"), "seed", "2"));
 }

@@ -31,15 +31,16 @@ TEST_CASE("a file that another file names is part of a case's key") {
   CHECK(contains(bench.row(0).text("inputs"), "; line.net crc64:"));
 }
 
-TEST_CASE("of the first revision's simulations, only searches for saturation are run again") {
+TEST_CASE("of an earlier revision's rows, only those that a correction may have changed are run again") {
   const Bench bench;
-  const std::string search = "topology = 'torus:4'\nrouting = 'min'\nrun = 'simulate'\ncycles = 300\n";
-  bench.study(search + "load = 0.1");
-  bench.study(search);
-  edit_store(bench, R"(s/"revision":[0-9]*,//)");
-  CHECK(bench.study(search + "load = 0.1").number("ran") == 0);
-  CHECK(bench.study(search).number("ran") == 1);
-  CHECK(bench.study(search).number("ran") == 0);
+  const std::string simulated = "topology = 'torus:4'\nrouting = 'min'\nrun = 'simulate'\ncycles = 300\nload = 0.1";
+  const std::string solved = "topology = 'torus:4'\nrouting = ['min', 'ugal']\ntraffic = ['tornado', 'worst-case']\nmodel = 3";
+  bench.study(simulated);
+  bench.study(solved);
+  edit_store(bench, R"(s/"revision":[0-9]*,/"revision":3,/)");
+  CHECK(bench.study(simulated).number("ran") == 1);
+  CHECK(bench.study(solved).number("ran") == 1);
+  CHECK(bench.study(solved).number("ran") == 0);
 }
 
 TEST_CASE("a refusal of today replaces an outdated result, in a merge too") {

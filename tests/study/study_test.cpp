@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "study/bench.hpp"
-#include "study/case.hpp"
+#include "study/case_key.hpp"
 #include "study/plan/expansion.hpp"
 #include "study/running/memo.hpp"
 #include "study/running/memory_gate.hpp"
@@ -212,7 +212,7 @@ TEST_CASE("shards divide the cases evenly, and none gets one value of an axis") 
 
 TEST_CASE("threads stay within the memory budget and make a shared value once") {
   study::MemoryGate gate(10);
-  study::Memo<int> memo(1);
+  study::Memo<int> memo(1, [](int) { return 4.0; });
   std::atomic<int> held = 0;
   std::atomic<int> excesses = 0;
   std::atomic<int> made = 0;
@@ -245,16 +245,14 @@ TEST_CASE("a routing's key is an axis, with its default on it") {
   CHECK(bench.row(3).number("routing_valiant") == 2);
   CHECK(contains(bench.page(), "ugal:max-hops=3.5,valiant=*"));
   CHECK(contains(bench.page(), "ugal:max-hops=*,valiant=2"));
-  CHECK_FALSE(contains(bench.page(), "rank them alike"));
 }
 
 TEST_CASE("the model column is the model that was solved, and more candidates refuse any but draw") {
   const Bench bench;
   const std::string question = "topology = 'torus:6'\ntraffic = 'tornado'\n";
   bench.study(question + "routing = 'ugal:valiant={1,2}'");
-  CHECK(bench.row(0).text("model") == "3");
+  CHECK(bench.row(0).text("model") == run("throughput torus:6 --json").text("model"));
   CHECK(bench.row(1).text("model") == "draw");
-  CHECK(contains(bench.page(), "rank them alike"));
   const double solved =
       run("throughput torus:6 --traffic tornado --routing ugal:valiant=2 --json").number("throughput");
   CHECK(bench.row(1).number("throughput") == doctest::Approx(solved).epsilon(0.002));
@@ -272,10 +270,31 @@ TEST_CASE("the model column is the model that was solved, and more candidates re
   CHECK(run(table + " --model 3").exit == 2);
 }
 
+TEST_CASE("a study ranks by Gb/s if every network has a unit, and not at all if only some have") {
+  // Under tornado, a ring of 8 carries 1/3 and a ring of 10 carries 1/4.
+  const Bench bench;
+  const std::string question = "traffic = 'tornado'\nrouting = 'min'\ntopology = ";
+  bench.study(question + "['torus:8,gbps=90', 'torus:10,gbps=200']");
+  CHECK(bench.row(0).number("gbps") == doctest::Approx(30));
+  CHECK(contains(bench.page(), "to 50 Gb/s (torus:10,gbps=200)"));
+  bench.study(question + "['torus:8', 'torus:10,gbps=200']");
+  CHECK(contains(bench.page(), "are not ranked"));
+}
+
+TEST_CASE("a study runs its cheap cases first, and lists them in its own order") {
+  const Bench bench;
+  bench.study("topology = ['torus:5x5', 'torus:4']\ntraffic = 'tornado'\nrouting = ['ugal', 'min']", "--threads 1");
+  const std::string finished =
+      shell("grep -h '\"ok\"' " + bench.out + "/loadline-store/results-* | grep -oE '\"(min|ugal|torus:[^\"]*)\"' | xargs").out;
+  CHECK(finished.starts_with("min torus:4 "));
+  CHECK(finished.ends_with("ugal torus:5x5\n"));
+  CHECK(bench.row(0).text("topology") == "torus:5x5");
+}
+
 TEST_CASE("a study warns when it ranks families under a model whose bias differs by family") {
   const auto warns = [](const std::string& text) { return contains(Bench().study(text).out, "bias differs"); };
   const std::string families = "topology = ['torus:4', 'mesh:4']\n";
-  CHECK(warns(families));
+  CHECK(warns(families + "model = 3"));
   CHECK(warns(families + "model = [0, 'draw']"));
   CHECK_FALSE(warns(families + "model = 'draw'"));
   CHECK_FALSE(warns(families + "routing = ['min', 'ugal:valiant=2']"));

@@ -4,39 +4,52 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/charts/front.hpp"
+#include "throughput/names.hpp"
 
 namespace loadline::commands {
 namespace {
 
 using Candidates = std::vector<study::Candidate>;
 
-/// The scores of one pattern and routing stand together, best first. Those within the gap share a rank.
-Table score_table(const Candidates& candidates, double gap) {
-  Table table{"results", "Throughput (flits per cycle)"};
+/// The scores of one pattern and routing stand together, best first. Among ties, the stronger fabric comes first.
+Table score_table(const Candidates& candidates, const study::CompareOptions& options) {
+  const bool has_gbps = candidates[0].topology.parts().gbps.has_value();
+  const bool shows_fabric = std::ranges::any_of(candidates, [](const study::Candidate& each) {
+    return std::ranges::any_of(each.scores, [](const auto& score) { return score.is_limited_by_terminals && score.fabric; });
+  });
+  const bool shows_error = std::ranges::any_of(options.routings, [&](const Routing& one) { return options.simulates(one); });
+  Table table{"results", has_gbps ? "Throughput (flits per cycle), ranked by Gb/s" : "Throughput (flits per cycle)"};
   for (std::size_t at = 0; at < candidates[0].scores.size(); ++at) {
-    std::multimap<std::int64_t, const study::Candidate*> ranked;
+    std::multimap<std::pair<std::uint32_t, double>, const study::Candidate*> ranked;
     for (const study::Candidate& each : candidates) {
-      const auto beats_it = [&](const auto& rival) {
-        return rival.scores[at].mean > each.scores[at].mean * (1 + gap + 1e-9);
-      };
-      ranked.emplace(1 + std::ranges::count_if(candidates, beats_it), &each);
+      const study::Score& score = each.scores[at];
+      const double fabric = score.is_limited_by_terminals ? score.fabric.value_or(score.mean) : score.mean;
+      ranked.emplace(std::pair(score.rank.value_or(UINT32_MAX), -fabric * each.unit()), &each);
     }
-    for (const auto& [rank, candidate] : ranked) {
+    for (const auto& [order, candidate] : ranked) {
       const study::Score& score = candidate->scores[at];
-      const auto from = [&](std::uint32_t runs, Cell cell) { return score.runs >= runs ? std::move(cell) : Cell(); };
+      const double unit = candidate->unit();
+      const bool is_simulated = options.simulates(score.routing);
+      const auto when = [&](bool holds, Cell cell) { return score.is_complete() && holds ? std::move(cell) : Cell(); };
       add_row(table, {{"traffic", "traffic", score.traffic},
-                      {"routing", "routing", score.routing},
-                      {"rank", "rank", from(1, rank)},
+                      {"routing", "routing", score.routing.spec()},
+                      {"rank", "rank", score.rank},
                       {"topology", "topology", candidate->topology.parts().name},
-                      {"throughput", "throughput", from(1, score.mean)},
-                      {"least", "least", from(2, score.least)},
-                      {"most", "most", from(2, score.most)},
-                      {"per_cable", "per cable", from(1, score.per_cable)},
-                      {"per_port", "per port", from(1, score.per_port)},
+                      {"gbps", has_gbps ? "Gb/s" : "", when(has_gbps, score.mean * unit)},
+                      {"throughput", "throughput", when(true, score.mean)},
+                      {"error", shows_error ? "error" : "", when(is_simulated, score.error)},
+                      {"least", "least", when(score.runs > 1, score.least)},
+                      {"most", "most", when(score.runs > 1, score.most)},
+                      {"fabric_throughput", shows_fabric ? "fabric" : "", score.fabric},
+                      {"per_cable", has_gbps ? "" : "per cable", when(true, score.per_cable)},
+                      {"per_port", has_gbps ? "" : "per port", when(true, score.per_port)},
+                      {"gbps_per_cable", has_gbps ? "Gb/s per cable" : "", when(has_gbps, score.per_cable * unit)},
+                      {"gbps_per_port", has_gbps ? "Gb/s per port" : "", when(has_gbps, score.per_port * unit)},
                       {"share_of_optimal", "of optimal", score.share_of_optimal},
+                      {"engine", "", is_simulated ? "simulator" : "lp"},
                       {"seeds", "", score.runs},
                       {"sampled", "", score.sampled},
-                      {"reason", "", score.reason.empty() ? Cell() : score.reason}});
+                      {"reason", "", score.reason.empty() ? Cell() : score.failure()}});
     }
   }
   return table;
@@ -45,7 +58,7 @@ Table score_table(const Candidates& candidates, double gap) {
 /// Who leads under each pattern and routing.
 charts::Finding leaders(const Table& scores, std::size_t networks) {
   constexpr std::size_t most_sentences = 6;
-  charts::Finding finding{.table = scores.key, .columns = {"rank", "throughput", "topology", "traffic", "routing"}};
+  charts::Finding finding{.table = scores.key, .columns = {"rank", "gbps", "throughput", "topology", "traffic", "routing"}};
   for (std::size_t first = 0; first < std::min(scores.rows.size(), most_sentences * networks); first += networks) {
     std::vector<std::string> names;
     for (std::size_t row = first; row < first + networks; ++row) {
@@ -53,10 +66,11 @@ charts::Finding leaders(const Table& scores, std::size_t networks) {
       if (!rank.is_none() && rank.integer() == 1) names.push_back(scores.at(row, "topology").text());
     }
     if (names.empty()) continue;
-    finding.add(fmt::format("Under {} traffic and {} routing, {} {} at {:.3g}.", scores.at(first, "traffic").text(),
+    const bool has_gbps = !scores.at(first, "gbps").is_none();
+    finding.add(fmt::format("Under {} traffic and {} routing, {} {} at {:.3g}{}.", scores.at(first, "traffic").text(),
                             scores.at(first, "routing").text(),
                             names.size() == networks && networks > 1 ? "all" : joined(names, " and "),
-                            names.size() > 1 ? "tie" : "leads", scores.at(first, "throughput").number()));
+                            names.size() > 1 ? "tie" : "leads", scores.at(first, has_gbps ? "gbps" : "throughput").number(), has_gbps ? " Gb/s" : ""));
   }
   if (finding.answer.empty()) finding.answer = "No network could be ranked in the first cases.";
   if (scores.rows.size() > most_sentences * networks) finding.add("The table ranks the other patterns and routings.");
@@ -64,7 +78,8 @@ charts::Finding leaders(const Table& scores, std::size_t networks) {
 }
 
 Figures comparison_figures(const Candidates& candidates, const study::CompareOptions& options) {
-  const std::vector<std::string>& routings = options.routings;
+  const std::vector<Routing>& routings = options.routings;
+  const std::string axis = throughput_axis(candidates[0]);
   Figures figures;
   for (std::size_t first = 0; first < routings.size(); ++first) {
     std::vector<charts::Bar> bars;
@@ -75,21 +90,21 @@ Figures comparison_figures(const Candidates& candidates, const study::CompareOpt
       for (const study::Candidate& each : candidates) {
         const study::Score& score = each.scores[at];
         const TopologyParts& network = each.topology.parts();
-        const charts::PlotPoint point = point_of(score, each.cost / each.bill.terminals, network.name);
+        const charts::PlotPoint point = point_of(each, at, each.cost / each.bill.terminals, network.name);
         bars.push_back({pattern, network.name, point.y, point.spread, point.missing});
-        bars_per_port.push_back({pattern, network.name, score.runs > 0 ? score.per_port : NAN, {}, point.missing});
+        bars_per_port.push_back({pattern, network.name, score.is_complete() ? score.per_port * each.unit() : NAN, {}, point.missing});
         contenders.push_back({network.family, point});
       }
       if (contenders.size() < 3) continue;
-      figures.push_back(charts::draw_front(fmt::format("Throughput against cost: {}, {}", pattern, routings[first]),
-                                           {"Cost (price units per terminal)"}, {throughput_axis}, contenders));
+      figures.push_back(charts::draw_front(fmt::format("Throughput against cost: {}, {}", pattern, routings[first].spec()),
+                                           {"Cost (price units per terminal)"}, {axis}, contenders));
       describe_ranking(figures.back(), options, pattern + " traffic; ", routings[first]);
       figures.back().caption += " " + cost_note(options.cost);
     }
     figures.insert(figures.begin() + 2 * first,
-                   {charts::draw_bars("Throughput: " + routings[first], throughput_axis, bars),
-                    charts::draw_bars("Throughput for each router port: " + routings[first],
-                                      "Delivered traffic (flits per cycle per port)", bars_per_port)});
+                   {charts::draw_bars("Throughput: " + routings[first].spec(), axis, bars),
+                    charts::draw_bars("Throughput for each router port: " + routings[first].spec(),
+                                      "Delivered traffic (" + unit_of(candidates[0]) + " per port)", bars_per_port)});
     for (charts::Figure& bar_chart : std::span(figures).subspan(2 * first, 2)) {
       bar_chart.caption = "Each group is a pattern of traffic.";
       describe_ranking(bar_chart, options, "", routings[first]);
@@ -103,34 +118,36 @@ Figures comparison_figures(const Candidates& candidates, const study::CompareOpt
 Report run_compare(Invocation& call) {
   study::CompareOptions options = ranking_options(call.settings);
   options.patterns = specs_in(call.settings, "traffic");
-  options.routings = routings_in(call.settings);
-  if (!call.settings.flag("no-optimal")) options.base.set("run", "lp+optimal");
+  options.base.run.optimal = !call.settings.flag("no-optimal");
   const study::Comparison comparison = study::compare_networks(call.operands, options, call.deadline);
   Table networks{"networks", "Networks"};
   std::vector<std::string> notes = comparison.warnings;
   std::size_t runs = 0;
+  std::vector<Topology> built;
   for (const study::Candidate& each : comparison.candidates) {
     const std::string& spec = each.topology.parts().name;
     add_row(networks, bill_fields(spec, each.bill, each.cost), {{"diameter", "diameter", each.diameter}});
+    built.push_back(each.topology);
     for (const study::Score& score : each.scores) {
       runs += score.runs;
       if (!score.reason.empty())
-        notes.push_back(fmt::format("{}, {}, {}: {}", spec, score.traffic, score.routing, score.reason));
+        notes.push_back(fmt::format("{}, {}, {}: {}", spec, score.traffic, score.routing.spec(), score.failure()));
     }
   }
   if (runs == 0 && !comparison.stopped) refuse("compare: {}", comparison.candidates[0].scores[0].reason);
-  if (comparison.stopped) notes.emplace_back("Stopped early: the solves that did not end are left out.");
+  if (comparison.stopped) notes.emplace_back("Stopped early: a row that lacks any of its seeds is left empty.");
 
-  const double gap = call.settings.number("gap", 0, HUGE_VAL);
+  const ThroughputOptions& solver = options.base.scenario.options;
   Report report;
-  add_minimal_set(report, options.base);
-  report.field("model", "UGAL model", lower_case(options.base.value("model")))
-      .field("gap", "gap", gap)
+  add_minimal_sets(report, solver.minimal, built, options.routings);
+  report.field("model", "UGAL model", name_of(throughput::model_choices, solver.model))
+      .field("gap", "gap", solver.gap)
       .field("stopped", "", comparison.stopped)
       .table(networks)
-      .table(score_table(comparison.candidates, gap))
+      .table(score_table(comparison.candidates, options))
       .notes(notes)
       .note(cost_note(options.cost));
+  note_simulation(report, options);
   call.publish(
       "Networks compared", report, [&] { return comparison_figures(comparison.candidates, options); },
       leaders(report.table_at("results"), comparison.candidates.size()));
@@ -142,7 +159,8 @@ Report run_compare(Invocation& call) {
 Command compare_command() {
   const std::vector<Parameter> own{
       {"traffic", "PATTERN...", "patterns, presets or files, with commas between", "uniform,permutation,worst-case"},
-      {"routing", "NAME...", "routings, with commas between", "ugal"},
+      {"placement", "HOW", "where a job smaller than the networks runs: linear, random, a file or a host range"},
+      {"routing", "NAME...", "routings, with commas between; those with no LP, or all if a router is given, are simulated", "ugal"},
       {"no-optimal", "", "leave out the share of the optimal routing, which takes a further solve"},
   };
   return {"compare",

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/charts/front.hpp"
+#include "throughput/names.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -22,14 +23,11 @@ study::DesignOptions design_options(const Settings& settings) {
                                .screened = limit("screen"),
                                .finalists = limit("finalists"),
                                .comparison = ranking_options(settings)};
-  const analysis::Scenario scenario = analysis::scenario_from(settings);
-  const routing::Algorithm& algorithm = scenario.algorithm();
-  if (!algorithm.has_lp())
-    refuse("‹routing={}›: no LP describes it; rank by its nearest relative, {}", algorithm.spec,
-           algorithm.stand_in->spec());
-  if (algorithm.needs_draw() && scenario.options.model != Model::draw)
-    refuse("‹routing={}›: only ‹model=draw› describes it; leave ‹model› out", algorithm.spec);
-  options.comparison.routings = {algorithm.spec};
+  study::CompareOptions& ranking = options.comparison;
+  const Routing routing = settings.as<Routing>("routing");
+  if (!ranking.simulates(routing) && routing.algorithm().needs_draw() && ranking.base.scenario.options.model != Model::draw)
+    refuse("‹routing={}›: only ‹model=draw› describes it; leave ‹model› out", routing.spec());
+  if (settings.given("gbps")) ranking.base.failures += ",gbps=" + settings.text("gbps");
   const std::string names = lower_case(settings.optional_text("families"));
   for (const std::string_view name : split(names, ',')) {
     if (!trimmed(name).empty()) options.families.emplace_back(trimmed(name));
@@ -39,7 +37,14 @@ study::DesignOptions design_options(const Settings& settings) {
 
 Report design_report(const study::Design& design, const study::CompareOptions& options, bool lists_all) {
   Table finalists{"finalists", "Finalists, by cost (throughputs in flits per cycle)"};
+  const Routing& routing = options.routings.front();
+  const routing::Algorithm& algorithm = routing.algorithm();
+  const bool is_simulated = options.simulates(routing);
+  std::vector<Topology> built;
   for (const study::Finalist& each : design.finalists) {
+    built.push_back(each.topology);
+    const bool has_gbps = each.topology.parts().gbps.has_value();
+    const auto in_gbps = [&](const study::Score& score) { return has_gbps ? score.mean * each.unit() : Cell(); };
     add_row(finalists, bill_fields(each.topology.parts().name, each.bill, each.cost),
             {{"family", "", each.topology.parts().family},
              {"diameter", "diameter", each.diameter},
@@ -47,13 +52,16 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
              {"typical_least", "", each.scores[0].least},
              {"typical_most", "", each.scores[0].most},
              {"bad_case", "bad case", each.scores[1].mean},
+             {"error", is_simulated ? "error" : "", is_simulated ? std::max(each.scores[0].error, each.scores[1].error) : Cell()},
+             {"typical_gbps", has_gbps ? "typical Gb/s" : "", in_gbps(each.scores[0])},
+             {"bad_case_gbps", has_gbps ? "bad case Gb/s" : "", in_gbps(each.scores[1])},
              {"on_front", "on front", each.on_front}});
   }
   Table all{"configurations", lists_all || design.finalists.empty() ? "Every configuration that fits" : ""};
   std::vector<std::string> failures;
   std::size_t screened = 0;
   for (const study::Configuration& each : design.configurations) {
-    const std::string spec = options.base.with("topology", each.spec).network_spec();
+    const std::string spec = each.spec + options.base.failures;
     add_row(all, bill_fields(spec, each.bill, each.cost),
             {{"bound", "bound", each.bill.routers > 0 && std::isfinite(each.bound) ? each.bound : Cell()},
              {"screened_typical", "screened typical", each.screened_typical},
@@ -63,23 +71,24 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
     if (each.stage == study::Stage::failed) failures.push_back(spec + ": " + each.reason);
     if (each.screened_bad) ++screened;
   }
-  const routing::Algorithm algorithm = Routing(options.routings.front()).algorithm();
+  const ThroughputOptions& solver = options.base.scenario.options;
   Report report;
   report.field("fitting", "configurations that fit", all.rows.size())
       .field("screened", "screened", screened)
       .field("routing", "routing", algorithm.spec);
-  add_minimal_set(report, options.base);
-  report.field("model", algorithm.has_model() ? "ranked by model" : "", lower_case(options.base.value("model")))
+  add_minimal_sets(report, solver.minimal, built, options.routings);
+  report.field("model", algorithm.has_model() && !is_simulated ? "ranked by model" : "", name_of(throughput::model_choices, solver.model))
       .field("stopped", "", design.stopped)
       .table(finalists)
       .notes(design.warnings)
       .note(fmt::format("Typical is the mean over random permutations, and the bad case is the {}.",
-                        algorithm.is_oblivious() ? "worst permutation" : "longest matching"))
+                        algorithm.is_oblivious() ? "worst permutation" : "worst permutation that was found"))
       .note(cost_note(options.cost));
+  note_simulation(report, options);
   if (!failures.empty())
     report.note(fmt::format("Configurations that failed: {}, such as {}", failures.size(), failures[0]));
   if (design.stopped)
-    report.note("Stopped early: the search goes from cheap to dear, so the front lacks its dear end.");
+    report.note("Stopped early: the search starts with the cheapest designs, so the front lacks the most expensive.");
   return report.table(all).stopped_if(design.stopped);
 }
 
@@ -110,9 +119,9 @@ Figures design_figures(const study::Design& design, const study::DesignOptions& 
     contenders.reserve(design.finalists.size());
     for (const study::Finalist& each : design.finalists) {
       contenders.push_back(
-          {each.topology.parts().family, point_of(each.scores[figures.size()], each.cost, each.spec), !each.on_front});
+          {each.topology.parts().family, point_of(each, figures.size(), each.cost, each.spec), !each.on_front});
     }
-    figures.push_back(charts::draw_front(title, {"Cost (price units)"}, {throughput_axis}, contenders));
+    figures.push_back(charts::draw_front(title, {"Cost (price units)"}, {throughput_axis(design.finalists.front())}, contenders));
     describe_ranking(figures.back(), ranking,
                      fmt::format("At least {} terminals, on routers of {} ports; {} traffic; ",
                                  options.budget.terminals, options.budget.radix, sample.traffic),
@@ -142,7 +151,8 @@ Command design_command() {
   const std::vector<Parameter> own{
       whole_number(2, 100'000, {"terminals", "N", "the least number of terminals"}),
       whole_number(3, 512, {"radix", "K", "the most ports on a router, those of its terminals included"}),
-      {"routing", "NAME", "the routing that ranks; a network that lacks it is left out", "ugal"},
+      {"routing", "NAME", "the routing that ranks; one with no LP, or any if a router is given, is simulated", "ugal"},
+      real_number(1e-6, 1e9, {"gbps", "G", "the speed of every link in Gb/s, to give the throughputs in that unit too"}),
       {"families", "NAME...", "only these families, with commas between, and the folded Clos"},
       real_number(0, 1,
                   {"min-throughput", "X", "drop configurations whose bound is lower",

@@ -2,16 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "report/pictures/pictures.hpp"
+#include "sim/options.hpp"
 #include "topology/failures.hpp"
 
 namespace loadline::commands {
 namespace {
 
-std::string ranked_routing_text(const study::CompareOptions& options, const std::string& routing) {
-  return routing_text(analysis::scenario_from(options.base.with("routing", routing).settings()));
+std::string ranked_routing_text(const study::CompareOptions& options, const Routing& routing) {
+  if (options.simulates(routing)) return routing.spec() + " routing (simulated)";
+  analysis::Scenario scenario = options.base.scenario;
+  scenario.options.routing = routing;
+  return routing_text(scenario);
 }
 
 }  // namespace
@@ -30,27 +36,58 @@ std::vector<Parameter> ranking_parameters(const std::string& default_seeds) {
       price("port-cost", "of a router port in use", usual.port),
       price("cable-cost", "of a cable between routers", usual.cable),
   };
-  return without(analysis::workload_parameters(), {"traffic", "placement", "routing"}) + own +
+  return without(analysis::workload_parameters(), {"traffic", "placement", "routing"}) + own + sim::simulation_parameters() +
          topology::failure_parameters() + std::vector{report_parameter()};
 }
 
 study::CompareOptions ranking_options(const Settings& settings) {
-  return {.base = study::Case(settings),
+  const std::vector<Routing> routings = routings_in(settings);
+  return {.base = base_case(settings, routings.front()),
+          .routings = routings,
           .seeds = static_cast<std::uint32_t>(settings.integer("seeds")),
-          .cost = {settings.number("router-cost"), settings.number("port-cost"), settings.number("cable-cost")}};
+          .cost = {settings.number("router-cost"), settings.number("port-cost"), settings.number("cable-cost")},
+          .has_router = std::ranges::any_of(sim::simulation_parameters(),
+                                            [&](const Parameter& option) { return settings.given(option.name); })};
 }
 
-std::vector<std::string> routings_in(const Settings& settings) {
-  std::vector<std::string> routings = specs_in(settings, "routing");
-  for (std::string& routing : routings) {
-    routing = study::canonical("routing", routing);
-    analysis::scenario_from(study::Case().with("routing", routing).settings());
+std::vector<Routing> routings_in(const Settings& settings) {
+  std::vector<Routing> routings;
+  Settings one = settings;
+  for (const std::string& spec : specs_in(settings, "routing")) {
+    one.set("routing", spec);
+    routings.push_back(one.as<Routing>("routing"));
   }
   return routings;
 }
 
-void add_minimal_set(Report& report, const study::Case& base) {
-  report.field("minimal", base.chosen().contains("minimal") ? "minimal paths" : "", base.value("minimal"));
+study::Case base_case(Settings settings, const Routing& routing) {
+  settings.set("routing", routing.spec());
+  if (settings.declares("traffic") && !settings.given("traffic")) settings.set("traffic", "uniform");
+  return study::case_from(settings);
+}
+
+void add_minimal_sets(Report& report, const MinimalSet& asked, std::span<const Topology> networks,
+                      std::span<const Routing> routings) {
+  std::set<std::string> used;
+  for (const Topology& network : networks) {
+    for (const Routing& routing : routings) used.insert(routing::resolved(asked, network, routing).spec());
+  }
+  report.field("minimal", asked == MinimalSet::automatic ? "" : "minimal paths",
+               joined(std::vector(used.begin(), used.end()), " and "));
+}
+
+void note_simulation(Report& report, const study::CompareOptions& options) {
+  std::vector<std::string> simulated;
+  for (const Routing& routing : options.routings) {
+    if (options.simulates(routing)) simulated.push_back(routing.spec());
+  }
+  if (simulated.empty()) return;
+  report.note(fmt::format("Under {}, throughputs are simulated saturation loads, and those within their errors tie.",
+                          joined(simulated, " and ")));
+}
+
+std::string unit_of(const study::Candidate& network) {
+  return network.topology.parts().gbps ? "Gb/s" : "flits per cycle";
 }
 
 std::string cost_note(const study::CostModel& cost) {
@@ -74,7 +111,7 @@ std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill,
 void add_network_picture(Figures& figures, const Topology& topology, const study::Score& score,
                          const study::CompareOptions& options) {
   constexpr std::size_t most_figures = 24;
-  if (!score.first || figures.size() >= most_figures) return;
+  if (!score.first || score.first->loads.empty() || figures.size() >= most_figures) return;
   std::vector<double> loads = score.first->loads;
   for (double& load : loads) load *= score.first->throughput;
   const std::string subject = fmt::format("{}, {} traffic, {}, at saturation", topology.parts().name, score.traffic,
@@ -82,16 +119,18 @@ void add_network_picture(Figures& figures, const Topology& topology, const study
   figures.emplace_back(pictures::draw_network(topology, loads, subject)).name = subject;
 }
 
-charts::PlotPoint point_of(const study::Score& score, double x, const std::string& label) {
-  if (score.runs == 0) return {x, NAN, {}, label, score.missing};
-  return {x, score.mean, charts::Spread{score.least, score.most}, label, score.missing};
+charts::PlotPoint point_of(const study::Candidate& network, std::size_t score, double x, const std::string& label) {
+  const study::Score& own = network.scores[score];
+  if (!own.is_complete()) return {x, NAN, {}, label, own.missing};
+  const double unit = network.unit();
+  return {x, own.mean * unit, charts::Spread{(own.least - own.error) * unit, (own.most + own.error) * unit}, label};
 }
 
 void describe_ranking(charts::Figure& figure, const study::CompareOptions& options, const std::string& start,
-                      const std::string& routing) {
-  const std::string failures = options.base.network_spec();
+                      const Routing& routing) {
+  const std::string& failures = options.base.failures;
   figure.subject = start + ranked_routing_text(options, routing) + (failures.empty() ? "" : "; " + failures.substr(1));
-  figure.caption += " From the LP.";
+  figure.caption += options.simulates(routing) ? " From the simulator, with its error." : " From the LP.";
   if (options.seeds == 1) return;
   figure.caption +=
       fmt::format(" What is random is the mean over {} seeds; whiskers reach the least and the most.", options.seeds);

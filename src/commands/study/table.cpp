@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/charts/charts.hpp"
-#include "study/fairness.hpp"
+#include "throughput/names.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -39,16 +39,23 @@ std::string best_routings(std::span<const charts::Bar> bars, bool of_capacity) {
 }
 
 Report run_table(Invocation& call) {
-  const study::Case base = study::Case(call.settings).with("run", "fabric");
   const Topology& topology = call.network();
   const auto patterns =
       call.settings.given("traffic") ? specs_in(call.settings, "traffic") : classic_patterns(topology);
+  const std::vector<std::string> textbook = analysis::solvable_routings(topology);
   const auto routings =
-      call.settings.given("routing") ? routings_in(call.settings) : analysis::solvable_routings(topology);
+      call.settings.given("routing") ? routings_in(call.settings) : std::vector<Routing>(textbook.begin(), textbook.end());
   std::vector<study::Case> cases;
   for (const std::string& pattern : patterns) {
-    for (const std::string& routing : routings) cases.push_back(base.with("traffic", pattern).with("routing", routing));
+    for (const Routing& routing : routings) {
+      if (!routing.algorithm().has_lp())
+        refuse("‹routing={}›: no LP describes it; use `compare`, which simulates it", routing.spec());
+      analysis::Scenario& scenario = cases.emplace_back(base_case(call.settings, routing)).scenario;
+      scenario.traffic = pattern;
+      scenario.options.fabric_only = true;
+    }
   }
+  const analysis::Scenario& base = cases.front().scenario;
   const auto answers =
       study::Runner(call.deadline, {.network = std::make_shared<study::Network>(topology), .stops_at_failure = true})
           .run_all(cases);
@@ -62,7 +69,8 @@ Report run_table(Invocation& call) {
   auto next = answers.begin();
   for (const std::string& pattern : patterns) {
     std::vector<Field> row{{"traffic", "traffic", pattern}};
-    for (const std::string& routing : routings) {
+    for (const Routing& column : routings) {
+      const std::string& routing = column.spec();
       const study::Answers& found = *next++;
       if (found.status == study::Status::failed) throw InputError(found.reason);
       const study::Solution solved = found.lp && found.lp->throughput > 0 ? *found.lp : study::Solution();
@@ -84,16 +92,14 @@ Report run_table(Invocation& call) {
   }
   const bool stopped = std::ranges::count(answers, study::Status::pending, &study::Answers::status) > 0;
   if (stopped) notes.emplace_back("Stopped early: the solves that did not end are left out.");
-  std::ranges::move(study::ranking_warnings(cases, false), std::back_inserter(notes));
-  const std::vector<std::string> models = study::models_used(cases);
   Report report;
-  add_minimal_set(report.field("topology", "network", base.value("topology")), base);
-  report.field("model", "UGAL model", models.empty() ? base.value("model") : joined(models, " and "))
-      .field("capacity", capacity ? "capacity" : "", capacity, "flits per cycle a terminal, under uniform traffic")
+  add_minimal_sets(report.field("topology", "network", base.topology), base.options.minimal, {&topology, 1}, routings);
+  report.field("model", "UGAL model", name_of(throughput::model_choices, base.options.model))
+      .field("capacity", capacity ? "capacity" : "", capacity, "flits per cycle per terminal, under uniform traffic")
       .table(grid)
       .notes(notes);
   call.write_table("csv", solves);
-  const std::string title = "Routings on " + base.value("topology");
+  const std::string title = "Routings on " + base.topology;
   call.publish(title, report,
                [&] {
                  return bars.empty() ? Figures()

@@ -14,29 +14,45 @@ struct CostModel {
 };
 
 struct CompareOptions {
-  Case base;  ///< What all cases have in common.
+  Case base;  ///< What all cases have in common. `run.optimal` asks for each score's share of the optimum.
   std::vector<std::string> patterns;
-  std::vector<std::string> routings = {Case().value("routing")};
-  std::uint32_t seeds = 1;  ///< Random patterns, networks and failures take this many seeds, from the base's up.
+  std::vector<Routing> routings = {Routing::ugal};
+  std::uint32_t seeds = 1;  ///< Whatever is random takes this many seeds, from the base's up.
   CostModel cost;
+  bool has_router = false;  ///< The user described a router, so every routing that one can run is simulated.
+  bool bounds_only = false;  ///< Solve only the LP that bounds each score from above.
+
+  bool simulates(const Routing& routing) const {
+    return !routing.algorithm().has_lp() || (has_router && routing.algorithm().has_router());
+  }
 };
 
-/// One network under one pattern and routing. Throughputs are flits per cycle for the busiest sender.
+/// One network under one pattern and routing. Throughputs are flits per cycle for the busiest sender, and means are
+/// over the seeds.
 struct Score {
   std::string traffic;
-  std::string routing;
-  std::uint32_t runs = 0;  ///< The seeds that gave a result. With none, the figures mean nothing.
+  Routing routing = Routing::ugal;
+  std::uint32_t runs = 0;     ///< The seeds that gave a result.
+  std::uint32_t missing = 0;  ///< The seeds that gave none.
+  std::string reason;         ///< Why the first of those gave none.
   double mean = 0;
   double least = HUGE_VAL;
   double most = 0;
+  double error = 0;      ///< Of the simulator's search; 0 for an LP.
+  double ceiling = 0;    ///< The mean of the LP's upper bounds, each taken as at most 1.
   double per_cable = 0;  ///< Flits per cycle that all terminals deliver together, for each cable.
   double per_port = 0;
+  bool is_limited_by_terminals = false;  ///< With some seed.
+  std::optional<double> fabric;          ///< The channels' limit alone, where it was solved.
   std::optional<double> share_of_optimal;
   bool sampled = false;
-  std::string reason;                     ///< Why a seed gave no result.
   std::shared_ptr<const Solution> first;  ///< With the first seed, and with its loads.
-  double ceiling = 0;                     ///< The mean of the proved upper bounds, which are at most 1.
-  std::uint32_t missing = 0;              ///< The seeds that gave no result.
+  std::optional<std::uint32_t> rank;      ///< Among the networks. Scores within the gap or the error share one.
+
+  /// The seeds that gave no result may be the hardest, so without them the figures mean nothing.
+  bool is_complete() const { return runs > 0 && missing == 0; }
+  /// A sentence's end for a score that is not complete.
+  std::string failure() const;
 };
 
 /// A network as the first seed builds it.
@@ -44,6 +60,9 @@ struct Candidate : Network {
   std::optional<std::uint32_t> diameter;  ///< Empty if it is not connected, or too large.
   double cost = 0;
   std::vector<Score> scores;  ///< By pattern, then routing.
+
+  /// What its throughputs are multiplied by to compare them: its Gb/s, or 1 if it has no unit.
+  double unit() const { return topology.parts().gbps.value_or(1); }
 };
 
 struct Comparison {
@@ -53,10 +72,12 @@ struct Comparison {
 };
 
 /// What makes a ranking of these unfair, in sentences.
-std::vector<std::string> unfairness(const std::vector<Candidate>& all, const CompareOptions& options, Model model);
+std::vector<std::string> unfairness(const std::vector<Candidate>& all, const CompareOptions& options);
+/// The same for networks of different families.
+std::vector<std::string> warnings_across_families(bool has_coarse_model, bool has_adversarial);
 
-/// Throws InputError if a topology or a pattern is wrong in itself. A pattern or routing that does not apply to one
-/// network gives a score with a reason.
+/// Throws InputError if a topology or a pattern is wrong in itself, or if only some networks have a speed in Gb/s. A
+/// pattern or routing that does not apply to one network gives a score with a reason.
 Comparison compare_networks(const std::vector<std::string>& specs, const CompareOptions& options,
                             const Deadline& deadline);
 

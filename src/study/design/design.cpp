@@ -27,10 +27,13 @@ Shortlist spread_over(const Shortlist& sorted, std::size_t count) {
   return chosen;
 }
 
-/// Whether `one` costs no more, delivers no less, and is better in some way. Throughputs within `gap` are equal.
+/// Whether `one` costs no more, delivers no less, and is better in some way. Throughputs within `gap`, or within
+/// their errors, are equal.
 bool dominates(const Merit& one, const Merit& other, double gap) {
   const auto beats = [&](const Merit& first, const Merit& second) {
-    return first.cost < second.cost || first.typical > second.typical * (1 + gap) || first.bad > second.bad * (1 + gap);
+    const double error = first.error + second.error;
+    return first.cost < second.cost || first.typical > second.typical * (1 + gap) + error ||
+           first.bad > second.bad * (1 + gap) + error;
   };
   return beats(one, other) && !beats(other, one);
 }
@@ -39,8 +42,8 @@ double value_for_money(const Configuration* each) {
   return (each->ceiling.typical + each->ceiling.bad) / std::max(each->cost, 1e-9);
 }
 
-/// Goes through the configurations from cheap to dear. Each has a ceiling on its two throughputs, which is lowered
-/// by ever dearer steps until a solved one reaches it, or until the last step has solved this one too.
+/// A branch and bound over the configurations, cheapest first. Each has an upper bound on its two throughputs, which
+/// ever slower steps lower until a solved configuration reaches it, or until the last step has solved this one too.
 class Designer {
  public:
   Designer(const DesignOptions& options, const Deadline& deadline) : options_(options), deadline_(deadline) {}
@@ -101,7 +104,7 @@ class Designer {
   }
 
   std::string damaged(const Configuration& candidate) const {
-    return base_.with("topology", candidate.spec).network_spec();
+    return candidate.spec + base_.failures;
   }
 
   void measure(Configuration& candidate) const {
@@ -142,12 +145,14 @@ class Designer {
     }
   }
 
-  /// With no tolerance, so that whatever the candidate could beat, its rival beats too.
+  /// An LP gets no tolerance, so that whatever the candidate could beat, its rival beats too. A simulation never quite
+  /// reaches a bound, so it gets the tolerance of a tie.
   bool is_outdone(const Configuration& candidate) const {
+    const double factor = 1 + (ranking().simulates(ranking().routings[0]) ? scenario_.options.gap : 0) + 1e-9;
     return std::ranges::any_of(solved_, [&](const auto& entry) {
       const Merit& rival = entry.first->ceiling;
-      return rival.cost <= candidate.cost && rival.typical * (1 + 1e-9) >= candidate.ceiling.typical &&
-             rival.bad * (1 + 1e-9) >= candidate.ceiling.bad;
+      return rival.cost <= candidate.cost && rival.typical * factor + rival.error >= candidate.ceiling.typical &&
+             rival.bad * factor + rival.error >= candidate.ceiling.bad;
     });
   }
 
@@ -185,8 +190,11 @@ class Designer {
       ceiling = counted_ceiling(candidate, pattern);
       return;
     }
-    const std::string gap = fmt::format("{}", std::max(screening_gap, scenario_.options.gap));
-    const auto solved = compare(candidate, {base_.with("gap", gap), {pattern}, ranking().routings, ranking().seeds});
+    CompareOptions rough = ranking();
+    rough.patterns = {pattern};
+    rough.base.scenario.options.gap = std::max(screening_gap, scenario_.options.gap);
+    rough.bounds_only = true;
+    const auto solved = compare(candidate, rough);
     if (!solved) return;
     ceiling = std::min(ceiling, solved->candidates[0].scores[0].ceiling);
     (is_bad ? candidate.screened_bad : candidate.screened_typical) = solved->candidates[0].scores[0].mean;
@@ -195,35 +203,34 @@ class Designer {
   /// The mean, over the seeds that the ranking takes, of a ceiling for the very traffic that it solves.
   double counted_ceiling(const Configuration& candidate, const std::string& pattern) const {
     deadline_.progress("bounding " + candidate.spec);
-    const bool is_random = topology::inspect_topology(damaged(candidate)).uses_seed ||
-                           analysis::inspect_demand({.traffic = pattern}).uses_seed;
-    std::vector<double> ceilings(is_random ? ranking().seeds : 1);
+    Case subject = base_;
+    subject.scenario.topology = candidate.spec;
+    subject.scenario.traffic = pattern;
+    std::vector<double> ceilings(uses_seed(subject) ? ranking().seeds : 1);
     try {
       parallel_for(ceilings.size(), [&](std::size_t run) {
-        analysis::Scenario scenario = scenario_;
-        scenario.topology = damaged(candidate);
-        scenario.traffic = pattern;
+        analysis::Scenario scenario = subject.whole();
         scenario.options.seed = scenario.seed += run;
         const analysis::Workload workload = analysis::build_workload(scenario, deadline_.remaining());
         ceilings[run] = capacity_bound(workload.topology, workload.demand);
       });
     } catch (const InputError&) {
-      return 1;  // The mean will be over fewer seeds, or the solve will say what is wrong.
+      return 1;  // The solve will say what is wrong.
     }
     double sum = 0;
     for (const double ceiling : ceilings) sum += std::min(ceiling, 1.0);
     return sum / ceilings.size();
   }
 
-  /// Empty if it was stopped, or failed with every seed.
+  /// Empty if it was stopped, or failed with any seed.
   std::optional<Comparison> compare(Configuration& candidate, const CompareOptions& options) {
     Comparison result = compare_networks({candidate.spec}, options, deadline_);
     design_.stopped |= result.stopped;
     if (result.stopped) return std::nullopt;
     for (const Score& score : result.candidates[0].scores) {
-      if (score.runs > 0) continue;
+      if (score.is_complete()) continue;
       candidate.stage = Stage::failed;
-      candidate.reason = score.reason;
+      candidate.reason = score.failure();
       return std::nullopt;
     }
     return result;
@@ -235,18 +242,18 @@ class Designer {
     std::optional<Comparison> result = compare(candidate, options);
     if (!result) return;
     const Candidate& solved = solved_.emplace(&candidate, std::move(result->candidates[0])).first->second;
-    candidate.ceiling = {candidate.cost, solved.scores[0].mean, solved.scores[1].mean};
+    candidate.ceiling = {candidate.cost, solved.scores[0].mean, solved.scores[1].mean,
+ std::max(solved.scores[0].error, solved.scores[1].error)};
     candidate.stage = Stage::solved;
   }
 
   /// Terminals go with a failed router. A network that failed links cut in two is no candidate.
   std::vector<std::string> patterns() const {
-    const std::string keys =
-        (base_.value("fail-routers") + base_.value("remove-routers")).empty() ? "" : ":cut-off=drop";
+    const std::string keys = base_.failures.find("-routers=") == std::string::npos ? "" : ":cut-off=drop";
     return {"permutation" + keys, "worst-case" + keys};
   }
 
-  /// What users compare with: the widest folded Clos, and the best buy of each family that was screened in vain.
+  /// What users compare with: the widest folded Clos, and the best value of each family that has none on the front.
   void solve_references() {
     const Shortlist clos = those([](const Configuration& each) { return each.is_clos && each.stage != Stage::failed; });
     if (!clos.empty()) {
@@ -308,11 +315,7 @@ class Designer {
     std::vector<std::string>& warnings = design_.warnings;
     const std::vector<Candidate> listed(design_.finalists.begin(), design_.finalists.end());
     if (!listed.empty())
-      std::ranges::move(unfairness(listed, ranking(), scenario_.options.model), back_inserter(warnings));
-    for (const Finalist& each : design_.finalists) {
-      const std::string& reason = each.scores[0].reason;
-      if (!reason.empty()) warnings.push_back(fmt::format("{} gave no result with some seeds: {}", each.spec, reason));
-    }
+      std::ranges::move(unfairness(listed, ranking()), back_inserter(warnings));
     const Shortlist open =
         those([&](const Configuration& each) { return each.stage == Stage::thinned && !is_outdone(each); });
     if (!open.empty()) {
@@ -332,7 +335,7 @@ class Designer {
 
   const DesignOptions& options_;
   const Case& base_ = options_.comparison.base;
-  const analysis::Scenario scenario_ = analysis::scenario_from(base_.settings());
+  const analysis::Scenario scenario_ = base_.whole();
   const Deadline& deadline_;
   Design design_;
   std::map<const Configuration*, Step> steps_;  ///< The next of each.

@@ -32,6 +32,7 @@ struct Merit {
   double cost = 0;
   double typical = 0;
   double bad = 0;
+  double error = 0;  ///< Of either throughput, if the simulator found them.
 };
 
 /// A ceiling on the fabric's throughput under uniform traffic, for every routing: capacity divided by the fewest
@@ -49,7 +50,7 @@ struct Configuration {
   Bill bill;
   double cost = 0;
   double bound = 0;        ///< From `capacity_bound`.
-  Merit ceiling{0, 1, 1};  ///< What it cannot exceed; once it is solved, what it reaches.
+  Merit ceiling{0, 1, 1, 0};  ///< What it cannot exceed; once it is solved, what it reaches.
   std::optional<double> screened_typical;
   std::optional<double> screened_bad;
   Stage stage = Stage::listed;

@@ -57,12 +57,18 @@ std::string add_saturation_loads(Report& page, const Slice& all, const Keys& axe
 }
 
 std::string add_ranking(Report& page, const Slice& all, const Keys& axes, const std::string& measure) {
+  const std::optional<std::string> column = all.comparable(measure);
+  if (!column) {
+    return "The networks are not ranked, because only some have a speed in Gb/s; add the key gbps=G to the others.";
+  }
+  const bool in_gbps = *column != measure;
   const Keys conditions = keys_without(axes, {"topology", "routing", "model"});
   const bool has_conditions = conditions.size() < axes.size();
   const bool keeps_all = all.split_by(axes).size() <= most_ranked;
   Table table{"ranking",
-              fmt::format("{} {} (flits per cycle per terminal)", keeps_all ? "Ranked by" : "The highest", measure),
-              {{measure, measure},
+              fmt::format("{} {} ({} per terminal)", keeps_all ? "Ranked by" : "The highest", measure,
+ in_gbps ? "Gb/s" : "flits per cycle"),
+              {{*column, measure},
                {"least", "least"},
                {"most", "most"},
                {"missing", "seeds missing"},
@@ -72,7 +78,9 @@ std::string add_ranking(Report& page, const Slice& all, const Keys& axes, const 
   for (const Slice& condition : all.split_by(has_conditions ? conditions : Keys())) {
     std::vector<charts::PlotPoint> points;
     for (const Slice& each : condition.split_by(has_conditions ? keys_without(axes, conditions) : axes)) {
-      points.emplace_back(each.mean(measure)).label = name_for(each);
+      points.emplace_back(each.mean(*column)).label = name_for(each);
+      // The seeds that gave no result may be the hardest, so a mean over the others is not ranked.
+      if (points.back().missing > 0) points.back().y = NAN;
       if (!std::isfinite(points.back().y)) continue;
       everything.emplace_back(points.back()).label += condition.label().empty() ? "" : ", " + condition.label();
     }
@@ -91,16 +99,18 @@ std::string add_ranking(Report& page, const Slice& all, const Keys& axes, const 
   }
   hide_empty_columns(table);
   page.table(std::move(table));
+  if (everything.empty()) return "Nothing is ranked, because no case has a result for every seed.";
+  const char* const unit = in_gbps ? " Gb/s" : "";
   const auto [least, most] = std::ranges::minmax(everything, {}, &charts::PlotPoint::y);
-  if (least.y == most.y) return fmt::format("The {} is {:.3g}.", measure, most.y);
-  return fmt::format("The {} runs from {:.3g} ({}) to {:.3g} ({}).", measure, least.y, least.label, most.y, most.label);
+  if (least.y == most.y) return fmt::format("The {} is {:.3g}{}.", measure, most.y, unit);
+  return fmt::format("The {} runs from {:.3g} ({}) to {:.3g}{} ({}).", measure, least.y, least.label, most.y, unit, most.label);
 }
 
 }  // namespace
 
 charts::Finding add_finding(Report& page, const Slice& all) {
   const Keys axes = keys_without(all.sheet().axes, {"seed", "fail_seed", "load"});
-  charts::Finding finding{.columns = {"status", "throughput", "saturation", "sim_status", "accepted", "latency",
+  charts::Finding finding{.columns = {"status", "throughput", "gbps", "saturation", "sim_status", "accepted", "latency",
                                       "model_latency", "slowdown", "upper_bound", "limited_by"}};
   finding.columns.insert(finding.columns.end(), all.sheet().axes.begin(), all.sheet().axes.end());
   const auto has_any = [&](const std::string& key) { return all.having(key).size() > 0; };

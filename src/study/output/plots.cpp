@@ -61,8 +61,8 @@ class Plotter {
 
   void plot() {
     plot_latency();
-    plot_measure({"throughput", "Throughput"});
-    plot_measure({"saturation", "Simulated saturation"});
+    plot_measure({all_.comparable("throughput").value_or("throughput"), "Throughput"});
+    plot_measure({all_.comparable("saturation").value_or("saturation"), "Simulated saturation"});
     plot_agreement();
   }
 

@@ -7,8 +7,9 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/spec.hpp"
 #include "core/text.hpp"
-#include "study/fairness.hpp"
+#include "study/design/compare.hpp"
 #include "study/output/findings.hpp"
 #include "study/output/plots.hpp"
 #include "study/store/encoding.hpp"
@@ -17,10 +18,10 @@ namespace loadline::study {
 namespace {
 
 /// Takes the cases' records out of `stored`.
-std::vector<Record> records_of(std::vector<Case> cases, Stored& stored) {
+std::vector<Record> records_of(std::vector<CaseKey> cases, Stored& stored) {
   std::vector<Record> records;
   records.reserve(cases.size());
-  for (Case& subject : cases) {
+  for (CaseKey& subject : cases) {
     auto found = stored.records.extract(subject.identity());
     records.push_back(found ? std::move(found.mapped()) : Record{.subject = std::move(subject)});
   }
@@ -52,13 +53,19 @@ std::vector<std::string> notes_on(const std::vector<Record>& records, const Stor
   return notes;
 }
 
-bool families_differ(const std::vector<Record>& records) {
+std::vector<std::string> fairness_warnings(const std::vector<Record>& records) {
   const auto column = std::ranges::find(result_fields(), "family", &ResultField::key) - result_fields().begin();
   std::set<std::string> families;
+  std::set<std::string> coarse_routings;
+  bool has_adversarial = false;
   for (const Record& record : records) {
     if (record.status == Status::ok) families.insert(cell_text(record.results[column]));
+    const CaseKey& subject = record.subject;
+    if (subject.runs("lp") && subject.value("model") != "draw") coarse_routings.insert(subject.value("routing"));
+    has_adversarial |= spec_name(subject.value("traffic")) == "adversarial";
   }
-  return families.size() > 1;
+  if (families.size() < 2) return {};
+  return warnings_across_families(std::ranges::any_of(coarse_routings, takes_model), has_adversarial);
 }
 
 void add_counts(Report& report, const std::vector<Record>& records) {
@@ -102,7 +109,7 @@ Report publish(const Folder& folder, Plan plan, Report report) {
   const OpenFile turn = folder.wait_for_turn();
   Stored stored = folder.load();
   std::vector<Record> records = records_of(plan.cases, stored);
-  std::vector<std::string> notes = ranking_warnings(plan.cases, families_differ(records));
+  std::vector<std::string> notes = fairness_warnings(records);
   std::ranges::move(notes_on(records, stored), std::back_inserter(notes));
   plan.cases = {};
   Report page;

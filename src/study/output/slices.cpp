@@ -108,6 +108,13 @@ std::string Slice::subject(const Keys& shows, bool with_lp) const {
   return joined(parts, "; ");
 }
 
+std::optional<std::string> Slice::comparable(const std::string& measure) const {
+  const std::string in_gbps = measure == "throughput" ? "gbps" : measure + "_gbps";
+  const std::size_t with_unit = having(in_gbps).size();
+  if (with_unit == 0) return measure;
+  return with_unit == having(measure).size() ? std::optional(in_gbps) : std::nullopt;
+}
+
 Slice Slice::having(const std::string& key) const {
   Slice kept = *this;
   std::erase_if(kept.rows_, [&](const Row* row) { return !is_number(cell(*row, key)); });

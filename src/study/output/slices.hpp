@@ -30,6 +30,10 @@ class Slice {
   /// The networks, traffic, routings and models of the rows. Those that vary are left to the figure if it `shows` them.
   std::string subject(const Keys& shows, bool with_lp) const;
 
+  /// The column in which these rows' `throughput` or `saturation` can be compared: the one in Gb/s if every network has
+  /// a unit, and `measure` itself if none has. Empty for a mixture.
+  std::optional<std::string> comparable(const std::string& measure) const;
+
   /// The rows that have a number under `key`.
   Slice having(const std::string& key) const;
   /// The rows that have one of `values` there.

@@ -19,6 +19,8 @@ std::string axis_label(const std::string& key) {
   static const TextMap labels{
       {"throughput", "Throughput (flits per cycle per terminal)"},
       {"fabric_throughput", "The fabric's throughput (flits per cycle per terminal)"},
+      {"gbps", "Throughput (Gb/s per terminal)"},
+      {"saturation_gbps", "Simulated saturation (Gb/s per terminal)"},
       {"upper_bound", "Upper bound (flits per cycle per terminal)"},
       {"saturation", "Simulated saturation (flits per cycle per terminal)"},
       {"saturation_low", "Least saturation (flits per cycle per terminal)"},
@@ -97,7 +99,7 @@ charts::Figure described(charts::Figure figure, const Slice& panel, const Keys& 
   }
   figure.subject = panel.subject(shows, has(engines, engine_names.at("lp")));
   const bool simulates = has(engines, engine_names.at("simulate")) || has(engines, engine_names.at("latency"));
-  if (simulates && panel.text("router") == cell_text({})) figure.subject += "; router " + Case().value("router");
+  if (simulates && panel.text("router") == cell_text({})) figure.subject += "; router " + CaseKey().value("router");
   Keys sentences;
   if (engines.size() > 2) engines = {engines[0] + ", " + engines[1], engines[2]};
   if (!engines.empty()) sentences.push_back(fmt::format("From {}.", joined(engines, " and ")));

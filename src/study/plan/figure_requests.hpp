@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/charts/charts.hpp"
-#include "study/case.hpp"
+#include "study/case_key.hpp"
 
 namespace loadline::study {
 

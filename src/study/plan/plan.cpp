@@ -7,8 +7,6 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "routing/forwarding/tables.hpp"
-#include "sim/limits.hpp"
-#include "sim/options.hpp"
 #include "study/plan/expansion.hpp"
 #include "study/plan/study_file.hpp"
 #include "traffic/job_mix.hpp"
@@ -32,7 +30,7 @@ std::string take_engines(StudyFile& file) {
 }
 
 /// Checks the value, and returns the digest of every file that using it reads, such as one that another includes.
-TextMap checked_inputs(const Case& base, const std::string& key, const AxisValue& value, const std::string& folder) {
+TextMap checked_inputs(const CaseKey& base, const std::string& key, const AxisValue& value, const std::string& folder) {
   check_stop();
   if (!base.simulates() && std::ranges::count(simulator_parameters(), key, &Parameter::name) > 0) {
     refuse("{}: only the simulator reads this key; set run = \"both\", or remove it", value.place);
@@ -43,13 +41,11 @@ TextMap checked_inputs(const Case& base, const std::string& key, const AxisValue
   const ReadScope reads([&](const std::string& path, std::string_view bytes) {
     if (!is_failure_key(key)) digests[path.substr(path.starts_with(added) ? added.size() : 0)] = digest_of(bytes);
   });
-  const Settings settings = base.with(key, value.text).settings(folder, {{key, value.place}});
-  const analysis::Scenario scenario = analysis::scenario_from(settings);
-  sim::simulation_options_from(settings);
-  if (key == "routing" && !base.simulates() && lp_routing(located) != located) {
+  const Case subject = case_from(base.with(key, value.text).settings(folder, {{key, value.place}}));
+  const analysis::Scenario scenario = subject.whole();
+  if (key == "routing" && !base.simulates() && !scenario.algorithm().has_lp()) {
     refuse("{}: only the simulator has {}; set run = \"both\"", value.place, value.text);
   }
-  if (key == "load") settings.number("load", 1e-6, sim::most_load);
   try {
     if (key == "topology" || is_failure_key(key)) make_topology(scenario.topology, scenario.seed);
     std::ranges::for_each(analysis::inspect_demand(scenario).files, read_file);
@@ -66,11 +62,12 @@ TextMap checked_inputs(const Case& base, const std::string& key, const AxisValue
 
 }  // namespace
 
-Plan make_plan(StudyFile file, std::uint64_t seed) {
+Plan make_plan(StudyFile file, std::uint64_t seed, const std::string& default_model) {
   if (!file.axes.contains("topology")) {
     refuse("{}: the key `topology` is missing; add a line such as topology = \"torus:8x8\"", file.path);
   }
-  Case base = Case().with("run", take_engines(file)).with("seed", std::to_string(seed));
+  CaseKey base = CaseKey().with("run", take_engines(file)).with("seed", std::to_string(seed));
+  base.set("model", file.plan.default_model = default_model);
   if (file.axes.contains("job") && (file.axes.contains("traffic") || base.runs("latency"))) {
     refuse("{}: jobs take the place of `traffic`, and have no latency model; remove that, or `job`",
            file.axes["job"].front().place);
@@ -80,22 +77,23 @@ Plan make_plan(StudyFile file, std::uint64_t seed) {
   for (const auto& [key, values] : file.axes) count *= values.size();
   require_few_cases(count, file.path);
 
-  std::vector<Case>& cases = file.plan.cases = {base};
+  std::vector<CaseKey>& cases = file.plan.cases = {base};
   for (const Parameter& key : case_parameters()) {
     const std::vector<AxisValue>& values = file.axes[key.name];
     if (values.empty()) continue;
-    std::vector<Case> longer(cases.size() * values.size());
+    std::vector<CaseKey> longer(cases.size() * values.size());
     for (std::size_t index = 0; index < values.size(); ++index) {
       const TextMap digests = checked_inputs(base, key.name, values[index], folder_of(file.path));
+      // Only `draw` describes other numbers of candidates. The file's own models, if any, are set after this.
+      const bool needs_draw = key.name == "routing" && Routing(values[index].text).for_lp().algorithm().needs_draw();
       for (std::size_t outer = 0; outer < cases.size(); ++outer) {
-        Case& subject = longer[outer * values.size() + index] = cases[outer].with(key.name, values[index].text);
+        CaseKey& subject = longer[outer * values.size() + index] = cases[outer].with(key.name, values[index].text);
+        if (needs_draw) subject.set("model", "draw");
         subject.inputs.insert(digests.begin(), digests.end());
       }
     }
     cases = std::move(longer);
   }
-  // Where the routing sets the model, the case is the same as one that names it.
-  for (Case& subject : cases) subject.set("model", subject.value("model"));
   return std::move(file.plan);
 }
 

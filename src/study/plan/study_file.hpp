@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/case.hpp"
+#include "study/case_key.hpp"
 
 namespace loadline::study {
 
@@ -19,10 +19,10 @@ struct StudyFile {
 /// Checks the syntax, the keys and the types. Throws InputError with the line.
 StudyFile read_study_file(const std::string& path);
 
-/// Checks every value, builds every topology once, and expands the product. `seed` serves a file that gives none.
-/// Throws InputError with the line. What depends on a combination, such as a pattern that does not fit one network, is
+/// Checks every value, builds every topology once, and expands the product. `seed` and `default_model` serve a file that gives
+/// none. Throws InputError with the line. What depends on a combination, such as a pattern that does not fit one network, is
 /// left to its case.
-Plan make_plan(StudyFile file, std::uint64_t seed);
+Plan make_plan(StudyFile file, std::uint64_t seed, const std::string& default_model);
 
 /// The folder of the file at `path`, with its final slash, or "".
 inline std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }

@@ -3,10 +3,8 @@
 #include <cmath>
 #include <optional>
 
-#include "analysis/scenario.hpp"
 #include "core/deadline.hpp"
-#include "loadline/simulate.hpp"
-#include "study/case.hpp"
+#include "study/running/case.hpp"
 #include "study/running/memo.hpp"
 #include "study/running/memory_gate.hpp"
 
@@ -24,11 +22,10 @@ struct Bill {
 };
 
 struct Network {
-  explicit Network(Topology built, bool uses_seed = false);
+  explicit Network(Topology built);
 
   Topology topology;
   Bill bill;
-  bool is_random = false;  ///< Whether another seed may build another.
 };
 
 /// A solved LP, without its lists over the channels. Its notes are the traffic's.
@@ -46,15 +43,16 @@ struct JobAnswers {
 
 enum class Status { ok, failed, timeout, pending };
 
-/// What the engines in a case's `run` found, as far as they came. Beside those of a study file, "fabric" is "lp" with
-/// no limit on the terminals, and "optimal" adds the best of all routings on the same traffic.
+/// What a case's engines found, as far as they came.
 struct Answers {
   Status status = Status::pending;
   std::string reason;
   std::optional<std::string> family;
   std::optional<Bill> bill;
+  std::optional<double> unit_gbps;  ///< The speed of capacity 1, if the network knows it.
+  double offered = 0;               ///< By all terminals together, when the busiest offers 1.
   std::shared_ptr<const Solution> lp;
-  std::optional<double> optimal;
+  std::shared_ptr<const Solution> optimal;
   std::optional<Simulation> simulation;
   std::optional<Saturation> search;
   std::optional<double> model_latency;
@@ -62,10 +60,9 @@ struct Answers {
 };
 
 struct RunnerOptions {
-  std::string folder;                      ///< Where files are looked for first.
-  unsigned processes = 1;                  ///< That share this machine.
-  std::string seed_for_loads;              ///< The cases with this seed keep their channels' loads.
-  std::shared_ptr<const Network> network;  ///< Stands in for every case's own.
+  unsigned processes = 1;                       ///< How many share this machine.
+  std::optional<std::uint64_t> seed_for_loads;  ///< The cases with this seed keep their channels' loads.
+  std::shared_ptr<const Network> network;       ///< Stands in for every case's own.
   bool stops_at_failure = false;
 };
 
@@ -80,7 +77,10 @@ class Runner {
   std::shared_ptr<const Network> network(const Case& subject);
   /// Whatever goes wrong becomes the status and the reason. The case stays pending if the whole run must stop first.
   Answers run(const Case& subject, double time_limit = HUGE_VAL);
+  /// Runs the cheapest cases first, so that a run that is stopped has most of its answers. They are in the given order.
   std::vector<Answers> run_all(const std::vector<Case>& cases);
+  /// A rough measure of the time that a case takes, for ordering cases. 0 if it cannot be built.
+  double estimated_work(Case subject);
   /// Calls `lane` once on each thread. A thread whose lane has ended goes on to help inside the others' solves.
   void on_each_thread(const std::function<void()>& lane) const;
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <ostream>
+#include <fstream>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
@@ -23,7 +23,7 @@ Cell cell_of(const Json& json, const Cell& zero) {
 }
 
 /// With the defaults that its engines read, so that a line keeps its meaning if one changes.
-void put_case(Json& json, const Case& subject) {
+void put_case(Json& json, const CaseKey& subject) {
   TextMap values = subject.chosen();
   for (const Parameter& key : case_parameters()) {
     const bool is_read =
@@ -34,10 +34,8 @@ void put_case(Json& json, const Case& subject) {
   json["inputs"] = subject.inputs;
 }
 
-Case take_case(const Json& json) {
-  Case subject;
-  // The routing comes first, since it sets the model's default.
-  subject.set("routing", json.at("scenario").value("routing", subject.value("routing")));
+CaseKey take_case(const Json& json) {
+  CaseKey subject;
   for (const auto& item : json.at("scenario").items()) subject.set(item.key(), item.value().get<std::string>());
   for (const auto& item : json.at("inputs").items()) subject.inputs[item.key()] = item.value().get<std::string>();
   return subject;
@@ -98,10 +96,11 @@ void write_plan(std::ostream& out, const Plan& plan) {
                   {"title", plan.title},
                   {"cases", plan.cases.size()},
                   {"file", std::filesystem::absolute(plan.file.empty() ? "." : plan.file).string()},
+                  {"default_model", plan.default_model},
                   {"axes", plan.axes_digest},
                   {"figures", plan.figures}})
       << '\n';
-  for (const Case& subject : plan.cases) {
+  for (const CaseKey& subject : plan.cases) {
     Json json = Json::object();
     put_case(json, subject);
     out << line_of(json) << '\n';
@@ -116,6 +115,7 @@ Plan read_plan(const std::string& path) {
     require_known_format(header, path);
     Plan plan{.title = header.at("title").get<std::string>(),
               .file = header.value("file", ""),
+              .default_model = header.value("default_model", ""),
               .axes_digest = header.value("axes", ""),
               .figures = header.value("figures", "")};
     for (const auto line : std::span(lines).subspan(1)) plan.cases.push_back(take_case(Json::parse(line)));
@@ -124,6 +124,16 @@ Plan read_plan(const std::string& path) {
     // Refused below, like a file that is cut short.
   }
   refuse("{}: the list of cases is damaged; run `loadline study` on this folder again, which keeps the results", path);
+}
+
+std::string read_default_model(const std::string& path) {
+  std::string line;
+  std::getline(std::ifstream(path), line);
+  try {
+    return Json::parse(line).value("default_model", "");
+  } catch (const Json::exception&) {
+    return {};
+  }
 }
 
 void write_json_lines(std::ostream& out, const Table& table) {

@@ -16,6 +16,8 @@ std::optional<Record> decode_record(std::string_view line, const std::string& pl
 void write_plan(std::ostream& out, const Plan& plan);
 /// Throws InputError if the file cannot be read, is damaged or is of a later format.
 Plan read_plan(const std::string& path);
+/// `Plan::default_model` alone. Empty if the plan is damaged or has none.
+std::string read_default_model(const std::string& path);
 
 /// One JSON object a row, under the columns' keys.
 void write_json_lines(std::ostream& out, const Table& table);

@@ -64,7 +64,7 @@ void Journal::flush() {
   since_flush_ = Deadline({});
 }
 
-const Record* Stored::find(const Case& subject) const {
+const Record* Stored::find(const CaseKey& subject) const {
   const auto found = records.find(subject.identity());
   return found != records.end() ? &found->second : nullptr;
 }
@@ -117,6 +117,15 @@ Stored Folder::load() const {
     if (!in.eof()) refuse("{}: cannot be read ({}); check its permissions", journal, std::strerror(errno));
   }
   return stored;
+}
+
+std::string Folder::default_model() const {
+  if (std::string stated = read_default_model(plan_path()); !stated.empty()) return stated;
+  // Release 0.1 stated none in its plans, and its default was model 3.
+  const bool has_old_rows = std::ranges::any_of(load().records, [](const auto& entry) {
+    return entry.second.revision < 4 && entry.second.subject.value("model") == "3";
+  });
+  return has_old_rows ? "3" : CaseKey().value("model");
 }
 
 void Folder::merge(const std::vector<Folder>& others) const {

@@ -33,7 +33,7 @@ struct Stored {
   std::unordered_map<std::string, Record> records;
   std::size_t damaged_lines = 0;  ///< Not counting a torn last line, which is what a crash leaves.
 
-  const Record* find(const Case& subject) const;
+  const Record* find(const CaseKey& subject) const;
 };
 
 /// A study's folder. Every function throws InputError if the file system refuses it.
@@ -51,6 +51,8 @@ class Folder {
   std::string store_path(const std::string& name = "") const { return path("loadline-store/" + name); }
   std::string plan_path() const { return store_path("plan.jsonl"); }
   Stored load() const;
+  /// The model of a study file that names none: the default of the release that began the folder.
+  std::string default_model() const;
   Journal journal() const { return Journal(store_path()); }
   /// Stores the others' results for the cases that have none here, or none that is ok.
   void merge(const std::vector<Folder>& others) const;

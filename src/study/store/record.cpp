@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/spec.hpp"
 #include "sim/options.hpp"
 #include "throughput/names.hpp"
 
@@ -41,6 +42,17 @@ std::optional<double> throughput_of(const Answers& answers) {
   return answers.lp ? if_ended(answers.lp->stopped, answers.lp->throughput) : std::nullopt;
 }
 
+std::optional<double> saturation_of(const Answers& answers) {
+  return answers.search ? if_ended(answers.search->stopped, answers.search->saturation) : std::nullopt;
+}
+
+auto in_gbps(std::optional<double> (*rate_of)(const Answers&)) {
+  return [rate_of](const Answers& answers) {
+    const std::optional<double> rate = rate_of(answers);
+    return rate && answers.unit_gbps ? std::optional(*rate * *answers.unit_gbps) : std::nullopt;
+  };
+}
+
 /// The jobs' values in their order, with blanks between them.
 auto by_job(std::vector<double> JobAnswers::*list) {
   return [list](const JobAnswers& jobs) {
@@ -56,6 +68,7 @@ const std::vector<ResultField>& result_fields() {
   constexpr auto lp = &Answers::lp;
   static const std::vector<ResultField> fields{
       field("throughput", "throughput", "", throughput_of, std::identity()),
+      field("gbps", "Gb/s", "", in_gbps(throughput_of), std::identity()),
       field("slowdown", "worst slowdown", "lp jobs", &Answers::jobs, &JobAnswers::slowdown),
       field("job_throughputs", "each job", "lp jobs", &Answers::jobs, by_job(&JobAnswers::throughputs)),
       field("job_alone", "alone", "lp jobs", &Answers::jobs, by_job(&JobAnswers::alone)),
@@ -69,8 +82,8 @@ const std::vector<ResultField>& result_fields() {
       field("minimal_fraction", "", "lp", lp, &Solution::minimal_fraction),
       field("solver", "", "lp", lp, &Solution::solver),
       field("sampled", "", "lp", lp, &Solution::sampled),
-      field("saturation", "saturation", "simulate", &Answers::search,
-            [](const Saturation& of) { return if_ended(of.stopped, of.saturation); }),
+      field("saturation", "saturation", "simulate", saturation_of, std::identity()),
+      field("saturation_gbps", "saturation in Gb/s", "simulate", in_gbps(saturation_of), std::identity()),
       field("saturation_low", "", "simulate", &Answers::search, &Saturation::low),
       field("saturation_high", "", "simulate", &Answers::search, &Saturation::high),
       field("sim_status", "simulation", "simulate", simulation_status,
@@ -91,10 +104,13 @@ const std::vector<ResultField>& result_fields() {
 }
 
 bool Record::is_outdated() const {
-  // Revision 3 corrected the latency model of adaptive routings.
-  if (revision < 3 && subject.runs("latency")) return true;
-  // Revision 2 corrected the readers of files and the search for saturation.
-  return revision < 2 && (!subject.inputs.empty() || (subject.runs("simulate") && subject.value("load").empty()));
+  if (revision >= 4) return false;
+  // Revisions 2 to 4 corrected the readers of files, the simulator, the order of a collective's messages, and the worst
+  // case of adaptive routings. Revision 3 corrected the latency model.
+  if (!subject.inputs.empty() || subject.runs("simulate") || (revision < 3 && subject.runs("latency"))) return true;
+  const std::string pattern = spec_name(subject.value("traffic"));
+  return pattern == "collective" ||
+         (pattern == "worst-case" && !Routing(subject.value("routing")).algorithm().is_oblivious());
 }
 
 bool Record::is_possible() const {

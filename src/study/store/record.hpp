@@ -1,6 +1,7 @@
 #pragma once
 
 #include "loadline/report.hpp"
+#include "study/case_key.hpp"
 #include "study/running/runner.hpp"
 
 namespace loadline::study {
@@ -24,11 +25,11 @@ struct ResultField {
 const std::vector<ResultField>& result_fields();
 
 /// Rises with each release that corrects results; `Record::is_outdated` says which.
-inline constexpr int current_revision = 3;
+inline constexpr int current_revision = 4;
 
 /// A case and what came of it.
 struct Record {
-  Case subject;
+  CaseKey subject;
   Status status = Status::pending;
   std::string reason;
   std::vector<Cell> results = std::vector<Cell>(result_fields().size());

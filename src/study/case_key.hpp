@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/settings.hpp"
+#include "study/running/case.hpp"
 
 namespace loadline::study {
 
@@ -21,9 +21,7 @@ bool is_spec_key(std::string_view key);
 /// The one spelling of a value, so that 0.10 and 1e-1 make the same case.
 std::string canonical(const std::string& key, const std::string& text);
 
-/// The routing whose LP stands in for `routing`.
-std::string lp_routing(const std::string& routing);
-/// Whether the model changes that LP.
+/// Whether the model changes the routing's LP.
 bool takes_model(const std::string& routing);
 /// A routing's spec with the numbers that it leaves at their defaults written out. Any other spec stays as it is.
 std::string with_default_keys(const std::string& spec);
@@ -33,23 +31,18 @@ std::string locate(std::string_view key, std::string value, const std::string& f
 /// "crc64:" and the CRC-64/XZ.
 std::string digest_of(std::string_view bytes);
 
-/// One question, as text. Only values that are not the default are kept, so a new key leaves stored cases as they are.
-class Case {
+/// A case as a study file writes it and the store keeps it. Only values that differ from the default are held, so a new
+/// key leaves stored cases as they are.
+class CaseKey {
  public:
-  Case() = default;
-  /// What a command's options say of a case, apart from those that are lists.
-  explicit Case(const Settings& options);
-
   void set(const std::string& key, std::string value);
-  Case with(const std::string& key, std::string value) const;
-  Case without(const std::vector<Parameter>& keys) const;
+  CaseKey with(const std::string& key, std::string value) const;
   /// What was set, or else the default, which may be empty.
   std::string value(std::string_view key) const;
   const TextMap& chosen() const { return chosen_; }
-  /// The topology, followed by the failures.
-  std::string network_spec() const;
   /// With the files found from `folder`. `places` names where values came from, for messages.
   Settings settings(const std::string& folder = {}, const TextMap& places = {}) const;
+  Case parsed(const std::string& folder) const;
   /// Whether `run` names `engine`. For "lp jobs" and "simulate jobs", the case must also have jobs.
   bool runs(std::string_view engine) const;
   bool simulates() const { return runs("simulate") || runs("latency"); }
@@ -64,9 +57,10 @@ class Case {
 
 struct Plan {
   std::string title;
-  std::vector<Case> cases;
+  std::vector<CaseKey> cases;
   std::optional<double> case_time_limit;  ///< Seconds.
   std::string file;                       ///< The study file's path.
+  std::string default_model;              ///< For a file that names no model. Empty in a plan of release 0.1.
   std::string axes_digest;                ///< Of what that file says about the cases.
   std::string figures;                    ///< The file's text, if it asks for figures or labels.
 };

@@ -1,4 +1,4 @@
-#include "study/case.hpp"
+#include "study/case_key.hpp"
 
 #include <unistd.h>
 
@@ -41,15 +41,6 @@ std::vector<std::string> files_named(std::string_view key, const std::string& va
   } catch (const InputError&) {
     // An unknown name may yet be that of a file beside the study. If not, building it says what is wrong.
     return {value.substr(0, value.find(','))};
-  }
-}
-
-/// Whether the routing makes `draw` the default model.
-bool defaults_to_draw(const std::string& routing) {
-  try {
-    return routing.find('=') != std::string::npos && Routing(routing).for_lp().algorithm().needs_draw();
-  } catch (const InputError&) {
-    return false;  // Checking it names its place too.
   }
 }
 
@@ -100,8 +91,6 @@ std::string canonical(const std::string& key, const std::string& text) {
   return number ? fmt::format("{}", *number + 0.0) : lower_case(text);
 }
 
-std::string lp_routing(const std::string& routing) { return Routing(routing).for_lp().spec(); }
-
 bool takes_model(const std::string& routing) { return Routing(routing).for_lp().algorithm().has_model(); }
 
 std::string with_default_keys(const std::string& spec) {
@@ -134,67 +123,45 @@ std::string digest_of(std::string_view bytes) {
   return fmt::format("crc64:{:016x}", crc.checksum());
 }
 
-Case::Case(const Settings& options) {
-  for (const Parameter& option : options.parameters()) {
-    const bool is_key = std::ranges::count(case_parameters(), option.name, &Parameter::name) > 0;
-    const bool has_value = options.given(option.name) || !option.fallback.empty();
-    const bool is_list = option.is_list() && !is_failure_key(option.name);
-    if (is_key && has_value && !is_list && option.name != "model") set(option.name, options.text(option.name));
-  }
-  // A model that was asked for holds for any routing that is set later, even one with another default.
-  if (options.declares("model") && (options.given("model") || options.text("model") != default_of("model")))
-    chosen_["model"] = lower_case(options.text("model"));
-}
-
-void Case::set(const std::string& key, std::string value) {
+void CaseKey::set(const std::string& key, std::string value) {
   chosen_.erase(key);
-  const bool overrules = key == "model" && defaults_to_draw(this->value("routing"));
-  if (value != default_of(key) || overrules) chosen_.emplace(key, std::move(value));
+  if (value != default_of(key)) chosen_.emplace(key, std::move(value));
 }
 
-Case Case::with(const std::string& key, std::string value) const {
-  Case changed = *this;
+CaseKey CaseKey::with(const std::string& key, std::string value) const {
+  CaseKey changed = *this;
   changed.set(key, std::move(value));
   return changed;
 }
 
-Case Case::without(const std::vector<Parameter>& keys) const {
-  Case changed = *this;
-  for (const Parameter& key : keys) changed.chosen_.erase(key.name);
-  return changed;
-}
-
-std::string Case::value(std::string_view key) const {
-  if (key == "model" && !chosen_.contains(key) && defaults_to_draw(value("routing"))) return "draw";
+std::string CaseKey::value(std::string_view key) const {
   const auto found = chosen_.find(key);
   if (found != chosen_.end()) return found->second;
   return key == "traffic" && chosen_.contains("job") ? "" : default_of(key);
 }
 
-std::string Case::network_spec() const {
-  std::string spec = value("topology");
-  for (const auto& [key, value] : chosen_) {
-    if (is_failure_key(key)) spec += fmt::format(",{}={}", key, value);
-  }
-  return spec;
-}
-
-Settings Case::settings(const std::string& folder, const TextMap& places) const {
+Settings CaseKey::settings(const std::string& folder, const TextMap& places) const {
   Settings settings("", case_parameters());
-  const Case whole = with("topology", network_spec());
-  settings.set("topology", "");
-  for (const auto& [key, value] : whole.chosen_) {
+  settings.set("model", value("model"));
+  for (const auto& [key, value] : chosen_) {
     settings.set(key, locate(key, value, folder), places.contains(key) ? places.at(key) : "");
   }
+  if (!chosen_.contains("topology")) settings.set("topology", "");
   return settings;
 }
 
-bool Case::runs(std::string_view engine) const {
+Case CaseKey::parsed(const std::string& folder) const {
+  Case subject = case_from(settings(folder));
+  subject.run = {.lp = runs("lp"), .simulate = runs("simulate"), .latency = runs("latency")};
+  return subject;
+}
+
+bool CaseKey::runs(std::string_view engine) const {
   if (engine.ends_with(" jobs")) return chosen_.contains("job") && runs(engine.substr(0, engine.find(' ')));
   return std::ranges::count(split(value("run"), '+'), engine) > 0;
 }
 
-std::string Case::identity() const {
+std::string CaseKey::identity() const {
   std::string identity;
   for (const TextMap* map : {&chosen_, &inputs}) {
     for (const auto& [key, value] : *map) identity.append(key).append(1, '\0').append(value).append(1, '\0');
