@@ -6,10 +6,8 @@ import numbers
 import os
 import re
 import reprlib
-import tempfile
 import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import IO, Any, Protocol, Union
 
 import numpy as np
@@ -65,8 +63,6 @@ class _Call:
         self.arguments = arguments
         self.network: Network | None = None
         self.streams: dict[str, Any] = {}
-        self.folder: tempfile.TemporaryDirectory[str] | None = None
-        self.labels: dict[str, str] = {}  # What the user calls each temporary file.
 
     def run(self) -> Result:
         command = COMMANDS[self.name]
@@ -79,22 +75,18 @@ class _Call:
                 elif value is not False or not (parameter.is_switch or parameter.writes_file):
                     options[parameter.name] = self.convert(parameter, value, f"`{keyword}`")
             if self.network is not None and "topology" in options:
-                options["topology"] = self.network._topology
+                options["topology"] = [self.network._topology]
             report, files, warned = _core.run(self.name, options)
         except InputError as error:
-            raise InputError(self.relabelled(str(error))) from None
-        finally:
-            if self.folder is not None:
-                self.folder.cleanup()
+            # Listed paths are counted from 1, like the lines of a file.
+            message = re.sub(r"`minimal`:(\d+)", lambda found: f"`minimal`[{int(found[1]) - 1}]", str(error))
+            raise InputError(message) from None
         for line in warned:
-            warnings.warn(self.relabelled(line), stacklevel=4)
+            warnings.warn(line, stacklevel=4)
         for name, stream in self.streams.items():
             if text := files.pop(name):
                 stream.write(text.encode() if isinstance(stream, (io.RawIOBase, io.BufferedIOBase)) else text)
-        result = Result(report, files and {python_name(name): text for name, text in files.items()}, self.network)
-        if self.labels:
-            result._items = self.relabelled(result._items)
-        return result
+        return Result(report, files and {python_name(name): text for name, text in files.items()}, self.network)
 
     def convert(self, parameter: Parameter, value: Any, place: str) -> Any:
         if type(value) is int and parameter.is_number:
@@ -102,25 +94,25 @@ class _Call:
         if _is_text(value):
             return [os.fsencode(value)]
         if parameter.name == "topology":
-            return self.built_network()._topology
+            return [self.built_network()._topology]
         if parameter.writes_file and (value is True or hasattr(value, "write")):
             if value is not True:
                 self.streams[parameter.name] = value
             return None
         if parameter.takes_network:
-            return [self.network_file(one, at) for at, one in enumerate(self.operand_list(value))]
+            return [os.fsencode(one) if _is_text(one) else Network(one)._topology for one in self.operand_list(value)]
         if parameter.takes_matrix and not parameter.is_list:
-            return demand_on(self.built_network(), value, place)
+            return [demand_on(self.built_network(), value, place)]
         if parameter.takes_matrix:
             is_one = not isinstance(value, (list, tuple)) or all(
                 isinstance(row, (list, tuple)) and row and np.isscalar(row[0]) for row in _listed(value, place))
-            return [self.matrix_file(one, at, place) for at, one in enumerate([value] if is_one else value)]
+            return [self.listed_matrix(one, place) for one in ([value] if is_one else value)]
         if parameter.name == "minimal" and "topology" in COMMANDS[self.name].operands:
-            return [self.path_file(value)]
+            return [self.listed_paths(value)]
         if parameter.name == "flow":
             return [self.built_network()._name(node, place).encode() for node in _listed(value, place)]
-        if parameter.name == "placement":
-            return [self.stored("placement", b"\n".join(_text(one, place) for one in _listed(value, place)))]
+        if parameter.name in ("placement", "hosts"):
+            return [_core.Placement([_text(one, place) for one in _listed(value, place)])]
         if parameter.name == "load" and self.name == "simulate" and np.iterable(value):
             loads = [_text(one, place) for one in _listed(value, place)]
             # A list gives a table however short it is, and so does a range.
@@ -143,52 +135,19 @@ class _Call:
                 given, seed=None if seed is None else _text(seed, "`seed`").decode())
         return self.network
 
-    def temporary(self, label: str, suffix: str) -> Path:
-        """For what the library takes only as a file. It has the user's name for it in messages and results."""
-        self.folder = self.folder or tempfile.TemporaryDirectory(prefix="loadline-")
-        path = Path(self.folder.name, f"{len(self.labels)}{suffix}")
-        self.labels[str(path)] = label
-        return path
-
-    def stored(self, label: str, content: bytes, suffix: str = ".txt") -> bytes:
-        path = self.temporary(label, suffix)
-        path.write_bytes(content + b"\n")
-        return os.fsencode(path)
-
-    def relabelled(self, value: Any) -> Any:
-        if isinstance(value, (list, tuple)):
-            return type(value)(map(self.relabelled, value))
-        if isinstance(value, str):
-            for path, label in self.labels.items():
-                if path in value:
-                    # A list's items are the lines of its file.
-                    value = re.sub(re.escape(path) + r"(?::(\d+))?",
-                                   lambda found: f"{label}[{int(found[1]) - 1}]" if found[1] else label, value)
-        return value
-
-    def network_file(self, topology: Any, position: int) -> bytes:
-        if _is_text(topology):
-            return os.fsencode(topology)
-        network = Network(topology)
-        label = network._topology.name()
-        if label == "graph" or label in self.labels.values():
-            label += f" {position + 1}"
-        path = os.fsencode(self.temporary(label, ".graphml"))
-        _core.run("topology", {"topology": network._for_file(), "out": [path]})
-        return path
-
-    def matrix_file(self, matrix: Any, position: int, place: str) -> bytes:
+    def listed_matrix(self, matrix: Any, place: str) -> bytes | _core.Demand:
         if _is_text(matrix):
             return os.fsencode(matrix)
-        # A job's matrix is over its own ranks.
         if place == "`traffic`" and "topology" in self.arguments:
-            matrix = Demand(demand_on(self.built_network(), matrix, place))
+            return demand_on(self.built_network(), matrix, place)
+        if isinstance(matrix, Demand):
+            return matrix._matrix
+        # A job's matrix is over its own ranks, and that of a comparison serves several networks.
         side, rows, columns, rates = entries_of(matrix, place)
-        lines = ["%%MatrixMarket matrix coordinate real general", f"{side} {side} {len(rates)}"]
-        lines += map("{} {} {!r}".format, (rows + 1).tolist(), (columns + 1).tolist(), rates.tolist())
-        return self.stored(f"matrix {position + 1}", "\n".join(lines).encode(), ".mtx")
+        sources, destinations = (ends.astype(np.uint32).tobytes() for ends in (rows, columns))
+        return _core.Demand(side, sources, destinations, rates.tobytes())
 
-    def path_file(self, paths: Any) -> bytes:
+    def listed_paths(self, paths: Any) -> _core.MinimalSet:
         weighted = paths.items() if isinstance(paths, Mapping) else [(one, 1) for one in _listed(paths, "`minimal`")]
         lines = []
         for at, (path, weight) in enumerate(weighted):
@@ -199,7 +158,7 @@ class _Call:
                 raise InputError(f"{place} has the weight {reprlib.repr(weight)}; give a number from 0 up")
             names = (self.built_network()._name(node, place).replace('"', '""') for node in nodes)
             lines.append(f"{float(weight)!r}: " + " ".join(f'"{name}"' for name in names))
-        return self.stored("`minimal`", "\n".join(lines).encode())
+        return _core.MinimalSet("`minimal`", "\n".join(lines))
 
 
 def call(name: str, arguments: dict[str, Any]) -> Result:

@@ -68,7 +68,15 @@ const std::vector<Parameter>& control_parameters() {
   return parameters;
 }
 
-/// A value is a list of texts, a Topology, a Demand, or None for a file that is to be kept in memory.
+OptionValue option_item(const py::handle& item) {
+  if (py::isinstance<Topology>(item)) return item.cast<Topology>();
+  if (py::isinstance<Demand>(item)) return item.cast<Demand>();
+  if (py::isinstance<MinimalSet>(item)) return item.cast<MinimalSet>();
+  if (py::isinstance<Placement>(item)) return item.cast<Placement>();
+  return item.cast<std::string>();
+}
+
+/// A value is a list of texts and built objects, or None for a file that is to be kept in memory.
 py::tuple run(const std::string& command, const py::dict& values) {
   const AmbientScope entered({.spelling = as_keyword});
   Settings limits("", control_parameters());
@@ -80,12 +88,10 @@ py::tuple run(const std::string& command, const py::dict& values) {
       limits.set(name, joined(value.cast<Texts>(), ","));
     } else if (value.is_none()) {
       options.set(name, streams[name]);
-    } else if (py::isinstance<py::list>(value)) {
-      options.set(name, value.cast<Texts>());
-    } else if (py::isinstance<Topology>(value)) {
-      options.set(name, value.cast<Topology>());
     } else {
-      options.set(name, value.cast<Demand>());
+      std::vector<OptionValue> items;
+      for (const py::handle& item : value) items.push_back(option_item(item));
+      options.set(name, items);
     }
   }
   std::mutex mutex;
@@ -166,6 +172,13 @@ Demand listed_demand(const Topology& network, bool between_routers, const py::by
     }
     return Demand(terminals.size(), std::move(pairs), std::move(blocks));
   });
+}
+
+/// For a matrix that belongs to no one network.
+Demand demand_between(TerminalId ranks, const py::bytes& sources, const py::bytes& destinations, const py::bytes& rates) {
+  TopologyParts one_switch{.routers = 1};
+  one_switch.terminals.resize(ranks);
+  return listed_demand(Topology(std::move(one_switch)), false, sources, destinations, rates);
 }
 
 /// As JSON has it.
@@ -370,6 +383,7 @@ void define_values(py::module_& module) {
       });
   py::class_<Demand, std::shared_ptr<Demand>>(module, "Demand")
       .def(py::init(&listed_demand))
+      .def(py::init(&demand_between))
       .def(py::pickle(
           [](const Demand& own) {
             return py::make_tuple(pickle_format, own.terminals(), packed(own.rates()), packed(own.blocks()));
@@ -391,6 +405,8 @@ void define_values(py::module_& module) {
           all.append(py::make_tuple(slice(one.senders()), slice(one.receivers()), one.rate));
         return all;
       });
+  py::class_<MinimalSet>(module, "MinimalSet").def(py::init(&MinimalSet::listed));
+  py::class_<Placement>(module, "Placement").def(py::init<Texts>());
   py::class_<Report>(module, "Report")
       .def("items", &items_of)
       .def("field",

@@ -66,7 +66,19 @@ def test_commands_that_take_several_networks_or_patterns_take_graphs_and_matrice
     ranking = loadline.compare(graph, "mesh:3", traffic=matrix, routing="min")
     found = {row["topology"]: row["throughput"] for row in ranking.results}
     assert found == pytest.approx({"graph 1": 0.5, "mesh:3": 1})
-    assert "loadline-" not in str(ranking)
+    ring = nx.cycle_graph(6)
+    damaged = loadline.compare(ring, "torus:6", traffic="shift:by=1", routing="min", remove_links="0-1").results
+    assert [row["throughput"] for row in damaged] == pytest.approx([1, 1])
+    assert damaged[0]["topology"] == "graph 1,remove-links=0-1"
+
+
+def test_a_placement_is_a_list_of_terminals() -> None:
+    # Both ranks of each pair cross the middle of the line, or neither does.
+    def carried(placement: list[int]) -> Any:
+        return fabric("mesh:4", traffic="all-to-all:size=2", routing="min", placement=placement)
+    assert carried([0, 1, 2, 3]) == pytest.approx(2 * carried([0, 2, 1, 3]))
+    with pytest.raises(loadline.InputError, match=re.escape("`placement`[2]")):
+        carried([0, 1, 9, 3])
 
 
 def test_a_job_may_be_a_matrix_over_its_own_ranks() -> None:
