@@ -121,12 +121,13 @@ class Runner::Attempt {
     return analysis::is_worst_case(scenario_.traffic) && (has_keys || routes_use_seed(scenario_.options));
   }
 
-  /// The worst case depends on the routing and on how its LP is solved.
+  /// The worst case depends on the routing and on how its LP is solved, and `cut-off=drop` on which routes arrive.
   std::string demand_key() const {
     ThroughputOptions options = lp_options_;
     options.fabric_only = false;
+    const bool follows_routing = analysis::is_worst_case(scenario_.traffic) || scenario_.algorithm().forwarding;
     return fmt::format("{}\n{}\n{}\n{}\n{}", scenario_.topology, scenario_.traffic, scenario_.placement.spec(),
-                       demand_seed_, analysis::is_worst_case(scenario_.traffic) ? solver_key(options) : "");
+                       demand_seed_, follows_routing ? solver_key(options) : "");
   }
 
   void solve(const Routing& routing, std::shared_ptr<const Solution>& solution) {
