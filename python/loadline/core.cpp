@@ -175,7 +175,8 @@ Demand listed_demand(const Topology& network, bool between_routers, const py::by
 }
 
 /// For a matrix that belongs to no one network.
-Demand demand_between(TerminalId ranks, const py::bytes& sources, const py::bytes& destinations, const py::bytes& rates) {
+Demand demand_between(TerminalId ranks, const py::bytes& sources, const py::bytes& destinations,
+                      const py::bytes& rates) {
   TopologyParts one_switch{.routers = 1};
   one_switch.terminals.resize(ranks);
   return listed_demand(Topology(std::move(one_switch)), false, sources, destinations, rates);

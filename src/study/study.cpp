@@ -71,8 +71,8 @@ struct Assignment {
     }
   }
 
-  /// Leaves the cases to run, cheapest first, and returns how many others there were. A run may have died of a case that
-  /// is stored as pending, so those come last.
+  /// Leaves the cases to run, cheapest first, and returns how many others there were. A run may have died of a case
+  /// that is stored as pending, so those come last.
   std::size_t drop_finished(const Stored& stored, const Deadline& deadline) {
     const std::size_t dropped =
         std::erase_if(cases, [&](const CaseKey* each) { return !needs_running(stored.find(*each)); });
@@ -138,8 +138,7 @@ std::string duration_text(double seconds) {
 }
 
 /// Hands the cases to whichever thread or rank is free, and returns how many results were stored.
-std::size_t dispatch(const Assignment& work, Journal journal, Cluster* cluster,
-                     const Deadline& deadline) {
+std::size_t dispatch(const Assignment& work, Journal journal, Cluster* cluster, const Deadline& deadline) {
   const auto& cases = work.cases;
   const Deadline clock({});
   std::mutex mutex;
@@ -158,7 +157,8 @@ std::size_t dispatch(const Assignment& work, Journal journal, Cluster* cluster,
         ++stored;
         not_ok += finished->status != Status::ok ? 1 : 0;
         deadline.progress(fmt::format("{} of {} cases, {} failed or timed out, about {} left", stored, cases.size(),
-                                      not_ok, duration_text(clock.elapsed() * (work_before.back() / work_before[stored] - 1))));
+                                      not_ok,
+                                      duration_text(clock.elapsed() * (work_before.back() / work_before[stored] - 1))));
       }
       if (error || handed_out == cases.size() || deadline.should_stop()) return std::nullopt;
       Record begun{.subject = *cases[handed_out++], .time_limit = work.plan.case_time_limit};
@@ -211,9 +211,10 @@ Report lead(const Settings& options, Cluster* cluster, const Deadline& deadline)
   report.field("ran", "run now", ran).field("reused", "already stored", reused);
   report.field("stopped", "", ran < work.cases.size()).stopped_if(ran < work.cases.size());
   if (work.keeps_old_model) {
-    report.note(fmt::format("This folder was begun when the default model was {}, and keeps that model. For today's "
-                            "default, add model = \"{}\" to the study or use a new folder.",
-                            work.plan.default_model, CaseKey().value("model")));
+    report.note(
+        fmt::format("This folder was begun when the default model was {}, and keeps that model. For today's "
+                    "default, add model = \"{}\" to the study or use a new folder.",
+                    work.plan.default_model, CaseKey().value("model")));
   }
   // A run that was stopped still shows what it has.
   run_until_stopped(Deadline({}), [&] { report = publish(folder, std::move(work.plan), report); });

@@ -63,7 +63,8 @@ TEST_CASE("a mean over fewer seeds than were asked for is not ranked") {
   const std::string damage = " --traffic uniform --routing min --fail-links 0.25 --json";
   int connected = 0;
   for (int seed = 1; seed <= 8; ++seed)
-    connected += run(fmt::format("throughput mesh:4x2,fail-links=0.25 --routing min --seed {}", seed)).exit == 0 ? 1 : 0;
+    connected +=
+        run(fmt::format("throughput mesh:4x2,fail-links=0.25 --routing min --seed {}", seed)).exit == 0 ? 1 : 0;
   REQUIRE(connected > 0);
   REQUIRE(connected < 8);
   const Ran ran = run("compare mesh:4x2 hyperx:8 --seeds 8" + damage);
@@ -85,7 +86,8 @@ TEST_CASE("compare ranks by Gb/s, and refuses networks of which only some have a
 }
 
 TEST_CASE("each seed of a comparison redraws the hash of ecmp") {
-  const std::string question = "compare leafspine:leaves=4,spines=4,p=4 --traffic shift:by=4 --seeds 20 --json --routing ";
+  const std::string question =
+      "compare leafspine:leaves=4,spines=4,p=4 --traffic shift:by=4 --seeds 20 --json --routing ";
   const Ran ran = run(question + "ecmp");
   CHECK(ran.number("results/0/seeds") == 20);
   CHECK(ran.number("results/0/least") < ran.number("results/0/most"));
@@ -94,7 +96,9 @@ TEST_CASE("each seed of a comparison redraws the hash of ecmp") {
 
 TEST_CASE("networks that tie at the terminals' limit show their fabrics' limits") {
   // Each leaf sends its two terminals' traffic over all its spines.
-  const Ran ran = run("compare leafspine:leaves=2,spines=3,p=2 leafspine:leaves=2,spines=5,p=2 --traffic shift:by=2 --routing min --json");
+  const Ran ran =
+      run("compare leafspine:leaves=2,spines=3,p=2 leafspine:leaves=2,spines=5,p=2 --traffic shift:by=2 --routing min "
+          "--json");
   CHECK(ran.number("results/1/rank") == 1);
   CHECK(ran.number("results/0/fabric_throughput") == doctest::Approx(2.5));
   CHECK(ran.number("results/1/fabric_throughput") == doctest::Approx(1.5));
@@ -213,7 +217,8 @@ TEST_CASE("no configuration, solved in full, beats a design on the front or is m
   check_front(damaged);
 }
 
-TEST_CASE("a tapered Clos keeps the more expensive HyperX off the front, and a thinned search says that it proves nothing") {
+TEST_CASE(
+    "a tapered Clos keeps the more expensive HyperX off the front, and a thinned search says that it proves nothing") {
   study::DesignOptions options{.budget = {64, 12}, .families = {"hyperx"}, .comparison = ranking};
   options.comparison.seeds = 3;
   const study::Design design = study::design_network(options, Deadline({}));

@@ -12,7 +12,7 @@ TEST_CASE("every option that shapes a throughput or a simulation is a study key,
   for (const commands::Command& command : commands::all()) {
     if (command.name != "throughput" && command.name != "simulate") continue;
     for (const Parameter& option : command.options) {
-      if (option.output != Parameter::Output::none || option.name == "details") continue;
+      if (option.output != Parameter::Output::none || option.name == "details" || option.name == "bare") continue;
       CAPTURE(option.name);
       const auto key = std::ranges::find(study::case_parameters(), option.name, &Parameter::name);
       REQUIRE(key != study::case_parameters().end());

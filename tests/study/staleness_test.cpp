@@ -34,7 +34,8 @@ TEST_CASE("a file that another file names is part of a case's key") {
 TEST_CASE("of an earlier revision's rows, only those that a correction may have changed are run again") {
   const Bench bench;
   const std::string simulated = "topology = 'torus:4'\nrouting = 'min'\nrun = 'simulate'\ncycles = 300\nload = 0.1";
-  const std::string solved = "topology = 'torus:4'\nrouting = ['min', 'ugal']\ntraffic = ['tornado', 'worst-case']\nmodel = 3";
+  const std::string solved =
+      "topology = 'torus:4'\nrouting = ['min', 'ugal']\ntraffic = ['tornado', 'worst-case']\nmodel = 3";
   bench.study(simulated);
   bench.study(solved);
   edit_store(bench, R"(s/"revision":[0-9]*,/"revision":3,/)");

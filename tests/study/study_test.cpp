@@ -284,8 +284,9 @@ TEST_CASE("a study ranks by Gb/s if every network has a unit, and not at all if 
 TEST_CASE("a study runs its cheap cases first, and lists them in its own order") {
   const Bench bench;
   bench.study("topology = ['torus:5x5', 'torus:4']\ntraffic = 'tornado'\nrouting = ['ugal', 'min']", "--threads 1");
-  const std::string finished =
-      shell("grep -h '\"ok\"' " + bench.out + "/loadline-store/results-* | grep -oE '\"(min|ugal|torus:[^\"]*)\"' | xargs").out;
+  const std::string finished = shell("grep -h '\"ok\"' " + bench.out +
+                                     "/loadline-store/results-* | grep -oE '\"(min|ugal|torus:[^\"]*)\"' | xargs")
+                                   .out;
   CHECK(finished.starts_with("min torus:4 "));
   CHECK(finished.ends_with("ugal torus:5x5\n"));
   CHECK(bench.row(0).text("topology") == "torus:5x5");

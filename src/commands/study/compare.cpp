@@ -15,9 +15,11 @@ using Candidates = std::vector<study::Candidate>;
 Table score_table(const Candidates& candidates, const study::CompareOptions& options) {
   const bool has_gbps = candidates[0].topology.parts().gbps.has_value();
   const bool shows_fabric = std::ranges::any_of(candidates, [](const study::Candidate& each) {
-    return std::ranges::any_of(each.scores, [](const auto& score) { return score.is_limited_by_terminals && score.fabric; });
+    return std::ranges::any_of(each.scores,
+                               [](const auto& score) { return score.is_limited_by_terminals && score.fabric; });
   });
-  const bool shows_error = std::ranges::any_of(options.routings, [&](const Routing& one) { return options.simulates(one); });
+  const bool shows_error =
+      std::ranges::any_of(options.routings, [&](const Routing& one) { return options.simulates(one); });
   Table table{"results", has_gbps ? "Throughput (flits per cycle), ranked by Gb/s" : "Throughput (flits per cycle)"};
   for (std::size_t at = 0; at < candidates[0].scores.size(); ++at) {
     std::multimap<std::pair<std::uint32_t, double>, const study::Candidate*> ranked;
@@ -58,7 +60,8 @@ Table score_table(const Candidates& candidates, const study::CompareOptions& opt
 /// Who leads under each pattern and routing.
 charts::Finding leaders(const Table& scores, std::size_t networks) {
   constexpr std::size_t most_sentences = 6;
-  charts::Finding finding{.table = scores.key, .columns = {"rank", "gbps", "throughput", "topology", "traffic", "routing"}};
+  charts::Finding finding{.table = scores.key,
+                          .columns = {"rank", "gbps", "throughput", "topology", "traffic", "routing"}};
   for (std::size_t first = 0; first < std::min(scores.rows.size(), most_sentences * networks); first += networks) {
     std::vector<std::string> names;
     for (std::size_t row = first; row < first + networks; ++row) {
@@ -70,7 +73,8 @@ charts::Finding leaders(const Table& scores, std::size_t networks) {
     finding.add(fmt::format("Under {} traffic and {} routing, {} {} at {:.3g}{}.", scores.at(first, "traffic").text(),
                             scores.at(first, "routing").text(),
                             names.size() == networks && networks > 1 ? "all" : joined(names, " and "),
-                            names.size() > 1 ? "tie" : "leads", scores.at(first, has_gbps ? "gbps" : "throughput").number(), has_gbps ? " Gb/s" : ""));
+                            names.size() > 1 ? "tie" : "leads",
+                            scores.at(first, has_gbps ? "gbps" : "throughput").number(), has_gbps ? " Gb/s" : ""));
   }
   if (finding.answer.empty()) finding.answer = "No network could be ranked in the first cases.";
   if (scores.rows.size() > most_sentences * networks) finding.add("The table ranks the other patterns and routings.");
@@ -92,12 +96,14 @@ Figures comparison_figures(const Candidates& candidates, const study::CompareOpt
         const TopologyParts& network = each.topology.parts();
         const charts::PlotPoint point = point_of(each, at, each.cost / each.bill.terminals, network.name);
         bars.push_back({pattern, network.name, point.y, point.spread, point.missing});
-        bars_per_port.push_back({pattern, network.name, score.is_complete() ? score.per_port * each.unit() : NAN, {}, point.missing});
+        bars_per_port.push_back(
+            {pattern, network.name, score.is_complete() ? score.per_port * each.unit() : NAN, {}, point.missing});
         contenders.push_back({network.family, point});
       }
       if (contenders.size() < 3) continue;
-      figures.push_back(charts::draw_front(fmt::format("Throughput against cost: {}, {}", pattern, routings[first].spec()),
-                                           {"Cost (price units per terminal)"}, {axis}, contenders));
+      figures.push_back(
+          charts::draw_front(fmt::format("Throughput against cost: {}, {}", pattern, routings[first].spec()),
+                             {"Cost (price units per terminal)"}, {axis}, contenders));
       describe_ranking(figures.back(), options, pattern + " traffic; ", routings[first]);
       figures.back().caption += " " + cost_note(options.cost);
     }
@@ -160,7 +166,8 @@ Command compare_command() {
   const std::vector<Parameter> own{
       {"traffic", "PATTERN...", "patterns, presets or files, with commas between", "uniform,permutation,worst-case"},
       {"placement", "HOW", "where a job smaller than the networks runs: linear, random, a file or a host range"},
-      {"routing", "NAME...", "routings, with commas between; those with no LP, or all if a router is given, are simulated", "ugal"},
+      {"routing", "NAME...",
+       "routings, with commas between; those with no LP, or all if a router is given, are simulated", "ugal"},
       {"no-optimal", "", "leave out the share of the optimal routing, which takes a further solve"},
   };
   return {"compare",

@@ -25,7 +25,8 @@ study::DesignOptions design_options(const Settings& settings) {
                                .comparison = ranking_options(settings)};
   study::CompareOptions& ranking = options.comparison;
   const Routing routing = settings.as<Routing>("routing");
-  if (!ranking.simulates(routing) && routing.algorithm().needs_draw() && ranking.base.scenario.options.model != Model::draw)
+  if (!ranking.simulates(routing) && routing.algorithm().needs_draw() &&
+      ranking.base.scenario.options.model != Model::draw)
     refuse("‹routing={}›: only ‹model=draw› describes it; leave ‹model› out", routing.spec());
   if (settings.given("gbps")) ranking.base.failures += ",gbps=" + settings.text("gbps");
   const std::string names = lower_case(settings.optional_text("families"));
@@ -52,7 +53,8 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
              {"typical_least", "", each.scores[0].least},
              {"typical_most", "", each.scores[0].most},
              {"bad_case", "bad case", each.scores[1].mean},
-             {"error", is_simulated ? "error" : "", is_simulated ? std::max(each.scores[0].error, each.scores[1].error) : Cell()},
+             {"error", is_simulated ? "error" : "",
+              is_simulated ? std::max(each.scores[0].error, each.scores[1].error) : Cell()},
              {"typical_gbps", has_gbps ? "typical Gb/s" : "", in_gbps(each.scores[0])},
              {"bad_case_gbps", has_gbps ? "bad case Gb/s" : "", in_gbps(each.scores[1])},
              {"on_front", "on front", each.on_front}});
@@ -77,7 +79,9 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
       .field("screened", "screened", screened)
       .field("routing", "routing", algorithm.spec);
   add_minimal_sets(report, solver.minimal, built, options.routings);
-  report.field("model", algorithm.has_model() && !is_simulated ? "ranked by model" : "", name_of(throughput::model_choices, solver.model))
+  report
+      .field("model", algorithm.has_model() && !is_simulated ? "ranked by model" : "",
+             name_of(throughput::model_choices, solver.model))
       .field("stopped", "", design.stopped)
       .table(finalists)
       .notes(design.warnings)
@@ -121,7 +125,8 @@ Figures design_figures(const study::Design& design, const study::DesignOptions& 
       contenders.push_back(
           {each.topology.parts().family, point_of(each, figures.size(), each.cost, each.spec), !each.on_front});
     }
-    figures.push_back(charts::draw_front(title, {"Cost (price units)"}, {throughput_axis(design.finalists.front())}, contenders));
+    figures.push_back(
+        charts::draw_front(title, {"Cost (price units)"}, {throughput_axis(design.finalists.front())}, contenders));
     describe_ranking(figures.back(), ranking,
                      fmt::format("At least {} terminals, on routers of {} ports; {} traffic; ",
                                  options.budget.terminals, options.budget.radix, sample.traffic),
@@ -152,7 +157,8 @@ Command design_command() {
       whole_number(2, 100'000, {"terminals", "N", "the least number of terminals"}),
       whole_number(3, 512, {"radix", "K", "the most ports on a router, those of its terminals included"}),
       {"routing", "NAME", "the routing that ranks; one with no LP, or any if a router is given, is simulated", "ugal"},
-      real_number(1e-6, 1e9, {"gbps", "G", "the speed of every link in Gb/s, to give the throughputs in that unit too"}),
+      real_number(1e-6, 1e9,
+                  {"gbps", "G", "the speed of every link in Gb/s, to give the throughputs in that unit too"}),
       {"families", "NAME...", "only these families, with commas between, and the folded Clos"},
       real_number(0, 1,
                   {"min-throughput", "X", "drop configurations whose bound is lower",

@@ -36,8 +36,8 @@ std::vector<Parameter> ranking_parameters(const std::string& default_seeds) {
       price("port-cost", "of a router port in use", usual.port),
       price("cable-cost", "of a cable between routers", usual.cable),
   };
-  return without(analysis::workload_parameters(), {"traffic", "placement", "routing"}) + own + sim::simulation_parameters() +
-         topology::failure_parameters() + std::vector{report_parameter()};
+  return without(analysis::workload_parameters(), {"traffic", "placement", "routing"}) + own +
+         sim::simulation_parameters() + topology::failure_parameters() + std::vector{report_parameter()};
 }
 
 study::CompareOptions ranking_options(const Settings& settings) {

@@ -43,8 +43,8 @@ Report run_table(Invocation& call) {
   const auto patterns =
       call.settings.given("traffic") ? specs_in(call.settings, "traffic") : classic_patterns(topology);
   const std::vector<std::string> textbook = analysis::solvable_routings(topology);
-  const auto routings =
-      call.settings.given("routing") ? routings_in(call.settings) : std::vector<Routing>(textbook.begin(), textbook.end());
+  const auto routings = call.settings.given("routing") ? routings_in(call.settings)
+                                                       : std::vector<Routing>(textbook.begin(), textbook.end());
   std::vector<study::Case> cases;
   for (const std::string& pattern : patterns) {
     for (const Routing& routing : routings) {

@@ -135,10 +135,12 @@ class Comparer {
       for (const Routing& routing : options_.routings) {
         subject.scenario.traffic = pattern;
         subject.scenario.options.routing = routing;
-        subject.scenario.options.model = options_.simulates(routing) ? Model::draw : options_.base.scenario.options.model;
+        subject.scenario.options.model =
+            options_.simulates(routing) ? Model::draw : options_.base.scenario.options.model;
         subject.run = engines_for(routing);
         candidate.scores.push_back({pattern, routing});
-        std::vector<Trial>& trials = trials_.back().emplace_back(uses_seed(subject) ? options_.seeds : 1, Trial{subject});
+        std::vector<Trial>& trials =
+            trials_.back().emplace_back(uses_seed(subject) ? options_.seeds : 1, Trial{subject});
         for (std::size_t run = 0; run < trials.size(); ++run) trials[run].subject.scenario.seed += run;
       }
     }
@@ -221,7 +223,8 @@ std::string Score::failure() const {
 std::vector<std::string> warnings_across_families(bool has_coarse_model, bool has_adversarial) {
   std::vector<std::string> warnings;
   if (has_coarse_model)
-    warnings.emplace_back("Under models 0 to 5 the bias differs by family, which can change the ranking; `draw` is fairer.");
+    warnings.emplace_back(
+        "Under models 0 to 5 the bias differs by family, which can change the ranking; `draw` is fairer.");
   if (has_adversarial)
     warnings.emplace_back("`adversarial` is another pattern on each family; `worst-case` is made alike on all.");
   return warnings;
@@ -245,11 +248,12 @@ std::vector<std::string> unfairness(const std::vector<Candidate>& all, const Com
   }
   const auto family = [](const Candidate& each) { return each.topology.parts().family; };
   if (std::ranges::count(all, family(all[0]), family) == std::ssize(all)) return warnings;
-  const bool has_coarse_model =
-      options.base.scenario.options.model != Model::draw && std::ranges::any_of(options.routings, [&](const Routing& one) {
-        return one.algorithm().has_model() && !options.simulates(one);
-      });
-  const bool has_adversarial = std::ranges::any_of(options.patterns, [](const std::string& one) { return spec_name(one) == "adversarial"; });
+  const bool has_coarse_model = options.base.scenario.options.model != Model::draw &&
+                                std::ranges::any_of(options.routings, [&](const Routing& one) {
+                                  return one.algorithm().has_model() && !options.simulates(one);
+                                });
+  const bool has_adversarial =
+      std::ranges::any_of(options.patterns, [](const std::string& one) { return spec_name(one) == "adversarial"; });
   std::ranges::move(warnings_across_families(has_coarse_model, has_adversarial), std::back_inserter(warnings));
   return warnings;
 }

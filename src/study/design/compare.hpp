@@ -19,7 +19,7 @@ struct CompareOptions {
   std::vector<Routing> routings = {Routing::ugal};
   std::uint32_t seeds = 1;  ///< Whatever is random takes this many seeds, from the base's up.
   CostModel cost;
-  bool has_router = false;  ///< The user described a router, so every routing that one can run is simulated.
+  bool has_router = false;   ///< The user described a router, so every routing that one can run is simulated.
   bool bounds_only = false;  ///< Solve only the LP that bounds each score from above.
 
   bool simulates(const Routing& routing) const {

@@ -103,9 +103,7 @@ class Designer {
     std::ranges::stable_sort(all, {}, [](const Configuration& each) { return std::pair(each.cost, -each.bound); });
   }
 
-  std::string damaged(const Configuration& candidate) const {
-    return candidate.spec + base_.failures;
-  }
+  std::string damaged(const Configuration& candidate) const { return candidate.spec + base_.failures; }
 
   void measure(Configuration& candidate) const {
     if (deadline_.should_stop()) return;
@@ -243,7 +241,7 @@ class Designer {
     if (!result) return;
     const Candidate& solved = solved_.emplace(&candidate, std::move(result->candidates[0])).first->second;
     candidate.ceiling = {candidate.cost, solved.scores[0].mean, solved.scores[1].mean,
- std::max(solved.scores[0].error, solved.scores[1].error)};
+                         std::max(solved.scores[0].error, solved.scores[1].error)};
     candidate.stage = Stage::solved;
   }
 
@@ -314,8 +312,7 @@ class Designer {
   void add_warnings() {
     std::vector<std::string>& warnings = design_.warnings;
     const std::vector<Candidate> listed(design_.finalists.begin(), design_.finalists.end());
-    if (!listed.empty())
-      std::ranges::move(unfairness(listed, ranking()), back_inserter(warnings));
+    if (!listed.empty()) std::ranges::move(unfairness(listed, ranking()), back_inserter(warnings));
     const Shortlist open =
         those([&](const Configuration& each) { return each.stage == Stage::thinned && !is_outdone(each); });
     if (!open.empty()) {

@@ -67,7 +67,7 @@ std::string add_ranking(Report& page, const Slice& all, const Keys& axes, const 
   const bool keeps_all = all.split_by(axes).size() <= most_ranked;
   Table table{"ranking",
               fmt::format("{} {} ({} per terminal)", keeps_all ? "Ranked by" : "The highest", measure,
- in_gbps ? "Gb/s" : "flits per cycle"),
+                          in_gbps ? "Gb/s" : "flits per cycle"),
               {{*column, measure},
                {"least", "least"},
                {"most", "most"},
@@ -103,7 +103,8 @@ std::string add_ranking(Report& page, const Slice& all, const Keys& axes, const 
   const char* const unit = in_gbps ? " Gb/s" : "";
   const auto [least, most] = std::ranges::minmax(everything, {}, &charts::PlotPoint::y);
   if (least.y == most.y) return fmt::format("The {} is {:.3g}{}.", measure, most.y, unit);
-  return fmt::format("The {} runs from {:.3g} ({}) to {:.3g}{} ({}).", measure, least.y, least.label, most.y, unit, most.label);
+  return fmt::format("The {} runs from {:.3g} ({}) to {:.3g}{} ({}).", measure, least.y, least.label, most.y, unit,
+                     most.label);
 }
 
 }  // namespace

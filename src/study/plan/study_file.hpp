@@ -19,9 +19,9 @@ struct StudyFile {
 /// Checks the syntax, the keys and the types. Throws InputError with the line.
 StudyFile read_study_file(const std::string& path);
 
-/// Checks every value, builds every topology once, and expands the product. `seed` and `default_model` serve a file that gives
-/// none. Throws InputError with the line. What depends on a combination, such as a pattern that does not fit one network, is
-/// left to its case.
+/// Checks every value, builds every topology once, and expands the product. `seed` and `default_model` serve a file
+/// that gives none. Throws InputError with the line. What depends on a combination, such as a pattern that does not fit
+/// one network, is left to its case.
 Plan make_plan(StudyFile file, std::uint64_t seed, const std::string& default_model);
 
 /// The folder of the file at `path`, with its final slash, or "".

@@ -9,7 +9,8 @@
 
 namespace loadline::study {
 
-/// Keeps the values that were made last, within a budget of memory. Threads that want the same one at once make it only once.
+/// Keeps the values that were made last, within a budget of memory. Threads that want the same one at once make it only
+/// once.
 template <class Value>
 class Memo {
  public:

@@ -201,12 +201,14 @@ double Runner::estimated_work(Case subject) try {
   if (!is_worst && subject.jobs.empty()) {
     Answers unused;
     const auto demand = Attempt(*this, subject, *built, deadline_, unused).demand();
-    flows = std::min(routers * routers, demand->blocks().empty() ? static_cast<double>(demand->rates().size()) : HUGE_VAL);
+    flows =
+        std::min(routers * routers, demand->blocks().empty() ? static_cast<double>(demand->rates().size()) : HUGE_VAL);
   }
   const Routing routing = subject.scenario.options.routing.for_lp();
   const routing::Algorithm& algorithm = routing.algorithm();
   double work = 0;
-  if (subject.run.lp) work += flows * (algorithm.detours ? routers : 4) * (algorithm.is_oblivious() ? 1 : adaptive_iterations);
+  if (subject.run.lp)
+    work += flows * (algorithm.detours ? routers : 4) * (algorithm.is_oblivious() ? 1 : adaptive_iterations);
   if (subject.run.optimal || (subject.run.lp && !algorithm.has_router())) work += flows * routers * optimal_iterations;
   if (subject.run.simulate) work += terminals * run_per_terminal * (subject.load ? 1 : runs_per_search);
   return work + terminals;
