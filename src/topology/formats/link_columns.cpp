@@ -40,7 +40,7 @@ class ColumnFinder {
                          excerpt(options_.columns));
     }
     const bool are_numbered = parse_integer(given.front()) > 0 && parse_integer(given.back()) > 0;
-    if (are_numbered) found_.ends = {std::stoull(std::string(given[0])) - 1, std::stoull(std::string(given[1])) - 1};
+    if (are_numbered) found_.ends = {std::stoul(std::string(given[0])) - 1, std::stoul(std::string(given[1])) - 1};
     if (!options_.header.value_or(true) || rows_.empty()) return found_;
     if (!are_numbered && table_.find_header_by([&](const Row& row) { return take_if_header(row, given); }))
       return found_;
@@ -152,7 +152,7 @@ class ColumnFinder {
     const auto is_counted = [&](std::string_view name) {
       return parse_integer(name).value_or(*routers + 1) <= *routers;
     };
-    const bool may_be_cut = links >= std::max(*routers, std::ssize(rows) - 1) && !names.contains(rows[0][1]);
+    const bool may_be_cut = links >= std::max<std::int64_t>(*routers, std::ssize(rows) - 1) && !names.contains(rows[0][1]);
     if (!are_right && !(may_be_cut && std::ranges::all_of(names, is_counted))) return false;
     if (options_.header) return true;
     drawing_.refuse_at(rows[0].line(),
