@@ -9,55 +9,54 @@ import {toFragment} from "./page/fragment.js";
 /** @import {Lesson, Question, Tutorial} from "./page/types.js" */
 
 /** The view that suits each command that the lab can follow. @type {Record<string, string | undefined>} */
-const viewOf = {throughput: "loads", explain: "loads", picture: "loads", table: "loads", simulate: "queues",
-                latency: "queues", check: "queues"};
-/** What only says where output goes, or needs CLP. */
-const droppedOptions = ["out", "svg", "report", "csv", "json", "simulate", "gap", "solver"];
+const viewOf = {throughput: "loads", explain: "loads", picture: "loads", simulate: "queues"};
+/** What only says where output goes, and in which style. */
+const outputs = ["out", "svg", "report", "csv", "json", "bare"];
 
 /** @param {string} text */
 const escaped = text => text.replace(/[&<>"]/g, letter => `&#${letter.charCodeAt(0)};`);
 
-/** A comma before `key=value` stays inside its spec. @param {string} list */
-const specsIn = list => list.split(/,(?![^,:]*=)/);
-
-/** One for each entry of a `table`, and otherwise at most one. @param {string} line @returns {[string, Question][]} */
-export function questionsOf(line) {
-  const [, command, topology, ...words] = line.replace(/['"]/g, "").trim().split(/\s+/);
+/** What the lab must be asked to show what the command prints. @param {string} line @returns {Question | undefined} */
+export function questionOf(line) {
+  const [program, command, topology, ...words] = line.replace(/['"]/g, "").trim().split(/\s+/);
   const view = viewOf[command];
-  if (!view) return [];
+  if (program !== "loadline" || !view) return undefined;
   /** @type {Question} */
   const question = {topology};
   words.forEach((word, at) => {
     const isSwitch = words[at + 1]?.startsWith("--") ?? true;
-    if (!word.startsWith("--") || droppedOptions.includes(word.slice(2))) return;
+    if (!word.startsWith("--") || outputs.includes(word.slice(2))) return;
     question[word.slice(2)] = isSwitch ? "true" : words[at + 1];
   });
   if (command === "picture") delete question.show;
-  if (!Number(question.load)) delete question.load;
-  question.view = question.flow ? "paths" : question.show === "proof" ? "prices" : view;
-  if (command !== "table") return [["Try it", question]];
-  const patterns = specsIn(question.traffic ?? "uniform");
-  return patterns.flatMap(traffic => specsIn(question.routing ?? "ugal").map(routing =>
-    /** @type {[string, Question]} */ ([`${patterns.length > 1 ? `${traffic}, ` : "Try "}${routing}`,
-                                        {...question, traffic, routing}])));
+  return {...question, view: question.flow ? "paths" : question.show === "proof" ? "prices" : view};
 }
 
 /** @param {string} folder Of its images. @param {string} lesson @param {string[]} fragments Gathers its links. */
 function renderer(folder, lesson, fragments = []) {
+  /** What the lesson's printf lines have written so far. @type {Question} */
+  const files = {};
   /** @param {string} line */
   const command = line => {
-    const links = questionsOf(line).map(([label, question]) => {
-      fragments.push(toFragment({...question, lesson}));
-      return `<a class="try" href="${escaped(fragments.at(-1) ?? "")}">${escaped(label)}</a>`;
-    });
+    const [, content, name] = /^printf '(.*)' > (\S+)$/.exec(line) ?? [];
+    if (name) files[`file.${name}`] = content.replaceAll("\\n", "\n");
+    const question = questionOf(line);
+    // These only make the tutorial's images, and the lab draws its own.
+    if (line.startsWith("loadline picture") && !question?.flow) return "";
+    if (question) fragments.push(toFragment({...question, ...files, lesson}));
+    const link = question ? `<a class="try" href="${escaped(fragments.at(-1) ?? "")}">Try it</a>` : "";
     const pieces = line.split(/ (?=--)/).map(piece => `<span>${escaped(piece)}</span>`);
-    return `<div class="command"><code>${pieces.join(" ")}</code>${links.join("")}</div>`;
+    return `<div class="command"><code>${pieces.join(" ")}</code>${link}</div>`;
   };
   const marked = new Marked({
     renderer: {
-      code: ({text, lang}) => (lang === "sh" ? text.split("\n").map(command).join("") : `<pre>${escaped(text)}</pre>`),
-      // The rest of the manual is not in the page.
-      link: ({text}) => escaped(text),
+      code: ({text, lang}) => (lang === "sh" ? `<div class="commands">${text.split("\n").map(command).join("")}</div>`
+                                             : `<pre>${escaped(text)}</pre>`),
+      // Of the rest of the manual, only the glossary is in the page.
+      link({href, tokens}) {
+        const text = this.parser.parseInline(tokens);
+        return href.startsWith("glossary.md") ? `<a class="term" href="#">${text}</a>` : text;
+      },
       image: ({href, text}) =>
         `<img alt="${escaped(text)}" src="data:image/svg+xml;base64,${readFileSync(join(folder, href), "base64")}">`,
     },
@@ -80,5 +79,7 @@ export function readTutorial(path) {
     const lesson = {title: parts[1], start: fragments[0], body, exercise: render(parts[3]), answer: render(parts[4])};
     return lesson;
   });
-  return {introduction: renderer(dirname(path), "")(opening.replace(/^# .*/, "")), lessons};
+  const render = renderer(dirname(path), "");
+  const glossary = render(readFileSync(join(dirname(path), "glossary.md"), "utf8"));
+  return {introduction: render(opening.replace(/^# .*/, "")), glossary, lessons};
 }

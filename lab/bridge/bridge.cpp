@@ -74,7 +74,7 @@ Json answer_or_refusal(const char* request) {
 }  // namespace
 }  // namespace loadline::lab
 
-extern "C" void lab_call(const char* request, void (*send)(const char*), char* (*compose)(const char*)) {
-  loadline::lab::host = {send, compose};
+extern "C" void lab_call(const char* request, void (*send)(const char*), char* (*serve)(const char*)) {
+  loadline::lab::host = {send, serve};
   loadline::lab::send(loadline::lab::answer_or_refusal(request));
 }

@@ -23,12 +23,13 @@ class Inquiry {
   Json partners(const std::string& router);
 
  private:
+  void imply(const std::string& option, const std::string& value);
   Json channel_layers(const Report& report) const;
-  Throughput solve_with_splits(const analysis::Workload& workload) const;
+  Throughput solve_with_splits(const analysis::Workload& workload, ThroughputOptions options) const;
 
   const commands::Command command_ = commands::throughput_command();
   std::unique_ptr<commands::Invocation> call_;
-  routing::Algorithm asked_;
+  Json implied_ = Json::object();  ///< The options that the lab adds to the question, or changes.
   Diagram diagram_;
   std::optional<Throughput> with_splits_;
 };

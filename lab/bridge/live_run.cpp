@@ -55,6 +55,9 @@ Json LiveRun::advance(sim::Cycle cycles) {
   frame["accepted"] = static_cast<double>(arrived_) * fabric.router.packet_flits / testbed_.total_rate / cycles;
   frame["inFlight"] = network_.packets_in_flight();
   frame["room"] = fabric.router.vcs * fabric.router.buffer_flits;
+  frame["vcs"] = fabric.router.vcs;
+  frame["bufferFlits"] = fabric.router.buffer_flits;
+  frame["packetFlits"] = fabric.router.packet_flits;
   frame["queues"] = diagram_.layer(queues);
   frame["deadlock"] = cycle;
   frame["stuck"] = cycle.empty() ? Json::array() : diagram_.layer(is_stuck);

@@ -39,8 +39,10 @@ void write_files(const Json& files) {
   std::filesystem::remove_all(folder);
   std::filesystem::create_directory(folder);
   std::filesystem::current_path(folder);
-  for (const auto& file : files.items())
-    std::ofstream(std::filesystem::path(file.key()).filename()) << file.value().get<std::string>();
+  for (const auto& file : files.items()) {
+    const auto bytes = file.value().get<std::vector<std::uint8_t>>();
+    std::ofstream(std::filesystem::path(file.key()).filename()) << std::string(bytes.begin(), bytes.end());
+  }
 }
 
 /// A field's label is its option's name.

@@ -3,8 +3,8 @@ import {callElements, callsOf} from "./calls.js";
 import {html, rounded, save} from "./dom.js";
 import {Inquiry} from "./inquiry.js";
 import {Picture} from "./picture.js";
-import {requestOf} from "./question.js";
-import {readoutElements} from "./readout.js";
+import {fileNames, requestOf} from "./question.js";
+import {boundElements, throughputText} from "./readout.js";
 import {reportElements} from "./report.js";
 import {bareScene, flowScene, loadScene, priceScene, queueScene} from "./scenes.js";
 
@@ -49,10 +49,10 @@ export class Answer {
     const steps = [["explain", {show}]];
     if (view === "paths") steps.unshift(["flow", {flow}]);
     if (picked) steps.push(["partners", {router: picked}]);
-    const isNew = this.inquiry.want(requestOf(question, this.catalogue.commands.throughput), steps);
+    const isNew = this.inquiry.want(requestOf(question, this.catalogue, "throughput"), steps);
     if (isNew) this.#simulation = undefined;
     if (this.inquiry.isBusy) this.#askedAt = performance.now();
-    this.element.ariaBusy = "true";
+    this.element.setAttribute("aria-busy", "true");
     this.#renderSoon();
   }
 
@@ -79,9 +79,20 @@ export class Answer {
     return reply && JSON.parse(reply.json);
   }
 
+  /** As the page shows it. */
+  get throughput() {
+    const {result} = this;
+    return result && throughputText(result, Number(this.#option("gap")));
+  }
+
+  /** The routing that the LP solved, if only the simulator runs the one that was asked for. */
+  get standIn() {
+    return this.network?.implied.routing ?? "";
+  }
+
   savePicture() {
-    const limit = this.result ? `: throughput ${rounded(this.result.throughput)}` : "";
-    const file = this.picture.asFile(this.#subject + limit);
+    const limit = this.result ? `: ${this.standIn ? "stand-in throughput" : "throughput"} ${this.throughput}` : "";
+    const file = this.picture.asFile(`${this.#subject}${limit}. ${this.#standInNotice}`);
     if (file) save(`loadline-${this.#interest.view}.svg`, "image/svg+xml", file);
   }
 
@@ -90,14 +101,24 @@ export class Answer {
     return this.#simulation ? this.#simulation.json : this.inquiry.outcome("throughput").reply?.json;
   }
 
+  /** What the LP was given. @param {string} key */
+  #option(key) {
+    return this.inquiry.request.options[key] ?? this.network?.implied[key] ??
+           this.catalogue.commands.throughput.find(({name}) => name === key)?.fallback;
+  }
+
+  get #standInNotice() {
+    if (!this.standIn) return "";
+    return `Only the simulator runs ${this.#option("routing")}. The LP's figures and pictures are those of ` +
+           `${this.standIn}, which stands in for it.`;
+  }
+
   get #subject() {
     const {options} = this.inquiry.request;
-    const fallback = (/** @type {string} */ key) =>
-      options[key] ?? this.catalogue.commands.throughput.find(({name}) => name === key)?.fallback;
     const {minimal} = options, model = this.result?.model;
     const details = [minimal && `minimal ${minimal}`, model && `model ${model}`].filter(Boolean).join(", ");
-    return `${fallback("topology")} under ${fallback("traffic")} traffic, with ${fallback("routing")} routing` +
-           (details && ` (${details})`);
+    return `${this.#option("topology")} under ${this.#option("traffic")} traffic, with ${this.#option("routing")} ` +
+           "routing" + (details && ` (${details})`);
   }
 
   /** @param {string} name */
@@ -127,12 +148,15 @@ export class Answer {
   #render() {
     const {refusal, history, isBusy} = this.inquiry;
     const result = this.result;
-    this.element.ariaBusy = String(isBusy);
+    this.element.setAttribute("aria-busy", String(isBusy));
     this.element.classList.toggle("is-refused", refusal !== undefined);
     this.#part("subject").textContent = this.#subject;
     this.#fill("refusal", refusal, () => !refusal ? [] : [
       refusal.message, refusal.isTooLarge ? ". The command line below takes far larger networks." : ""]);
-    this.#fill("readout", [refusal, result, history], () => (refusal ? [] : readoutElements(result, history)));
+    this.#fill("readout", [refusal, result, history], () => (refusal ? [] : boundElements(result, history)));
+    this.#part("measure").textContent = this.standIn ? "Stand-in" : "Throughput";
+    this.#part("throughput").textContent = refusal ? "none" : this.throughput ?? "solving…";
+    this.#part("stand-in").textContent = this.#standInNotice;
     this.#part("facts").textContent = this.#facts().join(" · ");
     this.#drawPicture();
     this.#explain();
@@ -144,14 +168,7 @@ export class Answer {
     const {network, result} = this;
     if (!network) return [];
     const facts = [`${network.routers} routers`, `${network.terminals} terminals`];
-    const {reply} = this.inquiry.outcome("explain");
-    const explained = reply && JSON.parse(reply.json);
-    if (result?.fraction_of_capacity) facts.push(`${rounded(result.fraction_of_capacity, 3)} of capacity`);
-    if (explained) {
-      facts.push(`${rounded(explained.mean_hops, 3)} hops on average`,
-                 `${Math.round(100 * explained.minimal_fraction)}% goes minimally`);
-    }
-    if (network.standIn) facts.push(`only the simulator runs this routing, so the LP is that of ${network.standIn}`);
+    if (result?.mean_hops) facts.push(`${rounded(result.mean_hops, 3)} hops on average`);
     return facts;
   }
 
@@ -182,8 +199,8 @@ export class Answer {
     this.#fill("explanation", [reply?.items, refusal, reply?.isAlone], () => {
       if (refusal) return [html("p", {class: "error", role: "alert"}, refusal.message)];
       if (!reply) return [html("p", {class: "help"}, "Working it out…")];
-      const alone = `This traffic sends nothing from ${reply.from} to ${reply.to}. These are the paths that such a ` +
-                    "flow would take if it had the network to itself.";
+      const alone = `This traffic sends nothing from ${reply.from} to ${reply.to}. These are the paths that one ` +
+                    "packet would take through an empty network.";
       return [...(reply.isAlone ? [html("p", {class: "notice"}, alone)] : []), ...reportElements(reply.items)];
     });
   }
@@ -191,9 +208,8 @@ export class Answer {
   #writeCalls() {
     const command = this.#simulation ? "simulate" : "throughput";
     const {options, files} = this.#simulation?.request ?? this.inquiry.request;
-    const standIn = this.#simulation ? "" : this.network?.standIn;
-    const request = {options: standIn ? {...options, routing: standIn} : options, files};
+    const request = {options: {...options, ...(this.#simulation ? {} : this.network?.implied)}, files};
     const calls = callsOf(command, this.catalogue.commands[command], request);
-    this.#fill("calls", calls, () => callElements(calls, Object.keys(files)));
+    this.#fill("calls", calls, () => callElements(calls, fileNames(files)));
   }
 }

@@ -1,11 +1,12 @@
 // The buttons that choose what to look at.
 import {byId, html} from "./dom.js";
 import {Field} from "./field.js";
+import {lastLesson} from "./lessons.js";
 
 /** @import {Catalogue, Question} from "./types.js" */
 /** @import {Store} from "./question.js" */
 
-const views = ["loads", "prices", "paths", "queues"];
+export const views = ["loads", "prices", "paths", "queues"];
 const firstParts = "channels,proof";
 
 /** @param {Question} question */
@@ -23,7 +24,7 @@ export class Controls {
       // On a phone it is below the answer.
       if (byId("question").getBoundingClientRect().top > innerHeight) byId("question").scrollIntoView();
     };
-    byId("show-lessons").onclick = () => store.change({lesson: "0"});
+    byId("show-lessons").onclick = () => store.change({lesson: store.question.lesson ? "0" : lastLesson()});
 
     const option = (/** @type {string} */ key) => catalogue.commands.explain.filter(({name}) => name === key)[0];
     this.flow = new Field(option("flow"), flow => store.change({flow}, "flow"));
@@ -41,8 +42,8 @@ export class Controls {
     const {view, flow, show} = interestOf(question);
     document.body.dataset.view = view;
     document.body.dataset.side = question.lesson ? "lessons" : "question";
-    byId("show-question").ariaPressed = String(!question.lesson);
-    byId("show-lessons").ariaPressed = String(Boolean(question.lesson));
+    byId("show-question").setAttribute("aria-pressed", String(!question.lesson));
+    byId("show-lessons").setAttribute("aria-pressed", String(Boolean(question.lesson)));
     for (const input of this.#views) input.checked = input.value === view;
     for (const input of this.parts) input.checked = show.split(",").includes(input.value);
     this.flow.show(flow);

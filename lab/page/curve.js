@@ -1,22 +1,8 @@
 // Latency against load, measured one load at a time by the `simulate` command.
 import {rounded, svg} from "./dom.js";
+import {isOverloaded} from "./sweep.js";
 
-/** @typedef {{load: number, status: string, latency: number | null, json: string}} Point */
-
-const sharesOfLimit = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98];
-/** Of the limit: how closely the last stable load and the first other one are brought together. */
-const closeEnough = 0.03;
-
-/** The next load to measure, if any is left. @param {Point[]} points @param {number} limit */
-export function nextLoad(points, limit) {
-  const failed = Math.min(...points.filter(({status}) => status !== "stable").map(({load}) => load));
-  const isNew = (/** @type {number} */ load) => load > 0 && !points.some(point => point.load === load);
-  const planned = sharesOfLimit.map(share => Number(rounded(share * limit, 3)))
-    .find(load => load < failed && isNew(load));
-  const carried = Math.max(0, ...points.filter(({load}) => load < failed).map(({load}) => load));
-  if (planned || failed > limit || failed - carried < closeEnough * limit) return planned;
-  return [Number(rounded((carried + failed) / 2, 3))].find(isNew);
-}
+/** @import {Limit, Run} from "./sweep.js" */
 
 /** Round values from 0 to at least `most`. @param {number} most */
 function ticksTo(most) {
@@ -25,13 +11,13 @@ function ticksTo(most) {
   return Array.from({length: Math.ceil(most / step) + 1}, (_, at) => Number(rounded(at * step)));
 }
 
-/** @param {Point[]} points @param {number} limit @param {number} load The one being watched. */
-export function drawCurve(points, limit, load) {
+/** @param {Run[]} points @param {Limit} lp @param {number} load The one being watched. */
+export function drawCurve(points, {load: limit, text, standIn}, load) {
   const frame = {left: 46, right: 386, top: 22, bottom: 200};
   const stable = points.filter(({status, latency}) => status === "stable" && latency !== null)
     .map(point => ({load: point.load, latency: point.latency ?? 0})).sort((one, other) => one.load - other.load);
   const latencies = stable.map(({latency}) => latency);
-  const xs = ticksTo(1.05 * Math.max(limit, load));
+  const xs = ticksTo(1.02 * Math.max(1.1 * limit, load, ...points.map(point => point.load)));
   // A last point near saturation can be so high that it would flatten the others.
   const ys = ticksTo(stable.length > 0 ? Math.min(Math.max(...latencies, 2 * latencies[0]), 10 * latencies[0]) : 10);
   const x = (/** @type {number} */ value) => frame.left + (frame.right - frame.left) * value / xs[xs.length - 1];
@@ -41,7 +27,7 @@ export function drawCurve(points, limit, load) {
   const write = (atX, atY, anchor, text) => svg("text", {"x": atX, "y": atY, "text-anchor": anchor}, text);
   /** @param {number} value @param {string} kind */
   const upright = (value, kind) => svg("path", {class: kind, d: `M${x(value)} ${frame.top}V${frame.bottom}`});
-  const failures = points.filter(point => point.status !== "stable" && x(point.load) <= frame.right);
+  const failures = points.filter(isOverloaded);
   return svg("svg", {"class": "curve", "viewBox": "0 0 400 238", "role": "img",
                      "aria-label": `Latency against load, in ${stable.length} points`},
              ...ys.flatMap(tick => [svg("path", {class: "grid", d: `M${frame.left} ${y(tick)}H${frame.right}`}),
@@ -50,7 +36,7 @@ export function drawCurve(points, limit, load) {
              write((frame.left + frame.right) / 2, frame.bottom + 34, "middle", "Offered load (flits per cycle)"),
              write(0, 11, "start", "Mean latency (cycles)"),
              upright(load, "watched"), upright(limit, "limit"),
-             write(Math.max(x(limit) + 14, 250), 11, "end", `the LP's limit, ${rounded(limit, 3)}`),
+             write(Math.max(x(limit) + 14, 320), 11, "end", `the ${standIn ? "stand-in" : "LP"}'s limit, ${text}`),
              svg("polyline", {points: stable.map(point => `${x(point.load)},${y(point.latency)}`).join(" ")}),
              ...stable.map(point => svg("circle", {cx: x(point.load), cy: y(point.latency), r: 3.5},
                                         svg("title", {}, `load ${point.load}: ${rounded(point.latency, 3)} cycles`))),

@@ -45,10 +45,23 @@ export function save(name, type, text) {
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
 }
 
+/** A page that is served over plain http has no `navigator.clipboard`. @param {string} text */
+function copied(text) {
+  const fill = (/** @type {ClipboardEvent} */ event) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill);
+  const isDone = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  return isDone;
+}
+
 /** @param {string} label @param {() => string} text @param {Attributes} attributes */
 export function copyButton(label, text, attributes = {}) {
-  const made = button(label, async () => {
-    made.textContent = await navigator.clipboard.writeText(text()).then(() => "Copied", () => "Copying is blocked");
+  const made = button(label, () => {
+    if (!copied(text())) return void prompt("The browser did not allow copying. Copy it from here:", text());
+    made.textContent = "Copied";
     setTimeout(() => (made.textContent = label), 1500);
   }, attributes);
   return made;

@@ -12,13 +12,18 @@ export class Field {
   #typing;
   #error = html("p", {class: "error", role: "alert", id: `error-${++fieldCount}`, hidden: true});
   #control;
+  /** About what the page itself would not take. It outranks the library's, and lasts until the value changes. */
+  #ownComplaint = "";
+  #complaint = "";
+  #shown = "";
 
   /**
    * @param {Parameter} parameter
    * @param {(value: string, isTyped: boolean) => void} onChange
-   * @param {{meanings?: Record<string, string>, onFile?: (file: File) => void}} extras
+   * @param {{meanings?: Record<string, string>, onFile?: (file: File) => void,
+   *   faultOf?: (value: string) => string}} extras
    */
-  constructor(parameter, onChange, {meanings = {}, onFile} = {}) {
+  constructor(parameter, onChange, {meanings = {}, onFile, faultOf = () => ""} = {}) {
     const id = `field-${fieldCount}`;
     const control = (this.#control = controlFor(parameter, meanings));
     Object.assign(control, {id, name: parameter.name});
@@ -31,7 +36,8 @@ export class Field {
     const commit = () => {
       clearTimeout(this.#typing);
       this.#typing = undefined;
-      onChange(this.#value, isText);
+      this.refuse(faultOf(this.#value));
+      if (!this.#ownComplaint) onChange(this.#value, isText);
     };
     control.addEventListener("change", commit);
     if (isText) {
@@ -56,13 +62,23 @@ export class Field {
   /** Leaves alone what is being typed. @param {string} value */
   show(value) {
     const control = this.#control;
-    if (this.#typing !== undefined || this.#value === value) return;
+    if (value !== this.#shown) this.refuse("");
+    this.#shown = value;
+    if (this.#typing !== undefined || this.#ownComplaint || this.#value === value) return;
     if (control instanceof HTMLInputElement && control.type === "checkbox") control.checked = value === "true";
     else control.value = value;
   }
 
-  /** @param {string} message Empty for none. */
-  complain(message) {
+  /** @param {string} message The page's own, or empty for none. */
+  refuse(message) {
+    this.#ownComplaint = message;
+    this.complain(this.#complaint);
+  }
+
+  /** @param {string} complaint The library's, or empty for none. */
+  complain(complaint) {
+    this.#complaint = complaint;
+    const message = this.#ownComplaint || complaint;
     if (this.#error.textContent === message) return;
     this.#error.textContent = message;
     this.#error.hidden = !message;

@@ -1,10 +1,10 @@
 // Files of one's own. They become part of the question, so that a link carries them.
 import {byId, html} from "./dom.js";
 
-/** Chromium takes a URL of 2 MB. Escaping can make a file three times as long, and pinning doubles it. */
+/** Chromium takes a URL of 2 MB. A question may hold several files, and pinning doubles them. */
 const mostBytes = 150_000;
 
-/** @typedef {{name: string, text: string}} OwnFile */
+/** @typedef {{name: string, base64: string}} OwnFile */
 
 /** Throws an Error whose message is for the user. @param {File} file @returns {Promise<OwnFile>} */
 export async function readOwnFile(file) {
@@ -12,8 +12,10 @@ export async function readOwnFile(file) {
     throw new Error(`${file.name}: ${Math.ceil(file.size / 1000)} kB are past the lab's limit of ` +
                     `${mostBytes / 1000} kB a file; give it to the command line`);
   }
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const base64 = btoa(Array.from(bytes, byte => String.fromCharCode(byte)).join(""));
   // Commas, colons and plus signs mean something in a spec.
-  return {name: file.name.replace(/[^\p{L}\p{N}._-]/gu, "_"), text: await file.text()};
+  return {name: file.name.replace(/[^\p{L}\p{N}._-]/gu, "_"), base64};
 }
 
 /** @param {(file: File) => void} take */

@@ -48,6 +48,7 @@ export class Form {
                        ...rest.filter(({name}) => !mainOptions.includes(name)).map(plainField)));
     };
     byId("glance").before(...throughput.filter(({name}) => name in specWords).map(specField));
+    byId("placement-field").append(...throughput.filter(({name}) => name === "placement").map(plainField));
     byId("glance").before(group("Model", throughput));
     byId("router-fields").append(group("Router", simulate));
     acceptDrops((option, file) => {

@@ -3,7 +3,7 @@
 /** @import {Question} from "./types.js" */
 
 /** Specs stay readable. @param {string} text */
-const escaped = text => encodeURIComponent(text).replace(/%(3A|2B|2C|3D)/g, decodeURIComponent);
+const escaped = text => encodeURIComponent(text).replace(/%(3A|2B|2C|2F|3D)/g, decodeURIComponent);
 
 /** @param {Question} question */
 export function toFragment(question) {

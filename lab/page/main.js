@@ -1,12 +1,13 @@
 // Joins the parts. Every change goes to the URL, and from there to each of them.
 import {Answer} from "./answer.js";
-import {Controls, interestOf} from "./controls.js";
-import {byId, copyButton, rounded, save} from "./dom.js";
+import {Controls, interestOf, views} from "./controls.js";
+import {button, byId, copyButton, rounded, save} from "./dom.js";
 import {Engine, loadLibrary} from "./engine.js";
 import {Form} from "./form.js";
 import {Lessons} from "./lessons.js";
-import {pinnedIn, Store} from "./question.js";
-import {withFailure, withOnlyFailures} from "./spec.js";
+import {Placement} from "./placement.js";
+import {fileNames, pinnedIn, Store, strayKeys} from "./question.js";
+import {valueOf, withFailure, withOnlyFailures} from "./spec.js";
 import {Watch} from "./watch.js";
 
 /** @import {Catalogue, Question} from "./types.js" */
@@ -21,6 +22,7 @@ class Lab {
   /** @param {Catalogue} catalogue @param {Engine} engine */
   constructor(catalogue, engine) {
     const store = this.#store;
+    this.catalogue = catalogue;
     const failed = () => this.current.network?.shapes.failed;
     const actions = {
       fail: (/** @type {string} */ link) => store.change({topology: withFailure(store.question.topology, link)}),
@@ -35,6 +37,7 @@ class Lab {
     this.watch = new Watch(catalogue, store, () => this.#showRun());
     this.form = new Form(catalogue, store);
     this.controls = new Controls(catalogue, store);
+    this.placement = new Placement(catalogue, store);
     this.lessons = new Lessons(store);
 
     byId("pin").onclick = () => store.pin(this.current.inquiry.request);
@@ -44,6 +47,11 @@ class Lab {
     byId("save-json").onclick = () => save("loadline.json", "application/json", this.current.json ?? "");
     byId("share").append(copyButton("Copy link", () => location.href));
     addEventListener("keydown", ({key}) => key === "Escape" && this.#picked && this.#pick(this.#picked));
+    // A shorter answer would otherwise scroll the page, and move the picture from under the pointer.
+    const {element: figure} = this.current.picture;
+    const body = /** @type {HTMLElement} */ (figure.closest(".body"));
+    figure.addEventListener("click", () => (body.style.minHeight = `${body.offsetHeight}px`), {capture: true});
+    byId("side").addEventListener("click", () => (body.style.minHeight = ""));
     byId("version").textContent = catalogue.version;
     document.body.classList.remove("is-loading");
     store.watch(question => {
@@ -60,13 +68,27 @@ class Lab {
     document.title = `${question.topology} · Loadline lab`;
     this.controls.show(question);
     this.form.show(question);
-    this.lessons.show(question.lesson ?? "0");
+    this.placement.show(question);
+    this.lessons.show(question.lesson ?? "");
+    this.#tellStrays(question);
     byId("pinned").hidden = !pinned;
     byId("pin").textContent = pinned ? "Pin this instead" : "Pin to compare";
     this.current.show(question, {...interest, picked: this.#picked});
     if (!this.current.result) this.watch.stop();
     if (pinned) this.pinned.show(pinned, {...interest, view: interest.view.replace("queues", "loads"), picked: ""});
     else this.pinned.inquiry.stop();
+  }
+
+  /** No field shows these parts of a link, so none could clear them. @param {Question} question */
+  #tellStrays(question) {
+    const keys = strayKeys(question, this.catalogue);
+    const faults = keys.map(key => `The link has the key "${key}", which the lab does not know.`);
+    if (question.view && !views.includes(question.view)) {
+      keys.push("view");
+      faults.push(`The link has the view "${question.view}", which is none of ${views.join(", ")}.`);
+    }
+    const remove = () => this.#store.change(Object.fromEntries(keys.map(key => [key, ""])));
+    byId("link-fault").replaceChildren(...(keys.length > 0 ? [faults.join(" "), button("Leave it out", remove)] : []));
   }
 
   /** @param {string[] | undefined} links */
@@ -85,20 +107,27 @@ class Lab {
   /** What depends on the current answer. */
   #follow() {
     const limit = this.current.result?.throughput;
-    if (this.#question.view === "queues" && limit > 0) this.watch.show(this.#question, limit);
+    const {throughput: text = "", standIn} = this.current;
+    if (this.#question.view === "queues" && limit > 0) this.watch.show(this.#question, {load: limit, text, standIn});
     else this.watch.stop();
     this.#showRun();
     this.#compare();
-    byId("restore").hidden = !this.current.network?.shapes.failed.length;
+    const namesFailures = valueOf(this.#question.topology, "remove-links") !== "";
+    byId("restore").hidden = !namesFailures && !this.current.network?.shapes.failed.length;
     byId("pin").toggleAttribute("disabled", limit === undefined);
     byId("save-svg").toggleAttribute("disabled", !this.current.network);
     const wait = this.current.inquiry.refusal ? "No answer: see why" : "Solving…";
-    byId("glance").textContent = limit === undefined ? wait : `Throughput ${rounded(limit)}`;
+    byId("glance").textContent = limit === undefined ? wait : `${standIn ? "Stand-in" : "Throughput"} ${text}`;
   }
 
   #showRun() {
     this.current.showSimulation(this.watch.simulation);
-    this.form.complain(this.current.inquiry.refusal ?? this.watch.refusal);
+    const refusal = this.current.inquiry.refusal ?? this.watch.refusal;
+    const used = fileNames(this.current.inquiry.request.files);
+    const unused = fileNames(this.#store.files).filter(name => !used.includes(name));
+    const lacksFile = refusal && unused.length > 0 && /^file\b/.test(this.#question[refusal.field] ?? "");
+    const hint = lacksFile ? `. The page still holds ${unused.join(", ")}.` : "";
+    this.form.complain(refusal && {...refusal, message: refusal.message + hint});
     byId("save-json").toggleAttribute("disabled", !this.current.json);
   }
 

@@ -12,14 +12,20 @@ const mostCounts = 20;
 /** More lines than this are drawn thinner. */
 const fullWidthLines = 160;
 
-/** The fullest channels stand out most from the ground. @param {string[]} heat @param {boolean} isDark */
-export function paletteOf(heat, isDark) {
+/** In pixels of the screen. A label that does not fit at this size is left out, until the picture is zoomed. */
+const leastFont = 10.2;
+
+/**
+ * The fullest channels stand out most from the ground.
+ * @param {string[]} heat @param {boolean} isDark @param {number} pixel One of the screen's, in the picture's units.
+ */
+export function paletteOf(heat, isDark, pixel = 1) {
   if (isDark) {
     return {ground: "#1b1e24", ink: "#e6e8ec", idle: "#535b69", band: "#282c35", alarm: "#ff8a4c", minimal: "#56b4e9",
-            other: "#e69f00", heat: heat.slice(0, Math.ceil(0.75 * heat.length)).reverse()};
+            other: "#e69f00", heat: heat.slice(0, Math.ceil(0.75 * heat.length)).reverse(), pixel};
   }
   return {ground: "#ffffff", ink: "#1d2129", idle: "#cfcfcf", band: "#eeeeee", alarm: "#d55e00", minimal: "#0072b2",
-          other: "#e69f00", heat};
+          other: "#e69f00", heat, pixel};
 }
 
 /** @param {Palette} palette @param {number} share */
@@ -64,8 +70,9 @@ function channels(shapes, {heat, flow, stuck}, palette) {
     drawn.push(part(flow.all.map((times, at) => (times - flow.minimal[at] > noise ? times : 0)), "other"),
                part(flow.minimal, "minimal"));
     const used = shapes.lines.flatMap(({beside}, at) => (beside && flow.all[at] > noise ? {...beside, at} : []));
-    const counts = used.map(({x, y, at}) => tag(x, y, rounded(100 * flow.all[at], 3), palette));
-    if (used.length <= mostCounts) drawn.push(svg("g", {}, ...counts));
+    const counts = (used.length > mostCounts ? [] : used).map(({x, y, at}) =>
+      ({x, y, text: rounded(100 * flow.all[at], 3)}));
+    drawn.push(svg("g", {}, ...uncrowded(counts, palette).map(({x, y, text}) => tag(x, y, text, palette))));
   }
   if (stuck) drawn.push(strokes(shapes, stuck, () => ({colour: palette.alarm, width: 5}), "deadlock"));
   return drawn;
@@ -73,8 +80,9 @@ function channels(shapes, {heat, flow, stuck}, palette) {
 
 /** @param {number} x @param {number} y @param {Palette} palette */
 function cross(x, y, palette) {
-  const d = `M${x - 5} ${y - 5}l10 10m0 -10l-10 10`;
-  return svg("g", {"stroke-linecap": "round"}, svg("path", {d, "stroke": palette.ground, "stroke-width": 6}),
+  const d = "M-5 -5l10 10m0 -10l-10 10";
+  return svg("g", {"stroke-linecap": "round", "transform": `translate(${x} ${y}) scale(${palette.pixel})`},
+             svg("path", {d, "stroke": palette.ground, "stroke-width": 6}),
              svg("path", {d, "stroke": palette.alarm, "stroke-width": 2.5}));
 }
 
@@ -86,19 +94,44 @@ const dashes = (d, palette) =>
  * Text with an edge, which reads over lines.
  * @param {number} x @param {number} y @param {string} text @param {Palette} palette
  */
-const tag = (x, y, text, palette, size = 11) =>
-  svg("text", {x, "y": y + 0.36 * size, "font-size": size, "fill": palette.ink, "stroke": palette.ground,
-               "stroke-width": 3, "paint-order": "stroke"}, text);
+export const tag = (x, y, text, {ink, ground, pixel}, size = 11) =>
+  svg("text", {x, "y": y + 0.36 * size * pixel, "font-size": size * pixel, "fill": ink, "stroke": ground,
+               "stroke-width": 3 * pixel, "paint-order": "stroke"}, text);
 
-/** Inside its dot if it fits, and else below, if there is room. @param {Dot} dot @param {Palette} palette */
-function nameOf({x, y, radius, name, routers}, palette, isFilled = false, hasRoomBelow = false) {
-  if (routers !== 1) return [];
-  const size = Math.min(12, 1.25 * radius, 2.9 * radius / name.length);
-  if (size >= 6.5) {
-    return [svg("text", {x, "y": y + 0.36 * size, "font-size": size.toFixed(1),
-                         "fill": isFilled ? palette.ground : palette.ink}, name)];
+/**
+ * Those of the texts, at 11 pixels, that touch no earlier one.
+ * @template {{x: number, y: number, text: string, isUpright?: boolean}} Text
+ * @param {Text[]} texts @param {Palette} palette
+ */
+function uncrowded(texts, {pixel}) {
+  const reach = (/** @type {Text} */ {text, isUpright}) =>
+    (isUpright ? [6, 3.3 * text.length] : [3.3 * text.length, 6]).map(pixels => pixels * pixel);
+  /** @type {Text[]} */
+  const kept = [];
+  for (const text of texts) {
+    const touches = (/** @type {Text} */ other) => Math.abs(text.x - other.x) < reach(text)[0] + reach(other)[0] &&
+                                                   Math.abs(text.y - other.y) < reach(text)[1] + reach(other)[1];
+    if (!kept.some(touches)) kept.push(text);
   }
-  return hasRoomBelow ? [tag(x, y + radius + 9, name.length > 16 ? `…${name.slice(-14)}` : name, palette)] : [];
+  return kept;
+}
+
+/**
+ * Inside their dots if all fit, and else below them in a small network.
+ * @param {Dot[]} dots @param {Palette} palette @param {(dot: number) => boolean} isFilled
+ */
+function routerNames(dots, palette, isFilled) {
+  const {pixel, ground, ink} = palette;
+  const named = dots.map((dot, at) => ({...dot, at})).filter(({routers}) => routers === 1);
+  const size = named.reduce((least, {radius, name}) => Math.min(least, 1.8 * radius, 3.3 * radius / name.length),
+                            12 * pixel);
+  if (size >= leastFont * pixel) {
+    return named.map(({x, y, name, at}) =>
+      svg("text", {x, "y": y + 0.36 * size, "font-size": size, "fill": isFilled(at) ? ground : ink}, name));
+  }
+  const below = dots.length > 40 ? [] : named.map(({x, y, radius, name}) =>
+    ({x, y: y + radius + 8 * pixel, text: name.length > 16 ? `…${name.slice(-14)}` : name}));
+  return uncrowded(below, palette).map(({x, y, text}) => tag(x, y, text, palette));
 }
 
 /** @param {Shapes} shapes @param {Scene} scene @param {Palette} palette */
@@ -109,24 +142,25 @@ function routers(shapes, {heat, flow}, palette) {
   });
   const circles = shapes.dots.map(({x, y, radius}, at) =>
     svg("circle", {cx: x.toFixed(1), cy: y.toFixed(1), r: radius.toFixed(1), fill: fills.get(at) ?? palette.ground}));
-  const names = shapes.dots.flatMap((dot, at) => nameOf(dot, palette, fills.has(at), shapes.dots.length <= 40));
+  const names = routerNames(shapes.dots, palette, at => fills.has(at));
   /** @param {number[]} dots @param {string} word */
   const ends = (dots, word) =>
-    dots.map(at => shapes.dots[at]).map(({x, y, radius}) => tag(x, y - radius - 9, word, palette, 13));
-  return [svg("g", {"stroke": palette.ink, "stroke-width": 0.9}, ...circles), ...names,
+    dots.map(at => shapes.dots[at]).map(({x, y, radius}) => tag(x, y - radius - 9 * palette.pixel, word, palette, 13));
+  return [svg("g", {"class": "routers", "stroke": palette.ink, "stroke-width": 0.9}, ...circles), ...names,
           ...ends(flow?.sources ?? [], "from"), ...ends(flow?.destinations ?? [], "to")];
 }
 
 /** @param {Shapes} shapes @param {Scene} scene @param {Palette} palette */
 export function paint(shapes, scene, palette) {
   const bands = shapes.bands.map(({path, width}) => svg("path", {"d": path, "stroke-width": width}));
-  const labels = shapes.labels.map(({x, y, text, isUpright}) =>
-    svg("text", {x, y: y + 4, transform: isUpright ? `rotate(-90 ${x} ${y})` : undefined}, text));
+  const labels = uncrowded(shapes.labels, palette).map(({x, y, text, isUpright}) =>
+    svg("text", {x, y: y + 4 * palette.pixel, transform: isUpright ? `rotate(-90 ${x} ${y})` : undefined}, text));
   const broken = shapes.links.filter(link => link.broken);
-  return svg("g", {"text-anchor": "middle", "font-size": 12},
+  return svg("g", {"text-anchor": "middle", "font-size": 11 * palette.pixel},
              svg("g", {"fill": "none", "stroke": palette.band, "stroke-linecap": "round"}, ...bands),
              svg("g", {fill: palette.ink, opacity: 0.7}, ...labels),
-             ...channels(shapes, scene, palette),
+             // Lines keep their width when the picture is zoomed, which opens the gaps between them.
+             svg("g", {class: palette.pixel < 1 ? "is-enlarged" : undefined}, ...channels(shapes, scene, palette)),
              ...broken.filter(link => link.path && !link.working).map(link => dashes(link.path, palette)),
              ...routers(shapes, scene, palette),
              svg("g", {class: "failed"}, ...broken.map(({x, y}) => cross(x, y, palette))));

@@ -1,7 +1,9 @@
 // The picture of a network, with its legend and what can be done to it.
 import {html, svg} from "./dom.js";
-import {legendSize, paint, paintLegend, paletteOf, pictureFile} from "./painting.js";
+import {Geometry} from "./geometry.js";
+import {legendSize, paint, paintLegend, paletteOf, pictureFile, tag} from "./painting.js";
 import {Targets} from "./targets.js";
+import {Viewport} from "./viewport.js";
 
 /** @import {Shapes} from "./types.js" */
 /** @import {Scene} from "./scenes.js" */
@@ -13,46 +15,59 @@ const invitation = "Click a link to fail or restore it, or two routers to see th
 export class Picture {
   #title = html("h3");
   #painted = svg("g", {"aria-hidden": "true"});
+  #pointedName = svg("g", {"class": "pointed-name", "text-anchor": "middle", "aria-hidden": "true"});
   #canvas = svg("svg", {class: "canvas", role: "group"}, this.#painted);
+  #viewport = new Viewport(this.#canvas, () => this.#paint());
   #legend = svg("svg", {...legendSize, class: "legend", viewBox: `0 0 ${legendSize.width} ${legendSize.height}`});
   #hint = html("p", {class: "hint"});
   #caption = html("p", {class: "help"});
-  /** @type {{shapes: Shapes, scene: Scene} | undefined} */
+  /** @type {{shapes: Shapes, scene: Scene, geometry: Geometry} | undefined} */
   #shown;
   /** @type {Targets | undefined} */
   #targets;
-  #pointed = {place: "", label: ""};
   #picked = "";
 
   /** @param {string[]} heat @param {Actions} [actions] Without them it can only be looked at. */
   constructor(heat, actions) {
     this.heat = heat;
-    this.element = html("figure", {hidden: true}, this.#title, this.#hint, this.#canvas, this.#legend, this.#caption);
-    darkMode.addEventListener("change", () => this.#shown && this.show(this.#shown.shapes, this.#shown.scene));
+    // Whatever changes its height stands below the canvas, which must stay under the pointer.
+    this.element = html("figure", {hidden: true}, html("div", {class: "heading"}, this.#title, this.#viewport.buttons),
+                        this.#canvas, this.#hint, this.#legend, this.#caption);
+    darkMode.addEventListener("change", () => this.#paint());
     if (!actions) return;
-    this.#targets = new Targets(actions, (place, label) => {
-      this.#pointed = {place, label};
-      this.#tell();
-    });
-    this.#canvas.append(this.#targets.element);
+    const targets = (this.#targets = new Targets(actions, () => this.#tell()));
+    this.#canvas.append(targets.element, this.#pointedName);
+    const under = (/** @type {MouseEvent} */ event) =>
+      targets.find(this.#shown?.geometry.hit(this.#viewport.pointOf(event), this.#viewport.pixel));
+    this.#canvas.onpointermove = event => targets.point(under(event));
+    this.#canvas.onpointerleave = () => targets.point(undefined);
+    // The browser would give the focus to the topmost shape, which need not be the nearest.
+    this.#canvas.onmousedown = event => event.preventDefault();
+    // A click's own position is rounded to whole pixels, and so might miss what was highlighted.
+    /** @type {ReturnType<typeof under>} */
+    let pressed;
+    this.#canvas.onpointerdown = event => void (pressed = under(event));
+    this.#canvas.onclick = ({detail}) => {
+      const target = detail > 0 && !this.#viewport.wasDragged ? pressed : undefined;
+      target?.element.focus({preventScroll: true});
+      target?.act();
+    };
   }
 
   /** @param {Shapes} shapes @param {Scene} scene */
   show(shapes, scene) {
-    const isNew = shapes !== this.#shown?.shapes;
-    this.#shown = {shapes, scene};
-    const palette = paletteOf(this.heat, darkMode.matches);
+    const geometry = shapes === this.#shown?.shapes ? this.#shown.geometry : new Geometry(shapes);
+    const isNew = geometry !== this.#shown?.geometry;
+    this.#shown = {shapes, scene, geometry};
     this.element.hidden = false;
-    this.#title.textContent = this.#canvas.ariaLabel = scene.title;
-    this.#painted.replaceChildren(paint(shapes, scene, palette));
-    this.#legend.replaceChildren(paintLegend(shapes, scene, palette));
+    this.#title.textContent = scene.title;
+    this.#canvas.setAttribute("aria-label", scene.title);
     if (isNew) {
-      this.#pointed = {place: "", label: ""};
-      this.#crop();
+      this.#viewport.fit(geometry.frame);
       this.#targets?.place(shapes);
       this.#caption.textContent = shapes.caption + (shapes.hasArrows ? "" : " A line shows its busier direction.");
     }
-    this.#tell();
+    this.#paint();
   }
 
   hide() {
@@ -72,24 +87,38 @@ export class Picture {
     return this.#shown && pictureFile(this.#shown.shapes, this.#shown.scene, paletteOf(this.heat, false), subject);
   }
 
-  /** The layout leaves wide margins, which a phone cannot spare. */
-  #crop() {
-    const margin = 22;
-    const {x, y, width, height} = this.#painted.getBBox();
-    this.#canvas.setAttribute("viewBox", [x - margin, y - margin, width + 2 * margin, height + 2 * margin].join(" "));
-    this.#canvas.style.maxWidth = `${1.3 * (width + 2 * margin)}px`;
+  get #palette() {
+    return paletteOf(this.heat, darkMode.matches, this.#viewport.pixel);
+  }
+
+  #paint() {
+    if (!this.#shown) return;
+    const {shapes, scene} = this.#shown;
+    this.#painted.replaceChildren(paint(shapes, scene, this.#palette));
+    this.#legend.replaceChildren(paintLegend(shapes, scene, paletteOf(this.heat, darkMode.matches)));
+    this.#tell();
   }
 
   #tell() {
     if (!this.#targets || !this.#shown) return;
     const {shapes, scene} = this.#shown;
-    const {place, label} = this.#pointed;
-    const values = shapes.lines.flatMap((line, at) => {
-      if (line.link !== place || line.channels === 0 || !scene.describe(at)) return [];
-      return `${line.name}${line.channels > (shapes.hasArrows ? 1 : 2) ? " and others" : ""}: ${scene.describe(at)}.`;
-    });
-    const next = `Now click where router ${this.#picked}'s flits go. It sends to the ringed routers.`;
-    const isLink = label !== "" && !place.startsWith("dot");
-    this.#hint.textContent = isLink ? `${values.join(" ")} Click to ${label}.` : this.#picked ? next : invitation;
+    const {kind, at = 0, label} = this.#targets.pointed ?? {};
+    const dot = kind === "dot" ? shapes.dots[at] : undefined;
+    const palette = this.#palette;
+    this.#pointedName.replaceChildren(
+      ...(dot ? [tag(dot.x, dot.y - dot.radius - 12 * palette.pixel, dot.name, palette, 14)] : []));
+    this.#canvas.classList.toggle("is-pointing", kind !== undefined);
+    if (kind === "link" || kind === "cross") {
+      const values = shapes.lines.flatMap((line, own) => {
+        if (line.link !== shapes.links[at].key || line.channels === 0 || !scene.describe(own)) return [];
+        const others = line.channels > (shapes.hasArrows ? 1 : 2) ? " and others" : "";
+        return `${line.name}${others}: ${scene.describe(own)}.`;
+      });
+      this.#hint.textContent = `${values.join(" ")} Click to ${label}.`;
+    } else if (this.#picked) {
+      this.#hint.textContent = `Now click where router ${this.#picked}'s flits go. It sends to the ringed routers.`;
+    } else {
+      this.#hint.textContent = dot ? `This is ${label}. Click it, and then another, to see their paths.` : invitation;
+    }
   }
 }

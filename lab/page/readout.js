@@ -33,19 +33,28 @@ function bound(side, value, reason) {
 }
 
 /**
+ * The throughput, with the digits that its gap settles, so that the command line prints the same ones.
+ * @param {Record<string, any>} result @param {number} gap
+ */
+export function throughputText({throughput, lower_bound: lower, upper_bound: upper, limited_by: limit}, gap) {
+  const isExact = limit !== "fabric" || upper === lower;
+  return rounded(throughput, isExact || gap < 1e-4 ? 4 : gap < 1e-2 ? 3 : 2);
+}
+
+/**
  * @param {Record<string, any> | undefined} result The JSON of `throughput`, once the solve has ended.
  * @param {Bounds[]} history
  */
-export function readoutElements(result, history) {
+export function boundElements(result, history) {
   const latest = history.at(-1);
-  const unit = html("span", {class: "help"}, "flits per cycle for the busiest sender");
-  const value = html("output", {class: "throughput"}, result ? rounded(result.throughput) : "solving…");
-  const headline = html("div", {class: "headline"}, html("span", {}, "Throughput ", value), unit);
   const bounds = html("div", {class: "bounds"},
                       bound("upper", result ? result.upper_bound : latest?.most, "proved by channel prices"),
                       bound("lower", result ? result.lower_bound : latest?.least, "reached by a routing"));
   if (result && result.limited_by !== "fabric") {
-    bounds.prepend(html("p", {}, `Limited by the terminals' ${result.limited_by}. The channels alone would allow:`));
+    const verb = result.limited_by === "ejection" ? "receive" : "send";
+    const cause = `A terminal can ${verb} no more (${result.limited_by}).`;
+    if (result.upper_bound === null) return [html("p", {}, `${cause} No traffic crosses a channel.`)];
+    bounds.prepend(html("p", {}, `${cause} The channels alone would allow:`));
   }
-  return history.length > 1 ? [headline, bounds, funnel(history)] : [headline, bounds];
+  return history.length > 1 ? [bounds, funnel(history)] : [bounds];
 }

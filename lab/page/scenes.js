@@ -19,30 +19,30 @@ export const bareScene = () => ({title: "The network", describe: () => ""});
 
 /** @param {Layer} shares @returns {Scene} */
 export const loadScene = shares => ({
-  title: "Channel loads at saturation",
+  title: "Channel use",
   describe: line => `${Math.round(100 * shares[line])}% full`,
-  heat: {shares, label: "Load, as a share of the channel's capacity", none: "idle",
+  heat: {shares, label: "Share of a channel's capacity in use, at saturation", none: "idle",
          ticks: quarters.map(share => [share, `${100 * share}%`])},
 });
 
 /** @param {Layer} shares @returns {Scene} */
 export const priceScene = shares => ({
-  title: "Channel prices: the tolls that prove the limit",
-  describe: line => `toll ${Number(shares[line].toFixed(3))}`,
-  heat: {shares, label: "Toll for a flit, with the dearest as 1", none: "free",
+  title: "Channel prices",
+  describe: line => `price ${Number(shares[line].toFixed(3))}`,
+  heat: {shares, label: "Price for one flit, with the highest as 1", none: "free",
          ticks: quarters.map(share => [share, String(share)])},
 });
 
 /** @param {Flow} flow @returns {Scene} */
 export const flowScene = flow => ({
-  title: `Paths from router ${flow.from} to router ${flow.to}`,
+  title: `Paths from ${flow.from} to ${flow.to}`,
   describe: line => `${Number((100 * flow.all[line]).toFixed(1))} of 100 flits`,
   flow,
 });
 
 /** The scale is by square roots, so that short queues show too. @param {Frame} frame @returns {Scene} */
 export const queueScene = ({queues, room, stuck, deadlock}) => ({
-  title: deadlock.length > 0 ? "Deadlock" : "Queues in the simulator",
+  title: deadlock.length > 0 ? "Deadlock" : "Simulated queues",
   describe: line => `${queues[line]} flits`,
   heat: {shares: queues.map(flits => Math.sqrt(flits / room)), label: "Flits in the channel's buffers", none: "empty",
          ticks: [0, 0.5, 1].map(share => [share, rounded(room * share * share, 3)])},

@@ -3,8 +3,27 @@
 /** @param {string} spec */
 export const nameOf = spec => spec.split(/[:,]/)[0].trim().toLowerCase();
 
+/** A comma inside parentheses belongs to its value. @param {string} text */
+export function splitAtCommas(text) {
+  const pieces = [""];
+  let depth = 0;
+  for (const letter of text) {
+    depth += letter === "(" ? 1 : letter === ")" ? -1 : 0;
+    if (letter === "," && depth === 0) pieces.push("");
+    else pieces[pieces.length - 1] += letter;
+  }
+  return pieces;
+}
+
+/** Why this cannot be one key's value without breaking the rest of a spec, or else "". @param {string} value */
+export function faultOf(value) {
+  const pieces = splitAtCommas(`${value},`);
+  if (pieces.length > 2) return "Give one value, with no comma. A decimal number takes a point, as in 0.5.";
+  return pieces.at(-1) === "" ? "" : "A parenthesis has no partner.";
+}
+
 /** @param {string} spec */
-const piecesOf = spec => spec.replace(/^[^:,]*[:,]?/, "").split(",").filter(piece => piece.trim() !== "");
+const piecesOf = spec => splitAtCommas(spec.replace(/^[^:,]*[:,]?/, "")).filter(piece => piece.trim() !== "");
 
 /** The first key may go unnamed, as in torus:8x8. @param {string[]} pieces @param {string} key */
 function placeOf(pieces, key, isFirstKey = false) {
@@ -23,7 +42,7 @@ export function valueOf(spec, key, isFirstKey = false) {
 export function withValue(spec, key, value, isFirstKey = false) {
   const pieces = piecesOf(spec);
   const place = placeOf(pieces, key, isFirstKey);
-  const piece = place >= 0 && !pieces[place].includes("=") ? value : `${key}=${value}`;
+  const piece = place >= 0 && !(pieces[place] + value).includes("=") ? value : `${key}=${value}`;
   pieces.splice(place < 0 ? pieces.length : place, 1, ...(value === "" ? [] : [piece]));
   const name = spec.split(/[:,]/)[0];
   const isPath = name.includes(".");
@@ -34,6 +53,9 @@ export function withValue(spec, key, value, isFirstKey = false) {
 export function withFailure(spec, link) {
   return withValue(spec, "remove-links", [valueOf(spec, "remove-links"), link].filter(Boolean).join("+"));
 }
+
+/** Links and routers are named by numbers that mean something else in another network. @param {string} spec */
+export const withoutNamedFailures = spec => withValue(withValue(spec, "remove-links", ""), "remove-routers", "");
 
 /**
  * Only `links` fail, in place of any that failed by chance or with a router.

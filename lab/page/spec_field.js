@@ -2,8 +2,8 @@
 import {html} from "./dom.js";
 import {Field} from "./field.js";
 import {readOwnFile} from "./files.js";
-import {filePrefix} from "./question.js";
-import {nameOf, valueOf, withValue} from "./spec.js";
+import {bytesPrefix} from "./question.js";
+import {faultOf, nameOf, valueOf, withoutNamedFailures, withValue} from "./spec.js";
 
 /** @import {Form, Parameter, Question, SpecKind} from "./types.js" */
 
@@ -59,10 +59,12 @@ export class SpecField {
   /** Without `specFor`, the file is the whole network or matrix. @param {File} file */
   async takeFile(file, specFor = (/** @type {string} */ name) => `file:${name}`) {
     try {
-      const {name, text} = await readOwnFile(file);
-      this.change({[this.parameter.name]: specFor(name), [filePrefix + name]: text});
+      const {name, base64} = await readOwnFile(file);
+      this.whole.refuse("");
+      this.change({[this.parameter.name]: specFor(name), [bytesPrefix + name]: base64});
     } catch (error) {
-      this.complain(/** @type {Error} */ (error).message);
+      this.whole.refuse(/** @type {Error} */ (error).message);
+      this.whole.element.scrollIntoView({block: "nearest"});
     }
   }
 
@@ -74,7 +76,7 @@ export class SpecField {
   /** @param {string} name */
   #choose(name) {
     const example = this.kind.forms.find(form => form.name === name)?.example ?? name;
-    this.#set(name === "file" ? name : this.#lastSpecs.get(name) ?? example);
+    this.#set(this.#lastSpecs.get(name) ?? example);
   }
 
   /** @param {Form | undefined} form */
@@ -85,15 +87,19 @@ export class SpecField {
     const own = form?.keys ?? [];
     const keys = [...own, ...this.kind.commonKeys.filter(key => !own.some(({name}) => name === key.name))];
     const elements = keys.map(key => {
-      const edited = (/** @type {string} */ value) => withValue(this.#spec, key.name, value, key === own[0]);
+      const edited = (/** @type {string} */ value) => {
+        const spec = withValue(this.#spec, key.name, value, key === own[0]);
+        return spec === this.#spec || /^(fail|remove)-/.test(key.name) ? spec : withoutNamedFailures(spec);
+      };
       const field = new Field(key, (value, isTyped) => this.#set(edited(value), isTyped ? key.name : ""),
-                              {onFile: file => this.takeFile(file, edited)});
+                              {onFile: file => this.takeFile(file, edited), faultOf});
       this.#keys.set(key.name, field);
       return field.element;
     });
     // People change the keys that the example gives, and a first key that has no default.
     const isMain = (/** @type {number} */ at) =>
-      at < own.length && ((at === 0 && !own[0].fallback) || valueOf(form?.example ?? "", own[at].name) !== "");
+      at < own.length && ((at === 0 && !own[0].fallback) || own[at].name === "encoding" ||
+                          valueOf(form?.example ?? "", own[at].name) !== "");
     this.#ownKeys.replaceChildren(...elements.filter((_, at) => isMain(at)));
     this.#otherKeys.replaceChildren(...elements.filter((_, at) => !isMain(at)));
     this.more.hidden = this.#otherKeys.childElementCount === 0;

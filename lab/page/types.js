@@ -2,7 +2,8 @@
 
 /**
  * @typedef {Record<string, string>} Question The URL's fragment. Most keys are options of the library's commands.
- * @typedef {{options: Record<string, string>, files: Record<string, string>}} Request
+ * @typedef {{options: Question, files: Question}} Request Files have their keys in the question.
+ * @typedef {{x: number, y: number}} Point
  * @typedef {{field: string, message: string, isTooLarge: boolean}} Refusal
  * @typedef {{step: number, least: number, most: number}} Bounds
  * @typedef {{reply?: any, refusal?: Refusal}} Outcome
@@ -38,7 +39,8 @@
  * @property {Line[]} lines
  * @property {Link[]} links
  * @property {string[]} failed
- * @typedef {{shapes: Shapes, routers: number, terminals: number, standIn: string}} Network
+ * @typedef {{shapes: Shapes, routers: number, terminals: number, implied: Question}} Network `implied` holds the
+ *   options that the lab adds to the question, or changes, before it solves.
  */
 
 /**
@@ -52,13 +54,14 @@
  *   all: Layer, minimal: Layer}} Flow
  * @typedef {{dot: number, router: string}} Partner
  * @typedef {{cycle: number, cycles: number, arrived: number, summedLatency: number, accepted: number, inFlight: number,
- *   room: number, queues: Layer, deadlock: string[], stuck: Layer}} Frame
+ *   room: number, vcs: number, bufferFlits: number, packetFlits: number,
+ *   queues: Layer, deadlock: string[], stuck: Layer}} Frame
  */
 
 /**
  * From lab/lessons.js. The texts are HTML, and `start` is the fragment of the first command.
  * @typedef {{title: string, start: string, body: string, exercise: string, answer: string}} Lesson
- * @typedef {{introduction: string, lessons: Lesson[]}} Tutorial
+ * @typedef {{introduction: string, glossary: string, lessons: Lesson[]}} Tutorial
  */
 
 export {};

@@ -1,15 +1,17 @@
 // The simulator: one run to watch at the slider's load, and measured runs for the latency curve.
-import {drawCurve, nextLoad} from "./curve.js";
+import {drawCurve} from "./curve.js";
 import {byId, rounded} from "./dom.js";
 import {Engine} from "./engine.js";
 import {requestOf} from "./question.js";
+import {findingOf, highestLoad, nextLoad} from "./sweep.js";
 
 /** @import {Catalogue, Frame, Question, Refusal, Request} from "./types.js" */
-/** @import {Point} from "./curve.js" */
+/** @import {Limit, Run} from "./sweep.js" */
 /** @import {Store} from "./question.js" */
 
 const millisecondsAFrame = 50;
 const framesAveraged = 20;
+const mostCurvesKept = 20;
 const firstShareOfLimit = 0.6;
 const sliderShareOfLimit = 1.5;
 
@@ -18,13 +20,14 @@ export class Watch {
   refusal;
   /** @type {Request | undefined} */
   #request;
-  #limit = 0;
+  /** @type {Limit} */
+  #limit = {load: 0, text: "", standIn: ""};
   #live = new Engine();
   #measuring = new Engine();
   /** @type {Frame[]} */
   #frames = [];
-  /** @type {Point[]} */
-  #points = [];
+  /** The runs of the latest questions, so that they outlast a look at something else. @type {Map<string, Run[]>} */
+  #curves = new Map();
   #curveOf = "";
   #isMeasuring = false;
   #isPaused = false;
@@ -35,7 +38,7 @@ export class Watch {
 
   /** @param {Catalogue} catalogue @param {Store} store @param {() => void} onNews */
   constructor(catalogue, store, onNews) {
-    this.parameters = catalogue.commands.simulate;
+    this.catalogue = catalogue;
     this.onNews = onNews;
     // Browsers limit how often the address may change, so that waits until the slider is let go.
     this.#slider.oninput = () => this.show({...store.question, load: this.#slider.value}, this.#limit);
@@ -51,27 +54,31 @@ export class Watch {
     return this.#request && {request: this.#request, frame: this.#frames.at(-1), json: this.#measured?.json};
   }
 
-  /** @param {Question} question @param {number} limit The LP's throughput. */
+  /** @param {Question} question @param {Limit} limit */
   show(question, limit) {
-    const request = requestOf({load: rounded(firstShareOfLimit * limit, 2), ...question}, this.parameters);
-    if (JSON.stringify(request) === JSON.stringify(this.#request) && limit === this.#limit) return;
+    const firstLoad = rounded(firstShareOfLimit * limit.load, 2);
+    const request = requestOf({load: firstLoad, ...question}, this.catalogue, "simulate");
+    if (JSON.stringify([request, limit]) === JSON.stringify([this.#request, this.#limit])) return;
     this.#request = request;
     this.#limit = limit;
-    const step = 10 ** Math.floor(Math.log10(limit / 20));
-    const most = Math.max(Number(rounded(sliderShareOfLimit * limit, 2)), this.#load || 0);
-    Object.assign(this.#slider, {min: rounded(step), step: rounded(step), max: String(most)});
+    const curveOf = JSON.stringify([{...request.options, load: ""}, request.files]);
+    // The range must not follow the load while that is being dragged.
+    if (curveOf !== this.#curveOf || this.#load > Number(this.#slider.max)) {
+      const step = rounded(10 ** Math.floor(Math.log10(limit.load / 20)));
+      const most = Math.min(Number(rounded(sliderShareOfLimit * limit.load, 2)), highestLoad(limit.load));
+      Object.assign(this.#slider, {min: step, step, max: String(Math.max(most, this.#load || 0))});
+    }
     this.#slider.value = byId("load-value").textContent = request.options.load;
-
-    const curveOf = JSON.stringify([{...request.options, load: ""}, request.files, limit]);
-    if (curveOf !== this.#curveOf) this.#dropCurve();
+    if (curveOf !== this.#curveOf) this.#stopMeasuring();
     this.#curveOf = curveOf;
+    this.#curves = new Map([...this.#curves].slice(-mostCurvesKept)).set(curveOf, this.#points);
     this.#start();
   }
 
   stop() {
     clearTimeout(this.#nextFrame);
     this.#live.cancel();
-    this.#dropCurve();
+    this.#stopMeasuring();
     this.#request = this.refusal = undefined;
   }
 
@@ -79,14 +86,17 @@ export class Watch {
     return Number(this.#request?.options.load);
   }
 
+  get #points() {
+    return this.#curves.get(this.#curveOf) ?? [];
+  }
+
   get #measured() {
     return this.#points.find(({load}) => load === this.#load);
   }
 
-  #dropCurve() {
+  #stopMeasuring() {
     this.#measuring.cancel();
     this.#isMeasuring = false;
-    this.#points = [];
     this.#curveOf = "";
   }
 
@@ -124,14 +134,17 @@ export class Watch {
 
   async #measure() {
     if (this.#isMeasuring || !this.#request) return;
-    const load = this.#measured || !(this.#load > 0) ? nextLoad(this.#points, this.#limit) : this.#load;
+    const load = this.#measured || !(this.#load > 0) ? nextLoad(this.#points, this.#limit.load) : this.#load;
     this.#isMeasuring = load !== undefined;
     this.#tellCurve();
     if (load === undefined) return;
     const {options, files} = this.#request;
     const {reply, refusal} = await this.#measuring.call("measure", {options: {...options, load: String(load)}, files});
     this.#isMeasuring = false;
-    if (refusal) return void (byId("measured").textContent = refusal.message);
+    if (refusal) {
+      byId("curve").setAttribute("aria-busy", "false");
+      return void (byId("finding").textContent = refusal.message);
+    }
     const {status, latency} = JSON.parse(reply.json);
     this.#points.push({load, status, latency, json: reply.json});
     this.#measure();
@@ -149,16 +162,21 @@ export class Watch {
       "in-flight": frame?.inFlight.toLocaleString("en"),
     };
     for (const [id, text] of Object.entries(figures)) byId(id).textContent = text ?? "–";
+    byId("router-used").textContent = !frame ? "" : `Each channel has ${frame.vcs} ${frame.vcs === 1 ? "VC" : "VCs"} ` +
+      `of ${frame.bufferFlits} flits, and a packet has ${frame.packetFlits}.`;
     const cycle = frame?.deadlock.join(", ");
     const deadlock = cycle && `Deadlock. Each channel waits for the next, and the last for the first: ${cycle}.`;
     byId("run-fault").textContent = this.refusal?.message ?? deadlock ?? "";
     byId("pause").toggleAttribute("disabled", Boolean(cycle || this.refusal));
-    byId("measurement").hidden = this.refusal !== undefined;
+    for (const id of ["measured", "finding", "measurement"]) byId(id).hidden = this.refusal !== undefined;
   }
 
   #tellCurve() {
     byId("curve").replaceChildren(drawCurve(this.#points, this.#limit, this.#load || 0));
-    byId("curve").ariaBusy = String(this.#isMeasuring || this.#points.length === 0);
+    const isDone = nextLoad(this.#points, this.#limit.load) === undefined;
+    byId("curve").setAttribute("aria-busy", String(this.#isMeasuring || !isDone));
+    byId("finding").textContent = isDone ? `Done. ${findingOf(this.#points, this.#limit)}`
+                                         : `Looking for saturation: ${this.#points.length} runs so far…`;
     const point = this.#measured;
     const latency = point?.status === "stable" && point.latency;
     const verdict = (point?.status === "deadlock" ? "deadlocks" : `is ${point?.status}`) +

@@ -13,8 +13,8 @@ function layoutFaults() {
   }
   for (const box of document.querySelectorAll(".rows")) {
     const cue = box.parentElement?.querySelector(".cue")?.textContent ?? "";
-    if (box.scrollWidth > box.clientWidth + 4 && !cue.includes("sideways")) faults.push("columns are hidden with no cue");
-    if (box.scrollHeight > box.clientHeight + 4 && !cue.includes("rows")) faults.push("rows are hidden with no cue");
+    if (box.scrollWidth > box.clientWidth + 4 && !cue.includes("sideways")) faults.push("hidden columns, no cue");
+    if (box.scrollHeight > box.clientHeight + 4 && !cue.includes("rows")) faults.push("hidden rows, no cue");
   }
   /** @param {string} colour */
   const lightness = colour => (colour.match(/[\d.]+/g) ?? []).slice(0, 3).reduce((sum, part) => sum + +part / 765, 0);

@@ -1,10 +1,11 @@
 // The lab in Chromium, and the command line to compare it with.
+import assert from "node:assert/strict";
 import {execSync} from "node:child_process";
 import {mkdtempSync, readFileSync, rmSync} from "node:fs";
 import {tmpdir} from "node:os";
 import {dirname, delimiter, join, resolve} from "node:path";
 
-import {toFragment} from "../../lab/page/fragment.js";
+import {fromFragment, toFragment} from "../../lab/page/fragment.js";
 import {addressOf, launch, watch} from "./chromium.js";
 
 export const labPath = resolve("build/lab.html");
@@ -19,18 +20,31 @@ export const shell = command =>
 /** @param {string} words */
 export const native = words => shell(`loadline ${words}`);
 
+export const desktop = {width: 1280, height: 900};
+export const phone = {width: 390, height: 800};
+export const dragonfly = {topology: "dragonfly:p=2,a=4,h=2", traffic: "adversarial"};
+export const ring = {topology: "torus:8", traffic: "tornado", routing: "min"};
+
 export async function openLab() {
   const browser = await launch();
-  const page = await browser.newPage({offline: true, viewport: {width: 1440, height: 900}});
-  page.setDefaultTimeout(120_000);
+  const page = await browser.newPage({offline: true, viewport: desktop});
+  page.setDefaultTimeout(Number(process.env.PATIENCE_SECONDS ?? 120) * 1000);
   const faults = watch(page);
   await page.goto(addressOf(labPath));
   const settled = () => page.locator("#current[aria-busy=false]").waitFor();
   return {
     page,
-    faults,
     settled,
-    close: () => browser.close(),
+    field: (/** @type {string} */ name) => page.locator(`[name="${name}"]`),
+    press: (/** @type {string} */ name) => page.getByRole("button", {name, exact: true}).click(),
+    view: (/** @type {string} */ name) => page.locator(".views label", {hasText: name}).click(),
+    asked: async (/** @type {string} */ key) => fromFragment(await page.evaluate(() => location.hash))[key],
+
+    /** All the while, there must have been no script error and no request to the network. */
+    async close() {
+      await browser.close();
+      assert.deepEqual(faults, []);
+    },
 
     /** As if a link were followed. @param {Record<string, string>} question */
     async ask(question) {
@@ -65,13 +79,13 @@ export async function openLab() {
       await page.mouse.click(x, y);
     },
 
-    /** @param {string} option @param {string} name @param {string} text */
-    async drop(option, name, text) {
+    /** @param {string} option @param {string} name @param {string | Buffer} content */
+    async drop(option, name, content) {
       const dataTransfer = await page.evaluateHandle(file => {
         const transfer = new DataTransfer();
-        transfer.items.add(new File([file.text], file.name));
+        transfer.items.add(new File([Uint8Array.from(file.bytes)], file.name));
         return transfer;
-      }, {name, text});
+      }, {name, bytes: [...Buffer.from(content)]});
       await page.dispatchEvent("body", "dragover", {dataTransfer});
       await page.locator(`#drop-zones [data-option=${option}]:visible`).dispatchEvent("drop", {dataTransfer});
     },

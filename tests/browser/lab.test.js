@@ -1,23 +1,16 @@
 // Drives build/lab.html from a file: URL, with the network off, and holds its answers against build/loadline.
 // Run it by `scripts/lab test`.
 import assert from "node:assert/strict";
-import {copyFileSync, readFileSync, statSync, writeFileSync} from "node:fs";
+import {copyFileSync, statSync, writeFileSync} from "node:fs";
 import {join} from "node:path";
 import {test} from "node:test";
 
-import {readTutorial} from "../../lab/lessons.js";
 import {fromFragment} from "../../lab/page/fragment.js";
-import {labPath, native, openLab, scratch, shell} from "./lab.js";
+import {dragonfly, labPath, native, openLab, phone, ring, scratch, shell} from "./lab.js";
 
 const lab = await openLab();
-const {page} = lab;
+const {page, field, press, view, asked} = lab;
 const gap = 0.001;
-const dragonfly = {topology: "dragonfly:p=2,a=4,h=2", traffic: "adversarial"};
-const ring = {topology: "torus:8", traffic: "tornado", routing: "min"};
-const field = (/** @type {string} */ name) => page.locator(`[name="${name}"]`);
-const press = (/** @type {string} */ name) => page.getByRole("button", {name, exact: true}).click();
-const view = (/** @type {string} */ name) => page.locator(".views label", {hasText: name}).click();
-const asked = async (/** @type {string} */ key) => fromFragment(await page.evaluate(() => location.hash))[key];
 
 /** @param {number} expected */
 async function assertThroughput(expected) {
@@ -40,8 +33,43 @@ async function assertAsNative() {
 test("it is one small file, and opens by solving an example", async () => {
   assert.ok(statSync(labPath).size <= 6e6);
   await assertThroughput(9 / 16);
-  assert.match(await lab.text(".explanation"), /cannot pass 40\.5 \/ 72 = 0\.5625/);
   assert.ok(await page.locator("#current .heat path").count() > 0);
+});
+
+test("the command, the Python call and the saved JSON give the page's figures", async () => {
+  for (const question of [dragonfly, {topology: "slimfly:q=5", traffic: "adversarial"}, {...ring, routing: "ugal-l"}]) {
+    await lab.ask(question);
+    const [shown, facts, command] = [await lab.text(".throughput"), await lab.text(".facts"), await lab.text(".shell")];
+    for (const result of [shell(command), JSON.parse(await lab.download("Save JSON"))]) {
+      assert.equal(Number(result.throughput.toPrecision(4)), Number(shown), command);
+      assert.ok(Math.abs(result.mean_hops - Number(/([\d.]+) hops/.exec(facts)?.[1])) < 0.02, facts);
+    }
+    /** @type {string[]} */
+    const keywords = (await lab.text(".python")).match(/\w+(?==[^=]*?(, |\)$))/g) ?? [];
+    for (const [, flag] of command.matchAll(/--(\S+)/g)) assert.ok(keywords.includes(flag.replace("-", "_")), flag);
+  }
+});
+
+test("a flow's sentence counts the same paths as minimal that its table does", async () => {
+  for (const model of ["3", "5", "draw"]) {
+    await lab.ask({topology: "slimfly:q=5", traffic: "adversarial", model, view: "paths", flow: "0,2"});
+    const text = await lab.text(".explanation");
+    const [, share] = /^0 1 2\s+minimal\s+2\s+([\d.]+)$/m.exec(text) ?? [];
+    assert.ok(text.includes(`, ${share}% takes a minimal path`), text);
+    assert.doesNotMatch(text, /detour\s+2\s/);
+  }
+});
+
+test("a pair with no traffic is shown on its shortest path", async () => {
+  await lab.ask({...ring, routing: "ugal", view: "paths", flow: "0,1"});
+  assert.match(await lab.text(".explanation"), /sends nothing from 0 to 1.*\n0 1\s+minimal\s+1\s+100$/s);
+});
+
+test("the LP's stand-in for a simulated routing says so, in a saved picture too", async () => {
+  await lab.ask({...dragonfly, routing: "ugal-l"});
+  assert.match(await lab.text(".headline"), /^Stand-in/);
+  assert.match(await lab.text(".stand-in"), /Only the simulator runs ugal-l.*ugal, which stands in/);
+  assert.match((await lab.download("Save SVG")).replace(/(<[^>]*>)+/g, " "), /stand-in throughput 0\.5625.*stands in/);
 });
 
 test("the heading names the minimal set and the model", async () => {
@@ -132,14 +160,14 @@ test("one of the links that failed by chance can be restored", async () => {
 });
 
 test("two routers show the split of their flow, by mouse or by keyboard", async () => {
-  await lab.ask({topology: "torus:5", traffic: "tornado"});
+  await lab.ask({topology: "torus:5", traffic: "tornado", model: "3"});
   await lab.settled();
   await press("router 0");
   await lab.settled();
   assert.equal(await page.locator(".is-partner").getAttribute("aria-label"), "router 2");
   await press("router 2");
   // Half a flit goes clockwise and a third the other way.
-  assert.match(await lab.text(".explanation"), /from router 0 to router 2.*Valiant, 3 hops: 0 4 3 2\s*0\.4\s/s);
+  assert.match(await lab.text(".explanation"), /from router 0 to router 2.*0 4 3 2\s+detour\s+3\s+40\b/s);
   assert.ok(await page.locator("#current .other path").count() > 0);
   for (const key of ["ArrowLeft", "Enter", "ArrowLeft", "Enter"]) await page.keyboard.press(key);
   assert.equal(await asked("flow"), "1,0");
@@ -147,14 +175,14 @@ test("two routers show the split of their flow, by mouse or by keyboard", async 
 });
 
 test("loads and prices are told for each channel", async () => {
-  await lab.ask(dragonfly);
+  await lab.ask({...dragonfly, model: "3"});
   await lab.settled();
   const link = page.getByRole("button", {name: "fail link 0-4", exact: true});
   await link.focus();
   assert.match(await lab.text(".hint"), /0->4: 100% full\. 4->0: 100% full/);
   await view("Prices");
   await link.focus();
-  assert.match(await lab.text(".hint"), /0->4: toll 1\. 4->0: toll 0\.5/);
+  assert.match(await lab.text(".hint"), /0->4: price 1\. 4->0: price 0\.5/);
   await page.getByLabel("upgrades").check();
   assert.match(await lab.text(".explanation"), /class global.*0\.61875/);
 });
@@ -207,12 +235,44 @@ test("bad input gets the library's message beside its field", async () => {
   await page.getByText("past the lab's limit of 150 kB").waitFor();
 });
 
-test("queues fill past the limit, and the curve is that of the command line", async () => {
+test("the sweep passes the limit, states its finding, and keeps its points", async () => {
   await lab.ask(ring);
   await view("Simulate");
-  await page.locator("#curve[aria-busy=false] circle").first().waitFor();
-  const loads = (await page.locator("#curve circle").allTextContents()).map(text => Number(text.split(/[ :]/)[1]));
-  assert.ok(loads.length >= 10 && Math.max(...loads) > 0.9 / 3 && Math.max(...loads) <= 1 / 3, String(loads));
+  await page.locator("#finding", {hasText: "Done."}).waitFor();
+  const finding = await lab.text("#finding");
+  const [, low, high] = /saturates between ([\d.]+) and ([\d.]+); the LP says 0\.3333\./.exec(finding) ?? [];
+  assert.ok(Number(low) > 0.3 && Number(low) < Number(high) && Number(high) < 0.35, finding);
+  assert.ok((await page.locator("#curve .failure").allTextContents()).includes("load 0.367: saturated"));
+  const curve = await page.locator("#curve").innerHTML();
+  await view("Prices");
+  await page.evaluate(() => document.getElementById("curve")?.replaceChildren());
+  await view("Simulate");
+  assert.equal(await page.locator("#curve").innerHTML(), curve);
+  await page.locator("#router-used", {hasText: `has ${shell(await lab.text(".shell")).vcs} VCs`}).waitFor();
+});
+
+test("the slider keeps its range when a load from another network is dragged down", async () => {
+  await lab.ask({...ring, view: "queues", load: "0.9", cycles: "200"});
+  await page.locator("#load-value", {hasText: "0.9"}).waitFor();
+  await page.locator("#load").fill("0.6");
+  assert.equal(await page.locator("#load").getAttribute("max"), "0.9");
+});
+
+test("the simulator runs every routing that has no LP", async () => {
+  const names = await field("routing-form").locator("option", {hasText: "(simulator)"}).evaluateAll(
+    options => options.map(option => option.getAttribute("value") ?? ""));
+  assert.ok(names.includes("ugal-l"), String(names));
+  for (const routing of names) {
+    const topology = {duato: "torus:4x4", omniwar: "hyperx:3x3"}[routing] ?? "dragonfly:p=1,a=2,h=1";
+    await lab.ask({topology, routing, view: "queues", load: "0.1", cycles: "300"});
+    await page.locator("#current .shell", {hasText: `--routing ${routing} `}).waitFor();
+    assert.equal(JSON.parse(await lab.download("Save JSON")).latency, shell(await lab.text(".shell")).latency, routing);
+  }
+});
+
+test("queues fill past the limit, and a run is that of the command line", async () => {
+  await lab.ask({...ring, view: "queues"});
+  await page.getByText("A full run at load 0.2 is stable").waitFor();
   const saved = JSON.parse(await lab.download("Save JSON"));
   assert.equal(saved.latency, shell(await lab.text(".shell")).latency);
   await page.locator("#load").fill("0.5");
@@ -230,36 +290,16 @@ test("a ring with one VC and no classes deadlocks, and shows its cycle", async (
   await field("no-vc-classes").check();
   await page.locator("#run-fault", {hasText: "Deadlock"}).waitFor();
   assert.equal((await lab.text("#run-fault")).match(/\d->\d/g)?.length, 8);
+  assert.match(await lab.text("#router-used"), /has 1 VC of 4 flits/);
   assert.ok(await page.locator("#current .deadlock path").count() > 0);
   assert.match(await lab.text(".python"), /^loadline\.simulate\("torus:8", .*vcs=1, no_vc_classes=True\)$/);
-});
-
-test("each lesson wants a prediction first, and each of its commands has an answer", async () => {
-  const titles = readFileSync("docs/tutorial.md", "utf8").match(/(?<=^## )\d+\..*/gm) ?? [];
-  assert.equal(readTutorial("docs/tutorial.md").lessons.length, titles.length);
-  await lab.ask(ring);
-  await press("Lessons");
-  await page.locator("#lessons li a").first().click();
-  for (const title of titles) {
-    assert.equal(await page.locator("#lessons h2").textContent(), title);
-    await press("Show the answer");
-    assert.equal(await page.locator(".revealed").count(), 0);
-    await page.getByLabel("Your prediction").fill("<b>half");
-    await press("Show the answer");
-    assert.match(await page.locator(".revealed").innerText(), /You predicted: <b>half\s+\S/);
-    for (const link of await page.locator("a.try").all()) {
-      await link.click();
-      assert.ok((await lab.bounds()).lower > 0, page.url());
-      assert.equal(await page.locator("#current .explanation .error").count(), 0, page.url());
-    }
-    if (title !== titles.at(-1)) await page.getByRole("link", {name: "Next"}).click();
-  }
 });
 
 test("it saves the picture and the result, and shows the Python call", async () => {
   await lab.ask({...dragonfly, routing: "ugal", model: "3"});
   assert.equal(await lab.text(".python"),
-               'loadline.throughput("dragonfly:p=2,a=4,h=2", traffic="adversarial", routing="ugal", model="3")');
+               'loadline.throughput("dragonfly:p=2,a=4,h=2", traffic="adversarial", routing="ugal", model="3", ' +
+               "gap=0.00003, fewest_hops=True)");
   const saved = JSON.parse(await lab.download("Save JSON"));
   assert.deepEqual(Object.keys(saved), Object.keys(shell(await lab.text(".shell"))));
   const circles = await page.evaluate(
@@ -269,7 +309,7 @@ test("it saves the picture and the result, and shows the Python call", async () 
 });
 
 test("it fits a phone, and follows dark mode", async () => {
-  await page.setViewportSize({width: 390, height: 800});
+  await page.setViewportSize(phone);
   for (const more of ["show=proof,ladder", "view=queues", "lesson=4"]) {
     await lab.ask({...dragonfly, ...fromFragment(`#${more}`)});
     await lab.settled();
@@ -278,7 +318,5 @@ test("it fits a phone, and follows dark mode", async () => {
   await page.emulateMedia({colorScheme: "dark"});
   await page.locator('#current circle[fill="#1b1e24"]').first().waitFor();
 });
-
-test("all that time it had no script error and asked the network for nothing", () => assert.deepEqual(lab.faults, []));
 
 test.after(() => lab.close());

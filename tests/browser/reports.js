@@ -145,7 +145,8 @@ const ownChecks = {
     assert(inRange.length > 0 && inRange.every(value => value > 0.2 && value < 0.5), String(inRange));
     assert.match(await page.locator("[data-name=rows] output").innerText(), /by throughput$/);
     const colours = await page.locator("path[stroke]:has(title)").evaluateAll(lines => lines
-      .filter(line => /^min(imal)?$/i.test(line.textContent ?? "")).map(line => [line.textContent, line.getAttribute("stroke")]));
+      .filter(line => /^min(imal)?$/i.test(line.textContent ?? ""))
+      .map(line => [line.textContent, line.getAttribute("stroke")]));
     assert.equal(new Set(colours.map(([name]) => name)).size, 2);
     assert.equal(new Set(colours.map(([, colour]) => colour)).size, 1, "min has one colour, under either name");
     await page.locator("[data-name=rows]").getByLabel("Filter rows").fill("");
@@ -156,7 +157,9 @@ const ownChecks = {
     assert.deepEqual(await filtered(page, ["best", ">1k <1M", "bytes"]), ["64 KiB"]);
   },
   async design(page) {
-    for (const svg of await page.locator(".chart svg:visible").all()) assert.deepEqual(await svg.evaluate(strayLabels), []);
+    for (const svg of await page.locator(".chart svg:visible").all()) {
+      assert.deepEqual(await svg.evaluate(strayLabels), []);
+    }
   },
   async loads(page) {
     const rises = await page.locator("line[stroke-dasharray='1 3']").evaluateAll(
@@ -179,7 +182,8 @@ async function inspectBrokenPage(page, errors) {
     <p style="width:2000px">wide</p>
     <figure class="chart"><svg width="99" height="50"><rect fill="#fff"/><text y="20">one</text>
     <text y="24">two</text><text x="95" y="40" font-size="5" fill="#eee">three</text></svg></figure>
-    <div class="rows" style="height:2em;overflow:auto"><table>${"<tr><td>cell".repeat(99)}<tr hidden><td>x</table></div>`);
+    <div class="rows" style="height:2em;overflow:auto">
+    <table>${"<tr><td>cell".repeat(99)}<tr hidden><td>x</table></div>`);
   await page.goto(addressOf(resolve("broken.html")));
   const found = [...await inspect(page, "broken", false), ...errors.splice(0)].join("\n");
   for (const fault of ["oops", "lost.png", "sideways", "overlaps", "cut off", "too small", "too faint", "hidden",

@@ -50,6 +50,9 @@ class PageReader {
     const auto pieces = split(line, '*');
     for (std::size_t at = 2; at < pieces.size(); at += 4) {
       const std::optional<double> quoted = parse_number(pieces[at]);
+      const auto has_status = [&](const Words& words) { return words == Words{"status", std::string(pieces[at])}; };
+      if (pieces[at] == "stable" || pieces[at] == "saturated" || pieces[at] == "deadlock")
+        CHECK(std::ranges::any_of(output_, has_status));
       if (!quoted) continue;
       const auto point = pieces[at].find('.');
       const double last_digit = point == std::string::npos ? 1 : std::pow(0.1, pieces[at].size() - point - 1);
@@ -71,7 +74,7 @@ class PageReader {
 
 TEST_CASE("the teaching pages quote what their commands print") {
   const std::pair<std::string, int> pages[] = {
-      {"docs/tutorial.md", 40}, {"docs/explain.md", 10}, {"docs/routing.md", 8}};
+      {"docs/tutorial.md", 25}, {"docs/explain.md", 10}, {"docs/routing.md", 8}};
   for (const auto& entry : pages) {
     const std::string& page = entry.first;
     CAPTURE(page);

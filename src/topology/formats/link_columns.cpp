@@ -152,7 +152,8 @@ class ColumnFinder {
     const auto is_counted = [&](std::string_view name) {
       return parse_integer(name).value_or(*routers + 1) <= *routers;
     };
-    const bool may_be_cut = links >= std::max<std::int64_t>(*routers, std::ssize(rows) - 1) && !names.contains(rows[0][1]);
+    const bool may_be_cut =
+        links >= std::max<std::int64_t>(*routers, std::ssize(rows) - 1) && !names.contains(rows[0][1]);
     if (!are_right && !(may_be_cut && std::ranges::all_of(names, is_counted))) return false;
     if (options_.header) return true;
     drawing_.refuse_at(rows[0].line(),
