@@ -67,7 +67,7 @@ bool is_link_matrix(ListRows rows) {
 void read_link_matrix(ListRows rows, Drawing& drawing) {
   const std::size_t margin = rows[0][0].empty() ? 1 : 0;
   rows = rows.subspan(margin);
-  drawing.arrows = Arrows::declared;
+  drawing.arrows = Arrows::drawn;
   for (const ListRow& row : rows)
     drawing.declare(margin == 1 ? row.cells[0] : std::to_string(&row - rows.data()), row.line());
   for (NodeIndex from = 0; from < rows.size(); ++from) {

@@ -71,7 +71,7 @@ class AnynetReader {
       if (!is_new) return;
     }
     DrawnEdge& edge = drawing_.add_edge(head, other, line_);
-    edge.latency = latency;
+    edge.latency = drawing_.options.latency == "none" ? 0 : latency;
     edge.arrow = !drawing_.nodes[other].host;
   }
 

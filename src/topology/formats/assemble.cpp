@@ -177,6 +177,7 @@ class Assembly {
         number_(drawing.nodes.size()),
         twins_(find_twins(drawing)),
         listing_(choose_listing(drawing, twins_)),
+        counts_terminals_(std::ranges::any_of(drawing.nodes, [](const DrawnNode& node) { return node.terminals.has_value(); })),
         // The options that redraw a fabric make its addresses and ports untrue.
         keeps_subnet_(!drawing.addresses.empty() && drawing.options.hosts.empty() &&
                       drawing.options.parallel.value_or(true) && listing_ != LinkListing::once) {
@@ -185,7 +186,12 @@ class Assembly {
   }
 
   TopologyParts build(const std::vector<DrawnEdge>& service_cables) {
-    NetworkSize size{static_cast<double>(routers_.size()), 2.0 * static_cast<double>(drawing_.edges.size()), 0};
+    if (const auto first = drawing_.options.terminal_routers; first && (counts_terminals_ || !hosts_.empty() || *first > routers_.size())) {
+      drawing_.refuse_at(0, "terminal-routers={} needs a file that names no terminals and has that many routers, and this has {} and {}; lower it, or add hosts=none",
+                         *first, counted(routers_.size(), "router"), counts_terminals_ || !hosts_.empty() ? "its own terminals" : "no terminals");
+    }
+    const auto links = std::ranges::count_if(drawing_.edges, [&](const DrawnEdge& edge) { return !drawing_.has_host(edge); });
+    NetworkSize size{static_cast<double>(routers_.size()), 2.0 * drawing_.options.uplinks.value_or(1) * static_cast<double>(links), 0};
     for (const NodeIndex router : routers_) size.terminals += counted_terminals(router);
     if (size.terminals > most_nodes_in_file) {
       drawing_.refuse_at(0, "the network is past the limit of {} terminals; put fewer on each router",
@@ -216,12 +222,12 @@ class Assembly {
   }
 
  private:
-  bool is_terminal_link(const DrawnEdge& edge) const {
-    return drawing_.nodes[edge.from].host || drawing_.nodes[edge.to].host;
-  }
-
+  /// Where the file gives some routers terminals, the others have none unless the user gives p.
   std::uint32_t counted_terminals(NodeIndex router) const {
-    return drawing_.nodes[router].terminals.value_or(hosts_.empty() ? drawing_.options.terminals_each.value_or(1) : 0);
+    const ReadOptions& options = drawing_.options;
+    if (const auto stated = drawing_.nodes[router].terminals) return *stated;
+    if (!hosts_.empty() || number_[router] >= options.terminal_routers.value_or(routers_.size())) return 0;
+    return options.terminals_each.value_or(counts_terminals_ ? 0 : 1);
   }
 
   Subnet::Address address(NodeIndex node, std::uint32_t port) const {
@@ -247,18 +253,21 @@ class Assembly {
   }
 
   void add_channels() {
+    const std::uint32_t cables = drawing_.options.uplinks.value_or(1);
     for (std::size_t at = 0; at < drawing_.edges.size(); ++at) {
       const DrawnEdge& edge = drawing_.edges[at];
-      if (is_terminal_link(edge)) continue;
+      if (drawing_.has_host(edge)) continue;
       Channel channel{number_[edge.from], number_[edge.to], edge.speed.value, edge.link_class, 0, edge.latency};
-      parts_.channels.push_back(channel);
+      parts_.channels.insert(parts_.channels.end(), cables, channel);
       if (keeps_subnet_) cables_.push_back(&edge);
       if (listing_ == LinkListing::directed && (edge.arrow || drawing_.options.links)) continue;
       if (listing_ == LinkListing::both_ways && twins_[at] != no_twin) continue;
       std::swap(channel.from, channel.to);
       if (drawing_.one_way_latencies) channel.latency = 0;
-      parts_.channels.push_back(channel);
+      parts_.channels.insert(parts_.channels.end(), cables, channel);
     }
+    // The order of a file's edges must not decide a route. A dump's channels stay in the order of their ports.
+    if (!keeps_subnet_) std::ranges::stable_sort(parts_.channels, {}, [](const Channel& one) { return std::pair(one.from, one.to); });
   }
 
   /// A terminal hangs off one router, so a host has one for each of its cables.
@@ -266,7 +275,7 @@ class Assembly {
     std::vector<std::vector<const DrawnEdge*>> ports(hosts_.size());
     for (std::size_t at = 0; at < drawing_.edges.size(); ++at) {
       const DrawnEdge& edge = drawing_.edges[at];
-      if (!is_terminal_link(edge) || (listing_ != LinkListing::once && twins_[at] < at)) continue;
+      if (!drawing_.has_host(edge) || (listing_ != LinkListing::once && twins_[at] < at)) continue;
       ports[number_[drawing_.nodes[edge.from].host ? edge.from : edge.to]].push_back(&edge);
     }
     const Names names = distinct_names(drawing_, hosts_);
@@ -299,15 +308,15 @@ class Assembly {
       }
     }
     const auto takes_p = std::ranges::count_if(
-        routers_, [&](NodeIndex router) { return hosts_.empty() && !drawing_.nodes[router].terminals; });
+        routers_, [&](NodeIndex router) { return counted_terminals(router) > 0 && !drawing_.nodes[router].terminals; });
     if (drawing_.options.hosts == "forward") {
       drawing_.notes.push_back(fmt::format("{} became routers, with p={} terminals each.", counted(takes_p, "host"),
                                            drawing_.options.terminals_each.value_or(1)));
     } else if (takes_p > 0) {
       drawing_.notes.push_back(
-          fmt::format("The file names no terminals, so {} got p={} each{}.", counted(takes_p, "router"),
+          fmt::format("The file names no terminals on {}, which got p={} each{}.", counted(takes_p, "router"),
                       drawing_.options.terminals_each.value_or(1),
-                      takes_p == std::ssize(routers_) ? "; hosts= makes some nodes terminals" : ""));
+                      takes_p == std::ssize(routers_) ? "; hosts= makes some nodes terminals, and terminal-routers= limits them to the first routers" : ""));
     } else if (drawing_.options.terminals_each) {
       drawing_.notes.emplace_back("The file names its terminals, so p was not used.");
     }
@@ -334,6 +343,7 @@ class Assembly {
   std::vector<std::uint32_t> number_;  // Each node's place in `routers_` or `hosts_`.
   std::vector<std::uint32_t> twins_;
   LinkListing listing_;
+  bool counts_terminals_;
   bool keeps_subnet_;
   std::vector<const DrawnEdge*> cables_;
   Subnet subnet_;

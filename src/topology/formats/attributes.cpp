@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 
 #include "core/tables/headings.hpp"
 #include "core/tables/lines.hpp"
@@ -135,11 +135,15 @@ const EdgeKey& EdgeDescriber::meaning(std::string_view name) {
   const auto [entry, is_new] = meanings_.try_emplace(std::string(name.substr(0, longest_name)));
   if (!is_new) return entry->second;
   EdgeKey& key = entry->second = edge_key(entry->first);
-  const std::string& chosen = drawing_.options.capacity;
-  if (!chosen.empty() &&
-      (same_word(name, chosen) || (!heading_key(name).empty() && heading_key(name) == heading_key(chosen)))) {
+  const ReadOptions& options = drawing_.options;
+  const auto is_chosen = [&](const std::string& chosen) {
+    return !chosen.empty() && (same_word(name, chosen) || (!heading_key(name).empty() && heading_key(name) == heading_key(chosen)));
+  };
+  if (is_chosen(options.capacity)) {
     if (key.kind != EdgeKey::speed) key = {EdgeKey::speed};
-  } else if (!chosen.empty() && key.kind != EdgeKey::latency) {
+  } else if (is_chosen(options.latency)) {
+    if (key.kind != EdgeKey::latency || key.unit.empty()) key = {EdgeKey::latency, 0, "cycles"};
+  } else if (!(key.kind == EdgeKey::latency ? options.latency : options.capacity).empty()) {
     key.kind = EdgeKey::unused;
   } else if (key.kind == EdgeKey::weight && is_table_) {
     key.kind = EdgeKey::speed;
@@ -149,12 +153,14 @@ const EdgeKey& EdgeDescriber::meaning(std::string_view name) {
 
 void EdgeDescriber::describe(DrawnEdge& edge, const Attributes& attributes) {
   const KeyValue* speed = nullptr;
+  const KeyValue* latency = nullptr;
   for (const KeyValue& attribute : attributes) {
     const EdgeKey& key = meaning(attribute.key);
     const std::string_view value = trimmed(attribute.value.substr(0, longest_name));
     if (value.empty()) continue;
     // The last value wins, so that a format's defaults can be listed first.
     if (key.kind == EdgeKey::speed && (speed == nullptr || key.rank <= meaning(speed->key).rank)) speed = &attribute;
+    if (key.kind == EdgeKey::latency && (latency == nullptr || meaning(latency->key).unit != "cycles" || key.unit == "cycles")) latency = &attribute;
     const bool may_be_capacity = key.kind == EdgeKey::weight || (key.kind == EdgeKey::unknown && is_table_);
     if (!possible_speed_key_.empty() || !(may_be_capacity || key.kind == EdgeKey::remark)) continue;
     const bool is_number = without_numpy_types(value).find_first_not_of("0123456789+-.,eE% ") == std::string::npos;
@@ -165,8 +171,8 @@ void EdgeDescriber::describe(DrawnEdge& edge, const Attributes& attributes) {
     }
   }
   if (speed != nullptr) read_speed(edge, *speed);
+  if (latency != nullptr) read_latency(edge, *latency);
   if (!drawing_.ours) return;
-  edge.latency = whole_value(drawing_, edge.line, attributes, "latency_cycles", ~0U).value_or(0);
   const auto link_class = std::ranges::find(drawing_.link_classes, value_of(attributes, "link_class"));
   if (link_class != drawing_.link_classes.end()) edge.link_class = link_class - drawing_.link_classes.begin();
 }
@@ -203,7 +209,33 @@ void EdgeDescriber::read_speed(DrawnEdge& edge, const KeyValue& attribute) {
   speed_key_ = attribute.key;
 }
 
+void EdgeDescriber::read_latency(DrawnEdge& edge, const KeyValue& attribute) {
+  const std::string& unit = meaning(attribute.key).unit;
+  const std::string text = without_numpy_types(trimmed(attribute.value.substr(0, longest_name)));
+  auto number = parse_number(text);
+  try {
+    if (attribute.row != nullptr) number = attribute.row->try_number(attribute.column);
+  } catch (const InputError& error) {
+    // A number that can be read in two ways matters only to a command that needs it.
+    if (drawing_.unknown.latencies.empty()) drawing_.unknown.latencies = error.what();
+  }
+  latency_key_ = attribute.key;
+  if (const auto nanoseconds = parse_nanoseconds(number ? fmt::format("{}{}", *number, unit) : text)) {
+    drawing_.set_delay(edge, *nanoseconds);
+  } else if (number && unit == "cycles" && *number >= 0 && *number <= UINT32_MAX && *number == std::floor(*number)) {
+    edge.latency = static_cast<std::uint32_t>(*number);
+  } else if (number != 0 && drawing_.unknown.latencies.empty()) {
+    drawing_.leave_open(&Unknowns::latencies, edge.line,
+                        "the {0} of {1} is {2}, which is not plainly a time or a whole number of cycles; give "
+                        "latency={0} or rename it latency_cycles if it is in cycles, add a unit such as ns, or ignore it with latency=none",
+                        attribute.key, drawing_.ends(edge), excerpt(text));
+  }
+}
+
 void EdgeDescriber::finish() {
+  if (const std::string& wanted = drawing_.options.latency; !wanted.empty() && wanted != "none" && latency_key_.empty()) {
+    drawing_.refuse_at(0, "no link has a value for {}; correct latency=", excerpt(wanted));
+  }
   const std::string& chosen = drawing_.options.capacity;
   const std::string_view noun = is_table_ ? "column" : "attribute";
   if (!speed_key_.empty()) {

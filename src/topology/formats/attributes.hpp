@@ -51,11 +51,13 @@ class EdgeDescriber {
  private:
   const EdgeKey& meaning(std::string_view name);
   void read_speed(DrawnEdge& edge, const KeyValue& attribute);
+  void read_latency(DrawnEdge& edge, const KeyValue& attribute);
 
   Drawing& drawing_;
   bool is_table_;
   std::unordered_map<std::string, EdgeKey> meanings_;
   std::string speed_key_;
+  std::string latency_key_;
   std::string possible_speed_key_;
   std::size_t possible_speed_line_ = 0;
 };

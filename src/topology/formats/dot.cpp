@@ -234,7 +234,7 @@ void read_dot(std::string_view text, Drawing& drawing) {
   add_dot_edges(graph.get(), drawing);
   // An arrow between two numbered ports is a cable, whichever way it is drawn.
   const auto joins_ports = [](const DrawnEdge& edge) { return edge.from_port > 0 && edge.to_port > 0; };
-  drawing.arrows = std::ranges::all_of(drawing.edges, joins_ports) ? Arrows::plain : Arrows::declared;
+  drawing.arrows = std::ranges::all_of(drawing.edges, joins_ports) ? Arrows::plain : Arrows::drawn;
 }
 
 }  // namespace loadline::topology

@@ -1,5 +1,8 @@
 #include "topology/formats/drawing.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 
@@ -47,6 +50,17 @@ void Drawing::require_declared(std::string_view kind) const {
 
 DrawnEdge& Drawing::add_edge(NodeIndex from, NodeIndex to, std::size_t line) {
   return edges.emplace_back(DrawnEdge{.from = from, .to = to, .line = static_cast<std::uint32_t>(line)});
+}
+
+void Drawing::set_delay(DrawnEdge& edge, double nanoseconds) {
+  if (options.latency == "none" || nanoseconds == 0) return;
+  if (options.cycle_nanoseconds) {
+    edge.latency = static_cast<std::uint32_t>(std::clamp(std::round(nanoseconds / *options.cycle_nanoseconds), 1.0, 4e9));
+  } else if (unknown.latencies.empty()) {
+    leave_open(&Unknowns::latencies, edge.line,
+               "the link from {} takes {:g} ns, and the simulator counts cycles; give the length of a cycle, as in "
+               "cycle-ns=1, or ignore the file's latencies with latency=none", ends(edge), nanoseconds);
+  }
 }
 
 std::string Drawing::place(std::size_t line) const {

@@ -57,7 +57,8 @@ constexpr std::uint64_t port_key(NodeIndex node, std::uint32_t port) { return st
 /// What a format's arrows mean when the user does not say.
 enum class Arrows {
   plain,      ///< Each is a link, unless every one is also listed the other way.
-  declared,   ///< The file calls them one-way, and so they are if every node can then reach every other.
+  drawn,      ///< They are one-way if every node can then reach every other, and otherwise only a way to draw links.
+  declared,   ///< The file calls them one-way. If some node then cannot reach another, the user must confirm that.
   both_ends,  ///< Cables, which may be listed from either end or from both.
 };
 
@@ -81,6 +82,9 @@ class Drawing {
   /// Refuses the first node that is pointed at and never described; `kind` is the format's word for one.
   void require_declared(std::string_view kind) const;
   DrawnEdge& add_edge(NodeIndex from, NodeIndex to, std::size_t line);
+  bool has_host(const DrawnEdge& edge) const { return nodes[edge.from].host || nodes[edge.to].host; }
+  /// Gives an edge a latency that the file states as a time, or leaves the latencies open if no key says how long a cycle is.
+  void set_delay(DrawnEdge& edge, double nanoseconds);
 
   /// Makes the lines past `lines_before` those of another file.
   void add_file(const std::string& path, std::size_t lines_before) { added_files_.emplace_back(lines_before, path); }

@@ -54,6 +54,10 @@ ReadOptions read_options(const Settings& settings) {
     return open_named_file(name, from, encoding);
   };
   if (settings.given("p")) options.terminals_each = count_setting(settings, "p");
+  if (settings.given("terminal-routers")) options.terminal_routers = count_setting(settings, "terminal-routers");
+  if (settings.given("uplinks")) options.uplinks = settings.integer("uplinks", 1, 1 << 16);
+  if (settings.given("latency")) options.latency = settings.text("latency");
+  if (settings.given("cycle-ns")) options.cycle_nanoseconds = settings.number("cycle-ns", 1e-6, 1e9);
   if (settings.given("links")) options.links = settings.choice("links", listings);
   if (settings.given("parallel")) options.parallel = settings.flag("parallel");
   if (settings.given("header")) options.header = settings.flag("header");
@@ -67,6 +71,7 @@ ReadOptions read_options(const Settings& settings) {
 }
 
 TopologyParts read_drawn(Reader read, std::string_view text, ReadOptions options) {
+  if (options.uplinks && read != read_slurm) refuse("{}: uplinks is only for Slurm's files; leave it out", options.path);
   Drawing drawing(std::move(options));
   read(text, drawing);
   TopologyParts parts = assemble(drawing);
@@ -111,6 +116,8 @@ std::vector<Parameter> topology_file_parameters() {
   return {
       {"path", "FILE", "a file in any of the formats below"},
       {"p", "N", "terminals a router, where the file names none", "1"},
+      {"terminal-routers", "N", "gives terminals to only the first N routers, where the file names none"},
+      {"uplinks", "N", "in a Slurm file, the cables between a switch and each of its parents"},
       {"format", "NAME", joined(names_of(topology_formats)) + "; by default, told from the text"},
       {"encoding", "NAME", "the text's encoding, such as windows-1252 or gbk, if it is not UTF-8"},
       {"links", "HOW", "each entry is a link (once), half of one (both-ways) or a one-way channel (directed)"},
@@ -120,7 +127,9 @@ std::vector<Parameter> topology_file_parameters() {
       {"ports", "BOOL", "whether a list's ends are name:port"},
       {"exact-names", "BOOL", "whether names in a list that differ only in letter case are different routers"},
       {"capacity", "NAME", "the attribute or column that holds link speeds, or none"},
-      {"rate", "RATE", "the rate, such as NDR, of the InfiniBand cables that a dump shows as ???"},
+      {"rate", "RATE", "the speed, such as NDR or 100Gbps, of the links that have none or that a dump shows as ???"},
+      {"latency", "NAME", "the attribute or column that holds link latencies in cycles, or none"},
+      {"cycle-ns", "T", "the nanoseconds in a cycle, for latencies that a file gives as times"},
       {"hosts", "WHICH",
        "the nodes that are terminals: leaves, none, or the start of their names; forward makes hosts routers"},
   };

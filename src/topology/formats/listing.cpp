@@ -20,7 +20,7 @@ bool arrows_reach_everywhere(const Drawing& drawing) {
   TopologyParts parts{.routers = static_cast<RouterId>(drawing.nodes.size())};
   for (const DrawnEdge& edge : drawing.edges) {
     parts.channels.push_back({edge.from, edge.to});
-    if (!edge.arrow) parts.channels.push_back({edge.to, edge.from});
+    if (!edge.arrow || drawing.has_host(edge)) parts.channels.push_back({edge.to, edge.from});
   }
   return Reach(Topology(std::move(parts))).islands() == 1;
 }
@@ -29,6 +29,7 @@ struct Tally {
   std::size_t paired = 0;
   std::size_t lone = 0;
   const DrawnEdge* first_lone = nullptr;
+  const DrawnEdge* lone_between_routers = nullptr;
 };
 
 Tally tally_arrows(const Drawing& drawing, const std::vector<std::uint32_t>& twins) {
@@ -36,17 +37,24 @@ Tally tally_arrows(const Drawing& drawing, const std::vector<std::uint32_t>& twi
   for (std::size_t at = 0; at < twins.size(); ++at) {
     if (twins[at] != no_twin) {
       ++tally.paired;
-    } else if (drawing.edges[at].arrow && tally.lone++ == 0) {
-      tally.first_lone = &drawing.edges[at];
+    } else if (const DrawnEdge& edge = drawing.edges[at]; edge.arrow) {
+      if (tally.lone++ == 0) tally.first_lone = &edge;
+      if (!drawing.has_host(edge)) tally.lone_between_routers = &edge;
     }
   }
   return tally;
 }
 
-LinkListing habitual_listing(const Drawing& drawing, const Tally& tally) {
+LinkListing habitual_listing(Drawing& drawing, const Tally& tally) {
   constexpr std::size_t most_paired_for_each_lone = 4;
   if (tally.lone == 0) return tally.paired == 0 ? LinkListing::once : LinkListing::both_ways;
-  if (drawing.arrows == Arrows::declared && arrows_reach_everywhere(drawing)) return LinkListing::directed;
+  const bool has_directions = drawing.arrows == Arrows::declared || drawing.arrows == Arrows::drawn;
+  if (has_directions && tally.lone_between_routers != nullptr && arrows_reach_everywhere(drawing)) return LinkListing::directed;
+  if (const DrawnEdge* lone = tally.lone_between_routers; lone != nullptr && drawing.arrows == Arrows::declared) {
+    drawing.leave_open(&Unknowns::links, lone->line,
+                       "the edge from {} is directed, but by its directions the graph is not connected; give "
+                       "links=directed if they are meant, or links=both-ways if every link runs both ways", drawing.ends(*lone));
+  }
   if (tally.paired == 0) return LinkListing::once;
   if (drawing.arrows != Arrows::plain) return LinkListing::both_ways;
   if (tally.paired > most_paired_for_each_lone * tally.lone) {

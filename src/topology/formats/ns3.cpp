@@ -73,7 +73,7 @@ class Ns3Reader {
     read_switches();
     read_links();
     for (DrawnNode& node : drawing_.nodes) node.host = counts_.switches > 0 && !node.declared;
-    drawing_.notes.emplace_back("The links' delays and error rates were not used.");
+    drawing_.notes.emplace_back("The links' error rates were not used.");
     if (drawing_.nodes.size() < counts_.nodes) {
       drawing_.notes.push_back(
           fmt::format("Left out {} with no link.", counted(counts_.nodes - drawing_.nodes.size(), "host")));
@@ -105,10 +105,14 @@ class Ns3Reader {
                        drawing_.nodes.size());
   }
 
-  /// The simulators stop at the stated number of links, so published files go on with a description.
+  /// The simulators stop at the stated number of links, so published files go on with old links or a description.
   void read_links() {
     for (Words line = next_words(lines_); !line.empty(); line = next_words(lines_)) {
-      if (!is_ns3_link(line) && drawing_.edges.size() >= counts_.links) break;
+      if (drawing_.edges.size() == counts_.links) {
+        if (!is_ns3_link(line)) break;
+        drawing_.notes.push_back(fmt::format("The links from line {} on are past the count, so they were left out, as ns-3 does.", lines_.number()));
+        break;
+      }
       if (!is_ns3_link(line)) {
         drawing_.refuse_at(lines_.number(), "a link is 'a b rate delay error', as in '0 4 100Gbps 1us 0'; correct it");
       }
@@ -120,6 +124,10 @@ class Ns3Reader {
       const auto speed = parse_physical_speed(std::string(line[2]) + (parse_number(line[2]) ? "bps" : ""));
       if (!speed) drawing_.refuse_at(lines_.number(), "the rate is {}; give one such as 100Gbps", excerpt(line[2]));
       edge.speed = *speed;
+      // A bare delay is in seconds.
+      const auto delay = parse_nanoseconds(std::string(line[3]) + (parse_number(line[3]) ? "s" : ""));
+      if (!delay) drawing_.refuse_at(lines_.number(), "the delay is {}; give one such as 1us", excerpt(line[3]));
+      drawing_.set_delay(edge, *delay);
     }
     if (drawing_.edges.size() == counts_.links) return;
     drawing_.refuse_at(counts_line_,

@@ -28,11 +28,15 @@ struct ReadOptions {
   std::string path;
   std::string encoding;
   std::optional<std::uint32_t> terminals_each;
+  std::optional<std::uint32_t> terminal_routers;
+  std::optional<std::uint32_t> uplinks;
   std::optional<LinkListing> links;
   std::optional<bool> parallel;
   std::optional<bool> header;
   std::string capacity;
   std::string rate;
+  std::string latency;
+  std::optional<double> cycle_nanoseconds;
   std::string hosts;
   std::string columns;
   std::optional<bool> ports;

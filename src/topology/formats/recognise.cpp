@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/tables/foreign.hpp"
 #include "core/tables/lines.hpp"
 #include "core/tables/separator.hpp"
 #include "core/text.hpp"
@@ -52,6 +53,7 @@ bool is_shell_prompt(std::string_view line) {
 Reader recognise_format(std::string_view text, const ReadOptions& options) {
   constexpr std::size_t lines_searched = 200;
   constexpr std::size_t letters_searched = 300;
+  refuse_foreign_file(options.path, text);
   if (!options.columns.empty()) return read_edge_list;
   if (trimmed(text).starts_with('<')) return read_graphml;
   std::size_t searched = 0;
@@ -72,7 +74,7 @@ Reader recognise_format(std::string_view text, const ReadOptions& options) {
     }
     includes += slurm_include(line) ? 1 : 0;
     if (searched++ == 0 && (line.starts_with('{') || (line.starts_with('[') && !is_shell_prompt(line)) ||
-                            line == "---" || line.starts_with("- topology:"))) {
+                            line == "---")) {
       refuse("{}: JSON and YAML are not read; export the network as GraphML, GML, DOT or an edge list", options.path);
     }
   }

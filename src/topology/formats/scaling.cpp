@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/tables/lines.hpp"
+#include "core/text.hpp"
 #include "topology/formats/assemble.hpp"
 
 namespace loadline::topology {
@@ -41,7 +42,7 @@ double reference_speed(Drawing& drawing) {
   SpeedCounts of_links;
   for (const DrawnEdge& edge : drawing.edges) {
     if (edge.speed.unit == Speed::Unit::unstated) continue;
-    ++(drawing.nodes[edge.from].host || drawing.nodes[edge.to].host ? of_terminals : of_links)[edge.speed.value];
+    ++(drawing.has_host(edge) ? of_terminals : of_links)[edge.speed.value];
   }
   if (unit == Speed::Unit::flits) {
     drawing.notes.emplace_back("Capacities were kept as they are, in flits per cycle.");
@@ -54,24 +55,39 @@ double reference_speed(Drawing& drawing) {
   return reference;
 }
 
+/// A plain capacity defaults to 1, and so do hosts' cables if none has a speed. Beside physical speeds, 1 would be a guess.
+void settle_missing_speeds(Drawing& drawing) {
+  const auto has_speed = [](const DrawnEdge& edge) { return edge.speed.unit > Speed::Unit::flits; };
+  const bool is_physical = std::ranges::any_of(drawing.edges, has_speed);
+  const bool hosts_have_speeds = std::ranges::any_of(drawing.edges, [&](const DrawnEdge& edge) { return has_speed(edge) && drawing.has_host(edge); });
+  const std::string& rate = drawing.options.rate;
+  const auto given = parse_number(rate) > 0 ? Speed{*parse_number(rate), Speed::Unit::unknown} : parse_physical_speed(rate);
+  if (!rate.empty() && !given) drawing.refuse_at(0, "rate={} is no speed; give one such as 100Gbps", rate);
+  for (DrawnEdge& edge : drawing.edges) {
+    if (edge.speed.unit != Speed::Unit::unstated) continue;
+    if (given) {
+      edge.speed = *given;
+    } else if (is_physical && (hosts_have_speeds || !drawing.has_host(edge))) {
+      return drawing.leave_open(&Unknowns::speeds, edge.line,
+                                "the link from {} has no speed, while others have; give the speed of all such links, as in "
+                                "rate=10Gbps, or ignore every speed with capacity=none", drawing.ends(edge));
+    }
+  }
+}
+
 }  // namespace
 
 void scale_speeds(Drawing& drawing) {
   if (drawing.options.capacity == "none") {
     for (DrawnEdge& edge : drawing.edges) edge.speed = {};
   }
+  settle_missing_speeds(drawing);
   const double reference = reference_speed(drawing);
-  std::size_t unstated = 0;
   for (DrawnEdge& edge : drawing.edges) {
-    const bool stated = edge.speed.unit != Speed::Unit::unstated;
-    unstated += stated ? 0 : 1;
-    edge.speed = {stated ? edge.speed.value / reference : 1, Speed::Unit::flits};
+    edge.speed = {edge.speed.unit != Speed::Unit::unstated ? edge.speed.value / reference : 1, Speed::Unit::flits};
     if (!std::isnormal(edge.speed.value)) {
       drawing.refuse_at(edge.line, "the speed of {} is too far from the others; check it", drawing.ends(edge));
     }
-  }
-  if (unstated > 0 && unstated < drawing.edges.size()) {
-    drawing.notes.push_back(fmt::format("{} with no speed took 1 flit per cycle.", counted(unstated, "edge")));
   }
 }
 

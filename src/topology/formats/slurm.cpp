@@ -63,10 +63,12 @@ class SlurmReader {
   void finish() {
     for (const Switch& listed : switches_) add_switch(listed);
     drawing_.require_declared("switch");
-    drawing_.notes.push_back(
-        fmt::format("Slurm's file says which switches are joined, not by how many cables, so each pair has one link of "
-                    "capacity 1{}.",
-                    saw_speed_ ? "; LinkSpeed was not used, as Slurm does not use it" : ""));
+    if (saw_speed_) drawing_.notes.emplace_back("LinkSpeed was not used, as Slurm does not use it.");
+    const auto parent = std::ranges::find_if(switches_, [](const Switch& listed) { return !listed.switches.empty(); });
+    if (drawing_.options.uplinks || parent == switches_.end()) return;
+    drawing_.leave_open(&Unknowns::links, parent->line,
+                        "a Slurm file says which switches are joined, but not by how many cables; give the number between a "
+                        "switch and each of its parents, as in {},uplinks=2", drawing_.options.path);
   }
 
  private:
@@ -137,8 +139,8 @@ class SlurmReader {
       if (std::ranges::find(known, pair.first) != known.end()) continue;
       drawing_.refuse_at(line, "{}", unknown_name("key", pair.first, known));
     }
-    if (!pairs.contains("switchname") || (!pairs.contains("switches") && !pairs.contains("nodes"))) {
-      drawing_.refuse_at(line, "a line needs SwitchName= and Switches= or Nodes=; add what is missing");
+    if (!pairs.contains("switchname")) {
+      drawing_.refuse_at(line, "a line needs SwitchName=; add it");
     }
   }
 

@@ -50,4 +50,12 @@ std::optional<Speed> parse_physical_speed(std::string_view text) {
   return Speed{*gigabits, Speed::Unit::gigabits};
 }
 
+std::optional<double> parse_nanoseconds(std::string_view text) {
+  constexpr NamedRate units[] = {{"ps", 1e-3}, {"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+  const auto digits = text.find_last_of("0123456789") + 1;
+  const auto amount = parse_number(text.substr(0, digits));
+  const auto unit = std::ranges::find(units, lower_case(trimmed(text.substr(digits))), &NamedRate::first);
+  return amount && *amount >= 0 && unit != std::end(units) ? std::optional(*amount * unit->second) : std::nullopt;
+}
+
 }  // namespace loadline::topology

@@ -20,4 +20,7 @@ struct Speed {
 /// Reads "10Gbps", "25 GB/s", "100GbE" or InfiniBand's "4xQDR"; empty for anything else, a bare number included.
 std::optional<Speed> parse_physical_speed(std::string_view text);
 
+/// Reads "5ns", "1.5 us", "0.001ms" or "2s"; empty for anything else, a bare number included.
+std::optional<double> parse_nanoseconds(std::string_view text);
+
 }  // namespace loadline::topology

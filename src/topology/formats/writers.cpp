@@ -14,6 +14,7 @@
 #include "topology/formats/structure.hpp"
 #include "topology/links.hpp"
 #include "topology/slots.hpp"
+#include "topology/unknowns.hpp"
 
 namespace loadline::topology {
 namespace {
@@ -340,10 +341,12 @@ std::vector<std::string> written_topology_formats() { return names_of(writers); 
 std::vector<std::string> print_topology(const Topology& topology, std::ostream& out, const std::string& path,
                                         std::string_view format) {
   const auto& [name, writer, title] = writer_for(path, format);
+  require_known(topology, Need::speeds);
   Export network(topology, writer.allows);
+  if (!topology.parts().unknown.latencies.empty()) network.losses.emplace_back("the latencies, which were left open");
   writer.write(network, out);
   for (std::string& loss : network.losses) loss = fmt::format("{} loses {}.", title, loss);
-  if (!network.losses.empty() && name != "graphml" && !topology.parts().intact) {
+  if (!network.losses.empty() && name != "graphml" && !topology.parts().intact && topology.parts().unknown.latencies.empty()) {
     network.losses.emplace_back("GraphML keeps everything.");
   }
   return std::move(network.losses);

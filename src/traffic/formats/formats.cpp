@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/input.hpp"
+#include "core/tables/foreign.hpp"
 #include "core/tables/lines.hpp"
 #include "core/tables/separator.hpp"
 #include "core/text.hpp"
@@ -35,6 +36,7 @@ std::string rate_key(const Settings& settings) { return settings.given("rate") ?
 ListedTraffic listed_in(std::string_view text, const Settings& settings) {
   TrafficFormat format = settings.choice("format", traffic_formats);
   const bool is_unsaid = format == TrafficFormat::automatic;
+  if (is_unsaid) refuse_foreign_file(settings.text("path"), text);
   if (format == TrafficFormat::sndlib || (is_unsaid && is_sndlib(text)))
     return read_sndlib(text, settings.text("path"));
   if (format == TrafficFormat::monitoring || (is_unsaid && is_monitoring_output(text))) {
