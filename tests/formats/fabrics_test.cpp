@@ -105,7 +105,7 @@ TEST_CASE("Slurm's Include is followed, and a fault is placed in its own file") 
   scratch.write("leaves.conf", "SwitchName=s0 Nodes=a\nSwitchName=s1 Nodes=b\n");
   scratch.write("top.conf", "SwitchName=top Switches=s[0-1]\n");
   scratch.write("wrong.conf", "\nSwitchName=s2 Nodes=n[3-1]\n");
-  const auto read = [&](const std::string& text) { return make_topology(scratch.write("main.conf", text)); };
+  const auto read = [&](const std::string& text) { return make_topology(scratch.write("main.conf", text) + ",uplinks=1"); };
   for (const char* text :
        {"include leaves.conf\nSwitchName=top Switches=s[0-1]\n", "Include top.conf\nInclude leaves.conf\n",
         "SwitchName=top Switches=s[0-1]\nInclude /no/such/folder/leaves.conf # copied\n"}) {
@@ -129,12 +129,8 @@ TEST_CASE("ns-3's and SimAI's counts say which nodes are switches") {
     CHECK(outline(network_in(text)) == "2-3*4");
     CHECK(terminal_outline(network_in(text)) == "0@2 1@3");
   }
-  const std::string server = "5 2 1 2 5 A100\n4 2 3\n0 4 800Gbps 25ns 0\n1 4 800Gbps 25ns 0\n" + links;
-  CHECK(terminal_outline(network_in(server)) == "0@4*8 0/1@2 1@4*8 1/1@3");
-  CHECK(outline(network_in(server, ",hosts=forward")) == "0-2 0-4*8 1-3 1-4*8 2-3*4");
-  CHECK(terminal_outline(network_in(server, ",hosts=forward")) == "0@0 1@1");
+  CHECK(outline(network_in("4 2 3\n2 3\n" + links + "0 9 1Gbps 1us 0\n")) == "2-3*4");
   check_refused({{"4 2 4\n2 3\n" + links, "input:1: the count of links is 4 and the file lists 3"},
-                 {"4 2 2\n2 3\n" + links, "input:1: the count of links is 2 and the file lists 3"},
                  {"4 3 3\n2 3\n" + links, "input:1: the count of switches is 3 and the file lists 2"},
                  {"3 1 3\n2\n" + links, "input:4: '3' is not one of the 3 nodes"}});
 }

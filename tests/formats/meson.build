@@ -2,6 +2,7 @@ test_sources = files(
   'corpus_test.cpp',
   'encoding_test.cpp',
   'fabrics_test.cpp',
+  'hosts_test.cpp',
   'lists_test.cpp',
   'networks_test.cpp',
   'no_graphviz_test.cpp',

@@ -214,7 +214,7 @@ TEST_CASE("a wrong or ambiguous file gets its line and the cause") {
       {"9 12\n0 1\n1 2\n2 3\n", "input:1: 9 12 can be a link, or counts"},
       {"0 1\n1 0\n1 2\n2 1\n2 3\n3 2\n3 0\n", "input:7: most links are listed both ways, but not '3' to '0'"},
       {"|V|=2\n|E|=4\n0 1\n1 0\n", "input:2: the header states '4' edges"},
-      {"# loadline-edges 2\n0 1\n", "input:1: the file has Loadline's format version '2'"},
+      {"# loadline-edges 3\n0 1\n", "input:1: the file has Loadline's format version '3'"},
       {"router 0 node 0\nrouter 1 node 0\n", "input:2: node 0 is joined to both"},
       {"router\u00A00\u00A0node\u00A00\nrouter 1 node 1\n", "input:1: found 'router"},
       {"router 0 node 0 router", "input:1: 'router' lacks its number"},

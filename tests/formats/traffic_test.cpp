@@ -32,7 +32,7 @@ const std::string ring_matrix = "0 1 0 0\n0 0 2 0\n0 0 0 2\n2 0 0 0\n";
 }  // namespace
 
 TEST_CASE("each traffic sample gives its rates, however it is saved") {
-  const std::string slurm = "topologies/samples/topology.conf";
+  const std::string slurm = "topologies/samples/topology.conf,uplinks=1";
   const std::array<std::string, 3> samples[] = {
       {"pairs.csv", "torus:6", "0>3*1 1>4*0.5 1>5*0.25 2>5*0.75 3>0*1"},
       {"exchange.mtx", "torus:6", "0>3*1 1>4*0.5 2>5*0.25 3>0*1 4>1*0.5 5>2*0.25"},

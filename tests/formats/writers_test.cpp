@@ -52,7 +52,8 @@ TEST_CASE("a written network reads back as the same graph") {
                                     "mesh:3x3,remove-routers=4",
                                     scratch.write("awkward.csv", awkward_names)};
   for (const auto& entry : std::filesystem::directory_iterator("topologies/samples")) {
-    if (!lacks_reader(read_file(entry.path()))) specs.push_back(entry.path());
+    if (lacks_reader(read_file(entry.path()))) continue;
+    specs.push_back(entry.path().string() + (entry.path().extension() == ".conf" ? ",uplinks=2" : ""));
   }
   for (const std::string& spec : specs) {
     const Topology network = make_topology(spec);
@@ -133,6 +134,27 @@ TEST_CASE("each format, as version 0.1 wrote it, reads as the network that was w
     CHECK(pair.channels()[0].latency == 7);
     CHECK(pair.channels()[1].latency == 3);
   }
+}
+
+TEST_CASE("each format, as the release 8afcec8 wrote it, reads as the network that was written") {
+  // These files are never written again either.
+  for (const std::string format : {"edges", "graphml", "dot", "anynet"}) {
+    if (format == "dot" && !reads_dot()) continue;
+    INFO(format);
+    const auto stored = [&](const std::string& name, const std::string& keys = "") {
+      return make_topology(fmt::format("tests/formats/version-1-8afcec8/{}.{}{}", name, format, keys));
+    };
+    const Topology torus = stored("torus", format == "anynet" ? ",parallel=true" : "");
+    CHECK(numbered_outline(torus) == numbered_outline(make_topology("torus:3x2,p=2")));
+    CHECK(torus.parts().grid.has_value() == (format == "graphml"));
+    if (format == "anynet") continue;
+    CHECK(outline(stored("names")) == "07-A*3 A-Zürich*2 A-a*1600 Zürich-a*0.5");
+    if (format == "edges") continue;
+    // That release made each cable of a host a terminal.
+    CHECK(terminal_outline(stored("servers")) == "0@4*8 0/1@2 1@4*8 1/1@3");
+    CHECK(outline(stored("servers")) == "2-3*4");
+  }
+  CHECK(make_topology("tests/formats/version-1-8afcec8/fattree.graphml").parts().levels == make_topology("fattree:k=2,n=2").parts().levels);
 }
 
 TEST_CASE("NetworkX and Graphviz open what we write" * doctest::skip(!has_program("dot"))) {

@@ -38,7 +38,13 @@ topology::ReadOptions options_for(std::string_view text) {
   if (choice == 12) options.columns = "2+3";
   if (choice == 13) options.columns = "source+target";
   if (choice == 14 || choice == 15) options.ports = choice == 14;
-  if (choice == 16) options.hosts = "forward";
+  if (choice == 16) options.host_cables = topology::HostCables::forward;
+  if (choice == 18) options.host_cables = topology::HostCables::ports;
+  if (choice == 19) options.cycle_nanoseconds = 2;
+  if (choice == 20) options.latency = "latency";
+  if (choice == 21) options.terminal_routers = 2;
+  if (choice == 22 || choice == 23) options.exact_names = choice == 22;
+  if (choice == 24) options.rate = "10Gbps";
   if (choice == 17) options.capacity = "3";
   // No file is opened: an Include gets two switches, or the including text again.
   options.open_named = [text](const std::string& name, const std::string& /*from*/) {

@@ -17,81 +17,18 @@ using Names = std::vector<std::string>;
 
 bool is_integer(const std::string& name) { return parse_integer(name).has_value(); }
 
-void mark_leaves_as_hosts(Drawing& drawing) {
-  constexpr NodeIndex none = ~NodeIndex{0};
-  constexpr NodeIndex several = none - 1;
-  std::vector<NodeIndex> neighbour(drawing.nodes.size(), none);
-  const auto meet = [&](NodeIndex node, NodeIndex other) {
-    neighbour[node] = neighbour[node] == none || neighbour[node] == other ? other : several;
-  };
-  for (const DrawnEdge& edge : drawing.edges) {
-    meet(edge.from, edge.to);
-    meet(edge.to, edge.from);
-  }
-  for (NodeIndex node = 0; node < neighbour.size(); ++node) drawing.nodes[node].host = neighbour[node] < several;
-}
-
-/// SHARP's aggregation node is inside a switch, and is listed as an adapter.
-bool describes_aggregation_node(std::string_view label) {
-  const std::string text = lower_case(label);
-  const bool by_maker = text.starts_with("mellanox ") || text.starts_with("nvidia ");
-  return text == "aggregation node" || (by_maker && text.find("aggregation node") != text.npos);
-}
-
-/// Returns the cables that it takes out, as their nodes list them.
-std::vector<DrawnEdge> leave_out_services(Drawing& drawing) {
-  for (DrawnNode& node : drawing.nodes) {
-    if (node.host && !drawing.ours && describes_aggregation_node(node.label)) node.service = Service::aggregation_node;
-  }
-  for (const auto& [service, noun] : {std::pair(Service::aggregation_node, "SHARP aggregation node"),
-                                      std::pair(Service::subnet_router, "subnet router")}) {
-    const auto count = std::ranges::count(drawing.nodes, service, &DrawnNode::service);
-    if (count > 0) drawing.notes.push_back(fmt::format("Left out {}, as no job runs there.", counted(count, noun)));
-  }
-  const auto serves = [&](NodeIndex node) { return drawing.nodes[node].service != Service::none; };
-  std::vector<DrawnEdge> cables;
-  for (const DrawnEdge& edge : drawing.edges) {
-    if (serves(edge.from) && !drawing.nodes[edge.to].host) cables.push_back(edge);
-  }
-  std::erase_if(drawing.edges, [&](const DrawnEdge& edge) { return serves(edge.from) || serves(edge.to); });
-  return cables;
-}
-
-/// Each host becomes a router with terminals, and no other router has any.
-void let_hosts_forward(Drawing& drawing) {
-  if (std::ranges::none_of(drawing.nodes, &DrawnNode::host)) {
-    drawing.refuse_at(0, "hosts=forward fits no node, as the file marks none as a host; leave it out");
-  }
-  for (DrawnNode& node : drawing.nodes)
-    node.terminals = std::exchange(node.host, false) ? std::nullopt : std::optional(0U);
-}
-
-void apply_hosts_option(Drawing& drawing) {
-  const std::string& hosts = drawing.options.hosts;
-  if (hosts.empty()) return;
-  if (hosts == "forward") return let_hosts_forward(drawing);
-  for (DrawnNode& node : drawing.nodes) {
-    node.host = hosts != "none" && (node.id.starts_with(hosts) || node.label.starts_with(hosts));
-    node.terminals.reset();
-  }
-  if (hosts == "leaves") mark_leaves_as_hosts(drawing);
-  if (hosts != "none" && std::ranges::none_of(drawing.nodes, &DrawnNode::host)) {
-    drawing.refuse_at(0, "hosts={} fits no node; give the start of the hosts' names, leaves or none", hosts);
-  }
-}
-
 void drop_useless_edges(Drawing& drawing) {
-  const auto drop = [&](std::string_view what, std::string_view advice, const auto& is_useless) {
-    const auto first = std::ranges::find_if(drawing.edges, is_useless);
-    if (first == drawing.edges.end()) return;
-    const std::string example = drawing.ends(*first);
-    drawing.notes.push_back(fmt::format("Left out {} {}, such as {}{}.",
-                                        counted(std::erase_if(drawing.edges, is_useless), "edge"), what, example,
-                                        advice));
-  };
-  drop("from a node to itself", "", [](const DrawnEdge& edge) { return edge.from == edge.to; });
-  drop("between two hosts", "; hosts=none makes every node a router",
-       [&](const DrawnEdge& edge) { return drawing.nodes[edge.from].host && drawing.nodes[edge.to].host; });
+  if (const auto loops = std::erase_if(drawing.edges, [](const DrawnEdge& edge) { return edge.from == edge.to; })) {
+    drawing.notes.push_back(fmt::format("Left out {} from a node to itself.", counted(loops, "edge")));
+  }
+  const auto joins_hosts = [&](const DrawnEdge& edge) { return drawing.nodes[edge.from].host && drawing.nodes[edge.to].host; };
+  const auto direct = std::ranges::find_if(drawing.edges, joins_hosts);
+  if (direct != drawing.edges.end() && drawing.options.host_cables != HostCables::forward) {
+    drawing.leave_open(&Unknowns::links, direct->line,
+                       "the link from {} joins two hosts, and a host's cables must lead to routers; give hosts=forward "
+                       "to make the hosts routers, or remove such links", drawing.ends(*direct));
+    std::erase_if(drawing.edges, joins_hosts);
+  }
   if (drawing.options.parallel.value_or(true)) return;
   std::set<std::pair<NodeIndex, NodeIndex>> seen;
   std::vector<DrawnEdge> kept;
@@ -174,15 +111,14 @@ class Assembly {
       : drawing_(drawing),
         routers_(numbered_nodes(drawing, false)),
         hosts_(numbered_nodes(drawing, true)),
-        number_(drawing.nodes.size()),
         twins_(find_twins(drawing)),
         listing_(choose_listing(drawing, twins_)),
         counts_terminals_(std::ranges::any_of(drawing.nodes, [](const DrawnNode& node) { return node.terminals.has_value(); })),
         // The options that redraw a fabric make its addresses and ports untrue.
-        keeps_subnet_(!drawing.addresses.empty() && drawing.options.hosts.empty() &&
+        keeps_subnet_(!drawing.addresses.empty() && drawing.options.hosts.empty() && drawing.options.host_cables != HostCables::forward &&
                       drawing.options.parallel.value_or(true) && listing_ != LinkListing::once) {
-    for (std::uint32_t at = 0; at < routers_.size(); ++at) number_[routers_[at]] = at;
-    for (std::uint32_t at = 0; at < hosts_.size(); ++at) number_[hosts_[at]] = at;
+    for (std::uint32_t at = 0; at < routers_.size(); ++at) drawing.nodes[routers_[at]].number = at;
+    for (std::uint32_t at = 0; at < hosts_.size(); ++at) drawing.nodes[hosts_[at]].number = at;
   }
 
   TopologyParts build(const std::vector<DrawnEdge>& service_cables) {
@@ -202,11 +138,13 @@ class Assembly {
     parts_.routers = routers_.size();
     parts_.router_names = distinct_names(drawing_, routers_);
     parts_.unused_ports = drawing_.unused_ports;
+    parts_.gbps = drawing_.gbps;
     if (!drawing_.link_classes.empty()) parts_.link_classes = drawing_.link_classes;
     add_channels();
     add_host_terminals();
     add_counted_terminals();
     if (parts_.terminals.empty()) drawing_.refuse_at(0, "no router has a terminal; give hosts=none to put p on each");
+    check_nodes();
     add_levels();
     if (keeps_subnet_) add_subnet(service_cables);
     forget_if_only_numbers(parts_.router_names);
@@ -222,11 +160,13 @@ class Assembly {
   }
 
  private:
+  std::uint32_t number(NodeIndex node) const { return drawing_.nodes[node].number; }
+
   /// Where the file gives some routers terminals, the others have none unless the user gives p.
   std::uint32_t counted_terminals(NodeIndex router) const {
     const ReadOptions& options = drawing_.options;
     if (const auto stated = drawing_.nodes[router].terminals) return *stated;
-    if (!hosts_.empty() || number_[router] >= options.terminal_routers.value_or(routers_.size())) return 0;
+    if (!hosts_.empty() || number(router) >= options.terminal_routers.value_or(routers_.size())) return 0;
     return options.terminals_each.value_or(counts_terminals_ ? 0 : 1);
   }
 
@@ -237,8 +177,8 @@ class Assembly {
 
   /// The host's end of a cable to a router.
   Subnet::Endpoint endpoint(const DrawnEdge& edge) const {
-    if (drawing_.nodes[edge.from].host) return {address(edge.from, edge.from_port), number_[edge.to], edge.to_port};
-    return {address(edge.to, edge.to_port), number_[edge.from], edge.from_port};
+    if (drawing_.nodes[edge.from].host) return {address(edge.from, edge.from_port), number(edge.to), edge.to_port};
+    return {address(edge.to, edge.to_port), number(edge.from), edge.from_port};
   }
 
   /// A dump lists every cable from both ends, so each channel has an edge of its own.
@@ -247,7 +187,7 @@ class Assembly {
     for (const DrawnEdge& cable : service_cables) subnet_.services.push_back(endpoint(cable));
     subnet_.terminals.resize(parts_.terminals.size());
     // The order in which a Topology numbers its channels.
-    std::ranges::stable_sort(cables_, {}, [&](const DrawnEdge* edge) { return number_[edge->from]; });
+    std::ranges::stable_sort(cables_, {}, [&](const DrawnEdge* edge) { return number(edge->from); });
     for (const DrawnEdge* edge : cables_) subnet_.channels.push_back({edge->from_port, edge->to_port});
     parts_.subnet = std::make_shared<Subnet>(std::move(subnet_));
   }
@@ -257,7 +197,7 @@ class Assembly {
     for (std::size_t at = 0; at < drawing_.edges.size(); ++at) {
       const DrawnEdge& edge = drawing_.edges[at];
       if (drawing_.has_host(edge)) continue;
-      Channel channel{number_[edge.from], number_[edge.to], edge.speed.value, edge.link_class, 0, edge.latency};
+      Channel channel{number(edge.from), number(edge.to), edge.speed.value, edge.link_class, 0, edge.latency};
       parts_.channels.insert(parts_.channels.end(), cables, channel);
       if (keeps_subnet_) cables_.push_back(&edge);
       if (listing_ == LinkListing::directed && (edge.arrow || drawing_.options.links)) continue;
@@ -270,38 +210,77 @@ class Assembly {
     if (!keeps_subnet_) std::ranges::stable_sort(parts_.channels, {}, [](const Channel& one) { return std::pair(one.from, one.to); });
   }
 
-  /// A terminal hangs off one router, so a host has one for each of its cables.
-  void add_host_terminals() {
-    std::vector<std::vector<const DrawnEdge*>> ports(hosts_.size());
+  /// Each host's cables. The first leads into the network rather than to a server's own switch, if any does.
+  std::vector<std::vector<const DrawnEdge*>> cables_of_hosts(bool in_listed_order) const {
+    std::vector<std::vector<const DrawnEdge*>> cables(hosts_.size());
     for (std::size_t at = 0; at < drawing_.edges.size(); ++at) {
       const DrawnEdge& edge = drawing_.edges[at];
       if (!drawing_.has_host(edge) || (listing_ != LinkListing::once && twins_[at] < at)) continue;
-      ports[number_[drawing_.nodes[edge.from].host ? edge.from : edge.to]].push_back(&edge);
+      cables[number(drawing_.nodes[edge.from].host ? edge.from : edge.to)].push_back(&edge);
     }
+    if (in_listed_order) return cables;
+    std::vector<bool> is_alone(parts_.routers, true);
+    for (const Channel& channel : parts_.channels) is_alone[channel.from] = is_alone[channel.to] = false;
+    for (auto& own : cables) {
+      std::ranges::stable_sort(own, {}, [&](const DrawnEdge* edge) {
+        const RouterId router = endpoint(*edge).router;
+        return std::pair<bool, RouterId>(is_alone[router], router);
+      });
+    }
+    return cables;
+  }
+
+  void add_host_terminals() {
+    // Each port in an InfiniBand dump has an address of its own.
+    const bool splits_hosts = drawing_.options.host_cables == HostCables::ports || !drawing_.addresses.empty();
+    const auto cables = cables_of_hosts(splits_hosts);
     const Names names = distinct_names(drawing_, hosts_);
+    std::vector<std::pair<std::size_t, Port>> extra_ports;
     for (std::size_t host = 0; host < hosts_.size(); ++host) {
-      for (std::size_t port = 0; port < ports[host].size(); ++port) {
-        const Subnet::Endpoint end = endpoint(*ports[host][port]);
-        parts_.terminals.push_back({end.router, ports[host][port]->speed.value});
+      for (std::size_t port = 0; port < cables[host].size(); ++port) {
+        const Subnet::Endpoint end = endpoint(*cables[host][port]);
+        const double speed = cables[host][port]->speed.value;
+        if (port > 0 && !splits_hosts) {
+          extra_ports.emplace_back(port, Port{static_cast<TerminalId>(parts_.terminals.size() - 1), end.router, speed});
+          continue;
+        }
+        parts_.terminals.push_back({end.router, speed});
         if (keeps_subnet_) subnet_.terminals.push_back(end);
         parts_.terminal_names.push_back(port == 0 ? names[host] : fmt::format("{}/{}", names[host], port));
+        if (splits_hosts) continue;
+        parts_.nodes.push_back(drawing_.nodes[hosts_[host]].server.value_or(no_node));
+        if (const auto place = drawing_.nodes[hosts_[host]].place) drawing_.structure.places.push_back(*place);
       }
     }
-    if (const auto loose = std::ranges::count(ports, 0U, &std::vector<const DrawnEdge*>::size); loose > 0) {
+    // All the second ports come first, so that a range of hosts has a range of ports in each plane.
+    std::ranges::stable_sort(extra_ports, {}, [](const auto& entry) { return entry.first; });
+    for (const auto& entry : extra_ports) parts_.extra_ports.push_back(entry.second);
+    if (const auto loose = std::ranges::count(cables, 0U, &std::vector<const DrawnEdge*>::size); loose > 0) {
       drawing_.notes.push_back(fmt::format("Left out {} with no link to a router.", counted(loose, "host")));
     }
-    if (const auto many = std::ranges::count_if(ports, [](const auto& own) { return own.size() > 1; }); many > 0) {
-      drawing_.notes.push_back(
-          fmt::format("Each cable of {} with several became a terminal; hosts=forward makes hosts routers.",
-                      counted(many, "host")));
+    if (const auto many = std::ranges::count_if(cables, [](const auto& own) { return own.size() > 1; }); many > 0) {
+      drawing_.notes.push_back(splits_hosts
+          ? fmt::format("Each cable of {} with several became a terminal.", counted(many, "host"))
+          : fmt::format("The cables of {} with several are the ports of one terminal; hosts=ports makes each cable a terminal, and hosts=forward makes hosts routers.", counted(many, "host")));
     }
   }
 
+  /// Stated nodes are kept if they are whole; otherwise the network finds its own.
+  void check_nodes() {
+    std::vector<std::uint32_t>& nodes = parts_.nodes;
+    const auto is_wrong = [&](std::uint32_t node) { return node != no_node && node >= nodes.size(); };
+    if (nodes.size() != parts_.terminals.size() || std::ranges::any_of(nodes, is_wrong) || std::ranges::count(nodes, no_node) == std::ssize(nodes)) nodes.clear();
+    parts_.relay = drawing_.relay && !nodes.empty();
+  }
+
   void add_counted_terminals() {
+    std::vector<double> leaving(routers_.size());
+    for (const Channel& channel : parts_.channels) leaving[channel.from] += channel.capacity;
     const bool named = !hosts_.empty() || !std::ranges::all_of(parts_.router_names, is_integer);
     for (RouterId router = 0; router < routers_.size(); ++router) {
       const std::uint32_t count = counted_terminals(routers_[router]);
-      parts_.terminals.insert(parts_.terminals.end(), count, {router});
+      const bool sums_cables = drawing_.nodes[routers_[router]].forwards && leaving[router] > 0;
+      parts_.terminals.insert(parts_.terminals.end(), count, {router, sums_cables ? leaving[router] / count : 1});
       const std::string& name = parts_.router_names[router];
       for (std::uint32_t slot = 0; named && slot < count; ++slot) {
         parts_.terminal_names.push_back(count == 1 ? name : fmt::format("{}/{}", name, slot));
@@ -309,10 +288,7 @@ class Assembly {
     }
     const auto takes_p = std::ranges::count_if(
         routers_, [&](NodeIndex router) { return counted_terminals(router) > 0 && !drawing_.nodes[router].terminals; });
-    if (drawing_.options.hosts == "forward") {
-      drawing_.notes.push_back(fmt::format("{} became routers, with p={} terminals each.", counted(takes_p, "host"),
-                                           drawing_.options.terminals_each.value_or(1)));
-    } else if (takes_p > 0) {
+    if (takes_p > 0) {
       drawing_.notes.push_back(
           fmt::format("The file names no terminals on {}, which got p={} each{}.", counted(takes_p, "router"),
                       drawing_.options.terminals_each.value_or(1),
@@ -340,7 +316,6 @@ class Assembly {
   Drawing& drawing_;
   std::vector<NodeIndex> routers_;
   std::vector<NodeIndex> hosts_;
-  std::vector<std::uint32_t> number_;  // Each node's place in `routers_` or `hosts_`.
   std::vector<std::uint32_t> twins_;
   LinkListing listing_;
   bool counts_terminals_;
@@ -363,13 +338,14 @@ std::size_t count_parallel_channels(const std::vector<Channel>& channels) {
 TopologyParts assemble(Drawing& drawing) {
   require_decoded_names(drawing);
   const std::vector<DrawnEdge> service_cables = leave_out_services(drawing);
-  apply_hosts_option(drawing);
+  choose_hosts(drawing);
+  drop_useless_edges(drawing);
+  scale_speeds(drawing);
+  if (drawing.options.host_cables == HostCables::forward) let_hosts_forward(drawing);
   if (std::ranges::all_of(drawing.nodes,
                           [](const DrawnNode& node) { return node.host || node.service != Service::none; })) {
     drawing.refuse_at(0, "the file describes no routers; check that it is the right one, and whole");
   }
-  drop_useless_edges(drawing);
-  scale_speeds(drawing);
   return Assembly(drawing).build(service_cables);
 }
 

@@ -20,7 +20,14 @@ std::vector<std::uint32_t> find_twins(const Drawing& drawing);
 /// What the drawing's arrows mean, by the user's option or else the format's habit.
 LinkListing choose_listing(Drawing& drawing, const std::vector<std::uint32_t>& twins);
 
-/// Turns every edge's speed into flits per cycle.
+/// Takes out the nodes that run no job. Returns their cables, as they list them.
+std::vector<DrawnEdge> leave_out_services(Drawing& drawing);
+/// Marks the hosts that the user names, in place of the file's.
+void choose_hosts(Drawing& drawing);
+/// Makes each host a router with terminals.
+void let_hosts_forward(Drawing& drawing);
+
+/// Turns every edge's speed into flits per cycle, and gives the drawing its unit if the speeds are physical.
 void scale_speeds(Drawing& drawing);
 
 }  // namespace loadline::topology

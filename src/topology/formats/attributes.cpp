@@ -38,11 +38,11 @@ std::optional<std::uint32_t> whole_value(const Drawing& drawing, std::size_t lin
                                          std::string_view key, std::uint32_t most) {
   const std::string text = without_numpy_types(value_of(attributes, key));
   if (text.empty()) return std::nullopt;
-  const auto value = parse_integer(text);
-  if (!value || *value < 0 || *value > most) {
+  const auto value = parse_number(text);
+  if (!value || *value < 0 || *value > most || *value != std::floor(*value)) {
     drawing.refuse_at(line, "{} is {}; give a whole number from 0 to {}", key, excerpt(text), most);
   }
-  return *value;
+  return static_cast<std::uint32_t>(*value);
 }
 
 /// InfiniBand's tools name an adapter "H-" and its GUID.
@@ -76,12 +76,20 @@ std::string without_numpy_types(std::string_view text) {
 }
 
 void describe_graph(Drawing& drawing, const Attributes& attributes) {
+  if (const std::string text = without_numpy_types(value_of(attributes, "gbps")); !text.empty()) {
+    drawing.gbps = parse_number(text);
+    if (!(drawing.gbps > 0)) drawing.refuse_at(0, "gbps is {}; give the speed of capacity 1 as a positive number", excerpt(text));
+  }
   const std::string_view version = value_of(attributes, "loadline_format");
   if (version.empty()) return;
   drawing.require_known_version(version, 0);
   drawing.ours = true;
   drawing.structure = {std::string(value_of(attributes, "family")), std::string(value_of(attributes, "grid")),
-                       whole_value(drawing, 0, attributes, "group_size", most_routers).value_or(0)};
+                       whole_value(drawing, 0, attributes, "group_size", most_routers).value_or(0),
+whole_value(drawing, 0, attributes, "copy_routers", most_routers).value_or(0),
+whole_value(drawing, 0, attributes, "planes", most_routers).value_or(1),
+whole_value(drawing, 0, attributes, "rails", most_routers).value_or(1)};
+  drawing.relay = same_word(value_of(attributes, "relay"), "true");
   drawing.unused_ports = whole_value(drawing, 0, attributes, "unused_ports", ~0U).value_or(0);
   constexpr std::size_t most_classes = 256;
   const auto classes = split(value_of(attributes, "link_classes"), ',');
@@ -97,7 +105,10 @@ void describe_node(Drawing& drawing, NodeIndex index, const Attributes& attribut
   if (node.label.empty()) node.label = value_of(attributes, "name");
   node.host = has_host_role(attributes) || (!drawing.ours && is_adapter_id(node.id));
   node.terminals = whole_value(drawing, node.line, attributes, "terminals", most_terminals_stated);
-  if (drawing.ours) node.level = whole_value(drawing, node.line, attributes, "level", 255);
+  if (!drawing.ours) return;
+  node.level = whole_value(drawing, node.line, attributes, "level", 255);
+  node.server = whole_value(drawing, node.line, attributes, "node", most_nodes_in_file);
+  node.place = whole_value(drawing, node.line, attributes, "place", most_nodes_in_file);
 }
 
 EdgeKey edge_key(std::string_view name) {

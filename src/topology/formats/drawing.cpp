@@ -75,9 +75,9 @@ std::string Drawing::ends(const DrawnEdge& edge) const {
 }
 
 void Drawing::require_known_version(std::string_view version, std::size_t line) const {
-  if (parse_integer(version) != written_version) {
-    refuse_at(line, "the file has Loadline's format version {}, and this program reads version {}; use a newer one",
-              excerpt(version), written_version);
+  if (parse_integer(version) < 1 || parse_integer(version) > newest_version) {
+    refuse_at(line, "the file has Loadline's format version {}, and this program reads up to version {}; use a newer one",
+              excerpt(version), newest_version);
   }
 }
 

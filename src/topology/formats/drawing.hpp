@@ -16,8 +16,9 @@ namespace loadline::topology {
 
 using NodeIndex = std::uint32_t;
 
-/// The version of the additions that our own files make to their formats.
-inline constexpr int written_version = 1;
+/// The newest version of the additions that our own files make to their formats. Version 2 has hosts with several
+/// ports, which a reader of version 1 would take apart. Every other network is still written as version 1.
+inline constexpr int newest_version = 2;
 inline constexpr std::uint32_t most_nodes_in_file = 1U << 22;
 /// So that a short file cannot ask for much memory.
 inline constexpr std::uint32_t most_terminals_stated = 1U << 16;
@@ -35,9 +36,13 @@ struct DrawnNode {
   std::uint32_t line = 0;
   bool declared = false;  ///< Whether the file describes it, rather than only pointing at it.
   bool host = false;
+  bool forwards = false;  ///< Whether it is a host that the user made a router.
   Service service = Service::none;
   std::optional<std::uint8_t> level;
   std::optional<std::uint32_t> terminals;  ///< How many hang off this router, where the file gives a count.
+  std::optional<std::uint32_t> server;  ///< A host's entry in `TopologyParts::nodes`.
+  std::optional<std::uint32_t> place;  ///< Which terminal's place a host took, as in `Copies::host_at`.
+  std::uint32_t number = 0;  ///< Its place among the routers or the hosts, once they are assembled.
 };
 
 struct DrawnEdge {
@@ -67,6 +72,11 @@ struct DrawnStructure {
   std::string family;
   std::string grid;  ///< A spec such as "torus:4x4".
   std::uint32_t group_size = 0;
+  /// If the network is made of copies, the routers in each; otherwise 0. The members above then describe one copy.
+  std::uint32_t copy_routers = 0;
+  std::uint32_t planes = 1;
+  std::uint32_t rails = 1;
+  std::vector<std::uint32_t> places;  ///< Each terminal's `DrawnNode::place`, if they have one.
 };
 
 /// Nodes and edges as a file lists them: what every reader makes, before any is taken as a router, terminal or link.
@@ -113,6 +123,8 @@ class Drawing {
   bool ours = false;               ///< Whether this program wrote the file.
   std::vector<std::string> link_classes;
   DrawnStructure structure;
+  std::optional<double> gbps;
+  bool relay = false;
   std::uint64_t unused_ports = 0;
   std::vector<std::string> notes;
   Unknowns unknown;

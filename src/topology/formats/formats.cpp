@@ -62,7 +62,12 @@ ReadOptions read_options(const Settings& settings) {
   if (settings.given("parallel")) options.parallel = settings.flag("parallel");
   if (settings.given("header")) options.header = settings.flag("header");
   if (settings.given("capacity")) options.capacity = settings.text("capacity");
-  if (settings.given("hosts")) options.hosts = settings.text("hosts");
+  options.hosts = settings.optional_text("hosts");
+  const std::size_t plus = options.hosts.rfind('+');
+  if (const std::string last = options.hosts.substr(plus + 1); last == "ports" || last == "forward") {
+    options.host_cables = last == "ports" ? HostCables::ports : HostCables::forward;
+    options.hosts.resize(plus == std::string::npos ? 0 : plus);
+  }
   if (settings.given("columns")) options.columns = settings.text("columns");
   if (settings.given("rate")) options.rate = settings.text("rate");
   if (settings.given("exact-names")) options.exact_names = settings.flag("exact-names");
@@ -131,7 +136,7 @@ std::vector<Parameter> topology_file_parameters() {
       {"latency", "NAME", "the attribute or column that holds link latencies in cycles, or none"},
       {"cycle-ns", "T", "the nanoseconds in a cycle, for latencies that a file gives as times"},
       {"hosts", "WHICH",
-       "the nodes that are terminals: leaves, none, or the start of their names; forward makes hosts routers"},
+       "the nodes that are hosts: leaves, none, or the start of their names. Alone or after a +, ports makes each cable of a host a terminal, and forward makes hosts routers"},
   };
 }
 

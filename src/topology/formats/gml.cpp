@@ -52,7 +52,7 @@ class GmlReader {
         drawing_.refuse_at(key.line, "{} is not a key followed by its value; correct it", excerpt(key.text));
       }
       if (value.is('[')) {
-        on_list(key);
+        on_list(key, attributes);
       } else {
         attributes.push_back({key.text, value.text});
       }
@@ -79,7 +79,7 @@ class GmlReader {
   }
 
   Attributes read_record(std::size_t line) {
-    return read_list(line, [&](const Token& key) { skip_list(key.line); });
+    return read_list(line, [&](const Token& key, const Attributes& /*before*/) { skip_list(key.line); });
   }
 
   static const KeyValue* find_key(const Attributes& attributes, std::string_view key) {
@@ -109,8 +109,9 @@ class GmlReader {
   }
 
   void read_graph(std::size_t line) {
-    const Attributes attributes = read_list(line, [&](const Token& key) {
+    const Attributes attributes = read_list(line, [&](const Token& key, const Attributes& before) {
       const std::string kind = lower_case(key.text);
+      if (kind == "node" && drawing_.nodes.empty()) describe_graph(drawing_, before);
       if (kind == "node") return read_node(key);
       if (kind == "edge") return read_edge(key);
       skip_list(key.line);

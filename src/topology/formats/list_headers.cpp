@@ -19,7 +19,7 @@ std::uint32_t terminal_count(std::string_view text, std::size_t line, const Draw
   return *count;
 }
 
-/// "# loadline-edges VERSION [links=L] [p=N]", and after it any "# router NAME TERMINALS".
+/// "# loadline-edges VERSION [links=L] [p=N] [gbps=G]", and after it any "# router NAME TERMINALS".
 void apply_our_comment(std::string_view comment, std::size_t line, Drawing& drawing) {
   const auto parts = words(comment);
   if (drawing.ours && parts.size() == 4 && parts[1] == "router") {
@@ -33,6 +33,7 @@ void apply_our_comment(std::string_view comment, std::size_t line, Drawing& draw
     if (part.starts_with("p=") && !options.terminals_each) {
       options.terminals_each = terminal_count(part.substr(2), line, drawing);
     }
+    if (part.starts_with("gbps=") && parse_number(part.substr(5)) > 0) drawing.gbps = parse_number(part.substr(5));
     for (const auto& listing : listings) {
       if (!options.links && part == fmt::format("links={}", listing.name)) options.links = listing.value;
     }

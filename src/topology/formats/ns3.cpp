@@ -80,7 +80,7 @@ class Ns3Reader {
     }
     if (counts_.nvswitches > 0) {
       drawing_.notes.emplace_back(
-          "NVSwitches are routers, which reach the rest only through GPUs, under hosts=forward.");
+          "Each GPU is one host with a port for each cable; relay=true lets traffic change rail inside a server.");
     }
   }
 

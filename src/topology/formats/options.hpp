@@ -18,6 +18,9 @@ inline constexpr Choice<LinkListing> listings[] = {
     {"directed", LinkListing::directed, "each entry is a one-way channel"},
 };
 
+/// What a host with several cables becomes: one terminal with several ports, a terminal for each cable, or a router.
+enum class HostCables { one_host, ports, forward };
+
 struct TextFile {
   std::string path;
   std::string text;
@@ -37,7 +40,8 @@ struct ReadOptions {
   std::string rate;
   std::string latency;
   std::optional<double> cycle_nanoseconds;
-  std::string hosts;
+  std::string hosts;  ///< The start of their names, "leaves" or "none".
+  HostCables host_cables = HostCables::one_host;
   std::string columns;
   std::optional<bool> ports;
   std::optional<bool> exact_names;

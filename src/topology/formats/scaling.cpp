@@ -49,6 +49,7 @@ double reference_speed(Drawing& drawing) {
     return 1;
   }
   const double reference = commonest(of_terminals.empty() ? of_links : of_terminals);
+  drawing.gbps = unit == Speed::Unit::gigabits ? std::optional(reference) : std::nullopt;
   drawing.notes.push_back(fmt::format(
       "Speeds were divided by the commonest {} speed, {:.4g}{}, which is 1 flit per cycle; capacity=none ignores them.",
       of_terminals.empty() ? "link" : "terminal-link", reference, unit == Speed::Unit::gigabits ? " Gb/s" : ""));
@@ -80,6 +81,7 @@ void settle_missing_speeds(Drawing& drawing) {
 void scale_speeds(Drawing& drawing) {
   if (drawing.options.capacity == "none") {
     for (DrawnEdge& edge : drawing.edges) edge.speed = {};
+    drawing.gbps.reset();
   }
   settle_missing_speeds(drawing);
   const double reference = reference_speed(drawing);

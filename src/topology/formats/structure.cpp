@@ -16,6 +16,8 @@ constexpr Choice<Grid::Kind> grid_kinds[] = {{"torus", Grid::Kind::torus, ""},
                                              {"mesh", Grid::Kind::mesh, ""},
                                              {"hyperx", Grid::Kind::hyperx, ""}};
 
+constexpr std::string_view twisted_prefix = "twisted-";
+
 std::optional<Grid> parse_grid(std::string_view text, const TopologyParts& parts) {
   constexpr std::size_t most_dimensions = 64;
   const auto colon = text.find(':');
@@ -34,11 +36,8 @@ std::optional<Grid> parse_grid(std::string_view text, const TopologyParts& parts
   return fits && grid.sizes.size() <= most_dimensions ? std::optional(grid) : std::nullopt;
 }
 
-/// Takes the grid's own channels, in its order, with the file's capacities and latencies.
-bool restore_grid(std::string_view text, TopologyParts& parts) {
-  const auto grid = parse_grid(text, parts);
-  if (!grid) return false;
-  TopologyParts built = build_grid(parts.family, *grid, 1);
+/// Gives `parts` the channels of `model`, in its order, with the file's capacities and latencies, if they join the same routers.
+bool adopt_channels(TopologyParts model, TopologyParts& parts) {
   const auto ends = [](const Channel* channel) { return std::pair(channel->from, channel->to); };
   const auto by_ends = [&](std::vector<Channel>& channels) {
     std::vector<Channel*> order(channels.size());
@@ -46,17 +45,31 @@ bool restore_grid(std::string_view text, TopologyParts& parts) {
     std::ranges::stable_sort(order, {}, ends);
     return order;
   };
-  const auto wanted = by_ends(built.channels);
+  const auto wanted = by_ends(model.channels);
   const auto listed = by_ends(parts.channels);
   if (!std::ranges::equal(wanted, listed, {}, ends, ends)) return false;
   for (std::size_t at = 0; at < wanted.size(); ++at) {
     wanted[at]->capacity = listed[at]->capacity;
     wanted[at]->latency = listed[at]->latency;
   }
-  parts.channels = std::move(built.channels);
-  parts.link_classes = std::move(built.link_classes);
-  parts.grid = grid;
+  parts.channels = std::move(model.channels);
+  parts.link_classes = std::move(model.link_classes);
+  parts.grid = model.grid;
+  parts.twisted_grid = model.twisted_grid;
   return true;
+}
+
+bool restore_grid(std::string_view text, TopologyParts& parts) {
+  const bool is_twisted = text.starts_with(twisted_prefix);
+  text.remove_prefix(is_twisted ? twisted_prefix.size() : 0);
+  const auto grid = parse_grid(text, parts);
+  if (!grid) return false;
+  if (!is_twisted) return adopt_channels(build_grid(parts.family, *grid, 1), parts);
+  try {
+    return adopt_channels(make_topology(fmt::format("torus:{},twist=true", fmt::join(grid->sizes, "x"))).parts(), parts);
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 /// Each group must be a clique of single local links, and joined to every other group by global ones.
@@ -90,25 +103,72 @@ bool has_even_terminals(const TopologyParts& parts) {
   return std::ranges::count(counts, counts[0]) == std::ssize(counts);
 }
 
+bool restore_family(const DrawnStructure& structure, TopologyParts& parts) {
+  if (!levels_fit(parts)) return false;
+  if (!structure.grid.empty()) return has_even_terminals(parts) && restore_grid(structure.grid, parts);
+  return structure.group_size == 0 ||
+         (has_even_terminals(parts) && std::ranges::is_sorted(parts.terminals, {}, &Terminal::router) &&
+          restore_groups(structure.group_size, parts));
+}
+
+/// The first copy must fit the family, and every other must have the same links.
+bool restore_copies(const DrawnStructure& structure, TopologyParts& parts) {
+  const RouterId routers = structure.copy_routers;
+  const double all_routers = 1.0 * routers * structure.planes * structure.rails;
+  if (all_routers == 0 || all_routers > parts.routers || parts.extra_ports.empty()) return false;
+  Copies copies{.planes = structure.planes, .rails = structure.rails};
+  TopologyParts one{.name = parts.name, .family = structure.family, .routers = routers, .gbps = parts.gbps, .link_classes = parts.link_classes};
+  std::ranges::copy_if(parts.channels, std::back_inserter(one.channels), [&](const Channel& channel) { return std::max(channel.from, channel.to) < routers; });
+  if (one.channels.size() * copies.count() != parts.channels.size()) return false;
+  if (!parts.levels.empty()) one.levels.assign(parts.levels.begin(), parts.levels.begin() + routers);
+  if (!parts.router_names.empty()) one.router_names.assign(parts.router_names.begin(), parts.router_names.begin() + routers);
+  std::vector<TerminalId> hosts;
+  for (TerminalId host = 0; host < parts.terminals.size(); ++host) {
+    if (parts.terminals[host].router < routers) hosts.push_back(host);
+  }
+  if (hosts.size() * copies.rails != parts.terminals.size()) return false;
+  if (structure.places.size() == parts.terminals.size()) std::ranges::stable_sort(hosts, {}, [&](TerminalId host) { return structure.places[host]; });
+  for (const TerminalId host : hosts) one.terminals.push_back(parts.terminals[host]);
+  if (copies.rails == 1) copies.host_at = hosts;
+  if (!restore_family(structure, one)) return false;
+
+  copies.original = std::make_shared<Topology>(std::move(one));
+  TopologyParts model{.link_classes = copies.original->parts().link_classes};
+  for (std::uint32_t copy = 0; copy < copies.count(); ++copy) {
+    for (Channel channel : copies.original->channels()) {
+      channel.from += copy * routers;
+      channel.to += copy * routers;
+      model.channels.push_back(channel);
+    }
+  }
+  if (!adopt_channels(std::move(model), parts)) return false;
+  parts.group_size = structure.group_size;
+  parts.copies = std::move(copies);
+  return true;
+}
+
 }  // namespace
 
 DrawnStructure structure_of(const Topology& topology) {
-  const TopologyParts& parts = topology.parts();
-  if (parts.intact) return {};
+  const std::optional<Copies>& copies = topology.parts().copies;
+  if (topology.parts().intact) return {};
+  const TopologyParts& parts = (copies ? *copies->original : topology).parts();
   DrawnStructure structure{.family = parts.family, .group_size = parts.group_size};
-  if (!parts.grid) return structure;
-  structure.grid = fmt::format("{}:{}", name_of(grid_kinds, parts.grid->kind), fmt::join(parts.grid->sizes, "x"));
+  if (const std::optional<Grid>& grid = parts.grid ? parts.grid : parts.twisted_grid) {
+    structure.grid = fmt::format("{}{}:{}", parts.grid ? "" : twisted_prefix, name_of(grid_kinds, grid->kind), fmt::join(grid->sizes, "x"));
+  }
+  if (!copies) return structure;
+  structure.copy_routers = parts.routers;
+  structure.planes = copies->planes;
+  structure.rails = copies->rails;
+  if (std::ranges::is_sorted(copies->host_at)) return structure;
+  structure.places.resize(copies->host_at.size());
+  for (std::uint32_t place = 0; place < copies->host_at.size(); ++place) structure.places[copies->host_at[place]] = place;
   return structure;
 }
 
 void restore_structure(const DrawnStructure& structure, TopologyParts& parts) {
-  bool fits = levels_fit(parts);
-  if (!structure.grid.empty()) {
-    fits = fits && has_even_terminals(parts) && restore_grid(structure.grid, parts);
-  } else if (structure.group_size > 0) {
-    fits = fits && has_even_terminals(parts) && std::ranges::is_sorted(parts.terminals, {}, &Terminal::router) &&
-           restore_groups(structure.group_size, parts);
-  }
+  const bool fits = structure.copy_routers > 0 ? restore_copies(structure, parts) : restore_family(structure, parts);
   if (!fits) {
     parts.levels.clear();
     parts.notes.emplace_back(

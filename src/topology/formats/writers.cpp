@@ -11,6 +11,7 @@
 #include "topology/formats/assemble.hpp"
 #include "topology/formats/formats.hpp"
 #include "topology/formats/infiniband/fabric.hpp"
+#include "topology/formats/property_graph.hpp"
 #include "topology/formats/structure.hpp"
 #include "topology/links.hpp"
 #include "topology/slots.hpp"
@@ -20,7 +21,6 @@ namespace loadline::topology {
 namespace {
 
 using Losses = std::vector<std::string>;
-using Properties = std::vector<std::pair<const char*, std::string>>;
 using NameFilter = bool (*)(unsigned char letter, bool first);
 
 /// XML parsers refuse a whole file for one byte that is not UTF-8, or one control character.
@@ -90,7 +90,8 @@ class Export {
 };
 
 void note_lost_structure(Export& network) {
-  const TopologyParts& parts = network.parts;
+  const TopologyParts& parts = (network.parts.copies ? *network.parts.copies->original : network.topology).parts();
+  if (parts.twisted_grid) network.losses.emplace_back("the coordinates, which patterns such as tornado need");
   if (parts.grid || parts.group_size > 0) {
     network.losses.push_back(fmt::format("the {}, so that minimal paths default to the shortest ones and not to {}",
                                          parts.grid ? "coordinates" : "groups", parts.grid ? "dor" : "hierarchical"));
@@ -105,8 +106,8 @@ void write_edge_list(Export& network, std::ostream& out) {
   for (const Channel& edge : network.edges) is_linked[edge.from] = is_linked[edge.to] = true;
   const bool lists_routers = !parts.router_names.empty() || std::ranges::count(is_linked, false) > 0 ||
                              parts.terminals.size() != std::size_t{each} * parts.routers;
-  out << fmt::format("# loadline-edges {} links={}{}\n", written_version, network.directed ? "directed" : "once",
-                     lists_routers || each == 1 ? "" : fmt::format(" p={}", each));
+  out << fmt::format("# loadline-edges 1 links={}{}{}\n", network.directed ? "directed" : "once",
+                     lists_routers || each == 1 ? "" : fmt::format(" p={}", each), parts.gbps ? fmt::format(" gbps={}", *parts.gbps) : "");
   for (RouterId router = 0; lists_routers && router < parts.routers; ++router) {
     out << fmt::format("# router {} {}\n", network.names[router], network.slots.on(router).size());
   }
@@ -137,6 +138,7 @@ void write_anynet(Export& network, std::ostream& out) {
   if (!parts.router_names.empty() || !parts.terminal_names.empty()) network.losses.emplace_back("the names");
   if (network.has_capacities() || network.has_terminal_speeds())
     network.losses.emplace_back("the capacities and speeds");
+  if (parts.gbps) network.losses.emplace_back("the speed of capacity 1 in Gb/s");
   if (count_parallel_channels(parts.channels) > 0) {
     network.losses.emplace_back("parallel links, of which BookSim keeps one (parallel=true reads them all back)");
   }
@@ -145,82 +147,27 @@ void write_anynet(Export& network, std::ostream& out) {
   }
 }
 
-/// A network as the nodes and edges of GraphML and DOT. Terminals are a count on each router where that says it all.
-class PropertyGraph {
- public:
-  PropertyGraph(const Export& network, DrawnStructure structure)
-      : network_(network),
-        parts_(network.parts),
-        structure_(std::move(structure)),
-        draws_hosts_(network.has_terminal_names() || network.has_terminal_speeds() ||
-                     !network.has_terminals_in_order()) {
-    const auto clashes = [&](const std::string& name) { return name.starts_with(host_prefix_); };
-    while (std::ranges::any_of(network.names, clashes)) host_prefix_ += '_';
+/// Calls `on_node(id, properties)` for each router and host, and then `on_edge(from, to, properties)`.
+template <class OnNode, class OnEdge>
+void visit_graph(const Export& network, const PropertyGraph& graph, const OnNode& on_node, const OnEdge& on_edge) {
+  std::string prefix = "terminal";
+  while (std::ranges::any_of(network.names, [&](const std::string& name) { return name.starts_with(prefix); })) prefix += '_';
+  for (RouterId router = 0; router < network.parts.routers; ++router) on_node(network.names[router], graph.of_router(router));
+  for (TerminalId host = 0; host < graph.hosts(); ++host) {
+    Properties own = graph.of_host(host);
+    own.emplace_back("label", printable(network.topology.terminal_name(host)));
+    on_node(prefix + std::to_string(host), own);
   }
-
-  Properties graph() const {
-    Properties all = {{"loadline_format", std::to_string(written_version)},
-                      {"link_classes", joined(parts_.link_classes, ",")}};
-    if (network_.directed) all.emplace_back("links", "directed");
-    if (parts_.unused_ports > 0) all.emplace_back("unused_ports", std::to_string(parts_.unused_ports));
-    if (!structure_.family.empty()) all.emplace_back("family", structure_.family);
-    if (!structure_.grid.empty()) all.emplace_back("grid", structure_.grid);
-    if (structure_.group_size > 0) all.emplace_back("group_size", std::to_string(structure_.group_size));
-    return all;
+  for (const Channel& edge : network.edges) on_edge(network.names[edge.from], network.names[edge.to], graph.of_channel(edge));
+  for (const Port& port : graph.ports()) {
+    on_edge(prefix + std::to_string(port.host), network.names[port.router], Properties{{"capacity", fmt::format("{}", port.speed)}});
   }
+}
 
-  template <class OnNode, class OnEdge>
-  void visit(const OnNode& on_node, const OnEdge& on_edge) const {
-    const TerminalId hosts = draws_hosts_ ? parts_.terminals.size() : 0;
-    for (RouterId router = 0; router < parts_.routers; ++router) on_node(network_.names[router], of_router(router));
-    for (TerminalId host = 0; host < hosts; ++host) {
-      on_node(host_id(host), Properties{{"type", "host"}, {"label", printable(network_.topology.terminal_name(host))}});
-    }
-    for (const Channel& edge : network_.edges)
-      on_edge(network_.names[edge.from], network_.names[edge.to], of_edge(edge));
-    for (TerminalId host = 0; host < hosts; ++host) {
-      const auto [router, speed] = parts_.terminals[host];
-      on_edge(host_id(host), network_.names[router], Properties{{"capacity", fmt::format("{}", speed)}});
-    }
-  }
-
- private:
-  std::string host_id(TerminalId terminal) const { return host_prefix_ + std::to_string(terminal); }
-
-  Properties of_router(RouterId router) const {
-    Properties all;
-    if (!draws_hosts_) all.emplace_back("terminals", std::to_string(network_.slots.on(router).size()));
-    if (structure_.family.empty()) return all;
-    if (!parts_.levels.empty()) all.emplace_back("level", std::to_string(parts_.levels[router]));
-    if (parts_.group_size > 0) all.emplace_back("group", std::to_string(router / parts_.group_size));
-    if (!parts_.grid) return all;
-    std::vector<std::string> coordinates;
-    for (const std::uint32_t size : parts_.grid->sizes) {
-      coordinates.push_back(std::to_string(router % size));
-      router /= size;
-    }
-    all.emplace_back("coordinates", joined(coordinates, ","));
-    return all;
-  }
-
-  Properties of_edge(const Channel& edge) const {
-    Properties all = {{"capacity", fmt::format("{}", edge.capacity)}};
-    if (parts_.link_classes.size() > 1) all.emplace_back("link_class", parts_.link_classes[edge.link_class]);
-    if (edge.latency > 0) all.emplace_back("latency_cycles", std::to_string(edge.latency));
-    return all;
-  }
-
-  const Export& network_;
-  const TopologyParts& parts_;
-  DrawnStructure structure_;
-  bool draws_hosts_;
-  std::string host_prefix_ = "terminal";
-};
-
-const char* graphml_type(std::string_view key) {
-  constexpr std::string_view whole_numbers[] = {"loadline_format", "unused_ports", "group_size",    "terminals",
-                                                "level",           "group",        "latency_cycles"};
-  return key == "capacity" ? "double" : std::ranges::count(whole_numbers, key) > 0 ? "long" : "string";
+Properties graph_properties(const Export& network, const PropertyGraph& graph) {
+  Properties all = graph.of_graph();
+  if (network.directed) all.emplace_back("links", "directed");
+  return all;
 }
 
 /// One element as a document of its own, so that a large network takes no more memory than it has already.
@@ -246,18 +193,18 @@ void write_graphml(Export& network, std::ostream& out) {
   const auto declare = [&](const char* owner, const Properties& properties) {
     for (const auto& [key, value] : properties) {
       if (!declared.insert(key).second) continue;
-      print(xml_element("key", {{"id", key}, {"for", owner}, {"attr.name", key}, {"attr.type", graphml_type(key)}}), 1);
+      print(xml_element("key", {{"id", key}, {"for", owner}, {"attr.name", key}, {"attr.type", property_type(key)}}), 1);
     }
   };
-  const PropertyGraph drawn(network, structure_of(network.topology));
+  const PropertyGraph drawn(network.topology, structure_of(network.topology), network.has_terminal_names());
   out << "<?xml version=\"1.0\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
-  declare("graph", drawn.graph());
-  drawn.visit([&](const std::string&, const Properties& own) { declare("node", own); },
+  declare("graph", graph_properties(network, drawn));
+  visit_graph(network, drawn, [&](const std::string&, const Properties& own) { declare("node", own); },
               [&](const std::string&, const std::string&, const Properties& own) { declare("edge", own); });
   out << "  <graph edgedefault=\"" << (network.directed ? "directed" : "undirected") << "\">\n";
-  const pugi::xml_document graph = xml_element("graph", {}, drawn.graph());
+  const pugi::xml_document graph = xml_element("graph", {}, graph_properties(network, drawn));
   for (const pugi::xml_node data : graph.first_child()) print(data, 2);
-  drawn.visit(
+  visit_graph(network, drawn, 
       [&](const std::string& id, const Properties& own) {
         print(xml_element("node", {{"id", id}}, own), 2);
       },
@@ -282,9 +229,9 @@ std::string dot_list(const Properties& properties) {
 }
 
 void write_dot(Export& network, std::ostream& out) {
-  const PropertyGraph drawn(network, {});
-  out << (network.directed ? "digraph" : "graph") << " network {\n  graph" << dot_list(drawn.graph());
-  drawn.visit([&](const std::string& id, const Properties& own) { out << "  " << dot_string(id) << dot_list(own); },
+  const PropertyGraph drawn(network.topology, {}, network.has_terminal_names());
+  out << (network.directed ? "digraph" : "graph") << " network {\n  graph" << dot_list(graph_properties(network, drawn));
+  visit_graph(network, drawn, [&](const std::string& id, const Properties& own) { out << "  " << dot_string(id) << dot_list(own); },
               [&](const std::string& from, const std::string& to, const Properties& own) {
                 out << "  " << dot_string(from) << (network.directed ? " -> " : " -- ") << dot_string(to)
                     << dot_list(own);
@@ -342,6 +289,9 @@ std::vector<std::string> print_topology(const Topology& topology, std::ostream& 
                                         std::string_view format) {
   const auto& [name, writer, title] = writer_for(path, format);
   require_known(topology, Need::speeds);
+  if ((topology.has_extra_ports() || !topology.parts().failed_ports.empty()) && (name == "edges" || name == "anynet")) {
+    refuse("{}: this format cannot hold hosts with several ports, or with failed ones; write GraphML or DOT", path);
+  }
   Export network(topology, writer.allows);
   if (!topology.parts().unknown.latencies.empty()) network.losses.emplace_back("the latencies, which were left open");
   writer.write(network, out);
