@@ -143,9 +143,10 @@ TEST_CASE("a BookSim configuration keeps BookSim's latencies, and says what it d
   CHECK(latencies_of(network_in("topology = torus; k = 4;"), 1) == Cycles{2});
   CHECK(latencies_of(network_in("topology = torus; k = 4; use_noc_latency = 0;"), 1) == Cycles{1});
   CHECK(latencies_of(network_in("topology = mesh; k = 4;"), 1) == Cycles{1});
-  const std::string notes = notes_of(network_in("topology = mesh; k = 4; link_failures = 3; subnets = 2;"));
-  CHECK(contains(notes, "No link has failed: BookSim draws its link_failures=3"));
-  CHECK(contains(notes, "With subnets=2"));
+  const std::string damaged = "topology = mesh; k = 4; link_failures = 3; subnets = 2;";
+  CHECK(contains(left_open(damaged, topology::Need::links), "fail-links="));
+  CHECK(contains(left_open(damaged, topology::Need::links, ",fail-links=0"), "planes=2"));
+  CHECK(left_open(damaged, topology::Need::links, ",fail-links=0,planes=2") == "");
 }
 
 TEST_CASE("a flattened butterfly's terminals are numbered across the chip") {

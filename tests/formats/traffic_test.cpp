@@ -140,8 +140,9 @@ TEST_CASE("Open MPI's monitoring files are read by their folder, prefix or patte
     CHECK(demand.rates()[0].rate == 0.25);
   }
   CHECK(read(scratch.path("a,rate=messages")).rates()[0].rate == 1);
-  CHECK(contains(joined(read(first).notes()), "only 1 of the 3 ranks"));
-  CHECK(contains(refusal([&] { make_traffic(make_topology("torus:4"), first); }), "has 3 ranks"));
+  CHECK(contains(refusal([&] { read(first); }), "what 2 of the 3 ranks sent is missing"));
+  CHECK(read(first + ",partial=true").rates().size() == 1);
+  CHECK(contains(refusal([&] { make_traffic(make_topology("torus:4"), first + ",partial=true"); }), "has 3 ranks"));
   report("b", 0, 10);
   CHECK(contains(refusal([&] { read(scratch.path()); }), "both report rank 0"));
   CHECK(read(scratch.path("*.prof")).rates()[0].rate == 0.5);

@@ -51,13 +51,6 @@ class BookSimConfig {
     return states(key) ? count(key, "", most, least) : fallback;
   }
 
-  /// A setting that changes the network in a way that we do not follow.
-  std::int64_t unfollowed(const std::string& key, std::int64_t fallback) {
-    if (!states(key)) return fallback;
-    stated_.at(key).used = true;
-    return parse_integer(stated_.at(key).value).value_or(fallback);
-  }
-
   std::string place(const std::string& key) const {
     return stated_.contains(key) ? fmt::format("{}:{}", path_, stated_.at(key).line) : path_;
   }
@@ -171,20 +164,6 @@ void choose_family(BookSimConfig& config, const std::string& topology, BookSimNe
   }
 }
 
-void note_unfollowed(BookSimConfig& config, BookSimNetwork& network) {
-  if (const auto failures = config.unfollowed("link_failures", 0); failures > 0) {
-    network.notes.push_back(
-        fmt::format("No link has failed: BookSim draws its link_failures={} with its own generator. Give fail-links= "
-                    "or remove-links=.",
-                    failures));
-  }
-  if (const auto subnets = config.unfollowed("subnets", 1); subnets > 1) {
-    network.notes.push_back(fmt::format(
-        "With subnets={0}, BookSim shares the traffic among {0} copies of this network; the results here are for one.",
-        subnets));
-  }
-}
-
 }  // namespace
 
 BookSimNetwork read_booksim_config(std::string_view text, const std::string& path) {
@@ -199,7 +178,8 @@ BookSimNetwork read_booksim_config(std::string_view text, const std::string& pat
     choose_family(config, topology, network);
     network.place = config.place("topology");
   }
-  note_unfollowed(config, network);
+  network.link_failures = config.optional_count("link_failures", 0, 0);
+  network.subnets = config.optional_count("subnets", 1, 1);
   const std::vector<std::string> settings = config.notes();
   network.notes.insert(network.notes.begin(), settings.begin(), settings.end());
   return network;

@@ -86,7 +86,17 @@ TopologyParts read_drawn(Reader read, std::string_view text, ReadOptions options
   return parts;
 }
 
-TopologyParts read_configured(std::string_view text, ReadOptions options) {
+/// BookSim draws its failed links with its own generator, and may keep requests and replies on different subnets.
+std::string unsettled_setting(const BookSimNetwork& network, const Settings& settings) {
+  if (network.link_failures > 0 && !settings.given("fail-links") && !settings.given("remove-links")) {
+    return fmt::format("{}: link_failures={} does not say which links fail; give fail-links= or remove-links=, or fail-links=0 for none",
+                       network.place, network.link_failures);
+  }
+  if (network.subnets == 1 || settings.given("planes")) return {};
+  return fmt::format("{0}: subnets={1} asks for {1} copies of the network; give planes={1} to share the traffic among them, or planes=1 to study one", network.place, network.subnets);
+}
+
+TopologyParts read_configured(std::string_view text, ReadOptions options, const Settings& settings) {
   const std::string path = options.path;
   const BookSimNetwork network = read_booksim_config(text, path);
   TopologyParts parts;
@@ -105,8 +115,10 @@ TopologyParts read_configured(std::string_view text, ReadOptions options) {
       refuse("{}: {}", network.place, error.what());
     }
     network.adjust(parts);
+    for (Channel& channel : parts.channels) channel.latency = options.latency == "none" ? 0 : channel.latency;
     if (options.terminals_each) parts.notes.emplace_back("The configuration fixes the terminals, so p was not used.");
   }
+  if (parts.unknown.links.empty()) parts.unknown.links = unsettled_setting(network, settings);
   parts.notes.insert(parts.notes.begin(), network.notes.begin(), network.notes.end());
   parts.notes.insert(parts.notes.begin(),
                      fmt::format("Read {} as a BookSim configuration of {}: {} and {}.", path,
@@ -145,7 +157,7 @@ TopologyParts read_topology(const Settings& settings) {
   const std::string text = read_text(options.path, options.encoding);
   const Reader read =
       settings.given("format") ? settings.choice("format", topology_formats) : recognise_format(text, options);
-  if (read == booksim_configuration) return read_configured(text, std::move(options));
+  if (read == booksim_configuration) return read_configured(text, std::move(options), settings);
   return read_drawn(read, text, std::move(options));
 }
 

@@ -38,6 +38,8 @@ struct BookSimNetwork {
   std::string spec;
   std::string anynet_path;
   std::string place;  ///< Where the file says so.
+  std::int64_t link_failures = 0;
+  std::int64_t subnets = 1;
   std::vector<std::string> notes;
   /// Gives the spec's network the latencies and the terminals' numbers that BookSim does.
   std::function<void(TopologyParts&)> adjust = [](TopologyParts& /*parts*/) {};

@@ -71,6 +71,7 @@ std::vector<Parameter> traffic_file_parameters() {
       {"level", "LEVEL", "whether the traffic is between each terminal or each router", "auto"},
       {"ids", "KIND", "whether the ends are names, or numbers from-0 or from-1", "auto"},
       {"rate", "COLUMN", "the heading of the rates, or none to count each row as 1"},
+      {"partial", "BOOL", "whether Open MPI's files may lack some ranks", "false"},
       {"both-ways", "BOOL", "whether each pair also sends the other way", "false"},
   };
 }

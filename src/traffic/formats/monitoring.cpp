@@ -47,11 +47,8 @@ class Monitoring {
                                         counted(listed_.side, "rank"), counted(files_.size(), "file"),
                                         by_messages_ ? "messages" : "bytes"));
     if (has_collectives_) listed_.notes.back() += " C lines restate the collectives' messages, and are left out.";
-    if (file_of_rank_.size() < listed_.side) {
-      listed_.notes.push_back(fmt::format(
-          "It holds what only {} of the {} ranks sent. Each rank writes its own file; name their folder to read all.",
-          file_of_rank_.size(), listed_.side));
-    }
+    // A rank that sent nothing still lists its communicators, unless the file holds only the lines of traffic.
+    if (file_of_rank_.size() < world_size_) listed_.missing_ranks = world_size_ - file_of_rank_.size();
     return std::move(listed_);
   }
 
