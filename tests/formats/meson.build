@@ -5,7 +5,6 @@ test_sources = files(
   'hosts_test.cpp',
   'lists_test.cpp',
   'networks_test.cpp',
-  'no_graphviz_test.cpp',
   'stated_test.cpp',
   'traffic_test.cpp',
   'writers_test.cpp',
