@@ -14,8 +14,10 @@ from ._network import Network
 class Demand:
     """Rates from terminal to terminal, scaled so that the busiest sender offers 1. It may be given as `traffic`."""
 
-    def __init__(self, matrix: _core.Demand) -> None:
+    def __init__(self, matrix: _core.Demand, network: Network | None = None) -> None:
+        """The rows are in the order of `network.terminals`, or else of the terminals' numbers."""
         self._matrix = matrix
+        self._order = np.arange(matrix.terminals()) if network is None else network._terminals
 
     def _listed(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float64]]:
         sources, destinations, rates = self._matrix.rates()
@@ -28,7 +30,7 @@ class Demand:
         matrix[sources, destinations] = rates
         for senders, receivers, rate in self._matrix.blocks():
             matrix[senders, receivers] += rate
-        return matrix
+        return matrix[np.ix_(self._order, self._order)]
 
     def to_scipy(self) -> Any:
         """The same as a `scipy.sparse.csr_array`."""
@@ -38,16 +40,27 @@ class Demand:
             rows, columns = np.mgrid[senders, receivers].reshape(2, -1)
             pieces.append((rows, columns, np.full(rows.size, rate)))
         rows, columns, rates = map(np.concatenate, zip(*pieces))
-        return scipy.sparse.csr_array((rates, (rows, columns)), shape=(self._matrix.terminals(),) * 2)
+        row_of = np.argsort(self._order)
+        return scipy.sparse.csr_array((rates, (row_of[rows], row_of[columns])), shape=(self._matrix.terminals(),) * 2)
 
     def __repr__(self) -> str:
         return f"<loadline.Demand of {self._matrix.terminals()} terminals>"
+
+
+def _has_default_labels(frame: Any) -> bool:
+    return all(list(labels) == list(range(len(labels))) for labels in frame.axes)
 
 
 def entries_of(matrix: Any, place: str) -> tuple[int, NDArray[Any], NDArray[Any], NDArray[np.float64]]:
     """The side of a dense or sparse square matrix, and the row, column and value of each entry that is not zero."""
     if isinstance(matrix, Demand):
         matrix = matrix.to_numpy()
+    if hasattr(matrix, "columns") and not _has_default_labels(matrix):
+        # With no network to name them, the labels must number the rows.
+        if any(set(labels) != set(range(len(labels))) for labels in matrix.axes):
+            raise InputError(f"{place}: here a table's labels must be the numbers from 0; give its to_numpy() to take "
+                             "the rows and columns as they stand")
+        matrix = matrix.sort_index(axis=0).sort_index(axis=1)
     is_sparse = hasattr(matrix, "tocoo")
     if isinstance(matrix, np.ma.MaskedArray):
         matrix = np.where(matrix.mask, 0, matrix.data)
@@ -70,30 +83,49 @@ def entries_of(matrix: Any, place: str) -> tuple[int, NDArray[Any], NDArray[Any]
     return matrix.shape[0], rows[rates > 0], columns[rates > 0], rates[rates > 0]
 
 
-def _in_node_order(frame: Any, network: Network, place: str) -> Any:
-    if any(len(labels) != len(network.nodes) or set(labels) != set(network.nodes) for labels in frame.axes):
-        raise InputError(f"{place}: the table's rows and columns are not labelled with the network's nodes; label them "
-                         "so, or give its to_numpy()")
-    positions = [{label: at for at, label in enumerate(labels)} for labels in frame.axes]
-    return frame.to_numpy()[np.ix_(*([position[node] for node in network.nodes] for position in positions))]
+def _by_labels(frame: Any, network: Network, place: str) -> tuple[Any, bool | None]:
+    """A table's values in the order of `nodes` or of `terminals`, and whether it is the first; None if by position."""
+    names = network._topology.terminal_names() or [str(host) for host in range(len(network._terminals))]
+    by_node = {node: at for at, node in enumerate(network.nodes)}
+    by_terminal = {names[host]: at for at, host in enumerate(network._terminals.tolist())}
+    is_unlabelled = _has_default_labels(frame)
+    kinds: list[tuple[bool, Any, Any]] = [(True, by_node, lambda label: label), (False, by_terminal, str)]
+    for between_routers, position, key in kinds:
+        found = [[position.get(key(label)) for label in labels] for labels in frame.axes]
+        if any(None in own or len(set(own)) < len(own) for own in found):
+            continue
+        # The default labels of a smaller table, or of a spec's terminals, are not meant as nodes.
+        if is_unlabelled and not (between_routers and network._graph_routers and frame.shape == (len(position),) * 2):
+            continue
+        values = np.zeros((len(position),) * 2, frame.to_numpy().dtype)
+        values[np.ix_(*found)] = frame.to_numpy()
+        return values, between_routers
+    if is_unlabelled:
+        return frame.to_numpy(), None
+    raise InputError(f"{place}: the table's rows and columns are not labelled with the network's nodes, or with its "
+                     "terminals' names, each once; label them so, or give its to_numpy()")
 
 
 def demand_on(network: Network, matrix: Any, place: str) -> _core.Demand:
     """A matrix has a row for each node or for each terminal. Where those are as many, a graph's has the first."""
     if isinstance(matrix, Demand):
         return matrix._matrix
-    is_labelled = hasattr(matrix, "columns") and any(type(labels).__name__ != "RangeIndex" for labels in matrix.axes)
-    side, rows, columns, rates = entries_of(_in_node_order(matrix, network, place) if is_labelled else matrix, place)
+    matrix, between_routers = _by_labels(matrix, network, place) if hasattr(matrix, "columns") else (matrix, None)
+    side, rows, columns, rates = entries_of(matrix, place)
     counts = network._counts
     routers, terminals = len(counts), int(counts.sum())
     if side not in (routers, terminals):
         sizes = f"{routers} nodes" + ("" if terminals == routers else f", or for each of its {terminals} terminals")
         raise InputError(f"{place} has {side} rows; give one for each of the network's {sizes}")
-    between_routers = side == routers and (is_labelled or side != terminals or network._graph_nodes is not None)
+    if between_routers is None:
+        prefers_nodes = network._graph_routers is not None and not network._has_host_nodes
+        between_routers = side == routers and (side != terminals or prefers_nodes)
+    numbers = network._routers if between_routers else network._terminals
+    rows, columns = numbers[rows], numbers[columns]
     if between_routers and not counts.all():
         ends = np.concatenate((rows, columns))
         for router in ends[counts[ends] == 0][:1]:
-            raise InputError(f"{place} has a row for each node, and traffic at {network.nodes[router]!r}, which has no "
-                             "terminal; make its row and its column zero")
+            raise InputError(f"{place} has a row for each node, and traffic at {network._node_of[router]!r}, which has "
+                             "no terminal; make its row and its column zero")
     return _core.Demand(network._topology, between_routers, rows.astype(np.uint32).tobytes(),
                         columns.astype(np.uint32).tobytes(), rates.tobytes())

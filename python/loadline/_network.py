@@ -1,7 +1,7 @@
 """Networks, from and to NetworkX."""
 from __future__ import annotations
 
-import math
+import decimal
 import numbers
 import os
 import re
@@ -28,22 +28,25 @@ class Graph(Protocol):
 class Network:
     """Routers, directed channels and terminals, which never change. Build one to use it in many calls.
 
-    `topology` is a spec, a preset, a file's path or a NetworkX graph. In a graph, routers are numbered in the order of
-    the nodes. An edge may have a `capacity` and a node a count of `terminals`; both default to 1. An undirected edge is
-    a channel each way. `seed` seeds a spec that names no seed of its own.
+    `topology` is a spec, a preset, a file's path or a NetworkX graph, whose attributes mean what they do in a GraphML
+    file. Other keywords are the keys that may follow a file's path, such as `capacity="weight"` or `p=4`. `seed` seeds
+    whatever names no seed of its own.
     """
 
     _topology: _core.Topology
-    _graph_nodes: list[Hashable] | None = None
-    _edge_keys: list[Hashable] | None = None  # A multigraph's, for each channel.
+    _graph_routers: dict[Hashable, int] | None = None  # A graph's nodes but its hosts, in its order.
+    _has_host_nodes = False
+    _edge_keys: dict[tuple[Hashable, Hashable], list[Hashable]] | None = None  # A multigraph's, by their ends.
 
-    def __init__(self, topology: TopologyLike, *, seed: int | str | None = None) -> None:
-        if isinstance(topology, Network):
+    def __init__(self, topology: TopologyLike, *, seed: int | str | None = None, **keys: str | float) -> None:
+        seed_text = b"" if seed is None else str(seed).encode()
+        key_text = "".join(f",{key.replace('_', '-')}={value}" for key, value in keys.items())
+        if isinstance(topology, Network) and not keys:
             self.__dict__.update(topology.__dict__)
         elif isinstance(topology, (str, os.PathLike)):
-            self._topology = _core.Topology(os.fsencode(topology), b"" if seed is None else str(seed).encode())
+            self._topology = _core.Topology(os.fsencode(topology) + key_text.encode(), seed_text)
         elif hasattr(topology, "is_multigraph"):
-            self._take_graph(topology)
+            self._take_graph(topology, key_text, seed_text)
         else:
             raise InputError(f"`topology` is a {type(topology).__name__}; give a spec, a path or a NetworkX graph "
                              "(networkx.from_numpy_array makes one from an adjacency matrix)")
@@ -54,46 +57,37 @@ class Network:
         network._topology = topology
         return network
 
-    def _take_graph(self, graph: Any) -> None:
-        self._graph_nodes = nodes = list(graph)
-        number = {node: router for router, node in enumerate(nodes)}
-        counts = [_terminal_count(node, count) for node, count in graph.nodes(data="terminals", default=1)]
-        if not any(counts):
-            raise InputError("`topology`: the graph has no terminal; give it nodes whose `terminals` is not 0")
-        is_multigraph, is_directed = graph.is_multigraph(), graph.is_directed()
-        channels: list[tuple[int, int, float, Hashable]] = []
-        loops = 0
-        for edge in graph.edges(data="capacity", default=1, **({"keys": True} if is_multigraph else {})):
-            start, end, capacity = number[edge[0]], number[edge[1]], edge[-1]
-            if start == end:
-                loops += 1
-                continue
-            if type(capacity) not in (int, float) or not 0 < capacity < 1e300:
-                capacity = _capacity(edge[:2], capacity)
-            channels.append((start, end, capacity, edge[2]))
-            if not is_directed:
-                channels.append((end, start, capacity, edge[2]))
-        # The order in which the edges were added must not change an answer.
-        channels.sort(key=lambda channel: channel[:3])
-        if is_multigraph:
-            self._edge_keys = [channel[3] for channel in channels]
-        names = _distinct_names(nodes)
-        notes = [f"Left out {loops} edge{'s' * (loops > 1)} from a node to itself."] if loops else []
-        self._topology = _core.Topology(str(graph.name) or "graph", [channel[:3] for channel in channels], counts,
-                                        names, _terminal_names(names, counts), notes)
+    def _take_graph(self, graph: Any, keys: str, seed: bytes) -> None:
+        nodes = list(graph)
+        position = {node: at for at, node in enumerate(nodes)}
+        # networkx.read_graphml keeps a file's default values here.
+        node_defaults, edge_defaults = (_texts(graph.graph.get(key, {})) for key in ("node_default", "edge_default"))
+        self._topology, routers = _core.read_graph(
+            str(graph.name) or "graph", graph.is_directed(), _texts(graph.graph),
+            [(name, node_defaults + _texts(data)) for name, data in zip(_distinct_names(nodes), graph.nodes.values())],
+            [(position[start], position[end], edge_defaults + _texts(data))
+             for start, end, data in graph.edges(data=True)], keys, seed)
+        numbered = {node: router for node, router in zip(nodes, routers) if router is not None}
+        self._has_host_nodes = len(numbered) < len(nodes)
+        # Keys such as `planes` add routers that are no nodes of the graph.
+        if len(numbered) == self._topology.routers():
+            self._graph_routers = numbered
+        if graph.is_multigraph() and self._graph_routers is not None:
+            self._edge_keys = {(start, end): list(edges) for start, ends in graph.adjacency()
+                               for end, edges in ends.items()}
 
     @cached_property
     def nodes(self) -> list[Any]:
-        """Each router: a graph's node, or else its name in a file, or else its number."""
-        if self._graph_nodes is not None:
-            return self._graph_nodes
+        """Each router: a graph's node, in the graph's order, or else its name in a file, or else its number."""
+        if self._graph_routers is not None:
+            return list(self._graph_routers)
         return [int(name) for name in self._names] if _are_integers(self._names) else list(self._names)
 
     @cached_property
     def channels(self) -> list[tuple[Any, Any]]:
         """Each channel's two nodes, from and to, in the order of a result's `loads` and `prices`."""
         starts, ends = (np.frombuffer(ids, np.uint32).tolist() for ids in self._topology.channels()[:2])
-        return [(self.nodes[start], self.nodes[end]) for start, end in zip(starts, ends)]
+        return [(self._node_of[start], self._node_of[end]) for start, end in zip(starts, ends)]
 
     @property
     def capacities(self) -> NDArray[np.float64]:
@@ -103,27 +97,37 @@ class Network:
     @property
     def terminals(self) -> list[Any]:
         """Each terminal's node, in the order of a traffic matrix's rows."""
-        return [self.nodes[router] for router in np.frombuffer(self._topology.terminals(), np.uint32).tolist()]
+        return [self._node_of[router] for router in self._terminal_routers[self._terminals].tolist()]
 
     def to_networkx(self, **channel_values: NDArray[np.float64]) -> Any:
         """A DiGraph with an edge for each channel; a MultiDiGraph if it came from a multigraph or has parallel links.
 
-        Nodes have `terminals`. Edges have `capacity`, `link_class`, and each array that is given, under its keyword.
+        It has the attributes of a written GraphML file. Edges also have each array that is given, under its keyword.
         """
         import networkx
-        is_multigraph = self._edge_keys is not None or len(set(self.channels)) < len(self.channels)
-        graph = (networkx.MultiDiGraph if is_multigraph else networkx.DiGraph)(name=self._topology.name())
-        graph.add_nodes_from((node, {"terminals": count}) for node, count in zip(self.nodes, self._counts.tolist()))
-        classes = self._topology.link_classes()
-        columns = {"capacity": self.capacities.tolist(),
-                   "link_class": [classes[at] for at in np.frombuffer(self._topology.channels()[3], np.uint16)]}
+        whole, routers, channels, hosts, ports = self._topology.graph()
+        is_multigraph = self._edge_keys is not None or any(
+            len(set(pairs)) < len(pairs) for pairs in (self.channels, [port[:2] for port in ports]))
+        graph = (networkx.MultiDiGraph if is_multigraph else networkx.DiGraph)(name=self._topology.name(), **whole)
+        graph.add_nodes_from((node, routers[router]) for node, router in zip(self.nodes, self._routers.tolist()))
         for name, values in channel_values.items():
             if len(values) != len(self.channels):
                 raise InputError(f"`{name}` has {len(values)} values; give one for each channel")
-            columns[name] = np.asarray(values).tolist()
-        for channel, ends in enumerate(self.channels):
-            key = {} if self._edge_keys is None else {"key": self._edge_keys[channel]}
-            graph.add_edge(*ends, **key, **{name: column[channel] for name, column in columns.items()})
+            for attributes, value in zip(channels, np.asarray(values).tolist()):
+                attributes[name] = value
+        only_class = {"link_class": self._topology.link_classes()[0]}
+        keys = {ends: iter(own) for ends, own in (self._edge_keys or {}).items()}
+        for ends, attributes in zip(self.channels, channels):
+            key = {"key": next(keys[ends], None)} if ends in keys else {}
+            graph.add_edge(*ends, **key, **(only_class | attributes))
+        names = self._topology.terminal_names() or [str(host) for host in range(len(hosts))]
+        prefix = "terminal"
+        while hosts and any(str(node).startswith(prefix) for node in self.nodes):
+            prefix += "_"
+        graph.add_nodes_from((f"{prefix}{host}", own | {"label": names[host]}) for host, own in enumerate(hosts))
+        for host, router, speed in ports:
+            graph.add_edge(f"{prefix}{host}", self._node_of[router], capacity=speed)
+            graph.add_edge(self._node_of[router], f"{prefix}{host}", capacity=speed)
         return graph
 
     def __repr__(self) -> str:
@@ -135,8 +139,29 @@ class Network:
         return self._topology.router_names() or [str(router) for router in range(self._topology.routers())]
 
     @cached_property
+    def _routers(self) -> NDArray[np.intp]:
+        """The library's number for each of `nodes`. It puts integers in order, as it does a file's."""
+        return np.array(list(self._graph_routers.values()) if self._graph_routers else range(len(self.nodes)))
+
+    @cached_property
+    def _node_of(self) -> list[Any]:
+        """Each router's node."""
+        return [self.nodes[at] for at in np.argsort(self._routers).tolist()]
+
+    @cached_property
+    def _terminal_routers(self) -> NDArray[np.uint32]:
+        return np.frombuffer(self._topology.terminals(), np.uint32)
+
+    @cached_property
+    def _terminals(self) -> NDArray[np.intp]:
+        """The library's number for each row of a matrix. A graph's rows follow its nodes, unless it has hosts."""
+        if self._graph_routers is None or self._has_host_nodes:
+            return np.arange(len(self._terminal_routers))
+        return np.argsort(np.argsort(self._routers)[self._terminal_routers], kind="stable")
+
+    @cached_property
     def _name_of(self) -> Mapping[Hashable, str]:
-        return dict(zip(self.nodes, self._names))
+        return dict(zip(self._node_of, self._names))
 
     def _name(self, node: Any, place: str) -> str:
         try:
@@ -148,7 +173,7 @@ class Network:
     @cached_property
     def _counts(self) -> NDArray[np.intp]:
         """Each router's terminals."""
-        return np.bincount(np.frombuffer(self._topology.terminals(), np.uint32), minlength=self._topology.routers())
+        return np.bincount(self._terminal_routers, minlength=self._topology.routers())
 
     def _for_file(self) -> _core.Topology:
         """A file's routers are numbered by their names if those are all integers, which would lose the nodes' order."""
@@ -164,36 +189,17 @@ def _are_integers(names: list[str]) -> bool:
     return all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names)
 
 
-def _capacity(ends: tuple[Hashable, Hashable], capacity: Any) -> float:
-    try:
-        if 0 < float(capacity) < math.inf:
-            return float(capacity)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(f"`topology`: the edge {ends!r} has the capacity {capacity!r}; give a finite number above 0")
-
-
-def _terminal_count(node: Hashable, count: Any) -> int:
-    most = 1 << 24
-    if isinstance(count, str) and count.isdecimal():
-        count = int(count)
-    if not isinstance(count, (int, numbers.Real)) or not 0 <= float(min(count, most + 1)) <= most or count % 1:
-        raise InputError(f"`topology`: the node {node!r} has {count!r} terminals; give a whole number from 0 to {most}")
-    return int(float(count))
+def _texts(attributes: Mapping[Any, Any]) -> list[tuple[str, str]]:
+    """As a file would hold them. Of a value such as a list only the type is kept, which is enough to refuse it."""
+    return [(str(key), str(value) if value is None or isinstance(value, (str, int, float))
+             else repr(float(value)).removesuffix(".0") if isinstance(value, (numbers.Real, decimal.Decimal))
+             else f"<{type(value).__name__}>")
+            for key, value in attributes.items() if key not in ("label", "name") or isinstance(value, (str, int))]
 
 
 def _distinct_names(nodes: list[Hashable]) -> list[str]:
-    """One line of text for each node, or none if they are 0, 1, 2 and so on. The nodes 1 and "1" get different ones."""
-    names = [" ".join(str(node).split()) or "_" for node in nodes]
-    if names == [str(router) for router in range(len(nodes))]:
-        return []
+    """One line of text for each node. The nodes 1 and "1" get different ones."""
+    names = [" ".join(str(node).split())[:100] or "_" for node in nodes]
     while len(uses := Counter(names)) < len(names):
-        names = [name if uses[name] == 1 else f"{name} ({router})" for router, name in enumerate(names)]
+        names = [name if uses[name] == 1 else f"{name} ({at})" for at, name in enumerate(names)]
     return names
-
-
-def _terminal_names(names: list[str], counts: list[int]) -> list[str]:
-    """As in a file's network, so that traffic and placement files can name the nodes."""
-    if not names or sum(counts) > 1 << 24 or (max(counts) > 1 and _are_integers(names)):
-        return []
-    return [name if count == 1 else f"{name}/{slot}" for name, count in zip(names, counts) for slot in range(count)]

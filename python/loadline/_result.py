@@ -65,7 +65,7 @@ class Result:
         matrix = self._report.demand() if self._report else None
         if matrix is None:
             raise AttributeError("demand")
-        return Demand(matrix)
+        return Demand(matrix, getattr(self, "network", None))
 
     def to_dict(self) -> dict[str, Any]:
         """What `json.loads` makes of the command's JSON."""

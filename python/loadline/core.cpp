@@ -13,8 +13,9 @@
 #include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "graphs.hpp"
 #include "interrupts.hpp"
-#include "topology/building.hpp"
+#include "topology/specs.hpp"
 #include "topology/subnet.hpp"
 
 namespace loadline::python {
@@ -119,27 +120,23 @@ Value built(const std::function<Value()>& build) {
   return std::move(*made);
 }
 
-Topology named_topology(const std::string& spec, const std::string& seed) {
+std::uint64_t seed_in(const std::string& text) {
   Settings settings("", commands::common_options());
-  if (!seed.empty()) settings.set("seed", seed);
-  return built<Topology>([&] { return make_topology(spec, settings.integer("seed", 0, INT64_MAX)); });
+  if (!text.empty()) settings.set("seed", text);
+  return settings.integer("seed", 0, INT64_MAX);
 }
 
-Topology listed_topology(std::string name, const std::vector<std::tuple<RouterId, RouterId, double>>& channels,
-                         const std::vector<double>& terminals, Texts router_names, Texts terminal_names, Texts notes) {
-  topology::NetworkSize size{static_cast<double>(terminals.size()), static_cast<double>(channels.size()), 0};
-  for (const double count : terminals) size.terminals += count;
-  TopologyParts parts = topology::sized_parts(name, size);
-  parts.name = std::move(name);
-  parts.family = "file";
-  parts.routers = terminals.size();
-  for (const auto& [from, to, capacity] : channels) parts.channels.push_back({from, to, capacity});
-  for (RouterId router = 0; router < parts.routers; ++router)
-    parts.terminals.insert(parts.terminals.end(), static_cast<std::size_t>(terminals[router]), {router});
-  parts.router_names = std::move(router_names);
-  parts.terminal_names = std::move(terminal_names);
-  parts.notes = std::move(notes);
-  return Topology(std::move(parts));
+Topology named_topology(const std::string& spec, const std::string& seed) {
+  return built<Topology>([&] { return topology::open_topology(spec, seed_in(seed)); });
+}
+
+/// The network, and the router that each node became.
+py::tuple read_graph(std::string name, bool directed, topology::GraphObject::Data data,
+                     decltype(topology::GraphObject::nodes) nodes, decltype(topology::GraphObject::edges) edges,
+                     const std::string& keys, const std::string& seed) {
+  topology::GraphObject graph{std::move(name), directed, std::move(data), std::move(nodes), std::move(edges)};
+  const auto network = built<Topology>([&] { return topology::open_graph(graph, keys, seed_in(seed)); });
+  return py::make_tuple(network, graph.routers);
 }
 
 /// Between routers, each rate is spread evenly over the pairs of their terminals.
@@ -363,11 +360,12 @@ void define_errors(py::module_& module) {
 void define_values(py::module_& module) {
   py::class_<Topology>(module, "Topology")
       .def(py::init(&named_topology))
-      .def(py::init(&listed_topology))
       .def(py::pickle(&state_of, &topology_in))
       .def("name", [](const Topology& own) { return decoded(own.parts().name); })
       .def("routers", &Topology::routers)
       .def("router_names", [](const Topology& own) { return decoded_all(own.parts().router_names); })
+      .def("terminal_names", [](const Topology& own) { return decoded_all(own.parts().terminal_names); })
+      .def("graph", &graph_of)
       .def("link_classes", [](const Topology& own) { return decoded_all(own.parts().link_classes); })
       .def("terminals", [](const Topology& own) { return column(own.terminals(), &Terminal::router); })
       .def("channels",
@@ -434,6 +432,7 @@ PYBIND11_MODULE(_core, module) {
   define_values(module);
   module.def("version", &loadline::version);
   module.def("commands", &command_records);
+  module.def("read_graph", &read_graph);
   module.def("run", &run);
   module.def("text_of", &text_of);
   module.def("cell_text", [](const pybind11::object& value) { return loadline::cell_text(cell_of(value)); });

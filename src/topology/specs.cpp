@@ -1,9 +1,11 @@
 #include "topology/specs.hpp"
 
 #include "topology/cluster.hpp"
+#include "core/spec.hpp"
 #include "topology/failures.hpp"
 #include "topology/families/family.hpp"
 #include "topology/formats/formats.hpp"
+#include "topology/formats/graph_object.hpp"
 #include "topology/unknowns.hpp"
 
 namespace loadline::topology {
@@ -36,6 +38,14 @@ Topology open_topology(std::string_view spec, std::uint64_t seed) {
   TopologyParts parts = form < families().size() ? families()[form].build(settings, seed) : read_topology(settings);
   parts.name = spec;
   if (parts.family.empty()) parts.family = topology_catalogue().forms[form].name;
+  return with_failures(Topology(as_cluster(std::move(parts), settings)), settings, seed);
+}
+
+Topology open_graph(GraphObject& graph, std::string_view keys, std::uint64_t seed) {
+  Settings settings = spec_settings(fmt::format("file:{}", keys), topology_catalogue().forms.back().parameters);
+  settings.set("path", graph.name);
+  TopologyParts parts = read_topology(settings, graph);
+  parts.name = graph.name;
   return with_failures(Topology(as_cluster(std::move(parts), settings)), settings, seed);
 }
 

@@ -17,6 +17,10 @@ std::vector<Parameter> common_topology_parameters();
 /// As `make_topology`, but a file may leave its links or speeds open. The caller must `require_known` what it needs.
 Topology open_topology(std::string_view spec, std::uint64_t seed);
 
+struct GraphObject;
+/// The same for a graph in memory. `keys` are those of a file, as in "p=2,planes=2".
+Topology open_graph(GraphObject& graph, std::string_view keys, std::uint64_t seed);
+
 struct SpecFacts {
   bool uses_seed = false;          ///< Whether the run's seed can change what is built.
   std::vector<std::string> files;  ///< The files that building it reads.

@@ -54,7 +54,8 @@ def test_rows_follow_the_nodes_in_every_form_of_matrix() -> None:
     graph, matrix = shuffled_path(), one_flow(3, 0, 2)  # From node 2 to node 1.
     labelled = pandas.DataFrame(one_flow(3, 2, 1), index=[0, 1, 2], columns=[0, 1, 2])
     for form in (matrix, matrix.tolist(), matrix.astype(bool), matrix.view(np.matrix), scipy.sparse.csr_matrix(matrix),
-                 scipy.sparse.lil_array(matrix), pandas.DataFrame(matrix), labelled):
+                 scipy.sparse.lil_array(matrix), pandas.DataFrame(one_flow(3, 2, 1)), labelled,
+                 labelled.iloc[::-1], labelled.loc[[2], [1]]):
         assert fabric(graph, traffic=form, routing="min") == pytest.approx(5)
 
 
@@ -79,6 +80,53 @@ def test_a_placement_is_a_list_of_terminals() -> None:
     assert carried([0, 1, 2, 3]) == pytest.approx(2 * carried([0, 2, 1, 3]))
     with pytest.raises(loadline.InputError, match=re.escape("`placement`[2]")):
         carried([0, 1, 9, 3])
+
+
+def test_a_demand_keeps_the_order_of_the_graph() -> None:
+    graph, matrix = shuffled_path(), one_flow(3, 0, 2)
+    demand = loadline.traffic(graph, traffic=matrix).demand
+    assert (demand.to_numpy() == matrix).all() and (demand.to_scipy().toarray() == matrix).all()
+
+
+def marked_graphs() -> list[Any]:
+    """One for each kind of attribute."""
+    shuffled = nx.Graph([(3, 0), (1, 2), (0, 1), (2, 3), (4, 2), (4, 0)])
+    speeds, some, servers = nx.cycle_graph(5), nx.path_graph(4), nx.cycle_graph(["a", "b", "c"])
+    nx.set_edge_attributes(speeds, {ends: f"{10 * (1 + at % 2)}Gbps" for at, ends in enumerate(speeds.edges)}, "Speed")
+    nx.set_node_attributes(some, {0: 3, 3: 2}, "terminals")
+    for host, routers in {"h1": "ab", "h2": "c", "h3": "bc", "h4": "a"}.items():
+        servers.add_node(host, type="host")
+        servers.add_edges_from((host, router, {"capacity": 2}) for router in routers)
+    return [shuffled, speeds, some, servers]
+
+
+@pytest.mark.parametrize("graph", marked_graphs())
+def test_a_graph_gives_the_answers_of_its_graphml_file(graph: Any, tmp_path: Path) -> None:
+    nx.write_graphml(graph, tmp_path / "graph.graphml")
+    forms = graph, tmp_path / "graph.graphml", loadline.Network(graph).to_networkx()
+    for routing in "min", "static", "ecmp":
+        results = [loadline.throughput(form, traffic="shift:by=2", routing=routing).to_dict() for form in forms]
+        assert len({(one["throughput"], one["fabric_throughput"], one.get("gbps")) for one in results}) == 1
+
+
+@pytest.mark.parametrize("spec, traffic", [
+    ("dragonfly:p=2,a=4,h=2", "adversarial"), ("torus:4x3", "tornado"), ("fattree:k=2,n=3", "adversarial"),
+    ("dragonfly:p=2,a=4,h=2,node=2,rails=true,gbps=400", "permutation"),
+])
+def test_to_networkx_keeps_what_decides_the_answer(spec: str, traffic: str) -> None:
+    first, second = (loadline.throughput(form, traffic=traffic, routing="min").to_dict()
+                     for form in (spec, loadline.Network(spec).to_networkx()))
+    for key in "fabric_throughput", "minimal", "gbps":
+        assert second.get(key) == pytest.approx(first.get(key))
+
+
+def test_a_weight_is_a_capacity_only_if_the_user_says_so() -> None:
+    pair = nx.Graph([(0, 1, {"weight": 3})])
+    assert loadline.topology(pair).routers == 2
+    with pytest.raises(loadline.InputError, match="capacity=weight"):
+        loadline.throughput(pair)
+    assert loadline.Network(pair, capacity="weight").capacities.tolist() == [3, 3]
+    assert loadline.Network(pair, capacity="none").capacities.tolist() == [1, 1]
 
 
 def test_a_job_may_be_a_matrix_over_its_own_ranks() -> None:
@@ -124,9 +172,9 @@ def test_any_hashable_node_serves_in_paths_and_flows() -> None:
 
 @pytest.mark.parametrize("keywords, words", [
     ({"topology": np.eye(3)}, "`topology` is a ndarray"),
-    ({"topology": nx.Graph()}, "no terminal"),
-    ({"topology": nx.Graph([("a", "b", {"capacity": None})])}, "the edge ('a', 'b') has the capacity None"),
-    ({"topology": nx.Graph([("a", "b", {"capacity": np.inf})])}, "the capacity inf"),
+    ({"topology": nx.Graph()}, "no routers"),
+    ({"topology": nx.Graph([("a", "b", {"capacity": None})])}, "the capacity is 'None' on the link from 'a' to 'b'"),
+    ({"topology": nx.Graph([("a", "b", {"capacity": np.inf})])}, "the capacity is 'inf'"),
     ({"traffic": np.ones((2, 3))}, "the shape (2, 3)"),
     ({"traffic": np.ones((4, 4))}, "4 rows; give one for each of the network's 3 nodes"),
     ({"traffic": -one_flow(3, 1, 2)}, "entry [1, 2] is -1.0"),

@@ -207,7 +207,7 @@ void EdgeDescriber::read_speed(DrawnEdge& edge, const KeyValue& attribute) {
   if (!physical && number.value_or(0) <= 0) {
     drawing_.refuse_at(
         edge.line,
-        "the {} is {}, between {}; give a positive number or a speed such as 10Gbps, or ignore speeds "
+        "the {} is {} on the link from {}; give a positive number or a speed such as 10Gbps, or ignore speeds "
         "with capacity=none{}",
         attribute.key, excerpt(text), drawing_.ends(edge),
         is_table_

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "topology/building.hpp"
 #include "topology/formats/assemble.hpp"
+#include "topology/formats/graph_object.hpp"
 #include "topology/formats/readers.hpp"
 #include "topology/formats/structure.hpp"
 
@@ -75,15 +76,18 @@ ReadOptions read_options(const Settings& settings) {
   return options;
 }
 
+TopologyParts assembled(Drawing& drawing, std::string_view format) {
+  TopologyParts parts = assemble(drawing);
+  parts.notes[0] = fmt::format("Read {} as {}: {}", drawing.options.path, format, parts.notes[0]);
+  restore_structure(drawing.structure, parts);
+  return parts;
+}
+
 TopologyParts read_drawn(Reader read, std::string_view text, ReadOptions options) {
   if (options.uplinks && read != read_slurm) refuse("{}: uplinks is only for Slurm's files; leave it out", options.path);
   Drawing drawing(std::move(options));
   read(text, drawing);
-  TopologyParts parts = assemble(drawing);
-  const std::string_view format = std::ranges::find(topology_formats, read, &Choice<Reader>::value)->help;
-  parts.notes[0] = fmt::format("Read {} as {}: {}", drawing.options.path, format, parts.notes[0]);
-  restore_structure(drawing.structure, parts);
-  return parts;
+  return assembled(drawing, std::ranges::find(topology_formats, read, &Choice<Reader>::value)->help);
 }
 
 /// BookSim draws its failed links with its own generator, and may keep requests and replies on different subnets.
@@ -150,6 +154,16 @@ std::vector<Parameter> topology_file_parameters() {
       {"hosts", "WHICH",
        "the nodes that are hosts: leaves, none, or the start of their names. Alone or after a +, ports makes each cable of a host a terminal, and forward makes hosts routers"},
   };
+}
+
+TopologyParts read_topology(const Settings& settings, GraphObject& graph) {
+  Drawing drawing(read_options(settings));
+  read_graph_object(graph, drawing);
+  TopologyParts parts = assembled(drawing, "a graph");
+  for (const DrawnNode& node : drawing.nodes) {
+    graph.routers.push_back(node.host ? std::nullopt : std::optional(node.number));
+  }
+  return parts;
 }
 
 TopologyParts read_topology(const Settings& settings) {

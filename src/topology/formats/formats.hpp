@@ -17,6 +17,10 @@ std::vector<Parameter> topology_file_parameters();
 /// Throws InputError, naming the file and the line, if it is wrong, ambiguous or past a limit.
 TopologyParts read_topology(const Settings& settings);
 
+struct GraphObject;
+/// The same for a graph in memory, which stands in for the file. Fills `graph.routers`.
+TopologyParts read_topology(const Settings& settings, GraphObject& graph);
+
 /// The formats that `print_topology` knows.
 std::vector<std::string> written_topology_formats();
 
