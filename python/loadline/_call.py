@@ -100,7 +100,7 @@ class _Call:
                 self.streams[parameter.name] = value
             return None
         if parameter.takes_network:
-            return [os.fsencode(one) if _is_text(one) else Network(one)._topology for one in self.operand_list(value)]
+            return [os.fsencode(one) if _is_text(one) else self.compared(one) for one in self.operand_list(value)]
         if parameter.takes_matrix and not parameter.is_list:
             return [demand_on(self.built_network(), value, place)]
         if parameter.takes_matrix:
@@ -134,6 +134,12 @@ class _Call:
             self.network = given if isinstance(given, Network) else Network(
                 given, seed=None if seed is None else _text(seed, "`seed`").decode())
         return self.network
+
+    def compared(self, topology: Any) -> _core.Topology:
+        """A matrix without labels serves every network, so a graph's terminals are numbered as its rows are."""
+        patterns = self.operand_list(self.arguments.get("traffic", ""))
+        is_placed = all(_is_text(one) or isinstance(one, Demand) or hasattr(one, "columns") for one in patterns)
+        return (Network(topology) if is_placed else Network(topology)._in_node_order())._topology
 
     def listed_matrix(self, matrix: Any, place: str) -> bytes | _core.Demand:
         if _is_text(matrix):

@@ -175,11 +175,12 @@ class Network:
         """Each router's terminals."""
         return np.bincount(self._terminal_routers, minlength=self._topology.routers())
 
-    def _for_file(self) -> _core.Topology:
-        """A file's routers are numbered by their names if those are all integers, which would lose the nodes' order."""
-        if _are_integers(self._names) and self._names != sorted(self._names, key=int):
-            return self._topology.renamed([f"n{name}" for name in self._names])
-        return self._topology
+    def _in_node_order(self) -> Network:
+        """The same network with its terminals numbered as a matrix's rows are, for a matrix that serves several."""
+        if (self._terminals == np.arange(len(self._terminals))).all():
+            return self
+        import networkx
+        return Network(networkx.relabel_nodes(self.to_networkx(), lambda node: f"n{node}"))
 
 
 TopologyLike = Union[str, "os.PathLike[str]", Network, Graph]

@@ -374,12 +374,7 @@ void define_values(py::module_& module) {
                                    column(own.channels(), &Channel::capacity),
                                    column(own.channels(), &Channel::link_class));
            })
-      .def("renamed", [](const Topology& own, Texts names) {
-        TopologyParts parts = own.parts();
-        parts.router_names = std::move(names);
-        parts.terminal_names = {};
-        return Topology(std::move(parts));
-      });
+      ;
   py::class_<Demand, std::shared_ptr<Demand>>(module, "Demand")
       .def(py::init(&listed_demand))
       .def(py::init(&demand_between))

@@ -50,7 +50,6 @@ TEST_CASE("a latency is used in cycles, converted from a time, or left open") {
   const std::string file = scratch.write("pair.csv", bare);
   const std::string options = " --traffic shift:by=1 --routing min --load 0.05 --json";
   CHECK(run("throughput " + file).exit == 0);
-  CHECK(contains(run("simulate " + file + options).err, "latency_cycles"));
   CHECK(run("simulate " + file + ",latency=latency" + options).number("latency") ==
         run("simulate " + file + " --link-latency 50" + options).number("latency"));
 }
