@@ -368,13 +368,10 @@ void define_values(py::module_& module) {
       .def("graph", &graph_of)
       .def("link_classes", [](const Topology& own) { return decoded_all(own.parts().link_classes); })
       .def("terminals", [](const Topology& own) { return column(own.terminals(), &Terminal::router); })
-      .def("channels",
-           [](const Topology& own) {
-             return py::make_tuple(column(own.channels(), &Channel::from), column(own.channels(), &Channel::to),
-                                   column(own.channels(), &Channel::capacity),
-                                   column(own.channels(), &Channel::link_class));
-           })
-      ;
+      .def("channels", [](const Topology& own) {
+        return py::make_tuple(column(own.channels(), &Channel::from), column(own.channels(), &Channel::to),
+                              column(own.channels(), &Channel::capacity), column(own.channels(), &Channel::link_class));
+      });
   py::class_<Demand, std::shared_ptr<Demand>>(module, "Demand")
       .def(py::init(&listed_demand))
       .def(py::init(&demand_between))

@@ -22,11 +22,13 @@ inline pybind11::dict attributes_of(const topology::Properties& properties) {
   return attributes;
 }
 
-/// The attributes of the graph, of each router, of each channel and of each host that is a node; and those hosts' ports.
+/// The attributes of the graph, of each router, of each channel and of each host that is a node; and those hosts'
+/// ports.
 inline pybind11::tuple graph_of(const Topology& network) {
   const topology::PropertyGraph graph(network, topology::structure_of(network), false);
   pybind11::list routers, channels, hosts, ports;
-  for (RouterId router = 0; router < network.routers(); ++router) routers.append(attributes_of(graph.of_router(router)));
+  for (RouterId router = 0; router < network.routers(); ++router)
+    routers.append(attributes_of(graph.of_router(router)));
   for (const Channel& channel : network.channels()) channels.append(attributes_of(graph.of_channel(channel)));
   for (TerminalId host = 0; host < graph.hosts(); ++host) hosts.append(attributes_of(graph.of_host(host)));
   for (const Port& port : graph.ports()) ports.append(pybind11::make_tuple(port.host, port.router, port.speed));

@@ -57,7 +57,8 @@ class PathReader {
 
   std::string place() const { return fmt::format("{}:{}", file_, line_); }
 
-  /// A comment starts at a word outside quotes that starts with # or //, unless that word is a router or a link's number.
+  /// A comment starts at a word outside quotes that starts with # or //, unless that word is a router or a link's
+  /// number.
   std::string_view without_comment(std::string_view line) const {
     bool quoted = false;
     for (std::size_t at = 0; at < line.size(); ++at) {

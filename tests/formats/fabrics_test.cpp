@@ -105,7 +105,9 @@ TEST_CASE("Slurm's Include is followed, and a fault is placed in its own file") 
   scratch.write("leaves.conf", "SwitchName=s0 Nodes=a\nSwitchName=s1 Nodes=b\n");
   scratch.write("top.conf", "SwitchName=top Switches=s[0-1]\n");
   scratch.write("wrong.conf", "\nSwitchName=s2 Nodes=n[3-1]\n");
-  const auto read = [&](const std::string& text) { return make_topology(scratch.write("main.conf", text) + ",uplinks=1"); };
+  const auto read = [&](const std::string& text) {
+    return make_topology(scratch.write("main.conf", text) + ",uplinks=1");
+  };
   for (const char* text :
        {"include leaves.conf\nSwitchName=top Switches=s[0-1]\n", "Include top.conf\nInclude leaves.conf\n",
         "SwitchName=top Switches=s[0-1]\nInclude /no/such/folder/leaves.conf # copied\n"}) {

@@ -1,5 +1,5 @@
-#include "formats/outline.hpp"
 #include "topology/hosts.hpp"
+#include "formats/outline.hpp"
 
 namespace loadline::test {
 namespace {

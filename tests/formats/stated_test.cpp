@@ -50,6 +50,7 @@ TEST_CASE("a latency is used in cycles, converted from a time, or left open") {
   const std::string file = scratch.write("pair.csv", bare);
   const std::string options = " --traffic shift:by=1 --routing min --load 0.05 --json";
   CHECK(run("throughput " + file).exit == 0);
+  CHECK(contains(run("simulate " + file + options).err, "latency_cycles"));
   CHECK(run("simulate " + file + ",latency=latency" + options).number("latency") ==
         run("simulate " + file + " --link-latency 50" + options).number("latency"));
 }
@@ -97,8 +98,9 @@ TEST_CASE("another tool's file is named, as a network and as traffic") {
 TEST_CASE("a comment after a path changes nothing") {
   const Scratch scratch;
   const auto throughput = [&](const std::string& paths) {
-    return run("throughput torus:6 --routing min --json --traffic " + scratch.write("pair.csv", "src,dst,rate\n0,1,1\n") +
-               " --minimal " + scratch.write("paths", paths)).number("fabric_throughput");
+    return run("throughput torus:6 --routing min --json --traffic " +
+               scratch.write("pair.csv", "src,dst,rate\n0,1,1\n") + " --minimal " + scratch.write("paths", paths))
+        .number("fabric_throughput");
   };
   for (const std::string comment : {"  # the long way round the ring", " #it's \"long: 5 hops", " // far"}) {
     CHECK(throughput("0 5 4 3 2 1" + comment + "\n0 1\n") == doctest::Approx(2));

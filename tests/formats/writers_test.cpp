@@ -58,6 +58,8 @@ TEST_CASE("a written network reads back as the same graph") {
   for (const std::string& spec : specs) {
     const Topology network = make_topology(spec);
     for (const std::string& format : topology::written_topology_formats()) {
+      // A dump renames what has only numbers, and has no one-way links. The fabric's tests read it back.
+      if (format == "ibnetdiscover") continue;
       INFO(spec, " as ", format);
       const std::string losses = joined(write_topology(network, scratch.path("out"), format));
       if (contains(losses, "the capacities") || (format == "dot" && !reads_dot())) continue;
@@ -154,7 +156,8 @@ TEST_CASE("each format, as the release 8afcec8 wrote it, reads as the network th
     CHECK(terminal_outline(stored("servers")) == "0@4*8 0/1@2 1@4*8 1/1@3");
     CHECK(outline(stored("servers")) == "2-3*4");
   }
-  CHECK(make_topology("tests/formats/version-1-8afcec8/fattree.graphml").parts().levels == make_topology("fattree:k=2,n=2").parts().levels);
+  CHECK(make_topology("tests/formats/version-1-8afcec8/fattree.graphml").parts().levels ==
+        make_topology("fattree:k=2,n=2").parts().levels);
 }
 
 TEST_CASE("NetworkX and Graphviz open what we write" * doctest::skip(!has_program("dot"))) {

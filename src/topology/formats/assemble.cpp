@@ -21,12 +21,15 @@ void drop_useless_edges(Drawing& drawing) {
   if (const auto loops = std::erase_if(drawing.edges, [](const DrawnEdge& edge) { return edge.from == edge.to; })) {
     drawing.notes.push_back(fmt::format("Left out {} from a node to itself.", counted(loops, "edge")));
   }
-  const auto joins_hosts = [&](const DrawnEdge& edge) { return drawing.nodes[edge.from].host && drawing.nodes[edge.to].host; };
+  const auto joins_hosts = [&](const DrawnEdge& edge) {
+    return drawing.nodes[edge.from].host && drawing.nodes[edge.to].host;
+  };
   const auto direct = std::ranges::find_if(drawing.edges, joins_hosts);
   if (direct != drawing.edges.end() && drawing.options.host_cables != HostCables::forward) {
     drawing.leave_open(&Unknowns::links, direct->line,
                        "the link from {} joins two hosts, and a host's cables must lead to routers; give hosts=forward "
-                       "to make the hosts routers, or remove such links", drawing.ends(*direct));
+                       "to make the hosts routers, or remove such links",
+                       drawing.ends(*direct));
     std::erase_if(drawing.edges, joins_hosts);
   }
   if (drawing.options.parallel.value_or(true)) return;
@@ -113,21 +116,29 @@ class Assembly {
         hosts_(numbered_nodes(drawing, true)),
         twins_(find_twins(drawing)),
         listing_(choose_listing(drawing, twins_)),
-        counts_terminals_(std::ranges::any_of(drawing.nodes, [](const DrawnNode& node) { return node.terminals.has_value(); })),
+        counts_terminals_(
+            std::ranges::any_of(drawing.nodes, [](const DrawnNode& node) { return node.terminals.has_value(); })),
         // The options that redraw a fabric make its addresses and ports untrue.
-        keeps_subnet_(!drawing.addresses.empty() && drawing.options.hosts.empty() && drawing.options.host_cables != HostCables::forward &&
-                      drawing.options.parallel.value_or(true) && listing_ != LinkListing::once) {
+        keeps_subnet_(!drawing.addresses.empty() && drawing.options.hosts.empty() &&
+                      drawing.options.host_cables != HostCables::forward && drawing.options.parallel.value_or(true) &&
+                      listing_ != LinkListing::once) {
     for (std::uint32_t at = 0; at < routers_.size(); ++at) drawing.nodes[routers_[at]].number = at;
     for (std::uint32_t at = 0; at < hosts_.size(); ++at) drawing.nodes[hosts_[at]].number = at;
   }
 
   TopologyParts build(const std::vector<DrawnEdge>& service_cables) {
-    if (const auto first = drawing_.options.terminal_routers; first && (counts_terminals_ || !hosts_.empty() || *first > routers_.size())) {
-      drawing_.refuse_at(0, "terminal-routers={} needs a file that names no terminals and has that many routers, and this has {} and {}; lower it, or add hosts=none",
-                         *first, counted(routers_.size(), "router"), counts_terminals_ || !hosts_.empty() ? "its own terminals" : "no terminals");
+    if (const auto first = drawing_.options.terminal_routers;
+        first && (counts_terminals_ || !hosts_.empty() || *first > routers_.size())) {
+      drawing_.refuse_at(0,
+                         "terminal-routers={} needs a file that names no terminals and has that many routers, and this "
+                         "has {} and {}; lower it, or add hosts=none",
+                         *first, counted(routers_.size(), "router"),
+                         counts_terminals_ || !hosts_.empty() ? "its own terminals" : "no terminals");
     }
-    const auto links = std::ranges::count_if(drawing_.edges, [&](const DrawnEdge& edge) { return !drawing_.has_host(edge); });
-    NetworkSize size{static_cast<double>(routers_.size()), 2.0 * drawing_.options.uplinks.value_or(1) * static_cast<double>(links), 0};
+    const auto links =
+        std::ranges::count_if(drawing_.edges, [&](const DrawnEdge& edge) { return !drawing_.has_host(edge); });
+    NetworkSize size{static_cast<double>(routers_.size()),
+                     2.0 * drawing_.options.uplinks.value_or(1) * static_cast<double>(links), 0};
     for (const NodeIndex router : routers_) size.terminals += counted_terminals(router);
     if (size.terminals > most_nodes_in_file) {
       drawing_.refuse_at(0, "the network is past the limit of {} terminals; put fewer on each router",
@@ -207,7 +218,8 @@ class Assembly {
       parts_.channels.insert(parts_.channels.end(), cables, channel);
     }
     // The order of a file's edges must not decide a route. A dump's channels stay in the order of their ports.
-    if (!keeps_subnet_) std::ranges::stable_sort(parts_.channels, {}, [](const Channel& one) { return std::pair(one.from, one.to); });
+    if (!keeps_subnet_)
+      std::ranges::stable_sort(parts_.channels, {}, [](const Channel& one) { return std::pair(one.from, one.to); });
   }
 
   /// Each host's cables. The first leads into the network rather than to a server's own switch, if any does.
@@ -259,9 +271,11 @@ class Assembly {
       drawing_.notes.push_back(fmt::format("Left out {} with no link to a router.", counted(loose, "host")));
     }
     if (const auto many = std::ranges::count_if(cables, [](const auto& own) { return own.size() > 1; }); many > 0) {
-      drawing_.notes.push_back(splits_hosts
-          ? fmt::format("Each cable of {} with several became a terminal.", counted(many, "host"))
-          : fmt::format("The cables of {} with several are the ports of one terminal; hosts=ports makes each cable a terminal, and hosts=forward makes hosts routers.", counted(many, "host")));
+      drawing_.notes.push_back(
+          splits_hosts ? fmt::format("Each cable of {} with several became a terminal.", counted(many, "host"))
+                       : fmt::format("The cables of {} with several are the ports of one terminal; hosts=ports makes "
+                                     "each cable a terminal, and hosts=forward makes hosts routers.",
+                                     counted(many, "host")));
     }
   }
 
@@ -269,7 +283,9 @@ class Assembly {
   void check_nodes() {
     std::vector<std::uint32_t>& nodes = parts_.nodes;
     const auto is_wrong = [&](std::uint32_t node) { return node != no_node && node >= nodes.size(); };
-    if (nodes.size() != parts_.terminals.size() || std::ranges::any_of(nodes, is_wrong) || std::ranges::count(nodes, no_node) == std::ssize(nodes)) nodes.clear();
+    if (nodes.size() != parts_.terminals.size() || std::ranges::any_of(nodes, is_wrong) ||
+        std::ranges::count(nodes, no_node) == std::ssize(nodes))
+      nodes.clear();
     parts_.relay = drawing_.relay && !nodes.empty();
   }
 
@@ -289,10 +305,12 @@ class Assembly {
     const auto takes_p = std::ranges::count_if(
         routers_, [&](NodeIndex router) { return counted_terminals(router) > 0 && !drawing_.nodes[router].terminals; });
     if (takes_p > 0) {
-      drawing_.notes.push_back(
-          fmt::format("The file names no terminals on {}, which got p={} each{}.", counted(takes_p, "router"),
-                      drawing_.options.terminals_each.value_or(1),
-                      takes_p == std::ssize(routers_) ? "; hosts= makes some nodes terminals, and terminal-routers= limits them to the first routers" : ""));
+      drawing_.notes.push_back(fmt::format(
+          "The file names no terminals on {}, which got p={} each{}.", counted(takes_p, "router"),
+          drawing_.options.terminals_each.value_or(1),
+          takes_p == std::ssize(routers_)
+              ? "; hosts= makes some nodes terminals, and terminal-routers= limits them to the first routers"
+              : ""));
     } else if (drawing_.options.terminals_each) {
       drawing_.notes.emplace_back("The file names its terminals, so p was not used.");
     }

@@ -78,17 +78,19 @@ std::string without_numpy_types(std::string_view text) {
 void describe_graph(Drawing& drawing, const Attributes& attributes) {
   if (const std::string text = without_numpy_types(value_of(attributes, "gbps")); !text.empty()) {
     drawing.gbps = parse_number(text);
-    if (!(drawing.gbps > 0)) drawing.refuse_at(0, "gbps is {}; give the speed of capacity 1 as a positive number", excerpt(text));
+    if (!(drawing.gbps > 0))
+      drawing.refuse_at(0, "gbps is {}; give the speed of capacity 1 as a positive number", excerpt(text));
   }
   const std::string_view version = value_of(attributes, "loadline_format");
   if (version.empty()) return;
   drawing.require_known_version(version, 0);
   drawing.ours = true;
-  drawing.structure = {std::string(value_of(attributes, "family")), std::string(value_of(attributes, "grid")),
+  drawing.structure = {std::string(value_of(attributes, "family")),
+                       std::string(value_of(attributes, "grid")),
                        whole_value(drawing, 0, attributes, "group_size", most_routers).value_or(0),
-whole_value(drawing, 0, attributes, "copy_routers", most_routers).value_or(0),
-whole_value(drawing, 0, attributes, "planes", most_routers).value_or(1),
-whole_value(drawing, 0, attributes, "rails", most_routers).value_or(1)};
+                       whole_value(drawing, 0, attributes, "copy_routers", most_routers).value_or(0),
+                       whole_value(drawing, 0, attributes, "planes", most_routers).value_or(1),
+                       whole_value(drawing, 0, attributes, "rails", most_routers).value_or(1)};
   drawing.relay = same_word(value_of(attributes, "relay"), "true");
   drawing.unused_ports = whole_value(drawing, 0, attributes, "unused_ports", ~0U).value_or(0);
   constexpr std::size_t most_classes = 256;
@@ -148,7 +150,8 @@ const EdgeKey& EdgeDescriber::meaning(std::string_view name) {
   EdgeKey& key = entry->second = edge_key(entry->first);
   const ReadOptions& options = drawing_.options;
   const auto is_chosen = [&](const std::string& chosen) {
-    return !chosen.empty() && (same_word(name, chosen) || (!heading_key(name).empty() && heading_key(name) == heading_key(chosen)));
+    return !chosen.empty() &&
+           (same_word(name, chosen) || (!heading_key(name).empty() && heading_key(name) == heading_key(chosen)));
   };
   if (is_chosen(options.capacity)) {
     if (key.kind != EdgeKey::speed) key = {EdgeKey::speed};
@@ -171,7 +174,9 @@ void EdgeDescriber::describe(DrawnEdge& edge, const Attributes& attributes) {
     if (value.empty()) continue;
     // The last value wins, so that a format's defaults can be listed first.
     if (key.kind == EdgeKey::speed && (speed == nullptr || key.rank <= meaning(speed->key).rank)) speed = &attribute;
-    if (key.kind == EdgeKey::latency && (latency == nullptr || meaning(latency->key).unit != "cycles" || key.unit == "cycles")) latency = &attribute;
+    if (key.kind == EdgeKey::latency &&
+        (latency == nullptr || meaning(latency->key).unit != "cycles" || key.unit == "cycles"))
+      latency = &attribute;
     const bool may_be_capacity = key.kind == EdgeKey::weight || (key.kind == EdgeKey::unknown && is_table_);
     if (!possible_speed_key_.empty() || !(may_be_capacity || key.kind == EdgeKey::remark)) continue;
     const bool is_number = without_numpy_types(value).find_first_not_of("0123456789+-.,eE% ") == std::string::npos;
@@ -238,13 +243,15 @@ void EdgeDescriber::read_latency(DrawnEdge& edge, const KeyValue& attribute) {
   } else if (number != 0 && drawing_.unknown.latencies.empty()) {
     drawing_.leave_open(&Unknowns::latencies, edge.line,
                         "the {0} of {1} is {2}, which is not plainly a time or a whole number of cycles; give "
-                        "latency={0} or rename it latency_cycles if it is in cycles, add a unit such as ns, or ignore it with latency=none",
+                        "latency={0} or rename it latency_cycles if it is in cycles, add a unit such as ns, or ignore "
+                        "it with latency=none",
                         attribute.key, drawing_.ends(edge), excerpt(text));
   }
 }
 
 void EdgeDescriber::finish() {
-  if (const std::string& wanted = drawing_.options.latency; !wanted.empty() && wanted != "none" && latency_key_.empty()) {
+  if (const std::string& wanted = drawing_.options.latency;
+      !wanted.empty() && wanted != "none" && latency_key_.empty()) {
     drawing_.refuse_at(0, "no link has a value for {}; correct latency=", excerpt(wanted));
   }
   const std::string& chosen = drawing_.options.capacity;

@@ -55,11 +55,13 @@ DrawnEdge& Drawing::add_edge(NodeIndex from, NodeIndex to, std::size_t line) {
 void Drawing::set_delay(DrawnEdge& edge, double nanoseconds) {
   if (options.latency == "none" || nanoseconds == 0) return;
   if (options.cycle_nanoseconds) {
-    edge.latency = static_cast<std::uint32_t>(std::clamp(std::round(nanoseconds / *options.cycle_nanoseconds), 1.0, 4e9));
+    edge.latency =
+        static_cast<std::uint32_t>(std::clamp(std::round(nanoseconds / *options.cycle_nanoseconds), 1.0, 4e9));
   } else if (unknown.latencies.empty()) {
     leave_open(&Unknowns::latencies, edge.line,
                "the link from {} takes {:g} ns, and the simulator counts cycles; give the length of a cycle, as in "
-               "cycle-ns=1, or ignore the file's latencies with latency=none", ends(edge), nanoseconds);
+               "cycle-ns=1, or ignore the file's latencies with latency=none",
+               ends(edge), nanoseconds);
   }
 }
 
@@ -76,7 +78,8 @@ std::string Drawing::ends(const DrawnEdge& edge) const {
 
 void Drawing::require_known_version(std::string_view version, std::size_t line) const {
   if (parse_integer(version) < 1 || parse_integer(version) > newest_version) {
-    refuse_at(line, "the file has Loadline's format version {}, and this program reads up to version {}; use a newer one",
+    refuse_at(line,
+              "the file has Loadline's format version {}, and this program reads up to version {}; use a newer one",
               excerpt(version), newest_version);
   }
 }

@@ -40,9 +40,9 @@ struct DrawnNode {
   Service service = Service::none;
   std::optional<std::uint8_t> level;
   std::optional<std::uint32_t> terminals;  ///< How many hang off this router, where the file gives a count.
-  std::optional<std::uint32_t> server;  ///< A host's entry in `TopologyParts::nodes`.
-  std::optional<std::uint32_t> place;  ///< Which terminal's place a host took, as in `Copies::host_at`.
-  std::uint32_t number = 0;  ///< Its place among the routers or the hosts, once they are assembled.
+  std::optional<std::uint32_t> server;     ///< A host's entry in `TopologyParts::nodes`.
+  std::optional<std::uint32_t> place;      ///< Which terminal's place a host took, as in `Copies::host_at`.
+  std::uint32_t number = 0;                ///< Its place among the routers or the hosts, once they are assembled.
 };
 
 struct DrawnEdge {
@@ -93,7 +93,8 @@ class Drawing {
   void require_declared(std::string_view kind) const;
   DrawnEdge& add_edge(NodeIndex from, NodeIndex to, std::size_t line);
   bool has_host(const DrawnEdge& edge) const { return nodes[edge.from].host || nodes[edge.to].host; }
-  /// Gives an edge a latency that the file states as a time, or leaves the latencies open if no key says how long a cycle is.
+  /// Gives an edge a latency that the file states as a time, or leaves the latencies open if no key says how long a
+  /// cycle is.
   void set_delay(DrawnEdge& edge, double nanoseconds);
 
   /// Makes the lines past `lines_before` those of another file.

@@ -72,7 +72,9 @@ void require_plain_shape(ListRows rows, const LinkColumns& columns, const ReadOp
   }
   // A last column may lack its heading, but a cell too many in some rows is a stray separator.
   const auto is_as_wide = [&](const ListRow& row) { return row.size() == rows[0].size(); };
-  if (columns.headings.size() > 2 && edge_key(columns.headings.back()).kind != EdgeKey::speed && std::ranges::all_of(rows, is_as_wide)) return;
+  if (columns.headings.size() > 2 && edge_key(columns.headings.back()).kind != EdgeKey::speed &&
+      std::ranges::all_of(rows, is_as_wide))
+    return;
   for (const ListRow& row : rows) {
     if (row.size() <= std::max<std::size_t>(columns.headings.size(), 3) || !options.capacity.empty()) continue;
     refuse(

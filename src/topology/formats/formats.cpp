@@ -84,7 +84,8 @@ TopologyParts assembled(Drawing& drawing, std::string_view format) {
 }
 
 TopologyParts read_drawn(Reader read, std::string_view text, ReadOptions options) {
-  if (options.uplinks && read != read_slurm) refuse("{}: uplinks is only for Slurm's files; leave it out", options.path);
+  if (options.uplinks && read != read_slurm)
+    refuse("{}: uplinks is only for Slurm's files; leave it out", options.path);
   Drawing drawing(std::move(options));
   read(text, drawing);
   return assembled(drawing, std::ranges::find(topology_formats, read, &Choice<Reader>::value)->help);
@@ -93,11 +94,16 @@ TopologyParts read_drawn(Reader read, std::string_view text, ReadOptions options
 /// BookSim draws its failed links with its own generator, and may keep requests and replies on different subnets.
 std::string unsettled_setting(const BookSimNetwork& network, const Settings& settings) {
   if (network.link_failures > 0 && !settings.given("fail-links") && !settings.given("remove-links")) {
-    return fmt::format("{}: link_failures={} does not say which links fail; give fail-links= or remove-links=, or fail-links=0 for none",
-                       network.place, network.link_failures);
+    return fmt::format(
+        "{}: link_failures={} does not say which links fail; give fail-links= or remove-links=, or fail-links=0 for "
+        "none",
+        network.place, network.link_failures);
   }
   if (network.subnets == 1 || (settings.declares("planes") && settings.given("planes"))) return {};
-  return fmt::format("{0}: subnets={1} asks for {1} copies of the network; give planes={1} to share the traffic among them, or planes=1 to study one", network.place, network.subnets);
+  return fmt::format(
+      "{0}: subnets={1} asks for {1} copies of the network; give planes={1} to share the traffic among them, or "
+      "planes=1 to study one",
+      network.place, network.subnets);
 }
 
 TopologyParts read_configured(std::string_view text, ReadOptions options, const Settings& settings) {
@@ -152,7 +158,8 @@ std::vector<Parameter> topology_file_parameters() {
       {"latency", "NAME", "the attribute or column that holds link latencies in cycles, or none"},
       {"cycle-ns", "T", "the nanoseconds in a cycle, for latencies that a file gives as times"},
       {"hosts", "WHICH",
-       "the nodes that are hosts: leaves, none, or the start of their names. Alone or after a +, ports makes each cable of a host a terminal, and forward makes hosts routers"},
+       "the nodes that are hosts: leaves, none, or the start of their names. Alone or after a +, ports makes each "
+       "cable of a host a terminal, and forward makes hosts routers"},
   };
 }
 

@@ -49,11 +49,13 @@ LinkListing habitual_listing(Drawing& drawing, const Tally& tally) {
   constexpr std::size_t most_paired_for_each_lone = 4;
   if (tally.lone == 0) return tally.paired == 0 ? LinkListing::once : LinkListing::both_ways;
   const bool has_directions = drawing.arrows == Arrows::declared || drawing.arrows == Arrows::drawn;
-  if (has_directions && tally.lone_between_routers != nullptr && arrows_reach_everywhere(drawing)) return LinkListing::directed;
+  if (has_directions && tally.lone_between_routers != nullptr && arrows_reach_everywhere(drawing))
+    return LinkListing::directed;
   if (const DrawnEdge* lone = tally.lone_between_routers; lone != nullptr && drawing.arrows == Arrows::declared) {
     drawing.leave_open(&Unknowns::links, lone->line,
                        "the edge from {} is directed, but by its directions the graph is not connected; give "
-                       "links=directed if they are meant, or links=both-ways if every link runs both ways", drawing.ends(*lone));
+                       "links=directed if they are meant, or links=both-ways if every link runs both ways",
+                       drawing.ends(*lone));
   }
   if (tally.paired == 0) return LinkListing::once;
   if (drawing.arrows != Arrows::plain) return LinkListing::both_ways;

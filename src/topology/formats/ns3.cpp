@@ -110,7 +110,8 @@ class Ns3Reader {
     for (Words line = next_words(lines_); !line.empty(); line = next_words(lines_)) {
       if (drawing_.edges.size() == counts_.links) {
         if (!is_ns3_link(line)) break;
-        drawing_.notes.push_back(fmt::format("The links from line {} on are past the count, so they were left out, as ns-3 does.", lines_.number()));
+        drawing_.notes.push_back(fmt::format(
+            "The links from line {} on are past the count, so they were left out, as ns-3 does.", lines_.number()));
         break;
       }
       if (!is_ns3_link(line)) {

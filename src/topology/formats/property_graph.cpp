@@ -12,9 +12,10 @@ PropertyGraph::PropertyGraph(const Topology& network, DrawnStructure structure, 
     : parts_(network.parts()),
       structure_(std::move(structure)),
       slots_(network),
-      draws_hosts_(keeps_host_names || network.has_extra_ports() || !parts_.failed_ports.empty() ||
-                   !std::ranges::is_sorted(parts_.terminals, {}, &Terminal::router) ||
-                   std::ranges::any_of(parts_.terminals, [](const Terminal& terminal) { return terminal.speed != 1; })) {}
+      draws_hosts_(
+          keeps_host_names || network.has_extra_ports() || !parts_.failed_ports.empty() ||
+          !std::ranges::is_sorted(parts_.terminals, {}, &Terminal::router) ||
+          std::ranges::any_of(parts_.terminals, [](const Terminal& terminal) { return terminal.speed != 1; })) {}
 
 Properties PropertyGraph::of_graph() const {
   Properties all = {{"loadline_format", parts_.extra_ports.empty() ? "1" : "2"},
@@ -59,7 +60,8 @@ Properties PropertyGraph::of_channel(const Channel& channel) const {
 
 Properties PropertyGraph::of_host(TerminalId host) const {
   Properties all = {{"type", "host"}};
-  if (!parts_.nodes.empty() && parts_.nodes[host] != no_node) all.emplace_back("node", std::to_string(parts_.nodes[host]));
+  if (!parts_.nodes.empty() && parts_.nodes[host] != no_node)
+    all.emplace_back("node", std::to_string(parts_.nodes[host]));
   if (!structure_.places.empty()) all.emplace_back("place", std::to_string(structure_.places[host]));
   return all;
 }
@@ -75,7 +77,9 @@ std::vector<Port> PropertyGraph::ports() const {
 }
 
 const char* property_type(std::string_view key) {
-  constexpr std::string_view whole_numbers = "loadline_format unused_ports group_size copy_routers planes rails terminals level group node place latency_cycles";
+  constexpr std::string_view whole_numbers =
+      "loadline_format unused_ports group_size copy_routers planes rails terminals level group node place "
+      "latency_cycles";
   return key == "capacity" || key == "gbps" ? "double" : is_listed(key, whole_numbers) ? "long" : "string";
 }
 

@@ -73,8 +73,8 @@ Reader recognise_format(std::string_view text, const ReadOptions& options) {
       return read_gml;
     }
     includes += slurm_include(line) ? 1 : 0;
-    if (searched++ == 0 && (line.starts_with('{') || (line.starts_with('[') && !is_shell_prompt(line)) ||
-                            line == "---")) {
+    if (searched++ == 0 &&
+        (line.starts_with('{') || (line.starts_with('[') && !is_shell_prompt(line)) || line == "---")) {
       refuse("{}: JSON and YAML are not read; export the network as GraphML, GML, DOT or an edge list", options.path);
     }
   }

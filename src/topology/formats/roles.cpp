@@ -63,7 +63,9 @@ void choose_hosts(Drawing& drawing) {
     drawing.refuse_at(0, "hosts={} fits no node; give the start of the hosts' names, leaves or none", hosts);
   }
   if (drawing.options.host_cables != HostCables::one_host) {
-    drawing.refuse_at(0, "hosts={0} fits no node, as the file marks none as a host; give the start of the hosts' names too, as in hosts=gpu+{0}",
+    drawing.refuse_at(0,
+                      "hosts={0} fits no node, as the file marks none as a host; give the start of the hosts' names "
+                      "too, as in hosts=gpu+{0}",
                       drawing.options.host_cables == HostCables::forward ? "forward" : "ports");
   }
 }

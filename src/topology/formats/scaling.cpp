@@ -56,22 +56,27 @@ double reference_speed(Drawing& drawing) {
   return reference;
 }
 
-/// A plain capacity defaults to 1, and so do hosts' cables if none has a speed. Beside physical speeds, 1 would be a guess.
+/// A plain capacity defaults to 1, and so do hosts' cables if none has a speed. Beside physical speeds, 1 would be a
+/// guess.
 void settle_missing_speeds(Drawing& drawing) {
   const auto has_speed = [](const DrawnEdge& edge) { return edge.speed.unit > Speed::Unit::flits; };
   const bool is_physical = std::ranges::any_of(drawing.edges, has_speed);
-  const bool hosts_have_speeds = std::ranges::any_of(drawing.edges, [&](const DrawnEdge& edge) { return has_speed(edge) && drawing.has_host(edge); });
+  const bool hosts_have_speeds = std::ranges::any_of(
+      drawing.edges, [&](const DrawnEdge& edge) { return has_speed(edge) && drawing.has_host(edge); });
   const std::string& rate = drawing.options.rate;
-  const auto given = parse_number(rate) > 0 ? Speed{*parse_number(rate), Speed::Unit::unknown} : parse_physical_speed(rate);
+  const auto given =
+      parse_number(rate) > 0 ? Speed{*parse_number(rate), Speed::Unit::unknown} : parse_physical_speed(rate);
   if (!rate.empty() && !given) drawing.refuse_at(0, "rate={} is no speed; give one such as 100Gbps", rate);
   for (DrawnEdge& edge : drawing.edges) {
     if (edge.speed.unit != Speed::Unit::unstated) continue;
     if (given) {
       edge.speed = *given;
     } else if (is_physical && (hosts_have_speeds || !drawing.has_host(edge))) {
-      return drawing.leave_open(&Unknowns::speeds, edge.line,
-                                "the link from {} has no speed, while others have; give the speed of all such links, as in "
-                                "rate=10Gbps, or ignore every speed with capacity=none", drawing.ends(edge));
+      return drawing.leave_open(
+          &Unknowns::speeds, edge.line,
+          "the link from {} has no speed, while others have; give the speed of all such links, as in "
+          "rate=10Gbps, or ignore every speed with capacity=none",
+          drawing.ends(edge));
     }
   }
 }

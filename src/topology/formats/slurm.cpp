@@ -66,9 +66,11 @@ class SlurmReader {
     if (saw_speed_) drawing_.notes.emplace_back("LinkSpeed was not used, as Slurm does not use it.");
     const auto parent = std::ranges::find_if(switches_, [](const Switch& listed) { return !listed.switches.empty(); });
     if (drawing_.options.uplinks || parent == switches_.end()) return;
-    drawing_.leave_open(&Unknowns::links, parent->line,
-                        "a Slurm file says which switches are joined, but not by how many cables; give the number between a "
-                        "switch and each of its parents, as in {},uplinks=2", drawing_.options.path);
+    drawing_.leave_open(
+        &Unknowns::links, parent->line,
+        "a Slurm file says which switches are joined, but not by how many cables; give the number between a "
+        "switch and each of its parents, as in {},uplinks=2",
+        drawing_.options.path);
   }
 
  private:

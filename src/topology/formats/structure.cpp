@@ -36,7 +36,8 @@ std::optional<Grid> parse_grid(std::string_view text, const TopologyParts& parts
   return fits && grid.sizes.size() <= most_dimensions ? std::optional(grid) : std::nullopt;
 }
 
-/// Gives `parts` the channels of `model`, in its order, with the file's capacities and latencies, if they join the same routers.
+/// Gives `parts` the channels of `model`, in its order, with the file's capacities and latencies, if they join the same
+/// routers.
 bool adopt_channels(TopologyParts model, TopologyParts& parts) {
   const auto ends = [](const Channel* channel) { return std::pair(channel->from, channel->to); };
   const auto by_ends = [&](std::vector<Channel>& channels) {
@@ -66,7 +67,8 @@ bool restore_grid(std::string_view text, TopologyParts& parts) {
   if (!grid) return false;
   if (!is_twisted) return adopt_channels(build_grid(parts.family, *grid, 1), parts);
   try {
-    return adopt_channels(make_topology(fmt::format("torus:{},twist=true", fmt::join(grid->sizes, "x"))).parts(), parts);
+    return adopt_channels(make_topology(fmt::format("torus:{},twist=true", fmt::join(grid->sizes, "x"))).parts(),
+                          parts);
   } catch (const InputError&) {
     return false;
   }
@@ -117,17 +119,24 @@ bool restore_copies(const DrawnStructure& structure, TopologyParts& parts) {
   const double all_routers = 1.0 * routers * structure.planes * structure.rails;
   if (all_routers == 0 || all_routers > parts.routers || parts.extra_ports.empty()) return false;
   Copies copies{.planes = structure.planes, .rails = structure.rails};
-  TopologyParts one{.name = parts.name, .family = structure.family, .routers = routers, .gbps = parts.gbps, .link_classes = parts.link_classes};
-  std::ranges::copy_if(parts.channels, std::back_inserter(one.channels), [&](const Channel& channel) { return std::max(channel.from, channel.to) < routers; });
+  TopologyParts one{.name = parts.name,
+                    .family = structure.family,
+                    .routers = routers,
+                    .gbps = parts.gbps,
+                    .link_classes = parts.link_classes};
+  std::ranges::copy_if(parts.channels, std::back_inserter(one.channels),
+                       [&](const Channel& channel) { return std::max(channel.from, channel.to) < routers; });
   if (one.channels.size() * copies.count() != parts.channels.size()) return false;
   if (!parts.levels.empty()) one.levels.assign(parts.levels.begin(), parts.levels.begin() + routers);
-  if (!parts.router_names.empty()) one.router_names.assign(parts.router_names.begin(), parts.router_names.begin() + routers);
+  if (!parts.router_names.empty())
+    one.router_names.assign(parts.router_names.begin(), parts.router_names.begin() + routers);
   std::vector<TerminalId> hosts;
   for (TerminalId host = 0; host < parts.terminals.size(); ++host) {
     if (parts.terminals[host].router < routers) hosts.push_back(host);
   }
   if (hosts.size() * copies.rails != parts.terminals.size()) return false;
-  if (structure.places.size() == parts.terminals.size()) std::ranges::stable_sort(hosts, {}, [&](TerminalId host) { return structure.places[host]; });
+  if (structure.places.size() == parts.terminals.size())
+    std::ranges::stable_sort(hosts, {}, [&](TerminalId host) { return structure.places[host]; });
   for (const TerminalId host : hosts) one.terminals.push_back(parts.terminals[host]);
   if (copies.rails == 1) copies.host_at = hosts;
   if (!restore_family(structure, one)) return false;
@@ -155,7 +164,8 @@ DrawnStructure structure_of(const Topology& topology) {
   const TopologyParts& parts = (copies ? *copies->original : topology).parts();
   DrawnStructure structure{.family = parts.family, .group_size = parts.group_size};
   if (const std::optional<Grid>& grid = parts.grid ? parts.grid : parts.twisted_grid) {
-    structure.grid = fmt::format("{}{}:{}", parts.grid ? "" : twisted_prefix, name_of(grid_kinds, grid->kind), fmt::join(grid->sizes, "x"));
+    structure.grid = fmt::format("{}{}:{}", parts.grid ? "" : twisted_prefix, name_of(grid_kinds, grid->kind),
+                                 fmt::join(grid->sizes, "x"));
   }
   if (!copies) return structure;
   structure.copy_routers = parts.routers;
@@ -163,7 +173,8 @@ DrawnStructure structure_of(const Topology& topology) {
   structure.rails = copies->rails;
   if (std::ranges::is_sorted(copies->host_at)) return structure;
   structure.places.resize(copies->host_at.size());
-  for (std::uint32_t place = 0; place < copies->host_at.size(); ++place) structure.places[copies->host_at[place]] = place;
+  for (std::uint32_t place = 0; place < copies->host_at.size(); ++place)
+    structure.places[copies->host_at[place]] = place;
   return structure;
 }
 

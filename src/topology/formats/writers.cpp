@@ -107,7 +107,8 @@ void write_edge_list(Export& network, std::ostream& out) {
   const bool lists_routers = !parts.router_names.empty() || std::ranges::count(is_linked, false) > 0 ||
                              parts.terminals.size() != std::size_t{each} * parts.routers;
   out << fmt::format("# loadline-edges 1 links={}{}{}\n", network.directed ? "directed" : "once",
-                     lists_routers || each == 1 ? "" : fmt::format(" p={}", each), parts.gbps ? fmt::format(" gbps={}", *parts.gbps) : "");
+                     lists_routers || each == 1 ? "" : fmt::format(" p={}", each),
+                     parts.gbps ? fmt::format(" gbps={}", *parts.gbps) : "");
   for (RouterId router = 0; lists_routers && router < parts.routers; ++router) {
     out << fmt::format("# router {} {}\n", network.names[router], network.slots.on(router).size());
   }
@@ -151,16 +152,20 @@ void write_anynet(Export& network, std::ostream& out) {
 template <class OnNode, class OnEdge>
 void visit_graph(const Export& network, const PropertyGraph& graph, const OnNode& on_node, const OnEdge& on_edge) {
   std::string prefix = "terminal";
-  while (std::ranges::any_of(network.names, [&](const std::string& name) { return name.starts_with(prefix); })) prefix += '_';
-  for (RouterId router = 0; router < network.parts.routers; ++router) on_node(network.names[router], graph.of_router(router));
+  while (std::ranges::any_of(network.names, [&](const std::string& name) { return name.starts_with(prefix); }))
+    prefix += '_';
+  for (RouterId router = 0; router < network.parts.routers; ++router)
+    on_node(network.names[router], graph.of_router(router));
   for (TerminalId host = 0; host < graph.hosts(); ++host) {
     Properties own = graph.of_host(host);
     own.emplace_back("label", printable(network.topology.terminal_name(host)));
     on_node(prefix + std::to_string(host), own);
   }
-  for (const Channel& edge : network.edges) on_edge(network.names[edge.from], network.names[edge.to], graph.of_channel(edge));
+  for (const Channel& edge : network.edges)
+    on_edge(network.names[edge.from], network.names[edge.to], graph.of_channel(edge));
   for (const Port& port : graph.ports()) {
-    on_edge(prefix + std::to_string(port.host), network.names[port.router], Properties{{"capacity", fmt::format("{}", port.speed)}});
+    on_edge(prefix + std::to_string(port.host), network.names[port.router],
+            Properties{{"capacity", fmt::format("{}", port.speed)}});
   }
 }
 
@@ -193,18 +198,21 @@ void write_graphml(Export& network, std::ostream& out) {
   const auto declare = [&](const char* owner, const Properties& properties) {
     for (const auto& [key, value] : properties) {
       if (!declared.insert(key).second) continue;
-      print(xml_element("key", {{"id", key}, {"for", owner}, {"attr.name", key}, {"attr.type", property_type(key)}}), 1);
+      print(xml_element("key", {{"id", key}, {"for", owner}, {"attr.name", key}, {"attr.type", property_type(key)}}),
+            1);
     }
   };
   const PropertyGraph drawn(network.topology, structure_of(network.topology), network.has_terminal_names());
   out << "<?xml version=\"1.0\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
   declare("graph", graph_properties(network, drawn));
-  visit_graph(network, drawn, [&](const std::string&, const Properties& own) { declare("node", own); },
-              [&](const std::string&, const std::string&, const Properties& own) { declare("edge", own); });
+  visit_graph(
+      network, drawn, [&](const std::string&, const Properties& own) { declare("node", own); },
+      [&](const std::string&, const std::string&, const Properties& own) { declare("edge", own); });
   out << "  <graph edgedefault=\"" << (network.directed ? "directed" : "undirected") << "\">\n";
   const pugi::xml_document graph = xml_element("graph", {}, graph_properties(network, drawn));
   for (const pugi::xml_node data : graph.first_child()) print(data, 2);
-  visit_graph(network, drawn, 
+  visit_graph(
+      network, drawn,
       [&](const std::string& id, const Properties& own) {
         print(xml_element("node", {{"id", id}}, own), 2);
       },
@@ -230,12 +238,14 @@ std::string dot_list(const Properties& properties) {
 
 void write_dot(Export& network, std::ostream& out) {
   const PropertyGraph drawn(network.topology, {}, network.has_terminal_names());
-  out << (network.directed ? "digraph" : "graph") << " network {\n  graph" << dot_list(graph_properties(network, drawn));
-  visit_graph(network, drawn, [&](const std::string& id, const Properties& own) { out << "  " << dot_string(id) << dot_list(own); },
-              [&](const std::string& from, const std::string& to, const Properties& own) {
-                out << "  " << dot_string(from) << (network.directed ? " -> " : " -- ") << dot_string(to)
-                    << dot_list(own);
-              });
+  out << (network.directed ? "digraph" : "graph") << " network {\n  graph"
+      << dot_list(graph_properties(network, drawn));
+  visit_graph(
+      network, drawn,
+      [&](const std::string& id, const Properties& own) { out << "  " << dot_string(id) << dot_list(own); },
+      [&](const std::string& from, const std::string& to, const Properties& own) {
+        out << "  " << dot_string(from) << (network.directed ? " -> " : " -- ") << dot_string(to) << dot_list(own);
+      });
   out << "}\n";
   note_lost_structure(network);
 }
@@ -296,7 +306,8 @@ std::vector<std::string> print_topology(const Topology& topology, std::ostream& 
   if (!topology.parts().unknown.latencies.empty()) network.losses.emplace_back("the latencies, which were left open");
   writer.write(network, out);
   for (std::string& loss : network.losses) loss = fmt::format("{} loses {}.", title, loss);
-  if (!network.losses.empty() && name != "graphml" && !topology.parts().intact && topology.parts().unknown.latencies.empty()) {
+  if (!network.losses.empty() && name != "graphml" && !topology.parts().intact &&
+      topology.parts().unknown.latencies.empty()) {
     network.losses.emplace_back("GraphML keeps everything.");
   }
   return std::move(network.losses);

@@ -28,7 +28,7 @@ struct ListedTraffic {
   std::uint32_t side = 0;                     ///< Of a matrix; 0 for a table, which states no size.
   bool may_be_larger = false;                 ///< Whether `side` is only the highest rank that occurs, plus one.
   std::optional<TrafficMatrix::Level> level;  ///< Where the file says what its ends are.
-  std::uint32_t missing_ranks = 0;  ///< Those whose own monitoring file was not read.
+  std::uint32_t missing_ranks = 0;            ///< Those whose own monitoring file was not read.
   std::vector<std::string> notes;
 };
 

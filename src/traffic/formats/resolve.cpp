@@ -45,8 +45,10 @@ class Resolver {
         gave_placement_(gave_placement) {
     if (!level_) level_ = listed_.level;
     if (listed_.missing_ranks > 0 && !settings.flag("partial")) {
-      refuse("{}: what {} of the {} ranks sent is missing, as each rank writes its own file; name their folder to read "
-             "all, or give partial=true if those ranks sent nothing", path_, listed_.missing_ranks, listed_.side);
+      refuse(
+          "{}: what {} of the {} ranks sent is missing, as each rank writes its own file; name their folder to read "
+          "all, or give partial=true if those ranks sent nothing",
+          path_, listed_.missing_ranks, listed_.side);
     }
   }
 
