@@ -1,7 +1,7 @@
 #include "topology/specs.hpp"
 
-#include "topology/cluster.hpp"
 #include "core/spec.hpp"
+#include "topology/cluster.hpp"
 #include "topology/failures.hpp"
 #include "topology/families/family.hpp"
 #include "topology/formats/formats.hpp"

@@ -148,6 +148,7 @@ TEST_CASE("a BookSim configuration keeps BookSim's latencies, and says what it d
   const std::string damaged = "topology = mesh; k = 4; link_failures = 3; subnets = 2;";
   CHECK(contains(left_open(damaged, topology::Need::links), "fail-links="));
   CHECK(contains(left_open(damaged, topology::Need::links, ",fail-links=0"), "planes=2"));
+  CHECK(left_open(damaged, topology::Need::links, ",fail-links=0,planes=2") == "");
 }
 
 TEST_CASE("a flattened butterfly's terminals are numbered across the chip") {

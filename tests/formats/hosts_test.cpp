@@ -65,4 +65,38 @@ TEST_CASE("only physical speeds give a network its unit") {
   CHECK_FALSE(network_in("0 1 25Gbps\n", ",capacity=none").parts().gbps.has_value());
 }
 
+TEST_CASE("ports, nodes and the unit survive a round trip, or the format is refused") {
+  const Scratch scratch;
+  const auto rate = [](const std::string& topology, const std::string& traffic) {
+    return run("throughput " + topology + " --routing min --json --traffic " + traffic).number("fabric_throughput");
+  };
+  const std::pair<std::string, std::string> cases[] = {
+      {scratch.write("simai.txt", simai) + ",latency=none,relay=true", "shift:by=3"},
+      {"dragonfly:p=2,a=4,h=2,planes=2,gbps=400", "adversarial"},
+      {"torus:4x4,p=2,node=4,rails=true,scale-up=5", "tornado"},
+      {"leafspine:leaves=4,spines=2,p=2,node=2,rails=only,planes=2", "permutation"},
+      {"torus:2x4,twist=true,planes=2", "tornado"}};
+  for (const auto& one : cases) {
+    const std::string& spec = one.first;
+    INFO(spec);
+    const Topology network = make_topology(spec);
+    CHECK(write_topology(network, scratch.path("out.graphml")).empty());
+    CHECK(rate(scratch.path("out.graphml"), one.second) == doctest::Approx(rate(spec, one.second)));
+    write_topology(network, scratch.path("out.dot"));
+    for (const std::string name : {"out.graphml", "out.dot"}) {
+      if (name == "out.dot" && !reads_dot()) continue;
+      const Topology read = make_topology(scratch.path(name));
+      CHECK(outline(read) == outline(network));
+      CHECK(port_outline(read) == port_outline(network));
+      CHECK(read.parts().gbps == network.parts().gbps);
+      CHECK(read.parts().relay == network.parts().relay);
+    }
+    for (const char* name : {"out.edges", "out.anynet"}) {
+      CHECK(contains(refusal([&] { write_topology(network, scratch.path(name)); }), "write GraphML"));
+    }
+  }
+  write_topology(make_topology("torus:4,gbps=12.5"), scratch.path("out.edges"));
+  CHECK(make_topology(scratch.path("out.edges")).parts().gbps == 12.5);
+}
+
 }  // namespace loadline::test

@@ -111,6 +111,7 @@ def test_a_graph_gives_the_answers_of_its_graphml_file(graph: Any, tmp_path: Pat
 
 @pytest.mark.parametrize("spec, traffic", [
     ("dragonfly:p=2,a=4,h=2", "adversarial"), ("torus:4x3", "tornado"), ("fattree:k=2,n=3", "adversarial"),
+    ("dragonfly:p=2,a=4,h=2,node=2,rails=true,gbps=400", "permutation"),
 ])
 def test_to_networkx_keeps_what_decides_the_answer(spec: str, traffic: str) -> None:
     first, second = (loadline.throughput(form, traffic=traffic, routing="min").to_dict()

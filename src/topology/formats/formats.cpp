@@ -99,7 +99,7 @@ std::string unsettled_setting(const BookSimNetwork& network, const Settings& set
         "none",
         network.place, network.link_failures);
   }
-  if (network.subnets == 1 || (settings.declares("planes") && settings.given("planes"))) return {};
+  if (network.subnets == 1 || settings.given("planes")) return {};
   return fmt::format(
       "{0}: subnets={1} asks for {1} copies of the network; give planes={1} to share the traffic among them, or "
       "planes=1 to study one",
