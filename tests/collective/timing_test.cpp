@@ -247,6 +247,7 @@ TEST_CASE("bad input to a timing names its cause") {
       {"torus:4x4 --op bcast --bytes 8 --algorithm binomial --degree 3", "--degree applies only"},
       {"torus:4x4 --op bcast --bytes 8 --bandwidth-gbps 0", "--bandwidth-gbps"},
       {"torus:4x4 --op bcast --bytes 8 --group-size 3", "--group-size times --group-stride"},
+      {"torus:4,node=2,rails=only,relay=false --op bcast --algorithm chain --bytes 8", "relay"},
       {"torus:4x4 --op bcast --bytes 8 --routing par", "needs a dragonfly"},
       {"torus:4x4 --op bcast --bytes 8 --out " + scratch.path("missing/times.csv"), "cannot be written"},
       {"torus:256x256 --op alltoall --algorithm pairwise --bytes 8", "past the limit"},
