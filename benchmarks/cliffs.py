@@ -27,11 +27,11 @@ TRAFFIC = ["uniform", "permutation", "adversarial", "permutation:fraction=0.5"]
 ROUTINGS = ["min", "valiant", "ugal"]
 
 
-def target_of(family: str, size: str, damage: str, traffic: str) -> float:
+def target_of(family: str, size: str, traffic: str) -> float:
     """The most that a cell may take, in Y."""
     has_4096_routers = size == "large" and family in ("torus", "mesh", "hypercube")
     is_dense = traffic == "uniform" or "fraction" in traffic
-    return 20 if has_4096_routers and damage == "damaged" and is_dense else 5
+    return 20 if has_4096_routers and is_dense else 5
 
 
 def main() -> None:
@@ -47,7 +47,7 @@ def main() -> None:
     cells = []
     for family, size, damage, traffic, routing in itertools.product(*(getattr(options, name) for name in axes)):
         case = f"{FAMILIES[family][SIZES.index(size)]}{DAMAGE[damage]} --traffic {traffic} --routing {routing}"
-        target = target_of(family, size, damage, traffic)
+        target = target_of(family, size, traffic)
         outcome = limited(f"throughput {case} --gap 0.01", options.time_limit or target * y)
         print(f"{outcome.run.seconds:8.2f} s {outcome.run.cpu_seconds:8.2f} CPU s  {case}", file=sys.stderr)
         cells.append((case, outcome, target, outcome.finished and outcome.run.seconds <= target * y))

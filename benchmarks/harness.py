@@ -72,20 +72,20 @@ def add_limit_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--y", type=float, metavar="SECONDS", help="take this for Y in place of timing HiGHS")
 
 
-def highs(lp: Path) -> Run:
+def highs(lp: Path, settings: str = "solver = ipm") -> Run:
     program = shutil.which(os.environ.get("HIGHS", "highs"))
     if not program:
         sys.exit("HiGHS is needed: install conda-forge's `highs`, and put it on the PATH or name it in $HIGHS")
     options = lp.with_name("highs.options")
-    options.write_text(f"log_file = {lp.with_name('highs.log')}\n")
-    return timed([program, "--solver", "ipm", "--options_file", str(options), str(lp)])
+    options.write_text(f"log_file = {lp.with_name('highs.log')}\n{settings}\n")
+    return timed([program, "--options_file", str(options), str(lp)])
 
 
 def unit_y() -> float:
-    """Y: HiGHS's interior-point seconds on the written LP of the reference case."""
+    """Y: HiGHS's interior-point seconds on the written LP of the reference case under model 3."""
     with tempfile.TemporaryDirectory() as folder:
         lp = Path(folder) / "reference.mps"
-        loadline(f"{REFERENCE_CASE} --write-lp {lp}")
+        loadline(f"{REFERENCE_CASE} --model 3 --write-lp {lp}")
         return highs(lp).seconds
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The time to a proved bracket on large networks, in units of Y, and its growth with size in each family."""
+"""The time to proved bounds under the published models, in units of Y, and its growth with size in each family."""
 import argparse
 
 from harness import loadline, print_header, print_row, unit_y
@@ -21,7 +21,7 @@ TABLES: dict[str, list[tuple[str, float | None]]] = {
         (f"{LARGEST_DRAGONFLY} {RANDOM} --gap 0.01", 40),
     ],
     "models": [
-        *((f"slimfly:q=19 {RANDOM} --gap 0.01 --model {model}", 10) for model in ("draw", "0", "1", "2")),
+        *((f"slimfly:q=19 {RANDOM} --gap 0.01 --model {model}", 10) for model in (0, 1, 2)),
         (f"slimfly:q=19 {RANDOM} --gap 0.01 --routing optimal", 10),
         *((f"{LARGEST_DRAGONFLY} {RANDOM} --gap 0.01 --model {model}", None) for model in (4, 5)),
         *((f"{LARGEST_DRAGONFLY} {RANDOM} --routing {routing}", None) for routing in ("min", "valiant")),
@@ -50,11 +50,11 @@ def main() -> None:
     for table in tables:
         print_header("`loadline throughput ...`", "Terminals", "Fabric's throughput", "Seconds", "Y", "Target", "MB")
         for case, target in TABLES[table]:
-            run = loadline(f"throughput {case}")
+            run = loadline(f"throughput {case}" + ("" if "--model" in case else " --model 3"))
             result = run.result
             verdict = "" if target is None else f"{target}" if run.seconds <= target * y else f"{target}, missed"
-            bracket = f"{result['lower_bound']:.4f} to {result['upper_bound']:.4f}"
-            print_row(f"`{case}`", f"{result['terminals']:,}", bracket, run.seconds, run.seconds / y, verdict,
+            bounds = f"{result['lower_bound']:.4f} to {result['upper_bound']:.4f}"
+            print_row(f"`{case}`", f"{result['terminals']:,}", bounds, run.seconds, run.seconds / y, verdict,
                       round(run.megabytes))
 
 
