@@ -34,8 +34,9 @@ class DualAscent {
         goal_(goal),
         ceiling_(ceiling),
         is_on_sample_(lp.sample != nullptr),
-        // With a sample the whole program is seldom evaluated, and each time may as well be a certificate.
-        is_precise_(is_on_sample_ || goal.gap < tuning_.least_single_precision_gap),
+        // At a wide gap a sample leaves so few rounds that each may as well be a certificate.
+        is_precise_((is_on_sample_ && goal.gap > tuning_.first_round_gap / 2) ||
+                    goal.gap < tuning_.least_single_precision_gap),
         noise_(start.noise),
         round_gap_(start.noise > 0 && !ceiling ? HUGE_VAL : std::max(tuning_.first_round_gap, goal.gap)),
         corrections_(is_on_sample_ ? lp.capacities.size() : 0) {

@@ -20,7 +20,8 @@ struct Ramp {
   [[gnu::always_inline]] Value detour_wins(Value saving) const {
     const Value zero{}, one = zero + 1;
     const Value rising = at_least_zero(saving * slope + at_tie);
-    return rising < one ? rising : one;
+    const Value share = rising < one ? rising : one;
+    return share * share * (Real{3} - Real{2} * share);
   }
   template <class Value>
   [[gnu::always_inline]] static Value at_least_zero(Value value) {

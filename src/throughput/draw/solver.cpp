@@ -13,7 +13,7 @@ namespace {
 /// Rough times for the parts of one evaluation. They only decide which evaluator is used, and whether a sample pays.
 namespace nanoseconds {
 constexpr double listed_hop = 2, dragonfly_entry = 4, table_pair = 7, extra_leg = 25;
-constexpr double path_in_rows = 0.3, path_from_merged_legs = 5, ranked_path = 50;
+constexpr double path_in_rows = 0.35, path_from_merged_legs = 5, ranked_path = 50;
 }  // namespace nanoseconds
 
 bool has_plain_valiant_paths(const routing::Paths& paths) {
