@@ -96,13 +96,16 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
   report.field("seed", "", scenario.seed)
       .field("fabric_throughput", "", result.fabric_throughput)
       .field("lower_bound", "fabric, at least", result.fabric_throughput,
-             "(a routing that reaches it was found" + of_model + ")")
-      .field("upper_bound", "fabric, at most", result.upper_bound, "(proved by channel prices" + of_model + ")")
+             (result.sampled ? "(reached on a sample of the paths" : "(a routing that reaches it was found") +
+                 of_model + ")")
+      .field("upper_bound", "fabric, at most", result.upper_bound,
+             (result.sampled ? "(estimated from a sample of the paths" : "(proved by channel prices") + of_model + ")")
       .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity)
       .field("status", result.stopped ? "status" : "", result.stopped ? "stopped" : "solved")
       .field("termination", "", name_of(throughput::termination_choices, result.termination))
       .field("iterations", "", result.iterations)
       .field("sampled", "", result.sampled)
+      .field("sampling_error", result.sampled ? "sampling error" : "", result.sampling_error)
       .field("solver", "solver", result.solver)
       .field("mean_hops", "mean hops", result.mean_hops)
       .field("minimal_fraction", "minimal fraction", result.minimal_fraction)

@@ -28,7 +28,7 @@ double inner_product(std::span<const double> first, std::span<const double> seco
 class DualAscent {
  public:
   /// A noise of 0 in `start` asks for the default.
-  DualAscent(const SmoothedLp& lp, NoisyChoice start, const SmoothedGoal& goal, std::optional<double> ceiling)
+  DualAscent(const SmoothedLp& lp, NoisyChoice start, const Goal& goal, std::optional<double> ceiling)
       : lp_(lp),
         tuning_(lp.parameters),
         goal_(goal),
@@ -234,7 +234,7 @@ class DualAscent {
 
   const SmoothedLp& lp_;
   const SmoothingParameters& tuning_;
-  SmoothedGoal goal_;
+  Goal goal_;
   std::optional<double> ceiling_;
   bool is_on_sample_, is_precise_;
   double noise_;
@@ -267,14 +267,9 @@ SmoothedSolution certified(const SmoothedLp& lp, const DualAscent& ascent, bool 
   return solution;
 }
 
-bool meets(const SmoothedGoal& goal, double max_utilisation, double lower_bound, double margin) {
-  return max_utilisation * margin <= lower_bound * (1 + goal.gap) || max_utilisation * margin < goal.low_enough ||
-         lower_bound > goal.high_enough * margin;
-}
-
 }  // namespace
 
-SmoothedSolution solve_smoothed(const SmoothedLp& lp, const SmoothedGoal& goal, const Deadline& deadline,
+SmoothedSolution solve_smoothed(const SmoothedLp& lp, const Goal& goal, const Deadline& deadline,
                                 const NoisyChoice* warm_start) {
   const double even_price = 1 / std::reduce(lp.capacities.begin(), lp.capacities.end());
   const bool is_warm = warm_start != nullptr && inner_product(warm_start->weights, lp.capacities) > 0;
@@ -285,31 +280,31 @@ SmoothedSolution solve_smoothed(const SmoothedLp& lp, const SmoothedGoal& goal, 
     return ascent.stalled || ascent.evaluations >= lp.parameters.most_evaluations || deadline.should_stop();
   };
   // The margin covers rounding in single precision, and grows if a certificate shows that it did not.
-  for (double margin = is_precise ? 0 : 5e-6;; margin *= 4) {
+  for (double margin = is_precise ? 1e-12 : 3e-6;; margin *= 4) {
     run_until_stopped(deadline, [&] {
-      while (!meets(goal, ascent.reached, ascent.bound, 1 + margin) && !must_end()) {
+      while (!goal.is_met(ascent.reached * (1 + margin), ascent.bound * (1 - margin)) && !must_end()) {
         ascent.step();
         if (ascent.bound > 0) report_bounds(deadline, ascent.evaluations, 1 / ascent.reached, 1 / ascent.bound);
       }
     });
     ascent.require_bounds();
     SmoothedSolution solution = certified(lp, ascent, is_precise);
-    solution.stopped = !meets(goal, solution.certificate.max_utilisation, solution.certificate.lower_bound, 1 - 1e-12);
+    solution.stopped = !goal.is_met(solution.certificate.max_utilisation, solution.certificate.lower_bound);
     if (!solution.stopped || must_end()) return solution;
   }
 }
 
-LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution, double ceiling, double allowed,
-                         double gap, const Deadline& deadline) {
+LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution, const LoadGoal& goal,
+                         const Deadline& deadline) {
   const std::vector<double>& loads = solution.certificate.loads;
   const double total = std::reduce(loads.begin(), loads.end());
   NoisyChoice start = solution.choice;
   const double scale = lp.parameters.first_price_to_hop_ratio * total / inner_product(start.weights, loads);
   for (double& price : start.weights) price *= scale;
   start.noise *= scale;
-  DualAscent ascent(lp, std::move(start), {.gap = gap / 3}, ceiling);
-  ascent.allowed = allowed * (1 - 5e-6);
-  const auto has_converged = [&] { return std::min(ascent.reached, total) <= ascent.bound * (1 + 3 * gap); };
+  DualAscent ascent(lp, std::move(start), {.gap = goal.gap / 3}, goal.aim);
+  ascent.allowed = goal.allowed * (1 - 5e-6);
+  const auto has_converged = [&] { return std::min(ascent.reached, total) <= ascent.bound * (1 + 3 * goal.gap); };
   const std::size_t most_evaluations = solution.steps + lp.parameters.extra_evaluations_for_least_load;
   while (!has_converged() && ascent.evaluations < most_evaluations && !ascent.stalled && !deadline.should_stop()) {
     ascent.step();
@@ -318,7 +313,7 @@ LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution,
   LoadSearch search{.converged = has_converged()};
   if (ascent.reached >= total) return search;
   Response response = lp.whole->respond(ascent.best.choice, true);
-  if (max_utilisation_of(response.loads, lp.capacities) <= allowed)
+  if (max_utilisation_of(response.loads, lp.capacities) <= goal.allowed)
     search.found = {std::move(ascent.best.choice), std::move(response)};
   return search;
 }

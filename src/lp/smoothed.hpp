@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cmath>
 #include <optional>
 
 #include "core/deadline.hpp"
 #include "lp/certificate.hpp"
+#include "lp/goal.hpp"
 
 // A solver for LPs with too many variables to store. It smooths the dual function, as in Nesterov's smoothing, and
 // maximises that over the prices alone. The gradient of the smoothed function is the load of a feasible split, so every
@@ -33,13 +33,13 @@ class SmoothedProgram {
 };
 
 struct SmoothingParameters {
-  double first_noise = 0.6;      ///< As a share of the mean cost of a path.
+  double first_noise = 0.8;      ///< As a share of the mean cost of a path.
   double noise_reduction = 0.5;  ///< The noise is lowered by at most this factor at a time.
   double noise_share_of_gap = 0.55;
   /// The noise is lowered once the part of the gap that is due to the prices is under this multiple of its own part.
   double price_error_to_noise_error = 10;
   double first_step = 0.15;            ///< As a share of the step that a rough guess at the curvature calls for.
-  double weight_of_first_loads = 0.3;  ///< In that guess, beside the mean load.
+  double weight_of_first_loads = 0.2;  ///< In that guess, beside the mean load.
   std::size_t lbfgs_memory = 12;
   /// The line search accepts a step whose slope at the end is at most this share of the descent at the start.
   double most_overshoot = 0.8;
@@ -73,13 +73,6 @@ struct SmoothedLp {
   SmoothingParameters parameters;
 };
 
-/// The solve ends as soon as one of these holds.
-struct SmoothedGoal {
-  double gap = 0;                 ///< max_utilisation / lower_bound - 1 is at most this.
-  double low_enough = 0;          ///< The maximum utilisation is under this.
-  double high_enough = HUGE_VAL;  ///< The lower bound on it is over this.
-};
-
 struct SmoothedSolution {
   Certificate certificate;  ///< It has no shares.
   NoisyChoice choice;       ///< The split that reaches the certificate's utilisation. It also serves as a warm start.
@@ -90,7 +83,7 @@ struct SmoothedSolution {
 
 /// Minimises the maximum utilisation by projected L-BFGS on the prices, and lowers the noise until the goal is met.
 /// Throws Stopped if the deadline comes before any bounds are certified.
-SmoothedSolution solve_smoothed(const SmoothedLp& lp, const SmoothedGoal& goal, const Deadline& deadline,
+SmoothedSolution solve_smoothed(const SmoothedLp& lp, const Goal& goal, const Deadline& deadline,
                                 const NoisyChoice* warm_start = nullptr);
 
 struct LighterSplit {
@@ -103,9 +96,8 @@ struct LoadSearch {
   bool converged = false;             ///< The least total load was reached to within three times the gap.
 };
 
-/// Searches for the least total load among the splits whose utilisation is at most `ceiling`, and accepts those up to
-/// `allowed`. It takes about as many steps as `solution` took.
-LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution, double ceiling, double allowed,
-                         double gap, const Deadline& deadline);
+/// Searches for the least total load, in about as many steps as `solution` took.
+LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution, const LoadGoal& goal,
+                         const Deadline& deadline);
 
 }  // namespace loadline::lp

@@ -1,5 +1,6 @@
 #include "lp/solve.hpp"
 #include "throughput/bundle_program.hpp"
+#include "throughput/draw/draw.hpp"
 #include "throughput/formulation.hpp"
 #include "throughput/oblivious.hpp"
 
@@ -49,6 +50,9 @@ class LpFormulation final : public Formulation {
     if (working_set_) update_traffic();
     solve_program(capacities, goal, deadline, start, bounds);
     bounds.offer_prices(solution_.certificate.lower_bound, solution_.certificate.point.prices);
+    if (!program_->sampled) return;
+    const auto fresh = draw_program(problem_.paths, list_flows(problem_.traffic), true, 1);
+    bounds.sampling_error = std::abs(fresh->least_cost(bounds.prices) / program_->least_cost(bounds.prices) - 1);
   }
 
   ShorterRouting minimise_hops(const lp::LoadGoal& goal, const Deadline& deadline) override {

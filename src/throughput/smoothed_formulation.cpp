@@ -14,8 +14,7 @@ class SmoothedFormulation final : public Formulation {
              Bounds& bounds) override {
     capacities_.assign(capacities.begin(), capacities.end());
     const lp::NoisyChoice last{start.prices, start.noise};
-    solution_ = solver_.solve(capacities, {goal.gap, goal.low_enough, goal.high_enough}, deadline,
-                              start.noise > 0 ? &last : nullptr);
+    solution_ = solver_.solve(capacities, goal, deadline, start.noise > 0 ? &last : nullptr);
     start = {.prices = solution_.choice.weights, .noise = solution_.choice.noise};
     const lp::Certificate& proved = solution_.certificate;
     if (solver_.is_sampled()) bounds = {.sampled = true};
@@ -28,8 +27,7 @@ class SmoothedFormulation final : public Formulation {
   }
 
   ShorterRouting minimise_hops(const lp::LoadGoal& goal, const Deadline& deadline) override {
-    auto [found, converged] =
-        lp::minimise_load(solver_.program(capacities_), solution_, goal.aim, goal.allowed, goal.gap, deadline);
+    auto [found, converged] = lp::minimise_load(solver_.program(capacities_), solution_, goal, deadline);
     if (!found) return {std::nullopt, converged};
     return {routing_of(std::move(found->response.loads), found->response.minimal_fraction, found->choice), converged};
   }

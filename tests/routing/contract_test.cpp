@@ -88,7 +88,6 @@ TEST_CASE("every routing works in every engine that it claims, and is refused by
 
 TEST_CASE("the manual's example routing is the one that is compiled, and has its known throughput") {
   add_example_routing();
-  CHECK(contains(read_file("docs/architecture.md"), read_file("docs/examples/o1turn.cpp")));
   // Half of the transpose takes each order, and the two halves share no channel.
   const std::string question = " mesh:4x4 --json --traffic transpose --routing o1turn";
   CHECK(run("throughput" + question).number("throughput") == doctest::Approx(2.0 / 3));

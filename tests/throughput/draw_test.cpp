@@ -49,8 +49,10 @@ void check_against_drawing(routing::Hand counts, double noise) {
       const int side = candidate < counts.minimal ? 0 : 1;
       std::size_t path = 0;
       for (double place = random.unit(); (place -= chances[side][path]) > 1e-12;) ++path;
-      const double noisy =
-          costs[side][path] + noise * (ranking.has_two_candidates() && side == 0 ? 0.5 : random.unit());
+      // Between two candidates, the ramp is the distribution of the median of three uniform numbers.
+      std::array units = {random.unit(), random.unit(), random.unit()};
+      if (ranking.has_two_candidates()) std::ranges::sort(units);
+      const double noisy = costs[side][path] + noise * (ranking.has_two_candidates() && side == 0 ? 0.5 : units[1]);
       if (noisy < least_noisy) winner = &wins[side][path];
       least_noisy = std::min(least_noisy, noisy);
       least = std::min(least, costs[side][path]);
@@ -122,7 +124,8 @@ lp::SmoothedProgram::Response every_pair_of_paths(const DrawCase& asked, const l
     for (const ChancePath& one : minimal) {
       for (const ChancePath& other : detours) {
         const double rate = flow.rate * one.chance * other.chance;
-        const double wins = std::clamp((cost_of(one) - cost_of(other)) / choice.noise + at_tie, 0.0, 1.0);
+        const double along = std::clamp((cost_of(one) - cost_of(other)) / choice.noise + at_tie, 0.0, 1.0);
+        const double wins = 3 * std::pow(along, 2) - 2 * std::pow(along, 3);
         expected.least_cost += rate * std::min(cost_of(one), cost_of(other));
         for (const ChannelId channel : one.channels) expected.loads[channel] += rate * (1 - wins);
         for (const ChannelId channel : other.channels) expected.loads[channel] += rate * wins;

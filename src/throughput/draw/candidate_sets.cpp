@@ -174,7 +174,8 @@ DrawMethod draw_method(const routing::Paths& paths, const traffic::RouterTraffic
   return draw_method(paths, list_flows(traffic), gap, needs_lp, parameters);
 }
 
-std::shared_ptr<FlowProgram> draw_program(const routing::Paths& paths, std::vector<Flow> flows, bool sampled) {
+std::shared_ptr<FlowProgram> draw_program(const routing::Paths& paths, std::vector<Flow> flows, bool sampled,
+                                          std::uint64_t sample_number) {
   const routing::Hand hand = paths.algorithm().hand;
   const std::uint32_t quota = sample_quota(static_cast<double>(flows.size()));
   const double bytes_per_set = (hand.minimal + hand.detours) * (100 + 12.0 * paths.minimal().longest());
@@ -192,7 +193,7 @@ std::shared_ptr<FlowProgram> draw_program(const routing::Paths& paths, std::vect
       const bool has_many_turns = paths.valiant() != nullptr && paths.valiant()->keys().is_plain() &&
                                   paths.valiant()->intermediates(flow.source, flow.destination).size() > quota;
       if (sampled && (has_many_turns || count_sets(paths, flow) > quota)) {
-        sample_sets(paths, flow, quota, Random(paths.seed(), index), sets);
+        sample_sets(paths, flow, quota, Random(paths.seed(), sample_number * flows.size() + index), sets);
       } else {
         list_sets(paths, flow, sets);
       }

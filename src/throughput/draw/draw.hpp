@@ -20,6 +20,7 @@ DrawMethod draw_method(const routing::Paths& paths, const traffic::RouterTraffic
                        const DrawParameters& parameters = {});
 
 /// The LP of `DrawMethod::listed`, or of `DrawMethod::sampled`.
-std::shared_ptr<FlowProgram> draw_program(const routing::Paths& paths, std::vector<Flow> flows, bool sampled);
+std::shared_ptr<FlowProgram> draw_program(const routing::Paths& paths, std::vector<Flow> flows, bool sampled,
+                                          std::uint64_t sample_number = 0);
 
 }  // namespace loadline::throughput

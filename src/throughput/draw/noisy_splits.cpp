@@ -24,7 +24,7 @@ class NoisySplits final : public Splits {
 
   std::vector<BundleShare> bundles(std::size_t flow) const override {
     std::map<std::pair<PathKind, std::size_t>, std::pair<double, lp::Column>> by_hops;
-    const Sides sides = shared_out(flow);
+    const Sides sides = shared_out(flow, most_described_paths);
     for (std::size_t side = 0; side < 2; ++side) {
       for (const auto& [channels, share] : sides[side]) {
         if (share == 0) continue;
@@ -44,15 +44,16 @@ class NoisySplits final : public Splits {
   }
 
   std::vector<ChancePath> paths(std::size_t flow) const override {
-    Sides sides = shared_out(flow);
+    Sides sides = shared_out(flow, is_sampled_ ? sampled_detours : HUGE_VAL);
     sides[0].insert(sides[0].end(), sides[1].begin(), sides[1].end());
     return merge_paths(std::move(sides[0]));
   }
 
   std::vector<double> costs(std::span<const double> weights) const override {
     std::vector<double> by_flow(flows().size());
+    const double each = std::clamp(most_costed_paths / static_cast<double>(flows_.size()), 16.0, most_described_paths);
     parallel_for(by_flow.size(), [&](std::size_t flow) {
-      for (const std::vector<ChancePath>& side : shared_out(flow)) {
+      for (const std::vector<ChancePath>& side : shared_out(flow, each)) {
         for (const auto& [channels, share] : side) by_flow[flow] += share * cost_of(channels, weights);
       }
     });
@@ -66,6 +67,9 @@ class NoisySplits final : public Splits {
   }
 
  private:
+  // A description needs no more precision than a sample of so many paths gives: for one flow, and for all together.
+  static constexpr double most_described_paths = 5e4, most_costed_paths = 5e6, sampled_detours = 256;
+
   using Sides = std::array<std::vector<ChancePath>, 2>;
 
   static double cost_of(const routing::Path& path, std::span<const double> weights) {
@@ -74,14 +78,22 @@ class NoisySplits final : public Splits {
     return cost;
   }
 
-  /// The flow's minimal paths and its detours, with shares in place of chances.
-  Sides shared_out(std::size_t index) const {
-    constexpr std::uint32_t sampled_detours = 256;
+  bool has_more_detours_than(const Flow& flow, double most) const {
+    const routing::ValiantPaths* const valiant = paths_.valiant();
+    // Counting the intermediates is much quicker than counting the paths.
+    if (valiant != nullptr && valiant->keys().is_plain() &&
+        valiant->intermediates(flow.source, flow.destination).size() > most)
+      return true;
+    return paths_.detours()->count(flow.source, flow.destination) > most;
+  }
+
+  /// The flow's minimal paths and its detours, with shares in place of chances. Past `most` detours, so many are drawn.
+  Sides shared_out(std::size_t index, double most) const {
     const Flow& flow = flows_[index];
     Sides sides;
-    if (is_sampled_) {
+    if (is_sampled_ || (paths_.detours() && has_more_detours_than(flow, most))) {
       Random random(paths_.seed(), index);
-      sample_paths(paths_, flow, sampled_detours, random, sides[0], sides[1]);
+      sample_paths(paths_, flow, static_cast<std::uint32_t>(most), random, sides[0], sides[1]);
     } else {
       paths_.minimal().list(flow.source, flow.destination, sides[0]);
       list_detours(paths_, flow, sides[1]);

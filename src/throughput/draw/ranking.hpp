@@ -8,8 +8,8 @@
 
 namespace loadline::throughput {
 
-/// The smoothed choice between one minimal path and one detour. The detour's chance of winning rises linearly from 0 to
-/// 1 while the saving that it offers grows by the width of the noise.
+/// The smoothed choice between one minimal path and one detour. The detour's chance of winning rises from 0 to 1, along
+/// a cubic that is flat at both ends, while the saving that it offers grows by the width of the noise.
 template <class Real>
 struct Ramp {
   Ramp(double noise, bool ties_go_minimally)

@@ -33,7 +33,7 @@ class DrawSolver {
   bool is_sampled() const { return is_sampled_; }
 
   /// `warm_start` is the `choice` of an earlier solution, with a weight for each of this network's channels.
-  lp::SmoothedSolution solve(std::span<const double> capacities, const lp::SmoothedGoal& goal, const Deadline& deadline,
+  lp::SmoothedSolution solve(std::span<const double> capacities, const lp::Goal& goal, const Deadline& deadline,
                              const lp::NoisyChoice* warm_start = nullptr) {
     return lp::solve_smoothed(program(capacities), goal, deadline, warm_start);
   }
