@@ -261,7 +261,7 @@ test("the slider keeps its range when a load from another network is dragged dow
 test("the simulator runs every routing that has no LP", async () => {
   const names = await field("routing-form").locator("option", {hasText: "(simulator)"}).evaluateAll(
     options => options.map(option => option.getAttribute("value") ?? ""));
-  assert.ok(names.includes("ugal-l"), String(names));
+  assert.ok(names.includes("ugal-l-vc") && names.includes("booksim-ugal"), String(names));
   for (const routing of names) {
     const topology = {duato: "torus:4x4", omniwar: "hyperx:3x3"}[routing] ?? "dragonfly:p=1,a=2,h=1";
     await lab.ask({topology, routing, view: "queues", load: "0.1", cycles: "300"});

@@ -73,7 +73,7 @@ TEST_CASE("among millions of flows, only a named one is drawn") {
 
 TEST_CASE("names in another encoding leave the picture valid UTF-8") {
   const Scratch scratch;
-  const std::string svg = drawn(scratch.write("cities.edges", "K\xf6ln Z\xc3\xbcrich\n"));
+  const std::string svg = drawn(scratch.write("cities.edges", "K\xf6ln Z\xfcrich\n") + ",encoding=windows-1252");
   CHECK(!contains(svg, "\xf6"));
   CHECK(contains(svg, "Z\xc3\xbcrich"));
 }
