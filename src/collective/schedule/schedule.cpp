@@ -157,7 +157,7 @@ std::uint64_t Schedule::sample(std::uint64_t index, std::vector<Message>& messag
     messages.insert(messages.end(), {{0, other, 0, call_.bytes}, {other, 0, 0, call_.bytes}});
   }
   spread_over_lanes(messages);
-  return messages.size() / 2 * lane_.ranks;
+  return std::uint64_t{lane_.ranks} * (messages.size() / 2);
 }
 
 /// Turns the whole messages of one lane into the segments of all.

@@ -21,6 +21,7 @@ void require_connected_groups(const Job& job, Call call) {
   std::vector<Message> messages;
   ring.step(0, messages);
   std::vector<Rate> rates;
+  rates.reserve(messages.size());
   for (const Message& message : messages)
     rates.push_back({job.terminals[message.source], job.terminals[message.destination], 1});
   traffic::require_connected(job.hosts, Demand(job.hosts.terminals().size(), std::move(rates)));
