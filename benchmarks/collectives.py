@@ -119,7 +119,7 @@ def plans(placements: int = 50) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=["replay", "simgrid", "trees", "large", "plans"])
-    parser.add_argument("--y", type=float, help="for trees and large: Y in seconds, in place of measuring it with HiGHS")
+    parser.add_argument("--y", type=float, help="for trees and large: Y in seconds, in place of timing HiGHS")
     parser.add_argument("--routing", default="min", help="for replay")
     parser.add_argument("--placement", default="linear", help="for replay")
     parser.add_argument("--method", default="auto", help="for replay")
