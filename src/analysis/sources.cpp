@@ -6,6 +6,7 @@
 #include "collective/schedule/step_traffic.hpp"
 #include "core/error.hpp"
 #include "core/spec.hpp"
+#include "routing/forwarding/demand_routes.hpp"
 #include "topology/failures.hpp"
 #include "topology/unknowns.hpp"
 #include "traffic/specs.hpp"
@@ -78,6 +79,14 @@ const TrafficSource& source_of(const Scenario& scenario) {
   return *std::ranges::find_if(traffic_sources, [&](const TrafficSource& source) { return source.is_named(scenario); });
 }
 
+/// Only a fabric's own tables can lose traffic between terminals that are connected.
+Demand delivered(const Topology& topology, const Scenario& scenario, const Demand& demand) {
+  const bool may_lose = topology.parts().subnet && scenario.algorithm().forwarding;
+  if (!may_lose || source_of(scenario).inspect != inspect_pattern || !traffic::mix_drops_cut_off(scenario.traffic))
+    return demand;
+  return routing::without_undelivered(*routing::Paths(topology, scenario.options).forwarding(), demand);
+}
+
 /// A network that the caller built, and the failures that follow its label in the scenario.
 std::optional<std::pair<Topology, Settings>> built_network(const Scenario& scenario) {
   const std::string& spec = scenario.topology;
@@ -114,15 +123,20 @@ topology::SpecFacts inspect_demand(const Scenario& scenario) {
 }
 
 Demand build_demand(const Topology& topology, const Scenario& scenario, const RunControl& control) {
-  return source_of(scenario).demand(topology, scenario, control);
+  return delivered(topology, scenario, source_of(scenario).demand(topology, scenario, control));
 }
 
 std::vector<traffic::PlacedJob> build_jobs(const Topology& topology, std::string_view list, const Scenario& scenario) {
-  return traffic::place_jobs(topology, list, {scenario.seed, scenario.placement}, [&](const std::string& pattern) {
-    Scenario job = scenario;
-    job.traffic = pattern;
-    return source_of(job).job(topology, job);
+  Scenario own = scenario;
+  auto jobs = traffic::place_jobs(topology, list, {scenario.seed, scenario.placement}, [&](const std::string& pattern) {
+    own.traffic = pattern;
+    return source_of(own).job(topology, own);
   });
+  for (traffic::PlacedJob& job : jobs) {
+    own.traffic = traffic::job_pattern(job.spec);
+    job.demand = delivered(topology, own, job.demand);
+  }
+  return jobs;
 }
 
 Workload build_workload(const Scenario& scenario, const RunControl& control) {

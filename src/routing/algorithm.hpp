@@ -38,6 +38,7 @@ struct Algorithm {
   // Which paths, with which chances.
   std::function<std::shared_ptr<const Detours>(const Paths&)> detours;  ///< Empty if it has only minimal paths.
   bool mixes_dimensions = false;  ///< On grids, its minimal set is every shortest path unless another is named.
+  bool sprays = false;  ///< It has its own minimal set: each router divides evenly over its shortest next hops.
   /// For a routing that gives each pair of terminals one route, which then replaces the path sets in every engine.
   std::function<std::shared_ptr<const Forwarding>(const Paths&)> forwarding;
   std::vector<std::string> files;  ///< The files and folders that its keys name.

@@ -39,6 +39,7 @@ std::unique_ptr<const MinimalPaths> minimal_paths(const Topology& topology, cons
 }  // namespace
 
 MinimalSet resolved(const MinimalSet& minimal, const Topology& topology, const Routing& routing) {
+  if (routing.algorithm().sprays) return MinimalSet::shortest;
   if (minimal.kind() != MinimalSet::Kind::automatic) return minimal;
   if (topology.parts().group_size > 0) return MinimalSet::hierarchical;
   return topology::one_copy(topology).parts().grid && !routing.algorithm().mixes_dimensions ? MinimalSet::dor
@@ -80,7 +81,7 @@ void require_applicable(const Algorithm& algorithm, const Topology& topology) {
 Paths::Paths(const Topology& topology, Routing routing, MinimalSet minimal, std::uint64_t seed)
     : topology_(topology.by_port()), routing_(std::move(routing)), asked_minimal_(std::move(minimal)), seed_(seed) {
   require_applicable(algorithm(), topology);
-  minimal_ = minimal_paths(topology_, resolved(asked_minimal_, topology, routing_), seed);
+  minimal_ = algorithm().sprays ? sprayed_paths(topology_) : minimal_paths(topology_, resolved(asked_minimal_, topology, routing_), seed);
   if (algorithm().detours) detours_ = algorithm().detours(*this);
   valiant_ = dynamic_cast<const ValiantPaths*>(detours_.get());
   if (algorithm().forwarding) forwarding_ = algorithm().forwarding(*this);

@@ -109,6 +109,10 @@ OwnTraffic own_traffic(const Topology& topology, std::string_view spec, std::uin
   return {unplaced_job(parts.front(), topology, seed), false, drops};
 }
 
+bool mix_drops_cut_off(std::string_view spec) {
+  return std::ranges::any_of(parts_of_mix(spec), [](const auto& part) { return drops_cut_off(part.settings); });
+}
+
 topology::SpecFacts inspect_traffic(std::string_view spec) {
   topology::SpecFacts facts;
   for (const auto& [form, settings] : parts_of_mix(spec)) {

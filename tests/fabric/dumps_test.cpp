@@ -80,6 +80,8 @@ TEST_CASE("widths decide if every rate is unknown, and a mixture needs the missi
   const std::string mixed = boost::replace_all_copy(cluster_dump("ibnetdiscover"), "1xEDR", "1x???");
   const Scratch folder;
   CHECK(contains(run("throughput " + folder.write("mixed", mixed)).err, "rate=NDR"));
+  CHECK(run("topology " + folder.path("mixed")).exit == 0);
+  CHECK(run("paths " + folder.path("mixed")).exit == 0);
   CHECK(outline(network_in(mixed, ",rate=EDR")) == links);
   CHECK(outline(network_in(mixed, ",rate=HDR")) == boost::replace_all_copy(links, "0.25", "0.5"));
   CHECK(outline(network_in(mixed, ",capacity=none")) == boost::replace_all_copy(links, "*0.25", ""));

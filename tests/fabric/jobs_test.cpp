@@ -48,7 +48,7 @@ TEST_CASE("the jobs' factors are carried together, and none can rise without low
     INFO(routing_name);
     const auto jobs =
         traffic::place_jobs(topology, "shift:by=7,ranks=20,uniform:ranks=12,shift:by=1,ranks=6,bit-complement:ranks=8",
-                            {++seed, seed % 2 == 0 ? "linear" : "random"}, traffic::own_traffic);
+                            {++seed, seed % 2 == 0 ? "linear" : "random"}, [&](const std::string& pattern) { return traffic::own_traffic(topology, pattern, 1); });
     const ThroughputOptions options{.routing = name, .model = model, .gap = model == Model::draw ? 1e-3 : 0};
     const analysis::JobRates rates = analysis::fair_job_rates(topology, jobs, options, Deadline({}));
     std::vector<double> factors;

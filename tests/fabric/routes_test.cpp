@@ -115,6 +115,49 @@ TEST_CASE("the worst case of ecmp with several flows is that of the worst of all
   }
 }
 
+/// Sprays `rate` from `router` a hop at a time, by the definition.
+void spray_plainly(const Topology& network, std::span<const std::uint32_t> hops, RouterId router, double rate,
+                   std::vector<double>& loads) {
+  std::vector<ChannelId> nearer;
+  for (const ChannelId id : network.channels_from(router)) {
+    if (hops[network.channels()[id].to] + 1 == hops[router]) nearer.push_back(id);
+  }
+  for (const ChannelId id : nearer) {
+    const double share = rate / static_cast<double>(nearer.size());
+    loads[id] += share;
+    spray_plainly(network, hops, network.channels()[id].to, share, loads);
+  }
+}
+
+TEST_CASE("spray divides evenly at each router, whatever lies beyond") {
+  for (const char* spec : {"fattree:k=3,n=3,fail-links=0.15", "mesh:4x3,p=2", "dragonfly:p=1,a=3,h=2"}) {
+    for (const char* pattern : {"uniform", "permutation"}) {
+      const Topology network = make_topology(spec);
+      const Demand demand = make_traffic(network, pattern);
+      std::vector<Rate> pairs(demand.rates().begin(), demand.rates().end());
+      for (TerminalId pair = 0; pair < demand.terminals() * demand.terminals() && !demand.blocks().empty(); ++pair)
+        pairs.push_back({pair / demand.terminals(), pair % demand.terminals(), demand.blocks()[0].rate});
+      std::vector<double> loads(network.channels().size());
+      topology::BreadthFirst search(network.routers());
+      for (const Rate& pair : pairs) {
+        search.restart(network, {&network.terminals()[pair.destination].router, 1});
+        spray_plainly(network, search.hops, network.terminals()[pair.source].router, pair.rate, loads);
+      }
+      const Throughput solved = solve_throughput(network, demand, {.routing = "spray"});
+      for (ChannelId id = 0; id < loads.size(); ++id) CHECK(solved.loads[id] == doctest::Approx(loads[id]));
+    }
+  }
+  // Three of four cables lead to the spine that has one cable onward, so it gets 3/4 of the traffic, and not 1/2.
+  const Scratch folder;
+  const std::string question = " --json --routing spray --traffic " + folder.write("t.csv", "src,dst,rate\n0,1,1\n") +
+                               " " + folder.write("f.edges", "0 2 1\n0 2 1\n0 2 1\n2 1 0.3\n0 3 1\n3 1 1\n3 1 1\n3 1 1\n") +
+                               ",parallel=true";
+  CHECK(run("throughput" + question).number("throughput") == doctest::Approx(0.4));
+  CHECK(run("rates" + question).number("mean") == doctest::Approx(0.4));
+  CHECK(run("simulate --warmup-cycles 3000 --cycles 10000" + question).number("saturation") ==
+        doctest::Approx(0.4).epsilon(0.05));
+}
+
 TEST_CASE("the written LP and the written paths of a routing by terminal have its loads") {
   const Scratch folder;
   const std::string question = "throughput torus:3x3,p=3 --traffic permutation --json";

@@ -121,6 +121,28 @@ TEST_CASE("a route that fails is refused by every engine, with its switch and LI
   CHECK(run("paths" + arguments + " --from h0 --to h5").text("route/1/cable") == "s1[1]->s2[1]");
 }
 
+TEST_CASE("cut-off=drop analyses the pairs that damaged tables still deliver") {
+  const Scratch folder;
+  DumpedFabric fabric("torus:3x3,p=2", 4);
+  fabric.ports[1][8] = fabric.ports[5][3] = fabric.ports[7][14] = 255;
+  const std::string arguments = fabric.arguments(folder, fabric.tables());
+  double most_sent = 0;
+  for (TerminalId source = 0; source < 18; ++source) {
+    double sent = 0;
+    for (TerminalId destination = 0; destination < 18; ++destination)
+      sent += source == destination || fabric.walk(source, destination) ? 1 : 0;
+    most_sent = std::max(most_sent, sent);
+  }
+  CHECK(contains(run("throughput" + arguments).err, "cut-off=drop"));
+  const Ran dropped = run("throughput --traffic uniform:cut-off=drop" + arguments);
+  CHECK(dropped.number("fabric_throughput") == doctest::Approx(most_sent / std::ranges::max(WalkedPairs(fabric).routes)));
+  CHECK(contains(dropped.out, "The routes do not deliver"));
+  for (const std::string command :
+       {"simulate --load 0.1 --cycles 200 --traffic uniform:cut-off=drop", "rates --traffic uniform:cut-off=drop",
+        "rates --job uniform:ranks=18,cut-off=drop", "throughput --traffic worst-case:cut-off=drop"})
+    CHECK_MESSAGE(run(command + arguments).exit == 0, command);
+}
+
 TEST_CASE("a file that is cut anywhere never yields a wrong port, and says that it is cut off") {
   const Scratch folder;
   const DumpedFabric fabric("mesh:2,p=11", 1);

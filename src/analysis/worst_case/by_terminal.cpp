@@ -107,8 +107,9 @@ std::vector<Rate> heaviest_pairs(std::span<const Arrival> arrivals, std::span<co
 
 class RouteCrowding {
  public:
-  RouteCrowding(const routing::Forwarding& forwarding, const Hosts& hosts)
-      : topology_(forwarding.topology()),
+  RouteCrowding(const routing::Forwarding& forwarding, const Hosts& hosts, bool drops_lost)
+      : drops_lost_(drops_lost),
+        topology_(forwarding.topology()),
         hosts_(hosts),
         routes_(routing::DemandRoutes::of_all_pairs(forwarding)),
         group_of_(topology_.terminals().size()),
@@ -167,7 +168,7 @@ class RouteCrowding {
     };
     routing::Path lost;
     routes_.for_each([&](const routing::Walk& walk) {
-      if (!is_host(walk.source) || !is_host(walk.destination)) return;
+      if (!is_host(walk.source) || !is_host(walk.destination) || (drops_lost_ && !walk.ending.arrives())) return;
       if (!walk.ending.arrives()) routes_.forwarding().route(walk.source, walk.destination, lost);
       for (const ChannelId channel : walk.channels) visit(channel, Arrival{walk.destination, group_of_[walk.source]});
     });
@@ -215,6 +216,7 @@ class RouteCrowding {
     return pairs;
   }
 
+  bool drops_lost_;
   const Topology& topology_;
   const Hosts& hosts_;
   routing::DemandRoutes routes_;
@@ -225,8 +227,8 @@ class RouteCrowding {
 
 }  // namespace
 
-void load_heaviest_route(const routing::Forwarding& forwarding, const Hosts& hosts, std::vector<Rate>& worst) {
-  RouteCrowding(forwarding, hosts).search(worst);
+void load_heaviest_route(const routing::Forwarding& forwarding, const Hosts& hosts, bool drops_lost, std::vector<Rate>& worst) {
+  RouteCrowding(forwarding, hosts, drops_lost).search(worst);
 }
 
 }  // namespace loadline::analysis

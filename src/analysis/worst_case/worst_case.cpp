@@ -19,7 +19,7 @@ constexpr std::string_view worst_case_name = "worst-case";
 
 /// Returns a sentence that says what `worst` now is.
 std::string find_worst(const Topology& topology, const Hosts& hosts, const ThroughputOptions& options,
-                       std::uint32_t search_steps, const Deadline& deadline, traffic::Job& worst) {
+                       std::uint32_t search_steps, bool drops_lost, const Deadline& deadline, traffic::Job& worst) {
   if (!options.routing.algorithm().is_oblivious())
     return find_bad_traffic(topology, hosts, options, search_steps, deadline, worst);
   const routing::Paths paths(topology, options);
@@ -27,7 +27,7 @@ std::string find_worst(const Topology& topology, const Hosts& hosts, const Throu
     load_heaviest_between_hosts(topology, paths, hosts, deadline, worst.rates);
     return "For an oblivious routing the worst case is exact: no permutation fills a channel or a port sooner.";
   }
-  paths.forwarding() ? load_heaviest_route(*paths.forwarding(), hosts, worst.rates)
+  paths.forwarding() ? load_heaviest_route(*paths.forwarding(), hosts, drops_lost, worst.rates)
                      : load_heaviest_channel(paths, hosts, deadline, worst.rates);
   return "For an oblivious routing the worst case is exact: no permutation loads a channel more.";
 }
@@ -58,7 +58,7 @@ Demand worst_case_traffic(const Topology& topology, std::string_view spec, const
     notes.push_back(cut + ", and are left out of the permutation.");
   }
   const bool ended = run_until_stopped(deadline, [&] {
-    with_threads(control.threads, [&] { notes.push_back(find_worst(topology, hosts, options, steps, deadline, job)); });
+    with_threads(control.threads, [&] { notes.push_back(find_worst(topology, hosts, options, steps, drops, deadline, job)); });
   });
   if (!ended)
     notes.emplace_back("The search for the worst case was stopped; this is only the worst permutation so far.");

@@ -76,8 +76,10 @@ Table busiest_table(const Topology& topology, const analysis::Audit& audit) {
   std::ranges::stable_sort(order, std::greater(), crowding);
   Table table = cable_table("cables", "Routes on each cable, the most for its capacity first", topology, order);
   table.columns.insert(table.columns.end(), {{"capacity", "capacity"}, {"routes", "routes"}});
-  for (std::size_t row = 0; row < order.size(); ++row)
-    table.rows[row].insert(table.rows[row].end(), {topology.channels()[order[row]].capacity, audit.routes[order[row]]});
+  for (std::size_t row = 0; row < order.size(); ++row) {
+    const Cell capacity = topology.parts().unknown.speeds.empty() ? topology.channels()[order[row]].capacity : Cell();
+    table.rows[row].insert(table.rows[row].end(), {capacity, audit.routes[order[row]]});
+  }
   return table;
 }
 
@@ -184,6 +186,8 @@ void add_host_route(Report& report, const Topology& topology, const routing::Pat
 Report run_paths(Invocation& call) {
   const Settings& settings = call.settings;
   const analysis::Scenario scenario = analysis::scenario_from(settings);
+  // Only the routes of `static` depend on the speeds.
+  if (scenario.options.routing != "static") call.needs = topology::Need::links;
   const Topology& topology = call.network();
   if (topology.terminals().empty()) refuse("{} has no terminals, and so no routes", topology.parts().name);
   if (settings.given("from") != settings.given("to")) refuse("a route has two ends; give both ‹from› and ‹to›");

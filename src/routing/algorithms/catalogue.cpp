@@ -10,6 +10,7 @@ namespace loadline::routing {
   ROUTING(rlb_routing)             \
   ROUTING(static_routing)          \
   ROUTING(ecmp_routing)            \
+  ROUTING(spray_routing)           \
   ROUTING(tables_routing)          \
   ROUTING(min_adaptive_routing)    \
   ROUTING(ugal_routing)            \

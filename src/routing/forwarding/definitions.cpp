@@ -1,4 +1,4 @@
-// The routings that give each pair of terminals one route.
+// The routings of switches that look up the next hop in a table.
 #include "core/error.hpp"
 #include "routing/forwarding/computed.hpp"
 #include "routing/forwarding/tables.hpp"
@@ -26,6 +26,13 @@ Definition ecmp_routing() {
           .keys = {{"flows", "N", "equal parts of a pair's traffic (queue pairs), each with its own hash", "1"},
                    {"seed", "N", "seeds the hash"}},
           .make = make,
+          .is_textbook = false};
+}
+
+Definition spray_routing() {
+  return {.name = "spray",
+          .summary = "at each router, evenly over the channels on a shortest path",
+          .make = [](const Settings& /*keys*/) { return Algorithm{.sprays = true}; },
           .is_textbook = false};
 }
 
