@@ -45,6 +45,7 @@ Report explain(const Options& options, const RunControl& control = {});
 Report paths(const Options& options, const RunControl& control = {});
 Report rates(const Options& options, const RunControl& control = {});
 Report improve_routes(const Options& options, const RunControl& control = {});
+Report improve_placement(const Options& options, const RunControl& control = {});
 Report table(const Options& options, const RunControl& control = {});
 Report picture(const Options& options, const RunControl& control = {});
 Report compare(const Options& options, const RunControl& control = {});

@@ -30,6 +30,7 @@ constexpr const char* example_lines[] = {
     "loadline rates fattree:k=4,n=3 --routing static --traffic permutation --seeds 20",
     "loadline rates dragonfly:p=2,a=4,h=2 --job shift:by=8,ranks=32 --job uniform:ranks=24 --placement random",
     "loadline improve routes fattree:k=4,n=2,remove-links=0-4 --out tables.lfts",
+    "loadline improve placement torus:4x4,p=2 --traffic stencil:5x5 --routing min --out ranks.txt",
     "loadline table torus:8x8",
     "loadline table dragonfly:p=2,a=4,h=2 --traffic uniform,adversarial --routing min,valiant,ugal",
     "loadline picture dragonfly:p=2,a=4,h=2 --traffic adversarial --routing min --out loads.svg",

@@ -79,6 +79,9 @@ Report rates(const Options& options, const RunControl& control) { return run("ra
 Report improve_routes(const Options& options, const RunControl& control) {
   return run("improve routes", options, control);
 }
+Report improve_placement(const Options& options, const RunControl& control) {
+  return run("improve placement", options, control);
+}
 Report table(const Options& options, const RunControl& control) { return run("table", options, control); }
 Report picture(const Options& options, const RunControl& control) { return run("picture", options, control); }
 Report compare(const Options& options, const RunControl& control) { return run("compare", options, control); }

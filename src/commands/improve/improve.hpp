@@ -26,5 +26,6 @@ charts::Figure utilisation_figure(const Topology& network, std::span<const doubl
 
 std::vector<Command> improve_commands();
 Command improve_routes_command();
+Command improve_placement_command();
 
 }  // namespace loadline::commands

@@ -1,1 +1,1 @@
-sources += files('improve.cpp', 'routes.cpp')
+sources += files('improve.cpp', 'placement.cpp', 'routes.cpp')
