@@ -81,7 +81,8 @@ void require_applicable(const Algorithm& algorithm, const Topology& topology) {
 Paths::Paths(const Topology& topology, Routing routing, MinimalSet minimal, std::uint64_t seed)
     : topology_(topology.by_port()), routing_(std::move(routing)), asked_minimal_(std::move(minimal)), seed_(seed) {
   require_applicable(algorithm(), topology);
-  minimal_ = algorithm().sprays ? sprayed_paths(topology_) : minimal_paths(topology_, resolved(asked_minimal_, topology, routing_), seed);
+  minimal_ = algorithm().sprays ? sprayed_paths(topology_)
+                                : minimal_paths(topology_, resolved(asked_minimal_, topology, routing_), seed);
   if (algorithm().detours) detours_ = algorithm().detours(*this);
   valiant_ = dynamic_cast<const ValiantPaths*>(detours_.get());
   if (algorithm().forwarding) forwarding_ = algorithm().forwarding(*this);

@@ -18,13 +18,15 @@ TEST_CASE("throughput on the written placement gives after, which is never below
   const std::string file = folder.path("ranks.txt");
   // The last rank of this matrix is silent.
   const std::string matrix = folder.write("m.csv", "src,dst,rate\n0,3,2\n1,2,1\n2,0,1\n4,1,1\n3,4,3\n5,5,0\n");
-  for (const std::string& question : std::vector<std::string>{
-           "dragonfly:p=2,a=3,h=1 --traffic stencil:4x4 --routing min",
-           "torus:4x3,p=2,fail-links=0.1 --traffic shift:by=7,ranks=20 --routing ugal",
-           "fattree:k=3,n=2 --traffic permutation --routing static",
-           "fattree:k=3,n=2 --traffic permutation:weight=3+uniform --routing ecmp:flows=2",
-           "mesh:3x3 --routing spray --traffic " + matrix,
-           "docs/examples/cluster.ibnetdiscover --traffic stencil:3x3 --routing tables:path=docs/examples/cluster.lfts"}) {
+  for (const std::string& question :
+       std::vector<std::string>{"dragonfly:p=2,a=3,h=1 --traffic stencil:4x4 --routing min",
+                                "torus:4x3,p=2,fail-links=0.1 --traffic shift:by=7,ranks=20 --routing ugal",
+                                "fattree:k=3,n=2 --traffic permutation --routing static",
+                                "leafspine:leaves=4,spines=1,p=4,node=2,planes=2 --traffic permutation --routing min",
+                                "fattree:k=3,n=2 --traffic permutation:weight=3+uniform --routing ecmp:flows=2",
+                                "mesh:3x3 --routing spray --traffic " + matrix,
+                                "docs/examples/cluster.ibnetdiscover --traffic stencil:3x3 --routing "
+                                "tables:path=docs/examples/cluster.lfts"}) {
     INFO(question);
     const Ran improved = run(fmt::format("improve placement {} --effort 0.005 --json --out {}", question, file));
     REQUIRE_MESSAGE(improved.exit == 0, improved.err);
@@ -76,7 +78,8 @@ TEST_CASE("a placement is written for Open MPI and Slurm, within a range of host
   CHECK(read_file(folder.path("f")) == rankfile);
   run(command + " --format slurm");
   CHECK(read_file(folder.path("f")) == hostfile);
-  CHECK(contains(run("improve placement torus:4 --format slurm --out " + folder.path("g")).err, "does not name its hosts"));
+  CHECK(contains(run("improve placement torus:4 --format slurm --out " + folder.path("g")).err,
+                 "does not name its hosts"));
   CHECK(contains(run("improve placement docs/examples/cluster.ibnetdiscover --traffic " +
                      folder.write("t.csv", "src,dst,rate\nnode01,node07,1\n"))
                      .err,
@@ -84,13 +87,10 @@ TEST_CASE("a placement is written for Open MPI and Slurm, within a range of host
 }
 
 TEST_CASE("the ranks of a node stay together, each at its position") {
-  // Six nodes of two hosts, on three leaves. Each node has a switch of its own.
-  TopologyParts parts = make_topology("leafspine:leaves=3,spines=1,p=4").parts();
-  parts.levels.clear();
-  for (TerminalId host = 0; host < 12; ++host) parts.extra_ports.push_back({host, parts.routers + host / 2, 9});
-  parts.routers += 6;
-  const Report improved = commands::improve_placement(
-      {{"topology", Topology(parts)}, {"traffic", "shift:by=6"}, {"routing", "min"}, {"effort", 0.005}});
+  const Report improved = commands::improve_placement({{"topology", "leafspine:leaves=3,spines=1,p=4,node=2"},
+                                                       {"traffic", "shift:by=6"},
+                                                       {"routing", "min"},
+                                                       {"effort", 0.005}});
   CHECK(improved.at("after").is_none());
   const Table& table = improved.table_at("placement");
   for (std::size_t rank = 0; rank < 12; rank += 2) {
@@ -104,8 +104,8 @@ TEST_CASE("a search for a placement that is stopped gives its best so far") {
   const RunControl control{.interrupt = &interrupt, .progress = [&](std::string_view line) {
                              if (line.starts_with("round 3 ")) interrupt = true;
                            }};
-  const Report report = commands::improve_placement(
-      {{"topology", "torus:4x4"}, {"traffic", "permutation"}, {"routing", "min"}}, control);
+  const Report report =
+      commands::improve_placement({{"topology", "torus:4x4"}, {"traffic", "permutation"}, {"routing", "min"}}, control);
   CHECK(report.outcome == Outcome::stopped);
   CHECK(report.at("after").number() > report.at("before").number());
 }

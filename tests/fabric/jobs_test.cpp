@@ -12,7 +12,7 @@ namespace {
 
 void check_jobs(const std::string& arguments, const std::vector<double>& together, const std::vector<double>& alone) {
   for (const double gap : {0.0, 0.01}) {
-    const Ran ran = run(fmt::format("rates {} --json --gap {}", arguments, gap));
+    const Ran ran = run(fmt::format("rates {} --json --model 3 --gap {}", arguments, gap));
     REQUIRE_MESSAGE(ran.exit == 0, ran.err);
     for (std::size_t job = 0; job < together.size(); ++job) {
       INFO(arguments, ": job ", job, " at gap ", gap);
@@ -48,7 +48,8 @@ TEST_CASE("the jobs' factors are carried together, and none can rise without low
     INFO(routing_name);
     const auto jobs =
         traffic::place_jobs(topology, "shift:by=7,ranks=20,uniform:ranks=12,shift:by=1,ranks=6,bit-complement:ranks=8",
-                            {++seed, seed % 2 == 0 ? "linear" : "random"}, [&](const std::string& pattern) { return traffic::own_traffic(topology, pattern, 1); });
+                            {++seed, seed % 2 == 0 ? "linear" : "random"},
+                            [&](const std::string& pattern) { return traffic::own_traffic(topology, pattern, 1); });
     const ThroughputOptions options{.routing = name, .model = model, .gap = model == Model::draw ? 1e-3 : 0};
     const analysis::JobRates rates = analysis::fair_job_rates(topology, jobs, options, Deadline({}));
     std::vector<double> factors;

@@ -149,9 +149,9 @@ TEST_CASE("spray divides evenly at each router, whatever lies beyond") {
   }
   // Three of four cables lead to the spine that has one cable onward, so it gets 3/4 of the traffic, and not 1/2.
   const Scratch folder;
-  const std::string question = " --json --routing spray --traffic " + folder.write("t.csv", "src,dst,rate\n0,1,1\n") +
-                               " " + folder.write("f.edges", "0 2 1\n0 2 1\n0 2 1\n2 1 0.3\n0 3 1\n3 1 1\n3 1 1\n3 1 1\n") +
-                               ",parallel=true";
+  const std::string question =
+      " --json --routing spray --traffic " + folder.write("t.csv", "src,dst,rate\n0,1,1\n") + " " +
+      folder.write("f.edges", "0 2 1\n0 2 1\n0 2 1\n2 1 0.3\n0 3 1\n3 1 1\n3 1 1\n3 1 1\n") + ",parallel=true";
   CHECK(run("throughput" + question).number("throughput") == doctest::Approx(0.4));
   CHECK(run("rates" + question).number("mean") == doctest::Approx(0.4));
   CHECK(run("simulate --warmup-cycles 3000 --cycles 10000" + question).number("saturation") ==

@@ -135,7 +135,8 @@ TEST_CASE("cut-off=drop analyses the pairs that damaged tables still deliver") {
   }
   CHECK(contains(run("throughput" + arguments).err, "cut-off=drop"));
   const Ran dropped = run("throughput --traffic uniform:cut-off=drop" + arguments);
-  CHECK(dropped.number("fabric_throughput") == doctest::Approx(most_sent / std::ranges::max(WalkedPairs(fabric).routes)));
+  CHECK(dropped.number("fabric_throughput") ==
+        doctest::Approx(most_sent / std::ranges::max(WalkedPairs(fabric).routes)));
   CHECK(contains(dropped.out, "The routes do not deliver"));
   for (const std::string command :
        {"simulate --load 0.1 --cycles 200 --traffic uniform:cut-off=drop", "rates --traffic uniform:cut-off=drop",

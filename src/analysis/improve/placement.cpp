@@ -66,13 +66,13 @@ ImprovedPlacement improve_placement(const Topology& network, Scenario scenario, 
   std::erase_if(hosts, is_cut_off);
 
   const auto fabric = [](const Throughput& solved) { return solved.fabric_throughput.value_or(HUGE_VAL); };
-  auto candidates = search_placements(routing::Paths(network, scenario.options), given, hosts, search);
+  auto candidates = search_placements(network, routing::Paths(network, scenario.options), given, hosts, search);
   result.throughput.stopped = search.deadline.should_stop();
   // Sampled traffic and adaptive routing make the search's loads an estimate, so the LP decides. Its solves have no
   // deadline, or a search that was stopped would have nothing to show.
   const Deadline unlimited({});
   std::vector<std::vector<TerminalId>> tried = {result.hosts};
-  run_until_stopped(unlimited, [&] {
+  finish([&] {
     for (std::vector<TerminalId>& candidate : candidates) {
       candidate.resize(result.hosts.size());
       if (std::ranges::count(tried, candidate) > 0 || (result.throughput.stopped && tried.size() > 1)) continue;

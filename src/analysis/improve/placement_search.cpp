@@ -22,9 +22,9 @@ class HostRoutes {
     float utilisation = 0;
   };
 
-  HostRoutes(const routing::Paths& paths, std::span<const TerminalId> hosts)
-      : topology_(paths.topology()),
-        routes_(topology_.has_extra_ports() ? paths.on(topology_.by_port()) : paths),
+  HostRoutes(const Topology& network, const routing::Paths& paths, std::span<const TerminalId> hosts)
+      : topology_(network),
+        routes_(paths),
         ports_(topology_),
         class_of_(topology_.terminals().size()),
         sums_(topology_.channels().size()) {
@@ -85,17 +85,17 @@ class HostRoutes {
 
 class PlacementAnnealer {
  public:
-  PlacementAnnealer(const routing::Paths& paths, const Demand& demand, std::span<const TerminalId> hosts,
-                    const Search& search)
+  PlacementAnnealer(const Topology& network, const routing::Paths& paths, const Demand& demand,
+                    std::span<const TerminalId> hosts, const Search& search)
       : search_(search),
         random_(search.seed),
-        routes_(paths, hosts),
+        routes_(network, paths, hosts),
         host_of_(hosts.begin(), hosts.end()),
         unit_of_(hosts.size()),
-        used_(paths.topology().channels().size()),
+        used_(network.channels().size()),
         change_(used_.size()),
         is_touched_(used_.size()) {
-    form_units(paths.topology());
+    form_units(network);
     list_flows(demand);
   }
 
@@ -108,7 +108,8 @@ class PlacementAnnealer {
     // The work is counted in channels whose load is added up, since a move may touch ten of them or ten thousand.
     const double work = search_.effort * std::clamp(4e5 * static_cast<double>(senders_.size()), 1e7, 2e9) / rounds;
     temperature_ = 1e-3 / static_cast<double>(senders_.size());
-    for (int round = 0; round < rounds && peak() > negligible * least_peak && !search_.deadline.should_stop(); ++round) {
+    for (int round = 0; round < rounds && peak() > negligible * least_peak && !search_.deadline.should_stop();
+         ++round) {
       const double progress = round / (rounds - 1.0);
       per_peak_ = 1 / peak();
       squares_price_ = 1 / sum_of_powers(1);
@@ -280,9 +281,10 @@ class PlacementAnnealer {
 
 }  // namespace
 
-std::vector<std::vector<TerminalId>> search_placements(const routing::Paths& paths, const Demand& demand,
-                                                       std::span<const TerminalId> hosts, const Search& search) {
-  return PlacementAnnealer(paths, demand, hosts, search).run();
+std::vector<std::vector<TerminalId>> search_placements(const Topology& network, const routing::Paths& paths,
+                                                       const Demand& demand, std::span<const TerminalId> hosts,
+                                                       const Search& search) {
+  return PlacementAnnealer(network, paths, demand, hosts, search).run();
 }
 
 }  // namespace loadline::analysis

@@ -150,8 +150,10 @@ std::shared_ptr<const PortTables> fresh_tables(const routing::Paths& shortest, c
   const NextHops start = layout.hops_of(routes.forwarding());
   FoundRoutes best = search_routes(routes, layout.targets, start, {}, search);
   if (has_loop && !search.deadline.should_stop()) {
-    FoundRoutes relaxed = search_routes(routes, layout.targets, start, {.relaxes = true}, search);
-    if (relaxed.peak < best.peak) best = std::move(relaxed);
+    run_until_stopped(search.deadline, [&] {
+      FoundRoutes relaxed = search_routes(routes, layout.targets, start, {.relaxes = true}, search);
+      if (relaxed.peak < best.peak) best = std::move(relaxed);
+    });
   }
   ensure(!best.hops.empty(), "the search for routes left a credit loop");
   return layout.tables_of(best.hops);
@@ -194,8 +196,8 @@ ImprovedRoutes improve_routes(const Topology& network, const Demand& demand, con
 
   const auto consider = [&](const std::shared_ptr<const PortTables>& tables) {
     if (!tables) return;
-    std::vector<double> loads =
-        throughput::forwarded_loads({*routing::table_forwarding(fabric, tables), traffic}).loads;
+    std::vector<double> loads;
+    finish([&] { loads = throughput::forwarded_loads({*routing::table_forwarding(fabric, tables), traffic}).loads; });
     if (throughput_of(fabric, loads) <= throughput.after) return;
     throughput.after = throughput_of(fabric, loads);
     result.tables = tables;
@@ -211,7 +213,7 @@ ImprovedRoutes improve_routes(const Topology& network, const Demand& demand, con
       (old_tables != nullptr && !result.had_credit_loop && throughput.after < throughput.before * (1 - 1e-9)))
     consider(amended_tables({*old_tables, traffic}, most_changes, search));
   if (old_tables != nullptr && result.tables)
-    result.changes = TableLayout(fabric, false).changes(*old_tables, *result.tables);
+    finish([&] { result.changes = TableLayout(fabric, false).changes(*old_tables, *result.tables); });
   if (!result.tables || (most_changes && result.changes > most_changes)) {
     search.deadline.check();
     refuse(
@@ -219,9 +221,7 @@ ImprovedRoutes improve_routes(const Topology& network, const Demand& demand, con
         "changes was found; raise it or leave it out");
   }
   throughput.stopped = search.deadline.should_stop();
-  // The tables are worth their audit even if the time is up.
-  run_until_stopped(Deadline({}),
-                    [&] { result.audit = audit_forwarding(*routing::table_forwarding(fabric, result.tables)); });
+  finish([&] { result.audit = audit_forwarding(*routing::table_forwarding(fabric, result.tables)); });
   ensure(result.audit.delivered == connected_pairs(fabric) && result.audit.dependencies.find_cycle().empty(),
          "the new tables failed their audit");
   if (!throughput.stopped) {

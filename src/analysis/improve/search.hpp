@@ -24,6 +24,9 @@ struct Improvement {
   bool stopped = false;
 };
 
+/// Runs work that turns a search's best so far into a result, and that no deadline may therefore abandon.
+inline void finish(const std::function<void()>& work) { run_until_stopped(Deadline({}), work); }
+
 /// A geometric schedule, as `progress` goes from 0 to 1.
 inline double scheduled(double first, double last, double progress) { return first * std::pow(last / first, progress); }
 

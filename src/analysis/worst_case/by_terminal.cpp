@@ -227,7 +227,8 @@ class RouteCrowding {
 
 }  // namespace
 
-void load_heaviest_route(const routing::Forwarding& forwarding, const Hosts& hosts, bool drops_lost, std::vector<Rate>& worst) {
+void load_heaviest_route(const routing::Forwarding& forwarding, const Hosts& hosts, bool drops_lost,
+                         std::vector<Rate>& worst) {
   RouteCrowding(forwarding, hosts, drops_lost).search(worst);
 }
 

@@ -58,7 +58,8 @@ Demand worst_case_traffic(const Topology& topology, std::string_view spec, const
     notes.push_back(cut + ", and are left out of the permutation.");
   }
   const bool ended = run_until_stopped(deadline, [&] {
-    with_threads(control.threads, [&] { notes.push_back(find_worst(topology, hosts, options, steps, drops, deadline, job)); });
+    with_threads(control.threads,
+                 [&] { notes.push_back(find_worst(topology, hosts, options, steps, drops, deadline, job)); });
   });
   if (!ended)
     notes.emplace_back("The search for the worst case was stopped; this is only the worst permutation so far.");

@@ -28,7 +28,8 @@ void write_placement(const Topology& network, std::span<const TerminalId> hosts,
   // A machine's terminals take its slots in the order of their numbers, whichever of them the job uses.
   std::map<std::string, std::uint32_t> slots_taken;
   std::vector<std::uint32_t> slots;
-  for (TerminalId id = 0; id < network.terminals().size(); ++id) slots.push_back(slots_taken[machine_of(network, id)]++);
+  for (TerminalId id = 0; id < network.terminals().size(); ++id)
+    slots.push_back(slots_taken[machine_of(network, id)]++);
   for (std::size_t rank = 0; rank < hosts.size(); ++rank) {
     const TerminalId host = hosts[rank];
     if (form == PlacementForm::rankfile) {
@@ -46,7 +47,8 @@ Report run_improve_placement(Invocation& call) {
   const analysis::Search search = search_of(call);
   const PlacementForm form = settings.choice("format", placement_forms);
   const Topology& network = call.network();
-  if (settings.given("format") && !settings.given("out")) refuse("‹format› is for the file that ‹out› names; give that too");
+  if (settings.given("format") && !settings.given("out"))
+    refuse("‹format› is for the file that ‹out› names; give that too");
   if (form != PlacementForm::list && network.parts().terminal_names.empty()) {
     refuse("‹format={}›: {} does not name its hosts; give a dump or a file that does, or use ‹format=list›",
            settings.text("format"), scenario.topology);
@@ -60,7 +62,8 @@ Report run_improve_placement(Invocation& call) {
       .field("moved", "ranks moved", found.moved);
   if (settings.given("out")) report.field("out", "written to", settings.text("out"));
   Table table{"placement", "", {{"rank"}, {"terminal"}, {"name"}}};
-  for (const TerminalId host : found.hosts) table.rows.push_back({table.rows.size(), host, network.terminal_name(host)});
+  for (const TerminalId host : found.hosts)
+    table.rows.push_back({table.rows.size(), host, network.terminal_name(host)});
   report.table(std::move(table));
   if (found.moved == 0) report.note("No better placement was found, so the ranks keep the order of the hosts.");
   if (!scenario.algorithm().has_lp()) {

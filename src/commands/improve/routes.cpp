@@ -51,7 +51,7 @@ Report run_improve_routes(Invocation& call) {
       analysis::improve_routes(network, demand, scenario.options, most_changes, search);
 
   const analysis::Audit& audit = found.audit;
-  run_until_stopped(Deadline({}), [&] {
+  analysis::finish([&] {
     call.write("out",
                [&](std::ostream& out) { routing::write_tables(*found.tables, *found.fabric.parts().subnet, out); });
   });
