@@ -30,7 +30,7 @@ class Demand:
         matrix[sources, destinations] = rates
         for senders, receivers, rate in self._matrix.blocks():
             matrix[senders, receivers] += rate
-        return matrix[np.ix_(self._order, self._order)]
+        return matrix.take(self._order, axis=0).take(self._order, axis=1)
 
     def to_scipy(self) -> Any:
         """The same as a `scipy.sparse.csr_array`."""

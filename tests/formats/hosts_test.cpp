@@ -68,13 +68,13 @@ TEST_CASE("only physical speeds give a network its unit") {
 TEST_CASE("ports, nodes and the unit survive a round trip, or the format is refused") {
   const Scratch scratch;
   const auto rate = [](const std::string& topology, const std::string& traffic) {
-    return run("throughput " + topology + " --routing min --json --traffic " + traffic).number("fabric_throughput");
+    return run("throughput " + topology + " --routing min --json --traffic " + traffic).number("throughput");
   };
   const std::pair<std::string, std::string> cases[] = {
       {scratch.write("simai.txt", simai) + ",latency=none,relay=true", "shift:by=3"},
       {"dragonfly:p=2,a=4,h=2,planes=2,gbps=400", "adversarial"},
       {"torus:4x4,p=2,node=4,rails=true,scale-up=5", "tornado"},
-      {"leafspine:leaves=4,spines=2,p=2,node=2,rails=only,planes=2", "permutation"},
+      {"leafspine:leaves=4,spines=1,p=4,node=2,rails=only,planes=2", "permutation"},
       {"torus:2x4,twist=true,planes=2", "tornado"}};
   for (const auto& one : cases) {
     const std::string& spec = one.first;

@@ -63,6 +63,12 @@ TEST_CASE("a link with no speed beside physical speeds is left open") {
   CHECK(left_open("a b 10Gbps\nh1 a\nh2 b\n", Need::speeds, ",hosts=h") == "");
 }
 
+TEST_CASE("a column that may count cables is not dropped") {
+  const std::string sheet = "source,target,speed,cables\n0,1,10G,2\n";
+  CHECK(contains(left_open(sheet, Need::links), "capacity=speed"));
+  CHECK(left_open(sheet, Need::links, ",capacity=speed") == "");
+}
+
 TEST_CASE("a directed graph that its directions leave unconnected is left open") {
   const std::string line = "graph [ directed 1 node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 ] ]";
   CHECK(contains(left_open(line, Need::links), "links=directed"));

@@ -258,15 +258,21 @@ void EdgeDescriber::finish() {
   const std::string_view noun = is_table_ ? "column" : "attribute";
   if (!speed_key_.empty()) {
     drawing_.notes.push_back(fmt::format("Link speeds are from the {} {}.", noun, excerpt(speed_key_)));
+    if (!is_listed(heading_key(possible_speed_key_), "count links cables quantity qty")) return;
+    drawing_.leave_open(&Unknowns::links, possible_speed_line_,
+                        "the column {} may count parallel links, but each row is one link; repeat the rows, or give "
+                        "capacity={} to ignore it",
+                        excerpt(possible_speed_key_), heading_key(speed_key_));
   } else if (!chosen.empty() && chosen != "none") {
     drawing_.refuse_at(0, "no link has a value in the {} {}; correct capacity=", noun, excerpt(chosen));
   } else if (!possible_speed_key_.empty()) {
-    drawing_.leave_open(
-        &Unknowns::speeds, possible_speed_line_,
-        "the {} {} may hold the links' capacities, or something else; give capacity={} to use it, or "
-        "capacity=none to give every link capacity 1",
-        noun, excerpt(possible_speed_key_),
-        heading_key(possible_speed_key_).empty() ? possible_speed_key_ : heading_key(possible_speed_key_));
+    drawing_.leave_open(&Unknowns::speeds, possible_speed_line_,
+                        "the {} {} may hold the links' capacities, or something else; give capacity={} to use it, or "
+                        "capacity=none to give every link capacity 1",
+                        noun, excerpt(possible_speed_key_),
+                        possible_speed_key_.find_first_of(" ,=()") == std::string::npos
+                            ? possible_speed_key_
+                            : heading_key(possible_speed_key_));
   }
 }
 
