@@ -1,6 +1,7 @@
 // A choice rule as a cost: built in, written as an expression, or given as a C++ function.
 #include <fmt/format.h>
 
+#include "core/input.hpp"
 #include "sim/cases.hpp"
 
 namespace loadline::test {
@@ -130,6 +131,20 @@ TEST_CASE("with a delay, other routers' queues change only at each snapshot") {
       CHECK(seen[cycle] - seen[cycle - delay - 1] == delay + 1);
     }
   }
+}
+
+TEST_CASE("a study sweeps the numbers of a cost, and each is a column") {
+  const Scratch scratch;
+  const std::string study =
+      scratch.write("costs.toml",
+                    "topology = 'torus:6'\ntraffic = 'tornado'\nload = 0.2\ncycles = 300\n"
+                    "routing = 'ugal-l:cost=(minimal ? max(queue, 1) : {2,3}*queue + {0..100..50})'");
+  CHECK(run(fmt::format("study {} --out {} --json", study, scratch.path("out"))).number("ok") == 6);
+  const std::string results = read_file(scratch.path("out/results.csv"));
+  CHECK(contains(results, ",routing_cost_2,routing_cost_3,"));
+  CHECK_FALSE(contains(results, "routing_cost_1"));
+  CHECK(contains(read_file(scratch.path("out/report.html")), "3*queue + #"));
+  CHECK(run("study --dry-run --json studies/rules.toml").number("cases") == 12);
 }
 
 TEST_CASE("a wrong cost is refused with its cause") {

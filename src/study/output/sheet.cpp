@@ -33,13 +33,29 @@ std::vector<std::string> scenario_keys(std::span<const Record> records) {
   return keys;
 }
 
+/// The numbers in a value that is an expression. Those of `cost` are named `cost_1`, `cost_2` and so on.
+std::vector<std::pair<std::string, std::string_view>> numbers_in_expression(const std::string& key,
+                                                                            std::string_view value) {
+  std::vector<std::pair<std::string, std::string_view>> numbers;
+  constexpr std::string_view digits = "0123456789.";
+  for (std::size_t at = value.find_first_of(digits); at != value.npos && value.starts_with('(');) {
+    const std::size_t end = value.find_first_not_of("0123456789.eE", at);
+    numbers.emplace_back(key + "_" + std::to_string(numbers.size() + 1), value.substr(at, end - at));
+    at = value.find_first_of(digits, end);
+  }
+  return numbers;
+}
+
 TextMap keyed_values(const std::string& written) {
   const std::string whole = with_default_keys(written);
   const std::string_view spec = whole;
   TextMap values;
   for (const std::string_view item : split_spec(spec.substr(spec.find(':') + 1), ',')) {
     const auto equals = item.find('=');
-    if (equals != item.npos) values[lower_case(trimmed(item.substr(0, equals)))] = trimmed(item.substr(equals + 1));
+    if (equals == item.npos) continue;
+    const std::string key = lower_case(trimmed(item.substr(0, equals)));
+    values[key] = trimmed(item.substr(equals + 1));
+    for (const auto& [name, number] : numbers_in_expression(key, values[key])) values[name] = number;
   }
   return values;
 }
@@ -52,7 +68,9 @@ std::set<std::string> inner_keys(std::span<const Record> records, const std::str
   TextMap first_values;
   for (const std::string& spec : specs) {
     for (const auto& [key, value] : keyed_values(spec)) {
-      const std::string& first = first_values.try_emplace(spec_name(spec) + ":" + key, value).first->second;
+      // The numbers of two expressions are the same parameter only if all else is equal.
+      const std::string family = key.starts_with("cost_") ? spec_without(spec, key) : spec_name(spec);
+      const std::string& first = first_values.try_emplace(family + ":" + key, value).first->second;
       if (first != value && parse_number(value)) varied.insert(key);
     }
   }
@@ -97,8 +115,12 @@ std::string spec_without(const std::string& written, std::string_view key) {
   std::vector<std::string> items;
   for (const std::string_view item : split_spec(std::string_view(spec).substr(start), ',')) {
     const std::string name = lower_case(trimmed(item.substr(0, item.find('='))));
+    const auto numbers = numbers_in_expression(name, trimmed(item.substr(item.find('=') + 1)));
+    const auto number = std::ranges::find_if(numbers, [&](const auto& one) { return one.first == key; });
     if (column_key(name) == key) {
       items.push_back(name + "=*");
+    } else if (number != numbers.end()) {
+      items.push_back(std::string(item).replace(number->second.data() - item.data(), number->second.size(), "#"));
     } else if (written.find(item) != std::string::npos) {
       items.emplace_back(item);
     }
