@@ -76,6 +76,11 @@ TEST_CASE("a disagreement exits with 4 and names the cause that was planted") {
   }
 }
 
+TEST_CASE("the default tolerance is tighter under draw") {
+  CHECK(checked("torus:4 --traffic tornado --model draw").number("tolerance") == 0.05);
+  CHECK(checked("torus:4 --traffic tornado --model 3").number("tolerance") == 0.1);
+}
+
 TEST_CASE("channels that a router leaves idle do not count as filled") {
   const Ran ran = checked("dragonfly:p=2,a=4,h=1 --traffic adversarial --bias 1000000 --tolerance 10");
   CHECK(ran.exit == 0);

@@ -57,9 +57,29 @@ TEST_CASE("an undecided run says what would settle it, and a search goes on past
       "simulate torus:8 --traffic tornado --routing min --link-latency 50 --warmup-cycles 0 --cycles 100";
   const Ran brief = run(question + " --load 0.3");
   CHECK(brief.exit == 0);
+  CHECK(run("simulate torus:4 --routing ugal-l --cycles 500 --load 1.3 --json").text("status") == "saturated");
   CHECK(contains(brief.out, "undecided"));
   CHECK(contains(brief.out, "--cycles"));
   CHECK(run(question + " --json").number("saturation") == doctest::Approx(1.0 / 3).scale(0).epsilon(0.03));
+}
+
+TEST_CASE("a curve that chooses its loads has the knee between two of them, and gives the saturation of the mean") {
+  // Of ten senders, one crosses a link of capacity 0.4. All together deliver 9x + 0.4 of 10x, which is 98% at x = 0.5.
+  const Scratch scratch;
+  std::string rates = "src,dst,rate\n0,10,1\n";
+  for (int id = 1; id < 10; ++id) rates += std::to_string(id) + "," + std::to_string(id) + ",1\n";
+  const std::string question = "simulate file:path=" + scratch.write("two.edges", "a b 0.4\n") + ",p=10 --traffic " +
+                               scratch.write("one.csv", rates) + " --load auto --json --routing min";
+  const Ran ran = run(question);
+  REQUIRE(ran.exit == 0);
+  CHECK(ran.number("saturation") == doctest::Approx(0.4).scale(0).epsilon(0.02));
+  CHECK(ran.number("mean_saturation") == doctest::Approx(0.49).scale(0).epsilon(0.05));
+  CHECK(
+      (ran.number("last_stable_load") > 0.385 && ran.number("last_stable_load") < ran.number("first_saturated_load")));
+  CHECK(ran.number("first_saturated_load") < 0.47);
+  CHECK(ran.number("loads/0/offered") < 0.03);
+  CHECK(run(question + ",ugal").number("routings/0/mean_saturation") == ran.number("mean_saturation"));
+  CHECK(run(question + " --time-limit 0.001").exit == 3);
 }
 
 }  // namespace loadline::test

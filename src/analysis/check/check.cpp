@@ -58,9 +58,7 @@ class Diagnosis {
   }
 
  private:
-  bool settled() const {
-    return std::abs(throughput_ - saturation_) <= std::min(options_.tolerance, 0.03) * saturation_;
-  }
+  bool settled() const { return std::abs(throughput_ - saturation_) <= std::min(check_.tolerance, 0.03) * saturation_; }
 
   void try_deep_buffers() {
     const RouterConfig& router = check_.simulated.router;
@@ -146,7 +144,8 @@ Check check_throughput(const Topology& topology, const Demand& demand, const Che
               .lp_routing = agreed.solve.routing.spec()};
   check.stopped = check.lp.stopped || check.simulated.stopped;
   if (check.simulated.saturation > 0) check.error = check.lp.throughput / check.simulated.saturation - 1;
-  check.agrees = check.error && std::abs(*check.error) <= options.tolerance;
+  check.tolerance = options.tolerance.value_or(options.solve.model == Model::draw ? 0.05 : 0.1);
+  check.agrees = check.error && std::abs(*check.error) <= check.tolerance;
   check.channels = compare_channels(topology, check.lp, check.simulated.at_saturation);
   if (check.agrees || check.stopped) return check;
   try {

@@ -12,7 +12,7 @@ namespace loadline::analysis {
 struct CheckOptions {
   SimulationOptions simulation;  ///< Its routing and minimal set hold for the LP too.
   ThroughputOptions solve;
-  double tolerance = 0.1;
+  std::optional<double> tolerance;  ///< By default 0.05 under `Model::draw`, and otherwise 0.1.
 };
 
 /// Something that a real router has and the LP has not, or the other way round.
@@ -43,6 +43,7 @@ struct Check {
   std::string lp_routing;       ///< The spec that was solved.
   bool stopped = false;         ///< A limit or an interrupt came before both numbers were known.
   std::optional<double> error;  ///< throughput / saturation - 1; empty if no load was carried.
+  double tolerance = 0;
   bool agrees = false;
   ChannelAgreement channels;
   std::vector<Evidence> evidence;  ///< Only after a disagreement.

@@ -48,7 +48,7 @@ charts::Finding simulation_finding(const Report& report, const std::string& sour
                         verdict == "stopped" ? "were not fully compared" : verdict, spoken(report.at("throughput")),
                         outcome_text(field, true))};
   }
-  if (report.has("saturation_low") || report.has("offered"))
+  if (!report.has("loads") && (report.has("saturation_low") || report.has("offered")))
     return {fmt::format("{}, {}.", source, outcome_text(field, report.has("saturation_low")))};
   charts::Finding finding{.table = report.has("loads") ? "loads" : "routings"};
   const Table& table = report.table_at(finding.table);

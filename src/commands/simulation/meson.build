@@ -1,1 +1,1 @@
-sources += files('finding.cpp', 'latency.cpp', 'reports.cpp', 'routings.cpp', 'simulate.cpp')
+sources += files('curve.cpp', 'finding.cpp', 'latency.cpp', 'reports.cpp', 'routings.cpp', 'simulate.cpp')

@@ -7,6 +7,7 @@
 #include "commands/invocation.hpp"
 #include "commands/units.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "report/charts/charts.hpp"
 #include "routing/paths.hpp"
 #include "sim/options.hpp"
@@ -154,6 +155,21 @@ void add_saturation(Report& report, const Saturation& search) {
   }
 }
 
+void add_edge_loads(Report& report, std::span<const Simulation> runs) {
+  std::optional<double> saturated;
+  std::optional<double> stable;
+  for (const Simulation& run : runs) {
+    if (run.status == SimulationStatus::saturated || run.status == SimulationStatus::deadlock)
+      saturated = std::min(saturated.value_or(HUGE_VAL), run.offered);
+  }
+  for (const Simulation& run : runs) {
+    if (run.status == SimulationStatus::stable && run.offered < saturated.value_or(HUGE_VAL))
+      stable = std::max(stable.value_or(0), run.offered);
+  }
+  report.field("last_stable_load", "last stable load", stable)
+      .field("first_saturated_load", "first saturated load", saturated);
+}
+
 Table priced_channel_table(const Topology& topology, const analysis::Check& check) {
   Table table{"priced_channels",
               "The channels with the LP's highest prices",
@@ -211,9 +227,12 @@ charts::PlotPoint latency_point(const Simulation& run) {
   return {run.offered, mean, charts::Spread{mean - run.latency->error, mean + run.latency->error}};
 }
 
+bool chooses_loads(const Settings& settings) { return lower_case(settings.optional_text("load")) == "auto"; }
+
 std::vector<double> loads_in(const Settings& settings) {
-  return settings.given("load") ? sim::parse_loads(settings.text("load"), settings.place("load"))
-                                : std::vector<double>();
+  return settings.given("load") && !chooses_loads(settings)
+             ? sim::parse_loads(settings.text("load"), settings.place("load"))
+             : std::vector<double>();
 }
 
 Table load_table(std::span<const Simulation> runs) {
@@ -277,8 +296,13 @@ Illustrated describe_run(const Topology& topology, const Simulation& run, bool d
   return page;
 }
 
-Illustrated describe_runs(const Topology& topology, std::span<const Simulation> runs) {
+Illustrated describe_runs(const Topology& topology, std::span<const Simulation> runs, const Saturation* search) {
   Illustrated page{{}, {latency_figure(runs), accepted_figure(runs, &Simulation::offered)}};
+  if (search != nullptr) {
+    add_saturation(page.report, *search);
+    page.report.field("mean_saturation", "saturation of the mean", search->mean_saturation, flit_rate);
+  }
+  add_edge_loads(page.report, runs);
   add_router(page.report, runs.front().router);
   page.report.table(load_table(runs));
   const auto deadlocked = std::ranges::find(runs, SimulationStatus::deadlock, &Simulation::status);
@@ -304,8 +328,7 @@ Illustrated describe_search(const Topology& topology, const Saturation& search, 
   return page;
 }
 
-Illustrated describe_check(const Topology& topology, const analysis::Scenario& scenario, const analysis::Check& check,
-                           double tolerance) {
+Illustrated describe_check(const Topology& topology, const analysis::Scenario& scenario, const analysis::Check& check) {
   const Saturation& search = check.simulated;
   const analysis::ChannelAgreement& channels = check.channels;
   Illustrated page{{},
@@ -320,7 +343,7 @@ Illustrated describe_check(const Topology& topology, const analysis::Scenario& s
   add_paths_and_model(report, topology, scenario);
   add_saturation(report, search);
   report.field("error", "error", check.error, "(throughput / saturation - 1)")
-      .field("tolerance", "tolerance", tolerance)
+      .field("tolerance", "tolerance", check.tolerance)
       .field("priced_channels_fill", "priced channels fill", channels.agree)
       .field("priced", "  channels priced", channels.priced)
       .field("priced_and_full", "  of which full", channels.priced_and_full)

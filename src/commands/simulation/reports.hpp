@@ -18,12 +18,20 @@ struct Illustrated {
   std::vector<charts::Figure> figures;
 };
 
+/// Runs at loads that are placed around the saturation that a search found, in rising order.
+struct LoadCurve {
+  Saturation search;
+  std::vector<Simulation> runs;
+};
+LoadCurve simulate_curve(const Topology& topology, const Demand& demand, SimulationOptions options,
+                         const RunControl& control);
+
 /// With `details`, every sender and every channel gets a row.
 Illustrated describe_run(const Topology& topology, const Simulation& run, bool details);
-Illustrated describe_runs(const Topology& topology, std::span<const Simulation> runs);
+Illustrated describe_runs(const Topology& topology, std::span<const Simulation> runs,
+                          const Saturation* search = nullptr);
 Illustrated describe_search(const Topology& topology, const Saturation& search, bool details);
-Illustrated describe_check(const Topology& topology, const analysis::Scenario& scenario, const analysis::Check& check,
-                           double tolerance);
+Illustrated describe_check(const Topology& topology, const analysis::Scenario& scenario, const analysis::Check& check);
 
 /// The run's mean latency against its load, with the error as the spread.
 charts::PlotPoint latency_point(const Simulation& run);
@@ -33,7 +41,9 @@ charts::Finding simulation_finding(const Report& report, const std::string& sour
 inline constexpr const char* simulated_caption = "From flit-level simulation. Loads are the busiest sender's.";
 inline constexpr const char* latency_caption = "From flit-level simulation; whiskers are 95% confidence intervals.";
 
-/// Those of ‹load›, if it was given.
+/// Whether ‹load› is `auto`.
+bool chooses_loads(const Settings& settings);
+/// Those of ‹load›, if it gives any.
 std::vector<double> loads_in(const Settings& settings);
 
 /// One row for each load.

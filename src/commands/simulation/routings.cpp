@@ -24,10 +24,18 @@ void append_rows(Table& all, const std::string& routing, const Table& own) {
 }
 
 Table fields_as_row(const Report& report) {
-  static const std::map<std::string, std::string> headings = {
-      {"saturation", "saturation"}, {"saturation_low", "at least"},  {"saturation_high", "at most"},
-      {"status", "status"},         {"accepted", "accepted"},        {"latency", "latency"},
-      {"mean_hops", "hops"},        {"minimal_fraction", "minimal"}, {"vcs", "VCs"}};
+  static const std::map<std::string, std::string> headings = {{"saturation", "saturation"},
+                                                              {"saturation_low", "at least"},
+                                                              {"saturation_high", "at most"},
+                                                              {"status", "status"},
+                                                              {"accepted", "accepted"},
+                                                              {"latency", "latency"},
+                                                              {"mean_hops", "hops"},
+                                                              {"minimal_fraction", "minimal"},
+                                                              {"vcs", "VCs"},
+                                                              {"mean_saturation", "of the mean"},
+                                                              {"last_stable_load", "last stable load"},
+                                                              {"first_saturated_load", "first saturated load"}};
   Table table{"routings", "Routings", {}, {{}}};
   for (const Report::Item& item : report.items()) {
     const auto* field = std::get_if<Field>(&item);
@@ -60,7 +68,7 @@ std::vector<charts::Figure> routing_figures(std::span<const RoutingResult> resul
   charts::Plot accepted{"Accepted against offered load", offered, {"Accepted (flits per cycle)"}};
   std::vector<charts::Bar> bars;
   for (const auto& [routing, page, rows] : results) {
-    const bool searched = page.report.has("saturation");
+    const bool searched = !page.report.has("offered") && !page.report.has("loads");
     latency.series.push_back({routing});
     accepted.series.push_back({routing});
     for (std::size_t row = 0; row < rows.rows.size(); ++row) {

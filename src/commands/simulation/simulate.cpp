@@ -39,6 +39,13 @@ RoutingResult simulated(const Settings& settings, const analysis::Workload& work
                         std::span<const double> loads, const RunControl& control) {
   const auto& [topology, demand] = workload;
   const bool details = settings.flag("details");
+  if (chooses_loads(settings)) {
+    const auto [search, runs] = simulate_curve(topology, demand, options, control);
+    Illustrated page = describe_runs(topology, runs, &search);
+    page.report.stopped_if(search.stopped ||
+                           std::ranges::count(runs, SimulationStatus::stopped, &Simulation::status) > 0);
+    return {options.routing.spec(), std::move(page), load_table(runs)};
+  }
   if (loads.empty()) {
     const Saturation search = find_saturation(topology, demand, options, control);
     Illustrated page = describe_search(topology, search, details);
@@ -57,6 +64,8 @@ Report run_simulate(Invocation& call) {
   const std::vector<double> loads = loads_in(call.settings);
   if (call.settings.given("job")) {
     if (routings.size() > 1) refuse("‹job› takes one ‹routing›; compare several in a study");
+    if (chooses_loads(call.settings))
+      refuse("‹load=auto› does not apply to ‹job›; leave ‹load› out to find the saturation, or list the loads");
     return report_job_runs(call, loads);
   }
   // A workload knows of one routing, which only worst-case traffic reads.
@@ -84,17 +93,18 @@ Report run_simulate(Invocation& call) {
       results, [](const RoutingResult& result) { return result.page.report.outcome == Outcome::stopped; });
   const bool is_alone = results.size() == 1;
   call.write_table("csv", is_alone ? results.front().rows : all_rows(results));
-  return published(call, loads.empty() ? "Saturation of" : "Simulation of", workload.topology,
+  return published(call, given.given("load") ? "Simulation of" : "Saturation of", workload.topology,
                    is_alone ? results.front().page : side_by_side(results), stopped);
 }
 
 Report run_check(Invocation& call) {
   const analysis::Scenario scenario = analysis::scenario_from(call.settings);
-  const analysis::CheckOptions options{sim::simulation_options_from(call.settings), scenario.options,
-                                       call.settings.number("tolerance")};
+  const analysis::CheckOptions options{
+      sim::simulation_options_from(call.settings), scenario.options,
+      call.settings.given("tolerance") ? std::optional(call.settings.number("tolerance")) : std::nullopt};
   const auto& [topology, demand] = call.workload();
   const analysis::Check check = analysis::check_throughput(topology, demand, options, call.control());
-  Illustrated page = describe_check(topology, scenario, check, options.tolerance);
+  Illustrated page = describe_check(topology, scenario, check);
   if (!check.agrees) page.report.outcome = Outcome::disagreement;
   keep_channels(page.report, check.lp);
   return published(call, "Check of", topology, std::move(page), check.stopped);
@@ -103,9 +113,9 @@ Report run_check(Invocation& call) {
 }  // namespace
 
 Command simulate_command() {
-  const std::vector<Parameter> load{
-      {"load", "X",
-       "flits per cycle from the busiest sender: 0.3, 0.1,0.2 or 0.1:0.9:0.1; without it, find saturation"}};
+  const std::vector<Parameter> load{{"load", "X",
+                                     "flits per cycle from the busiest sender: 0.3, 0.1,0.2, 0.1:0.9:0.1, or auto for "
+                                     "a curve around the knee; without it, find saturation"}};
   const std::vector<Parameter> outputs{
       {"details", "", "list every channel's utilisation and every sender's accepted rate"},
       output_file({"csv", "FILE", "also write one row for each load"}),
@@ -123,7 +133,8 @@ Command simulate_command() {
 
 Command check_command() {
   const std::vector<Parameter> verdict{
-      real_number(0, 1000, {"tolerance", "X", "the largest error that counts as agreement", "0.1"}),
+      real_number(0, 1000,
+                  {"tolerance", "X", "the largest error that counts as agreement; 0.05 under draw, and otherwise 0.1"}),
       output_file({"svg", "FILE", "draw the accepted load against the offered one, with the LP's limit"}),
       report_parameter()};
   return {"check",
