@@ -1,7 +1,14 @@
-"""Sets every UGAL model beside three simulated routers, and rewrites the tables of docs/accuracy.md.
+"""Sets the LP beside the simulator, and rewrites the tables of docs/accuracy.md.
 
-Usage: accuracy.py [keys]   (with the word, only the routing keys and path sets, on which draw must be within 3%)
+Usage: accuracy.py [models | keys | sizes [MOST_TERMINALS]]   (with no word, all three)
+
+  models  every UGAL model against three routers, on small networks
+  keys    draw under each routing key and kind of minimal set
+  sizes   draw on networks of 1,000 to 16,000 terminals, intact and damaged
+
+The exit status is 1 if draw is more than 3% off in a row of keys or sizes.
 """
+import math
 import os
 import re
 import sys
@@ -31,7 +38,7 @@ NETWORKS = {
     "slimfly:q=5": "shift:routers=7",
 }
 PATTERNS = ["permutation:seed=1", "permutation:seed=2", "adversarial"]
-KEYS_TARGET = 0.03
+DRAW_TOLERANCE = 0.03
 PARALLEL = "dragonfly:p=3,a=4,h=3,g=5"
 # The paths of a ring of 8 to three routers ahead: three times in four the short way, and else the long way.
 RING_PATHS = "".join(f"{weight}: " + " ".join(str((start + way * hop) % 8) for hop in range(hops + 1)) + "\n"
@@ -54,6 +61,19 @@ KEYED = [
     ("jellyfish:routers=20,degree=4,p=3", "permutation", "ugal", "ksp:k=3"),
     ("torus:8", "tornado", "min", "ring.paths"),
     ("torus:8", "tornado", "ugal", "ring.paths"),
+]
+# Terminals, network and traffic, cheapest first.
+SIZES = [
+    (1056, "dragonfly:p=4,a=8,h=4", "permutation"),
+    (1056, "dragonfly:p=4,a=8,h=4", "adversarial"),
+    (1056, "dragonfly:p=4,a=8,h=4,fail-links=5%", "permutation"),
+    (1134, "slimfly:q=9,p=7", "permutation"),
+    (1134, "slimfly:q=9,p=7,fail-links=10%", "permutation"),
+    (5256, "dragonfly:p=6,a=12,h=6", "permutation"),
+    (5256, "dragonfly:p=6,a=12,h=6,fail-links=2%", "permutation"),
+    (6144, "slimfly:q=16,p=12", "permutation"),
+    (16512, "dragonfly:p=8,a=16,h=8", "permutation"),
+    (16512, "dragonfly:p=8,a=16,h=8,fail-links=1%", "permutation"),
 ]
 
 
@@ -121,6 +141,7 @@ def measure_keyed(case: tuple[str, str, str, str], folder: Path) -> tuple[float,
 
 
 def rewrite(texts: dict[str, str]) -> None:
+    """Prints the tables, and puts into the page those that it has a place for."""
     page = PAGE.read_text()
     for name, text in texts.items():
         print(text)
@@ -135,19 +156,43 @@ def keys_agree(pool: ThreadPoolExecutor) -> bool:
     rows = ([*(f"`{text}`" for text in case), f"{solved:.3f}", f"{simulated:.3f}", f"{solved / simulated - 1:+.1%}"]
             for case, (solved, simulated) in zip(KEYED, figures))
     rewrite({"keys": table(["Network", "Traffic", "Routing", "Minimal set", "draw", "Simulated", "Error"], rows)})
-    return all(abs(solved / simulated - 1) <= KEYS_TARGET for solved, simulated in figures)
+    return all(abs(solved / simulated - 1) <= DRAW_TOLERANCE for solved, simulated in figures)
+
+
+def sizes_agree(most_terminals: float) -> bool:
+    rows: list[list[str]] = []
+    errors: list[float] = []
+    for terminals, network, traffic in SIZES:
+        if terminals > most_terminals:
+            break
+        solved = loadline(f"throughput {network} --traffic {traffic} --model draw").result["throughput"]
+        simulated = loadline(f"simulate {network} --traffic {traffic}").result["saturation"]
+        errors.append(solved / simulated - 1)
+        rows.append([f"`{network}`", f"{terminals:,}", f"`{traffic}`", f"{solved:.3f}", f"{simulated:.3f}",
+                     f"{errors[-1]:+.1%}"])
+        print(*rows[-1], file=sys.stderr, flush=True)
+    rewrite({"sizes": table(["Network", "Terminals", "Traffic", "`draw`", "Simulated", "Error"], rows)})
+    return all(abs(error) <= DRAW_TOLERANCE for error in errors)
 
 
 def main() -> int:
-    if sys.argv[1:] not in ([], ["keys"]):
+    words = sys.argv[1:]
+    most_terminals = float(words.pop()) if len(words) == 2 and words[0] == "sizes" and words[1].isdigit() else math.inf
+    if words not in ([], ["models"], ["keys"], ["sizes"]):
         sys.exit(__doc__)
+    parts = words or ["models", "keys", "sizes"]
+    agrees = True
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        if not sys.argv[1:]:
+        if "models" in parts:
             pairs = [(network, traffic) for network, shift in NETWORKS.items() for traffic in [*PATTERNS, shift]]
             cases = list(pool.map(lambda pair: measure(*pair), pairs))
             rewrite(tables(cases))
             print(f"{len(cases)} cases in {sum(case.cpu_seconds for case in cases):.0f} CPU seconds")
-        return 0 if keys_agree(pool) else 1
+        if "keys" in parts:
+            agrees &= keys_agree(pool)
+    if "sizes" in parts:
+        agrees &= sizes_agree(most_terminals)
+    return 0 if agrees else 1
 
 
 if __name__ == "__main__":

@@ -180,6 +180,72 @@ class Experiment final : PacketFeed {
   Findings found_;
 };
 
+// An experiment, run for as long as its schedule says.
+class TrialRun {
+ public:
+  TrialRun(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline)
+      : fabric_(testbed.fabric),
+        load_(load),
+        purpose_(purpose),
+        experiment_(testbed, load, purpose, deadline),
+        schedule_(testbed, load, purpose) {}
+
+  LoadTrial start() { return run_from(schedule_.first_end()); }
+  LoadTrial finish() {
+    schedule_.confirm();
+    return run_from(schedule_.next_end(experiment_.now(), trial_.result, experiment_.findings()));
+  }
+
+ private:
+  LoadTrial run_from(std::optional<Cycle> end) {
+    const Findings& found = experiment_.findings();
+    while (end) {
+      Simulation latest = experiment_.measure(*end, schedule_);
+      if (!experiment_.interrupted() || latest.measured_cycles >= trial_.result.measured_cycles)
+        trial_.result = std::move(latest);
+      if (experiment_.interrupted()) break;
+      const Cycle now = *end;
+      end = experiment_.is_lost() ? std::nullopt : schedule_.next_end(now, trial_.result, found);
+      trial_.full_length = schedule_.is_complete(now);
+      estimate_filling_load(found);
+    }
+    if (schedule_.is_stretched()) {
+      trial_.thin_link_error =
+          1 / std::sqrt(found.links.thinnest_full * trial_.result.measured_cycles / fabric_.router.packet_flits);
+    }
+    if (purpose_ == Purpose::latency && !experiment_.interrupted()) drain_and_judge(found);
+    experiment_.conclude(trial_.result);
+    return trial_;
+  }
+
+  // A link's load says nothing once it holds back its senders, nor if the routing would spread more of it.
+  void estimate_filling_load(const Findings& found) {
+    const bool unspread = fabric_.rules.paths.algorithm().is_oblivious() || found.filling();
+    if (unspread && found.links.share <= found.senders.share + (1 - required_share)) {
+      trial_.filling_load = load_ * found.links.headroom;
+    } else if (!unspread && trial_.result.status == SimulationStatus::stable) {
+      trial_.filling_load.reset();  // The link that was filling has since been relieved.
+    }
+  }
+
+  void drain_and_judge(const Findings& found) {
+    SimulationStatus& status = trial_.result.status;
+    bool is_conclusive = schedule_.is_conclusive(experiment_.now(), trial_.result, found);
+    if (status == SimulationStatus::stable && !experiment_.drain(trial_.result)) {
+      status = SimulationStatus::saturated;
+      is_conclusive = !schedule_.is_given();
+    }
+    if (!is_conclusive) status = SimulationStatus::undecided;
+  }
+
+  const Fabric& fabric_;
+  const double load_;
+  const Purpose purpose_;
+  Experiment experiment_;
+  Schedule schedule_;
+  LoadTrial trial_;
+};
+
 }  // namespace
 
 Testbed::Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options)
@@ -202,41 +268,10 @@ Testbed::Testbed(const Topology& topology, const Demand& traffic, const Simulati
 }
 
 LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline) {
-  Experiment experiment(testbed, load, purpose, deadline);
-  Schedule schedule(testbed, load, purpose);
-  const Findings& found = experiment.findings();
-  LoadTrial trial;
-  bool warming_up = true;
-  for (std::optional<Cycle> end = schedule.first_end(); end; warming_up = false) {
-    Simulation latest = experiment.measure(*end, schedule);
-    if (warming_up || !experiment.interrupted() || latest.measured_cycles > trial.result.measured_cycles) {
-      trial.result = std::move(latest);
-    }
-    if (experiment.interrupted()) break;
-    const Cycle now = *end;
-    end = experiment.is_lost() ? std::nullopt : schedule.next_end(now, trial.result, found);
-    trial.full_length = schedule.is_complete(now);
-    // A link's load says nothing once it holds back its senders, nor if the routing would spread more of it.
-    const bool unspread = testbed.fabric.rules.paths.algorithm().is_oblivious() || found.filling();
-    if (unspread && found.links.share <= found.senders.share + (1 - required_share)) {
-      trial.filling_load = load * found.links.headroom;
-    } else if (!unspread && trial.result.status == SimulationStatus::stable) {
-      trial.filling_load.reset();  // The link that was filling has since been relieved.
-    }
-  }
-  const double thin_link_packets =
-      found.links.thinnest_full * trial.result.measured_cycles / testbed.fabric.router.packet_flits;
-  if (schedule.is_stretched()) trial.thin_link_error = 1 / std::sqrt(thin_link_packets);
-  if (purpose == Purpose::latency && !experiment.interrupted()) {
-    SimulationStatus& status = trial.result.status;
-    bool is_conclusive = schedule.is_conclusive(experiment.now(), trial.result, found);
-    if (status == SimulationStatus::stable && !experiment.drain(trial.result)) {
-      status = SimulationStatus::saturated;
-      is_conclusive = !schedule.is_given();
-    }
-    if (!is_conclusive) status = SimulationStatus::undecided;
-  }
-  experiment.conclude(trial.result);
+  const auto run = std::make_shared<TrialRun>(testbed, load, purpose, deadline);
+  LoadTrial trial = run->start();
+  if (purpose != Purpose::latency && trial.result.status == SimulationStatus::stable && !trial.full_length)
+    trial.finish = [run] { return run->finish(); };
   return trial;
 }
 

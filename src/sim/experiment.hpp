@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/deadline.hpp"
 #include "sim/fabric.hpp"
 #include "sim/host_sources.hpp"
@@ -33,6 +35,8 @@ struct LoadTrial {
   std::optional<double> filling_load;
   /// The relative sampling error of a thin link that may be full; 0 if there is none.
   double thin_link_error = 0;
+  /// If a search's run was carried and cut short, this takes it on to its full length. It keeps the network in memory.
+  std::function<LoadTrial()> finish;
 };
 
 LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline);

@@ -9,7 +9,7 @@ namespace loadline::sim {
 namespace {
 
 struct ShardParameters {
-  std::size_t least_lanes = 4096;  // Of a shard, so that its cycle is far more work than starting it.
+  std::size_t least_lanes = 2048;  // Of a shard, so that its cycle is far more work than starting it.
   std::size_t most_shards = 64;
   std::uint32_t least_packets_for_threads = 256;  // In flight.
 };

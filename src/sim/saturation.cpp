@@ -16,10 +16,13 @@ struct SearchParameters {
   double falling_share = 0.992;  // Below it, a carried load is taken to be past the edge.
   double falling_narrow_ratio = 1.05;
   double falling_step = 1.04;
-  double deepest_cut = 0.05;  // Of a refused load, on the strength of the senders' shares.
+  double adaptive_narrow_ratio = 1.03;  // An adaptive routing's share also falls while its queues are settling.
+  double deepest_cut = 0.05;            // Of a refused load, on the strength of the senders' shares.
   int trusted_refusals = 2;
   int most_doublings = 7;
   double overshoot = 1.005;  // Of the load that would fill a link: up to 2% more is carried.
+  double first_mean_step = 1.04;
+  double mean_narrow_ratio = 1.045;
 };
 constexpr SearchParameters searching;
 
@@ -42,9 +45,7 @@ class SaturationSearch {
         const double load = next_load();
         probe(load, purpose_at(load));
       } else if (!carried_.back().full_length) {
-        const double load = carried_.back().result.offered;
-        probe(load, Purpose::confirming);
-        if (!found_.stopped) std::erase_if(carried_, [&](const LoadTrial& old) { return is_superseded(old, load); });
+        confirm_highest();
       } else {
         break;
       }
@@ -56,18 +57,61 @@ class SaturationSearch {
       found_.saturation = found_.at_saturation.offered * found_.at_saturation.worst_share;
       found_.low = found_.at_saturation.offered * required_share / (1 + carried_.back().thin_link_error);
     }
+    if (testbed_.fabric.options.finds_mean_saturation && !found_.stopped) find_mean_saturation();
     return std::move(found_);
   }
 
  private:
-  static bool is_superseded(const LoadTrial& trial, double load) {
-    return trial.result.offered == load && !trial.full_length;
+  // All senders together keep up for at least as long as the worst does. Past that load, only a run that waits for the
+  // buffers to fill shows how far the blocking spreads, so the search's own short runs are of no use here.
+  void find_mean_saturation() {
+    struct Point {
+      double load;
+      double share;
+    };
+    Point low{found_.at_saturation.offered, 1};
+    if (low.load == 0) return;
+    low.share = std::clamp(found_.at_saturation.accepted / low.load, required_share, 1.0);
+    std::optional<Point> high;
+    for (double step = searching.first_mean_step;
+         high ? high->load > low.load * searching.mean_narrow_ratio : low.load < ceiling_; step *= step) {
+      const double load = high ? std::sqrt(low.load * high->load) : std::min(ceiling_, low.load * step);
+      const Simulation run = run_trial(testbed_, load, Purpose::latency, deadline_).result;
+      found_.cycles += run.cycles;
+      found_.flit_hops += run.flit_hops;
+      found_.stopped = run.status == SimulationStatus::stopped;
+      if (found_.stopped) return;
+      const Point point{load, run.status == SimulationStatus::deadlock ? 0 : std::min(1.0, run.accepted / load)};
+      (point.share >= required_share ? low : high.emplace()) = point;
+    }
+    if (high) {
+      const double way = (low.share - required_share) / (low.share - high->share);
+      low = {std::lerp(low.load, high->load, way), required_share};
+    }
+    found_.mean_saturation = std::max(found_.saturation, low.load * low.share);
   }
 
-  void probe(double load, Purpose purpose) {
-    LoadTrial trial = run_trial(testbed_, load, purpose, deadline_);
+  void probe(double load, Purpose purpose) { record(run_trial(testbed_, load, purpose, deadline_)); }
+
+  void confirm_highest() {
+    LoadTrial brief = std::move(carried_.back());
+    carried_.pop_back();
+    const double load = brief.result.offered;
+    if (brief.finish) {
+      // The longer run includes the brief one.
+      std::erase_if(found_.probes, [&](const Probe& probe) { return probe.load == load; });
+      found_.cycles -= brief.result.cycles;
+      found_.flit_hops -= brief.result.flit_hops;
+      record(brief.finish());
+    } else {
+      probe(load, Purpose::confirming);
+    }
+    if (found_.stopped) carried_.push_back(std::move(brief));
+  }
+
+  void record(LoadTrial trial) {
     const Simulation& result = trial.result;
-    found_.probes.push_back({load, result.status, result.accepted, result.worst_share, result.cycles});
+    found_.probes.push_back({result.offered, result.status, result.accepted, result.worst_share, result.cycles});
     found_.cycles += result.cycles;
     found_.flit_hops += result.flit_hops;
     filling_load_ = trial.filling_load;
@@ -75,6 +119,7 @@ class SaturationSearch {
     if (result.status == SimulationStatus::stopped) {
       found_.stopped = true;
     } else if (result.status == SimulationStatus::stable) {
+      if (!carried_.empty()) carried_.back().finish = nullptr;
       carried_.push_back(std::move(trial));
       refusals_in_a_row_ = 0;
     } else {
@@ -88,9 +133,11 @@ class SaturationSearch {
   bool share_is_falling() const {
     return carried_.back().full_length && carried_.back().result.worst_share < searching.falling_share;
   }
+  bool is_oblivious() const { return testbed_.fabric.rules.paths.algorithm().is_oblivious(); }
   bool is_narrow() const {
     if (carried_.empty()) return false;
-    const double ratio = share_is_falling() ? searching.falling_narrow_ratio : searching.narrow_ratio;
+    const double falling_ratio = is_oblivious() ? searching.falling_narrow_ratio : searching.adaptive_narrow_ratio;
+    const double ratio = share_is_falling() ? falling_ratio : searching.narrow_ratio;
     return !refused_ || refused_->load <= carried_.back().result.offered * (ratio + carried_.back().thin_link_error);
   }
 
@@ -114,7 +161,7 @@ class SaturationSearch {
       return std::min({at_most, aim, high * cut});
     }
     const double low = carried_.back().result.offered;
-    if (share_is_falling()) return searching.falling_step * low;
+    if (share_is_falling() && is_oblivious()) return searching.falling_step * low;
     if (aim < at_most && refusals_in_a_row_ == 0) {
       return std::max(aim, low * (searching.least_step + carried_.back().thin_link_error));
     }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "sim/limits.hpp"
+#include "traffic/terminal_limit.hpp"
 
 namespace loadline::sim {
 namespace {
@@ -20,7 +21,9 @@ Schedule::Schedule(const Testbed& testbed, double load, Purpose purpose)
       burstiness_(std::sqrt(fabric_.router.packet_flits)),
       usual_length_(usual_length()),
       length_(usual_length_),
-      is_given_(fabric_.options.warmup_cycles || fabric_.options.cycles) {}
+      is_given_(fabric_.options.warmup_cycles || fabric_.options.cycles),
+      overloads_terminals_(is_given_ && required_share * load >
+                                            traffic::terminal_limit(fabric_.topology, testbed.demand).throughput) {}
 
 // A router that reads only its own queues turns traffic away from a full channel once the buffers before it have
 // filled. Until then, a backlog grows at a load that will be carried.
@@ -33,10 +36,10 @@ bool Schedule::diverts_late() const {
 double Schedule::usual_length() const {
   // A search is as exact as the count of packets through its bottleneck, however low the load at which that fills.
   const double slowness = purpose_ == Purpose::latency ? 1 : std::max(1.0, lengths.slow_load / (load_ * burstiness_));
-  const double longest = std::max(lengths.longest_cycles * burstiness_ * slowness,
-                                  lengths.enough_packets * fabric_.router.packet_flits / flits_per_cycle_);
-  const double shortest =
-      std::max(lengths.shortest_cycles * burstiness_, lengths.least_crossings * fabric_.crossing_cycles());
+  const double crossing = fabric_.crossing_cycles();
+  const double longest = std::max({lengths.longest_cycles * burstiness_ * slowness, lengths.ample_crossings * crossing,
+                                   lengths.enough_packets * fabric_.router.packet_flits / flits_per_cycle_});
+  const double shortest = std::max(lengths.shortest_cycles * burstiness_, lengths.least_crossings * crossing);
   const double affordable = lengths.flit_hop_budget / flit_hops_per_cycle_;
   return std::min<double>(std::max(shortest, std::min(affordable, longest)), most_cycles);
 }
@@ -84,7 +87,7 @@ bool Schedule::is_conclusive(Cycle now, const Simulation& result, const Findings
   const auto window = static_cast<double>(result.measured_cycles);
   if (result.status == SimulationStatus::stable)
     return found.links.thinnest_full * window >= lengths.least_full_link_packets * fabric_.router.packet_flits;
-  if (!is_given() || found.senders.held_back) return true;
+  if (!is_given() || overloads_terminals_ || found.senders.held_back) return true;
   // An oblivious routing asks a link for as much in the first cycle as in the steady state.
   const bool link_is_overloaded = std::max(found.links.plain_share, found.links.headroom) < required_share;
   if (link_is_overloaded && fabric_.rules.paths.algorithm().is_oblivious()) return true;
@@ -107,7 +110,7 @@ bool Schedule::may_end_early(Cycle now, const Simulation& result, const Findings
   if (purpose_ == Purpose::refuting && found.senders.share < required_share) return true;
   if (purpose_ == Purpose::bracketing || purpose_ == Purpose::refuting) {
     return result.worst_share >= lengths.plainly_carried_share &&
-           found.senders.raw_share >= lengths.plainly_carried_raw_share &&
+           (found.senders.raw_share >= lengths.plainly_carried_raw_share || part >= lengths.provisional_part) &&
            (!is_stretched() || part >= lengths.least_thin_link_part);
   }
   return purpose_ == Purpose::latency && result.status == SimulationStatus::stable && result.latency &&
@@ -139,8 +142,13 @@ std::optional<Cycle> Schedule::next_end(Cycle now, const Simulation& result, con
   length_ = length_for(found.links);
   const double settling = settling_cycles(found, purpose_ == Purpose::latency);
   if (!warming_up && settling == 0 && may_end_early(now, result, found)) return std::nullopt;
+  const double shortfall = 1 - result.worst_share;
+  const bool is_steering = fabric_.rules.reads.other_routers && shortfall > 1 - lengths.plainly_carried_share &&
+                           shortfall < std::min(lengths.settling_shortfall, lengths.settling_decay * last_shortfall_);
+  last_shortfall_ = shortfall;
   if (is_complete(now)) {
-    return 2.0 * now <= std::min<double>(settling, most_cycles) ? std::optional(2 * now) : std::nullopt;
+    const double last = std::max(settling, is_steering ? lengths.steering_lengths * (length_ + 1) : 0);
+    return 2.0 * now <= std::min<double>(last, most_cycles) ? std::optional(2 * now) : std::nullopt;
   }
   double end = length_;
   while (end / lengths.window_ratio >= now * lengths.window_ratio / 2) end /= lengths.window_ratio;

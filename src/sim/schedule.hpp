@@ -13,7 +13,8 @@ struct ScheduleParameters {
   double flit_hop_budget = 20e6;
   double shortest_cycles = 4'500;
   double longest_cycles = 30'000;
-  double least_crossings = 100;  ///< Of the empty network.
+  double least_crossings = 40;   ///< Of the empty network.
+  double ample_crossings = 100;  ///< Within the budget.
   double enough_packets = 10'000;
   double slow_load = 0.3;  ///< Below it, a search's runs are longer in proportion.
   double window_ratio = 3;
@@ -26,6 +27,12 @@ struct ScheduleParameters {
   double idle_cycle_cost = 1;
 
   double local_routing_lengths = 8;  ///< How long a routing that sees only its own queues may take to divert.
+  /// A routing that sees all queues steers by their differences, which take longer to build up in a larger network. A
+  /// run goes on to so many lengths if its shortfall is below the first of these, and fell by the second in a window.
+  double steering_lengths = 2;
+  double settling_shortfall = 0.04;
+  double settling_decay = 0.75;
+  double provisional_part = 0.3;  ///< From here, a search may set a run aside that looks carried.
   double least_latency_part = 0.2;
   double latency_error = 0.005;
   double plainly_carried_share = 0.995;
@@ -49,6 +56,8 @@ class Schedule {
  public:
   Schedule(const Testbed& testbed, double load, Purpose purpose);
 
+  /// A run that a search had set aside is to go on to its full length.
+  void confirm() { purpose_ = Purpose::confirming; }
   Cycle first_end() const;
   /// Whether the window that ended at `now` was long enough to show the status that it found.
   bool is_conclusive(Cycle now, const Simulation& result, const Findings& found) const;
@@ -72,13 +81,15 @@ class Schedule {
 
   const Fabric& fabric_;
   const double load_;
-  const Purpose purpose_;
+  Purpose purpose_;
   const double flits_per_cycle_;
   const double flit_hops_per_cycle_;
   const double burstiness_;
   const double usual_length_;
   double length_;
   bool is_given_;
+  const bool overloads_terminals_;  ///< Worked out only for a given window.
+  double last_shortfall_ = 1;
   std::size_t windows_ = 0;
 };
 

@@ -21,7 +21,9 @@ TEST_CASE("the hop-by-hop routings beat min and valiant where each is weak, and 
         const std::string name = fmt::format("{} under {}", options.routing.spec(), pattern);
         INFO(name);
         CHECK(simulate(topology, demand, beaten, options).status == SimulationStatus::stable);
-        CHECK(simulate(topology, demand, 1.1 * bound, options).status == SimulationStatus::saturated);
+        const Simulation overloaded = simulate(topology, demand, 1.1 * bound, options);
+        CHECK(overloaded.status != SimulationStatus::stable);
+        CHECK(overloaded.accepted < 1.01 * bound);
       }
     }
   }

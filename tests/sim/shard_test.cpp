@@ -75,7 +75,7 @@ TEST_CASE("a network in shards carries what the whole does, as fast and by as lo
 
 TEST_CASE("a large network is run in shards, with the same result at any thread count") {
   const std::string network = "torus:16x16x8";
-  REQUIRE(sim::shards_for(sim::Fabric(make_topology(network), {})) == 4);
+  REQUIRE(sim::shards_for(sim::Fabric(make_topology(network), {})) == 8);
   for (const char* options : {" --routing ugal", " --routing duato --router wormhole --packet-flits 3"}) {
     const std::string command = "simulate " + network + options + " --load 0.1 --warmup-cycles 30 --cycles 60 --json";
     const Ran alone = run(command + " --details --threads 1");
