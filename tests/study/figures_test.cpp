@@ -90,7 +90,7 @@ TEST_CASE("a point says how many of its seeds gave no result") {
 
 TEST_CASE("a latency study opens with where it saturates, and its curve ends there") {
   const Bench bench;
-  bench.study("topology = 'torus:6'\ntraffic = 'tornado'\nrouting = 'min'\nload = [0.2, 0.4, 0.6, 0.8]\ncycles = 500");
+  bench.study("topology = 'torus:6'\ntraffic = 'tornado'\nrouting = 'min'\nload = [0.2, 0.4, 0.6, 0.8]\ncycles = 3000");
   CHECK(bench.page().find("The first saturated load is 0.6.") < bench.page().find("<table"));
   const std::string svg = plot_file(bench, "latency-against-load.svg");
   CHECK(contains(svg, "simulated (0.4, "));

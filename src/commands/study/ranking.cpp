@@ -91,7 +91,7 @@ std::string unit_of(const study::Candidate& network) {
 }
 
 std::string cost_note(const study::CostModel& cost) {
-  return fmt::format("Cost is {} a router, {} a router port in use and {} a cable between routers.", cost.router,
+  return fmt::format("Cost is {} per router, {} per router port in use and {} per cable between routers.", cost.router,
                      cost.port, cost.cable);
 }
 
