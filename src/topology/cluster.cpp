@@ -52,7 +52,7 @@ std::vector<TerminalId> hosts_at_terminals(const Topology& network, const Cluste
   const std::uint64_t p = Slots(network).most();
   if (terminals.size() % (p * shape.node) != 0) {
     refuse(
-        "{}: {} rails of {} terminals a router need a multiple of {} terminals, and there are {}; change node or "
+        "{}: {} rails of {} terminals per router need a multiple of {} terminals, and there are {}; change node or "
         "the size of the network, or give rails=false",
         settings.place("rails"), shape.node, p, p * shape.node, terminals.size());
   }

@@ -52,7 +52,7 @@ struct SearchTotals {
 class WideSearch {
  public:
   static constexpr std::uint32_t width = 256;
-  static constexpr std::size_t bytes_a_router = 3 * width / 8 + 8;
+  static constexpr std::size_t bytes_per_router = 3 * width / 8 + 8;
 
   explicit WideSearch(const Topology& topology)
       : topology_(topology),
@@ -186,7 +186,7 @@ Distances measure_distances(const Topology& topology, const RunControl& control)
   SearchTotals totals;
   std::size_t wanted = sources.size();
   with_threads(control.threads, [&] {
-    require_memory(1.0 * WideSearch::bytes_a_router * sources.size() * thread_count(), "measuring distances",
+    require_memory(1.0 * WideSearch::bytes_per_router * sources.size() * thread_count(), "measuring distances",
                    "use fewer threads");
     // Routers with near numbers share most of a search, so the first run shows what an exact answer costs.
     const std::size_t first = std::min<std::size_t>(WideSearch::width, sources.size());

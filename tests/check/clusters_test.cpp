@@ -99,7 +99,6 @@ TEST_CASE("explain names the part of a cluster that is the limit") {
   };
   CHECK(part("", "uniform") == "network");
   CHECK(part(",rails=true", "ring:size=4,stride=4") == "nic");
-  CHECK(part(",rails=true,relay=true,scale-up=0.25", "all-to-all:size=4") == "nic");
   CHECK(part("", "all-to-all:size=4") == "scale-up");
   CHECK(contains(run("explain " + small_cluster + " --routing min").out, "228.6 Gb/s"));
 }

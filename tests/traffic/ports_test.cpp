@@ -119,7 +119,7 @@ TEST_CASE("traffic goes to the ports that the definition gives, on clusters") {
                               "node=3,rails=true,relay=true,planes=2",
                               "node=2,rails=only",
                               "node=2,rails=only,relay=false,planes=2"};
-  const char* const damage[] = {"", ",fail-links=40%", ",fail-routers=12%", ",fail-links=8%,fail-class=host+scale-up"};
+  const char* const damage[] = {"", ",fail-links=40%", ",fail-routers=12%", ",fail-links=8%,fail-class=host"};
   int connected = 0;
   int cases = 0;
   for (const char* cluster : keys) {

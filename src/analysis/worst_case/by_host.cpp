@@ -160,7 +160,7 @@ void load_heaviest_between_hosts(const Topology& network, const routing::Paths& 
                                  const Deadline& deadline, std::vector<Rate>& worst) {
   if (hosts.terminals > most_hosts_with_ports) {
     refuse(
-        "worst-case: with several ports a host, the search is limited to {} hosts, and there are {}; use a "
+        "worst-case: with several ports per host, the exact search is limited to {} hosts, and there are {}; use a "
         "smaller network, or ‹traffic=adversarial›",
         most_hosts_with_ports, hosts.terminals);
   }
@@ -180,6 +180,19 @@ void load_heaviest_between_hosts(const Topology& network, const routing::Paths& 
     peak = utilisation;
     worst = completed_permutation(members, matches);
   }
+}
+
+void load_heavily_between_hosts(const Topology& network, const routing::Paths& paths, const Hosts& hosts,
+                                const Deadline& deadline, std::vector<Rate>& worst) {
+  if (hosts.terminals <= most_hosts_with_ports)
+    return load_heaviest_between_hosts(network, paths, hosts, deadline, worst);
+  const topology::HostPorts nodes(network.parts());
+  std::ranges::sort(worst, {}, [&](const Rate& rate) { return std::pair(nodes.node(rate.source), rate.source); });
+  std::vector<TerminalId> receivers(worst.size());
+  std::ranges::transform(worst, receivers.begin(), &Rate::source);
+  std::ranges::stable_sort(receivers, {}, [&](TerminalId host) { return nodes.position(host); });
+  for (std::size_t at = 0; at < worst.size(); ++at)
+    worst[at].destination = receivers[(at + worst.size() / 2) % worst.size()];
 }
 
 }  // namespace loadline::analysis

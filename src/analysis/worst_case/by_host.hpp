@@ -13,4 +13,9 @@ inline constexpr TerminalId most_hosts_with_ports = 1024;
 void load_heaviest_between_hosts(const Topology& network, const routing::Paths& paths, const Hosts& hosts,
                                  const Deadline& deadline, std::vector<Rate>& worst);
 
+/// A candidate for a heuristic: the same within the limit. Past it, all hosts of a node send to one position, and so
+/// through one NIC if they use a relay.
+void load_heavily_between_hosts(const Topology& network, const routing::Paths& paths, const Hosts& hosts,
+                                const Deadline& deadline, std::vector<Rate>& worst);
+
 }  // namespace loadline::analysis

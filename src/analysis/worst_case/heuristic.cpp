@@ -164,7 +164,7 @@ std::string find_bad_traffic(const Topology& topology, const Hosts& hosts, const
   }
   std::vector<Rate> worst_for_min = hosts.half_turn();
   const routing::Paths minimal(topology, Routing::min, options.minimal, options.seed);
-  topology.has_extra_ports() ? load_heaviest_between_hosts(topology, minimal, hosts, deadline, worst_for_min)
+  topology.has_extra_ports() ? load_heavily_between_hosts(topology, minimal, hosts, deadline, worst_for_min)
                              : load_heaviest_channel(minimal, hosts, deadline, worst_for_min);
   candidates.offer({worst.ranks, std::move(worst_for_min)}, "the worst permutation for min");
   const std::string found =

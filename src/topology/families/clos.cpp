@@ -102,7 +102,7 @@ Family clos_family() {
   return {
       .name = "clos",
       .summary = "a partly filled folded Clos of up to three levels",
-      .parameters = {{"radix", "N", "ports a switch"},
+      .parameters = {{"radix", "N", "ports per switch"},
                      {"terminals", "N", "terminals in all"},
                      {"taper", "X", "a leaf's ports down for each port up", "1"}},
       .examples = {"clos:radix=8,terminals=100", "clos:radix=24,terminals=100,taper=2"},

@@ -54,10 +54,10 @@ Family dragonfly_family() {
   return {
       .name = "dragonfly",
       .summary = "cliques of routers, with global links between every two",
-      .parameters =
-          std::vector<Parameter>{
-              {"p", "N", "terminals a router"}, {"a", "N", "routers a group"}, {"h", "N", "global ports a router"}} +
-          GlobalLinks::parameters("a*h"),
+      .parameters = std::vector<Parameter>{{"p", "N", "terminals per router"},
+                                           {"a", "N", "routers per group"},
+                                           {"h", "N", "global ports per router"}} +
+                    GlobalLinks::parameters("a*h"),
       .examples = {"dragonfly:p=4,a=8,h=4", "dragonfly:p=2,a=4,h=2,g=4,arrangement=circulant",
                    "dragonfly:p=2,a=4,h=2,arrangement=relative,global=2"},
       .build = build_dragonfly,

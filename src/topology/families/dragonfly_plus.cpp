@@ -49,10 +49,10 @@ Family dragonfly_plus_family() {
   return {
       .name = "dragonfly+",
       .summary = "leaf-spine groups, with global links between the spines of every two",
-      .parameters = std::vector<Parameter>{{"p", "N", "terminals a leaf"},
-                                           {"leaves", "N", "leaves a group"},
-                                           {"spines", "N", "spines a group; as many as the leaves unless given"},
-                                           {"h", "N", "global ports a spine"}} +
+      .parameters = std::vector<Parameter>{{"p", "N", "terminals per leaf"},
+                                           {"leaves", "N", "leaves per group"},
+                                           {"spines", "N", "spines per group; as many as the leaves unless given"},
+                                           {"h", "N", "global ports per spine"}} +
                     GlobalLinks::parameters("spines*h"),
       .examples = {"dragonfly+:p=3,leaves=3,h=3", "dragonfly+:p=2,leaves=4,spines=2,h=4,g=5"},
       .build = build_dragonfly_plus,

@@ -115,7 +115,7 @@ Family grid_family(const char* name, Grid::Kind kind, const char* summary, std::
     return parts;
   };
   const std::vector<Parameter> parameters{{"size", "AxBx...", "routers along each dimension, such as 8x8x4"},
-                                          {"p", "N", "terminals a router", "1"}};
+                                          {"p", "N", "terminals per router", "1"}};
   return {name, summary, parameters, std::move(examples), build, std::bind_front(fitting_grids, name, kind)};
 }
 

@@ -28,7 +28,7 @@ Family hypercube_family() {
   return {
       .name = "hypercube",
       .summary = "2^n routers, joined where their numbers differ in one bit",
-      .parameters = {{"n", "N", "dimensions"}, {"p", "N", "terminals a router", "1"}},
+      .parameters = {{"n", "N", "dimensions"}, {"p", "N", "terminals per router", "1"}},
       .examples = {"hypercube:n=6"},
       .build = build_hypercube,
       .fitting = fitting_hypercubes,

@@ -41,7 +41,7 @@ Family leafspine_family() {
       .summary = "every leaf joined to every spine",
       .parameters = {{"leaves", "N", "routers with terminals"},
                      {"spines", "N", "routers above them"},
-                     {"p", "N", "terminals a leaf"},
+                     {"p", "N", "terminals per leaf"},
                      {"links", "N", "parallel links between a leaf and a spine", "1"}},
       .examples = {"leafspine:leaves=4,spines=2,p=7", "leafspine:leaves=6,spines=2,p=4,links=2"},
       .build = build_leafspine,

@@ -66,7 +66,8 @@ Family polarfly_family() {
   return {
       .name = "polarfly",
       .summary = "the polarity graph of a projective plane: q*q+q+1 routers, diameter 2",
-      .parameters = {{"q", "N", "a prime power"}, {"p", "N", "terminals a router; (q+1)/2, rounded up, unless given"}},
+      .parameters = {{"q", "N", "a prime power"},
+                     {"p", "N", "terminals per router; (q+1)/2, rounded up, unless given"}},
       .examples = {"polarfly:q=7", "polarfly:q=4,p=2"},
       .build = build_polarfly,
       .fitting = fitting_polarflies,

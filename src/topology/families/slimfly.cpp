@@ -65,7 +65,7 @@ Family slimfly_family() {
       .name = "slimfly",
       .summary = "the McKay-Miller-Siran graph: 2*q*q routers, diameter 2",
       .parameters = {{"q", "N", "a prime power from 3 up"},
-                     {"p", "N", "terminals a router; half the degree, rounded up, unless given"}},
+                     {"p", "N", "terminals per router; half the degree, rounded up, unless given"}},
       .examples = {"slimfly:q=5", "slimfly:q=4,p=2"},
       .build = build_slimfly,
       .fitting = fitting_slimflies,

@@ -89,7 +89,7 @@ std::vector<Pattern> spread_patterns() {
        ring_job},
       {"many-to-one",
        "to one terminal of each group of consecutive terminals, from all the others",
-       {{"size", "N", "terminals a group; all unless given"},
+       {{"size", "N", "terminals per group; all unless given"},
         {"at", "N", "the receiver's position in its group", "0"},
         ranks_parameter()},
        {"many-to-one:size=8", "many-to-one:at=3"},
