@@ -37,11 +37,11 @@ std::span<const Command> all() {
       made.push_back(make());
     }
     std::ranges::move(selection_commands(), std::back_inserter(made));
+    std::ranges::move(improve_commands(), std::back_inserter(made));
     for (Command& command : made) {
       if (command.name != "picture" && std::ranges::count(command.options, "report", &Parameter::name) == 0) continue;
       command.options.push_back({"bare", "", "draw figures for a paper: 8.5 cm wide, with no heading or caption"});
     }
-    std::ranges::move(improve_commands(), std::back_inserter(made));
     return made;
   }();
   return commands;

@@ -196,6 +196,8 @@ TEST_CASE("two tables for one switch are refused unless they agree, and multicas
   CHECK(agreeing.exit == 0);
   CHECK(agreeing.err == "");
   CHECK(contains(run("paths" + fabric.arguments(folder, multicast)).err, "is for multicast"));
+  const std::string with_private = boost::replace_first_copy(first, "\nosm_", "\nPLFT_NUM: 1\n0x0001 : 009\nosm_");
+  CHECK(contains(run("throughput" + fabric.arguments(folder, with_private)).err, "has two different tables"));
   for (const std::uint32_t port : {3 - fabric.ports[0][5], 255U}) {
     fabric.ports[0][5] = port;
     for (const std::string& both : {first + fabric.tables(), fabric.tables() + first}) {

@@ -106,7 +106,7 @@ class PlacementAnnealer {
     double least_squares = sum_of_powers(1);
     if (senders_.empty() || least_peak <= 0) return best;
     // The work is counted in channels whose load is added up, since a move may touch ten of them or ten thousand.
-    const double work = search_.effort * std::clamp(4e5 * static_cast<double>(senders_.size()), 1e7, 2e9) / rounds;
+    const double work = search_.effort * std::clamp(4e5 * static_cast<double>(senders_.size()), 1e7, 5e8) / rounds;
     temperature_ = 1e-3 / static_cast<double>(senders_.size());
     for (int round = 0; round < rounds && peak() > negligible * least_peak && !search_.deadline.should_stop();
          ++round) {

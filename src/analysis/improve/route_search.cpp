@@ -62,7 +62,7 @@ class RouteAnnealer {
     // A sweep prices every channel for every target.
     const double affordable =
         (rules_.relaxes ? 1e8 : 4e7) / static_cast<double>(targets_.size()) / static_cast<double>(channels_.size() + 1);
-    const int sweeps = static_cast<int>(std::ceil(search_.effort * std::clamp(affordable, 6.0, 1000.0)));
+    const int sweeps = static_cast<int>(std::ceil(search_.effort * std::clamp(affordable, 5.0, 1000.0)));
     for (int sweep = 0; sweep < sweeps && !channels_.empty(); ++sweep) {
       // Without tables to show, a search that is told to stop goes straight to the sweep that removes credit loops.
       const bool must_stop = search_.deadline.should_stop();

@@ -61,8 +61,7 @@ Report run_improve_routes(Invocation& call) {
   const double hops = std::reduce(audit.routes.begin(), audit.routes.end());
   report.field("credit_loop", "credit loop", !audit.dependencies.find_cycle().empty(), "(on one virtual lane)")
       .field("credit_loop_before", "", found.had_credit_loop)
-      .field("pairs", "pairs", audit.pairs)
-      .field("delivered", "delivered", audit.delivered)
+      .field("delivered", "delivered", audit.delivered, "pairs, which are all that are connected")
       .field("mean_hops", "mean hops", audit.delivered > 0 ? Cell(hops / static_cast<double>(audit.delivered)) : Cell())
       .field("changes", found.changes ? "entries changed" : "", found.changes);
   if (settings.given("out")) report.field("out", "written to", settings.text("out"));

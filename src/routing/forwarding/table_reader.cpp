@@ -101,11 +101,7 @@ void TableReader::read_heading(std::string_view line) {
     end_table(!open_.has_footer);
     if (is_listing) warn(Damage::bad_line, fmt::format("{}: the heading names no switch's GUID.", place()));
   } else if (std::string_view number = after_keyword(text, "plft_num"); take_number(number, 10).value_or(0) > 0) {
-    if (open_.number != 0) {
-      warn(Damage::private_table,
-           fmt::format("{}: {} has several tables, and only PLFT 0 is used.", place(), open_.label));
-    }
-    end_table(true);
+    open_.number = 0;  // A private table is one more table for the same switch, and must agree with the first.
   }
 }
 

@@ -21,16 +21,7 @@ class TableReader {
   PortTables finish() &&;
 
  private:
-  enum class Damage {
-    shared_lid,
-    foreign_switch,
-    foreign_host,
-    repeated_lid,
-    conflict,
-    cut_off,
-    bad_line,
-    private_table
-  };
+  enum class Damage { shared_lid, foreign_switch, foreign_host, repeated_lid, conflict, cut_off, bad_line };
   /// The table that is being read. It counts only from its first unicast entry, because multicast tables and logs
   /// have the same headings.
   struct Open {
