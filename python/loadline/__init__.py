@@ -12,9 +12,11 @@ from . import _core, commands
 from ._core import InputError as InputError
 from ._demand import Demand as Demand
 from ._network import Network as Network
+from ._problem import Solution as Solution, ThroughputProblem as ThroughputProblem
 from ._result import Result as Result, Table as Table
 from .commands import *  # noqa: F401,F403
 
 __version__ = _core.version()
 # A star import must not hide the built-in `list`.
-__all__ = ["Demand", "InputError", "Network", "Result", "Table", *sorted(set(commands.__all__) - {"list"})]
+__all__ = ["Demand", "InputError", "Network", "Result", "Solution", "Table", "ThroughputProblem",
+           *sorted(set(commands.__all__) - {"list"})]

@@ -15,6 +15,7 @@
 #include "core/text.hpp"
 #include "graphs.hpp"
 #include "interrupts.hpp"
+#include "problem.hpp"
 #include "topology/specs.hpp"
 #include "topology/subnet.hpp"
 
@@ -422,6 +423,7 @@ PYBIND11_MODULE(_core, module) {
   using namespace loadline::python;
   define_errors(module);
   define_values(module);
+  define_problem(module);
   module.def("version", &loadline::version);
   module.def("commands", &command_records);
   module.def("read_graph", &read_graph);

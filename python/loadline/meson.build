@@ -15,7 +15,7 @@ extension = python.extension_module(
 
 copies = []
 foreach file : [
-  '__init__.py', '_call.py', '_core.pyi', '_demand.py', '_display.py', '_network.py', '_plot.py',
+  '__init__.py', '_call.py', '_core.pyi', '_demand.py', '_display.py', '_network.py', '_plot.py', '_problem.py',
   '_records.py', '_result.py', 'py.typed',
 ]
   copies += fs.copyfile(file)
