@@ -1,9 +1,8 @@
-"""The time and memory of finding worst-case traffic, and what local search takes off the longest matching."""
+"""The time and memory of finding worst-case traffic, and what local search takes off the known patterns."""
 from harness import loadline, print_header, print_row
 
 SIZES = [
-    ("torus:22x22x22", "ugal"),
-    ("jellyfish:routers=10000,degree=16,p=1", "ugal"),
+    ("fattree:k=22,n=3", "min"),
     ("slimfly:q=19", "ugal"),
     ("slimfly:q=19", "min"),
     ("dragonfly:p=8,a=16,h=8", "valiant"),

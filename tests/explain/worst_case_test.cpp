@@ -129,6 +129,31 @@ TEST_CASE("no permutation is worse for an oblivious routing than its worst case"
   }
 }
 
+TEST_CASE("where hosts have several ports, no permutation is worse than the worst case") {
+  // The hosts' second ports are on other routers of the ring, so each pair takes its nearest ports.
+  TopologyParts parts{.name = "two ports", .routers = 7};
+  for (RouterId router = 0; router < 7; ++router) {
+    parts.channels.push_back({router, (router + 1) % 7, 1.0 + router % 2});
+    parts.channels.push_back({(router + 1) % 7, router});
+  }
+  parts.terminals = {{0}, {0}, {1}, {3}, {4}};
+  parts.extra_ports = {{0, 5}, {3, 6}};
+  const Topology network(parts);
+  for (const Routing routing : {"min", "valiant", "static"}) {
+    const ThroughputOptions options{.routing = routing};
+    double worst = HUGE_VAL;
+    std::vector<TerminalId> partners = {0, 1, 2, 3, 4};
+    do {
+      std::vector<Rate> rates;
+      for (TerminalId host = 0; host < partners.size(); ++host) rates.push_back({host, partners[host], 1});
+      worst = std::min(worst, solve_throughput(network, {5, rates}, options).throughput);
+    } while (std::ranges::next_permutation(partners).found);
+    const Demand found = analysis::worst_case_traffic(network, "worst-case", options);
+    CHECK(solve_throughput(network, found, options).throughput == doctest::Approx(worst));
+  }
+  CHECK(contains(analysis::worst_case_traffic(network, "worst-case:search=3", {}).notes().back(), "heuristic"));
+}
+
 TEST_CASE("the longest matching has the most hops of any permutation") {
   std::vector<Topology> networks = {make_topology("mesh:5x2"), make_topology("dragonfly:p=1,a=3,h=1"),
                                     make_topology("torus:4x3,remove-links=0-1+5-9")};
@@ -154,7 +179,7 @@ TEST_CASE("the worst case of an adaptive routing is never better than a known pa
     for (const char* pattern : {"adversarial", "tornado", "transpose", "bit-complement", "bit-reversal"}) {
       const Ran known = run("throughput " + question + " --json --traffic " + pattern);
       INFO(question, " under ", std::string(pattern));
-      if (known.exit == 0) CHECK(worst.number("lower_bound") <= known.number("upper_bound") * (1 + 1e-6));
+      if (known.exit == 0 && known.text("upper_bound") != "null") CHECK(worst.number("lower_bound") <= known.number("upper_bound") * (1 + 1e-6));
     }
   }
   // Tornado takes 3 hops one way round in each dimension.

@@ -168,7 +168,7 @@ std::string find_bad_traffic(const Topology& topology, const Hosts& hosts, const
                              : load_heaviest_channel(minimal, hosts, deadline, worst_for_min);
   candidates.offer({worst.ranks, std::move(worst_for_min)}, "the worst permutation for min");
   const std::string found =
-      "The worst case is a heuristic here. The worst of the known bad patterns is " + candidates.name();
+      fmt::format("For {} the worst case is a heuristic: the worst known pattern is {}", options.routing.spec(), candidates.name());
   if (search_steps == 0 || !candidates.fabric().fabric_throughput)
     return found + "; worst-case:search=100 looks further.";
 
