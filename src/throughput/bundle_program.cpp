@@ -156,9 +156,10 @@ class BundleProgram final : public FlowProgram {
   }
 
   void make_kernel(KernelMaker& kernels, KernelChoice choice) {
-    kernel_ = choice == KernelChoice::general
-                  ? kernels.general(flows())
-                  : kernels.best(flows(), flows().size() > 50 * legs_.paths().topology().routers());
+    // Listing each flow's changed paths would then take more time and memory than the general kernel.
+    const Topology& network = legs_.paths().topology();
+    const bool is_dense_and_damaged = network.parts().intact && groups() > std::size_t{50} * network.routers();
+    kernel_ = choice == KernelChoice::general ? kernels.general(flows()) : kernels.best(flows(), is_dense_and_damaged);
     if (!kernel_) return;
     slots_ = kernel_->slots();
     slots_per_bundle_ = bundling_.detours == Grain::all_in_one ? slots_ : 1;

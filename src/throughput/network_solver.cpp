@@ -185,6 +185,7 @@ class NetworkSolver::Run {
     if (bounds_.lower_bound > 0) result.upper_bound = 1 / std::min(bounds_.lower_bound, bounds_.max_utilisation);
     result.solver = bounds_.solver;
     result.sampled = bounds_.sampled;
+    result.sampling_error = bounds_.sampling_error;
     result.iterations = bounds_.iterations;
     result.loads = std::move(bounds_.routing.loads);
     if (!bounds_.prices.empty()) result.prices = std::move(bounds_.prices);

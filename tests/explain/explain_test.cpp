@@ -37,7 +37,7 @@ double least_bill_under_model_5(const Topology& topology, const MinimalSet& set,
   return bill;
 }
 
-TEST_CASE("the tolls prove the limit, the flows fill the channel, and a flow uses only its cheapest bundles") {
+TEST_CASE("the prices prove the limit, the flows fill the channel, and a flow uses only its cheapest bundles") {
   const std::pair<const char*, MinimalSet> networks[] = {{"torus:4x4", MinimalSet::dor},
                                                          {"mesh:4x3,remove-links=5-6", MinimalSet::dor},
                                                          {"dragonfly:p=2,a=3,h=1,global=2", MinimalSet::hierarchical},
@@ -52,24 +52,25 @@ TEST_CASE("the tolls prove the limit, the flows fill the channel, and a flow use
       const Topology& topology = workload.topology;
       Throughput fabric = analysis::solve_fabric(topology, workload.demand, scenario.options, {});
       analysis::tidy_prices(workload, scenario.options, fabric);
-      const analysis::Tolls tolls = analysis::tolls_of(topology, fabric);
-      CHECK(tolls.bill == exactly(least_bill_under_model_5(topology, set, fabric) / std::ranges::max(fabric.prices)));
-      CHECK(tolls.income / tolls.bill == exactly(*fabric.fabric_throughput));
+      const analysis::Proof proof = analysis::proof_of(topology, fabric);
+      CHECK(proof.traffic_cost ==
+            exactly(least_bill_under_model_5(topology, set, fabric) / std::ranges::max(fabric.prices)));
+      CHECK(proof.capacity_value / proof.traffic_cost == exactly(*fabric.fabric_throughput));
 
-      const ChannelId dearest = fabric.bottlenecks.at(0);
+      const ChannelId highest_priced = fabric.bottlenecks.at(0);
       double carried = 0;
-      for (const Flow& flow : analysis::flows_through(fabric, dearest)) carried += flow.rate;
-      CHECK(carried == exactly(topology.channels()[dearest].capacity));
+      for (const Flow& flow : analysis::flows_through(fabric, highest_priced)) carried += flow.rate;
+      CHECK(carried == exactly(topology.channels()[highest_priced].capacity));
       const std::vector<analysis::BundleUse> uses = analysis::split_of_flow(topology, fabric, 0);
       double paid = 0;
-      for (const analysis::BundleUse& use : uses) paid += use.share * use.toll;
-      CHECK(paid == exactly(std::ranges::min(uses, {}, &analysis::BundleUse::toll).toll));
+      for (const analysis::BundleUse& use : uses) paid += use.share * use.cost;
+      CHECK(paid == exactly(std::ranges::min(uses, {}, &analysis::BundleUse::cost).cost));
     }
   }
 }
 
 TEST_CASE("tornado on a ring of 8 is explained as it is by hand") {
-  // A flow goes 3 hops one way or 5 the other, so tolls of 1 and 3/5 make both ways cost 3.
+  // A flow goes 3 hops one way or 5 the other, so prices of 1 and 3/5 make both ways cost 3.
   const Ran ran = run("explain torus:8 --traffic tornado --routing optimal --flow 2,5 --extra 0.5 --json");
   CHECK(ran.number("throughput") == exactly(8.0 / 15));
   CHECK(ran.number("tolls/0/most") == exactly(1));
@@ -83,7 +84,7 @@ TEST_CASE("tornado on a ring of 8 is explained as it is by hand") {
   CHECK(row_value(ran, "ladder", {{"routing", "valiant"}}, "throughput") == exactly(0.5));
 }
 
-TEST_CASE("an upgrade gains what the wider network gives, and never more than the tolls allow") {
+TEST_CASE("an upgrade gains what the wider network gives, and never more than the prices allow") {
   const std::string rest = " --traffic permutation --gap 0 --json";
   const Ran ran = run("explain dragonfly:p=2,a=3,h=1 --show upgrades --extra 1" + rest);
   for (const std::string name : {"local", "global"}) {

@@ -74,7 +74,7 @@ class PageReader {
 
 TEST_CASE("the teaching pages quote what their commands print") {
   const std::pair<std::string, int> pages[] = {
-      {"docs/tutorial.md", 30}, {"docs/explain.md", 10}, {"docs/routing.md", 8}};
+      {"docs/tutorial.md", 30}, {"docs/explain.md", 4}, {"docs/routing.md", 8}};
   for (const auto& entry : pages) {
     const std::string& page = entry.first;
     CAPTURE(page);

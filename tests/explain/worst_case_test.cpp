@@ -179,7 +179,8 @@ TEST_CASE("the worst case of an adaptive routing is never better than a known pa
     for (const char* pattern : {"adversarial", "tornado", "transpose", "bit-complement", "bit-reversal"}) {
       const Ran known = run("throughput " + question + " --json --traffic " + pattern);
       INFO(question, " under ", std::string(pattern));
-      if (known.exit == 0 && known.text("upper_bound") != "null") CHECK(worst.number("lower_bound") <= known.number("upper_bound") * (1 + 1e-6));
+      if (known.exit == 0 && known.text("upper_bound") != "null")
+        CHECK(worst.number("lower_bound") <= known.number("upper_bound") * (1 + 1e-6));
     }
   }
   // Tornado takes 3 hops one way round in each dimension.

@@ -13,25 +13,25 @@ namespace {
 
 constexpr double negligible = 1e-6;
 
-/// The dearest channel's toll is 1.
-std::vector<double> tolls_by_channel(std::vector<double> prices) {
-  const double dearest = std::ranges::max(prices);
-  for (double& price : prices) price = price > negligible * dearest ? price / dearest : 0;
+/// Scales the prices so that the highest is 1.
+std::vector<double> relative_prices(std::vector<double> prices) {
+  const double highest = std::ranges::max(prices);
+  for (double& price : prices) price = price > negligible * highest ? price / highest : 0;
   return prices;
 }
 
-std::vector<Tolls::Band> bands_of(const Topology& topology, std::span<const double> tolls, bool by_toll) {
-  std::map<std::pair<long, std::uint16_t>, Tolls::Band> bands;
-  for (ChannelId id = 0; id < tolls.size(); ++id) {
+std::vector<Proof::Band> bands_of(const Topology& topology, std::span<const double> prices, bool by_price) {
+  std::map<std::pair<long, std::uint16_t>, Proof::Band> bands;
+  for (ChannelId id = 0; id < prices.size(); ++id) {
     const Channel& channel = topology.channels()[id];
-    const long level = tolls[id] == 0 ? 0 : by_toll ? 1 + std::lround(tolls[id] * 1e4) : 1;
-    Tolls::Band& band = bands.try_emplace({-level, channel.link_class}, Tolls::Band{id, 0, tolls[id]}).first->second;
+    const long level = prices[id] == 0 ? 0 : by_price ? 1 + std::lround(prices[id] * 1e4) : 1;
+    Proof::Band& band = bands.try_emplace({-level, channel.link_class}, Proof::Band{id, 0, prices[id]}).first->second;
     ++band.channels;
-    band.least = std::min(band.least, tolls[id]);
-    band.most = std::max(band.most, tolls[id]);
-    band.income += tolls[id] * channel.capacity;
+    band.least = std::min(band.least, prices[id]);
+    band.most = std::max(band.most, prices[id]);
+    band.capacity_value += prices[id] * channel.capacity;
   }
-  std::vector<Tolls::Band> found;
+  std::vector<Proof::Band> found;
   found.reserve(bands.size());
   for (const auto& entry : bands) found.push_back(entry.second);
   return found;
@@ -52,10 +52,10 @@ std::vector<double> mean_prices(const Topology& topology, std::vector<double> pr
   return prices;
 }
 
-double share_cut_by(const Topology& topology, std::span<const double> tolls, std::span<const Flow> flows) {
+double share_cut_by(const Topology& topology, std::span<const double> prices, std::span<const Flow> flows) {
   TopologyParts free{.routers = topology.routers()};
-  for (ChannelId id = 0; id < tolls.size(); ++id) {
-    if (tolls[id] == 0) free.channels.push_back({topology.channels()[id].to, topology.channels()[id].from});
+  for (ChannelId id = 0; id < prices.size(); ++id) {
+    if (prices[id] == 0) free.channels.push_back({topology.channels()[id].to, topology.channels()[id].from});
   }
   topology::Reach reversed((Topology(std::move(free))));  // The flows come by destination.
   double cut = 0;
@@ -92,12 +92,12 @@ Throughput solve_fabric(const Topology& topology, const Demand& demand, const Th
 
 void tidy_prices(const Workload& workload, const ThroughputOptions& options, Throughput& fabric) {
   const Topology& topology = workload.topology;
-  // Without the routing's choices nothing can be checked; a direct solve prices the fullest channels alike already.
+  // New prices cannot be checked without the splits. An oblivious routing's fullest channels have equal prices already.
   if (!fabric.splits || options.routing.algorithm().is_oblivious()) return;
   const auto [paths, traffic] = throughput::make_problem(topology, workload.demand, options);
   std::vector<double> prices =
       mean_prices(topology, fabric.prices, throughput::oblivious_loads(paths, routing::Side::minimal, traffic).loads);
-  // Where an oblivious routing does as well and is described, its own costs prove nothing of the others.
+  // If the splits are those of an oblivious routing that did as well, their costs say nothing about other choices.
   const double proved =
       1 / (fabric.splits->has_choices() ? fabric.splits->least_cost(prices)
                                         : throughput::least_cost_on_any_path(topology, traffic, prices));
@@ -125,31 +125,31 @@ std::vector<Flow> flows_through(const Throughput& fabric, ChannelId channel) {
   return found;
 }
 
-Tolls tolls_of(const Topology& topology, const Throughput& fabric) {
-  const std::vector<double> by_channel = tolls_by_channel(fabric.prices);
+Proof proof_of(const Topology& topology, const Throughput& fabric) {
+  const std::vector<double> by_channel = relative_prices(fabric.prices);
   constexpr std::size_t most_bands = 8;
-  Tolls tolls{.bands = bands_of(topology, by_channel, true), .all_equal = true};
-  if (tolls.bands.size() > most_bands) tolls.bands = bands_of(topology, by_channel, false);
-  for (const Tolls::Band& band : tolls.bands) {
+  Proof proof{.bands = bands_of(topology, by_channel, true), .all_equal = true};
+  if (proof.bands.size() > most_bands) proof.bands = bands_of(topology, by_channel, false);
+  for (const Proof::Band& band : proof.bands) {
     if (band.most == 0) continue;
-    tolls.tolled += band.channels;
-    tolls.income += band.income;
-    tolls.all_equal &= band.least > 1 - negligible;
+    proof.priced_channels += band.channels;
+    proof.capacity_value += band.capacity_value;
+    proof.all_equal &= band.least > 1 - negligible;
   }
-  tolls.bill = tolls.income / *fabric.upper_bound;
-  if (fabric.splits) tolls.cut_share = share_cut_by(topology, by_channel, fabric.splits->flows());
-  return tolls;
+  proof.traffic_cost = proof.capacity_value / *fabric.upper_bound;
+  if (fabric.splits) proof.cut_share = share_cut_by(topology, by_channel, fabric.splits->flows());
+  return proof;
 }
 
 std::vector<BundleUse> split_of_flow(const Topology& topology, const Throughput& fabric, std::size_t flow) {
-  const std::vector<double> tolls = tolls_by_channel(fabric.prices);
+  const std::vector<double> prices = relative_prices(fabric.prices);
   std::vector<BundleUse> uses;
   for (const BundleShare& bundle : fabric.splits->bundles(flow)) {
     BundleUse& use = uses.emplace_back(
         BundleUse{bundle.label, bundle.kind == PathKind::minimal, bundle.share > negligible ? bundle.share : 0});
     for (const auto [channel, times] : bundle.crossings) {
       use.hops += times;
-      use.toll += times * tolls[channel];
+      use.cost += times * prices[channel];
     }
     const std::string routers = routers_along(topology, fabric.splits->flows()[flow].source, bundle.crossings);
     if (!routers.empty()) use.label += ": " + routers;

@@ -43,11 +43,11 @@ std::size_t chosen_flow(const Topology& topology, const Throughput& result, cons
   std::vector<double> costs = result.splits->costs(result.prices);
   for (std::size_t flow = 0; flow < flows.size(); ++flow) costs[flow] *= flows[flow].rate;
   const double nearly_most = 0.999 * std::ranges::max(costs);
-  std::vector<std::size_t> dearest;
+  std::vector<std::size_t> costliest;
   for (std::size_t flow = 0; flow < flows.size(); ++flow) {
-    if (costs[flow] >= nearly_most) dearest.push_back(flow);
+    if (costs[flow] >= nearly_most) costliest.push_back(flow);
   }
-  std::ranges::sort(dearest, {},
+  std::ranges::sort(costliest, {},
                     [&](std::size_t flow) { return std::pair(flows[flow].source, flows[flow].destination); });
   // A flow that takes both kinds of path shows more than one that keeps to either.
   constexpr std::size_t most_tried = 32;
@@ -57,9 +57,9 @@ std::size_t chosen_flow(const Topology& topology, const Throughput& result, cons
       minimal += bundle.kind == PathKind::minimal ? bundle.share : 0;
     return minimal > 0.01 && minimal < 0.99;
   };
-  const auto tried = std::span(dearest).first(std::min(dearest.size(), most_tried));
+  const auto tried = std::span(costliest).first(std::min(costliest.size(), most_tried));
   const auto found = std::ranges::find_if(tried, splits);
-  return found == tried.end() ? dearest.front() : *found;
+  return found == tried.end() ? costliest.front() : *found;
 }
 
 }  // namespace loadline::analysis

@@ -19,8 +19,8 @@ Trial try_fabric(const Topology& topology, const Demand& demand, ThroughputOptio
 struct Upgrade {
   std::string what;
   std::size_t channels = 0;
-  double factor = 1;   ///< On their capacity.
-  double ceiling = 0;  ///< On the fabric's throughput after it, proved by the prices from before it.
+  double factor = 1;   ///< It multiplies their capacity.
+  double ceiling = 0;  ///< The upper bound that the old prices prove for the new capacities.
   Trial solved;
 };
 /// Solves with each class of links wider by the share `extra`, then with the bottlenecks wider, and then with the link
@@ -36,7 +36,7 @@ struct Rung {
   std::optional<Model> model;
   Trial solved;
 };
-/// From the oblivious routings, through UGAL's models from the coarsest, to `optimal`.
+/// Solves the traffic under each routing: the oblivious ones, UGAL's models from coarse to fine, and `optimal`.
 std::vector<Rung> climb_ladder(const Workload& workload, const ThroughputOptions& options, const Deadline& deadline);
 
 }  // namespace loadline::analysis

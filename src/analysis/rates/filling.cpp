@@ -42,7 +42,8 @@ void Filling::stop(std::uint32_t claimant, double factor) {
   claims_[claimant].clear();
 }
 
-// A resource's level only rises as claimants stop, so an old level is a lower bound, and is renewed only when it leads.
+// The factor at which a resource fills can only rise as claimants stop. So a stale value in the queue is a lower bound,
+// and is recomputed only when it reaches the front.
 std::vector<Filling::Share> Filling::fill() && {
   std::vector<std::pair<double, std::uint32_t>> levels;
   for (std::uint32_t resource = 0; resource < rows_.size(); ++resource) {

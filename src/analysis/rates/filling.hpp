@@ -6,8 +6,9 @@
 
 namespace loadline::analysis {
 
-/// Max-min fairness by progressive filling. Each claimant has a factor; all rise together, and a resource that fills
-/// stops those that use it. A claimant's use is a weighted sum of parts, which several may share.
+/// Max-min fairness by progressive filling. Each claimant (a sender or a job) has a factor. All factors rise together,
+/// and when a resource is full, the claimants that use it stop. What a claimant uses is a weighted sum of parts. A part
+/// is a list of resources with amounts, which several claimants may share to save memory.
 class Filling {
  public:
   struct Share {

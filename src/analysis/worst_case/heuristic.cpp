@@ -167,8 +167,8 @@ std::string find_bad_traffic(const Topology& topology, const Hosts& hosts, const
   topology.has_extra_ports() ? load_heavily_between_hosts(topology, minimal, hosts, deadline, worst_for_min)
                              : load_heaviest_channel(minimal, hosts, deadline, worst_for_min);
   candidates.offer({worst.ranks, std::move(worst_for_min)}, "the worst permutation for min");
-  const std::string found =
-      fmt::format("For {} the worst case is a heuristic: the worst known pattern is {}", options.routing.spec(), candidates.name());
+  const std::string found = fmt::format("For {} the worst case is a heuristic: the worst known pattern is {}",
+                                        options.routing.spec(), candidates.name());
   if (search_steps == 0 || !candidates.fabric().fabric_throughput)
     return found + "; worst-case:search=100 looks further.";
 

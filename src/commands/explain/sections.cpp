@@ -43,7 +43,7 @@ void Narrator::tell_channels() const {
   if (fabric.bottlenecks.empty()) return;
   Table channels{
       "bottlenecks",
-      "The full channels that set the limit, dearest first",
+      "The full channels that set the limit, highest price first",
       {{"channel", "channel"}, {"class", "class"}, {"capacity", "capacity"}, {"demand", "flits per cycle at load 1"}}};
   for (const ChannelId id : fabric.bottlenecks) {
     const Channel& channel = topology.channels()[id];
@@ -53,18 +53,18 @@ void Narrator::tell_channels() const {
   report.field("bottleneck_count", "", fabric.bottlenecks.size());
   report.table(head_of(std::move(channels), rows_told));
 
-  const ChannelId dearest = fabric.bottlenecks.front();
-  const std::string name = topology.channel_name(dearest);
-  const double capacity = topology.channels()[dearest].capacity;
+  const ChannelId highest_priced = fabric.bottlenecks.front();
+  const std::string name = topology.channel_name(highest_priced);
+  const double capacity = topology.channels()[highest_priced].capacity;
   report.note(fmt::format(
       "At load 1, channel {} would carry {:.4g} flits per cycle. It holds {:.4g}, so it is full at load {:.4g}.", name,
-      fabric.loads[dearest], capacity, capacity / fabric.loads[dearest]));
+      fabric.loads[highest_priced], capacity, capacity / fabric.loads[highest_priced]));
   if (!fabric.splits) return;
   Table flows{
       "fillers",
       "The flows that fill channel " + name,
       {{"from", "from router"}, {"to", "to router"}, {"load", "flits per cycle"}, {"share", "share of the channel"}}};
-  for (const Flow& flow : analysis::flows_through(fabric, dearest)) {
+  for (const Flow& flow : analysis::flows_through(fabric, highest_priced)) {
     flows.rows.push_back(
         {topology.router_name(flow.source), topology.router_name(flow.destination), flow.rate, flow.rate / capacity});
   }
@@ -72,50 +72,53 @@ void Narrator::tell_channels() const {
 }
 
 void Narrator::tell_proof() const {
-  const analysis::Tolls tolls = analysis::tolls_of(topology, fabric);
+  const analysis::Proof proof = analysis::proof_of(topology, fabric);
   const bool ranges =
-      std::ranges::any_of(tolls.bands, [](const analysis::Tolls::Band& band) { return band.most - band.least > 1e-4; });
+      std::ranges::any_of(proof.bands, [](const analysis::Proof::Band& band) { return band.most - band.least > 1e-4; });
   Table table{"tolls",
-              "Tolls that prove the limit (the dual prices, with the dearest as 1)",
+              "Dual prices that prove the limit, scaled so that the highest is 1",
               {{"class", "class"},
                {"example", "such as"},
                {"channels", "channels"},
-               {"least", ranges ? "least toll" : ""},
-               {"most", ranges ? "most" : "toll"},
-               {"income", "income when full"}}};
-  for (const analysis::Tolls::Band& band : tolls.bands) {
+               {"least", ranges ? "least price" : ""},
+               {"most", ranges ? "most" : "price"},
+               {"income", "price times capacity"}}};
+  for (const analysis::Proof::Band& band : proof.bands) {
     table.rows.push_back({topology.parts().link_classes[topology.channels()[band.example].link_class],
-                          topology.channel_name(band.example), band.channels, band.least, band.most, band.income});
+                          topology.channel_name(band.example), band.channels, band.least, band.most,
+                          band.capacity_value});
   }
   report.table(std::move(table))
-      .field("toll_income", "", tolls.income)
-      .field("toll_bill", "", tolls.bill)
-      .field("cut_share", "", tolls.cut_share);
-  const std::string income = cell_text(tolls.income);
-  const std::string bill = cell_text(tolls.bill);
+      .field("toll_income", "", proof.capacity_value)
+      .field("toll_bill", "", proof.traffic_cost)
+      .field("cut_share", "", proof.cut_share);
+  const std::string value = cell_text(proof.capacity_value);
+  const std::string cost = cell_text(proof.traffic_cost);
   const char* paths =
       options.routing.algorithm().is_oblivious() ? "on this routing's paths" : "on its cheapest allowed paths";
-  if (tolls.all_equal) {
+  if (proof.all_equal) {
     report
-        .note(
-            fmt::format("The {} can carry {} flits per cycle in all.", counted(tolls.tolled, "tolled channel"), income))
-        .note(fmt::format("At load 1 the traffic, {}, puts {} on them.", paths, bill));
+        .note(fmt::format("The {} can carry {} flits per cycle in all.",
+                          counted(proof.priced_channels, "priced channel"), value))
+        .note(fmt::format("At load 1 the traffic, {}, puts {} on them.", paths, cost));
   } else {
     report
-        .note(fmt::format("Let each flit pay the toll of each channel that it crosses. Full channels earn {} a cycle.",
-                          income))
-        .note(fmt::format("At load 1 the traffic, {}, pays {} a cycle.", paths, bill));
+        .note(fmt::format(
+            "Let each flit pay the price of every channel that it crosses. Full channels collect {} per cycle.", value))
+        .note(fmt::format("At load 1 the traffic, {}, pays {} per cycle.", paths, cost));
   }
-  report.note(fmt::format("So the load cannot pass {} / {} = {:.4g}.", income, bill, *fabric.upper_bound));
-  if (tolls.tolled == topology.channels().size()) {
-    report.note("Every channel has a toll: the limit is the whole network's capacity against the length of the paths.");
-  } else if (tolls.cut_share > 0.0) {
+  report.note(fmt::format("So the load cannot pass {} / {} = {:.4g}.", value, cost, *fabric.upper_bound));
+  if (proof.priced_channels == topology.channels().size()) {
     report.note(
-        fmt::format("The tolled channels are a cut: without them, {:.3g}% of the traffic between routers has no path.",
-                    100 * *tolls.cut_share));
-  } else if (tolls.cut_share) {
+        "Every channel has a price: the limit is the whole network's capacity against the length of the paths.");
+  } else if (proof.cut_share > 0.0) {
     report.note(
-        "The tolled channels are no cut: every flow has a way round them, but not all can take it under this routing.");
+        fmt::format("The priced channels are a cut: without them, {:.3g}% of the traffic between routers has no path.",
+                    100 * *proof.cut_share));
+  } else if (proof.cut_share) {
+    report.note(
+        "The priced channels are not a cut: every flow has a way round them, but not all flows can take it under this "
+        "routing.");
   }
 }
 
@@ -124,11 +127,11 @@ void Narrator::tell_flow(std::size_t flow) const {
   const std::string to = topology.router_name(fabric.splits->flows()[flow].destination);
   Table table{"bundles",
               fmt::format("How the flow from router {} to router {} splits", from, to),
-              {{"bundle", "paths"}, {"minimal"}, {"share", "share"}, {"hops", "hops"}, {"toll", "toll for a flit"}}};
+              {{"bundle", "paths"}, {"minimal"}, {"share", "share"}, {"hops", "hops"}, {"toll", "cost of a flit"}}};
   const std::vector<analysis::BundleUse> uses = analysis::split_of_flow(topology, fabric, flow);
   double minimal = 0;
   for (const analysis::BundleUse& use : uses) {
-    table.rows.push_back({use.label, use.minimal, use.share, use.hops, use.toll});
+    table.rows.push_back({use.label, use.minimal, use.share, use.hops, use.cost});
     minimal += use.minimal ? use.share : 0;
   }
   report.field("flow", "", from + "," + to);
@@ -141,7 +144,7 @@ void Narrator::tell_flow(std::size_t flow) const {
     const bool draws = options.routing.algorithm().has_model() && options.model == Model::draw;
     report
         .note(fmt::format("{:.3g}% of the flow from {} to {} goes minimally. {}", 100 * minimal, from, to,
-                          draws ? "A packet takes the cheapest path that it drew, which may still be dear."
+                          draws ? "A packet takes the cheapest path that it drew, which may not be the flow's cheapest."
                                 : "A best split uses only the cheapest choices."))
         .note("This is one routing among those with the fewest hops at this throughput.");
   }
@@ -159,7 +162,7 @@ void Narrator::tell_upgrades(std::span<const analysis::Upgrade> upgrades) const 
     add_row(table, {{"what", "widen", upgrade.what},
                     {"channels", "channels", upgrade.channels},
                     {"factor", "times", upgrade.factor},
-                    {"ceiling", "tolls allow at most", upgrade.ceiling},
+                    {"ceiling", "prices allow at most", upgrade.ceiling},
                     {"fabric_throughput", "solved again", solved.fabric_throughput},
                     {"gain_percent", "gain, %", gain},
                     {"throughput", "", throughput_of(solved)},
@@ -167,7 +170,7 @@ void Narrator::tell_upgrades(std::span<const analysis::Upgrade> upgrades) const 
   }
   report.table(std::move(table))
       .note(
-          "Upgrades are for the fabric alone. Where one falls short of what the tolls allow, other channels fill "
+          "Upgrades are for the fabric alone. Where one falls short of what the prices allow, other channels fill "
           "first.");
 }
 
