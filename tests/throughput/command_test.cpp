@@ -81,7 +81,7 @@ TEST_CASE("a solve past the memory available is refused with the estimate") {
 TEST_CASE("a refusal for memory advises model 5, as a flag, only under another model") {
   const std::string solve =
       "ulimit -v 1400000; loadline throughput torus:32x32x32 --traffic stencil:32x32x32,diagonals=true --threads 1";
-  CHECK(contains(shell(solve).err, "use --model 5, fewer flows"));
+  CHECK(contains(shell(solve + " --model 3").err, "use --model 5, fewer flows"));
   CHECK(contains(shell(solve + " --model 5").err, "available; use fewer flows"));
 }
 

@@ -44,7 +44,7 @@ TEST_CASE("a working set bounds the whole LP in every round, and reaches its opt
     const Topology topology = make_topology(network);
     INFO(topology.parts().name);
     const Demand demand = make_traffic(topology, pattern);
-    const ThroughputOptions options{.routing = routing, .gap = 0};
+    const ThroughputOptions options{.routing = routing, .model = Model::m3, .gap = 0};
     const double optimum = 1 / *solve_throughput(topology, demand, options).fabric_throughput;
     const throughput::Problem problem = throughput::make_problem(topology, demand, options);
     const auto minimal = throughput::oblivious_loads(problem.paths, routing::Side::minimal, problem.traffic).loads;
