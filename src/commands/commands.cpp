@@ -76,6 +76,10 @@ Report latency(const Options& options, const RunControl& control) { return run("
 Report explain(const Options& options, const RunControl& control) { return run("explain", options, control); }
 Report paths(const Options& options, const RunControl& control) { return run("paths", options, control); }
 Report rates(const Options& options, const RunControl& control) { return run("rates", options, control); }
+Report failures(const Options& options, const RunControl& control) { return run("failures", options, control); }
+Report improve_links(const Options& options, const RunControl& control) {
+  return run("improve links", options, control);
+}
 Report improve_routes(const Options& options, const RunControl& control) {
   return run("improve routes", options, control);
 }

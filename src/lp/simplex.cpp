@@ -29,6 +29,10 @@ class RestrictedMaster {
       : program_(program), options_(options), deadline_(deadline), point_(std::move(start)), groups_(program.groups()) {
     const std::vector<double> loads = loads_of(program, point_.shares);
     unit_ = options.ceiling.value_or(max_utilisation_of(loads, program.capacities()));
+    for (std::uint32_t row = 0; row < options.widened_by.size(); ++row) {
+      widenings_.resize(std::max<std::size_t>(widenings_.size(), options.widened_by[row] + 1));
+      widenings_[options.widened_by[row]].rows.push_back(row);
+    }
     choose_keys();
     add_starting_variables();
     row_status_.assign(program.rows(), absent);
@@ -38,7 +42,7 @@ class RestrictedMaster {
   }
 
   Point solve() && {
-    for (Method method = options_.whole && !options_.ceiling ? Method::dual : Method::from_values;
+    for (Method method = options_.whole && !minimises_load() ? Method::dual : Method::from_values;
          solve_present(method);) {
       if (add_overloaded_rows()) {
         method = Method::dual;
@@ -65,11 +69,18 @@ class RestrictedMaster {
     ClpSimplex::Status status = ClpSimplex::basic;
     std::vector<Variable> variables;
   };
+  /// A variable that adds capacity to some rows.
+  struct Widening {
+    std::vector<std::uint32_t> rows;
+    ClpSimplex::Status status = ClpSimplex::atLowerBound;
+    double added = 0;
+  };
   struct Candidate {
     std::uint32_t group = 0;
     std::uint32_t position = 0;
   };
 
+  bool minimises_load() const { return options_.ceiling && widenings_.empty(); }
   double relative_utilisation(std::span<const double> loads, std::size_t row) const {
     return loads[row] / (program_.capacities()[row] * unit_);
   }
@@ -126,7 +137,7 @@ class RestrictedMaster {
   }
 
   /// CLP's rows are the program's chosen rows, and then one for each group with several variables. Its columns are the
-  /// maximum utilisation, and then the variables.
+  /// maximum utilisation, the groups' variables, and the widenings.
   void load_problem(ClpSimplex& clp, std::vector<int>& row_index) {
     std::vector<double> row_upper;
     std::vector<int> indices;
@@ -157,12 +168,21 @@ class RestrictedMaster {
           values.push_back(1);
         }
         starts.push_back(static_cast<CoinBigIndex>(values.size()));
-        objective.push_back(options_.ceiling ? added_load * scale : 0);
+        objective.push_back(minimises_load() ? added_load * scale : 0);
       }
       if (has_own_row) row_upper.push_back(1);
     }
-    std::vector<double> lower(objective.size(), 0);
     std::vector<double> upper(objective.size(), 1);
+    for (const Widening& widening : widenings_) {
+      for (const std::uint32_t row : widening.rows) {
+        indices.push_back(row_index[row]);
+        values.push_back(-1 / program_.capacities()[row]);
+      }
+      starts.push_back(static_cast<CoinBigIndex>(values.size()));
+      objective.push_back(1);
+      upper.push_back(COIN_DBL_MAX);
+    }
+    std::vector<double> lower(objective.size(), 0);
     lower[0] = options_.ceiling ? 1 : 0;
     upper[0] = options_.ceiling ? 1 : COIN_DBL_MAX;
     clp.loadProblem(static_cast<int>(objective.size()), static_cast<int>(row_upper.size()), starts.data(),
@@ -185,6 +205,7 @@ class RestrictedMaster {
         on_column(column++, variable.status, shares_of(index)[variable.position]);
       if (group.variables.size() > 1) on_row(row++, group.status);
     }
+    for (Widening& widening : widenings_) on_column(column++, widening.status, widening.added);
   }
 
   /// Returns whether it reached the optimum of the present rows and columns.
@@ -222,7 +243,7 @@ class RestrictedMaster {
     }
     for (std::size_t row = 0; row < program_.rows(); ++row) {
       const double dual = row_index[row] < 0 ? 0 : std::max(0.0, -clp.dualRowSolution()[row_index[row]]);
-      point_.prices[row] = dual / program_.capacities()[row] + (options_.ceiling ? 1 : 0);
+      point_.prices[row] = dual / program_.capacities()[row] + (minimises_load() ? 1 : 0);
     }
   }
 
@@ -266,6 +287,7 @@ class RestrictedMaster {
   const Deadline& deadline_;
   Point point_;
   std::vector<Group> groups_;
+  std::vector<Widening> widenings_;
   std::vector<ClpSimplex::Status> row_status_;
   std::vector<double> key_loads_;
   double unit_ = 1;  ///< CLP measures load over capacity in this unit, so that the maximum utilisation is near 1.

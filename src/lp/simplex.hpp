@@ -13,6 +13,9 @@ struct SimplexOptions {
   bool whole = false;
   /// If given, CLP minimises the total load instead, while keeping the maximum utilisation under this ceiling.
   std::optional<double> ceiling;
+  /// With a ceiling and `whole`: if not empty, CLP minimises added capacity instead of the total load. Each row's entry
+  /// is the number of the variable that adds to its capacity, and rows may share a variable.
+  std::vector<std::uint32_t> widened_by;
 };
 
 /// Whether this build has CLP, the simplex solver.

@@ -8,6 +8,7 @@ sources += files(
   'draw/ranking.cpp',
   'draw/solver.cpp',
   'draw/table_draw.cpp',
+  'expansion.cpp',
   'flow_program.cpp',
   'forwarded.cpp',
   'kernels/block_table.cpp',

@@ -202,6 +202,19 @@ void visit_cheapest_paths(const Topology& topology, const traffic::RouterTraffic
   });
 }
 
+std::vector<double> cheapest_costs(const Topology& topology, std::span<const double> weights) {
+  ReversedNetwork reversed(topology);
+  reversed.set_weights(weights);
+  const std::size_t routers = topology.routers();
+  std::vector<double> costs(routers * routers);
+  parallel_for(routers, [&](std::size_t destination) {
+    Tree tree;
+    reversed.grow(destination, tree);
+    std::ranges::copy(tree.costs, &costs[destination * routers]);
+  });
+  return costs;
+}
+
 double least_cost_on_any_path(const Topology& topology, const traffic::RouterTraffic& traffic,
                               std::span<const double> weights) {
   std::vector<double> totals(topology.routers());

@@ -36,6 +36,9 @@ using CheapestVisitor = std::function<void(RouterId, std::span<const Flow>, std:
 void visit_cheapest_paths(const Topology& topology, const traffic::RouterTraffic& traffic,
                           std::span<const double> weights, const CheapestVisitor& visit);
 
+/// The cost of the cheapest path of any kind between every two routers, at index destination * routers + source.
+std::vector<double> cheapest_costs(const Topology& topology, std::span<const double> weights);
+
 /// The sum over all flows of rate times the cheapest path of any kind, without listing the flows.
 double least_cost_on_any_path(const Topology& topology, const traffic::RouterTraffic& traffic,
                               std::span<const double> weights);

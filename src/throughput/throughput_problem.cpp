@@ -66,13 +66,15 @@ struct ThroughputProblem::State {
 
   void set_failed(std::vector<bool> next) {
     if (next == failed) return;
+    const Topology working = topology::without_channels(given, next);
+    routing::require_applicable(options.routing.algorithm(), working);
     throughput::WarmStart start = solver().warm_start();
     const std::vector<double> prices = by_given_id(std::move(start.prices));
     failed = std::move(next);
     damaged.reset();
     if (std::ranges::count(failed, true) == 0) return;
     start.prices = of_working(prices);
-    damaged.emplace(topology::without_channels(given, failed), demand, options).start_from(std::move(start));
+    damaged.emplace(working, demand, options).start_from(std::move(start));
   }
 };
 

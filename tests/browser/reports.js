@@ -32,6 +32,8 @@ const commands = {
   time: "collective time torus:4x4 --op allreduce --bytes 1024,65536,4194304",
   routes: "improve routes fattree:k=4,n=2,remove-links=0-4 --effort 0.1",
   placement: "improve placement torus:4x4,p=2 --traffic stencil:5x5 --routing min --effort 0.1",
+  failures: "failures torus:4x4 --routing min --top 4",
+  links: "improve links torus:8 --traffic tornado --routing min --target 0.5",
   plan: "collective plan torus:4x4 --placement random",
   select: "collective select model.json --op bcast --ranks 4 --bytes 64,1024,16384,262144,1073741824",
 };

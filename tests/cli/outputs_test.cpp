@@ -24,6 +24,8 @@ const std::map<std::string, std::string> quick_runs = {
     {"rates", "ring.edges --traffic permutation"},
     {"improve routes", "ring.edges --effort 0.01"},
     {"improve placement", "ring.edges --routing min --effort 0.001"},
+    {"failures", "ring.edges --routing min"},
+    {"improve links", "ring.edges --routing min --target 9"},
     {"picture", "ring.edges"},
     {"compare", "ring.edges --traffic uniform --no-optimal"},
     {"design", "--terminals 4 --radix 4 --families torus --seeds 1 --finalists 1"},

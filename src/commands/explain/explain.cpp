@@ -7,7 +7,7 @@
 #include "commands/explain/gain.hpp"
 #include "commands/explain/limits.hpp"
 #include "commands/explain/sections.hpp"
-#include "commands/invocation.hpp"
+#include "commands/improve/improve.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "lp/simplex.hpp"
@@ -151,6 +151,7 @@ Report run_explain(Invocation& call) {
   if (explains) {
     const Narrator narrator{topology, options, fabric, terminal.throughput, report};
     if (shows(Section::lp)) lp = lp_text(workload, options, settings.given("show"));
+    if (shows(Section::gain) || shows(Section::upgrades)) stopped |= !add_repairs(report, problem, fabric.throughput, deadline);
     if (shows(Section::gain)) stopped |= !tell_gain(workload, options, fabric, deadline, report);
     if (shows(Section::channels)) narrator.tell_channels();
     if (shows(Section::proof)) narrator.tell_proof();

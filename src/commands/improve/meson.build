@@ -1,1 +1,1 @@
-sources += files('improve.cpp', 'placement.cpp', 'routes.cpp')
+sources += files('failures.cpp', 'improve.cpp', 'links.cpp', 'placement.cpp', 'routes.cpp')
