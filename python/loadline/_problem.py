@@ -81,7 +81,7 @@ class ThroughputProblem:
         """The network with the present capacities, and without the failed links."""
         with self._lock:
             present = Network._of(self._problem.network())
-        present._graph_nodes = self.network._graph_nodes
+        present._graph_routers, present._has_host_nodes = self.network._graph_routers, self.network._has_host_nodes
         return present
 
     def capacity(self, channel: ChannelLike) -> float:
@@ -100,9 +100,9 @@ class ThroughputProblem:
 
     def fail_router(self, node: Hashable) -> None:
         """Fails every link of a router. If that cuts traffic off, call `set_traffic` with `cut-off=drop`."""
-        self.network._name(node, "`node`")
+        router = self.network._names.index(self.network._name(node, "`node`"))
         with self._lock:
-            self._problem.fail_router(self.network.nodes.index(node))
+            self._problem.fail_router(router)
 
     def restore(self, *channels: ChannelLike) -> None:
         """Restores the links of these channels, or with no argument every link."""

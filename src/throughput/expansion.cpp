@@ -19,7 +19,9 @@ namespace {
 class Expander {
  public:
   Expander(const Topology& network, double target)
-      : capacities_(capacities_of(network)), target_(target), best_{.links = topology::links_of(network), .lower_bound = 0} {}
+      : capacities_(capacities_of(network)),
+        target_(target),
+        best_{.links = topology::links_of(network), .lower_bound = 0} {}
 
   Expansion result(double known_bound = 0) && {
     if (best_.lower_bound) best_.lower_bound = std::clamp(*best_.lower_bound, known_bound, best_.total);
@@ -40,7 +42,8 @@ class Expander {
   }
 
   void solve_by_simplex(FlowProgram& program, const Deadline& deadline) {
-    lp::SimplexOptions options{.whole = true, .ceiling = 1 / target_, .widened_by = std::vector<std::uint32_t>(program.rows())};
+    lp::SimplexOptions options{
+        .whole = true, .ceiling = 1 / target_, .widened_by = std::vector<std::uint32_t>(program.rows())};
     for (std::uint32_t link = 0; link < best_.links.size(); ++link) {
       const auto [forth, back] = best_.links[link];
       options.widened_by[forth] = options.widened_by[back == no_channel ? forth : back] = link;
@@ -62,7 +65,8 @@ class Expander {
       const auto [loads, least_cost, minimal_fraction] = dual.respond({ahead, noise}, true);
       best_.lower_bound = std::max(*best_.lower_bound, bound_of(ahead, least_cost));
       // An average of routings is a routing too, and is steadier than the last one.
-      for (std::size_t id = 0; id < size; ++id) mean_loads[id] = std::lerp(mean_loads[id], loads[id], 4.0 / (count + 3));
+      for (std::size_t id = 0; id < size; ++id)
+        mean_loads[id] = std::lerp(mean_loads[id], loads[id], 4.0 / (count + 3));
       const double total = std::min(offer_loads(loads), offer_loads(mean_loads));
       deadline.progress(fmt::format("step {}: between {:.5g} and {:.5g}", count, *best_.lower_bound, best_.total));
       if (best_.total <= *best_.lower_bound * (1 + gap)) break;
@@ -86,7 +90,8 @@ class Expander {
         step *= 0.7;
         last_loads.clear();
       }
-      for (std::size_t id = 0; id < size; ++id) ahead[id] = next[id] + momentum_steps / (momentum_steps + 3) * (next[id] - prices[id]);
+      for (std::size_t id = 0; id < size; ++id)
+        ahead[id] = next[id] + momentum_steps / (momentum_steps + 3) * (next[id] - prices[id]);
       project(ahead);
       prices = std::move(next);
     }

@@ -20,7 +20,8 @@ TEST_CASE("the worst failures are those that solving every damaged network finds
     std::vector<double> links, routers;
     for (const topology::Link& link : topology::links_of(network))
       links.push_back(solved(",remove-links=" + network.channel_name(link.forth)));
-    for (RouterId id = 0; id < network.routers(); ++id) routers.push_back(solved(fmt::format(",remove-routers={}", id)));
+    for (RouterId id = 0; id < network.routers(); ++id)
+      routers.push_back(solved(fmt::format(",remove-routers={}", id)));
     std::ranges::sort(links);
     std::ranges::sort(routers);
     const Ran ran = run("failures " + spec + rest + " --top 3");
@@ -47,16 +48,19 @@ TEST_CASE("failures that cut traffic off come first, with the share that is lost
 
 TEST_CASE("the least added capacity meets its bound, and the written network carries the target") {
   // Tornado puts 3 flows on each of a ring's 8 links, so a load of 1/2 needs 1/2 more on each.
-  CHECK(run("improve links torus:8 --traffic tornado --routing min --target 0.5 --json").number("added") == doctest::Approx(4));
+  CHECK(run("improve links torus:8 --traffic tornado --routing min --target 0.5 --json").number("added") ==
+        doctest::Approx(4));
   const Scratch scratch;
   const std::string out = scratch.path("wider.graphml");
-  for (const std::string question : {"dragonfly:p=2,a=4,h=2 --model 3", "torus:4x4,p=3,remove-links=0-1 --routing optimal",
-                                     "dragonfly:p=2,a=4,h=2 --model draw", "dragonfly:p=3,a=6,h=3 --model draw --gap 0.02"}) {
+  for (const std::string question :
+       {"dragonfly:p=2,a=4,h=2 --model 3", "torus:4x4,p=3,remove-links=0-1 --routing optimal",
+        "dragonfly:p=2,a=4,h=2 --model draw", "dragonfly:p=3,a=6,h=3 --model draw --gap 0.02"}) {
     const Ran ran = run("improve links " + question + " --traffic permutation --target 0.9 --json --out " + out);
     INFO(question, ran.err);
     CHECK(ran.number("added") > 0);
     CHECK(ran.number("added") <= ran.number("lower_bound") * (contains(question, "gap") ? 1.02 : 1.00001));
-    const Ran written = run("throughput " + out + question.substr(question.find(' ')) + " --traffic permutation --json");
+    const Ran written =
+        run("throughput " + out + question.substr(question.find(' ')) + " --traffic permutation --json");
     CHECK(written.number("upper_bound") >= 0.9 * (1 - 1e-6));
     CHECK(written.number("lower_bound") <= 0.9 * 1.005);
   }
@@ -80,7 +84,8 @@ TEST_CASE("new links beat the best of 100 random choices, keep to the radix, and
       parts.channels.insert(parts.channels.end(), {{one, other}, {other, one}});
     }
     const ThroughputOptions options{.routing = Routing::optimal, .gap = 0.01, .fabric_only = true};
-    CHECK(solve_throughput(Topology(parts), make_traffic(given, "permutation"), options).throughput < ran.number("after"));
+    CHECK(solve_throughput(Topology(parts), make_traffic(given, "permutation"), options).throughput <
+          ran.number("after"));
   }
   CHECK(contains(run("improve links torus:4 --add 1 --radix 3").err, "free ports"));
 }

@@ -46,8 +46,7 @@ std::string readable_lp(const Workload& workload, const ThroughputOptions& optio
   const auto [paths, traffic] = throughput::make_problem(topology, workload.demand, options);
   const routing::Algorithm& algorithm = paths.algorithm();
   if (!algorithm.has_router() || (algorithm.has_model() && options.model == Model::draw)) {
-    refuse(
-        "‹show=lp›: routing optimal and model draw have too many variables to read; use ugal with ‹model=3›");
+    refuse("‹show=lp›: routing optimal and model draw have too many variables to read; use ugal with ‹model=3›");
   }
   const auto require_few = [&](std::uint64_t variables) {
     if (variables <= most_variables) return;

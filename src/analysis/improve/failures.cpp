@@ -21,7 +21,8 @@ bool count_losses(const Topology& damaged, const Demand& demand, std::optional<R
   traffic::PortRule rule(damaged);
   std::vector<bool> is_lost(demand.terminals());
   for (TerminalId host = 0; host < is_lost.size(); ++host) {
-    is_lost[host] = std::ranges::all_of(rule.hosts().of(host), [&](TerminalId port) { return rule.hosts().port(port).router == router; });
+    is_lost[host] = std::ranges::all_of(rule.hosts().of(host),
+                                        [&](TerminalId port) { return rule.hosts().port(port).router == router; });
     failure.terminals_lost += is_lost[host] ? 1 : 0;
   }
   const auto working = [&](const TerminalRange& range) {
@@ -68,7 +69,8 @@ class FailureSearch {
     Failure failure{id, HUGE_VAL};
     const Topology damaged = problem.network();
     if (is_router || topology::Reach(damaged).islands() > islands_) {
-      if (!count_losses(damaged, problem.demand(), is_router ? std::optional(id) : std::nullopt, failure)) return failure;
+      if (!count_losses(damaged, problem.demand(), is_router ? std::optional(id) : std::nullopt, failure))
+        return failure;
       try {
         problem.set_demand(traffic::without_cut_off(damaged, problem.demand()));
       } catch (const InputError&) {
@@ -80,7 +82,8 @@ class FailureSearch {
     RunControl control = deadline_.remaining();
     control.progress = nullptr;
     control.threads = 0;
-    const Throughput found = problem.solve({.stop_if_above = must_beat ? mildest->fabric_throughput : HUGE_VAL}, control);
+    const Throughput found =
+        problem.solve({.stop_if_above = must_beat ? mildest->fabric_throughput : HUGE_VAL}, control);
     if (found.stopped) throw Stopped();
     failure.fabric_throughput = found.throughput;
     return found.termination == Termination::threshold ? std::nullopt : std::optional(failure);
@@ -117,9 +120,9 @@ WorstFailures worst_failures(const Topology& network, const Demand& demand, Thro
   std::ranges::stable_sort(routers, std::greater(), [&](RouterId id) { return by_router[id]; });
   const FailureSearch search(problem, top, deadline);
   found.stopped = found.intact.stopped || !run_until_stopped(deadline, [&] {
-    search.search(links, false, found.links);
-    search.search(routers, true, found.routers);
-  });
+                    search.search(links, false, found.links);
+                    search.search(routers, true, found.routers);
+                  });
   return found;
 }
 

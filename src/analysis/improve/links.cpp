@@ -26,8 +26,14 @@ class LinkSearch {
 
   LinkSearch(const Topology& network, const Demand& demand, const ThroughputOptions& options, double capacity,
              std::uint32_t radix, const Search& search)
-      : plain_(network.parts()), demand_(demand), options_(options), capacity_(capacity), search_(search), random_(search.seed),
-        flows_(traffic::RouterTraffic(network, demand).flows()), free_ports_(network.routers(), radix) {
+      : plain_(network.parts()),
+        demand_(demand),
+        options_(options),
+        capacity_(capacity),
+        search_(search),
+        random_(search.seed),
+        flows_(traffic::RouterTraffic(network, demand).flows()),
+        free_ports_(network.routers(), radix) {
     require_memory(8.0 * network.routers() * network.routers(), "the search for new links", "use a smaller network");
     plain_.family = "file";
     plain_.grid = plain_.twisted_grid = std::nullopt;
@@ -67,7 +73,8 @@ class LinkSearch {
   Design solved(std::vector<RouterPair> links, double to_beat) {
     search_.deadline.progress(fmt::format("solve {}, with {} new links", ++solves_, links.size()));
     TopologyParts parts = plain_;
-    for (const auto& [one, other] : links) parts.channels.insert(parts.channels.end(), {{one, other, capacity_}, {other, one, capacity_}});
+    for (const auto& [one, other] : links)
+      parts.channels.insert(parts.channels.end(), {{one, other, capacity_}, {other, one, capacity_}});
     const Topology network(std::move(parts));
     RunControl control = search_.deadline.remaining();
     control.progress = nullptr;
@@ -87,7 +94,8 @@ class LinkSearch {
       to_beat = std::max(to_beat, tried.solved.throughput);
       best = std::move(tried);
     }
-    if (!best) refuse("‹radix›: the search found free ports for only {} new links; raise it, or lower ‹add›", base.links.size());
+    if (!best)
+      refuse("‹radix›: the search found free ports for only {} new links; raise it, or lower ‹add›", base.links.size());
     return std::move(*best);
   }
 
@@ -99,7 +107,8 @@ class LinkSearch {
     const double highest = std::max(std::ranges::max(weights), 1e-300);
     // Few channels have a price, so nearly full ones count too, and every hop a little.
     for (ChannelId id = 0; id < weights.size(); ++id) {
-      const double use = design.solved.loads[id] * design.solved.fabric_throughput.value_or(0) / design.network.channels()[id].capacity;
+      const double use = design.solved.loads[id] * design.solved.fabric_throughput.value_or(0) /
+                         design.network.channels()[id].capacity;
       weights[id] = weights[id] / highest + 0.3 * squared(use, 3) + 0.02;
     }
     const std::vector<double> costs = throughput::cheapest_costs(design.network, weights);
@@ -119,7 +128,8 @@ class LinkSearch {
         const RouterId one = std::min(open[at], open[at + apart]), other = std::max(open[at], open[at + apart]);
         double saved = 0;
         for (const auto& [from, to, rate] : std::span(flows_).first(std::min(flows_.size(), most_flows)))
-          saved += rate * std::max({0.0, cost(from, to) - cost(from, one) - cost(other, to), cost(from, to) - cost(from, other) - cost(one, to)});
+          saved += rate * std::max({0.0, cost(from, to) - cost(from, one) - cost(other, to),
+                                    cost(from, to) - cost(from, other) - cost(one, to)});
         // A random factor lets later swaps try other pairs than the first ones did.
         savings.push_back({saved * (1 + 0.5 * random_.unit()), {one, other}});
       }

@@ -8,7 +8,8 @@ namespace loadline::analysis {
 
 struct NewLinks {
   Improvement throughput;
-  Topology network;  ///< With the links. It is then a plain graph, since a grid's or a dragonfly's paths would not use them.
+  Topology
+      network;  ///< With the links. It is then a plain graph, since a grid's or a dragonfly's paths would not use them.
   std::vector<std::pair<RouterId, RouterId>> links;  ///< Empty if none were found that do as well as the given network.
   double capacity = 1;                               ///< Of each: the median of the present channels.
 };

@@ -151,7 +151,8 @@ Report run_explain(Invocation& call) {
   if (explains) {
     const Narrator narrator{topology, options, fabric, terminal.throughput, report};
     if (shows(Section::lp)) lp = lp_text(workload, options, settings.given("show"));
-    if (shows(Section::gain) || shows(Section::upgrades)) stopped |= !add_repairs(report, problem, fabric.throughput, deadline);
+    if (shows(Section::gain) || shows(Section::upgrades))
+      stopped |= !add_repairs(report, problem, fabric.throughput, deadline);
     if (shows(Section::gain)) stopped |= !tell_gain(workload, options, fabric, deadline, report);
     if (shows(Section::channels)) narrator.tell_channels();
     if (shows(Section::proof)) narrator.tell_proof();

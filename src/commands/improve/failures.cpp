@@ -27,8 +27,12 @@ Report run_failures(Invocation& call) {
   charts::Finding finding{fmt::format("The intact fabric carries {}{}.", charts::spoken(report.at("intact")),
                                       stopped ? "; the search was stopped early" : "")};
   for (const std::string kind : {"link", "router"}) {
-    Table table{kind + "s", "The " + kind + "s whose failure does the most harm",
-                {{"name", kind}, {"fabric_throughput", "fabric's throughput"}, {"terminals_lost", "terminals lost"}, {"cut_off", "share cut off"}}};
+    Table table{kind + "s",
+                "The " + kind + "s whose failure does the most harm",
+                {{"name", kind},
+                 {"fabric_throughput", "fabric's throughput"},
+                 {"terminals_lost", "terminals lost"},
+                 {"cut_off", "share cut off"}}};
     for (const analysis::Failure& failure : kind == "link" ? found.links : found.routers) {
       const std::string name = kind == "link" ? cable_name(network, failure.id) : network.router_name(failure.id);
       const Cell throughput = std::isfinite(failure.fabric_throughput) ? Cell(failure.fabric_throughput) : Cell();
@@ -43,9 +47,10 @@ Report run_failures(Invocation& call) {
   }
   report.notes(call.input_notes()).notes(found.intact.notes);
   if (stopped) report.note("The search was stopped early, so these are the worst of the failures that were tried.");
-  call.publish("Single failures of " + scenario.topology, report,
-               [&] { return Figures{charts::draw_bars("After each failure", "Fabric throughput (flits per cycle)", bars)}; },
-               finding);
+  call.publish(
+      "Single failures of " + scenario.topology, report,
+      [&] { return Figures{charts::draw_bars("After each failure", "Fabric throughput (flits per cycle)", bars)}; },
+      finding);
   return report.stopped_if(stopped);
 }
 

@@ -74,6 +74,8 @@ charts::Figure utilisation_figure(const Topology& network, std::span<const doubl
   return charts::draw_plot(plot);
 }
 
-std::vector<Command> improve_commands() { return {improve_routes_command(), improve_placement_command(), improve_links_command(), failures_command()}; }
+std::vector<Command> improve_commands() {
+  return {improve_routes_command(), improve_placement_command(), improve_links_command(), failures_command()};
+}
 
 }  // namespace loadline::commands

@@ -32,7 +32,8 @@ Report widen_links(Invocation& call, const analysis::Scenario& scenario, Through
     found = throughput::least_added_capacity(network, problem.demand(), scenario.options, target,
                                              static_cast<std::size_t>(1000 * search_of(call).effort), call.deadline);
   }
-  const analysis::Improvement throughput{given.throughput, std::max(given.throughput, target), {}, call.deadline.should_stop()};
+  const analysis::Improvement throughput{
+      given.throughput, std::max(given.throughput, target), {}, call.deadline.should_stop()};
   ThroughputProblem widened = problem;
   Table table{"links", "The capacity to add", {{"name", "link"}, {"capacity", "capacity"}, {"added", "added"}}};
   for (std::size_t at = 0; at < found.added.size(); ++at) {
@@ -42,7 +43,8 @@ Report widen_links(Invocation& call, const analysis::Scenario& scenario, Through
     widened.set_capacity(forth, problem.capacity(forth) + found.added[at]);
     if (back != no_channel) widened.set_capacity(back, problem.capacity(back) + found.added[at]);
   }
-  std::ranges::stable_sort(table.rows, std::greater(), [](const auto& row) { return static_cast<float>(row[2].number()); });
+  std::ranges::stable_sort(table.rows, std::greater(),
+                           [](const auto& row) { return static_cast<float>(row[2].number()); });
   Report report = improvement_report(scenario, throughput);
   report.field("added", "capacity added", found.total, "(both directions of a link count once)")
       .field("lower_bound", "at least", found.lower_bound, "(proved by dual prices)")
@@ -82,7 +84,8 @@ Report run_improve_links(Invocation& call) {
   const Settings& settings = call.settings;
   if (settings.given("target") == settings.given("add"))
     refuse("give either ‹target›, to widen the present links, or ‹add›, for new ones");
-  if (settings.given("radix") && !settings.given("add")) refuse("‹radix› limits new links; give ‹add›, or leave it out");
+  if (settings.given("radix") && !settings.given("add"))
+    refuse("‹radix› limits new links; give ‹add›, or leave it out");
   analysis::Scenario scenario = analysis::scenario_from(settings);
   scenario.options.fabric_only = true;
   ThroughputProblem problem(call.network(), call.workload().demand, scenario.options);
@@ -96,8 +99,13 @@ bool add_repairs(Report& report, const ThroughputProblem& problem, double now, c
   const Topology network = problem.network();
   const std::vector<analysis::SlowLink> slow = analysis::slow_links(network);
   if (slow.empty() || !std::isfinite(now)) return true;
-  Table table{"repairs", "What restoring the slow cables gains",
-              {{"cable", "cable"}, {"capacity", "capacity"}, {"restored", "restored to"}, {"fabric_throughput", "fabric's throughput"}, {"times", "times now"}}};
+  Table table{"repairs",
+              "What restoring the slow cables gains",
+              {{"cable", "cable"},
+               {"capacity", "capacity"},
+               {"restored", "restored to"},
+               {"fabric_throughput", "fabric's throughput"},
+               {"times", "times now"}}};
   const auto add_row_for = [&](std::span<const analysis::SlowLink> links, std::vector<Cell> row) {
     ThroughputProblem repaired = problem;
     for (const auto& [link, capacity] : links) {
@@ -122,17 +130,18 @@ bool add_repairs(Report& report, const ThroughputProblem& problem, double now, c
 }
 
 Command improve_links_command() {
-  return {"improve links",
-          "Find the least capacity to add for a target throughput, or the best new links",
-          {topology_operand()},
-          analysis::workload_parameters() + without(analysis::solver_parameters(), {"fewest-hops"}) +
-              std::vector<Parameter>{real_number(1e-9, 1e9, {"target", "X", "widen links until the fabric carries this"}),
-                                     whole_number(1, 1e5, {"add", "N", "add this many new links"}),
-                                     whole_number(1, 1e6, {"radix", "N", "the most ports of a router, terminals included"}),
-                                     effort_parameter(),
-                                     output_file({"out", "FILE", "write the improved network, such as better.graphml"}),
-                                     report_parameter()},
-          run_improve_links};
+  return {
+      "improve links",
+      "Find the least capacity to add for a target throughput, or the best new links",
+      {topology_operand()},
+      analysis::workload_parameters() + without(analysis::solver_parameters(), {"fewest-hops"}) +
+          std::vector<Parameter>{real_number(1e-9, 1e9, {"target", "X", "widen links until the fabric carries this"}),
+                                 whole_number(1, 1e5, {"add", "N", "add this many new links"}),
+                                 whole_number(1, 1e6, {"radix", "N", "the most ports of a router, terminals included"}),
+                                 effort_parameter(),
+                                 output_file({"out", "FILE", "write the improved network, such as better.graphml"}),
+                                 report_parameter()},
+      run_improve_links};
 }
 
 }  // namespace loadline::commands
