@@ -122,7 +122,7 @@ def plot(result: Result, axis: Any, table: str | None, x: str | None, y: str | N
          series: str | Sequence[str] | None) -> Any:
     tables = _tables(result)
     chart = _chosen(tables, table, x, y)
-    loads = getattr(result, "loads", None) if (table, x, y) == (None, None, None) else None
+    loads: Any = getattr(result, "loads", None) if (table, x, y) == (None, None, None) else None
     if chart is None and not hasattr(loads, "shape"):
         known = "; ".join(f"{key} has {', '.join(rows[0])}" for key, rows in tables.items())
         raise InputError(f"plot: name two columns of one table as x= and y=; {known or 'this result has no table'}")
