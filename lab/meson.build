@@ -2,7 +2,7 @@
 
 # Folders that the page never calls, and so need not be compiled.
 unused = [
-  'analysis_audit', 'analysis_check', 'analysis_improve', 'commands_improve', 'collective_plan', 'collective_selection', 'collective_timing',
+  'analysis_audit', 'analysis_check', 'collective_plan', 'collective_selection',
   'commands_collective', 'commands_selection', 'commands_study', 'latency', 'study',
 ]
 parts = []

@@ -1,10 +1,12 @@
 // The one function that the page calls. lab/page/types.js describes its requests and replies.
 #include <map>
+#include <sstream>
 
 #include "bridge/catalogue.hpp"
 #include "bridge/host.hpp"
 #include "bridge/inquiry.hpp"
 #include "bridge/live_run.hpp"
+#include "commands/improve/improve.hpp"
 #include "core/ambient.hpp"
 #include "core/memory.hpp"
 
@@ -30,6 +32,18 @@ Json measure(const Json& request) {
   return rendered(simulate.body(*call));
 }
 
+/// Searches for a better placement than the ranks in order. `list` is the file that it would write.
+Json place(const Json& request) {
+  const auto asked = invoke(commands::throughput_command(), request);
+  const commands::Command improve = commands::improve_placement_command();
+  std::ostringstream list;
+  Options options = options_for(improve, *asked);
+  commands::Invocation call(improve, options.set("topology", asked->network()).set("out", list), page_control());
+  Json reply = rendered(improve.body(call));
+  reply["list"] = list.str();
+  return reply;
+}
+
 Json answer(const Json& request) {
   static std::unique_ptr<LiveRun> run;
   const auto text = [&](const char* key) { return request.at(key).get<std::string>(); };
@@ -41,6 +55,7 @@ Json answer(const Json& request) {
       {"flow", [&] { return inquiry_for(request).flow(text("flow")); }},
       {"partners", [&] { return inquiry_for(request).partners(text("router")); }},
       {"measure", [&] { return measure(request); }},
+      {"place", [&] { return place(request); }},
       {"advance",
        [&] {
          if (!run || request.contains("options")) run = std::make_unique<LiveRun>(request);

@@ -96,6 +96,15 @@ std::unique_ptr<commands::Invocation> invoke(const commands::Command& command, c
   return call;
 }
 
+Options options_for(const commands::Command& command, const commands::Invocation& asked) {
+  Options options;
+  for (const Parameter& option : command.options + commands::common_options()) {
+    if (asked.settings.declares(option.name) && asked.settings.given(option.name))
+      options.set(option.name, asked.settings.text(option.name));
+  }
+  return options;
+}
+
 const analysis::Workload& checked_workload(commands::Invocation& call) {
   blaming("routing",
           [&] { routing::require_applicable(analysis::scenario_from(call.settings).algorithm(), call.network()); });

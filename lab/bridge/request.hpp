@@ -22,6 +22,9 @@ void blaming(const std::string& field, const std::function<void()>& work);
 /// wrong. Builds the network, and throws MemoryRefusal if that is too large for a browser.
 std::unique_ptr<commands::Invocation> invoke(const commands::Command& command, const Json& request);
 
+/// Those of the options that `asked` was given which `command` has too.
+Options options_for(const commands::Command& command, const commands::Invocation& asked);
+
 /// The traffic, after a check that the routing applies and that every pair is connected.
 const analysis::Workload& checked_workload(commands::Invocation& call);
 

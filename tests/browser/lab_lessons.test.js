@@ -115,7 +115,7 @@ test("on a phone, trying a command leads back to it, and no text is cut off", as
   assert.deepEqual(await button.boundingBox(), before);
 });
 
-test("a student improves a placement by hand", async () => {
+test("a student improves a placement, by hand or by the search", async () => {
   await page.setViewportSize(desktop);
   await lab.ask({topology: "torus:7", traffic: "shift:by=2", routing: "min", placement: "linear"});
   assert.equal(await lab.text(".throughput"), "0.5");
@@ -124,6 +124,10 @@ test("a student improves a placement by hand", async () => {
   assert.match(await lab.text(".refusal"), /give each rank its own/);
   await page.locator("#placement-list").fill("0, 4, 1, 5, 2, 6, 3");
   await press("Use this list");
+  assert.equal(await lab.text(".throughput"), "1");
+  await lab.ask({topology: "torus:8", traffic: "shift:by=3", routing: "min", placement: "linear"});
+  await press("Search for a better one");
+  await page.locator("#placement-news", {hasText: /0\.3333.* 1\.$/}).waitFor();
   assert.equal(await lab.text(".throughput"), "1");
 });
 
