@@ -69,7 +69,8 @@ export class Watch {
       Object.assign(this.#slider, {min: step, step, max: String(Math.max(most, this.#load || 0))});
     }
     this.#slider.value = byId("load-value").textContent = request.options.load;
-    if (curveOf !== this.#curveOf) this.#stopMeasuring();
+    // The load that is being watched goes before a long run of the sweep.
+    if (curveOf !== this.#curveOf || !this.#measured) this.#stopMeasuring();
     this.#curveOf = curveOf;
     this.#curves = new Map([...this.#curves].slice(-mostCurvesKept)).set(curveOf, this.#points);
     this.#start();
