@@ -106,8 +106,9 @@ TEST_CASE("a bridge is a cut, and a channel that a routing merely prefers is not
 
 TEST_CASE("the printed LP, read by CLP, gives the throughput") {
   const Scratch folder;
-  for (const char* question : {"torus:5 --traffic tornado --model 3", "torus:2x3 --traffic permutation --model 0",
-                               "dragonfly:p=2,a=2,h=1,global=0.5 --model 5", "torus:6 --routing rlb"}) {
+  for (const char* question :
+       {"torus:5 --traffic tornado --model 3", "torus:5 --traffic tornado", "torus:2x3 --traffic permutation --model 0",
+        "dragonfly:p=2,a=2,h=1,global=0.5 --model 5", "torus:6 --routing rlb"}) {
     const Ran ran = run(fmt::format("explain {} --show lp --json", question));
     ClpSimplex simplex;
     simplex.setLogLevel(0);

@@ -45,9 +45,8 @@ std::string readable_lp(const Workload& workload, const ThroughputOptions& optio
   const Topology& topology = workload.topology;
   const auto [paths, traffic] = throughput::make_problem(topology, workload.demand, options);
   const routing::Algorithm& algorithm = paths.algorithm();
-  if (!algorithm.has_router() || (algorithm.has_model() && options.model == Model::draw)) {
-    refuse("‹show=lp›: routing optimal and model draw have too many variables to read; use ugal with ‹model=3›");
-  }
+  if (!algorithm.has_router()) refuse("‹show=lp›: routing optimal has too many variables to read; use another routing");
+  const bool draws = algorithm.has_model() && options.model == Model::draw;
   const auto require_few = [&](std::uint64_t variables) {
     if (variables <= most_variables) return;
     refuse("‹show=lp›: the LP has over {} variables; use a smaller network, or `throughput` with ‹write-lp›",
@@ -65,17 +64,32 @@ std::string readable_lp(const Workload& workload, const ThroughputOptions& optio
   std::size_t variables = 0;
   std::optional<routing::DemandRoutes> routes;
   if (paths.forwarding()) routes.emplace(*paths.forwarding(), workload.demand);
-  for (const Flow& flow : flows) {
+  const auto add_demand_row = [&](const Flow& flow, double rate, const std::vector<BundleShare>& bundles) {
     const std::string pair = fmt::format("_{}_{}", flow.source, flow.destination);
     std::vector<std::string> names;
-    for (const BundleShare& bundle : routes ? std::vector{throughput::forwarded_bundle(*routes, flow)}
-                                            : throughput::list_bundles(paths, flow, options.model)) {
+    for (const BundleShare& bundle : bundles) {
       require_few(++variables);
       names.push_back(unused_name(bundle_stem(bundle) + pair, uses));
       for (const auto [channel, times] : bundle.crossings)
         channel_terms[channel].push_back(lp_term(times, names.back()));
     }
-    text += lp_row("flow" + pair, names, fmt::format("- {} >= 0", lp_term(flow.rate, "load")));
+    text += lp_row(unused_name("flow" + pair, uses), names, fmt::format("- {} >= 0", lp_term(rate, "load")));
+  };
+  for (const Flow& flow : flows) {
+    if (!draws) {
+      add_demand_row(flow, flow.rate,
+                     routes ? std::vector{throughput::forwarded_bundle(*routes, flow)}
+                            : throughput::list_bundles(paths, flow, options.model));
+      continue;
+    }
+    // Each candidate set has a row of its own, for the share of the flow that draws it.
+    const auto sets = throughput::make_program(paths, {flow}, Model::draw);
+    for (std::size_t set = 0; set < sets->groups(); ++set) {
+      std::vector<BundleShare> candidates;
+      for (const lp::Column& column : sets->expand(set))
+        candidates.push_back(throughput::describe(sets->bundles()[sets->first()[set] + candidates.size()], column, 0));
+      add_demand_row(flow, sets->rates()[set], candidates);
+    }
   }
   for (const auto& [id, terms] : channel_terms) {
     const Channel& channel = topology.channels()[id];

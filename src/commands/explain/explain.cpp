@@ -36,7 +36,7 @@ constexpr Choice<Section> section_choices[] = {{"gain", Section::gain},
 constexpr RouterId most_routers_solved_again = 100;
 constexpr RouterId most_routers_solved_exactly = 40;
 constexpr RouterId most_routers_with_lp = 8;
-constexpr std::size_t unasked_lp_variables = 40;
+constexpr std::size_t unasked_lp_variables = 60;
 constexpr std::size_t most_flows_followed = 5000000;
 constexpr std::size_t asked_lp_variables = 2000;
 
