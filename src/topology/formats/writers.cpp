@@ -232,7 +232,10 @@ std::string dot_string(std::string_view text) {
 
 std::string dot_list(const Properties& properties) {
   std::vector<std::string> items;
-  for (const auto& [key, value] : properties) items.push_back(key + ("=" + dot_string(value)));
+  for (const auto& [key, value] : properties) {
+    const bool is_keyword = std::string_view(key) == "node";
+    items.push_back((is_keyword ? dot_string(key) : key) + "=" + dot_string(value));
+  }
   return items.empty() ? ";\n" : " [" + joined(items) + "];\n";
 }
 
