@@ -128,6 +128,8 @@ def measure(write: Callable[[Fabric], Lines], fabric: Fabric, path: Path) -> tup
     operands = f"torus:4,p={fabric.hosts // 4} --traffic {path}" if is_traffic else f"{path},hosts=host"
     if write is anynet:
         operands = str(path)
+    if write is slurm:
+        operands += ",uplinks=1"
     run = min((loadline(f"traffic {operands}") for _ in range(3)), key=lambda one: one.cpu_seconds)
     if run.result["senders"] != fabric.hosts:
         sys.exit(f"{write.__name__}: read {run.result['senders']} of {fabric.hosts} hosts")
