@@ -128,7 +128,7 @@ TEST_CASE("explain names a terminal that fills first, stops when told, and refus
   CHECK(run("table torus:12x12 --time-limit 0.001").exit == 3);
   for (const char* bad :
        {"explain torus:8 --traffic tornado --flow 0,1", "explain torus:8 --flow 0,9", "explain torus:8 --show cost",
-        "explain torus:8x8 --show lp", "explain torus:4 --model draw --show lp", "table mesh:4x4 --routing rlb"}) {
+        "explain torus:8x8 --show lp", "explain torus:4 --routing optimal --show lp", "table mesh:4x4 --routing rlb"}) {
     CHECK_MESSAGE(run(bad).exit == 2, bad);
   }
 }
