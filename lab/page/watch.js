@@ -177,7 +177,7 @@ export class Watch {
     const isDone = nextLoad(this.#points, this.#limit.load) === undefined;
     byId("curve").setAttribute("aria-busy", String(this.#isMeasuring || !isDone));
     byId("finding").textContent = isDone ? `Done. ${findingOf(this.#points, this.#limit)}`
-                                         : `Looking for saturation: ${this.#points.length} runs so far…`;
+                                         : `Looking for saturation: run ${this.#points.length + 1}…`;
     const point = this.#measured;
     const latency = point?.status === "stable" && point.latency;
     const verdict = (point?.status === "deadlock" ? "deadlocks" : `is ${point?.status}`) +
