@@ -49,8 +49,8 @@ inline float move_in_simplex(std::size_t size, const float* from, const float* c
   return moved;
 }
 
-/// One Newton step of `project_prices`: the shift at which price times capacity sums to 1 over the rows that keep a
-/// positive entry of `values` after `shift`.
+/// One Newton step of `project_prices`. A row is active if its entry of `values` stays positive after `shift`. Returns
+/// the new shift, at which the shifted `prices` times the capacities sum to 1 over the active rows.
 LOADLINE_VECTORISED float shift_from(const float* values, float shift, std::span<const float> prices,
                                      const float* steps, const float* capacities) {
   double sum = 0;

@@ -26,9 +26,9 @@ struct Goal {
 
 /// The goal of a second solve, which minimises the total load while keeping the maximum utilisation low.
 struct LoadGoal {
-  double ceiling = 0;  ///< The maximum utilisation at which the least load is wanted.
-  /// An iterative method ends a little above the ceiling that it aims at. So it aims at `aim`, which leaves some room,
-  /// and its result counts if the maximum utilisation is at most `allowed`.
+  double ceiling = 0;  ///< The limit on the maximum utilisation that CLP uses.
+  /// Iterative methods overshoot their limit a little. They use `aim` as the limit, and their result is accepted if
+  /// its maximum utilisation is at most `allowed`, which is above `aim`.
   double aim = 0;
   double allowed = 0;
   double gap = 0;  ///< The gap of the first solve. The total load should be within three times this of the least.

@@ -21,7 +21,8 @@ struct PlanParameters {
   double most_handover_entries = 2e8;  ///< PDHG never hands over a larger LP.
   /// When the gap needs CLP anyway, PDHG first finds it a warm start in this many steps, or rows / 2 if that is more.
   std::size_t warm_start_steps = 1200;
-  // A build without CLP takes extra steps on a small LP after the gap has closed, so that round answers look round.
+  // A build without CLP takes extra steps on a small LP after the gap has closed, so that an optimum of 0.5 prints as
+  // 0.5 and not as 0.4997.
   double most_extra_steps = 3000;
   double most_extra_entries = 6e7;  ///< The entries that those steps may visit in all.
   // The search for the least total load may visit this many rows and columns in all, or take this share of the steps
@@ -30,7 +31,7 @@ struct PlanParameters {
   double load_search_step_share = 0.6;
 };
 
-/// When to certify a point during a solve, because that would take too long after an interrupt.
+/// Certifying a large LP is too slow to do after an interrupt, so it is done ahead of time. These say when.
 struct CheckpointParameters {
   // The starting point is certified on an LP that is over either size.
   double large_lp_entries = 1e9;
@@ -39,8 +40,9 @@ struct CheckpointParameters {
 };
 
 struct PolishParameters {
-  // Polishing starts when the lower bound is estimated to be within `settled_gaps` times the requested gap of the
-  // optimum, and the maximum utilisation is within `widest_gaps` times the requested gap of the lower bound.
+  // With g the requested gap, polishing starts when both of these hold:
+  //   estimated optimum   < lower bound * (1 + settled_gaps * g)
+  //   maximum utilisation < lower bound * (1 + widest_gaps * g)
   double settled_gaps = 0.5;
   double widest_gaps = 30;
   double target_share_of_gap = 0.85;  ///< The target utilisation is this share of the gap above the lower bound.
@@ -61,7 +63,7 @@ struct PdhgParameters {
   // to `necessary_decay` times that error and has just risen.
   double sufficient_decay = 0.2;
   double necessary_decay = 0.8;
-  /// With column generation it restarts instead after every steps / `generation_restart_divisor` steps.
+  /// With column generation, the interval between restarts is instead the number of steps so far divided by this.
   std::size_t generation_restart_divisor = 24;
   // Column generation has stalled if the gap is still over `stalled_gap` after `stalled_steps`. The prices are then
   // stabilised: by symmetry until `last_symmetric_step`, and afterwards by a moving average over the restarts.

@@ -237,7 +237,8 @@ void Pdhg::restart(const Quality& reached) {
     // As in PDLP, the primal weight follows the ratio of the distances that the prices and the split have moved. It is
     // biased upward when the split will not be polished, because the split converges more slowly than the prices.
     double change = (ceiling_ ? 1.2 : gap_ > 0 ? 1 : 2) * std::sqrt(prices_moved / amounts_moved) / primal_weight_;
-    // That rule feeds on itself, since longer steps move further. The ratio of the two errors limits the change.
+    // A larger weight makes the prices move further, which would raise the weight again. To stop that feedback, the
+    // ratio of the primal error to the dual error limits the change.
     const double error_ratio = std::max(reached.primal_error, 1e-12) / std::max(reached.dual_error, 1e-12);
     change = std::min(change, std::max(0.5, (ceiling_ ? 3 : 1) * error_ratio));
     change = std::max(change, ceiling_ ? std::min(2.0, error_ratio / 100) : std::min(16.0, error_ratio / 20));

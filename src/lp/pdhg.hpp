@@ -14,13 +14,13 @@ struct StepSizes {
   double primal_weight = 1;  ///< Prices move by step_size times this, and amounts by step_size divided by it.
 };
 
-/// Returns a class number for each row, such that symmetry suggests one price for each class; or nothing.
+/// Returns each row's symmetry class, or an empty vector. The rows of a class probably have equal optimal prices.
 using RowClasses = std::function<std::vector<std::uint32_t>()>;
 
 /// The restarted primal-dual hybrid gradient method (PDHG), with the adaptive steps and restarts of PDLP (Applegate et
-/// al.). It finds a saddle point of prices' A amounts, which the split minimises and the prices maximise. It uses the
-/// matrix only through `Program::price` and `Program::load`. It works in single precision, so its bounds are estimates
-/// until `certify` has checked them.
+/// al.). It finds a saddle point of dot(prices, A * amounts), which the split minimises and the prices maximise. It
+/// uses the matrix only through `Program::price` and `Program::load`. It works in single precision, so its bounds are
+/// estimates until `certify` has checked them.
 class Pdhg {
  public:
   /// It minimises the maximum utilisation. Given a `ceiling`, it minimises the total load instead, while keeping the

@@ -3,7 +3,8 @@
 // Each *group* (a flow of traffic) divides its *rate* among its *columns* (its paths, or bundles of paths). A column
 // puts load on some *rows* (channels); the matrix A holds that load for one unit on each column. A *split* gives each
 // column its *share* of its group, and share times rate is the column's *amount*. The objective is to minimise the
-// maximum *utilisation*, which is a row's load over its capacity.
+// maximum *utilisation*, which is a row's load over its capacity. The throughput is 1 over the maximum utilisation, so
+// a `lower_bound` in this module gives the upper bound on the throughput, and a `max_utilisation` gives the lower one.
 //
 // The dual variables are a *price* for each row. A column's *cost* is the sum of price times load over its rows.
 #pragma once
@@ -31,8 +32,8 @@ class Program {
   std::size_t groups() const { return rates_.size(); }
   std::size_t columns() const { return sparse_.columns(); }
 
-  /// costs = A' weights, where the weights are usually prices. `price` and `load` use scratch space, so only one
-  /// thread may call them at a time.
+  /// Computes each column's cost: costs = A' weights. The weights are the prices, or 1 plus the prices when the total
+  /// load is minimised. `price` and `load` use scratch space, so only one thread may call them at a time.
   virtual void price(std::span<const float> weights, std::span<float> costs);
   virtual void price(std::span<const double> weights, std::span<double> costs);
   /// loads = A amounts.

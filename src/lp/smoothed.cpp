@@ -23,8 +23,9 @@ double inner_product(std::span<const double> first, std::span<const double> seco
 }
 
 /// Minimises u (c'y)^2 / 2 - g(y) over the prices y >= 0. Here g is the smoothed least cost, c the capacities and u a
-/// constant that only sets the scale of y. At the minimum, the loads are the least multiple of c that is feasible.
-/// Given a ceiling on the utilisation, it minimises ceiling c'y - g(1 + y), which is the dual of the least total load.
+/// constant that only sets the scale of y. The squared term stands in for the constraint c'y = 1. At the minimum, no
+/// row's utilisation is over u c'y, and every row with a positive price is at that level. Given a ceiling on the
+/// utilisation, it minimises ceiling c'y - g(1 + y), which is the dual of the least total load.
 class DualAscent {
  public:
   /// A noise of 0 in `start` asks for the default.
@@ -34,7 +35,8 @@ class DualAscent {
         goal_(goal),
         ceiling_(ceiling),
         is_on_sample_(lp.sample != nullptr),
-        // At a wide gap a sample leaves so few rounds that each may as well be a certificate.
+        // With a sample and a wide gap, the whole program is evaluated only a few times, so each time uses double
+        // precision and no separate certificate is needed.
         is_precise_((is_on_sample_ && goal.gap > tuning_.first_round_gap / 2) ||
                     goal.gap < tuning_.least_single_precision_gap),
         noise_(start.noise),
@@ -42,14 +44,14 @@ class DualAscent {
         corrections_(is_on_sample_ ? lp.capacities.size() : 0) {
     if (noise_ == 0) noise_ = tuning_.first_noise * inner_product(start.weights, lp.first_loads) / lp.total_rate;
     now_ = evaluate(std::move(start.weights));
-    hold_scale();
+    set_u();
     restart_search();
   }
 
   /// Lowers the noise, checks the sample against the whole program, or moves the prices.
   void step() {
     if (is_on_sample_ && is_round_over()) return end_round();
-    const double allowed_noise_error = tuning_.noise_share_of_gap * goal_.gap * now_.paid;
+    const double allowed_noise_error = tuning_.noise_share_of_gap * goal_.gap * now_.split_cost;
     if (price_error(now_) < tuning_.price_error_to_noise_error * now_.noise_error &&
         now_.noise_error > allowed_noise_error) {
       // The error falls with the square of the noise, and less noise than is needed would only slow the search.
@@ -57,7 +59,7 @@ class DualAscent {
       noise_ *= factor;
       search_->scale(factor);  // The curvature is inversely proportional to the noise.
       now_ = evaluate(std::move(now_.prices));
-      return hold_scale();
+      return set_u();
     }
     if (move_prices()) return;
     // No step descends. Each remedy in turn is tried before the search is given up.
@@ -78,7 +80,7 @@ class DualAscent {
   std::size_t evaluations = 0;
   bool stalled = false;
   // The best bounds so far, from the whole program. Under a ceiling they are total loads, and otherwise utilisations.
-  double reached = HUGE_VAL, bound = 0;
+  double upper_bound = HUGE_VAL, lower_bound = 0;
   LighterSplit best;
   std::vector<double> best_prices;
 
@@ -86,12 +88,13 @@ class DualAscent {
   struct Evaluation {
     std::vector<double> prices, loads;
     double max_utilisation = 0;
-    double budget = 0;       // The prices times the capacities.
-    double paid = 0;         // The weights times the loads.
-    double noise_error = 0;  // How much more that is than the cheapest choices would pay.
+    double capacity_value = 0;  // The prices times the capacities.
+    double split_cost = 0;      // The weights times the loads.
+    double noise_error = 0;     // How much more that is than the cheapest choices would pay.
   };
 
-  /// What is added to a row's load in the sample. At `price`, that of the last round, the sum is the exact load.
+  /// A linear correction to a row's sampled load. `price` is the row's price when the last round ended. At that price,
+  /// the sampled load plus the correction equals the exact load.
   struct Correction {
     double price = 0, load = 0, slope = 0;
     double at(double new_price) const { return load + slope * (new_price - price); }
@@ -108,42 +111,42 @@ class DualAscent {
     for (std::size_t row = 0; row < corrections_.size() && !on_whole; ++row)
       found.loads[row] += corrections_[row].at(found.prices[row]);
     found.max_utilisation = max_utilisation_of(found.loads, lp_.capacities);
-    found.budget = inner_product(found.prices, lp_.capacities);
-    found.paid = inner_product(choice.weights, found.loads);
+    found.capacity_value = inner_product(found.prices, lp_.capacities);
+    found.split_cost = inner_product(choice.weights, found.loads);
     if (on_whole) record_bounds(found, {std::move(choice), std::move(response)});
     return found;
   }
 
   void record_bounds(const Evaluation& point, LighterSplit split) {
     const double cost = split.response.least_cost;
-    const double proved = ceiling_ ? cost - *ceiling_ * point.budget : cost / point.budget;
-    if (proved > bound) {
-      bound = proved;
+    const double proved = ceiling_ ? cost - *ceiling_ * point.capacity_value : cost / point.capacity_value;
+    if (proved > lower_bound) {
+      lower_bound = proved;
       best_prices = point.prices;
     }
     if (ceiling_ && point.max_utilisation > allowed) return;
     const double own = ceiling_ ? std::reduce(point.loads.begin(), point.loads.end()) : point.max_utilisation;
-    if (own >= reached) return;
-    reached = own;
+    if (own >= upper_bound) return;
+    upper_bound = own;
     best = std::move(split);
   }
 
   /// The part of the gap that better prices would close at this noise.
   double price_error(const Evaluation& point) const {
-    if (!ceiling_) return point.max_utilisation * point.budget - point.paid;
+    if (!ceiling_) return point.max_utilisation * point.capacity_value - point.split_cost;
     const double overload = std::max(0.0, point.max_utilisation / *ceiling_ - 1);
-    return *ceiling_ * point.budget - inner_product(point.prices, point.loads) + overload * point.paid;
+    return *ceiling_ * point.capacity_value - inner_product(point.prices, point.loads) + overload * point.split_cost;
   }
   double gap_at(const Evaluation& point) const {
-    return (price_error(point) + point.noise_error) / (point.paid - point.noise_error);
+    return (price_error(point) + point.noise_error) / (point.split_cost - point.noise_error);
   }
 
   /// Sets u so that the prices stay about as large as they are now.
-  void hold_scale() { level_per_budget_ = now_.paid / (now_.budget * now_.budget); }
+  void set_u() { u_ = now_.split_cost / (now_.capacity_value * now_.capacity_value); }
 
   void restart_search() {
     std::vector<float> inverse_curvatures;
-    const double level = now_.paid / now_.budget;
+    const double level = now_.split_cost / now_.capacity_value;
     for (std::size_t row = 0; row < lp_.capacities.size(); ++row) {
       const double traffic = tuning_.weight_of_first_loads * lp_.first_loads[row] + level * lp_.capacities[row];
       inverse_curvatures.push_back(static_cast<float>(tuning_.first_step * noise_ / traffic));
@@ -152,7 +155,7 @@ class DualAscent {
   }
 
   std::vector<double> gradient_at(const Evaluation& point) const {
-    const double level = ceiling_.value_or(level_per_budget_ * point.budget);
+    const double level = ceiling_.value_or(u_ * point.capacity_value);
     std::vector<double> gradient(point.loads.size());
     for (std::size_t row = 0; row < gradient.size(); ++row)
       gradient[row] = level * lp_.capacities[row] - point.loads[row];
@@ -172,7 +175,7 @@ class DualAscent {
         moved[row] = prices[row] - now_.prices[row];
       }
       const double slope = inner_product(gradient, moved);
-      if (!(slope < 0) || !(ceiling_ || inner_product(prices, lp_.capacities) > now_.budget / 4)) {
+      if (!(slope < 0) || !(ceiling_ || inner_product(prices, lp_.capacities) > now_.capacity_value / 4)) {
         length /= 4;
         continue;
       }
@@ -201,7 +204,7 @@ class DualAscent {
     if (gap_at(now_) <= round_gap_ || evaluations >= round_start_ + tuning_.most_steps_per_round) return true;
     if (evaluations == round_start_ || ceiling_) return false;
     return now_.max_utilisation * (1 + round_gap_) < goal_.low_enough ||
-           now_.paid - now_.noise_error > goal_.high_enough * (1 + round_gap_) * now_.budget;
+           now_.split_cost - now_.noise_error > goal_.high_enough * (1 + round_gap_) * now_.capacity_value;
   }
 
   /// Where the sample has too few paths that respond to a row's price, that price overshoots in every round. So a row
@@ -238,7 +241,7 @@ class DualAscent {
   std::optional<double> ceiling_;
   bool is_on_sample_, is_precise_;
   double noise_;
-  double level_per_budget_ = 0;
+  double u_ = 0;
   Evaluation now_;
   std::optional<ProjectedLbfgs> search_;
 
@@ -257,13 +260,13 @@ SmoothedSolution certified(const SmoothedLp& lp, const DualAscent& ascent, bool 
   certificate.loads = std::move(response.loads);
   certificate.max_utilisation = max_utilisation_of(certificate.loads, lp.capacities);
   std::vector<double>& prices = certificate.point.prices = ascent.best_prices;
-  const double budget = inner_product(prices, lp.capacities);
-  const double cost = is_precise                 ? ascent.bound * budget
+  const double capacity_value = inner_product(prices, lp.capacities);
+  const double cost = is_precise                 ? ascent.lower_bound * capacity_value
                       : prices == choice.weights ? response.least_cost
                                                  : lp.whole->respond({prices, choice.noise}, true).least_cost;
-  for (double& price : prices) price /= budget;
-  ensure(cost / budget <= certificate.max_utilisation * (1 + 1e-9), "the proved bounds cross");
-  certificate.lower_bound = std::min(cost / budget, certificate.max_utilisation);
+  for (double& price : prices) price /= capacity_value;
+  ensure(cost / capacity_value <= certificate.max_utilisation * (1 + 1e-9), "the proved bounds cross");
+  certificate.lower_bound = std::min(cost / capacity_value, certificate.max_utilisation);
   return solution;
 }
 
@@ -282,9 +285,10 @@ SmoothedSolution solve_smoothed(const SmoothedLp& lp, const Goal& goal, const De
   // The margin covers rounding in single precision, and grows if a certificate shows that it did not.
   for (double margin = is_precise ? 1e-12 : 3e-6;; margin *= 4) {
     run_until_stopped(deadline, [&] {
-      while (!goal.is_met(ascent.reached * (1 + margin), ascent.bound * (1 - margin)) && !must_end()) {
+      while (!goal.is_met(ascent.upper_bound * (1 + margin), ascent.lower_bound * (1 - margin)) && !must_end()) {
         ascent.step();
-        if (ascent.bound > 0) report_bounds(deadline, ascent.evaluations, 1 / ascent.reached, 1 / ascent.bound);
+        if (ascent.lower_bound > 0)
+          report_bounds(deadline, ascent.evaluations, 1 / ascent.upper_bound, 1 / ascent.lower_bound);
       }
     });
     ascent.require_bounds();
@@ -304,14 +308,16 @@ LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution,
   start.noise *= scale;
   DualAscent ascent(lp, std::move(start), {.gap = goal.gap / 3}, goal.aim);
   ascent.allowed = goal.allowed * (1 - 5e-6);
-  const auto has_converged = [&] { return std::min(ascent.reached, total) <= ascent.bound * (1 + 3 * goal.gap); };
+  const auto has_converged = [&] {
+    return std::min(ascent.upper_bound, total) <= ascent.lower_bound * (1 + 3 * goal.gap);
+  };
   const std::size_t most_evaluations = solution.steps + lp.parameters.extra_evaluations_for_least_load;
   while (!has_converged() && ascent.evaluations < most_evaluations && !ascent.stalled && !deadline.should_stop()) {
     ascent.step();
     deadline.progress(fmt::format("step {}: shortening the paths", ascent.evaluations));
   }
   LoadSearch search{.converged = has_converged()};
-  if (ascent.reached >= total) return search;
+  if (ascent.upper_bound >= total) return search;
   Response response = lp.whole->respond(ascent.best.choice, true);
   if (max_utilisation_of(response.loads, lp.capacities) <= goal.allowed)
     search.found = {std::move(ascent.best.choice), std::move(response)};

@@ -11,8 +11,8 @@
 // evaluation gives both a lower and an upper bound.
 namespace loadline::lp {
 
-/// A split that is defined by a rule and never stored: each choice goes to the cheapest column at these weights, after
-/// a random perturbation of width `noise` has been added to the columns' costs.
+/// A split that is defined by a rule and never stored: in each candidate set, traffic takes the cheapest column at
+/// these weights, after a random perturbation of width `noise` has been added to the columns' costs.
 struct NoisyChoice {
   std::vector<double> weights;
   double noise = 0;
@@ -22,9 +22,9 @@ struct NoisyChoice {
 class SmoothedProgram {
  public:
   struct Response {
-    std::vector<double> loads;  ///< The loads of the noisy choice, which is a feasible split.
-    double least_cost = 0;      ///< The cost of the cheapest choices, with no noise, which proves a bound.
-    double minimal_fraction = 1;
+    std::vector<double> loads;    ///< The loads of the noisy choice, which is a feasible split.
+    double least_cost = 0;        ///< The cost of the cheapest choices, with no noise, which proves a bound.
+    double minimal_fraction = 1;  ///< The share of the traffic on minimal paths.
   };
 
   virtual ~SmoothedProgram() = default;
@@ -33,13 +33,15 @@ class SmoothedProgram {
 };
 
 struct SmoothingParameters {
-  double first_noise = 0.8;      ///< As a share of the mean cost of a path.
-  double noise_reduction = 0.5;  ///< The noise is lowered by at most this factor at a time.
-  double noise_share_of_gap = 0.55;
-  /// The noise is lowered once the part of the gap that is due to the prices is under this multiple of its own part.
+  double first_noise = 0.8;          ///< As a share of the mean cost of a path.
+  double noise_reduction = 0.5;      ///< The noise is lowered by at most this factor at a time.
+  double noise_share_of_gap = 0.55;  ///< The noise may cause this share of the requested gap.
+  /// The noise is lowered once the gap due to the prices is under this many times the gap due to the noise.
   double price_error_to_noise_error = 10;
-  double first_step = 0.15;            ///< As a share of the step that a rough guess at the curvature calls for.
-  double weight_of_first_loads = 0.2;  ///< In that guess, beside the mean load.
+  // A row's first step size is first_step * noise / traffic. Its traffic is estimated as its capacity times the
+  // price-weighted mean utilisation, plus weight_of_first_loads times its entry in `SmoothedLp::first_loads`.
+  double first_step = 0.15;
+  double weight_of_first_loads = 0.2;
   std::size_t lbfgs_memory = 12;
   /// The line search accepts a step whose slope at the end is at most this share of the descent at the start.
   double most_overshoot = 0.8;
@@ -52,11 +54,13 @@ struct SmoothingParameters {
   double gap_reduction_per_round = 8;
   double first_round_gap = 0.01;
   std::size_t most_steps_per_round = 150;
-  double outlying_move = 2.5;  ///< In root mean squares: a price that moved further may have its sample damped.
+  /// If a row's price moved by over this many times the root mean square of all the moves in a round, the slope of
+  /// its correction is updated too.
+  double outlying_move = 2.5;
   std::size_t most_fruitless_rounds = 3;  ///< After these, only the whole program is used.
 
   // The search for the least total load.
-  double first_price_to_hop_ratio = 10;
+  double first_price_to_hop_ratio = 10;  ///< The starting prices cost this many times the total load.
   std::size_t extra_evaluations_for_least_load = 60;
 };
 

@@ -19,8 +19,8 @@ struct Plan {
   /// After so many steps of PDHG, CLP would have been as quick.
   std::size_t handover_steps = 0;
   bool may_hand_over = false;  ///< Whether CLP can then take over.
-  /// Until this step PDHG goes on even if the gap has closed.
-  std::size_t extra_steps = 0;
+  /// PDHG takes at least this many steps, even if the gap closes sooner.
+  std::size_t min_steps = 0;
 };
 
 Plan choose_plan(const Program& program, double gap, const SolveOptions& options) {
@@ -39,7 +39,7 @@ Plan choose_plan(const Program& program, double gap, const SolveOptions& options
   } else if (!has_simplex()) {
     constexpr double entries_as_slow_as_a_column = 20;
     const double work = entries + entries_as_slow_as_a_column * (program.columns() + rows);
-    plan.extra_steps = std::min(limits.most_extra_steps, limits.most_extra_entries / work);
+    plan.min_steps = std::min(limits.most_extra_steps, limits.most_extra_entries / work);
   }
   return plan;
 }
@@ -86,17 +86,17 @@ void run_pdhg(Program& program, const Point& start, const Goal& goal, const Plan
   // PDHG's bounds are estimates, so it aims a little inside the goal, and further inside if the certificate misses it.
   Goal inner{0.995 * std::max(goal.gap, least_pdhg_gap), goal.low_enough * (1 - 1e-5), goal.high_enough * (1 + 1e-5)};
   const auto seems_done = [&] {
-    const Goal present{pdhg.steps() < plan.extra_steps ? 0 : inner.gap, inner.low_enough, inner.high_enough};
+    const Goal present{pdhg.steps() < plan.min_steps ? 0 : inner.gap, inner.low_enough, inner.high_enough};
     return present.is_met(pdhg.max_utilisation(), pdhg.lower_bound());
   };
   const auto must_end = [&] { return pdhg.steps() >= most_steps || deadline.should_stop(); };
-  if (!clp_follows) pdhg.polish_toward(inner.gap, plan.extra_steps);
+  if (!clp_follows) pdhg.polish_toward(inner.gap, plan.min_steps);
   if (options.step_sizes) pdhg.warm_start(*options.step_sizes);
   while (true) {
     while (!seems_done() && !must_end()) step();
     solution.certificate = certify(program, pdhg.best());
     if (clp_follows || meets(solution.certificate, goal) || must_end()) break;
-    pdhg.polish_toward(inner.gap *= 0.9, plan.extra_steps);
+    pdhg.polish_toward(inner.gap *= 0.9, plan.min_steps);
     step();
   }
   solution.steps += pdhg.steps();
@@ -194,7 +194,7 @@ LeastLoadSplit minimise_load_from(Program& program, Point& start, std::size_t so
   const auto is_exact = [&] {
     return pdhg.max_utilisation() <= goal.aim * (1 + 2 * exact_gap) && std::abs(pdhg.load_gap()) <= 2 * exact_gap;
   };
-  while ((!has_converged() || (pdhg.steps() < plan.extra_steps && !is_exact())) && pdhg.steps() < most_steps &&
+  while ((!has_converged() || (pdhg.steps() < plan.min_steps && !is_exact())) && pdhg.steps() < most_steps &&
          !deadline.should_stop()) {
     pdhg.step();
     if (pdhg.steps() % 16 == 0) deadline.progress(fmt::format("step {}: shortening the paths", pdhg.steps()));

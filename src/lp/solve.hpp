@@ -18,7 +18,7 @@ struct SolveOptions {
   Method method = Method::automatic;
   bool tries_symmetry = true;    ///< Whether `Method::automatic` looks for a smaller, equivalent LP.
   const Point* start = nullptr;  ///< A warm start for PDHG.
-  /// Given if `start` solves a similar LP: the step sizes with which that solve ended.
+  /// If `start` is the solution of a similar LP, set this to the step sizes with which that solve ended.
   std::optional<StepSizes> step_sizes;
   /// On an LP so large that certifying would delay an interrupt, this receives a certificate now and then.
   std::function<void(Certificate)> on_checkpoint;

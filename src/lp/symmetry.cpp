@@ -13,7 +13,7 @@ namespace {
 
 using Colours = std::vector<std::uint64_t>;
 
-/// Hashes a value into a colour. It ignores the value's low bits, where equal sums differ by their order of addition.
+/// Hashes a value into a colour. It rounds off the low bits, so sums that differ only by rounding get one colour.
 std::uint64_t refined(std::uint64_t colour, double value) {
   constexpr int ignored_bits = 26;
   return mixed(colour + mixed((std::bit_cast<std::uint64_t>(value) + (1U << (ignored_bits - 1))) >> ignored_bits));

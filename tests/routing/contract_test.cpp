@@ -86,7 +86,7 @@ TEST_CASE("every routing works in every engine that it claims, and is refused by
   }
 }
 
-TEST_CASE("the manual's example routing is the one that is compiled, and has its known throughput") {
+TEST_CASE("the manual's example routing has its known throughput") {
   add_example_routing();
   // Half of the transpose takes each order, and the two halves share no channel.
   const std::string question = " mesh:4x4 --json --traffic transpose --routing o1turn";

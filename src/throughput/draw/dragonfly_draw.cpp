@@ -55,6 +55,7 @@ LOADLINE_VECTORISED std::array<Real, 2> compare_factored(Real cost, Real amount,
   typename L::Vector all_wins{}, all_savings{};
   for (std::size_t group = 0; group < groups; group += L::width) {
     const auto left = cost - L::read(out.near_costs + group) - L::read(in.near_costs + group);
+    if (L::sum(ramp.detour_wins(left)) == 0) continue;  // The far parts can only add to the cost.
     typename L::Vector wins{}, savings{};
     std::size_t at = group / groups_per_block * groups_per_block * size + group % groups_per_block;
     for (std::size_t router = 0; router < size; ++router, at += groups_per_block) {
