@@ -171,7 +171,7 @@ TEST_CASE("a sample stands in only past the limit on paths, and is as near as it
   const DrawCase asked("torus:5x5", "ugal", "permutation:fraction=0.5");
   constexpr double paths = 25 * 24 * 25;
   throughput::DrawSolver exact(asked.paths, asked.traffic, {.most_paths = paths});
-  throughput::DrawSolver sampled(asked.paths, asked.traffic, {.most_paths = paths - 1, .least_final_crossings = 0});
+  throughput::DrawSolver sampled(asked.paths, asked.traffic, {.most_paths = paths - 1, .final_crossings = 6e4});
   CHECK(!exact.is_sampled());
   REQUIRE(sampled.is_sampled());
   const lp::Certificate found = sampled.solve(asked.capacities, {.gap = 0.001}, Deadline({})).certificate;

@@ -176,9 +176,10 @@ void DrawSolver::set_traffic(const traffic::RouterTraffic& traffic) {
   // Channels that are not full then keep a price of 0, so that most legs merge and a sample moves little traffic.
   question_.ties_go_minimally = exact.has_many_legs || is_sampled_;
 
+  const auto channels = static_cast<double>(paths.topology().channels().size());
   const double crossings =
-      std::clamp(parameters_.sampled_crossings_per_channel * static_cast<double>(paths.topology().channels().size()),
-                 is_sampled_ ? parameters_.least_final_crossings : 0, parameters_.most_sampled_crossings);
+      is_sampled_ ? std::max(parameters_.final_crossings, parameters_.final_crossings_per_channel * channels)
+                  : parameters_.sampled_crossings_per_channel * channels;
   sampled_detours_ = crossings / survey.detour_hops;
   wants_guide_ = can_sample && !is_sampled_ &&
                  nanoseconds::listed_hop * crossings <= parameters_.most_guiding_cost * exact.nanoseconds;

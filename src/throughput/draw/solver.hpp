@@ -12,10 +12,11 @@ struct DrawParameters {
   double most_exact_sets = 1e6;  ///< Past so many, an exact solve takes a sample of them.
   /// Past so many paths over all flows, a sample stands in for the candidate sets, and the bounds are not proved.
   double most_paths = 1e10;
-  /// A sample draws about so many detours across each channel, but at most so many channel crossings in all.
+  /// The detours of a guiding sample cross each channel about so many times.
   double sampled_crossings_per_channel = 600;
-  double most_sampled_crossings = 2e8;
-  double least_final_crossings = 1e7;  ///< For a sample that stands in for the candidate sets.
+  /// A sample that stands in for the candidate sets has so many crossings in all, or so many per channel if that is
+  /// more.
+  double final_crossings = 2e7, final_crossings_per_channel = 60;
   /// A sample guides an exact solve where one evaluation of it takes at most this share of an exact one's time.
   double most_guiding_cost = 0.125;
   lp::SmoothingParameters smoothing;
