@@ -37,7 +37,7 @@ Definition o1turn_routing() {
     return network.grid && network.grid->kind == Grid::Kind::mesh && !network.intact;
   };
   const auto make = [](const Settings& /*keys*/) -> Algorithm {
-    return {.detours = [](const Paths& paths) { return std::make_shared<EitherOrder>(paths); }, .hand = {0, 1}};
+    return {.detours = [](const Paths& paths) { return std::make_shared<EitherOrder>(paths); }, .candidates = {0, 1}};
   };
   return {.name = "o1turn",
           .summary = "on meshes, the dimensions in rising or falling order",

@@ -16,12 +16,12 @@ def solve(graph: Any) -> loadline.Result:
 def promising_swaps(graph: Any, result: loadline.Result) -> list[tuple[int, int, int, int]]:
     """Ways to replace the cables a-b and c-d by a-c and b-d, which keeps every router's ports, the best first.
 
-    A cable is worth the cheapest toll between its ends: what traffic pays to get across today.
+    A cable is worth the cheapest price between its ends: what traffic pays to get across today.
     """
-    toll: dict[int, dict[int, float]] = dict(nx.all_pairs_dijkstra_path_length(result.to_networkx(), weight="price"))
+    price: dict[int, dict[int, float]] = dict(nx.all_pairs_dijkstra_path_length(result.to_networkx(), weight="price"))
     swaps = [(a, b, c, d) for (a, b), other in itertools.combinations(graph.edges, 2) for c, d in (other, other[::-1])
              if len({a, b, c, d}) == 4 and not graph.has_edge(a, c) and not graph.has_edge(b, d)]
-    return sorted(swaps, key=lambda s: toll[s[0]][s[1]] + toll[s[2]][s[3]] - toll[s[0]][s[2]] - toll[s[1]][s[3]])
+    return sorted(swaps, key=lambda s: price[s[0]][s[1]] + price[s[2]][s[3]] - price[s[0]][s[2]] - price[s[1]][s[3]])
 
 
 def swapped(graph: Any, a: int, b: int, c: int, d: int) -> Any:

@@ -20,9 +20,9 @@ constexpr double near_cheapest = 0.01;
 
 /// The restricted master problem: the rows and columns that CLP has been given so far.
 ///
-/// Each group has a key column, which is no variable of CLP's and carries whatever share the group's variables leave.
-/// So a group that uses one column adds nothing to the LP, a choice of two adds one variable between 0 and 1, and only
-/// a choice of more needs a row that limits the sum of its variables.
+/// Each group has one key column, which CLP does not see. The shares of its other columns are CLP's variables, and the
+/// key's share is 1 minus their sum. So a group that uses one column adds nothing to the LP, a choice of two adds one
+/// variable between 0 and 1, and only a choice of more needs a row that limits the sum of its variables.
 class RestrictedMaster {
  public:
   RestrictedMaster(Program& program, Point start, const SimplexOptions& options, const Deadline& deadline)
@@ -89,7 +89,8 @@ class RestrictedMaster {
     return {point_.shares.data() + first[group], first[group + 1] - first[group]};
   }
 
-  // The key is the first column with a real share. Sparse columns come first, so this keeps the differences sparse.
+  // The key is the first column whose share is not tiny. A group's sparsest columns come first, so this keeps each
+  // `Variable::difference` sparse.
   void choose_keys() {
     std::vector<double> on_keys(program_.columns());
     for (std::size_t group = 0; group < groups_.size(); ++group) {

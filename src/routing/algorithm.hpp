@@ -22,7 +22,7 @@ enum class Chooser {
 };
 
 /// How many paths of each set are drawn for one packet.
-struct Hand {
+struct CandidateCounts {
   std::uint32_t minimal = 1;
   std::uint32_t detours = 0;
 };
@@ -45,7 +45,7 @@ struct Algorithm {
 
   // Who chooses among them.
   Chooser chooser = Chooser::nobody;
-  Hand hand;  ///< Where the chooser draws no hand, the one for engines that can do nothing else.
+  CandidateCounts candidates;  ///< If the chooser draws none, this is for engines that can only draw.
   /// For `routers_on_the_way`: the nearest routing that the LP can solve. If it names no keys, it inherits them.
   std::optional<Routing> stand_in;
 
@@ -66,7 +66,7 @@ struct Algorithm {
   /// Whether its LP depends on the model.
   bool has_model() const { return chooser == Chooser::candidates; }
   /// Whether `Model::draw` is the only one that describes it.
-  bool needs_draw() const { return has_model() && (hand.minimal != 1 || hand.detours != 1); }
+  bool needs_draw() const { return has_model() && (candidates.minimal != 1 || candidates.detours != 1); }
   bool applies_to(const Topology& topology) const {
     return networks.contain == nullptr || networks.contain(topology.parts());
   }

@@ -45,7 +45,7 @@ class Paths {
   /// Null unless it routes by terminal.
   const std::shared_ptr<const Forwarding>& forwarding() const { return forwarding_; }
   /// The set from which an oblivious routing draws.
-  Side drawn_side() const { return algorithm().hand.minimal > 0 ? Side::minimal : Side::detours; }
+  Side drawn_side() const { return algorithm().candidates.minimal > 0 ? Side::minimal : Side::detours; }
   const PathSet& set(Side side) const {
     return side == Side::minimal ? static_cast<const PathSet&>(*minimal_) : *detours_;
   }

@@ -19,8 +19,8 @@ double Congestion::class_credits_in_use(const Route& route, std::uint32_t /*hops
 CandidateRule::CandidateRule(const Paths& paths, double bias)
     : minimal_(paths.shared_minimal()),
       detours_(paths.detours()),
-      minimal_draws_(paths.algorithm().hand.minimal),
-      detour_draws_(paths.algorithm().hand.detours),
+      minimal_draws_(paths.algorithm().candidates.minimal),
+      detour_draws_(paths.algorithm().candidates.detours),
       bias_(bias) {}
 
 void CandidateRule::choose(const Head& head, const Congestion& congestion, Random& random, Route& route) const {

@@ -14,7 +14,7 @@ namespace {
 
 std::vector<std::string> manual_pages() {
   std::vector<std::string> pages;
-  for (const char* folder : {".", "docs"}) {
+  for (const char* folder : {".", "docs", "docs/guides"}) {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
       if (entry.path().extension() == ".md") pages.push_back(entry.path());
     }

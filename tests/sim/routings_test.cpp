@@ -48,7 +48,7 @@ TEST_CASE("the credit signal sees flits that are on a long link, where no queue 
     const SimulationOptions options{.routing = routing, .link_latencies = {{"", 100}}, .bias = bias, .cycles = 4000};
     return simulate(clique, demand, 0.5, options).minimal_fraction;
   };
-  // By Little's law, 0.5 flits a cycle hold about 100 credits of a link whose round trip is 200 cycles.
+  // By Little's law, 0.5 flits per cycle hold about 100 credits of a link whose round trip is 200 cycles.
   CHECK(minimal_share("ugal-l", 50) == 1);
   CHECK(minimal_share("ugal-l:signal=credits", 50) < 0.9);
   CHECK(minimal_share("ugal-l:signal=credits", 150) == 1);

@@ -27,7 +27,7 @@ struct DrawCase {
   std::vector<double> capacities;
 };
 
-void check_against_drawing(routing::Hand counts, double noise) {
+void check_against_drawing(routing::CandidateCounts counts, double noise) {
   const std::vector<double> costs[] = {{1, 1.3, 1}, {0.2, 1, 1.25, 5}};
   const std::vector<double> chances[] = {{0.5, 0.3, 0.2}, {0.1, 0.2, 0.3, 0.4}};
   throughput::Ranking<double> ranking(counts, noise, false);
@@ -72,7 +72,7 @@ void check_against_drawing(routing::Hand counts, double noise) {
 }
 
 TEST_CASE("each path's share is that of the packets whose cheapest candidate it is") {
-  for (const routing::Hand counts : {routing::Hand{1, 1}, {1, 0}, {3, 0}, {1, 4}, {2, 3}}) {
+  for (const routing::CandidateCounts counts : {routing::CandidateCounts{1, 1}, {1, 0}, {3, 0}, {1, 4}, {2, 3}}) {
     for (const double noise : {0.001, 0.5}) check_against_drawing(counts, noise);
   }
 }

@@ -50,7 +50,7 @@ class Auditor {
       distances_.restart(backward_, {&target, 1});
       routes ? follow_routes(*routes, target) : follow_path_set(target);
     }
-    if (paths_.detours() && paths_.algorithm().hand.detours > 0) add_detours(needs_every_dependency);
+    if (paths_.detours() && paths_.algorithm().candidates.detours > 0) add_detours(needs_every_dependency);
     for (const auto& entry : lost_) audit_.lost.push_back(entry.second.pairs);
     std::ranges::stable_sort(audit_.lost, std::greater(), &LostPairs::pairs);
     for (std::size_t hops = 0; hops < audit_.by_shortest.size(); ++hops) {

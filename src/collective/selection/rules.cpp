@@ -189,7 +189,7 @@ std::string missing_assumption_note(const CollectiveRules& rules) {
                                             "call ({} ranks, {} bytes)",
                                             factor, ranks, bytes)
                                       : "was timed where no other was";
-  return fmt::format("For {}, --assume {} would admit an algorithm that {}.", rules.collective->name,
+  return fmt::format("For {}, ‹assume={}› would admit an algorithm that {}.", rules.collective->name,
                      rules.missing.names(), gain);
 }
 

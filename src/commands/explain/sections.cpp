@@ -27,8 +27,8 @@ std::string freedom_of(const analysis::Rung& rung) {
   const routing::Algorithm algorithm = Routing(rung.routing).algorithm();
   if (!rung.model) return algorithm.summary;
   if (algorithm.needs_draw()) {
-    return fmt::format("the best of {} drawn minimal and {} drawn Valiant paths", algorithm.hand.minimal,
-                       algorithm.hand.detours);
+    return fmt::format("the best of {} drawn minimal and {} drawn Valiant paths", algorithm.candidates.minimal,
+                       algorithm.candidates.detours);
   }
   return std::string(std::ranges::find(throughput::model_choices, *rung.model, &Choice<Model>::value)->help);
 }

@@ -118,7 +118,7 @@ Report one_choice(const Selection& selection) {
                "us");
   report.field("extrapolated", "extrapolated", best.extrapolated());
   const std::string assumes = assumptions_of(best.fit->method).names();
-  report.field("assumes", assumes.empty() ? "" : "in a rules file, needs --assume",
+  report.field("assumes", assumes.empty() ? "" : "in a rules file, it must assume",
                assumes.empty() ? Cell() : Cell(assumes));
   Table table{"candidates",
               "Candidates",

@@ -21,8 +21,8 @@ class CostRule final : public Rule {
  public:
   CostRule(const Paths& paths, double bias, Cost cost, std::uint32_t delay, bool is_progressive)
       : paths_(paths),
-        minimal_draws_(paths.algorithm().hand.minimal),
-        draws_(minimal_draws_ + paths.algorithm().hand.detours),
+        minimal_draws_(paths.algorithm().candidates.minimal),
+        draws_(minimal_draws_ + paths.algorithm().candidates.detours),
         bias_(bias),
         cost_(std::move(cost)),
         delay_(delay),

@@ -7,7 +7,7 @@ namespace loadline::routing {
 
 /// via, max-hops, minimal and valiant.
 std::vector<Parameter> ugal_keys();
-/// UGAL's paths and hand, by those keys.
+/// UGAL's paths and numbers of candidates, by those keys.
 Algorithm ugal_algorithm(const Settings& keys);
 
 /// The same for routers that choose by what they see themselves. The caller sets the rule.

@@ -76,7 +76,7 @@ Definition min_adaptive_routing() {
   const auto make = [](const Settings&) -> Algorithm {
     return {.mixes_dimensions = true,
             .chooser = Chooser::cheapest_minimal_path,
-            .hand = {2, 0},
+            .candidates = {2, 0},
             .rule = [](const Paths& paths, double) { return std::make_unique<LeastQueuedRule>(paths); }};
   };
   return {.name = "min-adaptive", .summary = "the best split over the minimal paths", .make = make};

@@ -248,7 +248,7 @@ class QuadrantPlan final : public VcPlan {
 template <bool Balanced>
 Algorithm quadrant_algorithm(const Settings& /*keys*/) {
   return {.detours = [](const Paths& paths) { return std::make_shared<QuadrantPaths>(paths, Balanced); },
-          .hand = {0, 1},
+          .candidates = {0, 1},
           .vc_plan = [](const Paths& paths) { return std::make_unique<QuadrantPlan>(paths.topology()); }};
 }
 

@@ -33,9 +33,9 @@ std::vector<Parameter> ugal_keys() {
 
 Algorithm ugal_algorithm(const Settings& keys) {
   Algorithm algorithm{.detours = valiant_detours(read_valiant_keys(keys)), .chooser = Chooser::candidates};
-  algorithm.hand.minimal = keys.integer("minimal", 1, most_candidates);
-  algorithm.hand.detours = keys.integer("valiant", 0, most_candidates);
-  if (algorithm.hand.detours == 0) algorithm.detours = nullptr;
+  algorithm.candidates.minimal = keys.integer("minimal", 1, most_candidates);
+  algorithm.candidates.detours = keys.integer("valiant", 0, most_candidates);
+  if (algorithm.candidates.detours == 0) algorithm.detours = nullptr;
   return algorithm;
 }
 
@@ -45,7 +45,7 @@ Definition min_routing() {
 
 Definition valiant_routing() {
   const auto make = [](const Settings& keys) -> Algorithm {
-    return {.detours = valiant_detours(read_valiant_keys(keys)), .hand = {0, 1}};
+    return {.detours = valiant_detours(read_valiant_keys(keys)), .candidates = {0, 1}};
   };
   return {
       .name = "valiant", .summary = "two minimal legs through a drawn router", .keys = valiant_keys(), .make = make};
@@ -61,7 +61,7 @@ Definition ugal_routing() {
 
 Definition optimal_routing() {
   const auto make = [](const Settings&) -> Algorithm {
-    return {.detours = valiant_detours({}), .chooser = Chooser::cheapest_path, .hand = {1, 1}};
+    return {.detours = valiant_detours({}), .chooser = Chooser::cheapest_path, .candidates = {1, 1}};
   };
   return {.name = "optimal", .summary = "the best split over all paths", .make = make};
 }

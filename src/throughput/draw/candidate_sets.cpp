@@ -26,10 +26,10 @@ double multisets(double kinds, std::uint32_t size) {
 }
 
 double count_sets(const routing::Paths& paths, const Flow& flow) {
-  const routing::Hand hand = paths.algorithm().hand;
+  const routing::CandidateCounts candidates = paths.algorithm().candidates;
   const PathCounts counts = count_paths(paths, flow);
-  if (counts.detours == 0) return multisets(counts.minimal, hand.minimal + hand.detours);
-  return multisets(counts.minimal, hand.minimal) * multisets(counts.detours, hand.detours);
+  if (counts.detours == 0) return multisets(counts.minimal, candidates.minimal + candidates.detours);
+  return multisets(counts.minimal, candidates.minimal) * multisets(counts.detours, candidates.detours);
 }
 
 /// Whether `count` sums to more than `most` over the flows.
@@ -97,11 +97,11 @@ void list_sets(const routing::Paths& paths, const Flow& flow, CandidateSets& set
   std::vector<ChancePath> minimal, detours;
   paths.minimal().list(flow.source, flow.destination, minimal);
   list_detours(paths, flow, detours);
-  routing::Hand hand = paths.algorithm().hand;
-  if (detours.empty()) hand = {hand.minimal + hand.detours, 0};
+  routing::CandidateCounts candidates = paths.algorithm().candidates;
+  if (detours.empty()) candidates = {candidates.minimal + candidates.detours, 0};
   std::vector<const routing::Path*> first, second;
-  for_each_multiset(minimal, 0, hand.minimal, 1, first, [&](double minimal_chance) {
-    for_each_multiset(detours, 0, hand.detours, minimal_chance, second, [&](double chance) {
+  for_each_multiset(minimal, 0, candidates.minimal, 1, first, [&](double minimal_chance) {
+    for_each_multiset(detours, 0, candidates.detours, minimal_chance, second, [&](double chance) {
       for (const routing::Path* path : first) sets.add_path(*path, PathKind::minimal);
       for (const routing::Path* path : second) sets.add_path(*path, kind_of_detour(paths, flow, path->size()));
       sets.end_set(flow.rate * chance);
@@ -113,7 +113,7 @@ void list_sets(const routing::Paths& paths, const Flow& flow, CandidateSets& set
 void sample_sets(const routing::Paths& paths, const Flow& flow, std::uint32_t quota, Random random,
                  CandidateSets& sets) {
   const RouterId source = flow.source, destination = flow.destination;
-  const routing::Hand hand = paths.algorithm().hand;
+  const routing::CandidateCounts candidates = paths.algorithm().candidates;
   const bool is_plain = paths.valiant() != nullptr && paths.valiant()->keys().is_plain();
   const routing::Intermediates strata =
       is_plain ? paths.valiant()->intermediates(source, destination) : routing::Intermediates();
@@ -124,12 +124,12 @@ void sample_sets(const routing::Paths& paths, const Flow& flow, std::uint32_t qu
   routing::Path path;
   for (const ChancePath& round : rounds) {
     for (std::uint32_t draw = 0; draw < draws; ++draw) {
-      for (std::uint32_t candidate = 0; candidate < hand.minimal; ++candidate, path.clear()) {
+      for (std::uint32_t candidate = 0; candidate < candidates.minimal; ++candidate, path.clear()) {
         if (candidate == 0) path = round.channels;
         if (path.empty()) paths.minimal().sample(source, destination, random, path);
         sets.add_path(path, PathKind::minimal);
       }
-      for (std::uint32_t candidate = 0; candidate < hand.detours; ++candidate, path.clear()) {
+      for (std::uint32_t candidate = 0; candidate < candidates.detours; ++candidate, path.clear()) {
         bool minimal = false;
         if (candidate == 0 && strata.size() > 0) {
           const RouterId via = strata[(std::uint64_t{draw} * strata.size() + random.below(strata.size())) / draws];
@@ -176,9 +176,9 @@ DrawMethod draw_method(const routing::Paths& paths, const traffic::RouterTraffic
 
 std::shared_ptr<FlowProgram> draw_program(const routing::Paths& paths, std::vector<Flow> flows, bool sampled,
                                           std::uint64_t sample_number) {
-  const routing::Hand hand = paths.algorithm().hand;
+  const routing::CandidateCounts candidates = paths.algorithm().candidates;
   const std::uint32_t quota = sample_quota(static_cast<double>(flows.size()));
-  const double bytes_per_set = (hand.minimal + hand.detours) * (100 + 12.0 * paths.minimal().longest());
+  const double bytes_per_set = (candidates.minimal + candidates.detours) * (100 + 12.0 * paths.minimal().longest());
   const double all_sets = sampled ? static_cast<double>(quota * flows.size())
                                   : estimated_sum(flows, [&](const Flow& flow) { return count_sets(paths, flow); });
   require_memory(bytes_per_set * all_sets, "the candidate sets of ‹model=draw›", "use ‹model=3›, or fewer candidates");

@@ -196,7 +196,7 @@ class DragonflyEngine {
     const DrawQuestion& question = asked_.question;
     loads = {std::vector<Real>(weights_.size()), {}};
     for (std::vector<Real>& local : loads.local) local.resize(asked_.wiring.local.size());
-    Ranking<Real> ranking(question.paths.algorithm().hand, noise, question.ties_go_minimally);
+    Ranking<Real> ranking(question.paths.algorithm().candidates, noise, question.ties_go_minimally);
     std::vector<Real> in_costs(asked_.table_size()), in_masses(in_costs.size());
     std::vector<Flow> flows;
     for (std::size_t group = piece; group < groups_; group += out_masses_.size()) {

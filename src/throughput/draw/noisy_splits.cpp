@@ -98,7 +98,7 @@ class NoisySplits final : public Splits {
       paths_.minimal().list(flow.source, flow.destination, sides[0]);
       list_detours(paths_, flow, sides[1]);
     }
-    Ranking<double> ranking(paths_.algorithm().hand, choice_.noise, ties_go_minimally_);
+    Ranking<double> ranking(paths_.algorithm().candidates, choice_.noise, ties_go_minimally_);
     for (const auto& [channels, chance] : sides[0]) ranking.minimal.add(cost_of(channels, choice_.weights), chance);
     ranking.start();
     for (const auto& [channels, chance] : sides[1]) ranking.detours.add(cost_of(channels, choice_.weights), chance);

@@ -57,11 +57,11 @@ LOADLINE_VECTORISED std::array<Real, 2> compare_listed(Real cost, Real chance, R
 }  // namespace
 
 template <class Real>
-Ranking<Real>::Ranking(routing::Hand hand, double noise, bool ties_go_minimally)
+Ranking<Real>::Ranking(routing::CandidateCounts candidates, double noise, bool ties_go_minimally)
     : ramp(noise, ties_go_minimally),
-      hand_(hand),
+      counts_(candidates),
       noise_(noise),
-      nodes_(quadrature((hand.minimal + hand.detours + 1) / 2)) {}
+      nodes_(quadrature((candidates.minimal + candidates.detours + 1) / 2)) {}
 
 template <class Real>
 Real Ranking<Real>::start() {
@@ -75,7 +75,8 @@ Real Ranking<Real>::start() {
 template <class Real>
 double Ranking<Real>::finish(bool has_detours) {
   if (has_two_candidates() && has_detours) return choose_between_two();
-  const Draws draws = has_detours ? Draws{hand_.minimal, hand_.detours} : Draws{hand_.minimal + hand_.detours, 0};
+  const Draws draws =
+      has_detours ? Draws{counts_.minimal, counts_.detours} : Draws{counts_.minimal + counts_.detours, 0};
   sort_contenders();
   share_out(draws);
   return mean_least_cost(draws);

@@ -55,7 +55,7 @@ struct Candidates {
 template <class Real>
 class Ranking {
  public:
-  Ranking(routing::Hand hand, double noise, bool ties_go_minimally);
+  Ranking(routing::CandidateCounts candidates, double noise, bool ties_go_minimally);
 
   /// Returns the cost from which a detour can never win.
   Real start();
@@ -66,7 +66,7 @@ class Ranking {
   /// Whether a packet draws one path of each kind. Each detour's share is then independent of the other detours, so the
   /// caller may compare some itself, and report the outcome for each minimal path: the chance that one of those is
   /// drawn and wins, and the mean saving.
-  bool has_two_candidates() const { return hand_.minimal == 1 && hand_.detours == 1; }
+  bool has_two_candidates() const { return counts_.minimal == 1 && counts_.detours == 1; }
   void add_outcome(std::size_t path, double wins, double saving) {
     lost_[path] += wins;
     saving_ += minimal.chances[path] * saving;
@@ -90,7 +90,7 @@ class Ranking {
   double mean_least_cost(Draws draws);
   void share_out(Draws draws);
 
-  routing::Hand hand_;
+  routing::CandidateCounts counts_;
   double noise_;
   Real losing_cost_ = 0;
   std::vector<double> lost_;  // For each minimal path, the chance that the detour beats it.

@@ -125,7 +125,7 @@ class FlowDivider {
   FlowDivider(const DrawQuestion& question, const LegEnds& ends, double noise)
       : valiant_(*question.paths.valiant()),
         ends_(ends),
-        ranking_(question.paths.algorithm().hand, noise, question.ties_go_minimally) {}
+        ranking_(question.paths.algorithm().candidates, noise, question.ties_go_minimally) {}
 
   /// `pair` is the first entry of `into.several` that is not before the flow's source.
   void divide(const Flow& flow, const Row& out, const Row& into, const LegTable::Several* pair, FlowTotals& totals) {

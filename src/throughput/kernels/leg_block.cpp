@@ -83,7 +83,7 @@ class DagOverlay {
   const Topology& topology_;
   std::vector<Node> nodes_;
   std::unordered_map<std::uint64_t, std::uint32_t> index_;
-  // Of the destination in hand: the hidden states at each router so far, and each state's stretch of `own_nodes_`.
+  // For the present destination: the hidden states at each router so far, and each state's stretch of `own_nodes_`.
   std::vector<std::uint32_t> copies_;
   std::vector<Stretch> own_;
   std::vector<std::uint32_t> own_nodes_;
