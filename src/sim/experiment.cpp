@@ -153,7 +153,15 @@ class Experiment final : PacketFeed {
     }
     const auto channels = testbed_.fabric.topology.channels();
     for (ChannelId id = 0; id < channels.size(); ++id) {
-      result.utilisation.push_back((links_[id].carried - links_before[id].carried) / cycles / channels[id].capacity);
+      const double flits = (links_[id].carried - links_before[id].carried) / cycles;
+      // A faster channel is simulated with the most lanes, which changes nothing unless it comes near to filling them.
+      if (channels[id].capacity > most_lanes && flits > 0.9 * most_lanes) {
+        refuse(
+            "channel {} needs more than the simulator's limit of {} flits per cycle; lower the ‹load›, or give the "
+            "network fewer terminals and slower links in proportion",
+            testbed_.fabric.topology.channel_name(id), most_lanes);
+      }
+      result.utilisation.push_back(flits / channels[id].capacity);
     }
   }
 

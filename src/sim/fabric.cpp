@@ -96,9 +96,6 @@ class LaneLayout {
                                              .classes = classes_where(1),
                                              .sender = id}));
     }
-    if (slowed_) {
-      fabric_.notes.push_back(fmt::format("Links faster than {0} flits per cycle are simulated at {0}.", most_lanes));
-    }
   }
 
  private:
@@ -122,7 +119,6 @@ class LaneLayout {
 
   LaneRange add(LaneSpec link) {
     const double count = lane_count(link.capacity);
-    slowed_ |= std::min(link.capacity, useful_) > most_lanes;
     link.capacity = std::clamp(link.capacity / count, 1.0 / most_cycles, 1.0);
     const LaneRange range{static_cast<LaneId>(fabric_.lanes.size()), static_cast<std::uint16_t>(count)};
     fabric_.lanes.insert(fabric_.lanes.end(), range.count, link);
@@ -143,7 +139,6 @@ class LaneLayout {
   Fabric& fabric_;
   const Topology& topology_;
   double useful_ = 1;
-  bool slowed_ = false;
 };
 
 }  // namespace

@@ -193,7 +193,7 @@ TEST_CASE("a default rules file has no ring, and says what a commutative operati
   const auto rules = make_rules(untimed_default, {}, std::vector<std::int64_t>{4, 64});
   CHECK(rules[0].against_excluded.factor ==
         Approx(textbook_allreduce("recursive_doubling", 64, 1 << 22) / textbook_allreduce("ring", 64, 1 << 22)));
-  CHECK(contains(rules_notes(rules).back(), "--assume commutative would admit an algorithm that is up to 2.96 times"));
+  CHECK(contains(rules_notes(rules).back(), "‹assume=commutative› would admit an algorithm that is up to 2.96 times"));
   // The ring is 1.3 times as fast on 4 ranks, and 3 times on 64.
   CHECK(ReadRules(rules).algorithm(4, 1 << 22) == 3);
   CHECK(ReadRules(rules).algorithm(64, 1 << 22) == 0);

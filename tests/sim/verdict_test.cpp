@@ -82,4 +82,18 @@ TEST_CASE("a curve that chooses its loads has the knee between two of them, and 
   CHECK(run(question + " --time-limit 0.001").exit == 3);
 }
 
+TEST_CASE("what the simulator cannot model is refused, where it would change the answer") {
+  const std::string fast =
+      "simulate dragonfly:p=200,a=1,h=1,global=500 --traffic adversarial --routing min --json --warmup-cycles 50 "
+      "--cycles 100";
+  CHECK(run(fast + " --load 0.3").number("accepted") == doctest::Approx(0.3).scale(0).epsilon(0.05));
+  CHECK(contains(run(fast + " --load 0.9").err, "128 flits per cycle"));
+
+  const Scratch scratch;
+  const std::string file = scratch.write("slow.anynet", "router 0 node 0 50 router 1\nrouter 1 node 1\n");
+  CHECK(contains(run("simulate " + file + " --load 0.1").err, "latency=none"));
+  CHECK(run("simulate " + file + ",latency=none --load 0.1").exit == 0);
+  CHECK(run("throughput " + file).exit == 0);
+}
+
 }  // namespace loadline::test

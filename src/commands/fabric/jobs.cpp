@@ -168,7 +168,7 @@ Report report_job_rates(Invocation& call) {
       .table(contention_table(call.network(), rates))
       .notes(rates.notes);
   if (!rates.contended.empty() && !scenario.algorithm().is_oblivious())
-    report.note("The channels are the dearest few, and their loads describe one routing among many.");
+    report.note("These are the few channels with the highest prices, and their loads describe one routing among many.");
   add_job_notes(report, call, jobs);
   call.write_table("csv", table);
   call.publish(

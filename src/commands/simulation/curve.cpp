@@ -1,4 +1,6 @@
 // A latency curve that chooses its own loads.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "commands/simulation/reports.hpp"

@@ -28,8 +28,6 @@ class AnynetReader {
     }
   }
 
-  bool saw_node_latency() const { return saw_node_latency_; }
-
  private:
   NodeIndex take_end() {
     const std::string kind = lower_case(words_[at_++]);
@@ -62,7 +60,12 @@ class AnynetReader {
     if (drawing_.nodes[head].host) std::swap(head, other);
     if (drawing_.nodes[head].host) drawing_.refuse_at(line_, "a node is joined to a node; join each to a router");
     if (drawing_.nodes[other].host) {
-      saw_node_latency_ = saw_node_latency_ || latency > 1;
+      if (latency > 1 && drawing_.options.latency != "none") {
+        drawing_.leave_open(&Unknowns::latencies, line_,
+                            "the link of {} takes {} cycles, and a terminal's own link has no latency of its own here; "
+                            "remove that number, or ignore the file's latencies with latency=none",
+                            drawing_.nodes[other].id, latency);
+      }
       const auto [entry, is_new] = router_of_.try_emplace(other, head);
       if (entry->second != head) {
         drawing_.refuse_at(line_, "{} is joined to both {} and {}; keep one", drawing_.nodes[other].id,
@@ -80,7 +83,6 @@ class AnynetReader {
   std::vector<std::string_view> words_;
   std::size_t at_ = 0;
   std::size_t line_ = 0;
-  bool saw_node_latency_ = false;
 };
 
 /// A title may speak of routers and nodes, but does not number them.
@@ -128,7 +130,6 @@ void read_anynet(std::string_view text, Drawing& drawing) {
   if (std::ranges::any_of(drawing.edges, [](const DrawnEdge& edge) { return edge.arrow && edge.latency > 0; })) {
     drawing.notes.emplace_back("The number after a neighbour is that channel's latency in cycles, not a capacity.");
   }
-  if (reader.saw_node_latency()) drawing.notes.emplace_back("The latencies of the nodes' own links were not used.");
 }
 
 }  // namespace loadline::topology
