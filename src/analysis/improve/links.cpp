@@ -36,7 +36,8 @@ class LinkSearch {
         free_ports_(network.routers(), radix) {
     require_memory(8.0 * network.routers() * network.routers(), "the search for new links", "use a smaller network");
     plain_.family = "file";
-    plain_.grid = plain_.twisted_grid = std::nullopt;
+    plain_.grid.reset();
+    plain_.twisted_grid.reset();
     plain_.copies.reset();
     plain_.group_size = 0;
     plain_.levels = {};

@@ -41,7 +41,7 @@ Report run_failures(Invocation& call) {
                                 charts::spoken(throughput), 100 * failure.cut_off));
       }
       table.rows.push_back({name, throughput, failure.terminals_lost, failure.cut_off});
-      bars.push_back({kind + " " + name, "", failure.fabric_throughput});
+      bars.push_back({fmt::format("{} {}", kind, name), "", failure.fabric_throughput});
     }
     report.table(std::move(table));
   }

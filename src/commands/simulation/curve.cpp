@@ -32,6 +32,7 @@ std::vector<double> loads_in_steepest_steps(std::span<const Simulation> runs) {
   }
   std::ranges::sort(steps, std::greater());
   std::vector<double> loads;
+  loads.reserve(std::size(curve_parameters.shares) + std::size(curve_parameters.overloads));
   for (const auto& [ratio, load] : steps | std::views::take(curve_parameters.midpoints)) loads.push_back(load);
   return loads;
 }
@@ -56,6 +57,7 @@ LoadCurve simulate_curve(const Topology& topology, const Demand& demand, Simulat
     std::ranges::sort(curve.runs, {}, &Simulation::offered);
   };
   std::vector<double> loads;
+  loads.reserve(std::size(curve_parameters.shares) + std::size(curve_parameters.overloads));
   for (const double share : curve_parameters.shares) loads.push_back(share * curve.search.low);
   for (const double overload : curve_parameters.overloads) loads.push_back(overload * curve.search.high);
   add(loads);
