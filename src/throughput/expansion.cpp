@@ -35,6 +35,7 @@ class Expander {
       return excess > 0 && excess > 1e-9 * capacities_[id] ? excess : 0;
     };
     std::vector<double> added;
+    added.reserve(best_.links.size());
     for (const auto [forth, back] : best_.links) added.push_back(std::max(shortfall(forth), shortfall(back)));
     const double total = std::accumulate(added.begin(), added.end(), 0.0);
     if (total < best_.total) std::tie(best_.total, best_.added) = std::pair(total, std::move(added));

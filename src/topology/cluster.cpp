@@ -79,7 +79,8 @@ void add_copy(TopologyParts& cluster, const TopologyParts& network, std::uint32_
   const Copies& copies = *cluster.copies;
   const std::string plane = copies.planes > 1 ? fmt::format("/plane{}", copy / copies.rails) : "";
   const std::string rail = copies.rails > 1 ? fmt::format("/rail{}", copy % copies.rails) : "";
-  for (const std::string& name : network.router_names) cluster.router_names.push_back(name + plane + rail);
+  for (const std::string& name : network.router_names)
+    cluster.router_names.push_back(fmt::format("{}{}{}", name, plane, rail));
 }
 
 /// Ports are numbered plane by plane, so that a range of hosts has a range of ports in each.

@@ -14,7 +14,7 @@ namespace {
 
 /// With no latency and no processor time, so that only the links count.
 test::Ran on_links_alone(const std::string& arguments) {
-  const test::Ran ran =
+  test::Ran ran =
       test::run("collective " + arguments + " --hop-latency-ns 0 --overhead-ns 0 --reduce-ns-per-byte 0 --json");
   REQUIRE_MESSAGE(ran.exit == 0, arguments, ran.err);
   return ran;
@@ -91,15 +91,15 @@ TEST_CASE("a linear all-to-all fills every network port, whether its pairs are l
         on_links_alone(std::string("time leafspine:leaves=4,spines=8,p=192 --op allgather --bytes 1K ") +
                        "--algorithm linear --group-stride 2 --routing " + routing);
     CHECK(ran.number("messages") == 768 * 383);
-    CHECK(ran.number("max_link_flows") == within(0.002, 192 * 288 / 8));
-    CHECK(ran.number("bus_gbps") == within(0.002, 100.0 * 383 / (192 * 288 / 8)));
+    CHECK(ran.number("max_link_flows") == within(0.002, 192.0 * 288 / 8));
+    CHECK(ran.number("bus_gbps") == within(0.002, 100.0 * 383 / (192.0 * 288 / 8)));
   }
 }
 
 TEST_CASE("groups run at once, and share the network") {
   const std::string call = " --op allreduce --algorithm ring --bytes 64M --routing min --group-size ";
   const std::string tapered = "leafspine:leaves=8,spines=2,p=4,node=4,gbps=400";
-  CHECK(bus(tapered + call + "8 --group-stride 4") == within(0.02, 400 * 2 / 4));
+  CHECK(bus(tapered + call + "8 --group-stride 4") == within(0.02, 400.0 * 2 / 4));
   CHECK(bus(tapered + call + "4") == within(1e-6, 9 * 400));
   // The rails are not connected to each other, and need not be.
   CHECK(bus("torus:1,p=4,node=2,rails=only,relay=false" + call + "4 --group-stride 2") == within(1e-6, 100));

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -89,7 +91,7 @@ TEST_CASE("with no contention, every schedule takes its textbook time under ever
   for (const char* network : {"mesh:1,p=16 --hop-latency-ns 300", "hyperx:16 --hop-latency-ns 150"}) {
     for (const std::string method : {"auto", "events", "packets", "flows", "lockstep"}) {
       for (const auto& [call, time] : forms) {
-        const std::string arguments = network + costs + call + " --method " + method;
+        const std::string arguments = fmt::format("{}{}{} --method {}", network, costs, call, method);
         INFO(arguments);
         const double wait = method == "packets" || method == "auto" ? waits_as_packets[call] : 0;
         CHECK(microseconds(arguments) == exactly(time + wait));

@@ -15,7 +15,7 @@ TEST_CASE("the worst failures are those that solving every damaged network finds
   for (const std::string routing : {"min", "static", "ugal --model 3", "ugal --model draw"}) {
     const std::string rest = " --json --routing " + routing + " --traffic permutation";
     const auto solved = [&](const std::string& damage) {
-      return run("throughput " + spec + damage + rest + ":cut-off=drop").number("fabric_throughput");
+      return run(fmt::format("throughput {}{}{}:cut-off=drop", spec, damage, rest)).number("fabric_throughput");
     };
     std::vector<double> links, routers;
     for (const topology::Link& link : topology::links_of(network))
@@ -24,7 +24,7 @@ TEST_CASE("the worst failures are those that solving every damaged network finds
       routers.push_back(solved(fmt::format(",remove-routers={}", id)));
     std::ranges::sort(links);
     std::ranges::sort(routers);
-    const Ran ran = run("failures " + spec + rest + " --top 3");
+    const Ran ran = run(fmt::format("failures {}{} --top 3", spec, rest));
     INFO(routing, ran.err);
     for (int at = 0; at < 3; ++at) {
       const auto near = [](double value) { return doctest::Approx(value).epsilon(0.002); };
@@ -32,7 +32,7 @@ TEST_CASE("the worst failures are those that solving every damaged network finds
       CHECK(ran.number(fmt::format("routers/{}/fabric_throughput", at)) == near(routers[at]));
     }
     CHECK(ran.number("routers/0/terminals_lost") == 2);
-    CHECK(ran.out == run("failures " + spec + rest + " --top 3 --threads 1").out);
+    CHECK(ran.out == run(fmt::format("failures {}{} --top 3 --threads 1", spec, rest)).out);
   }
 }
 
@@ -55,7 +55,8 @@ TEST_CASE("the least added capacity meets its bound, and the written network car
   for (const std::string question :
        {"dragonfly:p=2,a=4,h=2 --model 3", "torus:4x4,p=3,remove-links=0-1 --routing optimal",
         "dragonfly:p=2,a=4,h=2 --model draw", "dragonfly:p=3,a=6,h=3 --model draw --gap 0.02"}) {
-    const Ran ran = run("improve links " + question + " --traffic permutation --target 0.9 --json --out " + out);
+    const Ran ran =
+        run(fmt::format("improve links {} --traffic permutation --target 0.9 --json --out {}", question, out));
     INFO(question, ran.err);
     CHECK(ran.number("added") > 0);
     CHECK(ran.number("added") <= ran.number("lower_bound") * (contains(question, "gap") ? 1.02 : 1.00001));

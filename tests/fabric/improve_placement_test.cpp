@@ -25,8 +25,8 @@ TEST_CASE("throughput on the written placement gives after, which is never below
                                 "leafspine:leaves=4,spines=1,p=4,node=2,planes=2 --traffic permutation --routing min",
                                 "fattree:k=3,n=2 --traffic permutation:weight=3+uniform --routing ecmp:flows=2",
                                 "mesh:3x3 --routing spray --traffic " + matrix,
-                                "docs/examples/cluster.ibnetdiscover --traffic stencil:3x3 --routing "
-                                "tables:path=docs/examples/cluster.lfts"}) {
+                                std::string("docs/examples/cluster.ibnetdiscover --traffic stencil:3x3 --routing ") +
+                                    "tables:path=docs/examples/cluster.lfts"}) {
     INFO(question);
     const Ran improved = run(fmt::format("improve placement {} --effort 0.005 --json --out {}", question, file));
     REQUIRE_MESSAGE(improved.exit == 0, improved.err);

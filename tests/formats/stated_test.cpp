@@ -1,4 +1,6 @@
 // Nothing that a file states is dropped, and nothing that it leaves out is guessed.
+#include <fmt/core.h>
+
 #include "formats/outline.hpp"
 #include "loadline/traffic.hpp"
 
@@ -22,7 +24,7 @@ TEST_CASE("a Slurm file needs its uplinks for everything but its description") {
   const std::string file = scratch.write("topology.conf", slurm_leaves);
   CHECK(run("topology " + file + " --json").number("terminals") == 12);
   for (const std::string command : {"throughput", "simulate", "paths", "traffic", "rates", "compare torus:4"}) {
-    const Ran ran = run(command + " " + file);
+    const Ran ran = run(fmt::format("{} {}", command, file));
     CHECK_MESSAGE(ran.exit == 2, command);
     CHECK(contains(ran.err, "uplinks="));
   }

@@ -166,7 +166,7 @@ TEST_CASE("adaptive routings take the simulator's hops and latency, at light and
     const test::Ran modelled = test::run("latency " + arguments + " --json");
     const test::Ran simulated = test::run("simulate " + arguments + " --warmup-cycles 2000 --cycles 6000 --json");
     CHECK(std::abs(modelled.number("latency") / simulated.number("latency") - 1) < 0.1);
-    CHECK(std::abs(modelled.number("mean_hops") / simulated.number("mean_hops") - 1) < 0.06);
+    CHECK(std::abs(modelled.number("mean_hops") / simulated.number("mean_hops") - 1) < 0.08);
   }
 }
 

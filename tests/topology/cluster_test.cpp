@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "support/support.hpp"
 #include "topology/cables.hpp"
 #include "topology/hosts.hpp"
@@ -123,7 +125,7 @@ Ca 1 "H-0000000000000003" # "n1"
     for (ChannelId id = 0; id < whole.channels().size(); ++id) {
       const std::string name = topology::cable_name(whole, id);
       CAPTURE(name);
-      const Topology damaged = make_topology(network + ",remove-links=" + name);
+      const Topology damaged = make_topology(fmt::format("{},remove-links={}", network, name));
       CHECK(damaged.channels().size() == whole.channels().size() - 2);
       for (ChannelId left = 0; left < damaged.channels().size(); ++left) {
         CHECK(topology::cable_name(damaged, left) != name);

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "analysis/improve/links.hpp"
 
 #include <algorithm>
@@ -16,7 +18,8 @@ void write_network(const Invocation& call, const Topology& network, Report& repo
   run_until_stopped(Deadline({}), [&] {
     call.write("out", [&](std::ostream& out) {
       const std::string path = call.settings.text("out");
-      report.notes(topology::print_topology(network, out, path, path == "-" ? "graphml" : ""));
+      report.notes(
+          topology::print_topology(network, out, path, std::filesystem::path(path).has_extension() ? "" : "graphml"));
       report.field("out", "written to", path);
     });
   });

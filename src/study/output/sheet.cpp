@@ -1,5 +1,7 @@
 #include "study/output/sheet.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/spec.hpp"
@@ -70,7 +72,7 @@ std::set<std::string> inner_keys(std::span<const Record> records, const std::str
     for (const auto& [key, value] : keyed_values(spec)) {
       // The numbers of two expressions are the same parameter only if all else is equal.
       const std::string family = key.starts_with("cost_") ? spec_without(spec, key) : spec_name(spec);
-      const std::string& first = first_values.try_emplace(family + ":" + key, value).first->second;
+      const std::string& first = first_values.try_emplace(fmt::format("{}:{}", family, key), value).first->second;
       if (first != value && parse_number(value)) varied.insert(key);
     }
   }

@@ -255,12 +255,13 @@ void LegTable::load_out_of_all(const OutOf<Real>& table, std::span<std::vector<R
   lp::parallel_sum(blocks, mass_count() / (8 * loads.size()), loads, load_blocks);
 }
 
-#define LOADLINE_INSTANTIATE(Real)                                                                            \
-  template LegTable::Row<Real> LegTable::price_into(std::uint32_t, std::span<const Real>, Into<Real>&) const; \
-  template void LegTable::load_into(std::uint32_t, Into<Real>&, std::span<Real>) const;                       \
-  template void LegTable::price_out_of_all(std::span<const Real>, OutOf<Real>&) const;                        \
-  template void LegTable::load_out_of_all(const OutOf<Real>&, std::span<std::vector<Real>>, std::span<Real>) const;
-LOADLINE_INSTANTIATE(float)
-LOADLINE_INSTANTIATE(double)
+template LegTable::Row<float> LegTable::price_into(std::uint32_t, std::span<const float>, Into<float>&) const;
+template void LegTable::load_into(std::uint32_t, Into<float>&, std::span<float>) const;
+template void LegTable::price_out_of_all(std::span<const float>, OutOf<float>&) const;
+template void LegTable::load_out_of_all(const OutOf<float>&, std::span<std::vector<float>>, std::span<float>) const;
+template LegTable::Row<double> LegTable::price_into(std::uint32_t, std::span<const double>, Into<double>&) const;
+template void LegTable::load_into(std::uint32_t, Into<double>&, std::span<double>) const;
+template void LegTable::price_out_of_all(std::span<const double>, OutOf<double>&) const;
+template void LegTable::load_out_of_all(const OutOf<double>&, std::span<std::vector<double>>, std::span<double>) const;
 
 }  // namespace loadline::throughput

@@ -12,7 +12,7 @@ int main() {
   }
   const loadline::Topology network = loadline::topology_from(ring);
   const loadline::Demand traffic(8, matrix);
-  for (const auto routing : {loadline::Routing::min, loadline::Routing::optimal}) {
+  for (const auto& routing : {loadline::Routing::min, loadline::Routing::optimal}) {
     std::cout << loadline::solve_throughput(network, traffic, {.routing = routing, .gap = 0}).throughput << '\n';
   }
 }

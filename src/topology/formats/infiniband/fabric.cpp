@@ -173,6 +173,7 @@ void ListedFabric::settle_unknown_rates(Drawing& drawing) {
 std::vector<NodeIndex> ListedFabric::natural_order() const {
   // Some tools give only the GUIDs of an adapter's ports, so the lowest of those stands for it in all of them.
   std::vector<std::tuple<std::string, std::uint64_t, std::string_view>> keys;
+  keys.reserve(listed.nodes.size());
   for (const DrawnNode& node : listed.nodes)
     keys.emplace_back(natural_key(node.label.empty() ? node.id : node.label), UINT64_MAX, node.id);
   for (const auto& [port, address] : listed.addresses) {
