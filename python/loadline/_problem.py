@@ -62,8 +62,8 @@ class ThroughputProblem:
                  fabric_only: bool = False, seed: int | None = None) -> None:
         self.network = Network(topology, seed=seed)
         self._traffic_options = {"routing": routing, "minimal": minimal, "seed": seed}
-        options = {**self._traffic_options, "model": model, "gap": gap, "solver": solver,
-                   "fewest-hops": "true" if fewest_hops else None}
+        options: dict[str, object] = {**self._traffic_options, "model": model, "gap": gap, "solver": solver,
+                                      "fewest-hops": "true" if fewest_hops else None}
         texts = {name: str(value) for name, value in options.items() if value is not None}
         self._problem = _core.ThroughputProblem(self.network._topology, self._demand(traffic, self.network), texts,
                                                 fabric_only)
