@@ -73,8 +73,8 @@ def scotch_placement(network: str, hosts: list[int], folder: Path) -> list[int]:
     (folder / "hosts.lst").write_text(" ".join(map(str, [len(hosts), *(routers + host for host in hosts)])))
     for command in ("amk_grf -lhosts.lst network.grf network.tgt", "scotch_gmap -b0 -cq job.grf network.tgt job.map"):
         subprocess.run(command.split(), cwd=folder, check=True)
-    rows = (line.split() for line in (folder / "job.map").read_text().splitlines()[1:])
-    mapped = {int(rank): int(host) for rank, host in rows}
+    words = (folder / "job.map").read_text().split()[1:]
+    mapped = dict(zip(map(int, words[::2]), map(int, words[1::2])))
     return [mapped[rank] - routers for rank in range(RANKS)]
 
 
