@@ -9,6 +9,7 @@
 #include "core/spec.hpp"
 #include "core/text.hpp"
 #include "routing/paths.hpp"
+#include "study/quantities.hpp"
 
 namespace loadline {
 
@@ -222,11 +223,20 @@ std::vector<std::string> specs_in(const Settings& settings, std::string_view key
   return specs;
 }
 
+Report& add_fields(Report& report, const std::vector<Field>& fields) {
+  for (const Field& field : fields) report.field(field.key, field.label, field.value, field.unit);
+  return report;
+}
+
+void add_gbps(Report& report, const Topology& topology, double flits_per_cycle) {
+  if (const auto unit = topology.parts().gbps) add_fields(report, {quantities::gbps(flits_per_cycle * *unit)});
+}
+
 void add_row(Table& table, std::vector<Field> fields, const std::vector<Field>& more) {
   fields.insert(fields.end(), more.begin(), more.end());
   auto& row = table.rows.emplace_back();
   for (const Field& field : fields) {
-    if (table.rows.size() == 1) table.columns.push_back({field.key, field.label});
+    if (table.rows.size() == 1) table.columns.push_back({field.key, std::string(trimmed(field.label))});
     row.push_back(field.value);
   }
 }

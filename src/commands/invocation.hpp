@@ -67,6 +67,10 @@ Parameter topology_operand();
 Parameter report_parameter();
 /// The specs of a list. A comma before `key=value` stays inside its spec.
 std::vector<std::string> specs_in(const Settings& settings, std::string_view key);
+/// Adds fields such as those of `quantities`.
+Report& add_fields(Report& report, const std::vector<Field>& fields);
+/// Adds the key `gbps`, which is `flits_per_cycle` in Gb/s, if the network knows its unit.
+void add_gbps(Report& report, const Topology& topology, double flits_per_cycle);
 /// The fields of the first row name the table's columns.
 void add_row(Table& table, std::vector<Field> fields, const std::vector<Field>& more = {});
 /// The minimal set that was used and the model. The text form shows them only where they matter.

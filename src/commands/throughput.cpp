@@ -3,13 +3,12 @@
 
 #include "analysis/explain/capacity.hpp"
 #include "commands/invocation.hpp"
-#include "commands/units.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "lp/certificate.hpp"
 #include "routing/path_file.hpp"
 #include "routing/paths.hpp"
-#include "throughput/names.hpp"
+#include "study/quantities.hpp"
 #include "throughput/problem.hpp"
 
 namespace loadline::commands {
@@ -93,22 +92,22 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
       .field("terminals", "terminals", topology.terminals().size())
       .field("traffic", "traffic", scenario.traffic);
   add_answer(report, topology, scenario, result);
-  report.field("seed", "", scenario.seed)
-      .field("fabric_throughput", "", result.fabric_throughput)
+  namespace solved = quantities::lp;
+  Field upper_bound = solved::upper_bound(result);
+  upper_bound.unit =
+      (result.sampled ? "(estimated from a sample of the paths" : "(proved by channel prices") + of_model + ")";
+  add_fields(report.field("seed", "", scenario.seed), {solved::fabric_throughput(result)})
       .field("lower_bound", "fabric, at least", result.fabric_throughput,
              (result.sampled ? "(reached on a sample of the paths" : "(a routing that reaches it was found") +
-                 of_model + ")")
-      .field("upper_bound", "fabric, at most", result.upper_bound,
-             (result.sampled ? "(estimated from a sample of the paths" : "(proved by channel prices") + of_model + ")")
+                 of_model + ")");
+  add_fields(report, {upper_bound})
       .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity)
       .field("status", result.stopped ? "status" : "", result.stopped ? "stopped" : "solved")
       .field("termination", "", name_of(throughput::termination_choices, result.termination))
       .field("iterations", "", result.iterations)
-      .field("sampled", "", result.sampled)
-      .field("sampling_error", result.sampled ? "sampling error" : "", result.sampling_error)
-      .field("solver", "solver", result.solver)
-      .field("mean_hops", "mean hops", result.mean_hops)
-      .field("minimal_fraction", "minimal fraction", result.minimal_fraction)
+      .field("sampling_error", result.sampled ? "sampling error" : "", result.sampling_error);
+  add_fields(report, {solved::sampled(result), solved::solver(result), solved::mean_hops(result),
+                      solved::minimal_fraction(result)})
       .field("bottleneck_count", "", result.bottlenecks.size())
       .table(class_table(topology, result))
       .table(std::move(bottlenecks))
@@ -194,9 +193,9 @@ std::string routing_text(const analysis::Scenario& scenario) {
 void add_answer(Report& report, const Topology& topology, const analysis::Scenario& scenario,
                 const Throughput& result) {
   add_paths_and_model(report.field("routing", "routing", scenario.options.routing.spec()), topology, scenario);
-  report.field("throughput", "throughput", result.throughput, "flits per cycle for the busiest sender");
+  add_fields(report, {quantities::lp::throughput(result)});
   add_gbps(report, topology, result.throughput);
-  report.field("limited_by", "limited by", name_of(throughput::limit_choices, result.limited_by));
+  add_fields(report, {quantities::lp::limited_by(result)});
   keep_channels(report, result);
 }
 

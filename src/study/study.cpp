@@ -115,7 +115,8 @@ void fill_in(Record& record, const std::string& folder, Runner& runner) {
   } catch (const InputError& error) {
     answers.reason = error.what();
   }
-  std::ranges::transform(result_fields(), record.results.begin(), [&](const auto& field) { return field.of(answers); });
+  std::ranges::transform(result_fields(), record.results.begin(),
+                         [&](const auto& field) { return field.read(answers); });
   record.status = answers.status;
   record.reason = answers.reason;
   record.version = version();

@@ -14,7 +14,7 @@
 #include "report/charts/charts.hpp"
 #include "report/pictures/pictures.hpp"
 #include "routing/paths.hpp"
-#include "throughput/names.hpp"
+#include "study/quantities.hpp"
 #include "traffic/router_traffic.hpp"
 #include "traffic/terminal_limit.hpp"
 
@@ -74,11 +74,11 @@ Report verdict(Invocation& call, const analysis::Scenario& scenario, const Throu
   Report report;
   report.field("topology", "network", scenario.topology).field("traffic", "traffic", scenario.traffic);
   add_answer(report, call.network(), scenario, whole);
-  report.field("fabric_throughput", "", fabric.fabric_throughput)
-      .field("upper_bound", "", fabric.upper_bound)
-      .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity)
-      .field("mean_hops", "mean hops", fabric.mean_hops)
-      .field("minimal_fraction", "minimal fraction", std::round(1e6 * fabric.minimal_fraction) / 1e6)
+  whole.minimal_fraction = std::round(1e6 * fabric.minimal_fraction) / 1e6;
+  namespace solved = quantities::lp;
+  add_fields(report, {solved::fabric_throughput(whole), solved::upper_bound(whole, "")})
+      .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity);
+  add_fields(report, {solved::mean_hops(whole), solved::minimal_fraction(whole)})
       .notes(call.input_notes())
       .notes(fabric.notes);
   tell_limits(call.workload(), fabric, report);

@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/charts/charts.hpp"
-#include "sim/options.hpp"
+#include "study/quantities.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -40,27 +40,25 @@ std::string job_label(const PlacedJobs& jobs, std::size_t job) {
   return fmt::format("{}: {}", job + 1, jobs[job].spec);
 }
 
+std::vector<Field> job_fields(const PlacedJobs& jobs, std::size_t job) {
+  return {
+      {"job", "job", job + 1}, {"pattern", "pattern", jobs[job].spec}, {"ranks", "ranks", jobs[job].terminals.size()}};
+}
+
 Table job_rate_table(const PlacedJobs& jobs, const analysis::JobRates& rates) {
-  Table table{"jobs",
-              "Each job's throughput, in flits per cycle for its busiest sender",
-              {{"job", "job"},
-               {"pattern", "pattern"},
-               {"ranks", "ranks"},
-               {"load"},
-               {"throughput", "throughput"},
-               {"alone", "alone"},
-               {"slowdown", "slowdown"},
-               {"limited_by", "limited by"},
-               {"slowed_by", "which"}}};
+  Table table{"jobs", "Each job's throughput, in flits per cycle for its busiest sender"};
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     const analysis::JobRate& rate = rates.jobs[job];
     std::vector<std::string> rivals(rate.rivals.size());
     std::ranges::transform(rate.rivals, rivals.begin(), [](std::size_t rival) { return std::to_string(rival + 1); });
     const bool is_slowed = !jobs[job].load && rate.throughput > 0.0;
-    table.rows.push_back({job + 1, jobs[job].spec, jobs[job].terminals.size(), jobs[job].load, rate.throughput,
-                          rate.alone, is_slowed ? Cell(*rate.alone / *rate.throughput) : Cell(),
-                          rate.throughput ? Cell(name_of(job_bound_choices, rate.limited_by)) : Cell(),
-                          rivals.empty() ? Cell() : Cell(joined(rivals, " "))});
+    add_row(table, job_fields(jobs, job),
+            {{"load", "", jobs[job].load},
+             {"throughput", "throughput", rate.throughput},
+             {"alone", "alone", rate.alone},
+             {"slowdown", "slowdown", is_slowed ? Cell(*rate.alone / *rate.throughput) : Cell()},
+             {"limited_by", "limited by", rate.throughput ? Cell(name_of(job_bound_choices, rate.limited_by)) : Cell()},
+             {"slowed_by", "which", rivals.empty() ? Cell() : Cell(joined(rivals, " "))}});
   }
   return table;
 }
@@ -92,30 +90,20 @@ Table contention_table(const Topology& topology, const analysis::JobRates& rates
 }
 
 Table job_run_table(const PlacedJobs& jobs, std::span<const analysis::JobRun> runs) {
-  Table table{"jobs",
-              "Each job, in flits per cycle for its busiest sender, and in cycles",
-              {{"job", "job"},
-               {"pattern", "pattern"},
-               {"ranks", "ranks"},
-               {"status", runs.size() > 1 ? "network" : ""},
-               {"offered", "offered"},
-               {"accepted", "accepted"},
-               {"latency", "latency"},
-               {"latency_error", "give or take"},
-               {"latency_p99", "99th percentile"},
-               {"mean_hops", "mean hops"},
-               {"minimal_fraction"},
-               {"packets"}}};
+  Table table{"jobs", "Each job, in flits per cycle for its busiest sender, and in cycles"};
   for (const analysis::JobRun& run : runs) {
     for (std::size_t job = 0; job < jobs.size(); ++job) {
       const JobPackets& own = run.whole.jobs[job];
-      const auto cycles = [&](double LatencyStatistics::*part) {
-        return own.latency ? Cell(*own.latency.*part) : Cell();
-      };
-      table.rows.push_back({job + 1, jobs[job].spec, jobs[job].terminals.size(),
-                            name_of(sim::simulation_status_choices, run.whole.status), run.offered[job],
-                            run.accepted[job], cycles(&LatencyStatistics::mean), cycles(&LatencyStatistics::error),
-                            cycles(&LatencyStatistics::p99), own.mean_hops, own.minimal_fraction, own.packets});
+      add_row(table, job_fields(jobs, job),
+              {quantities::simulated::status(run.whole.status, runs.size() > 1 ? "network" : ""),
+               {"offered", "offered", run.offered[job]},
+               {"accepted", "accepted", run.accepted[job]},
+               quantities::latency::mean(own.latency),
+               quantities::latency::error(own.latency),
+               quantities::latency::p99(own.latency),
+               {"mean_hops", "mean hops", own.mean_hops},
+               {"minimal_fraction", "", own.minimal_fraction},
+               {"packets", "", own.packets}});
     }
   }
   return table;

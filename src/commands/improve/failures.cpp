@@ -2,7 +2,6 @@
 
 #include "commands/fabric/names.hpp"
 #include "commands/improve/improve.hpp"
-#include "commands/units.hpp"
 #include "core/error.hpp"
 #include "report/charts/charts.hpp"
 

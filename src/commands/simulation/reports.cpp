@@ -5,15 +5,17 @@
 #include <numeric>
 
 #include "commands/invocation.hpp"
-#include "commands/units.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/charts/charts.hpp"
 #include "routing/paths.hpp"
-#include "sim/options.hpp"
+#include "study/quantities.hpp"
 
 namespace loadline::commands {
 namespace {
+
+namespace of_run = quantities::simulated;
+namespace delay = quantities::latency;
 
 constexpr const char* flit_rate = "flits per cycle";
 constexpr const char* offered_axis = "Offered load (flits per cycle)";
@@ -33,12 +35,6 @@ constexpr Choice<analysis::Suspect> suspect_choices[] = {
      "‹cycles› or ‹buffer-flits›"},
 };
 
-std::string status_name(SimulationStatus status) { return name_of(sim::simulation_status_choices, status); }
-
-Cell latency_cell(const Simulation& run, double LatencyStatistics::*part) {
-  return run.latency ? Cell((*run.latency).*part) : Cell();
-}
-
 void add_router(Report& report, const RouterConfig& router) {
   report.field("packet_flits", "packet", router.packet_flits, "flits")
       .field("vcs", "VCs", router.vcs)
@@ -54,9 +50,8 @@ void add_work(Report& report, std::uint64_t cycles, std::uint64_t flit_hops) {
 }
 
 void add_paths(Report& report, const Simulation& run) {
-  const bool measured = run.packets > 0;
-  report.field("mean_hops", "mean hops", measured ? Cell(run.mean_hops) : Cell())
-      .field("minimal_fraction", "minimal fraction", measured ? Cell(run.minimal_fraction) : Cell());
+  add_fields(report, {of_run::mean_hops(run)})
+      .field("minimal_fraction", "minimal fraction", run.packets > 0 ? Cell(run.minimal_fraction) : Cell());
 }
 
 void add_deadlock(Report& report, const Topology& topology, std::span<const ChannelId> cycle) {
@@ -147,9 +142,8 @@ charts::Figure accepted_figure(const Runs& runs, Load load, std::vector<charts::
 }
 
 void add_saturation(Report& report, const Saturation& search) {
-  report.field("saturation", "simulated saturation", search.saturation, flit_rate)
-      .field("saturation_low", "  at least", search.low)
-      .field("saturation_high", "  at most", search.high);
+  add_fields(report, {quantities::search::saturation(search), quantities::search::low(search),
+                      quantities::search::high(search)});
   if (!search.deadlock.empty()) {
     report.note("A run deadlocked, and counts as not carried. Given longer, a lower load may deadlock too.");
   }
@@ -199,15 +193,15 @@ Table evidence_table(const analysis::Check& check) {
 
 charts::Figure channel_figure(const Topology& topology, const analysis::Check& check) {
   constexpr std::size_t most_dots = 2000;
-  const std::vector<double>& simulated = check.simulated.at_saturation.utilisation;
-  const std::size_t channels = std::min(simulated.size(), check.lp.loads.size());
+  const std::vector<double>& measured = check.simulated.at_saturation.utilisation;
+  const std::size_t channels = std::min(measured.size(), check.lp.loads.size());
   std::vector<charts::Series> series{{"Other channels", {}, charts::Series::Style::dots},
                                      {"Priced", {}, charts::Series::Style::dots}};
   std::vector<bool> priced(topology.channels().size());
   for (const ChannelId id : check.lp.bottlenecks) priced[id] = true;
   for (std::size_t id = 0; id < channels; id += 1 + channels / most_dots) {
     const double predicted = check.lp.loads[id] * check.lp.throughput / topology.channels()[id].capacity;
-    series[priced[id] ? 1 : 0].points.push_back({predicted, simulated[id], {}, topology.channel_name(id)});
+    series[priced[id] ? 1 : 0].points.push_back({predicted, measured[id], {}, topology.channel_name(id)});
   }
   return captioned(charts::draw_plot({"Channels at saturation",
                                       {"Utilisation in the LP (share of capacity)"},
@@ -238,21 +232,20 @@ std::vector<double> loads_in(const Settings& settings) {
 Table load_table(std::span<const Simulation> runs) {
   Table table{"loads", "Loads are flits per cycle; latencies are cycles"};
   for (const Simulation& run : runs) {
-    const auto if_measured = [&](double value) { return run.packets > 0 ? Cell(value) : Cell(); };
     add_row(table, {{"offered", "offered", run.offered},
-                    {"accepted", "accepted", run.accepted},
+                    of_run::accepted(run),
                     {"accepted_error", "", run.accepted_error},
-                    {"latency", "latency", latency_cell(run, &LatencyStatistics::mean)},
-                    {"latency_error", "+/-", latency_cell(run, &LatencyStatistics::error)},
-                    {"latency_p50", "median", latency_cell(run, &LatencyStatistics::p50)},
-                    {"latency_p95", "", latency_cell(run, &LatencyStatistics::p95)},
-                    {"latency_p99", "99%", latency_cell(run, &LatencyStatistics::p99)},
-                    {"mean_hops", "hops", if_measured(run.mean_hops)},
-                    {"minimal_fraction", "minimal", if_measured(run.minimal_fraction)},
+                    delay::mean(run.latency),
+                    delay::error(run.latency, "+/-"),
+                    delay::p50(run.latency),
+                    delay::p95(run.latency, ""),
+                    delay::p99(run.latency, "99%"),
+                    of_run::mean_hops(run, "hops"),
+                    {"minimal_fraction", "minimal", run.packets > 0 ? Cell(run.minimal_fraction) : Cell()},
                     {"worst_share", "", run.worst_share},
                     {"cycles", "", run.cycles},
                     {"flit_hops", "", run.flit_hops},
-                    {"status", "status", status_name(run.status)}});
+                    of_run::status(run.status)});
   }
   return table;
 }
@@ -266,7 +259,8 @@ Table probe_table(std::span<const Probe> probes) {
                {"cycles", "cycles"},
                {"status", "status"}}};
   for (const Probe& probe : probes) {
-    table.rows.push_back({probe.load, probe.accepted, probe.worst_share, probe.cycles, status_name(probe.status)});
+    table.rows.push_back(
+        {probe.load, probe.accepted, probe.worst_share, probe.cycles, of_run::status.read(probe.status)});
   }
   return table;
 }
@@ -274,18 +268,14 @@ Table probe_table(std::span<const Probe> probes) {
 Illustrated describe_run(const Topology& topology, const Simulation& run, bool details) {
   Illustrated page;
   Report& report = page.report;
-  report.field("status", "status", status_name(run.status))
-      .field("offered", "offered", run.offered, flit_rate)
-      .field("accepted", "accepted", run.accepted, flit_rate)
+  add_fields(report,
+             {of_run::status(run.status), {"offered", "offered", run.offered, flit_rate}, of_run::accepted(run)})
       .field("accepted_error", "  give or take", run.accepted_error, "(95% confidence)")
       .field("worst_share", "worst sender's share", run.worst_share)
-      .field("worst_sender", run.worst_share < 0.98 ? "worst sender" : "", topology.terminal_name(run.worst_sender))
-      .field("latency", "latency", latency_cell(run, &LatencyStatistics::mean), "cycles")
-      .field("latency_error", "  give or take", latency_cell(run, &LatencyStatistics::error), "(95% confidence)")
-      .field("latency_p50", "  median", latency_cell(run, &LatencyStatistics::p50))
-      .field("latency_p95", "  95th percentile", latency_cell(run, &LatencyStatistics::p95))
-      .field("latency_p99", "  99th percentile", latency_cell(run, &LatencyStatistics::p99))
-      .field("latency_max", "  longest", latency_cell(run, &LatencyStatistics::max));
+      .field("worst_sender", run.worst_share < 0.98 ? "worst sender" : "", topology.terminal_name(run.worst_sender));
+  add_fields(report, {delay::mean(run.latency), delay::error(run.latency), delay::p50(run.latency),
+                      delay::p95(run.latency), delay::p99(run.latency)})
+      .field("latency_max", "  longest", run.latency ? Cell(run.latency->max) : Cell());
   add_paths(report, run);
   report.field("packets", "packets measured", run.packets).field("measured_cycles", "", run.measured_cycles);
   add_work(report, run.cycles, run.flit_hops);
@@ -336,10 +326,10 @@ Illustrated describe_check(const Topology& topology, const analysis::Scenario& s
                     channel_figure(topology, check)}};
   Report& report = page.report;
   const char* verdict = check.agrees ? "agree" : "disagree";
-  report.field("verdict", "verdict", check.stopped ? "stopped" : verdict)
-      .field("throughput", "LP throughput", check.lp.throughput, flit_rate);
+  report.field("verdict", "verdict", check.stopped ? "stopped" : verdict);
+  add_fields(report, {quantities::lp::throughput(check.lp, "LP throughput")});
   add_gbps(report, topology, check.lp.throughput);
-  report.field("lp_routing", "  for routing", check.lp_routing).field("sampled", "", check.lp.sampled);
+  add_fields(report, {{"lp_routing", "  for routing", check.lp_routing}, quantities::lp::sampled(check.lp)});
   add_paths_and_model(report, topology, scenario);
   add_saturation(report, search);
   report.field("error", "error", check.error, "(throughput / saturation - 1)")

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "report/pictures/pictures.hpp"
 #include "sim/options.hpp"
+#include "study/store/record.hpp"
 #include "topology/failures.hpp"
 
 namespace loadline::commands {
@@ -96,16 +97,11 @@ std::string cost_note(const study::CostModel& cost) {
 }
 
 std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill, double cost) {
-  const auto field = [&](const char* key, Cell value) {
-    return Field{key, key, bill.routers > 0 ? std::move(value) : Cell()};
-  };
-  return {{"topology", "topology", spec},
-          field("terminals", bill.terminals),
-          field("routers", bill.routers),
-          field("radix", bill.radix),
-          field("cables", bill.cables),
-          field("ports", bill.ports),
-          field("cost", cost)};
+  const std::optional<study::Bill> built = bill.routers > 0 ? std::optional(bill) : std::nullopt;
+  std::vector<Field> fields{{"topology", "topology", spec}};
+  for (const auto& count : study::bill_quantities) fields.push_back(count(built));
+  fields.push_back({"cost", "cost", built ? cost : Cell()});
+  return fields;
 }
 
 void add_network_picture(Figures& figures, const Topology& topology, const study::Score& score,

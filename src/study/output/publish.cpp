@@ -54,12 +54,11 @@ std::vector<std::string> notes_on(const std::vector<Record>& records, const Stor
 }
 
 std::vector<std::string> fairness_warnings(const std::vector<Record>& records) {
-  const auto column = std::ranges::find(result_fields(), "family", &ResultField::key) - result_fields().begin();
   std::set<std::string> families;
   std::set<std::string> coarse_routings;
   bool has_adversarial = false;
   for (const Record& record : records) {
-    if (record.status == Status::ok) families.insert(cell_text(record.results[column]));
+    if (record.status == Status::ok) families.insert(cell_text(record.result("family")));
     const CaseKey& subject = record.subject;
     if (subject.runs("lp") && subject.value("model") != "draw") coarse_routings.insert(subject.value("routing"));
     has_adversarial |= spec_name(subject.value("traffic")) == "adversarial";

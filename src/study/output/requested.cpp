@@ -12,11 +12,6 @@ constexpr std::size_t most_panels = 24;
 constexpr std::size_t most_lines = 64;
 constexpr std::size_t most_requested_bars = 400;
 
-const ResultField* result_named(const std::string& key) {
-  const auto field = std::ranges::find(result_fields(), key, &ResultField::key);
-  return field == result_fields().end() ? nullptr : &*field;
-}
-
 bool holds_numbers(const Slice& all, const std::string& key) {
   const ResultField* field = result_named(key);
   if (field == nullptr) return all.having(key).size() > 0;

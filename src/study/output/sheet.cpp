@@ -159,7 +159,7 @@ Sheet make_sheet(std::span<const Record> records) {
       return column.engine.empty() || record.subject.runs(column.engine);
     };
     if (std::ranges::none_of(records, fills)) continue;
-    add_column(table, {column.key, column.heading}, records, [&](const Record& record) { return record.results[at]; });
+    add_column(table, {column.key, column.label}, records, [&](const Record& record) { return record.results[at]; });
   }
   for (const char* spec : {"topology", "traffic", "routing", "minimal"}) add_inner_axes(sheet, records, spec);
   for (const Record& record : records) sheet.routings_with_models.insert(record.subject.value("routing"));

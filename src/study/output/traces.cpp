@@ -10,32 +10,15 @@
 namespace loadline::study {
 
 std::string_view engine_of(const std::string& key) {
-  const auto field = std::ranges::find(result_fields(), key, &ResultField::key);
-  if (field == result_fields().end()) return {};
+  const ResultField* field = result_named(key);
+  if (field == nullptr) return {};
   return key == "throughput" ? "lp" : field->engine.substr(0, field->engine.find(' '));
 }
 
 std::string axis_label(const std::string& key) {
+  if (const ResultField* field = result_named(key); field != nullptr && !field->axis.empty()) return field->axis;
   static const TextMap labels{
-      {"throughput", "Throughput (flits per cycle per terminal)"},
-      {"fabric_throughput", "The fabric's throughput (flits per cycle per terminal)"},
-      {"gbps", "Throughput (Gb/s per terminal)"},
-      {"saturation_gbps", "Simulated saturation (Gb/s per terminal)"},
-      {"upper_bound", "Upper bound (flits per cycle per terminal)"},
-      {"saturation", "Simulated saturation (flits per cycle per terminal)"},
-      {"saturation_low", "Least saturation (flits per cycle per terminal)"},
-      {"saturation_high", "Most saturation (flits per cycle per terminal)"},
       {"load", "Offered load (flits per cycle per terminal)"},
-      {"accepted", "Accepted load (flits per cycle per terminal)"},
-      {"latency", "Mean latency (cycles)"},
-      {"latency_error", "Error of the mean latency (cycles)"},
-      {"latency_p99", "99th percentile of latency (cycles)"},
-      {"model_latency", "Modelled latency (cycles)"},
-      {"mean_hops", "Mean path length (hops)"},
-      {"sim_mean_hops", "Simulated mean path length (hops)"},
-      {"minimal_fraction", "Traffic on minimal paths (share)"},
-      {"slowdown", "Worst slowdown of a job (times)"},
-      {"terminals", "Size (terminals)"},
       {"fail_links", "Failed links (share of all links)"},
       {"fail_routers", "Failed routers (share of all routers)"},
       {"packet_flits", "Packet (flits)"},

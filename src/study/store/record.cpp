@@ -5,26 +5,39 @@
 #include <algorithm>
 
 #include "core/spec.hpp"
-#include "sim/options.hpp"
-#include "throughput/names.hpp"
 
 namespace loadline::study {
 namespace {
 
-/// A field that `get` takes from one part of the answers, where that part is there.
-template <class Part, class Get>
-ResultField field(const char* key, const char* heading, std::string_view engine, Part part, Get get) {
-  using Value = decltype(std::optional(std::invoke(get, *std::invoke(part, Answers()))));
-  return {key, heading, engine, typename Value::value_type(), [=](const Answers& answers) {
-            const auto& found = std::invoke(part, answers);
-            return found ? Cell(std::invoke(get, *found)) : Cell();
-          }};
+using quantities::Quantity;
+
+/// The column of a quantity that is read from one part of the answers, where that part is there. A page shows it under
+/// `heading` in place of its label.
+template <class Source, class Part>
+ResultField column(std::string_view engine, Part part, const Quantity<Source>& quantity,
+                   const char* heading = nullptr) {
+  const auto read = [part, read_part = quantity.read](const Answers& answers) {
+    const auto& found = std::invoke(part, answers);
+    return found ? read_part(*found) : Cell();
+  };
+  ResultField field{{quantity, quantity.zero, read}, engine};
+  if (heading != nullptr) field.label = heading;
+  return field;
 }
 
-std::optional<double> if_ended(bool stopped, double value) { return stopped ? std::nullopt : std::optional(value); }
+/// For a key that two engines give, or that is derived from another.
+ResultField prefixed(const char* prefix, ResultField field, const char* axis = nullptr) {
+ if (axis != nullptr) field.axis = axis;
+  field.key.insert(0, prefix);
+  return field;
+}
+
+const Saturation* finished_search(const Answers& answers) {
+  return answers.search && !answers.search->stopped ? &*answers.search : nullptr;
+}
 
 const Simulation* last_run(const Answers& answers) {
-  if (answers.search && !answers.search->stopped) return &answers.search->at_saturation;
+  if (finished_search(answers) != nullptr) return &answers.search->at_saturation;
   return answers.simulation ? &*answers.simulation : nullptr;
 }
 
@@ -37,19 +50,17 @@ std::optional<LatencyStatistics> latencies(const Answers& answers) {
   return answers.simulation ? answers.simulation->latency : std::nullopt;
 }
 
-std::optional<double> throughput_of(const Answers& answers) {
-  if (answers.jobs) return answers.jobs->least;
-  return answers.lp ? if_ended(answers.lp->stopped, answers.lp->throughput) : std::nullopt;
+/// Among jobs, it is the least of theirs.
+std::optional<Throughput> finished_solve(const Answers& answers) {
+  if (answers.jobs && answers.jobs->least) return Throughput{.throughput = *answers.jobs->least};
+  return answers.lp && !answers.lp->stopped ? std::optional<Throughput>(*answers.lp) : std::nullopt;
 }
 
-std::optional<double> saturation_of(const Answers& answers) {
-  return answers.search ? if_ended(answers.search->stopped, answers.search->saturation) : std::nullopt;
-}
-
-auto in_gbps(std::optional<double> (*rate_of)(const Answers&)) {
-  return [rate_of](const Answers& answers) {
-    const std::optional<double> rate = rate_of(answers);
-    return rate && answers.unit_gbps ? std::optional(*rate * *answers.unit_gbps) : std::nullopt;
+template <class Part, class Rate>
+auto in_gbps(Part part, Rate rate) {
+  return [=](const Answers& answers) {
+    const auto found = part(answers);
+    return found && answers.unit_gbps ? std::optional(std::invoke(rate, *found) * *answers.unit_gbps) : std::nullopt;
   };
 }
 
@@ -62,45 +73,58 @@ auto by_job(std::vector<double> JobAnswers::*list) {
   };
 }
 
+std::vector<ResultField> make_result_fields() {
+  using namespace quantities;
+  namespace solved = quantities::lp;
+  using OfJobs = Quantity<JobAnswers>;
+  constexpr auto jobs = &Answers::jobs;
+  std::vector<ResultField> fields{
+      column("", finished_solve, solved::throughput),
+      column("", in_gbps(finished_solve, &Throughput::throughput), gbps, "Gb/s"),
+      column("lp jobs", jobs,
+             OfJobs(&JobAnswers::slowdown, {"slowdown", "worst slowdown", "", "Worst slowdown of a job (times)"})),
+      column("lp jobs", jobs, OfJobs(by_job(&JobAnswers::throughputs), {"job_throughputs", "each job"})),
+      column("lp jobs", jobs, OfJobs(by_job(&JobAnswers::alone), {"job_alone", "alone"})),
+      column("simulate jobs", jobs, OfJobs(by_job(&JobAnswers::accepted), {"job_accepted", "each accepted"})),
+      column("simulate jobs", jobs, OfJobs(by_job(&JobAnswers::latencies), {"job_latencies", "each latency"})),
+      column("lp", &Answers::lp, solved::fabric_throughput),
+      column("lp", &Answers::lp, solved::upper_bound, "upper bound"),
+      column("lp", &Answers::lp, solved::limited_by),
+      column("lp", &Answers::lp, solved::mean_hops, ""),
+      column("lp", &Answers::lp, solved::minimal_fraction, ""),
+      column("lp", &Answers::lp, solved::solver, ""),
+      column("lp", &Answers::lp, solved::sampled),
+      column("simulate", finished_search, quantities::search::saturation, "saturation"),
+      prefixed("saturation_",
+               column("simulate", in_gbps(finished_search, &Saturation::saturation), gbps, "saturation in Gb/s"), "Simulated saturation (Gb/s per terminal)"),
+      column("simulate", &Answers::search, quantities::search::low, ""),
+      column("simulate", &Answers::search, quantities::search::high, ""),
+      prefixed("sim_", column("simulate", simulation_status, simulated::status, "simulation")),
+      column("simulate", &Answers::simulation, simulated::accepted),
+      column("simulate", latencies, quantities::latency::mean),
+      column("simulate", latencies, quantities::latency::error, ""),
+      column("simulate", latencies, quantities::latency::p99, ""),
+      prefixed("sim_", column("simulate", last_run, simulated::mean_hops, "")),
+      {{&Answers::model_latency, {"model_latency", "modelled latency", "", "Modelled latency (cycles)"}}, "latency"},
+      {{&Answers::family, {"family"}}},
+  };
+  for (const Quantity<Bill>& count : bill_quantities) {
+    const bool is_shown = count.key == "terminals" || count.key == "routers";
+    if (count.key != "radix") fields.push_back(column("", &Answers::bill, count, is_shown ? nullptr : ""));
+  }
+  return fields;
+}
+
 }  // namespace
 
 const std::vector<ResultField>& result_fields() {
-  constexpr auto lp = &Answers::lp;
-  static const std::vector<ResultField> fields{
-      field("throughput", "throughput", "", throughput_of, std::identity()),
-      field("gbps", "Gb/s", "", in_gbps(throughput_of), std::identity()),
-      field("slowdown", "worst slowdown", "lp jobs", &Answers::jobs, &JobAnswers::slowdown),
-      field("job_throughputs", "each job", "lp jobs", &Answers::jobs, by_job(&JobAnswers::throughputs)),
-      field("job_alone", "alone", "lp jobs", &Answers::jobs, by_job(&JobAnswers::alone)),
-      field("job_accepted", "each accepted", "simulate jobs", &Answers::jobs, by_job(&JobAnswers::accepted)),
-      field("job_latencies", "each latency", "simulate jobs", &Answers::jobs, by_job(&JobAnswers::latencies)),
-      field("fabric_throughput", "", "lp", lp, &Solution::fabric_throughput),
-      field("upper_bound", "upper bound", "lp", lp, &Solution::upper_bound),
-      field("limited_by", "limited by", "lp", lp,
-            [](const Solution& of) { return name_of(throughput::limit_choices, of.limited_by); }),
-      field("mean_hops", "", "lp", lp, &Solution::mean_hops),
-      field("minimal_fraction", "", "lp", lp, &Solution::minimal_fraction),
-      field("solver", "", "lp", lp, &Solution::solver),
-      field("sampled", "", "lp", lp, &Solution::sampled),
-      field("saturation", "saturation", "simulate", saturation_of, std::identity()),
-      field("saturation_gbps", "saturation in Gb/s", "simulate", in_gbps(saturation_of), std::identity()),
-      field("saturation_low", "", "simulate", &Answers::search, &Saturation::low),
-      field("saturation_high", "", "simulate", &Answers::search, &Saturation::high),
-      field("sim_status", "simulation", "simulate", simulation_status,
-            [](SimulationStatus status) { return name_of(sim::simulation_status_choices, status); }),
-      field("accepted", "accepted", "simulate", &Answers::simulation, &Simulation::accepted),
-      field("latency", "latency", "simulate", latencies, &LatencyStatistics::mean),
-      field("latency_error", "", "simulate", latencies, &LatencyStatistics::error),
-      field("latency_p99", "", "simulate", latencies, &LatencyStatistics::p99),
-      field("sim_mean_hops", "", "simulate", last_run, &Simulation::mean_hops),
-      field("model_latency", "modelled latency", "latency", &Answers::model_latency, std::identity()),
-      field("family", "", "", &Answers::family, std::identity()),
-      field("terminals", "terminals", "", &Answers::bill, &Bill::terminals),
-      field("routers", "routers", "", &Answers::bill, &Bill::routers),
-      field("cables", "", "", &Answers::bill, &Bill::cables),
-      field("ports", "", "", &Answers::bill, &Bill::ports),
-  };
+  static const std::vector<ResultField> fields = make_result_fields();
   return fields;
+}
+
+const ResultField* result_named(std::string_view key) {
+  const auto field = std::ranges::find(result_fields(), key, &ResultField::key);
+  return field == result_fields().end() ? nullptr : &*field;
 }
 
 bool Record::is_outdated() const {
@@ -114,20 +138,17 @@ bool Record::is_outdated() const {
 }
 
 bool Record::is_possible() const {
-  const auto cell = [&](const char* key) -> const Cell& {
-    return results[std::ranges::find(result_fields(), key, &ResultField::key) - result_fields().begin()];
-  };
-  const auto has = [&](const char* key) { return !cell(key).is_none(); };
-  const auto number = [&](const char* key) { return has(key) ? cell(key).number() : NAN; };
+  const auto has = [&](const char* key) { return !result(key).is_none(); };
+  const auto number = [&](const char* key) { return has(key) ? result(key).number() : NAN; };
   const auto exceeds = [&](const char* key, const char* bound) { return number(key) > number(bound) * (1 + 1e-4); };
   const auto names = [&](const char* key, const auto& choices) {
-    return !has(key) || std::ranges::count(names_of(choices), cell_text(cell(key))) > 0;
+    return !has(key) || std::ranges::count(names_of(choices), cell_text(result(key))) > 0;
   };
   if (seconds < 0 || time_limit.value_or(1) <= 0 || number("minimal_fraction") > 1.001) return false;
   if (status != Status::ok) return true;
   if (!subject.value("job").empty())
     return has("job_throughputs") == subject.runs("lp") && has("job_accepted") == subject.runs("simulate");
-  const bool by_fabric = cell_text(cell("limited_by")) == name_of(throughput::limit_choices, Limit::fabric);
+  const bool by_fabric = cell_text(result("limited_by")) == name_of(throughput::limit_choices, Limit::fabric);
   const bool lp_holds = number("throughput") > 0 && has("limited_by") && !exceeds("throughput", "fabric_throughput") &&
                         !exceeds("fabric_throughput", "upper_bound") &&
                         (!by_fabric || (has("fabric_throughput") && !exceeds("fabric_throughput", "throughput")));
