@@ -31,34 +31,42 @@ std::vector<Parameter> common_options();
 /// Runs the command of that name.
 Report run(std::string_view name, const Options& options, const RunControl& control = {});
 
+/// One command, to be called like a function: `commands::throughput({{"topology", "torus:8x8"}})`.
+struct Function {
+  std::string_view name;
+  Report operator()(const Options& options, const RunControl& control = {}) const {
+    return run(name, options, control);
+  }
+};
+
 /// These two describe a network and a matrix, and write them to ‹out›.
-Report topology(const Options& options, const RunControl& control = {});
-Report traffic(const Options& options, const RunControl& control = {});
+inline constexpr Function topology{"topology"};
+inline constexpr Function traffic{"traffic"};
 /// `traffic`, for the permutation that is worst for the routing.
 Report worst_case(const Options& options, const RunControl& control = {});
-Report list(const Options& options, const RunControl& control = {});
-Report throughput(const Options& options, const RunControl& control = {});
-Report simulate(const Options& options, const RunControl& control = {});
-Report check(const Options& options, const RunControl& control = {});
-Report latency(const Options& options, const RunControl& control = {});
-Report explain(const Options& options, const RunControl& control = {});
-Report paths(const Options& options, const RunControl& control = {});
-Report rates(const Options& options, const RunControl& control = {});
-Report failures(const Options& options, const RunControl& control = {});
-Report improve_links(const Options& options, const RunControl& control = {});
-Report improve_routes(const Options& options, const RunControl& control = {});
-Report improve_placement(const Options& options, const RunControl& control = {});
-Report table(const Options& options, const RunControl& control = {});
-Report picture(const Options& options, const RunControl& control = {});
-Report compare(const Options& options, const RunControl& control = {});
-Report design(const Options& options, const RunControl& control = {});
-Report study(const Options& options, const RunControl& control = {});
-Report report(const Options& options, const RunControl& control = {});
-Report collective_time(const Options& options, const RunControl& control = {});
-Report collective_plan(const Options& options, const RunControl& control = {});
-Report collective_step(const Options& options, const RunControl& control = {});
-Report collective_fit(const Options& options, const RunControl& control = {});
-Report collective_select(const Options& options, const RunControl& control = {});
-Report collective_rules(const Options& options, const RunControl& control = {});
+inline constexpr Function list{"list"};
+inline constexpr Function throughput{"throughput"};
+inline constexpr Function simulate{"simulate"};
+inline constexpr Function check{"check"};
+inline constexpr Function latency{"latency"};
+inline constexpr Function explain{"explain"};
+inline constexpr Function paths{"paths"};
+inline constexpr Function rates{"rates"};
+inline constexpr Function failures{"failures"};
+inline constexpr Function improve_links{"improve links"};
+inline constexpr Function improve_routes{"improve routes"};
+inline constexpr Function improve_placement{"improve placement"};
+inline constexpr Function table{"table"};
+inline constexpr Function picture{"picture"};
+inline constexpr Function compare{"compare"};
+inline constexpr Function design{"design"};
+inline constexpr Function study{"study"};
+inline constexpr Function report{"report"};
+inline constexpr Function collective_time{"collective time"};
+inline constexpr Function collective_plan{"collective plan"};
+inline constexpr Function collective_step{"collective step"};
+inline constexpr Function collective_fit{"collective fit"};
+inline constexpr Function collective_select{"collective select"};
+inline constexpr Function collective_rules{"collective rules"};
 
 }  // namespace loadline::commands

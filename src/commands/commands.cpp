@@ -66,49 +66,4 @@ Report worst_case(const Options& options, const RunControl& control) {
   return run("traffic", Options(options).set("traffic", "worst-case"), control);
 }
 
-Report topology(const Options& options, const RunControl& control) { return run("topology", options, control); }
-Report traffic(const Options& options, const RunControl& control) { return run("traffic", options, control); }
-Report list(const Options& options, const RunControl& control) { return run("list", options, control); }
-Report throughput(const Options& options, const RunControl& control) { return run("throughput", options, control); }
-Report simulate(const Options& options, const RunControl& control) { return run("simulate", options, control); }
-Report check(const Options& options, const RunControl& control) { return run("check", options, control); }
-Report latency(const Options& options, const RunControl& control) { return run("latency", options, control); }
-Report explain(const Options& options, const RunControl& control) { return run("explain", options, control); }
-Report paths(const Options& options, const RunControl& control) { return run("paths", options, control); }
-Report rates(const Options& options, const RunControl& control) { return run("rates", options, control); }
-Report failures(const Options& options, const RunControl& control) { return run("failures", options, control); }
-Report improve_links(const Options& options, const RunControl& control) {
-  return run("improve links", options, control);
-}
-Report improve_routes(const Options& options, const RunControl& control) {
-  return run("improve routes", options, control);
-}
-Report improve_placement(const Options& options, const RunControl& control) {
-  return run("improve placement", options, control);
-}
-Report table(const Options& options, const RunControl& control) { return run("table", options, control); }
-Report picture(const Options& options, const RunControl& control) { return run("picture", options, control); }
-Report compare(const Options& options, const RunControl& control) { return run("compare", options, control); }
-Report design(const Options& options, const RunControl& control) { return run("design", options, control); }
-Report study(const Options& options, const RunControl& control) { return run("study", options, control); }
-Report report(const Options& options, const RunControl& control) { return run("report", options, control); }
-Report collective_time(const Options& options, const RunControl& control) {
-  return run("collective time", options, control);
-}
-Report collective_plan(const Options& options, const RunControl& control) {
-  return run("collective plan", options, control);
-}
-Report collective_step(const Options& options, const RunControl& control) {
-  return run("collective step", options, control);
-}
-Report collective_fit(const Options& options, const RunControl& control) {
-  return run("collective fit", options, control);
-}
-Report collective_select(const Options& options, const RunControl& control) {
-  return run("collective select", options, control);
-}
-Report collective_rules(const Options& options, const RunControl& control) {
-  return run("collective rules", options, control);
-}
-
 }  // namespace loadline::commands

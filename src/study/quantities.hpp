@@ -22,10 +22,11 @@ struct Quantity : Name {
   Quantity(Name name, Cell its_zero, std::function<Cell(const Source&)> reader)
       : Name(std::move(name)), zero(std::move(its_zero)), read(std::move(reader)) {}
   /// `reader` gives the value, or an optional one.
-  template <class Read, class Maybe = decltype(std::optional(std::declval<std::invoke_result_t<Read, const Source&>>()))>
+  template <class Read,
+            class Maybe = decltype(std::optional(std::declval<std::invoke_result_t<Read, const Source&>>()))>
   Quantity(Read reader, Name name) : Quantity(std::move(name), typename Maybe::value_type(), reader) {}
 
-/// Its field in a report or in a row. With `shown_as` that is the label, and "" leaves it out of the text.
+  /// Its field in a report or in a row. With `shown_as` that is the label, and "" leaves it out of the text.
   Field operator()(const Source& source, const char* shown_as = nullptr) const {
     return {key, shown_as != nullptr ? shown_as : label, read(source), unit};
   }

@@ -27,7 +27,7 @@ ResultField column(std::string_view engine, Part part, const Quantity<Source>& q
 
 /// For a key that two engines give, or that is derived from another.
 ResultField prefixed(const char* prefix, ResultField field, const char* axis = nullptr) {
- if (axis != nullptr) field.axis = axis;
+  if (axis != nullptr) field.axis = axis;
   field.key.insert(0, prefix);
   return field;
 }
@@ -96,7 +96,8 @@ std::vector<ResultField> make_result_fields() {
       column("lp", &Answers::lp, solved::sampled),
       column("simulate", finished_search, quantities::search::saturation, "saturation"),
       prefixed("saturation_",
-               column("simulate", in_gbps(finished_search, &Saturation::saturation), gbps, "saturation in Gb/s"), "Simulated saturation (Gb/s per terminal)"),
+               column("simulate", in_gbps(finished_search, &Saturation::saturation), gbps, "saturation in Gb/s"),
+               "Simulated saturation (Gb/s per terminal)"),
       column("simulate", &Answers::search, quantities::search::low, ""),
       column("simulate", &Answers::search, quantities::search::high, ""),
       prefixed("sim_", column("simulate", simulation_status, simulated::status, "simulation")),
