@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/bisection/bisection.hpp"
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -60,21 +61,33 @@ void add_distances(Report& report, const Topology& topology, const topology::Dis
   add("", connected && distances.sources > 0, islands <= 1 ? "hops" : "hops, within a part");
   if (!connected) add("connected_", distances.sources > 0, "hops, over the connected pairs");
   report.field("distances_exact", "", exact);
-  report.table(capacity_table(topology));
   if (exact) return;
   report.note(
       fmt::format("{}Distances come from {} of the {} routers: the diameter is a lower bound, the mean an estimate.",
                   distances.stopped ? "Stopped early. " : "", distances.sources, topology.routers()));
 }
 
+void add_bisection(Report& report, const Topology& topology, const analysis::Bisection& found) {
+  const auto add = [&](const std::string& key, const char* label, std::optional<double> capacity) {
+    const std::optional<double> gbps = topology.parts().gbps;
+    report.field(key, label, capacity, "flits per cycle, one way");
+    if (gbps) report.field(key + "_gbps", label, capacity ? *capacity * *gbps : Cell(), "Gb/s");
+  };
+  add("bisection_at_least", "bisection, at least", found.at_least);
+  add("bisection_at_most", "bisection, at most", found.at_most);
+  if (found.stopped) report.note("Stopped early: the bounds on the bisection hold, but may be far apart.");
+}
+
 Report run_topology(Invocation& call) {
-  call.needs = topology::Need::shape;
   const Settings& settings = call.settings;
+  call.needs = settings.flag("bisection") ? topology::Need::speeds : topology::Need::shape;
   if (settings.given("format") && !settings.given("out")) {
     refuse(
         "‹format› is for the file that ‹out› names; give that too, or set an input's format as file:path=F,format=...");
   }
   const Topology& topology = call.network();
+  const auto bisection =
+      settings.flag("bisection") ? analysis::find_bisection(topology, call.deadline) : analysis::Bisection();
   std::vector<std::string> losses;
   call.write("out", [&](std::ostream& out) {
     const bool is_nameless = settings.text("out") == "-" && !settings.given("format");
@@ -86,7 +99,11 @@ Report run_topology(Invocation& call) {
   add_size(report, topology);
   if (settings.given("out")) report.field("out", "written to", settings.text("out"));
   add_distances(report, topology, distances);
-  return report.notes(call.input_notes()).notes(losses).stopped_if(distances.stopped);
+  if (settings.flag("bisection")) add_bisection(report, topology, bisection);
+  return report.table(capacity_table(topology))
+      .notes(call.input_notes())
+      .notes(losses)
+      .stopped_if(distances.stopped || bisection.stopped);
 }
 
 }  // namespace
@@ -99,7 +116,8 @@ Command topology_command() {
       .options = {output_file({"out", "FILE", "write the network to this file"}),
                   among(topology::written_topology_formats(),
                         {"format", "NAME",
-                         "for ‹out›, if not by its extension: " + joined(topology::written_topology_formats())})},
+                         "for ‹out›, if not by its extension: " + joined(topology::written_topology_formats())}),
+                  {"bisection", "", "bound the capacity between two halves of the terminals"}},
       .body = run_topology,
   };
 }

@@ -1,0 +1,1 @@
+sources += files('bisection.cpp', 'halving.cpp')
