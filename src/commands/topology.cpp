@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/bisection/bisection.hpp"
+#include "commands/cost.hpp"
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -78,6 +79,17 @@ void add_bisection(Report& report, const Topology& topology, const analysis::Bis
   if (found.stopped) report.note("Stopped early: the bounds on the bisection hold, but may be far apart.");
 }
 
+void add_cost(Report& report, const Topology& topology, const topology::CostModel& model, std::optional<double> cut) {
+  const TopologyParts& parts = topology.parts();
+  if (!parts.unknown.links.empty() || !parts.unknown.speeds.empty()) return;
+  const topology::Cost cost = model.of(topology);
+  add_fields(report, cost_fields(cost, true));
+  add_fields(report, cost_for_each(cost, topology.terminals().size(), "terminal", "terminal"));
+  if (!cut) return;
+  add_fields(report, cost_for_each(cost, *cut * parts.gbps.value_or(1), "bisection",
+                                   parts.gbps ? "Gb/s across" : "flit/cycle across"));
+}
+
 Report run_topology(Invocation& call) {
   const Settings& settings = call.settings;
   call.needs = settings.flag("bisection") ? topology::Need::speeds : topology::Need::shape;
@@ -85,6 +97,7 @@ Report run_topology(Invocation& call) {
     refuse(
         "‹format› is for the file that ‹out› names; give that too, or set an input's format as file:path=F,format=...");
   }
+  const topology::CostModel prices = topology::cost_model_from(settings);
   const Topology& topology = call.network();
   const auto bisection =
       settings.flag("bisection") ? analysis::find_bisection(topology, call.deadline) : analysis::Bisection();
@@ -100,6 +113,7 @@ Report run_topology(Invocation& call) {
   if (settings.given("out")) report.field("out", "written to", settings.text("out"));
   add_distances(report, topology, distances);
   if (settings.flag("bisection")) add_bisection(report, topology, bisection);
+  add_cost(report, topology, prices, bisection.at_most);
   return report.table(capacity_table(topology))
       .notes(call.input_notes())
       .notes(losses)
@@ -113,11 +127,13 @@ Command topology_command() {
       .name = "topology",
       .summary = "Describe a network, or write it to a file",
       .operands = {topology_operand()},
-      .options = {output_file({"out", "FILE", "write the network to this file"}),
-                  among(topology::written_topology_formats(),
-                        {"format", "NAME",
-                         "for ‹out›, if not by its extension: " + joined(topology::written_topology_formats())}),
-                  {"bisection", "", "bound the capacity between two halves of the terminals"}},
+      .options = std::vector<Parameter>{output_file({"out", "FILE", "write the network to this file"}),
+                                        among(topology::written_topology_formats(),
+                                              {"format", "NAME",
+                                               "for ‹out›, if not by its extension: " +
+                                                   joined(topology::written_topology_formats())}),
+                                        {"bisection", "", "bound the capacity between two halves of the terminals"}} +
+                 topology::cost_parameters(),
       .body = run_topology,
   };
 }

@@ -1,6 +1,6 @@
 sources += files(
-  'building.cpp', 'cables.cpp', 'catalogue.cpp', 'cluster.cpp', 'failures.cpp', 'host_lists.cpp', 'hosts.cpp',
-  'links.cpp', 'measures.cpp', 'names.cpp', 'reach.cpp', 'specs.cpp',
+  'building.cpp', 'cables.cpp', 'catalogue.cpp', 'cluster.cpp', 'cost.cpp', 'failures.cpp', 'host_lists.cpp',
+  'hosts.cpp', 'links.cpp', 'measures.cpp', 'names.cpp', 'reach.cpp', 'specs.cpp',
   'topology.cpp',
 )
 presets_template = files('presets.cpp.in')

@@ -2,6 +2,7 @@
 
 #include "core/spec.hpp"
 #include "topology/cluster.hpp"
+#include "topology/cost.hpp"
 #include "topology/failures.hpp"
 #include "topology/families/family.hpp"
 #include "topology/formats/formats.hpp"
@@ -22,9 +23,22 @@ const Catalogue& topology_catalogue() {
   return catalogue;
 }
 
+Topology with_common_keys(TopologyParts parts, const Settings& settings, std::uint64_t seed) {
+  Topology network(as_cluster(std::move(parts), settings));
+  if (settings.given("rack")) {
+    const std::vector<double> lengths = cable_lengths(network, settings.integer("rack"));
+    parts = network.parts();
+    for (ChannelId id = 0; id < lengths.size(); ++id) parts.channels[id].length = lengths[id];
+    network = Topology(std::move(parts));
+  }
+  return with_failures(std::move(network), settings, seed);
+}
+
 }  // namespace
 
-std::vector<Parameter> common_topology_parameters() { return cluster_parameters() + failure_parameters(); }
+std::vector<Parameter> common_topology_parameters() {
+  return cluster_parameters() + std::vector{rack_parameter()} + failure_parameters();
+}
 
 SpecFacts inspect_topology(std::string_view spec) {
   const auto [form, settings] = topology_catalogue().match(spec);
@@ -38,7 +52,7 @@ Topology open_topology(std::string_view spec, std::uint64_t seed) {
   TopologyParts parts = form < families().size() ? families()[form].build(settings, seed) : read_topology(settings);
   parts.name = spec;
   if (parts.family.empty()) parts.family = topology_catalogue().forms[form].name;
-  return with_failures(Topology(as_cluster(std::move(parts), settings)), settings, seed);
+  return with_common_keys(std::move(parts), settings, seed);
 }
 
 Topology open_graph(GraphObject& graph, std::string_view keys, std::uint64_t seed) {
@@ -46,7 +60,7 @@ Topology open_graph(GraphObject& graph, std::string_view keys, std::uint64_t see
   settings.set("path", graph.name);
   TopologyParts parts = read_topology(settings, graph);
   parts.name = graph.name;
-  return with_failures(Topology(as_cluster(std::move(parts), settings)), settings, seed);
+  return with_common_keys(std::move(parts), settings, seed);
 }
 
 }  // namespace loadline::topology

@@ -85,6 +85,16 @@ TEST_CASE("compare ranks by Gb/s, and refuses networks of which only some have a
   CHECK(contains(run("compare torus:8 torus:10,gbps=200" + question).err, "write torus:8,gbps=G"));
 }
 
+TEST_CASE("compare prices cables by their speed, and gives the cost and power of what is delivered") {
+  // A ring of 8 in one rack has cables of 2 m, and delivers 8/3 under tornado.
+  const Ran ran = run("compare torus:8,gbps=100 torus:8,gbps=400 --traffic tornado --routing min --json");
+  CHECK(ran.number("networks/0/cost") == 80 + 24 + 8);
+  CHECK(ran.number("networks/1/cost_per_terminal") == 10 + 3 + 4);
+  CHECK(ran.number("results/0/cost_per_throughput") == doctest::Approx(17 / (400.0 / 3)));
+  CHECK(ran.number("results/0/watts_per_throughput") == doctest::Approx((50 + 3 * 4 * 5) / (400.0 / 3)));
+  CHECK(contains(ran.text("notes"), "A cable of 100 Gb/s costs"));
+}
+
 TEST_CASE("each seed of a comparison redraws the hash of ecmp") {
   const std::string question =
       "compare leafspine:leaves=4,spines=4,p=4 --traffic shift:by=4 --seeds 20 --json --routing ";
@@ -160,7 +170,7 @@ TEST_CASE("a design's finalists fit, hold a Clos, and are on the front exactly w
     CHECK(finalist.bill.radix <= 8);
     closes += topology.parts().levels.empty() ? 0 : 1;
     const bool beaten = std::ranges::any_of(design.finalists, [&](const study::Finalist& rival) {
-      const double saving = finalist.cost - rival.cost;
+      const double saving = finalist.cost.price - rival.cost.price;
       const auto [less, more] =
           std::minmax({rival.scores[0].mean / finalist.scores[0].mean, rival.scores[1].mean / finalist.scores[1].mean});
       return saving >= 0 && less >= 1 / 1.01 && (saving > 0 || more > 1.01);
@@ -175,7 +185,7 @@ TEST_CASE("a design's finalists fit, hold a Clos, and are on the front exactly w
 void check_front(const study::DesignOptions& options) {
   const study::Design design = study::design_network(options, Deadline({}));
   const auto merit_of = [](const study::Candidate& each) {
-    return study::Merit{each.cost, each.scores[0].mean, each.scores[1].mean};
+    return study::Merit{each.cost.price, each.scores[0].mean, each.scores[1].mean};
   };
   const auto matches = [](const study::Merit& one, const study::Merit& other) {
     return one.cost <= other.cost && 1.01 * one.typical >= other.typical && 1.01 * one.bad >= other.bad;

@@ -33,25 +33,27 @@ Table score_table(const Candidates& candidates, const study::CompareOptions& opt
       const double unit = candidate->unit();
       const bool is_simulated = options.simulates(score.routing);
       const auto when = [&](bool holds, Cell cell) { return score.is_complete() && holds ? std::move(cell) : Cell(); };
-      add_row(table, {{"traffic", "traffic", score.traffic},
-                      {"routing", "routing", score.routing.spec()},
-                      {"rank", "rank", score.rank},
-                      {"topology", "topology", candidate->topology.parts().name},
-                      {"gbps", has_gbps ? "Gb/s" : "", when(has_gbps, score.mean * unit)},
-                      {"throughput", "throughput", when(true, score.mean)},
-                      {"error", shows_error ? "error" : "", when(is_simulated, score.error)},
-                      {"least", "least", when(score.runs > 1, score.least)},
-                      {"most", "most", when(score.runs > 1, score.most)},
-                      {"fabric_throughput", shows_fabric ? "fabric" : "", score.fabric},
-                      {"per_cable", has_gbps ? "" : "per cable", when(true, score.per_cable)},
-                      {"per_port", has_gbps ? "" : "per port", when(true, score.per_port)},
-                      {"gbps_per_cable", has_gbps ? "Gb/s per cable" : "", when(has_gbps, score.per_cable * unit)},
-                      {"gbps_per_port", has_gbps ? "Gb/s per port" : "", when(has_gbps, score.per_port * unit)},
-                      {"share_of_optimal", "of optimal", score.share_of_optimal},
-                      {"engine", "", is_simulated ? "simulator" : "lp"},
-                      {"seeds", "", score.runs},
-                      {"sampled", "", score.sampled},
-                      {"reason", "", score.reason.empty() ? Cell() : score.failure()}});
+      add_row(table,
+              {{"traffic", "traffic", score.traffic},
+               {"routing", "routing", score.routing.spec()},
+               {"rank", "rank", score.rank},
+               {"topology", "topology", candidate->topology.parts().name},
+               {"gbps", has_gbps ? "Gb/s" : "", when(has_gbps, score.mean * unit)},
+               {"throughput", "throughput", when(true, score.mean)},
+               {"error", shows_error ? "error" : "", when(is_simulated, score.error)},
+               {"least", "least", when(score.runs > 1, score.least)},
+               {"most", "most", when(score.runs > 1, score.most)},
+               {"fabric_throughput", shows_fabric ? "fabric" : "", score.fabric},
+               {"per_cable", "", when(true, score.per_cable)},
+               {"per_port", has_gbps ? "" : "per port", when(true, score.per_port)},
+               {"gbps_per_cable", "", when(has_gbps, score.per_cable * unit)},
+               {"gbps_per_port", has_gbps ? "Gb/s per port" : "", when(has_gbps, score.per_port * unit)},
+               {"share_of_optimal", "of optimal", score.share_of_optimal},
+               {"engine", "", is_simulated ? "simulator" : "lp"},
+               {"seeds", "", score.runs},
+               {"sampled", "", score.sampled},
+               {"reason", "", score.reason.empty() ? Cell() : score.failure()}},
+              cost_of_throughput(*candidate, score, true));
     }
   }
   return table;
@@ -94,7 +96,7 @@ Figures comparison_figures(const Candidates& candidates, const study::CompareOpt
       for (const study::Candidate& each : candidates) {
         const study::Score& score = each.scores[at];
         const TopologyParts& network = each.topology.parts();
-        const charts::PlotPoint point = point_of(each, at, each.cost / each.bill.terminals, network.name);
+        const charts::PlotPoint point = point_of(each, at, each.cost.price / each.bill.terminals, network.name);
         bars.push_back({pattern, network.name, point.y, point.spread, point.missing});
         bars_per_port.push_back(
             {pattern, network.name, score.is_complete() ? score.per_port * each.unit() : NAN, {}, point.missing});
@@ -105,7 +107,7 @@ Figures comparison_figures(const Candidates& candidates, const study::CompareOpt
           charts::draw_front(fmt::format("Throughput against cost: {}, {}", pattern, routings[first].spec()),
                              {"Cost (price units per terminal)"}, {axis}, contenders));
       describe_ranking(figures.back(), options, pattern + " traffic; ", routings[first]);
-      figures.back().caption += " " + cost_note(options.cost);
+      figures.back().caption += " " + options.cost.note();
     }
     figures.insert(figures.begin() + 2 * first,
                    {charts::draw_bars("Throughput: " + routings[first].spec(), axis, bars),
@@ -126,13 +128,16 @@ Report run_compare(Invocation& call) {
   options.patterns = specs_in(call.settings, "traffic");
   options.base.run.optimal = !call.settings.flag("no-optimal");
   const study::Comparison comparison = study::compare_networks(call.operands, options, call.deadline);
+  options.cost = options.cost.at_speed_of(comparison.candidates[0].topology);
   Table networks{"networks", "Networks"};
   std::vector<std::string> notes = comparison.warnings;
   std::size_t runs = 0;
   std::vector<Topology> built;
   for (const study::Candidate& each : comparison.candidates) {
     const std::string& spec = each.topology.parts().name;
-    add_row(networks, bill_fields(spec, each.bill, each.cost), {{"diameter", "diameter", each.diameter}});
+    std::vector<Field> more = cost_for_each(each.cost, each.bill.terminals, "terminal", "terminal");
+    more.push_back({"diameter", "diameter", each.diameter});
+    add_row(networks, bill_fields(spec, each.bill, each.cost), more);
     built.push_back(each.topology);
     for (const study::Score& score : each.scores) {
       runs += score.runs;
@@ -152,7 +157,7 @@ Report run_compare(Invocation& call) {
       .table(networks)
       .table(score_table(comparison.candidates, options))
       .notes(notes)
-      .note(cost_note(options.cost));
+      .note(options.cost.note());
   note_simulation(report, options);
   call.publish(
       "Networks compared", report, [&] { return comparison_figures(comparison.candidates, options); },

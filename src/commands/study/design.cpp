@@ -28,7 +28,9 @@ study::DesignOptions design_options(const Settings& settings) {
   if (!ranking.simulates(routing) && routing.algorithm().needs_draw() &&
       ranking.base.scenario.options.model != Model::draw)
     refuse("‹routing={}›: only ‹model=draw› describes it; leave ‹model› out", routing.spec());
-  if (settings.given("gbps")) ranking.base.failures += ",gbps=" + settings.text("gbps");
+  for (const char* key : {"gbps", "rack"}) {
+    if (settings.given(key)) ranking.base.failures += fmt::format(",{}={}", key, settings.text(key));
+  }
   const std::string names = lower_case(settings.optional_text("families"));
   for (const std::string_view name : split(names, ',')) {
     if (!trimmed(name).empty()) options.families.emplace_back(trimmed(name));
@@ -46,7 +48,10 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
     built.push_back(each.topology);
     const bool has_gbps = each.topology.parts().gbps.has_value();
     const auto in_gbps = [&](const study::Score& score) { return has_gbps ? score.mean * each.unit() : Cell(); };
-    add_row(finalists, bill_fields(each.topology.parts().name, each.bill, each.cost),
+    std::vector<Field> bought = bill_fields(each.topology.parts().name, each.bill, each.cost);
+    std::ranges::copy(cost_of_throughput(each, each.scores[0], false), back_inserter(bought));
+    std::ranges::copy(cost_for_each(each.cost, each.bill.terminals, "terminal", ""), back_inserter(bought));
+    add_row(finalists, bought,
             {{"family", "", each.topology.parts().family},
              {"diameter", "diameter", each.diameter},
              {"typical", "typical", each.scores[0].mean},
@@ -87,7 +92,7 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
       .notes(design.warnings)
       .note(fmt::format("Typical is the mean over random permutations, and the bad case is the {}.",
                         algorithm.is_oblivious() ? "worst permutation" : "worst permutation that was found"))
-      .note(cost_note(options.cost));
+      .note(options.cost.note());
   note_simulation(report, options);
   if (!failures.empty())
     report.note(fmt::format("Configurations that failed: {}, such as {}", failures.size(), failures[0]));
@@ -105,7 +110,7 @@ charts::Finding front_finding(const study::Design& design) {
   if (front.empty()) return finding;
   const auto described = [](const study::Finalist& each) {
     return fmt::format("{}, which costs {} and carries {:.3g} typically and {:.3g} in the bad case", each.spec,
-                       cell_text(each.cost), each.scores[0].mean, each.scores[1].mean);
+                       cell_text(each.cost.price), each.scores[0].mean, each.scores[1].mean);
   };
   finding.answer = front.size() == 1 ? fmt::format("One design is on the front: {}.", described(front.front()))
                                      : fmt::format("{} designs are on the front, from {}, to {}.", front.size(),
@@ -123,7 +128,7 @@ Figures design_figures(const study::Design& design, const study::DesignOptions& 
     contenders.reserve(design.finalists.size());
     for (const study::Finalist& each : design.finalists) {
       contenders.push_back(
-          {each.topology.parts().family, point_of(each, figures.size(), each.cost, each.spec), !each.on_front});
+          {each.topology.parts().family, point_of(each, figures.size(), each.cost.price, each.spec), !each.on_front});
     }
     figures.push_back(
         charts::draw_front(title, {"Cost (price units)"}, {throughput_axis(design.finalists.front())}, contenders));
@@ -131,7 +136,7 @@ Figures design_figures(const study::Design& design, const study::DesignOptions& 
                      fmt::format("At least {} terminals, on routers of {} ports; {} traffic; ",
                                  options.budget.terminals, options.budget.radix, sample.traffic),
                      sample.routing);
-    figures.back().caption += " " + cost_note(ranking.cost);
+    figures.back().caption += " " + ranking.cost.note();
   }
   for (const study::Finalist& each : design.finalists) {
     if (each.on_front) add_network_picture(figures, each.topology, each.scores[1], ranking);
@@ -159,6 +164,7 @@ Command design_command() {
       {"routing", "NAME", "the routing that ranks; one with no LP, or any if a router is given, is simulated", "ugal"},
       real_number(1e-6, 1e9,
                   {"gbps", "G", "the speed of every link in Gb/s, to give the throughputs in that unit too"}),
+      topology::rack_parameter(),
       {"families", "NAME...", "only these families, with commas between, and the folded Clos"},
       real_number(0, 1,
                   {"min-throughput", "X", "drop configurations whose bound is lower",

@@ -24,21 +24,15 @@ std::string ranked_routing_text(const study::CompareOptions& options, const Rout
 }  // namespace
 
 std::vector<Parameter> ranking_parameters(const std::string& default_seeds) {
-  const study::CostModel usual;
-  const auto price = [](const char* name, const char* help, double fallback) {
-    return real_number(0, 1e12, {name, "PRICE", help, fmt::format("{}", fallback)});
-  };
   const std::vector<Parameter> own{
       {"model", "NAME", "the UGAL model that ranks: draw, or 0 to 5, whose bias differs by family", "draw"},
       {"gap", "G", "stop once upper_bound / lower_bound - 1 is at most this; closer figures tie", "0.01"},
       whole_number(1, 10'000,
                    {"seeds", "N", "how many seeds whatever is random runs over, from ‹seed› up", default_seeds}),
-      price("router-cost", "of a router, without its ports", usual.router),
-      price("port-cost", "of a router port in use", usual.port),
-      price("cable-cost", "of a cable between routers", usual.cable),
   };
   return without(analysis::workload_parameters(), {"traffic", "placement", "routing"}) + own +
-         sim::simulation_parameters() + topology::failure_parameters() + std::vector{report_parameter()};
+         topology::cost_parameters() + sim::simulation_parameters() + topology::failure_parameters() +
+         std::vector{report_parameter()};
 }
 
 study::CompareOptions ranking_options(const Settings& settings) {
@@ -46,7 +40,7 @@ study::CompareOptions ranking_options(const Settings& settings) {
   return {.base = base_case(settings, routings.front()),
           .routings = routings,
           .seeds = static_cast<std::uint32_t>(settings.integer("seeds")),
-          .cost = {settings.number("router-cost"), settings.number("port-cost"), settings.number("cable-cost")},
+          .cost = topology::cost_model_from(settings),
           .has_router = std::ranges::any_of(sim::simulation_parameters(),
                                             [&](const Parameter& option) { return settings.given(option.name); })};
 }
@@ -91,16 +85,12 @@ std::string unit_of(const study::Candidate& network) {
   return network.topology.parts().gbps ? "Gb/s" : "flits per cycle";
 }
 
-std::string cost_note(const study::CostModel& cost) {
-  return fmt::format("Cost is {} per router, {} per router port in use and {} per cable between routers.", cost.router,
-                     cost.port, cost.cable);
-}
-
-std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill, double cost) {
+std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill, const topology::Cost& cost) {
   const std::optional<study::Bill> built = bill.routers > 0 ? std::optional(bill) : std::nullopt;
   std::vector<Field> fields{{"topology", "topology", spec}};
   for (const auto& count : study::bill_quantities) fields.push_back(count(built));
-  fields.push_back({"cost", "cost", built ? cost : Cell()});
+  for (const Field& field : cost_fields(cost, false))
+    fields.push_back({field.key, field.label, built ? field.value : Cell()});
   return fields;
 }
 

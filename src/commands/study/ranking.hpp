@@ -1,5 +1,6 @@
 #pragma once
 
+#include "commands/cost.hpp"
 #include "commands/invocation.hpp"
 #include "report/charts/charts.hpp"
 #include "study/design/compare.hpp"
@@ -19,10 +20,9 @@ void add_minimal_sets(Report& report, const MinimalSet& asked, std::span<const T
                       std::span<const Routing> routings);
 /// Says that the simulator ranked, if it did.
 void note_simulation(Report& report, const study::CompareOptions& options);
-std::string cost_note(const study::CostModel& cost);
 
 /// Without values if the network could not be built.
-std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill, double cost);
+std::vector<Field> bill_fields(const std::string& spec, const study::Bill& bill, const topology::Cost& cost);
 /// Adds a picture of where the score's traffic loads the network, unless the page has many figures already.
 void add_network_picture(Figures& figures, const Topology& topology, const study::Score& score,
                          const study::CompareOptions& options);
@@ -34,6 +34,12 @@ void describe_ranking(charts::Figure& figure, const study::CompareOptions& optio
 
 /// "Gb/s" or "flits per cycle".
 std::string unit_of(const study::Candidate& network);
+/// The cost and the power for each unit of what all terminals deliver together.
+inline std::vector<Field> cost_of_throughput(const study::Candidate& network, const study::Score& score,
+                                             bool is_shown) {
+  const char* unit = network.topology.parts().gbps ? "Gb/s" : "flit/cycle";
+  return cost_for_each(network.cost, network.delivered(score), "throughput", is_shown ? unit : "");
+}
 inline std::string throughput_axis(const study::Candidate& network) {
   return "Throughput (" + unit_of(network) + " per terminal)";
 }

@@ -129,7 +129,7 @@ class Comparer {
     Case subject = options_.base;
     subject.scenario.topology = spec;
     Candidate& candidate = candidates().emplace_back(Candidate{*runner_.network(subject)});
-    candidate.cost = options_.cost.of(candidate.bill);
+    candidate.cost = options_.cost.at_speed_of(candidates()[0].topology).of(candidate.topology);
     trials_.emplace_back();
     for (const std::string& pattern : options_.patterns) {
       for (const Routing& routing : options_.routings) {
@@ -234,7 +234,8 @@ std::vector<std::string> unfairness(const std::vector<Candidate>& all, const Com
   constexpr double fair_size_ratio = 1.25;
   std::vector<std::string> warnings;
   for (const Candidate& each : all) {
-    if (std::ranges::count(each.topology.channels(), 1, &Channel::capacity) == std::ssize(each.topology.channels()))
+    if (!options.cost.cable ||
+        std::ranges::count(each.topology.channels(), 1, &Channel::capacity) == std::ssize(each.topology.channels()))
       continue;
     warnings.push_back(each.topology.parts().name +
                        " has links of other capacities than 1, and each counts as one cable.");

@@ -1,24 +1,16 @@
 #pragma once
 
 #include "study/running/runner.hpp"
+#include "topology/cost.hpp"
 
 namespace loadline::study {
-
-/// Prices in any one unit. A cable's length plays no part.
-struct CostModel {
-  double router = 10;
-  double port = 1;
-  double cable = 1;
-
-  double of(const Bill& bill) const { return router * bill.routers + port * bill.ports + cable * bill.cables; }
-};
 
 struct CompareOptions {
   Case base;  ///< What all cases have in common. `run.optimal` asks for each score's share of the optimum.
   std::vector<std::string> patterns;
   std::vector<Routing> routings = {Routing::ugal};
   std::uint32_t seeds = 1;  ///< Whatever is random takes this many seeds, from the base's up.
-  CostModel cost;
+  topology::CostModel cost;
   bool has_router = false;   ///< The user described a router, so every routing that one can run is simulated.
   bool bounds_only = false;  ///< Solve only the LP that bounds each score from above.
 
@@ -58,11 +50,13 @@ struct Score {
 /// A network as the first seed builds it.
 struct Candidate : Network {
   std::optional<std::uint32_t> diameter;  ///< Empty if it is not connected, or too large.
-  double cost = 0;
+  topology::Cost cost;
   std::vector<Score> scores;  ///< By pattern, then routing.
 
   /// What its throughputs are multiplied by to compare them: its Gb/s, or 1 if it has no unit.
   double unit() const { return topology.parts().gbps.value_or(1); }
+  /// What all terminals deliver together, in that unit. It is 0 unless the score is complete.
+  double delivered(const Score& score) const { return score.per_port * bill.ports * unit(); }
 };
 
 struct Comparison {

@@ -39,7 +39,7 @@ bool dominates(const Merit& one, const Merit& other, double gap) {
 }
 
 double value_for_money(const Configuration* each) {
-  return (each->ceiling.typical + each->ceiling.bad) / std::max(each->cost, 1e-9);
+  return (each->ceiling.typical + each->ceiling.bad) / std::max(each->cost.price, 1e-9);
 }
 
 /// A branch and bound over the configurations, cheapest first. Each has an upper bound on its two throughputs, which
@@ -100,7 +100,8 @@ class Designer {
       refuse("design: no configuration can be built; for {}, {}", all[0].spec, all[0].reason);
     }
     design_.stopped = deadline_.should_stop();
-    std::ranges::stable_sort(all, {}, [](const Configuration& each) { return std::pair(each.cost, -each.bound); });
+    std::ranges::stable_sort(all, {},
+                             [](const Configuration& each) { return std::pair(each.cost.price, -each.bound); });
   }
 
   std::string damaged(const Configuration& candidate) const { return candidate.spec + base_.failures; }
@@ -111,7 +112,8 @@ class Designer {
     try {
       const Network network(make_topology(damaged(candidate), scenario_.seed));
       candidate.bill = network.bill;
-      candidate.ceiling.cost = candidate.cost = options_.comparison.cost.of(candidate.bill);
+      candidate.cost = options_.comparison.cost.of(network.topology);
+      candidate.ceiling.cost = candidate.cost.price;
       candidate.bound = capacity_bound(network.topology);
     } catch (const InputError& error) {
       candidate.stage = Stage::failed;
@@ -149,7 +151,7 @@ class Designer {
     const double factor = 1 + (ranking().simulates(ranking().routings[0]) ? scenario_.options.gap : 0) + 1e-9;
     return std::ranges::any_of(solved_, [&](const auto& entry) {
       const Merit& rival = entry.first->ceiling;
-      return rival.cost <= candidate.cost && rival.typical * factor + rival.error >= candidate.ceiling.typical &&
+      return rival.cost <= candidate.cost.price && rival.typical * factor + rival.error >= candidate.ceiling.typical &&
              rival.bad * factor + rival.error >= candidate.ceiling.bad;
     });
   }
@@ -240,7 +242,7 @@ class Designer {
     std::optional<Comparison> result = compare(candidate, options);
     if (!result) return;
     const Candidate& solved = solved_.emplace(&candidate, std::move(result->candidates[0])).first->second;
-    candidate.ceiling = {candidate.cost, solved.scores[0].mean, solved.scores[1].mean,
+    candidate.ceiling = {candidate.cost.price, solved.scores[0].mean, solved.scores[1].mean,
                          std::max(solved.scores[0].error, solved.scores[1].error)};
     candidate.stage = Stage::solved;
   }

@@ -48,7 +48,7 @@ struct Configuration {
   std::string family;
   bool is_clos = false;
   Bill bill;
-  double cost = 0;
+  topology::Cost cost;
   double bound = 0;           ///< From `capacity_bound`.
   Merit ceiling{0, 1, 1, 0};  ///< What it cannot exceed; once it is solved, what it reaches.
   std::optional<double> screened_typical;
