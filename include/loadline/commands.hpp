@@ -56,6 +56,7 @@ inline constexpr Function failures{"failures"};
 inline constexpr Function improve_links{"improve links"};
 inline constexpr Function improve_routes{"improve routes"};
 inline constexpr Function improve_placement{"improve placement"};
+inline constexpr Function improve_worst_case{"improve worst-case"};
 inline constexpr Function table{"table"};
 inline constexpr Function picture{"picture"};
 inline constexpr Function compare{"compare"};

@@ -34,6 +34,7 @@ constexpr const char* example_lines[] = {
     "loadline failures torus:5x4,p=2 --traffic permutation --top 5",
     "loadline improve links torus:8 --traffic tornado --routing min --target 0.5",
     "loadline improve links mesh:4x4 --traffic transpose --routing optimal --add 2 --out better.graphml",
+    "loadline improve worst-case torus:4x4 --stretch 1,1.1,1.2,1.4 --out best.paths",
     "loadline table torus:8x8",
     "loadline table dragonfly:p=2,a=4,h=2 --traffic uniform,adversarial --routing min,valiant,ugal",
     "loadline picture dragonfly:p=2,a=4,h=2 --traffic adversarial --routing min --out loads.svg",

@@ -222,6 +222,15 @@ void require_writable_paths(double paths) {
       paths, paths * bytes_a_line / 1e9, most_file_paths);
 }
 
+void write_path_file(std::ostream& out, const Topology& topology, std::size_t pairs,
+                     const std::function<std::vector<ChancePath>(std::size_t)>& paths_of) {
+  out << "# Loadline paths, version 1. weight: router router ...\n";
+  for (std::size_t pair = 0; pair < pairs && out; ++pair) {
+    check_stop();
+    write_path_lines(out, topology, paths_of(pair));
+  }
+}
+
 }  // namespace loadline::routing
 
 namespace loadline {
@@ -233,11 +242,7 @@ void write_paths(std::ostream& out, const Topology& topology, const Splits& spli
   for (std::size_t at = 0; at < samples; ++at)
     paths += static_cast<double>(splits.paths(at * flows / samples).size() * flows) / static_cast<double>(samples);
   routing::require_writable_paths(paths);
-  out << "# Loadline paths, version 1. weight: router router ...\n";
-  for (std::size_t flow = 0; flow < flows && out; ++flow) {
-    check_stop();
-    routing::write_path_lines(out, topology, splits.paths(flow));
-  }
+  routing::write_path_file(out, topology, flows, [&](std::size_t flow) { return splits.paths(flow); });
 }
 
 }  // namespace loadline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "routing/listed.hpp"
@@ -15,5 +16,9 @@ std::vector<PathsInto> parse_paths(const std::string& file, std::string_view tex
 
 /// Throws InputError if a file could not hold that many.
 void require_writable_paths(double paths);
+
+/// Writes `paths_of(0)` to `paths_of(pairs - 1)`.
+void write_path_file(std::ostream& out, const Topology& topology, std::size_t pairs,
+                     const std::function<std::vector<ChancePath>(std::size_t)>& paths_of);
 
 }  // namespace loadline::routing

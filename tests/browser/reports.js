@@ -31,6 +31,7 @@ const commands = {
   latency: "latency torus:4x4 --routing min --simulate --cycles 500",
   time: "collective time torus:4x4 --op allreduce --bytes 1024,65536,4194304",
   routes: "improve routes fattree:k=4,n=2,remove-links=0-4 --effort 0.1",
+  oblivious: "improve worst-case torus:4x4 --stretch 1,1.1,1.2,1.4",
   placement: "improve placement torus:4x4,p=2 --traffic stencil:5x5 --routing min --effort 0.1",
   failures: "failures torus:4x4 --routing min --top 4",
   links: "improve links torus:8 --traffic tornado --routing min --target 0.5",

@@ -26,6 +26,7 @@ const std::map<std::string, std::string> quick_runs = {
     {"improve placement", "ring.edges --routing min --effort 0.001"},
     {"failures", "ring.edges --routing min"},
     {"improve links", "ring.edges --routing min --target 9"},
+    {"improve worst-case", "ring.edges"},
     {"picture", "ring.edges"},
     {"compare", "ring.edges --traffic uniform --no-optimal"},
     {"design", "--terminals 4 --radix 4 --families torus --seeds 1 --finalists 1"},

@@ -34,7 +34,7 @@ Report run_failures(Invocation& call) {
                  {"cut_off", "share cut off"}}};
     for (const analysis::Failure& failure : kind == "link" ? found.links : found.routers) {
       const std::string name = kind == "link" ? cable_name(network, failure.id) : network.router_name(failure.id);
-      const Cell throughput = std::isfinite(failure.fabric_throughput) ? Cell(failure.fabric_throughput) : Cell();
+      const Cell throughput = finite_cell(failure.fabric_throughput);
       if (table.rows.empty()) {
         finding.add(fmt::format("Without {} {}, it carries {} and {:.3g}% of the traffic is cut off.", kind, name,
                                 charts::spoken(throughput), 100 * failure.cut_off));

@@ -7,11 +7,8 @@
 #include "report/charts/charts.hpp"
 
 namespace loadline::commands {
-namespace {
 
 Cell finite_cell(double value) { return std::isfinite(value) ? Cell(value) : Cell(); }
-
-}  // namespace
 
 Parameter effort_parameter() {
   return {"effort", "X", "multiplies the work of the search; the same effort and seed give the same result", "1"};
@@ -75,7 +72,8 @@ charts::Figure utilisation_figure(const Topology& network, std::span<const doubl
 }
 
 std::vector<Command> improve_commands() {
-  return {improve_routes_command(), improve_placement_command(), improve_links_command(), failures_command()};
+  return {improve_routes_command(), improve_placement_command(), improve_links_command(), improve_worst_case_command(),
+          failures_command()};
 }
 
 }  // namespace loadline::commands

@@ -7,6 +7,9 @@
 // What the commands of the group `improve` share.
 namespace loadline::commands {
 
+/// None for an infinite value.
+Cell finite_cell(double value);
+
 Parameter effort_parameter();
 /// The ‹effort›, the ‹seed› and the deadline of the call.
 analysis::Search search_of(const Invocation& call);
@@ -36,5 +39,6 @@ Command failures_command();
 Command improve_links_command();
 Command improve_routes_command();
 Command improve_placement_command();
+Command improve_worst_case_command();
 
 }  // namespace loadline::commands

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "analysis/improve/oblivious_lp.hpp"
+
+namespace loadline::analysis {
+
+struct BestOblivious {
+  ObliviousRouting routing;
+  double upper_bound = HUGE_VAL;  ///< On the throughput of any oblivious routing within the limit on the stretch.
+  bool stopped = false;
+};
+
+/// The routing with the best worst case among those with at most this stretch, which may be infinite, and of those the
+/// one with the least stretch. Both are within `gap` of their bounds, and nearer where that takes little work.
+BestOblivious best_oblivious(ObliviousLp& lp, double most_stretch, double gap, const Deadline& deadline);
+
+}  // namespace loadline::analysis
