@@ -135,8 +135,7 @@ Command improve_worst_case_command() {
            real_number(1e-7, 10,
                        {"gap", "G", "stop once the throughput and the stretch are this near their bounds", "0.001"}),
            among({"refuse", "drop"}, {"cut-off", "HOW", "refuse terminals that are cut off, or drop them", "refuse"}),
-           output_file({"out", "FILE", "write the routing as weighted paths, for --routing min --minimal FILE"}),
-           report_parameter()},
+           output_file({"out", "FILE", "write the routing as a file of weighted paths"}), report_parameter()},
           run_improve_worst_case};
 }
 
