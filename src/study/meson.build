@@ -1,6 +1,6 @@
 sources += files(
   'case_key.cpp', 'study.cpp',
-  'design/bound.cpp', 'design/compare.cpp', 'design/design.cpp',
+  'design/bound.cpp', 'design/compare.cpp', 'design/design.cpp', 'design/equal_cost.cpp',
   'output/findings.cpp', 'output/plots.cpp', 'output/publish.cpp', 'output/requested.cpp', 'output/sheet.cpp',
   'output/slices.cpp', 'output/traces.cpp',
   'plan/expansion.cpp', 'plan/figure_requests.cpp', 'plan/plan.cpp', 'plan/study_file.cpp',

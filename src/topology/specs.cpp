@@ -43,7 +43,12 @@ std::vector<Parameter> common_topology_parameters() {
 SpecFacts inspect_topology(std::string_view spec) {
   const auto [form, settings] = topology_catalogue().match(spec);
   SpecFacts facts{(settings.declares("seed") && !settings.given("seed")) || failures_use_seed(settings)};
-  if (form == families().size()) facts.files.push_back(settings.text("path"));
+  if (form == families().size()) return {facts.uses_seed, {settings.text("path")}};
+  facts.family = &families()[form];
+  for (const Parameter& key : facts.family->parameters) facts.has_own_keys |= settings.given(key.name);
+  for (const Parameter& key : common_topology_parameters()) {
+    if (settings.given(key.name)) facts.common_keys += fmt::format(",{}={}", key.name, settings.text(key.name));
+  }
   return facts;
 }
 

@@ -21,9 +21,13 @@ struct GraphObject;
 /// The same for a graph in memory. `keys` are those of a file, as in "p=2,planes=2".
 Topology open_graph(GraphObject& graph, std::string_view keys, std::uint64_t seed);
 
+struct Family;
 struct SpecFacts {
   bool uses_seed = false;          ///< Whether the run's seed can change what is built.
   std::vector<std::string> files;  ///< The files that building it reads.
+  const Family* family = nullptr;  ///< Null for a file.
+  bool has_own_keys = false;       ///< Whether it gives any key but those that every family takes.
+  std::string common_keys;         ///< The others, as in ",planes=2,gbps=400".
 };
 
 /// Throws InputError for an unknown name or key.

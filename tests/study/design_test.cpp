@@ -95,6 +95,24 @@ TEST_CASE("compare prices cables by their speed, and gives the cost and power of
   CHECK(contains(ran.text("notes"), "A cable of 100 Gb/s costs"));
 }
 
+TEST_CASE("equal cost resizes families to the first network's terminals and cost, and says how near they came") {
+  // Only routers have a price, so a size with the first's twelve is exact.
+  const std::string question =
+      " --equal-cost --traffic uniform --routing min --no-optimal --port-cost 0 --cable-cost 0 --json";
+  const Ran ran = run("compare torus:4x3,p=4,gbps=50 jellyfish hyperx:9,gbps=80 slimfly:q=5,gbps=50" + question);
+  CHECK(ran.text("networks/0/topology") == "torus:4x3,p=4,gbps=50");
+  CHECK(ran.text("networks/1/topology") == "jellyfish:routers=12,degree=4,p=4,gbps=50");
+  CHECK(ran.text("networks/2/topology") == "hyperx:4x3,p=4,gbps=80");
+  CHECK(ran.number("networks/2/cost_ratio") == 1);
+  CHECK(ran.number("networks/3/cost_ratio") == 18.0 / 12);  // The smallest Slim Fly.
+  CHECK(contains(ran.text("notes"), "slimfly:q=3,p=3,gbps=50 costs 1.50 times"));
+
+  const Scratch scratch;
+  const std::string file = scratch.write("line.edges", "a b\nb c\n");
+  CHECK(run("compare torus:6 " + file + question).number("networks/1/cost_ratio") == 0.5);
+  CHECK(contains(run("compare torus:6 mesh --router-cost 0" + question).err, "costs nothing"));
+}
+
 TEST_CASE("each seed of a comparison redraws the hash of ecmp") {
   const std::string question =
       "compare leafspine:leaves=4,spines=4,p=4 --traffic shift:by=4 --seeds 20 --json --routing ";

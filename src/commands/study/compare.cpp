@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/charts/front.hpp"
+#include "study/design/design.hpp"
 #include "throughput/names.hpp"
 
 namespace loadline::commands {
@@ -127,7 +128,10 @@ Report run_compare(Invocation& call) {
   study::CompareOptions options = ranking_options(call.settings);
   options.patterns = specs_in(call.settings, "traffic");
   options.base.run.optimal = !call.settings.flag("no-optimal");
-  const study::Comparison comparison = study::compare_networks(call.operands, options, call.deadline);
+  const bool resizes = call.settings.flag("equal-cost");
+  std::vector<std::string> specs = call.operands;
+  if (resizes) specs = study::resized_to_first(specs, options);
+  const study::Comparison comparison = study::compare_networks(specs, options, call.deadline);
   options.cost = options.cost.at_speed_of(comparison.candidates[0].topology);
   Table networks{"networks", "Networks"};
   std::vector<std::string> notes = comparison.warnings;
@@ -136,6 +140,13 @@ Report run_compare(Invocation& call) {
   for (const study::Candidate& each : comparison.candidates) {
     const std::string& spec = each.topology.parts().name;
     std::vector<Field> more = cost_for_each(each.cost, each.bill.terminals, "terminal", "terminal");
+    const double first_cost = comparison.candidates[0].cost.price;
+    more.push_back(
+        {"cost_ratio", resizes ? "cost / first's" : "", first_cost > 0 ? each.cost.price / first_cost : Cell()});
+    if (resizes && std::abs(each.cost.price / first_cost - 1) > 0.1) {
+      notes.push_back(fmt::format("The costs are not equal: {} costs {:.2f} times as much as the first.", spec,
+                                  each.cost.price / first_cost));
+    }
     more.push_back({"diameter", "diameter", each.diameter});
     add_row(networks, bill_fields(spec, each.bill, each.cost), more);
     built.push_back(each.topology);
@@ -173,6 +184,8 @@ Command compare_command() {
       {"placement", "HOW", "where a job smaller than the networks runs: linear, random, a file or a host range"},
       {"routing", "NAME...",
        "routings, with commas between; those with no LP, or all if a router is given, are simulated", "ugal"},
+      {"equal-cost", "",
+       "resize each family after the first network to its terminals and its cost; a family's name will do"},
       {"no-optimal", "", "leave out the share of the optimal routing, which takes a further solve"},
   };
   return {"compare",

@@ -95,30 +95,17 @@ class Designer {
       refuse("design: no family has {} terminals on routers of {} ports; raise ‹radix›", options_.budget.terminals,
              options_.budget.radix);
     }
-    parallel_for(all.size(), [&](std::size_t index) { measure(all[index]); });
+    parallel_for(all.size(), [&](std::size_t index) {
+      if (deadline_.should_stop()) return;
+      deadline_.progress("bounding " + all[index].spec);
+      all[index].measure(ranking());
+    });
     if (std::ranges::count(all, Stage::failed, &Configuration::stage) == std::ssize(all)) {
       refuse("design: no configuration can be built; for {}, {}", all[0].spec, all[0].reason);
     }
     design_.stopped = deadline_.should_stop();
     std::ranges::stable_sort(all, {},
                              [](const Configuration& each) { return std::pair(each.cost.price, -each.bound); });
-  }
-
-  std::string damaged(const Configuration& candidate) const { return candidate.spec + base_.failures; }
-
-  void measure(Configuration& candidate) const {
-    if (deadline_.should_stop()) return;
-    deadline_.progress("bounding " + candidate.spec);
-    try {
-      const Network network(make_topology(damaged(candidate), scenario_.seed));
-      candidate.bill = network.bill;
-      candidate.cost = options_.comparison.cost.of(network.topology);
-      candidate.ceiling.cost = candidate.cost.price;
-      candidate.bound = capacity_bound(network.topology);
-    } catch (const InputError& error) {
-      candidate.stage = Stage::failed;
-      candidate.reason = error.what();
-    }
   }
 
   Shortlist set_weak_ones_aside() {
@@ -343,6 +330,17 @@ class Designer {
 };
 
 }  // namespace
+
+void Configuration::measure(const CompareOptions& options) try {
+  const Network network(make_topology(spec + options.base.failures, options.base.scenario.seed));
+  bill = network.bill;
+  cost = options.cost.of(network.topology);
+  ceiling.cost = cost.price;
+  bound = capacity_bound(network.topology);
+} catch (const InputError& error) {
+  stage = Stage::failed;
+  reason = error.what();
+}
 
 Design design_network(const DesignOptions& options, const Deadline& deadline) {
   return Designer(options, deadline).design();

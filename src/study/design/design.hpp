@@ -55,6 +55,9 @@ struct Configuration {
   std::optional<double> screened_bad;
   Stage stage = Stage::listed;
   std::string reason;  ///< Why it failed.
+
+  /// Builds it with the options' failures, and fills in its bill, cost and bound, or else why it failed.
+  void measure(const CompareOptions& options);
 };
 
 /// Its scores are the typical one and the bad case.
@@ -72,5 +75,9 @@ struct Design {
 
 /// Throws InputError if a family is unknown, a failure is wrong or nothing fits.
 Design design_network(const DesignOptions& options, const Deadline& deadline);
+
+/// Replaces each family after the first network by its size that has as many terminals and the nearest cost. Files stay
+/// as they are. Throws InputError if a family has no such size, and Stopped.
+std::vector<std::string> resized_to_first(std::vector<std::string> specs, CompareOptions options);
 
 }  // namespace loadline::study
