@@ -36,6 +36,54 @@ TEST_CASE("the worst failures are those that solving every damaged network finds
   }
 }
 
+TEST_CASE("symmetry skips only failures that are alike") {
+  for (const std::string question :
+       {"torus:4x3,p=2 --routing min --traffic uniform", "torus:5x5 --routing min --traffic tornado",
+        "mesh:3x3,p=2 --routing valiant --traffic hotspot:fraction=0.3,at=8",
+        "torus:2x3 --routing optimal --traffic uniform", "torus:6,p=2 --routing min --traffic shift:by=3",
+        "fattree:k=2,n=3 --routing spray --traffic bit-complement",
+        "dragonfly:p=1,a=2,h=2,arrangement=relative --routing ugal --traffic adversarial"}) {
+    const std::string spec = question.substr(0, question.find(' ')), rest = question.substr(spec.size());
+    const Ran ran = run(fmt::format("failures {} --top 1000 --json", question));
+    INFO(question, ran.err);
+    const Topology network = make_topology(spec);
+    for (const std::string kind : {"links", "routers"}) {
+      for (std::size_t at = 0; at < (kind == "links" ? network.channels().size() / 2 : network.routers()); ++at) {
+        const std::string row = fmt::format("{}/{}/", kind, at);
+        const Ran alone = run(fmt::format("throughput {},remove-{}={}{}{}cut-off=drop --json", spec, kind,
+                                          ran.text(row + "name"), rest, contains(rest, ":") ? "," : ":"));
+        CHECK(ran.number(row + "fabric_throughput") ==
+              doctest::Approx(alone.number("fabric_throughput")).epsilon(0.002));
+      }
+    }
+  }
+}
+
+TEST_CASE("under a file's tables, a failure cuts off the traffic that was routed through it") {
+  const std::string dump = "docs/examples/cluster.ibnetdiscover",
+                    tables = " --routing tables:path=docs/examples/cluster.lfts --json";
+  const Ran ran = run("failures " + dump + tables + " --top 100");
+  INFO(ran.err);
+  const Topology network = make_topology(dump);
+  const auto hosts = static_cast<double>(network.terminals().size());
+  for (const std::string kind : {"links", "routers"}) {
+    for (std::size_t at = 0; at < (kind == "links" ? network.channels().size() / 2 : network.routers()); ++at) {
+      const std::string row = fmt::format("{}/{}/", kind, at);
+      const std::string damaged =
+          fmt::format("file:path={},remove-{}={}{}", dump, kind, ran.text(row + "name"), tables);
+      const double lost = ran.number(row + "terminals_lost"), left = hosts - lost;
+      const double delivered = run("paths " + damaged).number("delivered") - lost * (lost - 1);
+      CHECK(ran.number(row + "cut_off") == doctest::Approx((left * (left - 1) - delivered) / (hosts * hosts)));
+      if (lost > 0) continue;
+      CHECK(ran.number(row + "fabric_throughput") ==
+            doctest::Approx(
+                run("throughput " + damaged + " --traffic uniform:cut-off=drop").number("fabric_throughput")));
+    }
+  }
+  CHECK(ran.number("links/0/cut_off") > 0);
+  CHECK(run("failures " + dump + tables + " --top 1").number("links/0/cut_off") == ran.number("links/0/cut_off"));
+}
+
 TEST_CASE("failures that cut traffic off come first, with the share that is lost") {
   // On a line of 5, the second link parts 2 routers from 3, and the middle router parts 2 from 2.
   const Ran ran = run("failures mesh:5 --routing min --json");

@@ -31,7 +31,8 @@ TEST_CASE("the symmetries that are found generate the whole group") {
     const Topology network = make_topology(one.first);
     std::vector<analysis::Arc> arcs;
     for (const Channel& channel : network.channels()) arcs.push_back({channel.from, channel.to, {channel.capacity, 0}});
-    const auto generators = analysis::find_symmetries(std::vector<std::uint64_t>(network.routers()), arcs, false);
+    const auto generators =
+        analysis::find_symmetries(network.routers(), std::vector<std::uint64_t>(network.routers()), arcs, false);
     REQUIRE(!generators.empty());
     std::vector<std::vector<RouterId>> group = {generators[0].routers};
     std::set seen(group.begin(), group.end());

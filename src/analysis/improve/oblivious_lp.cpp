@@ -72,7 +72,7 @@ ObliviousLp::ObliviousLp(const Topology& network, const Hosts& hosts)
     unit_ += channel.capacity / channels_;
   }
   for (const Channel& channel : network.channels()) capacities_.push_back(channel.capacity / unit_);
-  symmetries_ = find_symmetries(labels, arcs, true);
+  symmetries_ = find_symmetries(network.routers(), labels, arcs, true);
   reduce(hosts);
   choose_steps();
 }

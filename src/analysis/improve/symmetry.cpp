@@ -24,8 +24,8 @@ std::vector<std::uint32_t> order_of(const Values& values) {
 
 class SymmetrySearch {
  public:
-  SymmetrySearch(std::span<const std::uint64_t> labels, std::span<const Arc> arcs)
-      : labels_(labels), arcs_(arcs), arc_order_(order_of(arcs)) {}
+  SymmetrySearch(RouterId routers, std::span<const std::uint64_t> labels, std::span<const Arc> arcs)
+      : routers_(routers), labels_(labels), arcs_(arcs), arc_order_(order_of(arcs)) {}
 
   /// Fixes one router after another. Before each, it finds symmetries that take it to the others of its colour.
   std::vector<Symmetry> generators() {
@@ -35,12 +35,12 @@ class SymmetrySearch {
       const Colours next = singled_out(colours, *fixed);
       const auto earlier = static_cast<std::ptrdiff_t>(found.size());
       Orbits reached;
-      for (RouterId other = 0; other < colours.size(); ++other) {
+      for (RouterId other = 0; other < routers_; ++other) {
         if (other == *fixed || colours[other] != colours[*fixed]) continue;
         if (!reached.items.empty() && reached.items[other].orbit == reached.items[*fixed].orbit) continue;
         if (std::optional<Symmetry> symmetry = mapping(next, singled_out(colours, other))) {
           found.push_back(std::move(*symmetry));
-          reached = Orbits(colours.size(), std::span(found).subspan(earlier),
+          reached = Orbits(routers_, std::span(found).subspan(earlier),
                            [](const Symmetry& one, RouterId router) { return one.routers[router]; });
         }
         if (work_ > most_work) return found;
@@ -91,8 +91,8 @@ class SymmetrySearch {
     return refined(std::move(colours));
   }
 
-  static std::optional<RouterId> ambiguous_router(const Colours& colours) {
-    const std::vector<RouterId> order = order_of(colours);
+  std::optional<RouterId> ambiguous_router(const Colours& colours) const {
+    const std::vector<RouterId> order = order_of(std::span(colours).first(routers_));
     const auto found = std::ranges::adjacent_find(order, {}, [&](RouterId router) { return colours[router]; });
     return found == order.end() ? std::nullopt : std::optional(*found);
   }
@@ -109,12 +109,13 @@ class SymmetrySearch {
     const std::optional<RouterId> fixed = ambiguous_router(from);
     if (found || !fixed) return found;
     const Colours next = singled_out(from, *fixed);
-    for (RouterId other = 0; other < to.size() && !found && work_ <= most_work; ++other) {
+    for (RouterId other = 0; other < routers_ && !found && work_ <= most_work; ++other) {
       if (to[other] == from[*fixed]) found = mapping(next, singled_out(to, other));
     }
     return found;
   }
 
+  RouterId routers_;
   std::span<const std::uint64_t> labels_;
   std::span<const Arc> arcs_;
   std::vector<std::uint32_t> arc_order_;
@@ -123,9 +124,9 @@ class SymmetrySearch {
 
 }  // namespace
 
-std::vector<Symmetry> find_symmetries(std::span<const std::uint64_t> labels, std::span<const Arc> arcs,
-                                      bool with_reversal) {
-  SymmetrySearch search(labels, arcs);
+std::vector<Symmetry> find_symmetries(RouterId routers, std::span<const std::uint64_t> labels,
+                                      std::span<const Arc> arcs, bool with_reversal) {
+  SymmetrySearch search(routers, labels, arcs);
   std::vector<Symmetry> found = search.generators();
   std::vector<RouterId> identity(labels.size());
   std::iota(identity.begin(), identity.end(), 0);

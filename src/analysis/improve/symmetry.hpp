@@ -22,10 +22,11 @@ struct Arc {
   auto operator<=>(const Arc&) const = default;
 };
 
-/// Generators of the symmetries that keep `arcs` and each router's label. Each is verified. The search does limited
+/// Generators of the symmetries that keep `arcs` and each vertex's label. Each is verified. The search does limited
 /// work, so on rare graphs they generate only a subgroup. Arc i gives `Symmetry::channels[i]`, so put channels first.
-std::vector<Symmetry> find_symmetries(std::span<const std::uint64_t> labels, std::span<const Arc> arcs,
-                                      bool with_reversal);
+/// The first vertices are the `routers`. Any others only constrain those, and may hide some symmetries.
+std::vector<Symmetry> find_symmetries(RouterId routers, std::span<const std::uint64_t> labels,
+                                      std::span<const Arc> arcs, bool with_reversal);
 
 /// The classes of items that some symmetries map onto each other.
 struct Orbits {

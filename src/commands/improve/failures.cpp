@@ -2,7 +2,6 @@
 
 #include "commands/fabric/names.hpp"
 #include "commands/improve/improve.hpp"
-#include "core/error.hpp"
 #include "report/charts/charts.hpp"
 
 namespace loadline::commands {
@@ -10,7 +9,6 @@ namespace {
 
 Report run_failures(Invocation& call) {
   const analysis::Scenario scenario = analysis::scenario_from(call.settings);
-  require_rerouting(scenario);
   const Topology& network = call.network();
   const analysis::WorstFailures found = analysis::worst_failures(network, call.workload().demand, scenario.options,
                                                                  call.settings.integer("top"), call.deadline);
@@ -54,11 +52,6 @@ Report run_failures(Invocation& call) {
 }
 
 }  // namespace
-
-void require_rerouting(const analysis::Scenario& scenario) {
-  if (scenario.algorithm().name == "tables")
-    refuse("‹routing=tables›: a file's tables do not change with the links; give ‹routing=static›, which routes anew");
-}
 
 Command failures_command() {
   return {"failures",

@@ -28,8 +28,6 @@ void publish_improvement(const Invocation& call, Report& report, const std::stri
 charts::Figure utilisation_figure(const Topology& network, std::span<const double> before,
                                   std::span<const double> after);
 
-/// Throws InputError for a routing that cannot follow a change of the links.
-void require_rerouting(const analysis::Scenario& scenario);
 /// Adds the table of what restoring each slow cable gains, if there are any. `now` is the throughput of `problem`,
 /// which must be for the fabric alone. Returns false if the deadline came first.
 bool add_repairs(Report& report, const ThroughputProblem& problem, double now, const Deadline& deadline);

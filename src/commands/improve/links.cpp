@@ -61,7 +61,8 @@ Report widen_links(Invocation& call, const analysis::Scenario& scenario, Through
 }
 
 Report add_new_links(Invocation& call, const analysis::Scenario& scenario, ThroughputProblem& problem) {
-  require_rerouting(scenario);
+  if (scenario.algorithm().name == "tables")
+    refuse("‹routing=tables›: a file's tables do not change with the links; give ‹routing=static›, which routes anew");
   const Topology& network = call.network();
   const Settings& settings = call.settings;
   const analysis::NewLinks found =
