@@ -28,6 +28,9 @@ struct Cell {
   Cell(const std::optional<Value>& maybe) : Cell(maybe ? Cell(*maybe) : Cell()) {}
 
   bool is_none() const { return value.index() == 0; }
+  bool is_number() const {
+    return std::holds_alternative<std::int64_t>(value) || std::holds_alternative<double>(value);
+  }
   /// These throw std::bad_variant_access for a value of another type. A whole number is also a number.
   bool truth() const { return std::get<bool>(value); }
   std::int64_t integer() const { return std::get<std::int64_t>(value); }
@@ -62,6 +65,9 @@ struct Field {
   Cell value;
   std::string unit;
   bool is_listing = false;  ///< Lines of text, which people see as they are, below the label if there is one.
+
+  /// The value and its unit, as people read them.
+  std::string text() const;
 };
 
 enum class Outcome {

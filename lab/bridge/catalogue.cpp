@@ -2,7 +2,7 @@
 
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
-#include "report/pictures/sheet.hpp"
+#include "report/pictures/pictures.hpp"
 #include "routing/paths.hpp"
 #include "sim/options.hpp"
 #include "throughput/names.hpp"

@@ -55,6 +55,8 @@ std::string cell_text(const Cell& cell) {
   return long_but_readable ? fmt::format("{:.0f}", *number) : fmt::format("{:.5g}", *number);
 }
 
+std::string Field::text() const { return cell_text(value) + (unit.empty() || value.is_none() ? "" : " " + unit); }
+
 void write_text(std::ostream& out, const Report& report) {
   std::size_t label_width = 0;
   for (const auto& item : report.items()) {
@@ -71,9 +73,7 @@ void write_text(std::ostream& out, const Report& report) {
       out << printable(field->label + (field->label.empty() ? "" : "\n") + field->value.text());
       if (!field->value.text().ends_with('\n')) out << '\n';
     } else if (field != nullptr) {
-      const bool has_unit = !field->unit.empty() && !field->value.is_none();
-      out << printable(fmt::format("{:<{}}  {}{}\n", field->label, label_width, cell_text(field->value),
-                                   has_unit ? " " + field->unit : ""));
+      out << printable(fmt::format("{:<{}}  {}\n", field->label, label_width, field->text()));
     } else if (const auto* table = std::get_if<Table>(&item)) {
       write_table(out, *table);
     } else {

@@ -12,8 +12,7 @@ namespace loadline::test {
 namespace {
 
 std::vector<double> ticks_for(const charts::Axis& axis, const std::vector<double>& values) {
-  const charts::Scale scale(axis, values, 0, 100);
-  return {scale.ticks().begin(), scale.ticks().end()};
+  return charts::Scale(axis, values).ticks;
 }
 
 TEST_CASE("an axis runs between round numbers that hold its values") {
@@ -22,8 +21,8 @@ TEST_CASE("an axis runs between round numbers that hold its values") {
   CHECK(ticks_for({.log = true}, {30, 0, 400}) == std::vector<double>{20, 50, 100, 200, 500});
   CHECK(ticks_for({.range = charts::Spread{5, 32}}, {900}) == std::vector<double>{5, 10, 15, 20, 25, 30});
   CHECK(ticks_for({.in_bytes = true}, {1000, 3000}) == std::vector<double>{512, 1024, 2048, 4096});
-  CHECK(charts::Scale({.in_bytes = true}, {}, 0, 1).text(3 << 19) == "1.5 MiB");
-  CHECK(charts::Scale({.log = true}, std::vector{1.0, 1e6}, 0, 60).pixel(100) == doctest::Approx(20));
+  CHECK(charts::Scale({.in_bytes = true}, {}).text(3 << 19) == "1.5 MiB");
+  CHECK(charts::Scale({.log = true}, std::vector{1.0, 1e6}).share(100) == doctest::Approx(1.0 / 3));
 }
 
 TEST_CASE("every chart is well-formed XML with finite coordinates, whatever its data") {
@@ -52,7 +51,7 @@ TEST_CASE("a line that leaves the plot keeps its slope") {
   const auto line_to = [](double x, double y) {
     const std::string svg =
         charts::draw_plot({"", {}, {.most = 4}, {{"", {{0, 0}, {x, y}}, charts::Series::Style::curve}}, {{"", 8}}}).svg;
-    const std::size_t start = svg.find(" d=\"M");
+    const std::size_t start = svg.find(" d=\"M", svg.find("stroke-dasharray"));
     return svg.substr(start, svg.find('>', start) - start);
   };
   CHECK(line_to(8, 16) == line_to(2, 4));
@@ -97,7 +96,7 @@ TEST_CASE("a name keeps its look through a report, and the names of one chart ne
 
 TEST_CASE("points that coincide can all be seen") {
   charts::Marks marks;
-  for (const std::size_t look : {0, 1, 2, 0}) marks.add({50, 50, look});
+  for (const std::size_t look : {0, 1, 2, 0}) marks.add({{50, 50}, look});
   REQUIRE(marks.all().size() == 3);
   CHECK(marks.all()[0].points == 2);
   CHECK(marks.all()[0].radius() + 2 < marks.all()[1].radius());

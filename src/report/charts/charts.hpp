@@ -1,11 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
-#include "report/charts/svg.hpp"
+#include "report/charts/figure.hpp"
 
 // Values that are not finite, or not positive on a logarithmic axis, are left out of every chart.
 namespace loadline::charts {
@@ -41,7 +36,7 @@ struct Series {
     curve,   ///< A dotted line with no marks, for a model.
     dots,    ///< Marked points alone.
     front,   ///< A grey staircase through points in ascending x, which are named by their labels.
-    column,  ///< Touching columns, centred on evenly spaced x.
+    column,  ///< Touching columns, centred on evenly spaced x. Each starts where that of an earlier series ends.
   };
   std::string name;  ///< Empty leaves it out of the legend.
   std::vector<PlotPoint> points;
@@ -63,10 +58,13 @@ struct Plot {
   Axis y;
   std::vector<Series> series;
   std::vector<MarkedLimit> limits;
+
+  /// Adds it if it is new.
+  Series& series_named(const std::string& name, Series::Style style = Series::Style::line);
 };
 
 /// Lines, scatter plots and fronts.
-Figure draw_plot(const Plot& plot);
+Figure draw_plot(Plot plot);
 
 /// How many of `values` fall in each of about `bins` equal ranges. `counted` labels the y axis, as in "Channels".
 Figure draw_histogram(const std::string& title, const std::string& axis_label, const std::string& counted,
@@ -82,7 +80,7 @@ struct Bar {
 };
 
 /// Horizontal bars from zero, which leave room for long names. Groups and series keep their order of appearance.
-Figure draw_bars(const std::string& title, const std::string& axis_label, std::span<const Bar> bars);
-Figure draw_bars_on(const std::string& title, const Axis& axis, std::span<const Bar> bars);
+Figure draw_bars(const std::string& title, const std::string& axis_label, std::vector<Bar> bars,
+                 std::optional<Spread> range = {});
 
 }  // namespace loadline::charts

@@ -18,12 +18,11 @@ Figure draw_front(const std::string& title, const Axis& x, const Axis& y, std::s
     if (front.points.empty() || point.y > front.points.back().y * (1 + 1e-9)) front.points.push_back(point);
   }
   for (const Contender& each : contenders) {
-    auto series = std::ranges::find(plot.series, each.kind, &Series::name);
-    if (series == plot.series.end()) series = plot.series.insert(series, {each.kind, {}, Series::Style::dots});
     const auto ties = [&](const PlotPoint& best) {
       return best.x == each.point.x && best.y <= each.point.y * (1 + 1e-9);
     };
-    series->points.emplace_back(each.point).is_pale = each.is_beaten.value_or(std::ranges::none_of(front.points, ties));
+    plot.series_named(each.kind, Series::Style::dots).points.emplace_back(each.point).is_pale =
+        each.is_beaten.value_or(std::ranges::none_of(front.points, ties));
   }
   plot.series.push_back(std::move(front));
   return captioned(draw_plot(plot), front_caption);

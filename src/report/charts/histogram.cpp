@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/text.hpp"
-#include "report/charts/charts.hpp"
 #include "report/charts/scale.hpp"
 
 namespace loadline::charts {
@@ -13,7 +12,8 @@ Figure draw_histogram(const std::string& title, const std::string& axis_label, c
                       std::span<const double> values, std::size_t bins, std::vector<MarkedLimit> limits) {
   std::vector<double> finite(values.begin(), values.end());
   std::erase_if(finite, [](double value) { return !std::isfinite(value); });
-  Series columns{.style = Series::Style::column};
+  Plot plot{title, {.label = axis_label, .from_zero = false}, {counted}, {}, std::move(limits)};
+  Series& columns = plot.series_named("", Series::Style::column);
   if (!finite.empty()) {
     const auto [least, most] = std::ranges::minmax(finite);
     const double range = most - least > 1e-6 * std::abs(most) ? most - least : std::max(std::abs(most), 1.0);
@@ -23,6 +23,7 @@ Figure draw_histogram(const std::string& title, const std::string& axis_label, c
       return static_cast<std::size_t>(std::max(0.0, (value - first) / step + 1e-9));
     };
     columns.points.resize(std::max<std::size_t>(bin_of(most) + 1, 2));
+    plot.x.range = {first, first + step * columns.points.size()};
     for (const double value : finite) ++columns.points[bin_of(value)].y;
     for (std::size_t bin = 0; bin < columns.points.size(); ++bin) {
       PlotPoint& point = columns.points[bin];
@@ -30,9 +31,8 @@ Figure draw_histogram(const std::string& title, const std::string& axis_label, c
       point.label = fmt::format("{:.5g} to {:.5g}: {}", first + bin * step, first + (bin + 1) * step, point.y);
     }
   }
-  return captioned(
-      draw_plot({title, {.label = axis_label, .from_zero = false}, {counted}, {columns}, std::move(limits)}),
-      fmt::format("How many of the {} {} fall in each range.", finite.size(), lower_case(counted)));
+  return captioned(draw_plot(plot),
+                   fmt::format("How many of the {} {} fall in each range.", finite.size(), lower_case(counted)));
 }
 
 }  // namespace loadline::charts

@@ -84,13 +84,13 @@ std::optional<std::size_t> Palette::known_look(const std::string& name) const {
   return known != looks_.end() ? std::optional(known->second) : std::nullopt;
 }
 
-void draw_marker(Svg& svg, double x, double y, std::size_t look, std::string_view tooltip, std::size_t ring) {
-  const double scale = ring_scale(ring);
-  Svg::Attributes attributes{{"transform", fmt::format("translate({:.1f} {:.1f})scale({:.3g})", x, y, scale)},
-                             {"d", marker_outlines[(look + look / marker_count) % marker_count]},
-                             {"fill", ring == 0 ? series_colour(look) : "none"}};
-  if (ring > 0) attributes.insert(attributes.end(), {{"stroke", series_colour(look)}, {"stroke-width", 1.4 / scale}});
-  svg.shape("path", attributes, tooltip);
+void draw_marker(Svg& svg, const Mark& mark) {
+  const double scale = ring_scale(mark.ring);
+  Svg::Attributes attributes{{"transform", fmt::format("translate({})scale({:.3g})", coordinates(mark.at), scale)},
+                             {mark.ring == 0 ? "fill" : "stroke", series_colour(mark.look)}};
+  if (mark.ring > 0) attributes.emplace_back("stroke-width", 1.4 / scale);
+  if (mark.is_pale) attributes.emplace_back("opacity", 0.4);
+  svg.path(marker_outlines[(mark.look + mark.look / marker_count) % marker_count], attributes, mark.tooltip);
 }
 
 double Mark::radius() const { return 4.5 * ring_scale(ring); }
@@ -98,14 +98,14 @@ double Mark::radius() const { return 4.5 * ring_scale(ring); }
 void Marks::add(Mark mark) {
   constexpr double hiding_distance = 3;
   constexpr std::size_t longest_tooltip = 400;
-  const std::pair<int, int> cell(std::lround(mark.x / hiding_distance), std::lround(mark.y / hiding_distance));
+  const std::pair<int, int> cell(std::lround(mark.at.x / hiding_distance), std::lround(mark.at.y / hiding_distance));
   std::set<std::size_t> looks_below;
   std::optional<std::size_t> own_ring;
   for (int neighbour = 0; neighbour < 9; ++neighbour) {
     const auto [first, last] = by_cell_.equal_range({cell.first + neighbour % 3 - 1, cell.second + neighbour / 3 - 1});
     for (auto next = first; next != last; ++next) {
       Mark& other = marks_[next->second];
-      const double distance = std::hypot(other.x - mark.x, other.y - mark.y);
+      const double distance = length(other.at - mark.at);
       if (distance > hiding_distance) continue;
       if (other.look == mark.look && distance < 1) {
         ++other.points;

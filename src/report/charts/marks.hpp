@@ -1,10 +1,9 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
-#include <string>
-#include <vector>
 
 #include "report/charts/svg.hpp"
 
@@ -37,20 +36,18 @@ class Palette {
   std::map<std::string, std::size_t> first_of_family_;
 };
 
-/// A `ring` above 0 is a larger outline, which goes round the markers that are there already.
-void draw_marker(Svg& svg, double x, double y, std::size_t look, std::string_view tooltip = {}, std::size_t ring = 0);
-
 struct Mark {
-  double x = 0;
-  double y = 0;
+  Point at;
   std::size_t look = 0;
   std::string tooltip;
   bool is_pale = false;
-  std::size_t ring = 0;
+  std::size_t ring = 0;  ///< Above 0, it is a larger outline, which goes round the markers that are there already.
   std::size_t points = 1;
 
   double radius() const;
 };
+
+void draw_marker(Svg& svg, const Mark& mark);
 
 /// The marks of one plot, arranged so that none hides another.
 class Marks {

@@ -1,6 +1,6 @@
 sources += files(
-  'bars.cpp', 'figure.cpp', 'front.cpp', 'histogram.cpp', 'marks.cpp', 'page.cpp', 'plot.cpp', 'scale.cpp', 'surround.cpp',
-  'svg.cpp', 'tags.cpp', 'words.cpp',
+  'bars.cpp', 'figure.cpp', 'front.cpp', 'histogram.cpp', 'marks.cpp', 'page.cpp', 'plot.cpp', 'scale.cpp', 'svg.cpp',
+  'tags.cpp', 'words.cpp',
 )
 sources += configure_file(
   input: 'page_assets.cpp.in',

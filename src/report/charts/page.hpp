@@ -1,12 +1,6 @@
 #pragma once
 
-#include <iosfwd>
-#include <span>
-#include <string>
-#include <vector>
-
-#include "loadline/report.hpp"
-#include "report/charts/svg.hpp"
+#include "report/charts/figure.hpp"
 
 namespace loadline::charts {
 
@@ -20,6 +14,10 @@ struct Finding {
   /// The first sentence that is added is the answer.
   void add(std::string sentence) { (answer.empty() ? answer : more.emplace_back()) = std::move(sentence); }
 };
+
+/// What comes before and after a page's content. The build puts page.css and page.js in them.
+extern const char* const page_head;
+extern const char* const page_foot;
 
 /// A number as it reads in a sentence, or "an unknown amount" for none.
 std::string spoken(const Cell& number);

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
 #include "report/charts/charts.hpp"
 
 // What the kinds of chart share.
@@ -13,46 +9,36 @@ namespace loadline::charts {
 double round_step(double rough);
 
 /// Maps an axis's values to pixels, over a range of round numbers that holds them.
-class Scale {
- public:
-  Scale(const Axis& axis, std::span<const double> values, double first_pixel, double last_pixel);
+struct Scale {
+  Scale(Axis of, std::span<const double> values);
 
   /// Whether `value` has a place on this kind of axis.
-  bool allows(double value) const;
-  bool holds(double value) const;
+  bool allows(double value) const { return std::abs(value) < 1e300 && (!axis.log || value > 0); }
+  bool holds(double value) const { return allows(value) && std::abs(share(value) - 0.5) <= 0.5 + 1e-6; }
+  /// 0 at the start of the axis and 1 at its end.
+  double share(double value) const;
   /// Values outside the range go to its nearer end.
-  double pixel(double value) const;
-  double unbounded_pixel(double value) const;
+  double pixel(double value) const { return std::lerp(first_pixel, last_pixel, std::clamp(share(value), 0.0, 1.0)); }
   std::string text(double value) const;
   double widest_tick() const;
-  std::span<const double> ticks() const { return ticks_; }
 
- private:
-  double position(double value) const;
-  void choose_linear_ticks(double least, double most, bool whole);
-  void choose_log_ticks(double least, double most);
-  void choose_byte_ticks(double least, double most);
+  /// The axis's name, in lines that are no longer than it.
+  std::vector<std::string> label_lines() const { return wrapped(axis.label, std::abs(last_pixel - first_pixel)); }
+  /// The pixels that it takes below the frame, or to its left.
+  double room_below() const { return 26 + 14.0 * label_lines().size(); }
+  double room_beside() const { return 24 + 14.0 * label_lines().size() + std::max(22.0, widest_tick()); }
+  /// These draw its numbers, its name and its grid.
+  void draw_below(Svg& svg, const Box& frame) const;
+  void draw_beside(Svg& svg, const Box& frame) const;
 
-  bool log_;
-  bool in_bytes_;
-  Spread range_;
-  double first_pixel_;
-  double last_pixel_;
-  std::vector<double> ticks_;
+  Axis axis;  ///< With its range.
+  std::vector<double> ticks;
+  double first_pixel = 0;
+  double last_pixel = 1;
 };
 
-struct Frame {
-  double left = 0;
-  double right = 0;
-  double top = 0;
-  double bottom = 0;
-};
-
-/// The axes with their grids. A label is broken into lines of the frame's length.
-void draw_x_axis(Svg& svg, const Frame& frame, const Scale& scale, const std::string& label);
-void draw_y_axis(Svg& svg, const Frame& frame, const Scale& scale, const std::string& label);
-/// The pixels that they take below and to the left of a frame of this length.
-double x_axis_room(const std::string& label, double length);
-double y_axis_room(const Scale& scale, const std::string& label, double length);
+/// As in "2 missing", and the sentence that explains it.
+std::string missing_text(std::size_t missing, bool has_value);
+inline constexpr const char* missing_remark = "Missing counts the runs that failed, timed out or are pending.";
 
 }  // namespace loadline::charts

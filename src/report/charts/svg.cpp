@@ -40,56 +40,53 @@ std::string heat_colour(double share) {
   return fmt::format("#{:02x}{:02x}{:02x}", part(0), part(1), part(2));
 }
 
-Attribute::Attribute(const char* key, double number) : name(key), value(fmt::format("{:.6g}", number)) {}
-
-Svg::Svg(double width, double height, std::string_view title, double centimetres) {
-  const auto length = [&](double pixels) {
-    return centimetres > 0 ? fmt::format("{:.4g}cm", pixels * centimetres / width) : fmt::format("{:.6g}", pixels);
-  };
-  open("svg", {{"xmlns", "http://www.w3.org/2000/svg"},
-               {"width", length(width)},
-               {"height", length(height)},
-               {"viewBox", fmt::format("0 0 {:.6g} {:.6g}", width, height)},
-               {"role", "img"},
-               {"aria-label", title},
-               {"font-family", "Helvetica, Arial, sans-serif"},
-               {"font-size", 12}});
-  shape("rect", {{"width", width}, {"height", height}, {"fill", "#fff"}});
+std::string coordinates(Point point) {
+  return fmt::format("{:g} {:g}", std::round(10 * point.x) / 10, std::round(10 * point.y) / 10);
 }
 
-void Svg::open(const char* name, const Attributes& attributes) {
-  markup_.append("<").append(name);
-  for (const Attribute& attribute : attributes) markup_ += fmt::format(" {}=\"{}\"", attribute.name, attribute.value);
-  markup_ += '>';
-  open_.push_back(name);
-}
+Attribute::Attribute(const char* key, double number)
+    : name(key), value(fmt::format("{:g}", std::round(100 * number) / 100)) {}
 
-void Svg::close() {
-  markup_.append("</").append(open_.back()).append(">\n");
-  open_.pop_back();
+void Svg::start(const char* name, const Attributes& attributes) {
+  markup.append("<").append(name);
+  for (const Attribute& attribute : attributes) markup += fmt::format(" {}=\"{}\"", attribute.name, attribute.value);
+  markup += '>';
 }
 
 void Svg::shape(const char* name, const Attributes& attributes, std::string_view tooltip) {
-  open(name, attributes);
-  if (!tooltip.empty()) markup_.append("<title>").append(escaped(tooltip)).append("</title>");
-  close();
+  start(name, attributes);
+  markup += fmt::format("{}</{}>\n", tooltip.empty() ? "" : "<title>" + escaped(tooltip) + "</title>", name);
 }
 
-void Svg::line(double x1, double y1, double x2, double y2, Attributes attributes, std::string_view tooltip) {
-  attributes.insert(attributes.begin(), {{"x1", x1}, {"y1", y1}, {"x2", x2}, {"y2", y2}});
+void Svg::path(const std::string& course, Attributes attributes, std::string_view tooltip) {
+  if (std::ranges::count(attributes, std::string_view("fill"), &Attribute::name) == 0)
+    attributes.emplace_back("fill", "none");
+  attributes.emplace_back("d", course);
+  if (!course.empty()) shape("path", attributes, tooltip);
+}
+
+void Svg::line(Point from, Point to, Attributes attributes, std::string_view tooltip) {
+  attributes.insert(attributes.begin(), {{"x1", from.x}, {"y1", from.y}, {"x2", to.x}, {"y2", to.y}});
   shape("line", attributes, tooltip);
 }
 
-void Svg::text(double x, double y, std::string_view content, Attributes attributes) {
-  attributes.insert(attributes.begin(), {{"x", x}, {"y", y}});
-  open("text", attributes);
-  markup_ += escaped(content);
-  close();
+void Svg::rectangle(Box box, Attributes attributes, std::string_view tooltip) {
+  attributes.insert(
+      attributes.begin(),
+      {{"x", box.left}, {"y", box.top}, {"width", box.right - box.left}, {"height", box.bottom - box.top}});
+  shape("rect", attributes, tooltip);
 }
 
-std::string Svg::finish() && {
-  while (!open_.empty()) close();
-  return std::move(markup_);
+void Svg::text(Point at, std::string_view content, const char* anchor, Attributes attributes) {
+  if (content.empty()) return;
+  attributes.insert(attributes.begin(), {{"x", at.x}, {"y", at.y}, {"text-anchor", anchor}});
+  start("text", attributes);
+  markup += escaped(content) + "</text>\n";
+}
+
+void Svg::upright_text(Point at, std::string_view content, Attributes attributes) {
+  attributes.emplace_back("transform", "rotate(-90)");
+  text(right_of(at), content, "middle", std::move(attributes));
 }
 
 }  // namespace loadline::charts

@@ -1,106 +1,90 @@
 #include "report/charts/tags.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace loadline::charts {
 namespace {
 
-constexpr double tag_font = 10.5;
-constexpr double tag_height = 13;
+Box around(Point centre, Point half) {
+  return {centre.x - half.x, centre.x + half.x, centre.y - half.y, centre.y + half.y};
+}
 
-double tag_width(const std::string& text) { return text_width(text) * tag_font / 12 + 2; }
+Point half_size(const std::string& text, TagStyle style) {
+  const Point half{text_width(text, style.size) / 2 + 1, style.size / 2 + 1};
+  return style.upright ? Point{half.y, half.x} : half;
+}
 
-bool touches_any(const Frame& box, const std::vector<Frame>& others) {
-  return std::ranges::any_of(others, [&](const Frame& other) {
+bool touches_any(const Box& box, const std::vector<Box>& others) {
+  return std::ranges::any_of(others, [&](const Box& other) {
     return box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom;
   });
 }
 
-double distance_to(const Frame& box, double x, double y) {
-  return std::hypot(std::clamp(x, box.left, box.right) - x, std::clamp(y, box.top, box.bottom) - y);
+Point nearest_in(const Box& box, Point point) {
+  return {std::clamp(point.x, box.left, box.right), std::clamp(point.y, box.top, box.bottom)};
 }
 
 }  // namespace
 
-void Tags::avoid_mark(double x, double y, double radius) {
-  marks_.emplace_back(x, y);
-  taken_.push_back({x - radius, x + radius, y - radius, y + radius});
+void Tags::avoid_mark(Point centre, double radius) {
+  marks_.push_back(centre);
+  taken_.push_back(around(centre, {radius, radius}));
 }
 
-void Tags::avoid_line(double x1, double y1, double x2, double y2) {
-  const int steps = 1 + static_cast<int>(std::hypot(x2 - x1, y2 - y1) / 6);
-  for (int step = 0; step <= steps; ++step) {
-    const double x = std::lerp(x1, x2, 1.0 * step / steps);
-    const double y = std::lerp(y1, y2, 1.0 * step / steps);
-    lines_.push_back({x - 1, x + 1, y - 1, y + 1});
-  }
+void Tags::avoid_line(Point from, Point to) {
+  const int steps = 1 + static_cast<int>(length(to - from) / 6);
+  for (int step = 0; step <= steps; ++step) lines_.push_back(around(from + 1.0 * step / steps * (to - from), {1, 1}));
 }
 
-std::optional<Frame> Tags::write(const std::vector<std::pair<double, double>>& corners, const std::string& text) {
+std::optional<Box> Tags::write(const std::vector<Point>& centres, const std::string& text, TagStyle style) {
+  const Point half = half_size(text, style);
   for (const bool may_cross_lines : {false, true}) {
-    for (const auto& [left, top] : corners) {
-      const Frame box{left, left + tag_width(text), top, top + tag_height};
-      if (box.left < frame_.left || box.right > frame_.right || box.top < frame_.top || box.bottom > frame_.bottom ||
+    for (Point centre : centres) {
+      centre.x = std::min(std::max(centre.x, frame_.left + half.x), frame_.right - half.x);
+      const Box box = around(centre, half);
+      if (2 * half.x > frame_.right - frame_.left || box.top < frame_.top || box.bottom > frame_.bottom ||
           touches_any(box, taken_) || (!may_cross_lines && touches_any(box, lines_))) {
         continue;
       }
-      if (may_cross_lines) {
-        svg_.shape("rect", {{"x", left},
-                            {"y", top},
-                            {"width", tag_width(text)},
-                            {"height", tag_height},
-                            {"fill", "#fff"},
-                            {"opacity", 0.8}});
+      // A copy with a white edge goes first, so that the text reads over lines.
+      for (Svg::Attributes ink :
+           {Svg::Attributes{{"stroke", "#fff"}, {"stroke-width", 3.5}, {"stroke-linejoin", "round"}},
+            Svg::Attributes{{"fill", style.colour}}}) {
+        ink.emplace_back("font-size", style.size);
+        if (style.upright) svg_.upright_text(centre + Point{0.36 * style.size, 0}, text, ink);
+        if (!style.upright) svg_.text(centre + Point{0, 0.36 * style.size}, text, "middle", ink);
       }
-      svg_.text((box.left + box.right) / 2, top + 10, text, {{"font-size", tag_font}, {"text-anchor", "middle"}});
       return taken_.emplace_back(box);
     }
   }
   return std::nullopt;
 }
 
-bool Tags::write_near(double x, double y, const std::string& text) {
-  static constexpr std::pair<int, int> sides[] = {{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {1, 1}, {0, 1}, {-1, 1}};
+bool Tags::write_near(Point point, const std::string& text) {
+  static constexpr Point sides[] = {{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {1, 1}, {0, 1}, {-1, 1}};
+  const Point half = half_size(text, {});
   // A text with no line to its point must be plainly nearer to that than to any other.
-  std::vector<std::pair<double, double>> plain;
-  std::vector<std::pair<double, double>> with_line;
+  std::vector<Point> plain;
+  std::vector<Point> with_line;
   for (const double distance : {5, 14, 24, 38}) {
-    for (const auto& [across, down] : sides) {
-      const double left = x + across * distance + (across - 1) * tag_width(text) / 2;
-      const double top = y + down * distance + (down - 1) * tag_height / 2;
-      const Frame box{left, left + tag_width(text), top, top + tag_height};
-      const auto misleads = [&](const std::pair<double, double>& mark) {
-        return std::hypot(mark.first - x, mark.second - y) > 3 &&
-               distance_to(box, mark.first, mark.second) < (distance > 5 ? 8 : distance_to(box, x, y) + 6);
+    for (const Point side : sides) {
+      const Point centre = point + Point{side.x * (distance + half.x), side.y * (distance + half.y)};
+      const Box box = around(centre, half);
+      const double clearance = distance > 5 ? 8 : length(nearest_in(box, point) - point) + 6;
+      const auto misleads = [&](Point mark) {
+        return length(mark - point) > 3 && length(nearest_in(box, mark) - mark) < clearance;
       };
-      if (std::ranges::none_of(marks_, misleads)) (distance > 5 ? with_line : plain).emplace_back(left, top);
+      if (box.left < frame_.left || box.right > frame_.right || std::ranges::any_of(marks_, misleads)) continue;
+      (distance > 5 ? with_line : plain).push_back(centre);
     }
   }
   auto box = write(plain, text);
   if (!box) box = write(with_line, text);
-  if (!box) return false;
-  const double end_x = std::clamp(x, box->left, box->right);
-  const double end_y = std::clamp(y, box->top, box->bottom);
-  if (std::hypot(end_x - x, end_y - y) > 10) {
-    svg_.line(x, y, end_x, end_y, {{"stroke", "#555"}, {"stroke-width", 0.6}});
-    avoid_line(x, y, end_x, end_y);
+  if (box && length(nearest_in(*box, point) - point) > 10) {
+    svg_.line(point, nearest_in(*box, point), {{"stroke", quiet_ink}, {"stroke-width", 0.6}});
+    avoid_line(point, nearest_in(*box, point));
   }
-  return true;
-}
-
-bool Tags::write_along(bool upright, double pixel, const std::string& text) {
-  std::vector<std::pair<double, double>> corners;
-  const double length = upright ? frame_.bottom - frame_.top : frame_.right - frame_.left;
-  for (int along = 3; along < length; along += 14) {
-    if (upright) {
-      corners.insert(corners.end(),
-                     {{pixel - 3 - tag_width(text), frame_.top + along}, {pixel + 3, frame_.top + along}});
-    } else {
-      corners.insert(corners.end(), {{frame_.left + along, pixel - 2 - tag_height}, {frame_.left + along, pixel + 2}});
-    }
-  }
-  return write(corners, text).has_value();
+  return box.has_value();
 }
 
 }  // namespace loadline::charts

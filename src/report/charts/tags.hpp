@@ -1,34 +1,36 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <optional>
 
-#include "report/charts/scale.hpp"
+#include "report/charts/svg.hpp"
 
 namespace loadline::charts {
+
+struct TagStyle {
+  double size = 10.5;
+  const char* colour = "#000000";
+  bool upright = false;
+};
 
 /// Writes short texts inside a frame, clear of each other and of the marks, and if it can of the lines.
 class Tags {
  public:
-  Tags(Svg& svg, const Frame& frame) : svg_(svg), frame_(frame) {}
+  Tags(Svg& svg, const Box& frame) : svg_(svg), frame_(frame) {}
 
-  void avoid_mark(double x, double y, double radius);
-  void avoid_line(double x1, double y1, double x2, double y2);
+  void avoid_mark(Point centre, double radius);
+  void avoid_line(Point from, Point to);
 
-  /// These return whether there was room.
-  bool write_near(double x, double y, const std::string& text);
-  /// Along the upright line at x = `pixel`, or the level one at y = `pixel`.
-  bool write_along(bool upright, double pixel, const std::string& text);
+  /// At the first of `centres` that has room, moved sideways into the frame. Returns the box that it took.
+  std::optional<Box> write(const std::vector<Point>& centres, const std::string& text, TagStyle style = {});
+  /// Returns whether there was room.
+  bool write_near(Point point, const std::string& text);
 
  private:
-  /// `corners` are the top left ones to try, best first. Returns the box that was taken.
-  std::optional<Frame> write(const std::vector<std::pair<double, double>>& corners, const std::string& text);
-
   Svg& svg_;
-  Frame frame_;
-  std::vector<std::pair<double, double>> marks_;
-  std::vector<Frame> taken_;
-  std::vector<Frame> lines_;
+  Box frame_;
+  std::vector<Point> marks_;
+  std::vector<Box> taken_;
+  std::vector<Box> lines_;
 };
 
 }  // namespace loadline::charts

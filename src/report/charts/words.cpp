@@ -34,10 +34,10 @@ std::size_t first_line_length(std::string_view text, double width) {
 
 }  // namespace
 
-double text_width(std::string_view text) {
+double text_width(std::string_view text, double size) {
   double width = 0;
   for (const char letter : text) width += letter_width(letter);
-  return width;
+  return width * size / 12;
 }
 
 std::vector<std::string> wrapped(std::string_view text, double width) {
@@ -50,14 +50,13 @@ std::vector<std::string> wrapped(std::string_view text, double width) {
   return lines;
 }
 
-std::string shortened(const std::string& text) {
-  constexpr std::size_t kept = 40;
-  if (text.size() <= 2 * kept + 3) return text;
+std::string shortened(const std::string& text, std::size_t start, std::size_t end) {
+  if (text.size() <= start + end + 3) return text;
   const auto start_of_letter = [&](std::size_t at) {
     while (at > 0 && continues_letter(text[at])) --at;
     return at;
   };
-  return text.substr(0, start_of_letter(kept)) + "..." + text.substr(start_of_letter(text.size() - kept));
+  return text.substr(0, start_of_letter(start)) + "..." + text.substr(start_of_letter(text.size() - end));
 }
 
 std::string bytes_text(double bytes) {

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "report/pictures/layout.hpp"
-#include "report/pictures/sheet.hpp"
 #include "topology/hosts.hpp"
 
 namespace loadline::pictures {
@@ -56,30 +55,27 @@ void label_leaves(Layout& layout, const Topology& topology, const topology::Host
 
 /// A row of the nodes' switches below everything else, with grey lines to the routers of their hosts.
 void add_node_row(Layout& layout, const topology::HostPorts& hosts, bool joins_every_node) {
-  constexpr double left = 44;
-  constexpr double room = sheet_width - left - 16;
   View& view = layout.views[0];
-  const std::uint32_t merged = merge_size(hosts.nodes(), std::min(32.0, room / (2.5 * view.radius)));
-  const std::uint32_t dots = pieces_of(hosts.nodes(), merged);
+  Groups switches(hosts.nodes());
+  for (const Port& port : hosts.all()) {
+    if (hosts.node(port.host) != no_node && hosts.is_scale_up(port.router))
+      switches[hosts.node(port.host)].push_back(port.router);
+  }
   const DotId first = view.dots.size();
-  const double y = layout.height + 70;
+  const std::uint32_t merged =
+      add_row(layout, switches, std::min(32.0, 220 / view.radius), layout.height + 70, "nodes");
   layout.height += 100;
-  for (std::uint32_t dot = 0; dot < dots; ++dot) view.dots.push_back({left + room * (dot + 0.5) / dots, y});
   std::set<std::pair<DotId, DotId>> cables;
   for (const Port& port : hosts.all()) {
-    if (hosts.node(port.host) == no_node) continue;
+    if (hosts.node(port.host) == no_node || hosts.is_scale_up(port.router) || view.dot_of[port.router] == no_dot)
+      continue;
     const DotId own = first + hosts.node(port.host) / merged;
-    if (hosts.is_scale_up(port.router)) {
-      view.dot_of[port.router] = own;
-    } else if (view.dot_of[port.router] != no_dot && (joins_every_node || own == first)) {
-      cables.emplace(own, view.dot_of[port.router]);
-    }
+    if (joins_every_node || own == first) cables.emplace(own, view.dot_of[port.router]);
   }
   Band& lines = layout.bands.emplace_back(Band{.width = 2});
   for (const auto& [node, router] : cables) {
     lines.path += fmt::format("M{}L{}", coordinates(view.dots[node]), coordinates(view.dots[router]));
   }
-  layout.labels.push_back({{22, y}, "nodes", true});
   layout.caption += fmt::format(
       " Below are the nodes' own switches{}; grey lines lead from {} to the routers of its hosts.",
       merged > 1 ? fmt::format(", {} in a dot", merged) : "", joins_every_node ? "each dot" : "the first dot");

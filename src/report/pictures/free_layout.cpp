@@ -114,18 +114,12 @@ Layout spread_out(const Neighbours& neighbours) {
       x = 40;
       layout.height += step;
     }
+    view.dot_of.push_back(vertex);
     dots.push_back(neighbours[vertex].empty() ? Point{x, layout.height - step} : view.dots[rank[vertex]]);
   }
   view.dots = std::move(dots);
   if (linked.size() < neighbours.size()) layout.caption += " Routers with no link stand at the bottom.";
   return layout;
-}
-
-Layout around_circle(std::uint32_t dots) {
-  const double radius = std::min(310.0, 110.0 + 8 * dots);
-  return {.height = 2 * radius + 80,
-          .views = {circle_view(dots, {sheet_width / 2, radius + 40}, radius)},
-          .caption = "The dots run clockwise from the top."};
 }
 
 }  // namespace
@@ -136,33 +130,18 @@ Layout free_layout(const Topology& topology) {
     return lines_in(graph) > 0 && graph.size() <= most_spread && lines_in(graph) <= 3.2 * graph.size();
   };
   const Neighbours routers = neighbours_of(topology);
-  Layout layout;
-  if (is_sparse(routers) || (routers.size() <= 100 && lines_in(routers) <= 600)) {
-    // Past two links a router, a graph seldom lies flat.
-    const bool is_flat = is_sparse(routers) && (routers.size() > 100 || lines_in(routers) < 2 * routers.size());
-    layout = is_flat ? spread_out(routers) : around_circle(routers.size());
-    layout.views[0].dot_of.resize(routers.size());
-    std::iota(layout.views[0].dot_of.begin(), layout.views[0].dot_of.end(), 0);
-    return layout;
-  }
-  std::uint32_t dots = std::min<std::uint32_t>(routers.size() / 2, most_spread / 2);
-  std::vector<DotId> dot_of = nearest_centres(routers, dots);
-  if (const Neighbours clusters = neighbours_of(topology, dot_of, dots); is_sparse(clusters)) {
-    layout = spread_out(clusters);
-    layout.caption += fmt::format(" Each of the {} dots is a cluster of routers that are near each other.", dots);
-  } else {
-    const std::uint32_t merged = merge_size(routers.size(), 32);
-    dots = pieces_of(routers.size(), merged);
-    for (RouterId router = 0; router < routers.size(); ++router) dot_of[router] = router / merged;
-    layout = around_circle(dots);
-    const Point centre{sheet_width / 2, layout.height / 2};
-    for (DotId dot = 0; dot < dots; ++dot) {
-      const Point at = layout.views[0].dots[dot];
-      layout.labels.push_back({at + 29 * unit(at - centre), std::to_string(dot * merged)});
-    }
-    layout.caption = fmt::format("Each dot is up to {} consecutive routers, from the one numbered beside it.", merged);
-  }
-  layout.views[0].dot_of = std::move(dot_of);
+  const bool is_small = routers.size() <= 100 && lines_in(routers) <= 600;
+  // Past two links a router, a small graph seldom lies flat.
+  if (is_sparse(routers) && (!is_small || lines_in(routers) < 2 * routers.size())) return spread_out(routers);
+  const Ring each_router{consecutive_groups(routers.size(), 1), "router"};
+  if (is_small) return circle_layout(each_router, routers.size());
+  const std::vector<DotId> dot_of = nearest_centres(routers, std::min<std::uint32_t>(routers.size(), most_spread) / 2);
+  const Neighbours clusters = neighbours_of(topology, dot_of);
+  if (!is_sparse(clusters)) return circle_layout(each_router, 32);
+  Layout layout = spread_out(clusters);
+  layout.views[0].dot_of = dot_of;
+  layout.caption +=
+      fmt::format(" Each of the {} dots is a cluster of routers that are near each other.", clusters.size());
   return layout;
 }
 

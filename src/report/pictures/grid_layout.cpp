@@ -39,12 +39,14 @@ class GridPlanner {
     const std::uint32_t longest = std::ranges::max(grid_.sizes);
     const std::size_t count = dimensions_.size();
     if (count == 1 && !wraps_ && !is_hyperx_ && routers_ <= 24) {
-      add_row();
+      add_line();
+    } else if (count == 1) {
+      return circle_layout({consecutive_groups(routers_, 1), "router"}, is_hyperx_ ? 36 : 128);
     } else if (count == 2 && (!is_hyperx_ || longest <= 8)) {
       add_planes({{0, 1}});
     } else if (count >= 3 && count <= 5 && longest <= 4 && routers_ <= (count == 3 && !is_hyperx_ ? 64 : 36)) {
       add_solid();
-    } else if (count == 1 || is_hyperx_) {
+    } else if (is_hyperx_) {
       add_circles();
     } else {
       std::vector<std::pair<std::size_t, std::size_t>> pairs;
@@ -89,14 +91,12 @@ class GridPlanner {
   }
 
   void add_coordinates(const Dimension& dimension, Point first, Point step) {
-    std::uint32_t stride = 1;
-    while (stride * length(step) < 34) stride *= 2;
-    for (std::uint32_t dot = 0; dot < dimension.dots(); dot += stride) {
+    for (std::uint32_t dot = 0; dot < dimension.dots(); dot += stride_for(34, length(step))) {
       layout_.labels.push_back({first + dot * step, std::to_string(dot * dimension.merged)});
     }
   }
 
-  void add_row() {
+  void add_line() {
     const double step = std::min(110.0, (sheet_width - 40) / routers_);
     add_lattice(dimensions_, std::vector<Point>{{step, 0}}, {(sheet_width - step * (routers_ - 1)) / 2, 40});
     layout_.height = 80;
@@ -156,26 +156,18 @@ class GridPlanner {
     const std::size_t columns = std::min<std::size_t>(count, count == 3 || count > 4 ? 3 : 2);
     const double room = (sheet_width - 20) / columns;
     for (std::size_t index = 0; index < count; ++index) {
-      const Dimension shown = dimensions_[index].with_at_most(is_hyperx_ ? (count == 1 ? 36 : 18) : 128);
+      const Dimension& whole = dimensions_[index];
+      Ring ring{Groups(whole.size)};
+      for (RouterId router = 0; router < routers_; ++router) ring.groups[whole.place(router)].push_back(router);
+      const Dimension shown = whole.with_at_most(18);
       const double radius = std::min(room / 2 - 40, 70.0 + 11 * shown.dots());
       const std::size_t row = index / columns;
-      const Point centre{10 + (index % columns + 0.5) * room,
-                         count == 1 ? radius + 58 : (row + 0.5) * (room + 20) + 10};
-      View& view = layout_.views.emplace_back(circle_view(shown.dots(), centre, radius));
-      if (!is_hyperx_) view.bow = nullptr;
-      for (RouterId router = 0; router < routers_; ++router) view.dot_of.push_back(shown.place(router));
-      layout_.height = std::max(layout_.height, centre.y + radius + 34);
-      if (!merges_routers(view)) continue;
-      view.radius = std::min(view.radius, 8.0);
+      const Point centre{10 + (index % columns + 0.5) * room, (row + 0.5) * (room + 20) + 10};
+      add_circle(layout_, ring, 18, centre, radius);
       layout_.labels.push_back({{centre.x, centre.y - radius - 44}, shown.name()});
-      for (DotId dot = 0; dot < shown.dots(); dot += pieces_of(shown.dots(), 18)) {
-        layout_.labels.push_back(
-            {view.dots[dot] + 22 * unit(view.dots[dot] - centre), std::to_string(dot * shown.merged)});
-      }
+      layout_.height = std::max(layout_.height, centre.y + radius + 34);
     }
-    layout_.caption = count == 1 ? "The routers run clockwise from the top."
-                                 : "Each circle is one dimension, clockwise from the top, with the others folded "
-                                   "into its dots.";
+    layout_.caption = "Each circle is one dimension, clockwise from the top, with the others folded into its dots.";
   }
 
   const Grid& grid_;

@@ -4,46 +4,24 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
 namespace loadline::pictures {
 namespace {
 
-Ring consecutive_groups(RouterId routers, std::uint32_t size) {
-  Ring ring;
-  for (RouterId router = 0; router < routers; ++router) {
-    if (router % size == 0) ring.groups.push_back({std::to_string(router / size)});
-    ring.groups.back().routers.push_back(router);
+/// The routers that links of the first class hold together, within two hops.
+Groups local_groups(const Topology& topology) {
+  std::vector<std::uint32_t> first(topology.routers());
+  std::iota(first.begin(), first.end(), 0);
+  for (int hop = 0; hop < 2; ++hop) {
+    for (const Channel& channel : topology.channels()) {
+      if (channel.link_class == 0) first[channel.to] = std::min(first[channel.to], first[channel.from]);
+    }
   }
-  return ring;
-}
-
-/// The routers that links of the first class hold together.
-Ring local_groups(const Topology& topology) {
-  Ring ring;
-  Neighbours local(topology.routers());
-  for (const Channel& channel : topology.channels()) {
-    if (channel.link_class != 0) continue;
-    local[channel.from].push_back(channel.to);
-    local[channel.to].push_back(channel.from);
-  }
-  topology::BreadthFirst search(topology.routers());
-  for (RouterId first = 0; first < topology.routers(); ++first) {
-    if (search.hops[first] != unreached) continue;
-    const auto found = search.extend({&first, 1}, [&](RouterId router) { return std::span(local[router]); });
-    std::vector<RouterId> members(found.begin(), found.end());
-    std::ranges::sort(members);
-    ring.groups.push_back({std::to_string(ring.groups.size()), std::move(members)});
-  }
-  return ring;
+  return groups_by(first);
 }
 
 Layout slimfly_layout(const Topology& topology, std::uint32_t q) {
-  Ring ring = consecutive_groups(topology.routers(), q);
-  ring.noun = "subgroup";
-  ring.halves = true;
-  for (std::uint32_t group = 0; group < 2 * q; ++group) ring.groups[group].label = std::to_string(group % q);
-  Layout layout = ring_layout(topology, ring);
+  Layout layout = ring_layout(topology, {consecutive_groups(topology.routers(), q), "subgroup", true});
   layout.labels.push_back({{85, 14}, "routers (0, x, y), by x"});
   layout.labels.push_back({{sheet_width - 85, 14}, "routers (1, m, c), by m"});
   return layout;
@@ -54,16 +32,15 @@ Layout polarfly_layout(const Topology& topology) {
   const Neighbours neighbours = neighbours_of(topology);
   const RouterId root = std::ranges::min_element(neighbours, {}, &std::vector<RouterId>::size) - neighbours.begin();
   const std::vector<std::uint32_t> hops = hops_from(neighbours, {root});
-  Ring ring{{{"0", {root}}}, "cluster"};
+  Ring ring{{{root}}, "cluster"};
   std::vector<bool> taken(topology.routers());
   for (const RouterId head : neighbours[root]) {
-    std::vector<RouterId> members;
+    std::vector<RouterId>& members = ring.groups.emplace_back();
     for (const RouterId router : neighbours[head]) {
       if (hops[router] == 2 && !taken[router]) members.push_back(router);
       taken[router] = true;
     }
     members.insert(members.begin() + members.size() / 2, head);
-    ring.groups.push_back({std::to_string(ring.groups.size()), std::move(members)});
   }
   // A file that names this family may have been edited.
   if (std::ranges::max(hops) > 2) return free_layout(topology);
@@ -96,18 +73,32 @@ bool merges_routers(const View& view) {
   return view.dot_of.size() - std::ranges::count(view.dot_of, no_dot) > view.dots.size();
 }
 
-Layout scaled_to(Layout layout, double width) {
-  const double scale = layout.scale = width / sheet_width;
-  layout.height *= scale;
-  for (Label& label : layout.labels) label.at = scale * label.at;
-  for (View& view : layout.views) {
-    for (Point& dot : view.dots) dot = scale * dot;
-    for (Point& stub : view.stubs) stub = scale * stub;
-    if (view.bow) view.bow = [bow = view.bow, scale](DotId from, DotId to) { return scale * bow(from, to); };
-    view.radius *= std::min(1.0, 1.2 * scale);
-    view.width = width;
+Groups groups_by(std::span<const std::uint32_t> values) {
+  std::map<std::uint32_t, std::vector<RouterId>> by_value;
+  for (RouterId router = 0; router < values.size(); ++router) by_value[values[router]].push_back(router);
+  by_value.erase(unreached);
+  Groups groups;
+  for (auto& [value, routers] : by_value) groups.push_back(std::move(routers));
+  return groups;
+}
+
+Groups consecutive_groups(RouterId routers, std::uint32_t size) {
+  Groups groups(pieces_of(routers, size));
+  for (RouterId router = 0; router < routers; ++router) groups[router / size].push_back(router);
+  return groups;
+}
+
+std::uint32_t add_dots(View& view, std::span<const std::vector<RouterId>> groups, std::uint32_t most,
+                       const std::function<Point(DotId, double)>& place) {
+  const std::uint32_t merged = merge_size(groups.size(), most);
+  for (std::uint32_t group = 0; group < groups.size(); ++group) {
+    if (group % merged == 0) view.dots.push_back(place(group / merged, pieces_of(groups.size(), merged)));
+    for (const RouterId router : groups[group]) {
+      if (router >= view.dot_of.size()) view.dot_of.resize(router + 1, no_dot);
+      view.dot_of[router] = view.dots.size() - 1;
+    }
   }
-  return layout;
+  return merged;
 }
 
 Layout lay_out(const Topology& topology) {
@@ -118,8 +109,8 @@ Layout lay_out(const Topology& topology) {
     return cluster_layout(topology, has_other_shape ? std::vector<std::uint32_t>() : levels_of(topology));
   }
   if (parts.grid) return grid_layout(*parts.grid);
-  if (parts.group_size > 0) return ring_layout(topology, consecutive_groups(parts.routers, parts.group_size));
-  if (parts.family == "dragonfly+") return ring_layout(topology, local_groups(topology));
+  if (parts.group_size > 0) return ring_layout(topology, {consecutive_groups(parts.routers, parts.group_size)});
+  if (parts.family == "dragonfly+") return ring_layout(topology, {local_groups(topology)});
   if (parts.family == "polarfly") return polarfly_layout(topology);
   const auto q = static_cast<std::uint32_t>(std::lround(std::sqrt(parts.routers / 2)));
   if (parts.family == "slimfly" && 2 * q * q == parts.routers) return slimfly_layout(topology, q);
@@ -127,17 +118,11 @@ Layout lay_out(const Topology& topology) {
   return levels.empty() ? free_layout(topology) : level_layout(topology, levels);
 }
 
-Neighbours neighbours_of(const Topology& topology) {
-  std::vector<DotId> own(topology.routers());
-  std::iota(own.begin(), own.end(), 0);
-  return neighbours_of(topology, own, topology.routers());
-}
-
-Neighbours neighbours_of(const Topology& topology, std::span<const DotId> dot_of, std::uint32_t dots) {
-  Neighbours neighbours(dots);
+Neighbours neighbours_of(const Topology& topology, std::span<const DotId> dot_of) {
+  Neighbours neighbours(dot_of.empty() ? topology.routers() : std::ranges::max(dot_of) + 1);
   for (const Channel& channel : topology.channels()) {
-    const DotId from = dot_of[channel.from];
-    const DotId to = dot_of[channel.to];
+    const DotId from = dot_of.empty() ? channel.from : dot_of[channel.from];
+    const DotId to = dot_of.empty() ? channel.to : dot_of[channel.to];
     if (from == to) continue;
     neighbours[from].push_back(to);
     neighbours[to].push_back(from);

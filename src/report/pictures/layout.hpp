@@ -1,34 +1,19 @@
 #pragma once
 
-#include <cmath>
-#include <functional>
-#include <span>
-#include <string>
-#include <vector>
+#include <bit>
 
-#include "loadline/topology.hpp"
+#include "report/charts/figure.hpp"
 #include "topology/search.hpp"
 
 // Where a network's routers stand in a picture, and which of them share a dot.
 namespace loadline::pictures {
 
-inline constexpr double sheet_width = 760;
-
-/// In pixels; y grows downward.
-struct Point {
-  double x = 0;
-  double y = 0;
-};
-
-inline Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
-inline Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
-inline Point operator*(double factor, Point a) { return {factor * a.x, factor * a.y}; }
-inline double length(Point a) { return std::sqrt(a.x * a.x + a.y * a.y); }
-inline Point unit(Point a) { return length(a) > 0 ? 1 / length(a) * a : Point{1, 0}; }
-inline Point right_of(Point heading) { return {-heading.y, heading.x}; }
+using charts::Point;
+inline constexpr double sheet_width = charts::picture_width;
 
 using DotId = std::uint32_t;
-inline constexpr DotId no_dot = ~DotId{0};
+using topology::unreached;
+inline constexpr DotId no_dot = unreached;
 
 /// One view of the network. Most layouts have one; a grid of many dimensions is seen from several sides.
 struct View {
@@ -39,7 +24,6 @@ struct View {
   std::function<Point(DotId, DotId)> bow;
   /// For each dimension of a torus, the stub by which a link that wraps round leaves the last router.
   std::vector<Point> stubs;
-  double width = sheet_width;  ///< Of the picture that holds it.
 };
 
 /// Whether some dot holds several routers.
@@ -63,34 +47,40 @@ struct Layout {
   std::vector<Label> labels;
   std::vector<Band> bands;
   std::string caption;
-  double scale = 1;  ///< By which the bands are to be shrunk, as everything else has been.
 };
 
 /// The natural layout, which is the same with and without failures.
 Layout lay_out(const Topology& topology);
 
-/// The same layout in a picture of another width. Text keeps its size, so dots shrink less than distances do.
-Layout scaled_to(Layout layout, double width);
+using Groups = std::vector<std::vector<RouterId>>;
+/// The routers that have each of the `values`, from the lowest. Those that are `unreached` are left out.
+Groups groups_by(std::span<const std::uint32_t> values);
+/// The routers in groups of `size`, by their numbers.
+Groups consecutive_groups(RouterId routers, std::uint32_t size);
+/// Adds a dot for each group, or for several consecutive ones if there are over `most`. `place` says where each of so
+/// many dots stands. Returns the number of groups in a dot.
+std::uint32_t add_dots(View& view, std::span<const std::vector<RouterId>> groups, std::uint32_t most,
+                       const std::function<Point(DotId dot, double dots)>& place);
+/// The same for a row across the sheet, with its name to the left.
+std::uint32_t add_row(Layout& layout, const Groups& groups, std::uint32_t most, double y, const std::string& name);
 
 /// For hosts with several ports. `levels` is as for `level_layout`, or empty if the network is no tree.
 Layout cluster_layout(const Topology& topology, std::vector<std::uint32_t> levels);
 
 Layout grid_layout(const Grid& grid);
 
-struct RouterGroup {
-  std::string label;
-  std::vector<RouterId> routers;
-};
-
 struct Ring {
-  std::vector<RouterGroup> groups;
+  Groups groups;
   std::string noun = "group";
   bool halves = false;  ///< The first half of the groups stands on the left, and faces the second.
 };
 
+/// Each router has a dot, unless there are too many.
 Layout ring_layout(const Topology& topology, const Ring& ring);
-/// `count` dots, clockwise from the top, joined by chords. The caller fills `dot_of`.
-View circle_view(std::uint32_t count, Point centre, double radius);
+/// Each group has a dot, unless there are over `most`.
+Layout circle_layout(const Ring& ring, std::uint32_t most);
+/// Adds a view of that, with chords for its lines. Returns the number of groups in a dot.
+std::uint32_t add_circle(Layout& layout, const Ring& ring, std::uint32_t most, Point centre, double radius);
 
 /// `levels` holds each router's level, 0 at the bottom.
 Layout level_layout(const Topology& topology, std::span<const std::uint32_t> levels);
@@ -102,14 +92,15 @@ Layout free_layout(const Topology& topology);
 
 /// For each vertex, the others that a channel joins it to in either direction, ascending and each once.
 using Neighbours = std::vector<std::vector<std::uint32_t>>;
-Neighbours neighbours_of(const Topology& topology);
-/// The same between the dots of `dot_of`.
-Neighbours neighbours_of(const Topology& topology, std::span<const DotId> dot_of, std::uint32_t dots);
-
-using topology::unreached;
+/// The vertices are the routers, or the dots of `dot_of` if that is given.
+Neighbours neighbours_of(const Topology& topology, std::span<const DotId> dot_of = {});
 /// For each vertex, the hops from the nearest of `starts`.
 std::vector<std::uint32_t> hops_from(const Neighbours& neighbours, const std::vector<std::uint32_t>& starts);
 
+/// Every how-manyth of some things that stand `step` pixels apart has `room` for a label.
+inline std::uint32_t stride_for(double room, double step) {
+  return std::bit_ceil(static_cast<std::uint32_t>(std::ceil(room / step)));
+}
 /// How many of `count` things to merge so that at most `most` are left: a divisor of `count`, if one is near.
 std::uint32_t merge_size(std::uint32_t count, std::uint32_t most);
 inline std::uint32_t pieces_of(std::uint32_t count, std::uint32_t size) { return (count + size - 1) / size; }

@@ -1,28 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "report/pictures/layout.hpp"
 
 namespace loadline::pictures {
 namespace {
 
-using Rows = std::vector<std::vector<RouterId>>;
-
-/// The routers of each level that has any, from the lowest.
-Rows rows_of(std::span<const std::uint32_t> levels) {
-  std::map<std::uint32_t, std::vector<RouterId>> by_level;
-  for (RouterId router = 0; router < levels.size(); ++router) {
-    if (levels[router] != unreached) by_level[levels[router]].push_back(router);
-  }
-  Rows rows;
-  for (auto& [level, routers] : by_level) rows.push_back(std::move(routers));
-  return rows;
-}
-
 /// Moves each router towards the mean place of its neighbours in the row before, sweeping down and then up.
-void untangle(Rows& rows, const Neighbours& neighbours) {
+void untangle(Groups& rows, const Neighbours& neighbours) {
   std::vector<double> place(neighbours.size());
   std::vector<std::size_t> row_of(neighbours.size(), rows.size());
   const auto settle = [&](std::size_t row) {
@@ -52,6 +38,12 @@ void untangle(Rows& rows, const Neighbours& neighbours) {
   }
 }
 
+Groups singly(std::span<const RouterId> routers) {
+  Groups groups;
+  for (const RouterId router : routers) groups.push_back({router});
+  return groups;
+}
+
 /// The bow that keeps a line farthest from the other dots, so that it does not seem to visit one.
 Point clearest_bow(std::span<const Point> dots, DotId from, DotId to) {
   const Point way = dots[to] - dots[from];
@@ -71,26 +63,30 @@ Point clearest_bow(std::span<const Point> dots, DotId from, DotId to) {
 
 }  // namespace
 
+std::uint32_t add_row(Layout& layout, const Groups& groups, std::uint32_t most, double y, const std::string& name) {
+  constexpr double left = 44;
+  constexpr double room = sheet_width - left - 16;
+  View& view = layout.views[0];
+  layout.labels.push_back({{22, y}, name, true});
+  return add_dots(view, groups, most, [&](DotId dot, double dots) {
+    view.radius = std::min(view.radius, 0.32 * room / dots);
+    return Point{left + room * (dot + 0.5) / dots, y};
+  });
+}
+
 Layout level_layout(const Topology& topology, std::span<const std::uint32_t> levels) {
-  Rows rows = rows_of(levels);
+  Groups rows = groups_by(levels);
   if (topology.parts().family == "file") untangle(rows, neighbours_of(topology));
   const std::uint32_t most = topology.channels().size() <= 1200 ? 64 : 24;
   const double rise = std::clamp(540.0 / rows.size(), 70.0, 240.0);
-  constexpr double left = 44;
-  constexpr double room = sheet_width - left - 16;
   Layout layout{.height = rise * (rows.size() - 1) + 90, .views = {{.radius = 13}}};
   View& view = layout.views[0];
   view.dot_of.resize(topology.routers());
   std::string merging;
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    const std::uint32_t merged = merge_size(rows[row].size(), most);
-    const std::uint32_t dots = pieces_of(rows[row].size(), merged);
-    const double y = layout.height - 45 - rise * row;
-    for (std::size_t at = 0; at < rows[row].size(); ++at) view.dot_of[rows[row][at]] = view.dots.size() + at / merged;
-    for (std::uint32_t dot = 0; dot < dots; ++dot) view.dots.push_back({left + room * (dot + 0.5) / dots, y});
-    view.radius = std::min(view.radius, 0.32 * room / dots);
     const std::uint32_t level = levels[rows[row][0]];
-    layout.labels.push_back({{22, y}, fmt::format("level {}", level), true});
+    const auto merged =
+        add_row(layout, singly(rows[row]), most, layout.height - 45 - rise * row, fmt::format("level {}", level));
     if (merged > 1)
       merging += fmt::format("{} {} on level {}", merging.empty() ? " Routers in a dot:" : ",", merged, level);
   }
@@ -103,7 +99,7 @@ Layout level_layout(const Topology& topology, std::span<const std::uint32_t> lev
 }
 
 Layout step_layout(const Topology& topology, std::span<const std::uint32_t> steps) {
-  Rows columns = rows_of(steps);
+  Groups columns = groups_by(steps);
   untangle(columns, neighbours_of(topology));
   const std::size_t tallest = std::ranges::max(columns, {}, &std::vector<RouterId>::size).size();
   const double across = std::min(170.0, (sheet_width - 30) / columns.size());
@@ -113,10 +109,9 @@ Layout step_layout(const Topology& topology, std::span<const std::uint32_t> step
   view.dot_of.resize(topology.routers(), no_dot);
   for (std::size_t column = 0; column < columns.size(); ++column) {
     const double x = sheet_width / 2 + across * (column - (columns.size() - 1) / 2.0);
-    for (std::size_t at = 0; at < columns[column].size(); ++at) {
-      view.dot_of[columns[column][at]] = view.dots.size();
-      view.dots.push_back({x, layout.height / 2 + down * (at - (columns[column].size() - 1) / 2.0)});
-    }
+    add_dots(view, singly(columns[column]), tallest, [&](DotId dot, double dots) {
+      return Point{x, layout.height / 2 + down * (dot - (dots - 1) / 2)};
+    });
   }
   view.bow = [across, dots = view.dots](DotId a, DotId b) {
     const bool is_next = std::abs(std::abs(dots[a].x - dots[b].x) - across) < 1;

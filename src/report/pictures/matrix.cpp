@@ -4,8 +4,8 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "report/pictures/layout.hpp"
 #include "report/pictures/pictures.hpp"
-#include "report/pictures/sheet.hpp"
 
 namespace loadline::pictures {
 namespace {
@@ -41,24 +41,31 @@ std::map<int, std::string> cell_runs(const TrafficCells& cells, double most) {
   return runs;
 }
 
-void draw_matrix_axes(charts::Svg& svg, const TrafficCells& cells, Point corner, double cell) {
+void draw_cells(charts::Canvas& canvas, const TrafficCells& cells, double most) {
+  // Cells of whole pixels are sharper, where there is room for them.
+  const double cell = std::min(32.0, canvas.width < 710 ? (canvas.width - 110) / cells.side() : 600 / cells.side());
   const double side = cell * cells.side();
-  std::uint32_t stride = 1;
-  while (stride * cell < 12 + charts::text_width(std::to_string(cells.terminals()))) stride *= 2;
-  for (std::uint32_t index = 0; index < cells.side(); index += stride) {
-    const std::string first = std::to_string(index * cells.cell_size());
-    const double along = (index + 0.5) * cell;
-    svg.line(corner.x + along, corner.y - 4, corner.x + along, corner.y, {{"stroke", quiet_ink}});
-    svg.line(corner.x - 4, corner.y + along, corner.x, corner.y + along, {{"stroke", quiet_ink}});
-    svg.text(corner.x + along, corner.y - 8, first, {{"text-anchor", "middle"}, {"font-size", 11}});
-    svg.text(corner.x - 8, corner.y + along + 4, first, {{"text-anchor", "end"}, {"font-size", 11}});
+  const Point corner{std::round((canvas.width - side) / 2) + 28, 40};
+  canvas.open({{"class", "cells"},
+               {"transform", fmt::format("translate({}) scale({})", coordinates(corner), cell)},
+               {"shape-rendering", "crispEdges"}});
+  for (const auto& [step, path] : cell_runs(cells, most))
+    canvas.path(path, {{"stroke", charts::heat_colour(1.0 * step / heat_steps)}});
+  canvas.close();
+  const double widest = charts::text_width(std::to_string(cells.terminals()));
+  std::string ticks = fmt::format("M{0}h{1:.1f}v{1:.1f}h-{1:.1f}z", coordinates(corner), side);
+  for (std::uint32_t index = 0; index < cells.side(); index += stride_for(12 + widest, cell)) {
+    const Point across = corner + Point{(index + 0.5) * cell, 0};
+    const Point down = corner + Point{0, (index + 0.5) * cell};
+    ticks += fmt::format("M{}v-4M{}h-4", coordinates(across), coordinates(down));
+    canvas.text(across + Point{0, -8}, std::to_string(index * cells.cell_size()), "middle", {{"font-size", 11}});
+    canvas.text(down + Point{-8, 4}, std::to_string(index * cells.cell_size()), "end", {{"font-size", 11}});
   }
-  svg.shape(
-      "rect",
-      {{"x", corner.x}, {"y", corner.y}, {"width", side}, {"height", side}, {"fill", "none"}, {"stroke", quiet_ink}});
-  svg.text(corner.x + side / 2, corner.y - 28, "Receiving terminal", {{"text-anchor", "middle"}});
-  svg.text(-corner.y - side / 2, corner.x - 22 - charts::text_width(std::to_string(cells.terminals())),
-           "Sending terminal", {{"text-anchor", "middle"}, {"transform", "rotate(-90)"}});
+  canvas.path(ticks, {{"stroke", charts::quiet_ink}});
+  canvas.text(corner + Point{side / 2, -28}, "Receiving terminal", "middle");
+  canvas.upright_text(corner + Point{-22 - widest, side / 2}, "Sending terminal");
+  canvas.height = corner.y + side;
+  add_colour_bar(canvas, "Flits per cycle, when the busiest sender offers 1", most, "");
 }
 
 }  // namespace
@@ -88,11 +95,23 @@ double TrafficCells::rate(std::uint32_t row, std::uint32_t column) const {
   return sums_[row * side_ + column] / std::min(cell_size_, terminals_ - row * cell_size_);
 }
 
-charts::Figure draw_matrix(const TrafficCells& cells, const std::string& subject) {
-  double most = 0;
-  for (std::uint32_t index = 0; index < cells.side() * cells.side(); ++index) {
-    most = std::max(most, cells.rate(index / cells.side(), index % cells.side()));
+void add_colour_bar(charts::Canvas& canvas, const std::string& label, double most, std::string_view unit) {
+  const Point corner{10, canvas.height + 10};
+  const auto at = [&](double step, double down) { return corner + Point{7 * step, down}; };
+  canvas.height += 60;
+  canvas.text(at(0, 12), label);
+  for (int step = 0; step <= heat_steps; ++step) {
+    // Each reaches under the next, so that no seam shows.
+    canvas.line(at(step, 25), at(step + 1.1, 25),
+                {{"stroke", charts::heat_colour(1.0 * step / heat_steps)}, {"stroke-width", 12}});
+    if (step % (heat_steps / 4) != 0) continue;
+    canvas.line(at(step + 0.5, 31), at(step + 0.5, 35), {{"stroke", charts::quiet_ink}});
+    canvas.text(at(step + 0.5, 47), fmt::format("{:.3g}{}", most * step / heat_steps, step > 0 ? unit : ""), "middle",
+                {{"font-size", 11}});
   }
+}
+
+charts::Figure draw_matrix(const TrafficCells& cells, const std::string& subject) {
   const std::string caption =
       cells.cell_size() == 1
           ? "A cell shows what one terminal sends to one other. White is no traffic."
@@ -100,31 +119,18 @@ charts::Figure draw_matrix(const TrafficCells& cells, const std::string& subject
                 "A cell is {0} terminals by {0}, and shows what the mean sender of its row sends to all the "
                 "terminals of its column. White is no traffic.",
                 cells.cell_size());
+  double most = 0;
   Table data{.columns = {{"first_sender"}, {"first_receiver"}, {"rate"}}};
   for (std::uint32_t row = 0; row < cells.side(); ++row) {
     for (std::uint32_t column = 0; column < cells.side(); ++column) {
       const double rate = cells.rate(row, column);
+      most = std::max(most, rate);
       if (rate > 0) data.rows.push_back({row * cells.cell_size(), column * cells.cell_size(), rate});
     }
   }
-  return draw_sheet("Traffic matrix", subject, data, [cells, most, caption](double width) -> Sheet {
-    const double cell =
-        is_narrow(width) ? std::min(32.0, (width - 110) / cells.side()) : std::min(32U, 600 / cells.side());
-    const Point corner{std::round((width - cell * cells.side()) / 2) + (is_narrow(width) ? 28 : 16), 48};
-    const double bottom = corner.y + cell * cells.side() + 14;
-    const auto draw = [=](charts::Svg& svg) {
-      svg.open("g", {{"class", "cells"},
-                     {"transform", fmt::format("translate({}) scale({})", coordinates(corner), cell)},
-                     {"shape-rendering", "crispEdges"}});
-      for (const auto& [step, path] : cell_runs(cells, most)) {
-        svg.shape("path", {{"d", path}, {"stroke", charts::heat_colour(1.0 * step / heat_steps)}});
-      }
-      svg.close();
-      draw_matrix_axes(svg, cells, corner, cell);
-      draw_colour_bar(svg, {sheet_margin, bottom}, "Flits per cycle, when the busiest sender offers 1", most, "");
-    };
-    return {bottom + 54, caption, draw};
-  });
+  const auto draw = [cells, most](charts::Canvas& canvas) { draw_cells(canvas, cells, most); };
+  return charts::drawn(
+      {.title = "Traffic matrix", .caption = caption, .subject = subject, .is_picture = true, .draw = draw}, data);
 }
 
 }  // namespace loadline::pictures

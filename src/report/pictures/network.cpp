@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "report/charts/charts.hpp"
 #include "report/pictures/pictures.hpp"
-#include "report/pictures/sheet.hpp"
-#include "report/pictures/strands.hpp"
+#include "report/pictures/scene.hpp"
 
 namespace loadline::pictures {
 namespace {
@@ -14,16 +14,14 @@ namespace {
 constexpr double idle_below = 1e-6;
 
 int colour_rank(const Strand& strand) { return strand.peak < idle_below ? -1 : heat_step(strand.peak); }
+std::string rank_colour(int rank) { return rank < 0 ? "#cfcfcf" : charts::heat_colour(1.0 * rank / heat_steps); }
 
-std::string rank_colour(int rank) {
-  return rank < 0 ? std::string(idle_colour) : charts::heat_colour(1.0 * rank / heat_steps);
-}
-
-std::string strand_tooltip(const Topology& topology, const Strand& strand) {
-  std::string busiest = fmt::format("{}: {:.1f}%", topology.channel_name(strand.peak_channel), 100 * strand.peak);
-  if (strand.channels == 1) return busiest;
-  return fmt::format("{}, the busiest of {}; mean {:.1f}%", busiest, strand.channels,
-                     100 * strand.sum / strand.channels);
+std::vector<double> shares_of(const Topology& topology, std::span<const double> loads) {
+  ensure(loads.size() == topology.channels().size(), "a picture needs one load for each channel");
+  std::vector<double> shares(loads.size());
+  for (ChannelId id = 0; id < loads.size(); ++id)
+    shares[id] = std::max(0.0, loads[id] / topology.channels()[id].capacity);
+  return shares;
 }
 
 double ink_of(const View& view, const Strand& strand) {
@@ -40,117 +38,127 @@ bool has_room_for_arrows(const View& view, std::span<const Strand> strands) {
 }
 
 /// Draws the busiest lines last and widest, so that they show, and so that load reads without colour too.
-void draw_loaded_lines(charts::Svg& svg, const Topology& topology, const View& view, std::vector<Strand> strands,
-                       Directions directions) {
-  std::erase_if(strands, [](const Strand& strand) { return strand.from == strand.to; });
+void draw_loaded_view(Scene& scene, const Topology& topology, const View& view, std::vector<Strand> strands,
+                      bool has_arrows) {
   std::ranges::stable_sort(strands, {}, colour_rank);
-  const bool has_arrows = directions == Directions::apart;
-  const bool has_tooltips = strands.size() <= 600;
   // The more ink a line and the busier ones take, the thinner it is. A few full channels thus stand out in a crowd.
-
-  double ink_left = 1;
-  for (const Strand& strand : strands) ink_left += ink_of(view, strand);
-  const double widest = std::clamp(0.3 * view.radius, 2.6, 3.2);
-  for (auto next = strands.begin(); next != strands.end();) {
-    const int rank = colour_rank(*next);
-    const double allowed = std::clamp(45'000 / ink_left, 0.6, widest);
-    const double width = std::round(10 * allowed * (rank < 0 ? 0.4 : 0.55 + 0.45 * rank / heat_steps)) / 10;
-    std::string lines;
-    std::string heads;
-    svg.open("g", {{"class", "channels"}, {"stroke", rank_colour(rank)}, {"stroke-width", width}, {"fill", "none"}});
-    for (; next != strands.end() && colour_rank(*next) == rank; ++next) {
-      ink_left -= ink_of(view, *next);
-      const Course course(view, *next, has_arrows ? 0.5 * width + 0.9 : 0);
-      if (has_tooltips) svg.shape("path", {{"d", course.path()}}, strand_tooltip(topology, *next));
-      if (!has_tooltips) lines += course.path();
-      if (has_arrows && rank >= 0) heads += course.arrowhead(width);
-    }
-    if (!lines.empty()) svg.shape("path", {{"d", lines}});
-    if (!heads.empty()) svg.shape("path", {{"d", heads}, {"fill", rank_colour(rank)}, {"stroke", "none"}});
-    svg.close();
-  }
-}
-
-/// A dot of a folded grid holds the channels of the other views, which show them better.
-std::vector<std::string> inner_colours(const Layout& layout, const View& view, std::span<const Strand> strands) {
+  std::map<int, double> ink_from_rank;
   std::vector<std::string> fills(view.dots.size());
-  for (const Strand& strand : strands) {
-    if (strand.from == strand.to && layout.views.size() == 1) fills[strand.from] = rank_colour(colour_rank(strand));
+  double ink = 1;
+  for (auto strand = strands.rbegin(); strand != strands.rend(); ++strand) {
+    ink_from_rank[colour_rank(*strand)] = ink += ink_of(view, *strand);
+    // A dot of a folded grid holds the channels of the other views, which show them better.
+    if (strand->from == strand->to && scene.layout.views.size() == 1)
+      fills[strand->from] = rank_colour(colour_rank(*strand));
   }
-  return fills;
+  const auto pen_of = [&](const Strand& strand) -> Pen {
+    const int rank = colour_rank(strand);
+    const double allowed = std::clamp(45'000 / ink_from_rank[rank], 0.6, std::clamp(0.3 * view.radius, 2.6, 3.2));
+    const double width = allowed * (rank < 0 ? 0.4 : 0.55 + 0.45 * rank / heat_steps);
+    return {"channels", rank_colour(rank), width, has_arrows ? 0.5 * width + 0.9 : 0, has_arrows && rank >= 0};
+  };
+  const std::function tooltip_of = [&](const Strand& strand) {
+    const std::string others =
+        fmt::format(", the busiest of {}; mean {:.1f}%", strand.channels, 100 * strand.sum / strand.channels);
+    return fmt::format("{}: {:.1f}%{}", topology.channel_name(strand.peak_channel), 100 * strand.peak,
+                       strand.channels > 1 ? others : "");
+  };
+  scene.draw_lines(view, strands, pen_of, strands.size() <= 640 ? tooltip_of : nullptr);
+  scene.draw_dots(view, fills);
 }
 
-void draw_load_legend(charts::Svg& svg, const Topology& topology, double top, double width) {
-  const auto [least, most] = topology.channels().empty()
-                                 ? std::ranges::minmax_result<Channel>{}
-                                 : std::ranges::minmax(topology.channels(), {}, &Channel::capacity);
-  const std::string capacity =
-      least.capacity == most.capacity
-          ? fmt::format("{:.4g} flit{} per cycle", most.capacity, most.capacity == 1 ? "" : "s")
-          : fmt::format("{:.4g} to {:.4g} flits per cycle", least.capacity, most.capacity);
-  draw_colour_bar(
-      svg, {sheet_margin, top},
-      fmt::format("Load, as a share of {}capacity ({})", is_narrow(width) ? "" : "the channel's ", capacity), 100, "%");
-  const Point key = is_narrow(width) ? Point{sheet_margin, top + 64} : Point{350, top + 25};
-  svg.line(key.x, key.y, key.x + 32, key.y, {{"stroke", idle_colour}, {"stroke-width", 1.5}});
-  svg.text(key.x + 40, key.y + 4, "idle");
-  if (topology.parts().intact) draw_failure_key(svg, key + Point{100, 0});
+std::string capacity_text(const Topology& topology) {
+  if (topology.channels().empty()) return "none";
+  const auto [least, most] = std::ranges::minmax(topology.channels(), {}, &Channel::capacity);
+  const std::string from = least.capacity < most.capacity ? fmt::format("{:.4g} to ", least.capacity) : "";
+  return fmt::format("{}{:.4g} flit{} per cycle", from, most.capacity, from.empty() && most.capacity == 1 ? "" : "s");
 }
 
-Sheet load_sheet(const Topology& topology, const Layout& layout, std::span<const double> shares, double width) {
-  std::vector<std::vector<Strand>> strands;
-  Directions directions = Directions::apart;
-  for (const View& view : layout.views) {
-    const auto& own = strands.emplace_back(strands_of(topology, view, shares, Directions::apart));
-    if (!has_room_for_arrows(view, own)) directions = Directions::together;
-  }
+void draw_loads(charts::Canvas& canvas, const Topology& topology, const Layout& layout,
+                std::span<const double> shares) {
+  canvas.legend.push_back({"idle", charts::line_key(rank_colour(-1), 1.5)});
+  Scene scene(canvas, topology, layout);
+  bool has_arrows = true;
   bool merges_channels = false;
   bool fills_dots = false;
-  for (std::size_t index = 0; index < strands.size(); ++index) {
-    for (const Strand& strand : strands[index]) {
+  for (const View& view : scene.layout.views) {
+    const std::vector<Strand> strands = strands_of(topology, view, shares, Directions::apart);
+    has_arrows &= has_room_for_arrows(view, strands);
+    for (const Strand& strand : strands) {
       merges_channels |= strand.from != strand.to && strand.channels > 1;
-      fills_dots |= strand.from == strand.to && strands.size() == 1;
+      fills_dots |= strand.from == strand.to && layout.views.size() == 1;
     }
-    if (directions == Directions::together)
-      strands[index] = strands_of(topology, layout.views[index], shares, directions);
   }
-
-  std::string caption = layout.caption;
-  if (directions == Directions::apart) {
-    caption +=
-        merges_channels ? " An arrow shows the busiest channel between its dots." : " Each arrow is one channel.";
-  } else {
-    caption += merges_channels ? " A line shows the busiest channel between its dots, in either direction."
-                               : " A line shows the busier direction of its link.";
+  for (const View& view : scene.layout.views) {
+    draw_loaded_view(scene, topology, view,
+                     strands_of(topology, view, shares, has_arrows ? Directions::apart : Directions::together),
+                     has_arrows);
   }
-  if (fills_dots) caption += " A dot's colour shows the busiest channel inside it.";
-  if (topology.parts().intact && merges_channels) caption += " A cross alone marks where some of the links failed.";
-
-  const auto draw = [=](charts::Svg& svg) {
-    draw_backdrop(svg, layout);
-    for (std::size_t index = 0; index < strands.size(); ++index) {
-      const View& view = layout.views[index];
-      draw_loaded_lines(svg, topology, view, strands[index], directions);
-      if (!merges_routers(view)) draw_failures(svg, topology, view);
-      draw_dots(svg, topology, view, inner_colours(layout, view, strands[index]));
-      if (merges_routers(view)) draw_failures(svg, topology, view);
-    }
-    draw_load_legend(svg, topology, layout.height + 10, width);
-  };
-  return {layout.height + (is_narrow(width) ? 86 : 66), caption, draw};
+  scene.write_labels();
+  add_colour_bar(canvas, "Load, as a share of capacity (" + capacity_text(topology) + ")", 100, "%");
+  constexpr const char* meanings[2][2] = {
+      {"A line shows the busier direction of its link.",
+       "A line shows the busiest channel between its dots, in either direction."},
+      {"Each arrow is one channel.", "An arrow shows the busiest channel between its dots."}};
+  canvas.remarks.emplace_back(meanings[has_arrows][merges_channels]);
+  if (fills_dots) canvas.remarks.emplace_back("A dot's colour shows the busiest channel inside it.");
+  if (topology.parts().intact && merges_channels)
+    canvas.remarks.emplace_back("A cross alone marks where some of the links failed.");
 }
 
 }  // namespace
 
+Table channel_data(const Topology& topology, const std::map<std::string, std::span<const double>>& lists) {
+  constexpr std::size_t most_channels = 5000;
+  if (topology.channels().size() > most_channels) return {};
+  Table table{.columns = {{"channel"}, {"class"}, {"capacity"}}};
+  for (const auto& [key, values] : lists) table.columns.push_back({key});
+  for (ChannelId id = 0; const Channel& channel : topology.channels()) {
+    table.rows.push_back(
+        {topology.channel_name(id), topology.parts().link_classes[channel.link_class], channel.capacity});
+    for (const auto& [key, values] : lists) table.rows.back().emplace_back(values.empty() ? 0.0 : values[id]);
+    ++id;
+  }
+  return table;
+}
+
 charts::Figure draw_network(const Topology& topology, std::span<const double> loads, const std::string& subject) {
-  ensure(loads.size() == topology.channels().size(), "a picture needs one load for each channel");
-  std::vector<double> shares(loads.size());
-  for (ChannelId id = 0; id < loads.size(); ++id)
-    shares[id] = std::max(0.0, loads[id] / topology.channels()[id].capacity);
-  return draw_sheet("Channel loads", subject, channel_data(topology, {{"load", loads}}),
-                    [topology, shares, layout = lay_out(topology)](double width) {
-                      return load_sheet(topology, scaled_to(layout, width), shares, width);
-                    });
+  const auto draw = [topology, shares = shares_of(topology, loads), layout = lay_out(topology)](
+                        charts::Canvas& canvas) { draw_loads(canvas, topology, layout, shares); };
+  return charts::drawn({.title = "Channel loads", .subject = subject, .is_picture = true, .draw = draw},
+                       channel_data(topology, {{"load", loads}}));
+}
+
+charts::Figure draw_load_histogram(const Topology& topology, std::span<const double> loads,
+                                   const std::string& subject) {
+  constexpr std::size_t most_colours = 8;
+  constexpr int bins = 20;
+  constexpr double percent = 100.0 / bins;
+  const std::vector<std::string>& classes = topology.parts().link_classes;
+  // A bin holds its lower edge, and the last one holds the full channels too.
+  std::map<std::string, std::array<int, bins>> counts;
+  double mean = 0;
+  for (ChannelId id = 0; const double share : shares_of(topology, loads)) {
+    const std::string& name = classes[topology.channels()[id++].link_class];
+    ++counts[classes.size() > most_colours ? "link" : name]
+            [static_cast<int>(std::min(share * bins + 1e-6, bins - 1.0))];
+    mean += 100 * share / loads.size();
+  }
+  charts::Plot plot{
+      "Histogram of channel loads", {.label = "Load (% of the channel's capacity)", .range = {{0, 100}}}, {"Channels"}};
+  std::array<double, bins> totals{};
+  for (const auto& [name, channels] : counts) {
+    charts::Series& columns = plot.series_named(counts.size() > 1 ? name : "", charts::Series::Style::column);
+    for (int bin = 0; bin < bins; ++bin) {
+      const std::string label =
+          fmt::format("{}, {}% to {}%: {}", name, bin * percent, (bin + 1) * percent, channels[bin]);
+      columns.points.push_back({(bin + 0.5) * percent, totals[bin] += channels[bin], {}, label});
+    }
+  }
+  charts::Figure figure = charts::draw_plot(plot);
+  figure.subject = subject;
+  figure.caption = fmt::format("The {} channels carry {:.3g}% of their capacity on average.", loads.size(), mean);
+  return charts::drawn(figure, channel_data(topology, {{"load", loads}}));
 }
 
 }  // namespace loadline::pictures

@@ -1,15 +1,20 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
+#include <algorithm>
 
-#include "loadline/traffic.hpp"
-#include "report/charts/svg.hpp"
+#include "report/charts/figure.hpp"
 
 // Pictures of one network. Each explains itself, and merges routers or terminals where there are too many to tell
 // apart. `subject` is the line under the title, such as the traffic and the routing.
 namespace loadline::pictures {
+
+/// Colours come in this many steps above zero, so that shapes of one colour can share an element.
+inline constexpr int heat_steps = 40;
+inline int heat_step(double share) { return std::lround(std::clamp(share, 0.0, 1.0) * heat_steps); }
+/// Draws the colours of the values from 0 to `most`, under `label`, below what the canvas holds.
+void add_colour_bar(charts::Canvas& canvas, const std::string& label, double most, std::string_view unit);
+/// A row for each channel, with its value in each of the `lists`. Nothing if they would swell a page.
+Table channel_data(const Topology& topology, const std::map<std::string, std::span<const double>>& lists);
 
 /// The network in its natural layout. `loads` holds each channel's flits per cycle.
 charts::Figure draw_network(const Topology& topology, std::span<const double> loads, const std::string& subject);

@@ -28,12 +28,14 @@ double turn_of(const Ring& ring, double along) {
   return along < 0.5 ? -(gap + along * (1 - 4 * gap)) : gap + (along - 0.5) * (1 - 4 * gap);
 }
 
+std::string group_label(const Ring& ring, std::size_t group) {
+  return std::to_string(group % (ring.groups.size() / (ring.halves ? 2 : 1)));
+}
+
 Band arc_band(Point centre, double radius, double first_turn, double last_turn, double width) {
   const auto [from, to] = std::minmax(first_turn, last_turn);
-  const Point a = on_circle(centre, radius, from);
-  const Point b = on_circle(centre, radius, to);
-  return {fmt::format("M{:.1f} {:.1f}A{:.1f} {:.1f} 0 {:d} 1 {:.1f} {:.1f}", a.x, a.y, radius, radius, to - from > 0.5,
-                      b.x, b.y),
+  return {fmt::format("M{0}A{1:.1f} {1:.1f} 0 {2:d} 1 {3}", coordinates(on_circle(centre, radius, from)), radius,
+                      to - from > 0.5, coordinates(on_circle(centre, radius, to))),
           width};
 }
 
@@ -42,20 +44,20 @@ Layout ring_of_routers(const Topology& topology, const Ring& ring) {
   std::vector<bool> is_inner(topology.routers(), true);
   for (const Terminal& terminal : topology.terminals()) is_inner[terminal.router] = false;
   const bool two_rings = std::ranges::find(is_inner, true) != is_inner.end();
-  const auto inner_count = [&](const RouterGroup& group) -> std::size_t {
-    return std::ranges::count_if(group.routers, [&](RouterId router) -> bool { return is_inner[router]; });
+  const auto inner_count = [&](const std::vector<RouterId>& group) -> std::size_t {
+    return std::ranges::count_if(group, [&](RouterId router) -> bool { return is_inner[router]; });
   };
   constexpr double gap_slots = 0.7;
-  const auto slots_of = [&](const RouterGroup& group) {
-    return std::max(inner_count(group), group.routers.size() - inner_count(group)) + gap_slots;
+  const auto slots_of = [&](const std::vector<RouterId>& group) {
+    return std::max(inner_count(group), group.size() - inner_count(group)) + gap_slots;
   };
   double slots = 0;
-  for (const RouterGroup& group : ring.groups) slots += slots_of(group);
+  for (const std::vector<RouterId>& group : ring.groups) slots += slots_of(group);
 
   const double radius = std::min(two_rings ? 320.0 : 290.0, 130 + 5 * slots);
   const double inner_radius = 0.76 * radius;
   const double slot_pixels = full_turn * radius / slots * (ring.halves ? 0.82 : 1);
-  const double longest_arc = std::max(2.0, std::ranges::max(ring.groups, {}, slots_of).routers.size() - 1.0);
+  const double longest_arc = std::max(2.0, std::ranges::max(ring.groups, {}, slots_of).size() - 1.0);
   const double rise = two_rings ? 6 : std::min(52.0, 0.5 * slot_pixels * longest_arc);
   const Point centre{sheet_width / 2, radius + rise + 34};
   Layout layout{.height = 2 * centre.y, .views = {{}}};
@@ -64,23 +66,23 @@ Layout ring_of_routers(const Topology& topology, const Ring& ring) {
   view.dot_of.resize(topology.routers());
   std::vector<std::size_t> group_of;
   double first_slot = 0;
-  for (const RouterGroup& group : ring.groups) {
+  for (const std::vector<RouterId>& group : ring.groups) {
     const double middle = first_slot + slots_of(group) / 2;
     const auto turn = [&](double offset) { return turn_of(ring, (middle + offset) / slots); };
-    const std::size_t counts[] = {group.routers.size() - inner_count(group), inner_count(group)};
+    const std::size_t counts[] = {group.size() - inner_count(group), inner_count(group)};
     double offsets[] = {(1.0 - counts[0]) / 2, (1.0 - counts[1]) / 2};
     for (const bool inner : {false, true}) {
       if (counts[inner] == 0) continue;
       layout.bands.push_back(arc_band(centre, inner ? inner_radius : radius, turn(offsets[inner] - 0.01),
                                       turn(0.01 - offsets[inner]), 3.4 * view.radius));
     }
-    for (const RouterId router : group.routers) {
+    for (const RouterId router : group) {
       view.dot_of[router] = view.dots.size();
       view.dots.push_back(
           on_circle(centre, is_inner[router] ? inner_radius : radius, turn(offsets[is_inner[router]]++)));
       group_of.push_back(layout.labels.size());
     }
-    layout.labels.push_back({on_circle(centre, radius + rise + 22, turn(0)), group.label});
+    layout.labels.push_back({on_circle(centre, radius + rise + 22, turn(0)), group_label(ring, layout.labels.size())});
     first_slot += slots_of(group);
   }
   const bool arcs_outside = ring.groups.size() > 2;
@@ -95,49 +97,47 @@ Layout ring_of_routers(const Topology& topology, const Ring& ring) {
   return layout;
 }
 
-Layout ring_of_groups(const Topology& topology, const Ring& ring) {
-  const std::uint32_t sides = ring.halves ? 2 : 1;
-  const std::uint32_t groups_a_side = ring.groups.size() / sides;
-  const std::uint32_t merged = merge_size(groups_a_side, ring.halves ? 24 : 36);
-  const std::uint32_t dots_a_side = pieces_of(groups_a_side, merged);
-  const std::uint32_t dots = sides * dots_a_side;
-  const double radius = std::min(300.0, 120.0 + 10 * dots);
-  const Point centre{sheet_width / 2, radius + 44};
-  Layout layout{.height = 2 * centre.y, .views = {circle_view(dots, centre, radius)}};
-  View& view = layout.views[0];
-  view.dot_of.resize(topology.routers());
-  for (std::uint32_t group = 0; group < ring.groups.size(); ++group) {
-    const DotId dot = group / groups_a_side * dots_a_side + group % groups_a_side / merged;
-    for (const RouterId router : ring.groups[group].routers) view.dot_of[router] = dot;
-    if (group % groups_a_side % merged != 0) continue;
-    const double turn = turn_of(ring, (dot + (ring.halves ? 0.5 : 0)) / dots);
-    view.dots[dot] = on_circle(centre, radius, turn);
-    layout.labels.push_back({on_circle(centre, radius + 28, turn), ring.groups[group].label});
-  }
-  if (ring.halves) view.bow = nullptr;
-  view.radius = std::min(view.radius, 10.0);
-  layout.caption = merged == 1
-                       ? fmt::format("Each dot is a numbered {}.", ring.noun)
-                       : fmt::format("Each dot is up to {} {}s, from the one numbered beside it.", merged, ring.noun);
-  return layout;
-}
-
 }  // namespace
 
-View circle_view(std::uint32_t count, Point centre, double radius) {
-  View view{.radius = std::min(13.0, 0.25 * full_turn * radius / count)};
-  for (DotId dot = 0; dot < count; ++dot) view.dots.push_back(on_circle(centre, radius, 1.0 * dot / count));
-  view.bow = [centre, dots = view.dots](DotId a, DotId b) {
+std::uint32_t add_circle(Layout& layout, const Ring& ring, std::uint32_t most, Point centre, double radius) {
+  constexpr std::uint32_t most_labels = 48;
+  View& view = layout.views.emplace_back();
+  const std::uint32_t sides = ring.halves ? 2 : 1;
+  const std::size_t each_side = ring.groups.size() / sides;
+  std::uint32_t merged = 1;
+  for (std::uint32_t side = 0; side < sides; ++side) {
+    merged =
+        add_dots(view, std::span(ring.groups).subspan(side * each_side, each_side), most, [&](DotId dot, double dots) {
+          return on_circle(centre, radius, ring.halves ? turn_of(ring, (side + (dot + 0.5) / dots) / 2) : dot / dots);
+        });
+  }
+  const std::uint32_t dots = view.dots.size();
+  view.radius = std::min(merges_routers(view) ? 10.0 : 13.0, 0.25 * full_turn * radius / dots);
+  for (DotId dot = 0; dot < dots && merges_routers(view); dot += pieces_of(dots, most_labels)) {
+    const Point beside = view.dots[dot] + (view.radius + 16) * unit(view.dots[dot] - centre);
+    layout.labels.push_back({beside, std::to_string(dot % (dots / sides) * merged)});
+  }
+  view.bow = [=, halves = ring.halves, places = view.dots](DotId a, DotId b) {
     const std::size_t apart = std::max(a, b) - std::min(a, b);
-    const bool straight = dots.size() <= 12 || apart == 1 || apart + 1 == dots.size();
-    return straight ? Point{} : chord_bow(centre, dots[a], dots[b]);
+    const bool straight = halves || dots <= 12 || apart == 1 || apart + 1 == dots;
+    return straight ? Point{} : chord_bow(centre, places[a], places[b]);
   };
-  return view;
+  return merged;
+}
+
+Layout circle_layout(const Ring& ring, std::uint32_t most) {
+  const double radius = std::min(300.0, 120.0 + 10 * ring.groups.size());
+  Layout layout{.height = 2 * radius + 88, .caption = "The routers run clockwise from the top."};
+  const std::uint32_t merged = add_circle(layout, ring, most, {sheet_width / 2, radius + 44}, radius);
+  if (merges_routers(layout.views[0])) layout.caption = fmt::format("Each dot is a numbered {}.", ring.noun);
+  if (merged > 1)
+    layout.caption = fmt::format("Each dot is up to {} {}s, from the one numbered beside it.", merged, ring.noun);
+  return layout;
 }
 
 Layout ring_layout(const Topology& topology, const Ring& ring) {
   const bool legible = topology.routers() <= 136 && topology.channels().size() <= 1200;
-  return legible ? ring_of_routers(topology, ring) : ring_of_groups(topology, ring);
+  return legible ? ring_of_routers(topology, ring) : circle_layout(ring, ring.halves ? 24 : 36);
 }
 
 }  // namespace loadline::pictures

@@ -1,13 +1,8 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
-#include "report/charts/svg.hpp"
 #include "report/pictures/layout.hpp"
 
-// The lines and dots of one view, which the pictures of loads and of a flow share.
+// The lines of one view.
 namespace loadline::pictures {
 
 /// The channels that one line stands for, and their values.
@@ -46,20 +41,5 @@ class Course {
   Point stub_;
   double radius_;
 };
-
-/// The failed links of `topology` as dashed lines with a cross. A line that still has a working channel gets the cross
-/// alone.
-void draw_failures(charts::Svg& svg, const Topology& topology, const View& view);
-/// A sample of that, and its name.
-void draw_failure_key(charts::Svg& svg, Point at);
-
-/// The view's dots, named where there is room. `fills` holds a colour for each, or "" for a plain one.
-void draw_dots(charts::Svg& svg, const Topology& topology, const View& view, std::span<const std::string> fills);
-
-/// The layout's bands and labels.
-void draw_backdrop(charts::Svg& svg, const Layout& layout);
-
-/// Text with a white edge, which reads over lines.
-void draw_tag(charts::Svg& svg, Point at, const std::string& text, double size, std::string_view colour);
 
 }  // namespace loadline::pictures

@@ -108,7 +108,8 @@ class RequestPlotter {
         bars.push_back(std::move(bar));
       }
     }
-    return charts::draw_bars_on(title, requested_axis(request_.y.front(), request_.y_axis), bars);
+    return charts::draw_bars(title, requested_axis(request_.y.front(), request_.y_axis).label, bars,
+                             request_.y_axis.range);
   }
 
   charts::Figure draw_lines(const std::string& title, const Slice& panel) const {
