@@ -76,6 +76,11 @@ bool is_spec_key(std::string_view key) {
          std::ranges::count(workload, key, &Parameter::name) > 0;
 }
 
+std::string column_key(std::string key) {
+  std::ranges::replace(key, '-', '_');
+  return key;
+}
+
 std::string canonical(const std::string& key, const std::string& text) {
   try {
     if (key == "routing") return Routing(text).spec();

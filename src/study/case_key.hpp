@@ -18,6 +18,8 @@ const std::vector<Parameter>& simulator_parameters();
 bool is_failure_key(std::string_view key);
 /// Whether the key's value is a spec or a path, whose letter case and spelling are the user's.
 bool is_spec_key(std::string_view key);
+/// The key as a column of results.csv. R and pandas take a name with a hyphen for a subtraction.
+std::string column_key(std::string key);
 /// The one spelling of a value, so that 0.10 and 1e-1 make the same case.
 std::string canonical(const std::string& key, const std::string& text);
 

@@ -1,9 +1,9 @@
 sources += files(
   'case_key.cpp', 'study.cpp',
   'design/bound.cpp', 'design/compare.cpp', 'design/design.cpp', 'design/equal_cost.cpp',
-  'output/findings.cpp', 'output/plots.cpp', 'output/publish.cpp', 'output/requested.cpp', 'output/sheet.cpp',
-  'output/slices.cpp', 'output/traces.cpp',
-  'plan/expansion.cpp', 'plan/figure_requests.cpp', 'plan/plan.cpp', 'plan/study_file.cpp',
+  'output/findings.cpp', 'output/plots.cpp', 'output/publish.cpp', 'output/requests.cpp', 'output/sheet.cpp',
+  'output/slices.cpp',
+  'plan/expansion.cpp', 'plan/plan.cpp', 'plan/study_file.cpp',
   'running/case.cpp', 'running/cluster.cpp', 'running/runner.cpp',
   'store/encoding.cpp', 'store/folder.cpp', 'store/record.cpp',
 )

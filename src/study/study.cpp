@@ -227,7 +227,7 @@ Report lead(const Settings& options, Cluster* cluster, const Deadline& deadline)
 bool take_presentation(Plan& plan, const std::string& named, Report& report) {
   std::error_code gone;
   if (named.empty() && !std::filesystem::is_regular_file(plan.file, gone)) return false;
-  const Plan edited = read_study_file(named.empty() ? plan.file : named).plan;
+  const Plan edited = read_study_file(named.empty() ? plan.file : named);
   if (edited.axes_digest != plan.axes_digest && named.empty()) {
     report.note(
         fmt::format("{} now lists other cases, so its figures are not used; `loadline study` runs them, and "

@@ -1,9 +1,9 @@
-#include "study/output/findings.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+
+#include "study/output/figures.hpp"
 
 namespace loadline::study {
 namespace {
@@ -17,17 +17,17 @@ std::string name_for(const Slice& slice) { return slice.label().empty() ? slice.
 
 std::string add_saturation_loads(Report& page, const Slice& all, const Keys& axes, const std::string& latency) {
   Table table{"saturation",
-              latency == "latency" ? "Where the simulation saturates (flits per cycle per terminal)"
-                                   : "Where the queueing model saturates (flits per cycle per terminal)",
+              fmt::format("Where the {} saturates (flits per cycle per terminal)",
+                          latency == "latency" ? "simulation" : "queueing model"),
               {{"last_stable", "stable up to"},
                {"first_saturated", "saturated at"},
                {"lp_limit", "LP limit"},
                {"case", "case"},
                {"least_latency", "latency at the lowest load (cycles)"},
                {"missing", "runs missing"}}};
+  std::vector<double> ends;
   for (const Slice& line : all.split_by(axes)) {
-    std::vector<Slice> loads = line.having("load").split_by({"load"});
-    std::ranges::sort(loads, {}, [](const Slice& at) { return at.numbers("load").front(); });
+    const std::vector<Slice> loads = line.ascending("load");
     Cell stable;
     Cell saturated;
     std::size_t missing = 0;
@@ -38,21 +38,18 @@ std::string add_saturation_loads(Report& page, const Slice& all, const Keys& axe
       if (point.is_saturated) saturated = at.numbers("load").front();
       if (std::isfinite(point.y)) stable = at.numbers("load").front();
     }
+    if (!saturated.is_none()) ends.push_back(saturated.number());
     table.rows.push_back({stable, saturated, if_finite(line.mean("throughput").y), name_for(line),
                           if_finite(loads.empty() ? NAN : loads.front().mean(latency).y),
                           missing > 0 ? missing : Cell()});
   }
   hide_empty_columns(table);
-  std::vector<double> loads;
-  for (const auto& row : table.rows) {
-    if (!row[1].is_none()) loads.push_back(row[1].number());
-  }
   const std::size_t curves = table.rows.size();
   page.table(std::move(table));
-  if (loads.empty()) return "No load that has a result is saturated.";
-  const auto [least, most] = std::ranges::minmax(loads);
+  if (ends.empty()) return "No load that has a result is saturated.";
+  const auto [least, most] = std::ranges::minmax(ends);
   if (curves == 1) return fmt::format("The first saturated load is {}.", least);
-  return fmt::format("Curves that saturate: {} of {}, the earliest at load {} and the latest at {}.", loads.size(),
+  return fmt::format("Curves that saturate: {} of {}, the earliest at load {} and the latest at {}.", ends.size(),
                      curves, least, most);
 }
 
@@ -114,12 +111,11 @@ charts::Finding add_finding(Report& page, const Slice& all) {
   charts::Finding finding{.columns = {"status", "throughput", "gbps", "saturation", "sim_status", "accepted", "latency",
                                       "model_latency", "slowdown", "upper_bound", "limited_by"}};
   finding.columns.insert(finding.columns.end(), all.sheet().axes.begin(), all.sheet().axes.end());
-  const auto has_any = [&](const std::string& key) { return all.having(key).size() > 0; };
-  if (has_any("accepted") || has_any("model_latency")) {
-    finding.answer = add_saturation_loads(page, all, axes, has_any("accepted") ? "latency" : "model_latency");
+  if (all.has_any("accepted") || all.has_any("model_latency")) {
+    finding.answer = add_saturation_loads(page, all, axes, all.has_any("accepted") ? "latency" : "model_latency");
     finding.table = "saturation";
-  } else if (has_any("saturation") || has_any("throughput")) {
-    finding.answer = add_ranking(page, all, axes, has_any("saturation") ? "saturation" : "throughput");
+  } else if (all.has_any("saturation") || all.has_any("throughput")) {
+    finding.answer = add_ranking(page, all, axes, all.has_any("saturation") ? "saturation" : "throughput");
     finding.table = "ranking";
   }
   if (const std::size_t ok = all.where("status", {name_of(status_choices, Status::ok)}).size(); ok < all.size()) {

@@ -10,8 +10,7 @@
 #include "core/spec.hpp"
 #include "core/text.hpp"
 #include "study/design/compare.hpp"
-#include "study/output/findings.hpp"
-#include "study/output/plots.hpp"
+#include "study/output/figures.hpp"
 #include "study/store/encoding.hpp"
 
 namespace loadline::study {
@@ -100,7 +99,8 @@ void check_figures(const Plan& plan) {
   if (plan.figures.empty()) return;
   const Presentation presentation = read_presentation(plan.figures, plan.file);
   Stored nothing;
-  check_requests(make_sheet(records_of(plan.cases, nothing)), presentation);
+  const Sheet sheet = make_sheet(records_of(plan.cases, nothing));
+  for (const FigureRequest& request : presentation.figures) check_request({sheet, request.labels}, request);
 }
 
 Report publish(const Folder& folder, Plan plan, Report report) {
@@ -119,19 +119,17 @@ Report publish(const Folder& folder, Plan plan, Report report) {
   write_file(folder.path("results.jsonl"), [&](std::ostream& out) { write_json_lines(out, sheet.table); });
 
   const Presentation presentation = read_presentation(plan.figures, plan.file);
-  const Plots plots = plot_study(sheet, presentation);
-  notes.insert(notes.end(), plots.notes.begin(), plots.notes.end());
-  if (plots.left_out > 0) notes.push_back(fmt::format("Further plots that were left out: {}.", plots.left_out));
-  write_plots(folder, plots.figures);
+  const std::vector<charts::Figure> figures = plot_study(sheet, presentation, notes);
+  write_plots(folder, figures);
   page.notes(notes).note("Throughputs and loads are flits per cycle for the busiest sender; latencies are cycles.");
   const charts::Finding finding = add_finding(page, Slice(sheet, presentation.labels));
   hide_empty_columns(sheet.table);
   page.table(std::move(sheet.table));
   write_file(folder.path("report.html"),
-             [&](std::ostream& out) { charts::write_page(out, plan.title, page, plots.figures, finding); });
+             [&](std::ostream& out) { charts::write_page(out, plan.title, page, figures, finding); });
   return report.field("results", "results", folder.path("results.csv"))
       .field("report", "report", folder.path("report.html"))
-      .field("plots", plots.figures.empty() ? "" : "plots", plots.figures.size(),
+      .field("plots", figures.empty() ? "" : "plots", figures.size(),
              fmt::format("in {}, as SVG and CSV", folder.path("plots/")))
       .notes(notes);
 }

@@ -10,14 +10,6 @@
 namespace loadline::study {
 namespace {
 
-const std::vector<std::string> leading_keys = {"topology", "traffic", "routing", "model", "seed"};
-
-/// R and pandas take a name with a hyphen for a subtraction.
-std::string column_key(std::string key) {
-  std::ranges::replace(key, '-', '_');
-  return key;
-}
-
 Cell typed(const std::string& text) {
   if (const auto whole = parse_integer(text)) return *whole;
   if (const auto number = parse_number(text)) return *number;
@@ -25,7 +17,7 @@ Cell typed(const std::string& text) {
 }
 
 std::vector<std::string> scenario_keys(std::span<const Record> records) {
-  std::vector<std::string> keys = leading_keys;
+  std::vector<std::string> keys{"topology", "traffic", "routing", "model", "seed"};
   for (const Parameter& parameter : case_parameters()) {
     const auto chooses = [&](const Record& record) { return record.subject.chosen().contains(parameter.name); };
     if (std::ranges::count(keys, parameter.name) == 0 && std::ranges::any_of(records, chooses)) {
@@ -35,29 +27,21 @@ std::vector<std::string> scenario_keys(std::span<const Record> records) {
   return keys;
 }
 
-/// The numbers in a value that is an expression. Those of `cost` are named `cost_1`, `cost_2` and so on.
-std::vector<std::pair<std::string, std::string_view>> numbers_in_expression(const std::string& key,
-                                                                            std::string_view value) {
-  std::vector<std::pair<std::string, std::string_view>> numbers;
+/// Each `key=value` of a spec, and each number of an expression. Those of `cost` are named `cost_1`, `cost_2` and so
+/// on.
+std::map<std::string, std::string_view> values_in(std::string_view spec) {
   constexpr std::string_view digits = "0123456789.";
-  for (std::size_t at = value.find_first_of(digits); at != value.npos && value.starts_with('(');) {
-    const std::size_t end = value.find_first_not_of("0123456789.eE", at);
-    numbers.emplace_back(key + "_" + std::to_string(numbers.size() + 1), value.substr(at, end - at));
-    at = value.find_first_of(digits, end);
-  }
-  return numbers;
-}
-
-TextMap keyed_values(const std::string& written) {
-  const std::string whole = with_default_keys(written);
-  const std::string_view spec = whole;
-  TextMap values;
+  std::map<std::string, std::string_view> values;
   for (const std::string_view item : split_spec(spec.substr(spec.find(':') + 1), ',')) {
     const auto equals = item.find('=');
     if (equals == item.npos) continue;
-    const std::string key = lower_case(trimmed(item.substr(0, equals)));
-    values[key] = trimmed(item.substr(equals + 1));
-    for (const auto& [name, number] : numbers_in_expression(key, values[key])) values[name] = number;
+    const std::string key = column_key(lower_case(trimmed(item.substr(0, equals))));
+    const std::string_view value = values[key] = trimmed(item.substr(equals + 1));
+    for (std::size_t count = 0, at = value.find_first_of(digits); at != value.npos && value.starts_with('(');) {
+      const std::size_t end = value.find_first_not_of("0123456789.eE", at);
+      values[fmt::format("{}_{}", key, ++count)] = value.substr(at, end - at);
+      at = value.find_first_of(digits, end);
+    }
   }
   return values;
 }
@@ -69,7 +53,7 @@ std::set<std::string> inner_keys(std::span<const Record> records, const std::str
   std::set<std::string> varied;
   TextMap first_values;
   for (const std::string& spec : specs) {
-    for (const auto& [key, value] : keyed_values(spec)) {
+    for (const std::string whole = with_default_keys(spec); const auto& [key, value] : values_in(whole)) {
       // The numbers of two expressions are the same parameter only if all else is equal.
       const std::string family = key.starts_with("cost_") ? spec_without(spec, key) : spec_name(spec);
       const std::string& first = first_values.try_emplace(fmt::format("{}:{}", family, key), value).first->second;
@@ -81,9 +65,10 @@ std::set<std::string> inner_keys(std::span<const Record> records, const std::str
 
 void add_inner_axes(Sheet& sheet, std::span<const Record> records, const std::string& outer) {
   for (const std::string& inner : inner_keys(records, outer)) {
-    const std::string key = column_key(outer).append("_").append(column_key(inner));
-    add_column(sheet.table, {key, ""}, records,
-               [&](const Record& record) { return typed(keyed_values(record.subject.value(outer))[inner]); });
+    const std::string key = fmt::format("{}_{}", outer, inner);
+    add_column(sheet.table, {key, ""}, records, [&](const Record& record) {
+      return typed(std::string(values_in(with_default_keys(record.subject.value(outer)))[inner]));
+    });
     sheet.inner_axes.push_back(key);
   }
 }
@@ -112,22 +97,16 @@ void hide_empty_columns(Table& table) {
 }
 
 std::string spec_without(const std::string& written, std::string_view key) {
-  const std::string spec = with_default_keys(written);
-  const std::size_t start = spec.find(':') + 1;
+  std::string spec = with_default_keys(written);
+  const std::string_view value = values_in(spec)[std::string(key)];
+  if (value.empty()) return written;
+  spec.replace(value.data() - spec.data(), value.size(), key.starts_with("cost_") ? "#" : "*");
   std::vector<std::string> items;
-  for (const std::string_view item : split_spec(std::string_view(spec).substr(start), ',')) {
-    const std::string name = lower_case(trimmed(item.substr(0, item.find('='))));
-    const auto numbers = numbers_in_expression(name, trimmed(item.substr(item.find('=') + 1)));
-    const auto number = std::ranges::find_if(numbers, [&](const auto& one) { return one.first == key; });
-    if (column_key(name) == key) {
-      items.push_back(name + "=*");
-    } else if (number != numbers.end()) {
-      items.push_back(std::string(item).replace(number->second.data() - item.data(), number->second.size(), "#"));
-    } else if (written.find(item) != std::string::npos) {
+  for (const std::string_view item : split_spec(std::string_view(spec).substr(spec.find(':') + 1), ',')) {
+    if (item.ends_with('*') || item.find('#') != item.npos || written.find(item) != written.npos)
       items.emplace_back(item);
-    }
   }
-  return items.empty() ? written : spec.substr(0, start) + joined(items, ",");
+  return spec.substr(0, spec.find(':') + 1) + joined(items, ",");
 }
 
 Table list_cases(std::span<const Record> records) {

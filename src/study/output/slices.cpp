@@ -13,10 +13,6 @@
 namespace loadline::study {
 namespace {
 
-bool is_number(const Cell& cell) {
-  return std::holds_alternative<double>(cell.value) || std::holds_alternative<std::int64_t>(cell.value);
-}
-
 double average(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / values.size();
 }
@@ -24,6 +20,11 @@ double average(const std::vector<double>& values) {
 }  // namespace
 
 bool has(const Keys& keys, const std::string& key) { return std::ranges::count(keys, key) > 0; }
+
+Keys with(Keys keys, const Keys& more) {
+  keys.insert(keys.end(), more.begin(), more.end());
+  return keys;
+}
 
 Keys keys_without(Keys keys, const Keys& dropped) {
   std::erase_if(keys, [&](const std::string& key) { return has(dropped, key); });
@@ -50,7 +51,7 @@ std::string Slice::text(const std::string& key) const { return cell_text(cell(*r
 std::vector<double> Slice::numbers(const std::string& key) const {
   std::vector<double> numbers;
   for (const Row* row : rows_) {
-    if (const Cell& value = cell(*row, key); is_number(value)) numbers.push_back(value.number());
+    if (const Cell& value = cell(*row, key); value.is_number()) numbers.push_back(value.number());
   }
   return numbers;
 }
@@ -117,8 +118,14 @@ std::optional<std::string> Slice::comparable(const std::string& measure) const {
 
 Slice Slice::having(const std::string& key) const {
   Slice kept = *this;
-  std::erase_if(kept.rows_, [&](const Row* row) { return !is_number(cell(*row, key)); });
+  std::erase_if(kept.rows_, [&](const Row* row) { return !cell(*row, key).is_number(); });
   return kept;
+}
+
+std::vector<Slice> Slice::ascending(const std::string& key) const {
+  std::vector<Slice> slices = having(key).split_by({key});
+  std::ranges::sort(slices, {}, [&](const Slice& each) { return cell(*each.rows_.front(), key).number(); });
+  return slices;
 }
 
 Slice Slice::where(const std::string& key, const Keys& values) const {
@@ -126,8 +133,8 @@ Slice Slice::where(const std::string& key, const Keys& values) const {
   std::erase_if(kept.rows_, [&](const Row* row) {
     const Cell& found = cell(*row, key);
     return std::ranges::none_of(values, [&](const std::string& value) {
-      return is_number(found) ? parse_number(canonical("fail-links", value)) == found.number()
-                              : lower_case(value) == lower_case(cell_text(found));
+      return found.is_number() ? parse_number(canonical("fail-links", value)) == found.number()
+                               : lower_case(value) == lower_case(cell_text(found));
     });
   });
   return kept;
@@ -145,7 +152,7 @@ std::string Slice::label_of(const Row& row, const Keys& keys, const std::string&
     }
     const bool explains_itself = key == "topology" || key == "family" || key == "traffic" || key == "routing";
     const std::string name = explains_itself ? value : fmt::format("{} {}", key, value);
-    const auto label = labels.contains(name) || is_number(found) ? labels.find(name) : labels.find(value);
+    const auto label = labels.contains(name) || found.is_number() ? labels.find(name) : labels.find(value);
     parts.push_back(label != labels.end() ? label->second : name);
   }
   return joined(parts);

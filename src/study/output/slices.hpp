@@ -8,6 +8,7 @@ namespace loadline::study {
 using Keys = std::vector<std::string>;
 
 bool has(const Keys& keys, const std::string& key);
+Keys with(Keys keys, const Keys& more);
 Keys keys_without(Keys keys, const Keys& dropped);
 /// The axes whose values are repeats of one experiment.
 inline const Keys seed_keys = {"seed", "fail_seed"};
@@ -36,6 +37,10 @@ class Slice {
 
   /// The rows that have a number under `key`.
   Slice having(const std::string& key) const;
+  bool has_any(const std::string& key) const { return having(key).size() > 0; }
+  bool varies(const std::string& key) const { return split_by({key}).size() > 1; }
+  /// The rows that have each number under `key`, from the lowest.
+  std::vector<Slice> ascending(const std::string& key) const;
   /// The rows that have one of `values` there.
   Slice where(const std::string& key, const Keys& values) const;
   /// The rows that agree in `keys`, in order of appearance. `ignored` names an inner axis, such as `traffic_fraction`,

@@ -64,10 +64,10 @@ TextMap checked_inputs(const CaseKey& base, const std::string& key, const AxisVa
 
 Plan make_plan(StudyFile file, std::uint64_t seed, const std::string& default_model) {
   if (!file.axes.contains("topology")) {
-    refuse("{}: the key `topology` is missing; add a line such as topology = \"torus:8x8\"", file.path);
+    refuse("{}: the key `topology` is missing; add a line such as topology = \"torus:8x8\"", file.file);
   }
   CaseKey base = CaseKey().with("run", take_engines(file)).with("seed", std::to_string(seed));
-  base.set("model", file.plan.default_model = default_model);
+  base.set("model", file.default_model = default_model);
   if (file.axes.contains("job") && (file.axes.contains("traffic") || base.runs("latency"))) {
     refuse("{}: jobs take the place of `traffic`, and have no latency model; remove that, or `job`",
            file.axes["job"].front().place);
@@ -75,15 +75,15 @@ Plan make_plan(StudyFile file, std::uint64_t seed, const std::string& default_mo
   base.set("topology", file.axes["topology"].front().text);
   double count = 1;
   for (const auto& [key, values] : file.axes) count *= values.size();
-  require_few_cases(count, file.path);
+  require_few_cases(count, file.file);
 
-  std::vector<CaseKey>& cases = file.plan.cases = {base};
+  std::vector<CaseKey>& cases = file.cases = {base};
   for (const Parameter& key : case_parameters()) {
     const std::vector<AxisValue>& values = file.axes[key.name];
     if (values.empty()) continue;
     std::vector<CaseKey> longer(cases.size() * values.size());
     for (std::size_t index = 0; index < values.size(); ++index) {
-      const TextMap digests = checked_inputs(base, key.name, values[index], folder_of(file.path));
+      const TextMap digests = checked_inputs(base, key.name, values[index], folder_of(file.file));
       // Only `draw` describes other numbers of candidates. The file's own models, if any, are set after this.
       const bool needs_draw = key.name == "routing" && Routing(values[index].text).for_lp().algorithm().needs_draw();
       for (std::size_t outer = 0; outer < cases.size(); ++outer) {
@@ -94,7 +94,7 @@ Plan make_plan(StudyFile file, std::uint64_t seed, const std::string& default_mo
     }
     cases = std::move(longer);
   }
-  return std::move(file.plan);
+  return file;
 }
 
 }  // namespace loadline::study

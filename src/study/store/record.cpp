@@ -128,6 +128,20 @@ const ResultField* result_named(std::string_view key) {
   return field == result_fields().end() ? nullptr : &*field;
 }
 
+std::string axis_label(const std::string& key) {
+  if (const ResultField* field = result_named(key); field != nullptr && !field->axis.empty()) return field->axis;
+  static const TextMap labels{
+      {"load", "Offered load (flits per cycle per terminal)"},
+      {"fail_links", "Failed links (share of all links)"},
+      {"fail_routers", "Failed routers (share of all routers)"},
+      {"packet_flits", "Packet (flits)"},
+      {"buffer_flits", "Buffer (flits for each VC)"},
+      {"link_latency", "Link latency (cycles)"},
+      {"bias", "Bias (flits)"},
+  };
+  return labels.contains(key) ? labels.at(key) : key;
+}
+
 bool Record::is_outdated() const {
   if (revision >= 4) return false;
   // Revisions 2 to 4 corrected the readers of files, the simulator, the order of a collective's messages, and the worst

@@ -31,6 +31,9 @@ const std::vector<ResultField>& result_fields();
 /// Null if there is none with that key.
 const ResultField* result_named(std::string_view key);
 
+/// A column's name for people, with its unit.
+std::string axis_label(const std::string& key);
+
 /// Rises with each release that corrects results; `Record::is_outdated` says which.
 inline constexpr int current_revision = 4;
 
