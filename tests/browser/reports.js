@@ -132,7 +132,7 @@ function strayLabels(svg) {
                                            Math.max(0, one.top - other.bottom, other.top - one.bottom));
   return Array.from(svg.querySelectorAll("text[font-size='10.5']")).filter(tag => {
     const number = tag.textContent ?? "";
-    const key = texts.findIndex(text => text.textContent === number && !text.hasAttribute("font-size"));
+    const key = texts.findLastIndex(text => text.textContent === number && !text.hasAttribute("font-size"));
     const name = /^\d+$/.test(number) ? texts[key + 1].textContent : number;
     const own = marks.find(mark => mark.textContent?.includes(`${name} (`));
     if (!own) return number[0] !== "×";
