@@ -22,10 +22,10 @@ class FixedPlan : public Plan {
     loads.resize(fabric.topology.channels().size());
     loads.insert(loads.end(), demand.received().begin(), demand.received().end());
     for (LinkId link = 0; link < fabric.links(); ++link) {
-      const std::uint32_t classes = fabric.is_channel(link) ? rules.plan->classes(link) : 1;
-      for (std::uint32_t index = 0; index < classes; ++index) {
-        pools.push_back({(fabric.router.vcs + classes - 1 - index) / classes});
-      }
+      const bool has_classes = fabric.is_channel(link);
+      pools.resize(pools.size() + (has_classes ? rules.plan->classes(link) : 1));
+      for (std::uint32_t vc = 0; vc < fabric.router.vcs; ++vc)
+        ++pools[first_pool.back() + (has_classes ? rules.plan->class_of(link, vc, fabric.router.vcs) : 0)].vcs;
       first_pool.push_back(pools.size());
     }
     DrawnQueues drawn(fabric, queues, seed);

@@ -95,6 +95,10 @@ class VcPlan {
   virtual ~VcPlan() = default;
   /// The classes among which the channel's VCs are divided.
   virtual std::uint32_t classes(ChannelId channel) const = 0;
+  /// The class of VC `vc` of the channel's `vcs`. Unless replaced, the classes take turns, lowest first.
+  virtual std::uint32_t class_of(ChannelId channel, std::uint32_t vc, std::uint32_t /*vcs*/) const {
+    return vc % classes(channel);
+  }
   /// Writes a class for each hop of a route that was chosen after `hops` hops.
   virtual void assign(const Route& route, std::uint32_t hops, std::uint16_t* classes) const = 0;
 };

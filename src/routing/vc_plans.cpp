@@ -23,7 +23,7 @@ class LegClasses {
 
 /// A minimal path takes the classes of a second leg, which come first. A first leg takes classes of its own, above
 /// them.
-class LegPlan final : public VcPlan {
+class LegPlan : public VcPlan {
  public:
   /// `first` is null if the paths have only one leg.
   explicit LegPlan(std::shared_ptr<const LegClasses> last, std::shared_ptr<const LegClasses> first = nullptr)
@@ -43,6 +43,20 @@ class LegPlan final : public VcPlan {
  private:
   std::shared_ptr<const LegClasses> last_;
   std::shared_ptr<const LegClasses> first_;
+};
+
+/// Minimal and Valiant paths on a dragonfly, whose local channels have four classes. BookSim's dragonfly gives the first
+/// hop of a minimal path a third of the VCs, which is the most that a router can see of it in its credits. So does this
+/// plan. The other classes take turns, and that of a path's last hop comes last, as it waits only for terminals.
+class DragonflyPlan final : public LegPlan {
+ public:
+  explicit DragonflyPlan(const std::shared_ptr<const LegClasses>& leg) : LegPlan(leg, leg) {}
+
+  std::uint32_t class_of(ChannelId channel, std::uint32_t vc, std::uint32_t vcs) const override {
+    constexpr std::uint32_t others[] = {2, 3, 1};
+    if (classes(channel) != 4 || vcs == 4) return LegPlan::class_of(channel, vc, vcs);
+    return vc % 3 == 0 ? 0 : others[(vc - vc / 3 - 1) % 3];
+  }
 };
 
 class HopPlan final : public VcPlan {
@@ -285,10 +299,12 @@ std::unique_ptr<const VcPlan> leg_plan(const Paths& paths) {
   if (paths.detours() && !has_minimal_legs) return hop_plan(CandidateRule(paths, 0).longest());
   const std::shared_ptr<const LegClasses> leg = minimal_leg_classes(paths);
   if (!paths.detours()) return std::make_unique<LegPlan>(leg);
-  // A first leg that ends as it enters the transit group is at most a local hop and a global one.
-  const bool ends_at_entry = paths.valiant()->keys().via == Via::groups &&
-                             paths.minimal().traits().form == MinimalPaths::Traits::Form::hierarchical;
-  return std::make_unique<LegPlan>(leg, ends_at_entry ? std::make_shared<SingleClass>() : leg);
+  if (paths.minimal().traits().form == MinimalPaths::Traits::Form::hierarchical) {
+    // A first leg that ends as it enters the transit group is at most a local hop and a global one.
+    if (paths.valiant()->keys().via == Via::groups) return std::make_unique<LegPlan>(leg, std::make_shared<SingleClass>());
+    if (paths.algorithm().candidates.minimal > 0) return std::make_unique<DragonflyPlan>(leg);
+  }
+  return std::make_unique<LegPlan>(leg, leg);
 }
 
 std::unique_ptr<const VcPlan> hop_plan(std::uint32_t longest) { return std::make_unique<HopPlan>(longest); }

@@ -7,9 +7,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "routing/paths.hpp"
-#include "sim/limits.hpp"
 #include "sim/options.hpp"
-#include "sim/state.hpp"
 
 namespace loadline::sim {
 namespace {
@@ -75,13 +73,13 @@ class LaneLayout {
     for (TerminalId id = 0; id < topology_.terminals().size(); ++id) {
       terminals_of[topology_.terminals()[id].router].push_back(id);
     }
+    division_of(no_channel, false);  // Ejection lanes have the first.
     fabric_.ejection_lanes.resize(topology_.terminals().size());
     for (RouterId router = 0; router < topology_.routers(); ++router) {
       fabric_.first_exit.push_back(fabric_.lanes.size());
       for (const ChannelId id : topology_.channels_from(router)) {
         const Channel& channel = topology_.channels()[id];
-        const std::uint8_t classes = classes_where(fabric_.rules.plan->classes(id));
-        fabric_.channel_lanes.push_back(add_exit({router, channel.to, id, latencies[id], channel.capacity, classes}));
+        fabric_.channel_lanes.push_back(add_exit({router, channel.to, id, latencies[id], channel.capacity, division_of(id)}));
       }
       for (const TerminalId id : terminals_of[router]) {
         fabric_.ejection_lanes[id] =
@@ -93,15 +91,26 @@ class LaneLayout {
       fabric_.injection_lanes.push_back(add({.from = terminal.router,
                                              .to = terminal.router,
                                              .capacity = terminal.speed,
-                                             .classes = classes_where(1),
+                                             .division = division_of(no_channel),
                                              .sender = id}));
     }
   }
 
  private:
   // SST's router divides the VCs of every link alike, so those of a class that a link does not carry stand idle.
-  std::uint8_t classes_where(std::uint32_t carried) const {
-    return fabric_.options.router == RouterPreset::sst ? fabric_.router.vcs_needed : carried;
+  std::uint8_t division_of(ChannelId channel, bool enters_router = true) {
+    const RouterConfig& router = fabric_.router;
+    const bool is_like_all = enters_router && fabric_.options.router == RouterPreset::sst;
+    VcDivision division;
+    for (std::uint32_t vc = 0; vc < router.vcs; ++vc) {
+      if (channel != no_channel) division.class_of[vc] = fabric_.rules.plan->class_of(channel, vc, router.vcs);
+      if (is_like_all) division.class_of[vc] = vc % router.vcs_needed;
+      division.vcs_of[division.class_of[vc]] |= VcSet{1} << vc;
+    }
+    std::vector<VcDivision>& known = fabric_.divisions;
+    const std::size_t place = std::ranges::find(known, division.class_of, &VcDivision::class_of) - known.begin();
+    if (place == known.size()) known.push_back(division);
+    return place;
   }
 
   double lane_count(double capacity) const { return std::ceil(std::min({capacity, useful_, double{most_lanes}})); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,8 @@
 #include "loadline/simulate.hpp"
 #include "routing/escape.hpp"
 #include "routing/paths.hpp"
+#include "sim/limits.hpp"
+#include "sim/state.hpp"
 
 namespace loadline::sim {
 
@@ -20,9 +23,15 @@ struct LaneSpec {
   ChannelId channel = no_channel;  ///< None on a terminal's link.
   std::uint32_t latency = 1;
   double capacity = 1;
-  std::uint8_t classes = 1;
+  std::uint8_t division = 0;  ///< Its place in `Fabric::divisions`.
   bool ejects = false;
   TerminalId sender = 0;  ///< On an injection lane.
+};
+
+/// How the VCs of a lane are divided among its classes.
+struct VcDivision {
+  std::array<std::uint8_t, most_vcs> class_of{};
+  std::array<VcSet, most_vcs> vcs_of{};
 };
 
 struct LaneRange {
@@ -66,6 +75,7 @@ struct Fabric {
   std::vector<LaneRange> channel_lanes;
   std::vector<LaneRange> ejection_lanes;
   std::vector<LaneRange> injection_lanes;
+  std::vector<VcDivision> divisions;
   /// A hop is 16 bits: its lane's place among the router's exits, and then a class of so many bits.
   std::uint32_t class_bits = 0;
 };

@@ -15,8 +15,6 @@ struct ShardParameters {
 };
 constexpr ShardParameters sharding;
 
-VcSet lowest_vcs(std::uint32_t count) { return count == 64 ? ~VcSet{0} : (VcSet{1} << count) - 1; }
-
 }  // namespace
 
 std::uint32_t shards_for(const Fabric& fabric) {
@@ -34,18 +32,9 @@ Network::Network(const Fabric& fabric, PacketFeed& feed, std::uint32_t shards)
       injectors_(fabric.lanes.size() - first_injection_),
       packets_(fabric.rules.escape ? 0 : fabric.rules.longest),
       escape_(fabric.rules.escape ? &*fabric.rules.escape : nullptr),
-      class_vcs_(fabric.router.vcs_needed + 1),
-      class_of_(fabric.router.vcs_needed + 1),
       last_waiter_(fabric.lanes.size() << class_bits_, no_vc),
       last_adaptive_waiter_(fabric.topology.routers(), no_vc) {
   const std::uint32_t vcs = fabric.router.vcs;
-  for (std::uint32_t classes = 1; classes < class_vcs_.size(); ++classes) {
-    // Spare VCs go to the lowest classes, which carry the most.
-    for (std::uint32_t vc = 0; vc < vcs; ++vc) {
-      class_of_[classes][vc] = vc % classes;
-      class_vcs_[classes][vc % classes] |= VcSet{1} << vc;
-    }
-  }
   if (escape_ != nullptr)
     adaptive_vcs_ = lowest_vcs(vcs) & ~lowest_vcs(fabric.options.vc_classes ? escape_->escape_vcs() : 0);
   lanes_.reserve(fabric.lanes.size());
@@ -57,7 +46,7 @@ Network::Network(const Fabric& fabric, PacketFeed& feed, std::uint32_t shards)
                       .period = 1 / spec.capacity,
                       .first_exit = fabric.first_exit[spec.to],
                       .delay = spec.latency + 1,
-                      .classes = spec.classes,
+                      .division = spec.division,
                       .end = spec.ejects ? LaneEnd::terminal : LaneEnd::router,
                       .is_listed = spec.ejects || !fabric.rules.reads.other_routers});
   }

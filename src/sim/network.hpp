@@ -98,7 +98,7 @@ class Network {
   void list_requests(VcId id, std::vector<Request>& requests, routing::Path& nearer) const;
 
   LaneId lane_id(VcId id) const { return id >> vc_bits_; }
-  VcSet class_vcs(const Lane& lane, std::uint32_t vc_class) const { return class_vcs_[lane.classes][vc_class]; }
+  VcSet class_vcs(const Lane& lane, std::uint32_t vc_class) const { return fabric_.divisions[lane.division].vcs_of[vc_class]; }
 
   const Fabric& fabric_;
   PacketFeed& feed_;
@@ -117,9 +117,6 @@ class Network {
   PacketPool packets_;
   const routing::EscapeRouting* const escape_;
 
-  /// By a lane's number of classes: the VCs of each class, and the class of each VC.
-  std::vector<std::array<VcSet, 64>> class_vcs_;
-  std::vector<std::array<std::uint8_t, 64>> class_of_;
   /// The last of a circular list of waiting VCs: for each class of each lane, and with escape VCs for each router.
   std::vector<VcId> last_waiter_;
   std::vector<VcId> last_adaptive_waiter_;

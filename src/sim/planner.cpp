@@ -37,13 +37,14 @@ double Planner::queued(std::span<const ChannelId> channels) const {
   return static_cast<double>(flits);
 }
 
-double Planner::credits_of(ChannelId channel, std::uint32_t first_vc, std::uint32_t vc_step) const {
+double Planner::credits_of(ChannelId channel, VcSet vcs) const {
   const LaneRange& range = fabric_.channel_lanes[channel];
   const RouterConfig& router = fabric_.router;
   const std::size_t places = std::bit_ceil(router.vcs);
   std::int64_t used = 0;
   for (std::size_t lane = range.first; lane < range.first + range.count; ++lane) {
-    for (std::size_t id = lane * places + first_vc; id < lane * places + router.vcs; id += vc_step) {
+    for (VcSet rest = vcs; rest != 0; rest &= rest - 1) {
+      const std::size_t id = lane * places + std::countr_zero(rest);
       used += router.buffer_flits + router.output_buffer_flits - vcs_[id].credits;
       if (!outputs_.empty()) used -= outputs_[id].credits;
     }
@@ -52,7 +53,7 @@ double Planner::credits_of(ChannelId channel, std::uint32_t first_vc, std::uint3
 }
 
 double Planner::credits_in_use(ChannelId channel) const {
-  return sees_directly(channel) ? credits_of(channel, 0, 1) : queued({&channel, 1});
+  return sees_directly(channel) ? credits_of(channel, lowest_vcs(fabric_.router.vcs)) : queued({&channel, 1});
 }
 
 std::uint32_t Planner::first_class(const routing::Route& route, std::uint32_t hops) const {
@@ -72,7 +73,8 @@ double Planner::class_queued(const routing::Route& route, std::uint32_t hops) co
 
 double Planner::class_credits_in_use(const routing::Route& route, std::uint32_t hops) const {
   const ChannelId channel = route.channels.front();
-  return credits_of(channel, first_class(route, hops), fabric_.lanes[fabric_.channel_lanes[channel].first].classes);
+  const VcDivision& division = fabric_.divisions[lanes_[fabric_.channel_lanes[channel].first].division];
+  return credits_of(channel, division.vcs_of[first_class(route, hops)]);
 }
 
 void Planner::plan(Packet& packet, const LaneSpec& crossed) {

@@ -32,7 +32,7 @@ class Planner final : routing::Congestion {
   double class_queued(const routing::Route& route, std::uint32_t hops) const override;
   double class_credits_in_use(const routing::Route& route, std::uint32_t hops) const override;
   std::uint32_t first_class(const routing::Route& route, std::uint32_t hops) const;
-  double credits_of(ChannelId channel, std::uint32_t first_vc, std::uint32_t vc_step) const;
+  double credits_of(ChannelId channel, VcSet vcs) const;
   bool sees_directly(ChannelId channel) const { return channel - first_seen_ < channels_seen_; }
   void write(Packet& packet);
   std::uint16_t exit_of(const LaneRange& range);

@@ -14,7 +14,7 @@ Network::Shard::Shard(Network& network, std::uint32_t index, std::vector<Termina
       class_bits_(network.class_bits_),
       lanes_(network.lanes_),
       vcs_(network.vcs_),
-      class_vcs_(network.class_vcs_),
+      divisions_(fabric_.divisions),
       escape_(network.escape_),
       planner_(fabric_, network.lanes_, network.vcs_, now_, index),
       reads_(fabric_.rules.reads),
@@ -281,7 +281,7 @@ void Network::Shard::receive_credit(VcId id) {
 }
 
 inline std::size_t Network::Shard::class_queue_of(VcId id) const {
-  return (std::size_t{lane_id(id)} << class_bits_) + network_.class_of_[lanes_[lane_id(id)].classes][place_of(id)];
+  return (std::size_t{lane_id(id)} << class_bits_) + divisions_[lanes_[lane_id(id)].division].class_of[place_of(id)];
 }
 
 [[gnu::noinline]] void Network::Shard::plan_front(VcId id) {
@@ -342,7 +342,7 @@ inline void Network::Shard::offer(VcId id, VcList& list) {
     if (escape_ != nullptr) retry_adaptive(fabric_.lanes[lane_id(id)].from, list);
     return;
   }
-  const std::uint32_t vc_class = network_.class_of_[lane.classes][place_of(id)];
+  const std::uint32_t vc_class = divisions_[lane.division].class_of[place_of(id)];
   VcId& last = network_.last_waiter_[(std::size_t{lane_id(id)} << class_bits_) + vc_class];
   const VcId first = vcs_[last].next_waiter;
   if (first == last) {

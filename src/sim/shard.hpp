@@ -95,7 +95,7 @@ class Network::Shard {
 
   LaneId lane_id(VcId id) const { return id >> vc_bits_; }
   std::uint32_t place_of(VcId id) const { return id & ((1U << vc_bits_) - 1); }
-  VcSet class_vcs(const Lane& lane, std::uint32_t vc_class) const { return class_vcs_[lane.classes][vc_class]; }
+  VcSet class_vcs(const Lane& lane, std::uint32_t vc_class) const { return divisions_[lane.division].vcs_of[vc_class]; }
 
   Network& network_;
   const std::uint32_t index_;
@@ -105,7 +105,7 @@ class Network::Shard {
   const std::size_t class_bits_;
   const std::span<Lane> lanes_;
   const std::span<Vc> vcs_;
-  const std::span<const std::array<VcSet, 64>> class_vcs_;
+  const std::span<const VcDivision> divisions_;
   const routing::EscapeRouting* const escape_;
   PacketView packets_;
 

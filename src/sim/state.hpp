@@ -62,6 +62,8 @@ struct LinkArbiter {
   std::uint8_t turn = 0;
 };
 
+inline VcSet lowest_vcs(std::uint32_t count) { return count == 64 ? ~VcSet{0} : (VcSet{1} << count) - 1; }
+
 /// The first VC of `choices` at or after `turn`, going round.
 inline std::uint32_t next_in_turn(VcSet choices, std::uint8_t turn) {
   return (std::countr_zero(std::rotr(choices, turn)) + turn) % 64;
@@ -84,7 +86,7 @@ struct alignas(64) Lane {
   std::uint32_t first_exit = 0;  ///< Of the router at its far end.
   std::uint32_t delay = 2;       ///< From the cycle in which a flit or a credit leaves to the one in which it is used.
   std::uint8_t turn = 0;         ///< Where the round-robin choice of a VC starts.
-  std::uint8_t classes = 1;
+  std::uint8_t division = 0;
   LaneEnd end = LaneEnd::router;
   bool is_listed = false;  ///< Its shard already publishes its queue, or need not.
 
