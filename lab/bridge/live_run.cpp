@@ -10,19 +10,9 @@ LiveRun::LiveRun(const Json& request)
     : call_(invoke(commands::simulate_command(), request)),
       diagram_(call_->network()),
       testbed_(call_->network(), checked_workload(*call_).demand, sim::simulation_options_from(call_->settings)),
-      network_(testbed_.fabric, *this),
-      sources_(testbed_.itineraries, testbed_.fabric, sim::parse_loads(call_->settings.text("load"), "load").at(0),
-               network_),
+      loaded_(testbed_.itineraries, testbed_.fabric, sim::parse_loads(call_->settings.text("load"), "load").at(0)),
       held_(testbed_.fabric.lanes.size()) {
   network_.watch_moves([this](const sim::FlitMove& move) { count_move(move); });
-}
-
-LiveRun::Order LiveRun::take(TerminalId terminal) { return sources_.take(terminal); }
-
-void LiveRun::deliver(const sim::Packet& packet, sim::Cycle now) {
-  if (!sources_.arrives(packet, now)) return;
-  ++arrived_;
-  summed_latency_ += now - packet.created;
 }
 
 void LiveRun::count_move(const sim::FlitMove& move) {
@@ -33,7 +23,11 @@ void LiveRun::count_move(const sim::FlitMove& move) {
 Json LiveRun::advance(sim::Cycle cycles) {
   arrived_ = 0;
   summed_latency_ = 0;
-  for (const sim::Cycle end = network_.now() + cycles; network_.now() < end;) network_.advance(end);
+  const auto count = [&](const sim::Packet& packet) {
+    ++arrived_;
+    summed_latency_ += network_.now() - packet.created;
+  };
+  for (const sim::Cycle end = network_.now() + cycles; network_.now() < end;) loaded_.advance(end, count);
 
   const sim::Fabric& fabric = testbed_.fabric;
   std::vector<double> queues(fabric.topology.channels().size());

@@ -8,7 +8,7 @@
 namespace loadline::lab {
 
 /// The simulator at one load, a few cycles at a time, to be watched and not measured.
-class LiveRun final : sim::PacketFeed {
+class LiveRun {
  public:
   explicit LiveRun(const Json& request);
 
@@ -16,15 +16,13 @@ class LiveRun final : sim::PacketFeed {
   Json advance(sim::Cycle cycles);
 
  private:
-  Order take(TerminalId terminal) override;
-  void deliver(const sim::Packet& packet, sim::Cycle now) override;
   void count_move(const sim::FlitMove& move);
 
   std::unique_ptr<commands::Invocation> call_;
   Diagram diagram_;
   sim::Testbed testbed_;
-  sim::Network network_;
-  sim::HostSources sources_;
+  sim::LoadedNetwork loaded_;
+  sim::Network& network_ = loaded_.network();
   std::vector<double> held_;  ///< For each lane, the flits that have entered it and not left its far end.
   std::uint64_t arrived_ = 0;
   double summed_latency_ = 0;

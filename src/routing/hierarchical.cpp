@@ -24,7 +24,7 @@ class Hierarchical final : public NumberedPaths {
 
   Traits traits() const override { return {.form = Traits::Form::hierarchical, .quick_to_list = true}; }
 
-  void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
+  [[gnu::flatten]] void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
     const auto links = between(source / size_, destination / size_);
     if (links.empty()) return append_local(source, destination, path);
     append_through(source, links[links.size() == 1 ? 0 : random.below(links.size())], destination, path);

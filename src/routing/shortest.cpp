@@ -32,7 +32,11 @@ class Shortest final : public MinimalPaths {
  public:
   /// With `sprays`, a router's next hops are equally likely, and otherwise a pair's paths are.
   Shortest(const Topology& topology, bool sprays)
-      : topology_(topology), sprays_(sprays), first_in_(topology.routers() + 1), kept_(topology.routers()) {
+      : topology_(topology),
+        sprays_(sprays),
+        first_in_(topology.routers() + 1),
+        kept_(topology.routers()),
+        only_exits_(table_bytes(kept_.size()) <= modest_bytes ? kept_.size() * kept_.size() : 0) {
     for (const Channel& channel : topology.channels()) {
       heads_.push_back(channel.to);
       ++first_in_[channel.to];
@@ -55,17 +59,12 @@ class Shortest final : public MinimalPaths {
     chances.push_back(1);
   }
 
-  void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
-    if (source == destination) return;
-    const ShortestTree& tree = kept_tree(destination);
-    ensure(tree.choices[source].first != no_channel, "a path was drawn between routers that are not connected");
+  [[gnu::flatten]] void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
+    const std::size_t row = std::size_t{destination} * kept_.size();
     for (RouterId router = source; router != destination; router = heads_[path.back()]) {
-      const auto [first, run] = tree.choices[router];
-      if (run == 0) {
-        path.push_back(draw_by_weight(tree, router, random));
-      } else {
-        path.push_back(run == 1 ? first : first + random.below(run));
-      }
+      const std::uint8_t exit = only_exits_.empty() ? 0 : only_exits_[row + router].load(std::memory_order_relaxed);
+      path.push_back(exit > 0 ? topology_.channels_from(router).front() + exit - 1
+                              : draw_next(router, destination, random));
     }
   }
 
@@ -201,6 +200,17 @@ class Shortest final : public MinimalPaths {
     return next_hops;
   }
 
+  [[gnu::noinline]] ChannelId draw_next(RouterId router, RouterId destination, Random& random) const {
+    const ShortestTree& tree = kept_tree(destination);
+    const auto [first, run] = tree.choices[router];
+    ensure(first != no_channel, "a path was drawn between routers that are not connected");
+    if (run != 1) return run == 0 ? draw_by_weight(tree, router, random) : first + random.below(run);
+    const std::uint32_t exit = first - topology_.channels_from(router).front() + 1;
+    if (!only_exits_.empty() && exit <= UINT8_MAX)
+      only_exits_[destination * kept_.size() + router].store(exit, std::memory_order_relaxed);
+    return first;
+  }
+
   ChannelId draw_by_weight(const ShortestTree& tree, RouterId router, Random& random) const {
     double left = random.unit() * total_weight(tree, router);
     const ChannelId end = topology_.channels_from(router).back() + 1;
@@ -233,6 +243,9 @@ class Shortest final : public MinimalPaths {
   std::vector<Entry> entries_;
 
   mutable std::vector<std::atomic<const ShortestTree*>> kept_;
+  // By destination and router: the place of the only next hop, counted from 1, once it has been drawn. A simulation can
+  // keep this table in the cache, but not the trees.
+  mutable std::vector<std::atomic<std::uint8_t>> only_exits_;
   mutable std::mutex keeping_;
   mutable std::vector<std::unique_ptr<const ShortestTree>> owned_;
   mutable bool table_fits_ = false;

@@ -45,9 +45,10 @@ class LegPlan : public VcPlan {
   std::shared_ptr<const LegClasses> first_;
 };
 
-/// Minimal and Valiant paths on a dragonfly, whose local channels have four classes. BookSim's dragonfly gives the first
-/// hop of a minimal path a third of the VCs, which is the most that a router can see of it in its credits. So does this
-/// plan. The other classes take turns, and that of a path's last hop comes last, as it waits only for terminals.
+/// Minimal and Valiant paths on a dragonfly, whose local channels have four classes. BookSim's dragonfly gives the
+/// first hop of a minimal path a third of the VCs, which is the most that a router can see of it in its credits. So
+/// does this plan. The other classes take turns, and that of a path's last hop comes last, as it waits only for
+/// terminals.
 class DragonflyPlan final : public LegPlan {
  public:
   explicit DragonflyPlan(const std::shared_ptr<const LegClasses>& leg) : LegPlan(leg, leg) {}
@@ -301,7 +302,8 @@ std::unique_ptr<const VcPlan> leg_plan(const Paths& paths) {
   if (!paths.detours()) return std::make_unique<LegPlan>(leg);
   if (paths.minimal().traits().form == MinimalPaths::Traits::Form::hierarchical) {
     // A first leg that ends as it enters the transit group is at most a local hop and a global one.
-    if (paths.valiant()->keys().via == Via::groups) return std::make_unique<LegPlan>(leg, std::make_shared<SingleClass>());
+    if (paths.valiant()->keys().via == Via::groups)
+      return std::make_unique<LegPlan>(leg, std::make_shared<SingleClass>());
     if (paths.algorithm().candidates.minimal > 0) return std::make_unique<DragonflyPlan>(leg);
   }
   return std::make_unique<LegPlan>(leg, leg);

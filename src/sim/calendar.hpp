@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <map>
 #include <span>
 #include <vector>
@@ -19,57 +18,52 @@ class Calendar {
     if (due - now >= near_cycles) [[unlikely]] {
       return add_distant(due, event);
     }
-    Day& day = days_[due & (near_cycles - 1)];
-    if (day.cursor == day.limit) [[unlikely]] {
-      add_page(day);
+    std::uint32_t& end = ends_[due & (near_cycles - 1)];
+    if (end % page_events == 0) [[unlikely]] {
+      add_page(due & (near_cycles - 1));
     }
-    *day.cursor++ = event;
+    events_[end++] = event;
   }
 
   /// Passes the events of cycle `now` to `handle`, some at a time. It must not add to this calendar.
   template <class Handle>
   void take(Cycle now, const Handle& handle) {
-    Day& day = days_[now & (near_cycles - 1)];
     for (; !distant_.empty() && distant_.begin()->first == now; distant_.erase(distant_.begin())) {
       add(now, now, distant_.begin()->second);
     }
-    for (Page* page = day.first; page != nullptr; page = page->next) {
-      handle(std::span<const Event>(page->events.data(), page == day.last ? day.cursor : page->end()));
-      spare_.push_back(page);
+    std::uint32_t& end = ends_[now & (near_cycles - 1)];
+    for (std::uint32_t page = first_pages_[now & (near_cycles - 1)]; end != 0; page = next_pages_[page]) {
+      const bool is_last = page == (end - 1) / page_events;
+      handle(std::span<const Event>(&events_[page * page_events], is_last ? end - page * page_events : page_events));
+      spare_pages_.push_back(page);
+      if (is_last) end = 0;
     }
-    day = {};
   }
 
-  bool empty() const { return spare_.size() == pages_.size() && distant_.empty(); }
+  bool empty() const { return spare_pages_.size() == next_pages_.size() && distant_.empty(); }
 
  private:
   static constexpr Cycle near_cycles = 2048;
-  struct Page {
-    std::array<Event, 511> events;
-    Page* next;
-    Event* end() { return events.data() + events.size(); }
-  };
-  struct Day {
-    Event* cursor = nullptr;
-    Event* limit = nullptr;
-    Page* first = nullptr;
-    Page* last = nullptr;
-  };
+  static constexpr std::uint32_t page_events = 512;
 
   [[gnu::noinline]] void add_distant(Cycle due, Event event) { distant_.emplace(due, event); }
 
-  [[gnu::noinline]] void add_page(Day& day) {
-    if (spare_.empty()) spare_.push_back(&pages_.emplace_back());
-    Page* page = spare_.back();
-    spare_.pop_back();
-    page->next = nullptr;
-    (day.last != nullptr ? day.last->next : day.first) = page;
-    day = {page->events.data(), page->end(), day.first, page};
+  [[gnu::noinline]] void add_page(std::size_t day) {
+    if (spare_pages_.empty()) {
+      spare_pages_.push_back(next_pages_.size());
+      next_pages_.emplace_back();
+      events_.resize(events_.size() + page_events);
+    }
+    (ends_[day] == 0 ? first_pages_[day] : next_pages_[ends_[day] / page_events - 1]) = spare_pages_.back();
+    ends_[day] = spare_pages_.back() * page_events;
+    spare_pages_.pop_back();
   }
 
-  std::vector<Day> days_ = std::vector<Day>(near_cycles);
-  std::deque<Page> pages_;
-  std::vector<Page*> spare_;
+  std::vector<Event> events_;
+  std::array<std::uint32_t, near_cycles> ends_{};  ///< Just past the last event of each cycle, or 0 if it has none.
+  std::array<std::uint32_t, near_cycles> first_pages_{};
+  std::vector<std::uint32_t> next_pages_;
+  std::vector<std::uint32_t> spare_pages_;
   std::multimap<Cycle, Event> distant_;
 };
 

@@ -6,31 +6,35 @@ namespace loadline::sim {
 // A packet counts where its head is. Heads that are on a link are passed over, as they are few or not held up.
 template <class Use>
 void Network::for_each_link_ahead(const Use& use) const {
+  const Fabric& fabric = state_.fabric;
   // The head has taken `step` hops to `router`. Under Duato's protocol no hops are planned.
-  const auto links_after = [&](Packet& packet, RouterId router, int step) {
-    for (; escape_ == nullptr && step < packet.channels; ++step) {
-      const LaneSpec& lane = fabric_.lanes[fabric_.first_exit[router] + (packet.hops()[step] >> class_bits_)];
+  const auto links_after = [&](const Packet& packet, RouterId router, int step) {
+    for (; !fabric.rules.escape && step < packet.channels; ++step) {
+      const LaneSpec& lane = fabric.lanes[fabric.first_exit[router] + (packet.hop(step) >> fabric.class_bits)];
       use(packet, lane.channel);
       router = lane.to;
     }
-    use(packet, fabric_.channel_lanes.size() + packet.destination);
+    use(packet, fabric.channel_lanes.size() + packet.destination);
   };
-  const auto for_each_head = [&](const auto& buffer, const auto& visit) {
-    for (PacketId at = buffer.front;; at = packets_[at].next) {
-      if (at != buffer.front || buffer.head_is_next) visit(packets_[at], at == buffer.front);
+  const auto for_each_head = [&](const auto& buffer, RouterId router, const auto& visit) {
+    const PacketPool& packets = packets_at(router);
+    for (PacketId at = buffer.front;; at = packets[at].next) {
+      if (at != buffer.front || buffer.head_is_next) visit(packets[at], at == buffer.front);
       if (at == buffer.back) break;
     }
   };
-  for (VcId id = 0; id + 1 < vcs_.size(); ++id) {
-    const LaneSpec& lane = fabric_.lanes[lane_id(id)];
-    if (vcs_[id].state != VcState::idle) {
-      // The front packet has already asked for its next hop.
-      for_each_head(vcs_[id], [&](Packet& packet, bool is_front) {
-        links_after(packet, lane.to, packet.step - (is_front ? 1 : 0));
-      });
-    }
-    if (id >= outputs_.size() || outputs_[id].flits == 0) continue;
-    for_each_head(outputs_[id], [&](Packet& packet, bool /*is_front*/) {
+  for (VcId id = 0; id < state_.input_vcs.size(); ++id) {
+    if (state_.input_vcs[id].state == VcState::idle) continue;
+    const RouterId router = state_.router_of(id);
+    // The front packet has already asked for its next hop.
+    for_each_head(state_.input_vcs[id], router, [&](const Packet& packet, bool is_front) {
+      links_after(packet, router, packet.step - (is_front ? 1 : 0));
+    });
+  }
+  for (VcId id = 0; id < state_.output_buffers.size(); ++id) {
+    if (state_.output_buffers[id].flits == 0) continue;
+    const LaneSpec& lane = fabric.lanes[id >> state_.vc_bits];
+    for_each_head(state_.output_buffers[id], lane.from, [&](const Packet& packet, bool /*is_front*/) {
       if (!lane.ejects) use(packet, lane.channel);
       links_after(packet, lane.to, packet.step);
     });
@@ -39,13 +43,13 @@ void Network::for_each_link_ahead(const Use& use) const {
 
 std::vector<LinkFlits> Network::link_flits() const {
   std::vector<LinkFlits> links;
-  for (const auto* ranges : {&fabric_.channel_lanes, &fabric_.ejection_lanes}) {
+  for (const auto* ranges : {&state_.fabric.channel_lanes, &state_.fabric.ejection_lanes}) {
     for (const LaneRange& range : *ranges) {
       LinkFlits& link = links.emplace_back();
-      for (const Lane& lane : std::span(lanes_).subspan(range.first, range.count)) {
+      for (const Lane& lane : std::span(state_.lanes).subspan(range.first, range.count)) {
         link.capacity += 1 / lane.period;
-        link.carried += lane.switched - lane.output_queue(now_);
-        link.waiting += lane.output_queue(now_);
+        link.carried += lane.switched - lane.output_queue(state_.now);
+        link.waiting += lane.output_queue(state_.now);
       }
     }
   }

@@ -1,7 +1,6 @@
 #include "sim/experiment.hpp"
 
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "core/error.hpp"
@@ -29,7 +28,7 @@ struct ExperimentParameters {
 constexpr ExperimentParameters running;
 
 // One network under Bernoulli traffic, measured over one window after another.
-class Experiment final : PacketFeed {
+class Experiment {
  public:
   Experiment(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline)
       : testbed_(testbed),
@@ -37,8 +36,8 @@ class Experiment final : PacketFeed {
         load_(load),
         link_errors_(purpose == Purpose::latency ? running.link_errors_of_a_run : running.link_errors_of_a_search),
         deadline_(deadline),
-        network_(testbed.fabric, *this, shards_for(testbed.fabric)),
-        sources_(testbed.itineraries, testbed.fabric, load, network_) {
+        loaded_(testbed.itineraries, testbed.fabric, load, shards_for(testbed.fabric)),
+        network_(loaded_.network()) {
     links_ = network_.link_flits();
   }
 
@@ -47,7 +46,7 @@ class Experiment final : PacketFeed {
     begin_ = network_.now();
     end_ = end;
     own_ = earlier_ = JobTallies(testbed_.fabric.options.job_of_sender);
-    std::vector<SenderCounts> samples{sources_.counts()};
+    std::vector<SenderCounts> samples{loaded_.counts()};
     BatchRatio accepted;
     const Cycle batches = std::min<Cycle>(batch_count, end - begin_);
     for (Cycle batch = 0; batch < batches && !interrupted() && !lost_; ++batch) {
@@ -56,7 +55,7 @@ class Experiment final : PacketFeed {
       const std::uint64_t packets_before = own_.packets() + earlier_.packets();
       run_until(begin_ + (end - begin_) * (batch + 1) / batches);
       if (network_.now() == start) break;
-      samples.push_back(sources_.counts());
+      samples.push_back(loaded_.counts());
       accepted.add(batch, static_cast<double>(own_.packets() + earlier_.packets() - packets_before) * packet_flits_,
                    static_cast<double>(network_.now() - start) * testbed_.total_rate);
       lost_ = schedule.is_lost(samples);
@@ -102,8 +101,7 @@ class Experiment final : PacketFeed {
     if (!deadlock_.empty()) result.status = SimulationStatus::deadlock;
     result.deadlock = deadlock_;
     result.cycles = network_.now();
-    const auto carried = network_.carried();
-    result.flit_hops = std::reduce(carried.begin(), carried.end());
+    result.flit_hops = network_.flit_hops();
     result.router = testbed_.fabric.router;
     result.notes = testbed_.fabric.notes;
   }
@@ -123,19 +121,17 @@ class Experiment final : PacketFeed {
     return *heaviest > 0 ? heaviest - waiting.begin() : found_.senders.sender;
   }
 
-  Order take(TerminalId port) override { return sources_.take(port); }
-
-  void deliver(const Packet& packet, Cycle now) override {
-    if (!sources_.arrives(packet, now)) return;
+  void deliver(const Packet& packet) {
     if (packet.created >= end_) return;
     (packet.created >= begin_ ? own_ : earlier_)
-        .add(packet.owner, batch_, now - packet.created, packet.channels, packet.minimal);
+        .add(packet.owner, batch_, network_.now() - packet.created, packet.channels, packet.minimal);
   }
 
   void run_until(Cycle end) {
     const std::uint64_t cycles_between_looks =
         testbed_.itineraries.hosts() > running.large_terminals ? 1 : running.cycles_between_looks;
-    for (; network_.now() < end; network_.advance(end), ++cycles_run_) {
+    const auto tally = [&](const Packet& packet) { deliver(packet); };
+    for (; network_.now() < end; loaded_.advance(end, tally), ++cycles_run_) {
       if (cycles_run_ % cycles_between_looks != 0) continue;
       stopped_ = deadline_.should_stop();
       if (cycles_run_ % running.cycles_between_watchdogs == 0) deadlock_ = network_.find_deadlock();
@@ -170,8 +166,8 @@ class Experiment final : PacketFeed {
   const double load_;
   const double link_errors_;
   const Deadline& deadline_;
-  Network network_;
-  HostSources sources_;
+  LoadedNetwork loaded_;
+  const Network& network_;
   std::uint64_t cycles_run_ = 0;
   bool stopped_ = false;
   bool lost_ = false;

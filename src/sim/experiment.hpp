@@ -4,7 +4,7 @@
 
 #include "core/deadline.hpp"
 #include "sim/fabric.hpp"
-#include "sim/host_sources.hpp"
+#include "sim/loaded_network.hpp"
 #include "sim/statistics.hpp"
 
 namespace loadline::sim {

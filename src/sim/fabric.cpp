@@ -79,7 +79,8 @@ class LaneLayout {
       fabric_.first_exit.push_back(fabric_.lanes.size());
       for (const ChannelId id : topology_.channels_from(router)) {
         const Channel& channel = topology_.channels()[id];
-        fabric_.channel_lanes.push_back(add_exit({router, channel.to, id, latencies[id], channel.capacity, division_of(id)}));
+        fabric_.channel_lanes.push_back(
+            add_exit({router, channel.to, id, latencies[id], channel.capacity, division_of(id)}));
       }
       for (const TerminalId id : terminals_of[router]) {
         fabric_.ejection_lanes[id] =
@@ -120,8 +121,9 @@ class LaneLayout {
     for (const Channel& channel : topology_.channels()) lanes += lane_count(channel.capacity);
     for (const Terminal& terminal : topology_.terminals()) lanes += 2 * lane_count(terminal.speed);
     const double vcs = lanes * std::bit_ceil(fabric_.router.vcs);
-    const double vc_bytes = bytes_per_vc + (fabric_.router.output_buffer_flits > 0 ? sizeof(OutputBuffer) : 0);
-    require_memory(lanes * (sizeof(LaneSpec) + sizeof(Lane)) + vcs * vc_bytes, "the simulation",
+    const double vc_bytes = sizeof(InputVc) + sizeof(OutputVc) + sizeof(VcId) +
+                            (fabric_.router.output_buffer_flits > 0 ? sizeof(OutputBuffer) : 0);
+    require_memory(lanes * (sizeof(LaneSpec) + sizeof(Lane) + sizeof(Input)) + vcs * vc_bytes, "the simulation",
                    "use fewer VCs or a smaller network");
     if (vcs >= no_vc) refuse("the simulation has {:.3g} VCs, past the limit of {}; use a smaller network", vcs, no_vc);
   }

@@ -13,8 +13,6 @@
 
 namespace loadline::sim {
 
-using LaneId = std::uint32_t;
-
 /// A lane carries at most a flit a cycle, and has its own VCs and switch ports. A channel or a terminal's link of
 /// capacity 2.5 is three lanes of 0.83.
 struct LaneSpec {
@@ -45,6 +43,9 @@ struct RouteRules {
   /// With `longest_fixed_route`, the classes also suit any path of up to that many hops.
   /// Throws InputError if the routing does not apply to the network, and Stopped.
   RouteRules(const Topology& topology, const SimulationOptions& options, std::uint32_t longest_fixed_route = 0);
+
+  /// The most hops that are written into a packet. Under Duato's protocol, none are.
+  std::uint32_t planned_hops() const { return escape ? 0 : longest; }
 
   routing::Paths paths;
   std::unique_ptr<const routing::Rule> rule;

@@ -1,4 +1,4 @@
-#include "sim/host_sources.hpp"
+#include "sim/loaded_network.hpp"
 
 #include <algorithm>
 
@@ -49,7 +49,7 @@ Demand Itineraries::plan_relays(const Demand& demand) {
 }
 
 std::optional<Itineraries::Step> Itineraries::second_step(TerminalId sender, TerminalId port, Random& random) const {
-  if (!nodes_ || onward_[sender].empty() || nodes_->node(sender) != nodes_->node(host_of(port))) return std::nullopt;
+  if (onward_[sender].empty() || nodes_->node(sender) != nodes_->node(host_of(port))) return std::nullopt;
   const std::vector<Onward>& ways = onward_[sender][nodes_->position(host_of(port))];
   const Onward& way = *std::ranges::upper_bound(
       ways.begin(), ways.end() - 1, random.unit() * ways.back().cumulative_rate, {}, &Onward::cumulative_rate);
@@ -57,9 +57,9 @@ std::optional<Itineraries::Step> Itineraries::second_step(TerminalId sender, Ter
   return Step{way.from, way.receivers[random.below(way.receivers.count)]};
 }
 
-HostSources::HostSources(const Itineraries& itineraries, const Fabric& fabric, double load, Network& network)
+LoadedNetwork::LoadedNetwork(const Itineraries& itineraries, const Fabric& fabric, double load, std::uint32_t shards)
     : itineraries_(itineraries),
-      network_(network),
+      network_(fabric, shards),
       packet_flits_(fabric.router.packet_flits),
       delivered_(itineraries.hosts()) {
   constexpr std::uint64_t destination_stream = 0x64657374;
@@ -67,20 +67,26 @@ HostSources::HostSources(const Itineraries& itineraries, const Fabric& fabric, d
     const std::uint64_t port = clocks_.size();
     clocks_.emplace_back(load * rate / packet_flits_, Random(fabric.options.seed, ~port));
     randoms_.emplace_back(fabric.options.seed, destination_stream + (port << 32));
-    network.wake(port, clocks_.back().next());
+    network_.wake(port, clocks_.back().next());
   }
   scouts_ = clocks_;
 }
 
-bool HostSources::relays_next(TerminalId port) const {
+void LoadedNetwork::set_load(double load) {
+  for (TerminalId port = 0; port < clocks_.size(); ++port)
+    clocks_[port].set_rate(load * itineraries_.started()[port] / packet_flits_);
+  scouts_ = clocks_;
+}
+
+bool LoadedNetwork::relays_next(TerminalId port) const {
   return !relayed_.empty() && !relayed_[port].empty() && relayed_[port].front().ready <= clocks_[port].next();
 }
 
-Cycle HostSources::next_ready(TerminalId port) const {
+Cycle LoadedNetwork::next_ready(TerminalId port) const {
   return relays_next(port) ? relayed_[port].front().ready : clocks_[port].next();
 }
 
-PacketFeed::Order HostSources::take(TerminalId port) {
+PacketFeed::Order LoadedNetwork::take(TerminalId port) {
   if (relays_next(port)) {
     const Relayed packet = relayed_[port].front();
     relayed_[port].pop_front();
@@ -92,19 +98,16 @@ PacketFeed::Order HostSources::take(TerminalId port) {
   return {destination, packet_flits_, created, itineraries_.host_of(port), {}, next_ready(port)};
 }
 
-bool HostSources::arrives(const Packet& packet, Cycle now) {
+bool LoadedNetwork::relay(const Packet& packet) {
   const auto step = itineraries_.second_step(packet.owner, packet.destination, randoms_[packet.destination]);
-  if (!step) {
-    ++delivered_[packet.owner];
-    return true;
-  }
+  if (!step) return false;
   relayed_.resize(clocks_.size());
-  relayed_[step->from].push_back({now + 1, packet.created, packet.owner, step->to});
+  relayed_[step->from].push_back({network_.now() + 1, packet.created, packet.owner, step->to});
   network_.wake(step->from, next_ready(step->from));
-  return false;
+  return true;
 }
 
-SenderCounts HostSources::counts() {
+SenderCounts LoadedNetwork::counts() {
   const std::vector<std::uint64_t> zeros(delivered_.size());
   SenderCounts now{static_cast<double>(network_.now()), zeros, delivered_, zeros};
   for (TerminalId port = 0; port < clocks_.size(); ++port) {

@@ -23,12 +23,13 @@ class Itineraries {
 
   TerminalId hosts() const { return topology_.terminals().size(); }
   TerminalId host_of(TerminalId port) const { return topology_.host_of(port); }
+  bool has_relays() const { return nodes_.has_value(); }
   /// For each port, the rate of its own host's packets that start there.
   std::span<const double> started() const { return first_steps_.sent(); }
   /// Where a packet that starts at `port` goes first.
   TerminalId first_stop(TerminalId port, Random& random) const { return destinations_.draw(port, random); }
-  /// The second step of a packet from host `sender` that has reached `port`; nothing if it has arrived. Packets for a
-  /// relay and packets through it are alike until they reach it, so which kind one is can be drawn there.
+  /// With relays: the second step of a packet from host `sender` that has reached `port`; nothing if it has arrived.
+  /// Packets for a relay and packets through it are alike until they reach it, so which kind one is can be drawn there.
   std::optional<Step> second_step(TerminalId sender, TerminalId port, Random& random) const;
 
  private:
@@ -46,16 +47,26 @@ class Itineraries {
   Destinations destinations_;
 };
 
-/// A Bernoulli source at each port, and a queue of the packets that its host relays, served in order of arrival.
-class HostSources {
+/// A network with a Bernoulli source at each port, and a queue of the packets that the port's host relays, served in
+/// order of arrival. A copy runs on from the same state.
+class LoadedNetwork final : PacketFeed {
  public:
-  /// Wakes the network's terminals.
-  HostSources(const Itineraries& itineraries, const Fabric& fabric, double load, Network& network);
+  LoadedNetwork(const Itineraries& itineraries, const Fabric& fabric, double load, std::uint32_t shards = 1);
 
-  /// May be called for different ports at the same time. A packet's owner is the host that created it.
-  PacketFeed::Order take(TerminalId port);
-  /// Whether a delivered packet has reached its destination. If not, its relay sends it on.
-  bool arrives(const Packet& packet, Cycle now);
+  Network& network() { return network_; }
+  const Network& network() const { return network_; }
+  /// Holds for each source from its next packet on.
+  void set_load(double load);
+  /// As `Network::advance`, for the packets that have reached their hosts. A packet's owner is the host that created
+  /// it.
+  template <class Deliver>
+  void advance(Cycle limit, const Deliver& deliver) {
+    network_.advance(*this, limit, [&](const Packet& packet) {
+      if (itineraries_.has_relays() && relay(packet)) return;
+      ++delivered_[packet.owner];
+      deliver(packet);
+    });
+  }
   /// By host, up to the present cycle.
   SenderCounts counts();
 
@@ -66,11 +77,14 @@ class HostSources {
     TerminalId owner = 0;
     TerminalId destination = 0;
   };
+  Order take(TerminalId port) override;
+  /// Whether a packet has only reached its relay, which then sends it on.
+  bool relay(const Packet& packet);
   bool relays_next(TerminalId port) const;
   Cycle next_ready(TerminalId port) const;
 
   const Itineraries& itineraries_;
-  Network& network_;
+  Network network_;
   std::uint32_t packet_flits_;
   std::vector<Random> randoms_;
   std::vector<BernoulliClock> clocks_;

@@ -4,13 +4,9 @@
 
 namespace loadline::sim {
 
-Planner::Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const std::vector<Vc>& vcs, const Cycle& now,
-                 std::uint32_t shard)
+Planner::Planner(const Fabric& fabric, std::uint32_t shard)
     : fabric_(fabric),
       rules_(fabric.rules),
-      lanes_(lanes),
-      vcs_(vcs),
-      now_(now),
       random_(fabric.options.seed, 0x706c616e + (std::uint64_t{shard} << 48)),
       classes_(rules_.longest + 1) {
   const std::size_t links = fabric.channel_lanes.size() + fabric.ejection_lanes.size() + fabric.injection_lanes.size();
@@ -18,7 +14,7 @@ Planner::Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const std
 }
 
 double Planner::queued(std::span<const ChannelId> channels) const {
-  const auto live = [&](LaneId id) { return lanes_[id].wanted_by + lanes_[id].output_queue(now_); };
+  const auto live = [&](LaneId id) { return network_->lanes[id].wanted_by + network_->lanes[id].output_queue(now_); };
   const auto sum_over = [&](ChannelId channel, const auto& waiting) {
     const LaneRange& range = fabric_.channel_lanes[channel];
     std::int64_t flits = waiting(range.first);
@@ -28,10 +24,10 @@ double Planner::queued(std::span<const ChannelId> channels) const {
     return flits;
   };
   std::int64_t flits = 0;
-  if (published_.empty()) {
+  if (network_->snapshot.empty()) {
     for (const ChannelId channel : channels) flits += sum_over(channel, live);
   } else {
-    const auto published = [&](LaneId id) { return published_[id]; };
+    const auto published = [&](LaneId id) { return network_->snapshot[id]; };
     for (const ChannelId id : channels) flits += sees_directly(id) ? sum_over(id, live) : sum_over(id, published);
   }
   return static_cast<double>(flits);
@@ -40,13 +36,12 @@ double Planner::queued(std::span<const ChannelId> channels) const {
 double Planner::credits_of(ChannelId channel, VcSet vcs) const {
   const LaneRange& range = fabric_.channel_lanes[channel];
   const RouterConfig& router = fabric_.router;
-  const std::size_t places = std::bit_ceil(router.vcs);
   std::int64_t used = 0;
   for (std::size_t lane = range.first; lane < range.first + range.count; ++lane) {
     for (VcSet rest = vcs; rest != 0; rest &= rest - 1) {
-      const std::size_t id = lane * places + std::countr_zero(rest);
-      used += router.buffer_flits + router.output_buffer_flits - vcs_[id].credits;
-      if (!outputs_.empty()) used -= outputs_[id].credits;
+      const std::size_t id = (lane << network_->vc_bits) + std::countr_zero(rest);
+      used += router.buffer_flits + router.output_buffer_flits - network_->output_vcs[id].credits;
+      if (!network_->output_buffers.empty()) used -= network_->output_buffers[id].credits;
     }
   }
   return static_cast<double>(used);
@@ -66,29 +61,32 @@ double Planner::class_queued(const routing::Route& route, std::uint32_t hops) co
   const std::uint32_t vc_class = first_class(route, hops);
   std::int64_t flits = 0;
   for (std::size_t lane = range.first; lane < range.first + range.count; ++lane) {
-    flits += class_queues_[(lane << fabric_.class_bits) + vc_class];
+    flits += network_->class_queues[(lane << fabric_.class_bits) + vc_class];
   }
   return static_cast<double>(flits);
 }
 
 double Planner::class_credits_in_use(const routing::Route& route, std::uint32_t hops) const {
   const ChannelId channel = route.channels.front();
-  const VcDivision& division = fabric_.divisions[lanes_[fabric_.channel_lanes[channel].first].division];
+  const VcDivision& division = fabric_.divisions[network_->lanes[fabric_.channel_lanes[channel].first].division];
   return credits_of(channel, division.vcs_of[first_class(route, hops)]);
 }
 
-void Planner::plan(Packet& packet, const LaneSpec& crossed) {
+[[gnu::flatten, gnu::noinline]] void Planner::plan(Packet& packet, const LaneSpec& crossed, const NetworkState& network,
+                                                   Cycle now) {
+  network_ = &network;
+  now_ = now;
   const RouterId router = crossed.to;
   const RouterId target = fabric_.topology.terminals()[packet.destination].router;
   if (router == target || rules_.escape) return fix(packet, {});
-  if (!published_.empty()) {
+  if (!network_->snapshot.empty()) {
     const auto own = fabric_.topology.channels_from(router);
     first_seen_ = *own.begin();
     channels_seen_ = own.size();
   }
   planned_.clear();
   for (RouterId at = router; packet.step + planned_.size() < packet.channels;) {
-    const std::uint16_t hop = packet.hops()[packet.step + planned_.size()];
+    const std::uint16_t hop = packet.hop(packet.step + planned_.size());
     const LaneSpec& lane = fabric_.lanes[fabric_.first_exit[at] + (hop >> fabric_.class_bits)];
     planned_.push_back(lane.channel);
     at = lane.to;

@@ -1,28 +1,18 @@
 #pragma once
 
-#include <span>
-
-#include "sim/fabric.hpp"
-#include "sim/packets.hpp"
+#include "sim/network_state.hpp"
 
 namespace loadline::sim {
 
 /// Chooses packets' paths in one run, from the queues as they stand.
 class Planner final : routing::Congestion {
  public:
-  /// It reads `lanes`, `vcs` and `now` as they change. Each shard draws from a stream of its own.
-  Planner(const Fabric& fabric, const std::vector<Lane>& lanes, const std::vector<Vc>& vcs, const Cycle& now,
-          std::uint32_t shard = 0);
+  /// Each shard draws from a stream of its own.
+  explicit Planner(const Fabric& fabric, std::uint32_t shard = 0);
 
-  /// Either is empty if the network does not keep it.
-  void also_read(std::span<const OutputBuffer> outputs, std::span<const std::uint32_t> class_queues) {
-    outputs_ = outputs;
-    class_queues_ = class_queues;
-  }
-  /// From now on, the lanes of every router but the one that decides are known only by these queues.
-  void see_others_in(std::span<const std::uint32_t> queues) { published_ = queues; }
-  /// Writes the hops of an undecided packet whose head has crossed `crossed`.
-  void plan(Packet& packet, const LaneSpec& crossed);
+  /// Writes the hops of an undecided packet whose head has crossed `crossed`. If the network has a snapshot, the lanes
+  /// of other routers are known only by that.
+  void plan(Packet& packet, const LaneSpec& crossed, const NetworkState& network, Cycle now);
   /// Writes the hops of a packet that must take `route`.
   void fix(Packet& packet, std::span<const ChannelId> route);
 
@@ -39,12 +29,8 @@ class Planner final : routing::Congestion {
 
   const Fabric& fabric_;
   const RouteRules& rules_;
-  const std::vector<Lane>& lanes_;
-  const std::vector<Vc>& vcs_;
-  const Cycle& now_;
-  std::span<const OutputBuffer> outputs_;
-  std::span<const std::uint32_t> class_queues_;
-  std::span<const std::uint32_t> published_;
+  const NetworkState* network_ = nullptr;
+  Cycle now_ = 0;
   ChannelId first_seen_ = 0;
   ChannelId channels_seen_ = no_channel;
   Random random_;

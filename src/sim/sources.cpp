@@ -36,18 +36,30 @@ TerminalId Destinations::draw(TerminalId sender, Random& random) const {
   return range->receivers[random.below(range->receivers.count)];
 }
 
-BernoulliClock::BernoulliClock(double packets_per_cycle, Random random)
-    : random_(random),
-      trials_per_cycle_(std::max(1.0, std::ceil(packets_per_cycle - 1e-9))),
-      gap_scale_(1 / std::log1p(-std::min(1.0, packets_per_cycle / trials_per_cycle_))) {
+BernoulliClock::BernoulliClock(double packets_per_cycle, Random random) : random_(random) {
+  set_rate(packets_per_cycle);
   if (std::isfinite(gap_scale_)) draw();
 }
 
-// The failures before a success are geometric.
+void BernoulliClock::set_rate(double packets_per_cycle) {
+  const double trials = std::max(1.0, std::ceil(packets_per_cycle - 1e-9));
+  trial_ = std::ceil((trial_ + 1) * trials / trials_per_cycle_) - 1;
+  trials_per_cycle_ = trials;
+  const double chance = std::min(1.0, packets_per_cycle / trials);
+  failure_chance_ = 1 - chance;
+  gap_scale_ = 1 / std::log1p(-chance);
+}
+
+// The failures before a success are geometric. A few comparisons count them at a high load, for less than a logarithm.
 void BernoulliClock::draw() {
   constexpr double far_future = 1e18;
-  trial_ +=
-      1 + static_cast<double>(static_cast<Cycle>(std::min(far_future, std::log(1 - random_.unit()) * gap_scale_)));
+  constexpr Cycle compared = 8;
+  const double drawn = 1 - random_.unit();
+  Cycle failures = 0;
+  double chance_of_more = 1;
+  for (Cycle trial = 0; trial < compared; ++trial) failures += drawn <= (chance_of_more *= failure_chance_) ? 1 : 0;
+  if (failures == compared) failures = static_cast<Cycle>(std::min(far_future, std::log(drawn) * gap_scale_));
+  trial_ += 1 + static_cast<double>(failures);
   next_ = static_cast<Cycle>(trial_ / trials_per_cycle_);
 }
 

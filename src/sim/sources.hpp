@@ -31,6 +31,8 @@ class BernoulliClock {
   /// A rate above one packet per cycle makes several trials a cycle.
   BernoulliClock(double packets_per_cycle, Random random);
 
+  /// Holds for the packets after the one at the front of the queue.
+  void set_rate(double packets_per_cycle);
   /// When the packet at the front of the queue is created.
   Cycle next() const { return next_; }
   std::uint64_t taken() const { return taken_; }
@@ -43,8 +45,9 @@ class BernoulliClock {
   void draw();
 
   Random random_;
-  double trials_per_cycle_;
-  double gap_scale_;
+  double trials_per_cycle_ = 1;
+  double failure_chance_ = 1;
+  double gap_scale_ = 0;
   double trial_ = -1;
   Cycle next_ = never;
   std::uint64_t taken_ = 0;

@@ -4,13 +4,14 @@
 
 namespace loadline::sim {
 
-// Finds the largest set of VCs in which each waits only for others of the set. It reads the state and not the clock, so
-// it finds a deadlock while other traffic still flows, and never mistakes a long wait for one.
+// Finds the largest set of input VCs in which each waits only for others of the set. It reads the state and not the
+// clock, so it finds a deadlock while other traffic still flows, and never mistakes a long wait for one.
 class Network::Watchdog {
  public:
-  explicit Watchdog(const Network& network) : network_(network), stuck_(network.vcs_.size()) {
+  explicit Watchdog(const Network& network)
+      : network_(network), state_(network.state_), stuck_(state_.input_vcs.size()) {
     for (VcId id = 0; id < stuck_.size(); ++id) {
-      const VcState state = network.vcs_[id].state;
+      const VcState state = state_.input_vcs[id].state;
       stuck_[id] = state == VcState::waiting || state == VcState::blocked;
       if (stuck_[id]) suspects_.push_back(id);
     }
@@ -30,7 +31,7 @@ class Network::Watchdog {
     std::vector<ChannelId> channels;
     VcId id = start;
     do {
-      channels.push_back(network_.fabric_.lanes[network_.lane_id(id)].channel);
+      channels.push_back(state_.fabric.lanes[state_.inputs[id >> state_.vc_bits].lane].channel);
       id = stuck_behind(id);
     } while (id != start);
     return channels;
@@ -38,34 +39,37 @@ class Network::Watchdog {
 
  private:
   // Whether the packets in a VC's buffer are stuck, and keep back so many credits that fewer than `needed` can return.
-  bool jammed(VcId id, std::uint32_t needed) const {
-    if (!stuck_[id]) return false;
-    const RouterConfig& router = network_.fabric_.router;
-    const std::uint32_t held = id < network_.outputs_.size() ? network_.outputs_[id].flits : 0;
-    return network_.vcs_[id].flits + held + needed > router.buffer_flits + router.output_buffer_flits;
+  bool jammed(VcId output, std::uint32_t needed) const {
+    if (state_.lanes[output >> state_.vc_bits].end == LaneEnd::terminal || !stuck_[state_.far_end(output)])
+      return false;
+    const RouterConfig& router = state_.fabric.router;
+    const std::uint32_t held = output < state_.output_buffers.size() ? state_.output_buffers[output].flits : 0;
+    return state_.input_vcs[state_.far_end(output)].flits + held + needed >
+           router.buffer_flits + router.output_buffer_flits;
   }
 
-  bool never_free(VcId id) const {
-    const Vc& vc = network_.vcs_[id];
-    return vc.holder != no_vc ? stuck_[vc.holder] : jammed(id, vc.credits_to_reuse);
+  bool never_free(VcId output) const {
+    const OutputVc& vc = state_.output_vcs[output];
+    return vc.holder != no_vc ? stuck_[vc.holder] : jammed(output, vc.credits_to_reuse);
   }
 
   // A stuck VC of the next lane, if this one waits only for such; otherwise none.
-  VcId stuck_behind(VcId id) {
-    const Vc& vc = network_.vcs_[id];
-    if (vc.state == VcState::blocked) return jammed(vc.out, 1) ? vc.out : no_vc;
-    network_.list_requests(id, requests_, nearer_);
+  VcId stuck_behind(VcId input) {
+    const InputVc& vc = state_.input_vcs[input];
+    if (vc.state == VcState::blocked) return jammed(vc.out, 1) ? state_.far_end(vc.out) : no_vc;
+    state_.list_requests(input, network_.packets_at(state_.router_of(input))[vc.front], requests_, nearer_);
     VcId wanted = no_vc;
     for (const Request& request : requests_) {
       for (VcSet rest = request.vcs; rest != 0; rest &= rest - 1) {
-        wanted = (request.lane << network_.vc_bits_) + std::countr_zero(rest);
+        wanted = (request.lane << state_.vc_bits) + std::countr_zero(rest);
         if (!never_free(wanted)) return no_vc;
       }
     }
-    return wanted;
+    return state_.far_end(wanted);
   }
 
   const Network& network_;
+  const NetworkState& state_;
   std::vector<bool> stuck_;
   std::vector<VcId> suspects_;
   std::vector<Request> requests_;

@@ -127,21 +127,20 @@ class PathDependencies : public Dependencies {
 // The dependencies of the hops that are written into packets, under queues that keep changing.
 Dependencies planned_dependencies(const Topology& topology, const SimulationOptions& options) {
   const sim::Fabric fabric(topology, options);
-  std::vector<sim::Lane> lanes(fabric.lanes.size());
-  const sim::Cycle now = 0;
-  const std::vector<sim::Vc> vcs;
-  sim::Planner planner(fabric, lanes, vcs, now);
+  sim::NetworkState network(fabric, 1);
+  network.snapshot.clear();
+  sim::Planner planner(fabric);
   sim::PacketPool pool(fabric.rules.longest);
   sim::Packet& packet = pool[pool.acquire()];
   Dependencies dependencies(topology);
   Random random(2);
   const auto terminals = topology.terminals();
   for (int count = 0; count < 2000; ++count) {
-    lanes[random.below(lanes.size())].wanted_by = random.below(8);
+    network.lanes[random.below(network.lanes.size())].wanted_by = random.below(8);
     packet = {.destination = random.below(terminals.size()), .undecided = true};
     std::optional<std::pair<ChannelId, std::uint32_t>> held;
     for (RouterId at = terminals[random.below(terminals.size())].router;;) {
-      if (packet.undecided) planner.plan(packet, {.to = at});
+      if (packet.undecided) planner.plan(packet, {.to = at}, network, 0);
       const std::uint32_t hop = packet.hops()[packet.step++];
       const sim::LaneSpec& lane = fabric.lanes[fabric.first_exit[at] + (hop >> fabric.class_bits)];
       if (lane.ejects) break;
@@ -358,6 +357,21 @@ TEST_CASE("the keys of a routing, and path sets of one's own, leave no cycle of 
     const SimulationOptions options{.routing = routing, .minimal = minimal};
     INFO(topology.parts().name, " ", options.routing.spec());
     CHECK(planned_dependencies(topology, options).acyclic());
+  }
+}
+
+TEST_CASE("every class gets a VC, and on a dragonfly the first hop of a minimal path gets a third of them") {
+  const Topology dragonfly = make_topology("dragonfly:p=1,a=3,h=1");
+  for (const Routing& routing : {Routing::valiant, Routing::ugal_l, Routing::par}) {
+    const sim::RouteRules rules(dragonfly, {.routing = routing});
+    for (std::uint32_t vcs = rules.vcs_needed; vcs <= sim::most_vcs; ++vcs) {
+      for (ChannelId channel = 0; channel < dragonfly.channels().size(); ++channel) {
+        std::vector<std::uint32_t> counts(rules.plan->classes(channel));
+        for (std::uint32_t vc = 0; vc < vcs; ++vc) ++counts.at(rules.plan->class_of(channel, vc, vcs));
+        CHECK(std::ranges::min(counts) > 0);
+        if (routing == Routing::ugal_l && counts.size() == 4 && vcs > 4) CHECK(3 * counts[0] >= vcs);
+      }
+    }
   }
 }
 

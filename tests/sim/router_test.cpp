@@ -17,10 +17,11 @@ namespace {
 class Audit final : sim::PacketFeed {
  public:
   Audit(const sim::Fabric& fabric, std::uint32_t packets_each, std::uint32_t shards)
-      : fabric_(fabric), network_(fabric, *this, shards), left_(fabric.topology.terminals().size(), packets_each) {
+      : fabric_(fabric), network_(fabric, shards), left_(fabric.topology.terminals().size(), packets_each) {
     network_.watch_moves([this](const sim::FlitMove& move) { record(move); });
     for (TerminalId id = 0; id < left_.size(); ++id) network_.wake(id, 0);
-    while (delivered_ < left_.size() * packets_each && network_.now() < 50'000) network_.advance(50'000);
+    while (delivered_ < left_.size() * packets_each && network_.now() < 50'000)
+      network_.advance(*this, 50'000, [&](const sim::Packet& packet) { deliver(packet, network_.now()); });
     require(delivered_ == left_.size() * packets_each, "every packet arrives");
     require(network_.packets_in_flight() == 0 && flits_ejected_ == flits_sent_, "flits are conserved");
     for (const auto& [id, buffer] : buffers_) require(buffer.flits.empty(), "no flit is left behind");
@@ -36,7 +37,7 @@ class Audit final : sim::PacketFeed {
   struct Buffer {
     std::deque<sim::FlitMove> flits;
     std::deque<sim::Cycle> credits;  // When those on their way back reach the sender.
-    sim::FlitMove last{.packet = sim::no_packet};
+    sim::FlitMove last{.owner = UINT32_MAX};
   };
   struct Sent {
     TerminalId destination;
@@ -58,7 +59,7 @@ class Audit final : sim::PacketFeed {
             --left_[terminal] > 0 ? 0 : sim::never};
   }
 
-  void deliver(const sim::Packet& packet, sim::Cycle now) override {
+  void deliver(const sim::Packet& packet, sim::Cycle now) {
     ++delivered_;
     const auto found = std::ranges::find_if(ejected_, [&](const auto& entry) {
       const sim::LaneRange& own = fabric_.ejection_lanes[sent_[packet.owner].destination];
@@ -92,19 +93,19 @@ class Audit final : sim::PacketFeed {
     require(!buffer.flits.empty(), "a flit leaves a buffer that it entered");
     if (buffer.flits.empty()) return;
     const sim::FlitMove& front = buffer.flits.front();
-    require(front.packet == move.packet && front.flit == move.flit, "a buffer is first in, first out");
+    require(front.owner == move.owner && front.flit == move.flit, "a buffer is first in, first out");
     require(front.arrives <= move.now, "a flit arrives before it leaves");
     buffer.flits.pop_front();
     buffer.credits.push_back(move.now + latency + 1);
   }
 
   void enter(Buffer& buffer, const sim::FlitMove& move, bool ejects) {
-    require(move.flit == 0 || (buffer.last.packet == move.packet && buffer.last.flit + 1 == move.flit),
+    require(move.flit == 0 || (buffer.last.owner == move.owner && buffer.last.flit + 1 == move.flit),
             "a packet holds its VC, and its flits keep their order");
     buffer.last = move;
     if (ejects) {
       ++flits_ejected_;
-      ejected_[move.packet] = move;
+      ejected_[move.owner] = move;
       return;
     }
     while (!buffer.credits.empty() && buffer.credits.front() <= move.now) buffer.credits.pop_front();
@@ -128,7 +129,7 @@ class Audit final : sim::PacketFeed {
   std::map<std::pair<sim::LaneId, sim::Cycle>, int> inputs_;
   std::map<std::pair<sim::LaneId, sim::Cycle>, int> outputs_;
   std::map<sim::LaneId, std::vector<sim::Cycle>> arrivals_;
-  std::map<sim::PacketId, sim::FlitMove> ejected_;
+  std::map<std::uint32_t, sim::FlitMove> ejected_;
   std::set<std::string> faults_;
 };
 
@@ -152,20 +153,21 @@ struct RingQueue {
 int diverted_on_ring(const SimulationOptions& options, const std::vector<RingQueue>& queues) {
   const sim::Fabric fabric(make_topology("torus:8"), options);
   const sim::Cycle now = 50;
-  std::vector<sim::Lane> lanes(fabric.lanes.size());
+  sim::NetworkState network(fabric, 1);
+  network.snapshot.clear();
   for (const RingQueue& queue : queues) {
     const auto spec =
         std::ranges::find_if(fabric.lanes, [&](auto& lane) { return lane.from == queue.from && lane.to == queue.to; });
-    lanes[spec - fabric.lanes.begin()] = {.free_at = now + queue.behind_switch, .wanted_by = queue.before_switch};
+    network.lanes[spec - fabric.lanes.begin()] = {.free_at = now + queue.behind_switch,
+                                                  .wanted_by = queue.before_switch};
   }
-  const std::vector<sim::Vc> vcs;
-  sim::Planner planner(fabric, lanes, vcs, now);
+  sim::Planner planner(fabric);
   sim::PacketPool pool(fabric.rules.longest);
   sim::Packet& packet = pool[pool.acquire()];
   int diverted = 0;
   for (int count = 0; count < 100; ++count) {
     packet = {.destination = 2, .minimal = true, .undecided = true};
-    planner.plan(packet, {.to = 0});
+    planner.plan(packet, {.to = 0}, network, now);
     diverted += packet.minimal ? 0 : 1;
   }
   return diverted;

@@ -1,8 +1,7 @@
 // One run on several threads: a network in shards behaves as the whole does, and alike at any thread count.
 #include "core/parallel.hpp"
 #include "sim/cases.hpp"
-#include "sim/network.hpp"
-#include "sim/sources.hpp"
+#include "sim/experiment.hpp"
 
 namespace loadline::test {
 namespace {
@@ -13,13 +12,14 @@ class SameTraffic final : sim::PacketFeed {
   SameTraffic(const sim::Fabric& fabric, const Demand& demand, double load, std::uint32_t shards)
       : destinations_(demand) {
     constexpr sim::Cycle cycles = 3000;
-    sim::Network network(fabric, *this, shards);
+    sim::Network network(fabric, shards);
     for (TerminalId id = 0; id < demand.terminals(); ++id) {
       clocks_.emplace_back(load, Random(1, id));
       randoms_.emplace_back(2, id);
       network.wake(id, clocks_.back().next());
     }
-    while (network.now() < cycles) network.advance(cycles);
+    while (network.now() < cycles)
+      network.advance(*this, cycles, [&](const sim::Packet& packet) { deliver(packet, network.now()); });
   }
 
   double packets = 0;
@@ -33,7 +33,7 @@ class SameTraffic final : sim::PacketFeed {
     clock.take();
     return {destinations_.draw(terminal, randoms_[terminal]), 1, created, terminal, {}, clock.next()};
   }
-  void deliver(const sim::Packet& packet, sim::Cycle now) override {
+  void deliver(const sim::Packet& packet, sim::Cycle now) {
     ++packets;
     hops += packet.channels;
     latency += now - packet.created;
@@ -71,6 +71,26 @@ TEST_CASE("a network in shards carries what the whole does, as fast and by as lo
       CHECK(divided.latency == doctest::Approx(whole.latency).epsilon(0.015));
     });
   }
+}
+
+TEST_CASE("a copy of a network runs on as the original does, and takes a new load") {
+  const Topology topology = make_topology("dragonfly:p=2,a=4,h=2");
+  const sim::Testbed testbed(topology, make_traffic(topology, "uniform"), {.routing = "par", .packet_flits = 3});
+  // The packets that arrive in 2,000 cycles, and the sum of their times of creation.
+  const auto run_on = [](sim::LoadedNetwork& loaded) {
+    std::pair<double, double> sums;
+    const auto add = [&](const sim::Packet& packet) { sums = {sums.first + 1, sums.second + packet.created}; };
+    for (const sim::Cycle end = loaded.network().now() + 2000; loaded.network().now() < end;) loaded.advance(end, add);
+    return sums;
+  };
+  std::optional<sim::LoadedNetwork> original(std::in_place, testbed.itineraries, testbed.fabric, 0.6, 4);
+  run_on(*original);
+  sim::LoadedNetwork copy = *original;
+  const auto expected = run_on(*original);
+  original.reset();
+  CHECK(run_on(copy) == expected);
+  copy.set_load(0.3);
+  CHECK(run_on(copy).first == doctest::Approx(0.3 * 72 * 2000 / 3).epsilon(0.04));
 }
 
 TEST_CASE("a large network is run in shards, with the same result at any thread count") {

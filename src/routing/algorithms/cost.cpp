@@ -31,7 +31,8 @@ class CostRule final : public Rule {
       is_global_.push_back(!in_one_group(paths.topology(), channel.from, channel.to));
   }
 
-  void choose(const Head& head, const Congestion& congestion, Random& random, Route& route) const override {
+  [[gnu::flatten]] void choose(const Head& head, const Congestion& congestion, Random& random,
+                               Route& route) const override {
     auto& [evaluate, candidates] = scratch_in(route, cost_);
     candidates.resize(draws_);
     std::uint32_t drawn = 0;
@@ -118,7 +119,7 @@ class CostRule final : public Rule {
   std::vector<std::uint8_t> is_global_;
 };
 
-[[noreturn]] void refuse_undefined_cost(const CandidateReadings& readings) {
+[[noreturn, gnu::noinline]] void refuse_undefined_cost(const CandidateReadings& readings) {
   std::vector<std::string> values;
   for (const auto& choice : reading_choices) {
     if (readings.*choice.value != 0) values.push_back(fmt::format("{}={}", choice.name, readings.*choice.value));
