@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "bridge/host.hpp"
-#include "core/encoding.hpp"
 #include "core/error.hpp"
+#include "core/tables/lines.hpp"
 #include "report/json.hpp"
 #include "routing/algorithms/cost.hpp"
 #include "topology/formats/readers.hpp"

@@ -1,9 +1,8 @@
-#include "core/encoding.hpp"
-
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 
 #include "core/error.hpp"
+#include "core/tables/lines.hpp"
 
 namespace loadline {
 

@@ -12,8 +12,8 @@
 
 #include "core/ambient.hpp"
 #include "core/deadline.hpp"
-#include "core/encoding.hpp"
 #include "core/error.hpp"
+#include "core/tables/lines.hpp"
 
 namespace loadline {
 

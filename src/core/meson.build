@@ -10,4 +10,5 @@ if not for_browser
   sources += files('encoding.cpp')
   libraries += [dependency('threads'), dependency('icu-uc')]
 endif
+subdir('regex')
 subdir('tables')

@@ -10,7 +10,6 @@
 #include "collective/selection/headings.hpp"
 #include "core/error.hpp"
 #include "core/input.hpp"
-#include "core/tables/launcher.hpp"
 #include "core/tables/lines.hpp"
 #include "core/tables/table.hpp"
 #include "core/text.hpp"

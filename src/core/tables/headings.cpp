@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/regex/regex.hpp"
 #include "core/text.hpp"
 
 namespace loadline {
@@ -59,8 +60,8 @@ std::optional<ColumnPair> find_ends(const Row& header, std::span<const SideWords
 }
 
 bool is_index_heading(std::string_view heading) {
-  return heading.empty() || is_listed(heading_key(heading),
-                                      "id index idx no nr number row edge edgeid link linkid cable cableid unnamed0");
+  return heading.empty() ||
+         "id|index|idx|no|nr|number|row|(edge|link|cable)(id)?|unnamed0"_re.match(heading_key(heading));
 }
 
 bool is_listed(std::string_view word, std::string_view list) { return std::ranges::count(split(list, ' '), word) > 0; }

@@ -4,6 +4,8 @@
 #include <boost/locale/encoding_utf.hpp>
 
 #include "core/error.hpp"
+#include "core/regex/regex.hpp"
+#include "core/text.hpp"
 
 namespace loadline {
 
@@ -29,6 +31,45 @@ std::vector<std::string_view> words(std::string_view line) {
   return found;
 }
 
+std::string with_plain_line_ends(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size() + 1);
+  for (Lines lines(text); lines.next();) plain.append(lines.text()).push_back('\n');
+  return plain;
+}
+
+std::string with_plain_spaces(std::string_view text) {
+  return text.find('\xC2') == text.npos && text.find('\xE2') == text.npos
+             ? std::string(text)
+             : "\xC2\xA0|\xE2\x80\xAF"_re.replace(text, " ");
+}
+
+std::string without_rank_labels(std::string_view output) {
+  // Open MPI tags each piece that it forwards, so a line that was flushed in parts has tags inside it too.
+  const Regex& tags = R"(^.*?<std(out|err)>:|(\w{3} \w{3} [ \d:]{16})?(\[[^\[\] ]*\])?<stdout>:)"_re;
+  std::string plain;
+  for (Lines lines(output); lines.next(); plain += '\n') {
+    const std::string_view line = lines.text();
+    const std::size_t label = R"(( *(?:\d+:|\[\d+\]))(?: .*)?)"_re.match(line)[1].size();
+    plain += line.find(">:") == line.npos ? line.substr(label) : tags.replace(line, "");
+  }
+  return plain;
+}
+
+bool opens_comment(std::string_view text) {
+  if (!text.starts_with('#')) return text.starts_with("//");
+  return !R"(#(N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!).*)"_re.match(text);
+}
+
+std::optional<std::string_view> comment_text(std::string_view line) {
+  line = trimmed(line);
+  // A spreadsheet puts quotes round a comment that holds its separator.
+  if (line.starts_with("\"# ") || line.starts_with("\"%%") || line.starts_with("\"% ")) line.remove_prefix(1);
+  if (line.starts_with("```") || (line.size() == 5 && line.starts_with("sep="))) return "";
+  if (!opens_comment(line) && !line.starts_with('%')) return std::nullopt;
+  return trimmed(line.substr(std::min(line.find_first_not_of(line[0]), line.size())));
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;
   std::string shown = boost::locale::conv::utf_to_utf<char>(std::string(text.substr(0, longest)));
@@ -50,19 +91,6 @@ bool is_decoded(std::string_view text) {
     if (!boost::locale::utf::is_valid_codepoint(letter) || letter == substitute || letter == replacement) return false;
   }
   return true;
-}
-
-void require_text(std::string_view name, std::string_view bytes) {
-  constexpr char newest_pickle = 5;
-  if (bytes.size() > 1 && bytes[0] == '\x80' && bytes[1] >= 2 && bytes[1] <= newest_pickle) {
-    refuse("{}: this is a Python pickle; load it in Python and pass the object, or save it as GraphML or CSV", name);
-  }
-  if (bytes.find('\0') != std::string_view::npos) {
-    refuse(
-        "{}: this is not UTF-8 text (it may be a workbook, compressed, or UTF-16 with no byte-order mark); unpack "
-        "it or save it as UTF-8",
-        name);
-  }
 }
 
 }  // namespace loadline

@@ -1,1 +1,1 @@
-sources += files('foreign.cpp', 'headings.cpp', 'launcher.cpp', 'lines.cpp', 'numbers.cpp', 'separator.cpp', 'table.cpp')
+sources += files('foreign.cpp', 'headings.cpp', 'lines.cpp', 'numbers.cpp', 'separator.cpp', 'table.cpp')

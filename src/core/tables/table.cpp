@@ -1,13 +1,11 @@
 #include "core/tables/table.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/tables/lines.hpp"
-#include "core/tables/separator.hpp"
 #include "core/text.hpp"
 
 namespace loadline {
@@ -15,11 +13,25 @@ namespace {
 
 constexpr std::size_t rows_searched_for_header = 100;
 
-/// Web pages and spreadsheets leave these.
-void replace_no_break_spaces(std::string& line) {
-  if (line.find_first_of("\xC2\xE2") == std::string::npos) return;
-  boost::replace_all(line, "\xC2\xA0", " ");
-  boost::replace_all(line, "\xE2\x80\xAF", " ");
+/// Takes a quoted cell off the front of `rest`, as RFC 4180 does, except that a quote which does not end the cell is
+/// text. The cell may run on into the lines `below`. False if it never closes.
+bool take_quoted(std::string_view& rest, char separator, Lines* below, std::string& cell) {
+  for (rest.remove_prefix(1);;) {
+    const std::size_t quote = rest.find('"');
+    cell += rest.substr(0, quote);
+    if (quote == rest.npos) {
+      rest = {};
+      if (below == nullptr || !below->next()) return false;
+      rest = below->text();
+      cell += '\n';
+      continue;
+    }
+    rest.remove_prefix(quote + 1);
+    const std::size_t next = rest.find_first_not_of(separator == ' ' ? "" : " ");
+    if (next == rest.npos || rest[next] == separator) return true;
+    cell += '"';
+    if (rest.starts_with('"')) rest.remove_prefix(1);
+  }
 }
 
 /// The length of the tuple or dictionary that starts the text, which is one cell whatever separators it holds; or 0.
@@ -40,107 +52,11 @@ bool holds_whole_lines(std::span<const Row> rows) {
   return last.find_first_not_of("0123456789.eE+-,;\t ") == last.npos && last.find_first_of(",;\t ") != last.npos;
 }
 
-std::optional<std::vector<std::size_t>> find_columns(const Row& row, const std::vector<Headings>& wanted) {
-  std::vector<std::size_t> columns;
-  for (const Headings& headings : wanted) {
-    const auto column = find_column(row, headings);
-    if (!column) return std::nullopt;
-    columns.push_back(*column);
-  }
-  for (const std::size_t column : columns) require_one_column(row, column);
-  return columns;
-}
-
 }  // namespace
-
-/// Cuts lines into cells as RFC 4180 does, and stores them in the table. A quote that neither opens nor closes a cell
-/// is text.
-class TextTable::Splitter {
- public:
-  explicit Splitter(TextTable& table) : table_(table) {}
-
-  /// Whether a quoted cell runs on into the next line.
-  bool inside_quotes() const { return !complete_; }
-  const Row& row() const { return row_; }
-
-  void add_line(std::string_view line, std::size_t number) {
-    if (complete_) start_row(number);
-    line_.assign(line).push_back('\n');
-    replace_no_break_spaces(line_);
-    if (table_.separator_ == ' ') std::ranges::replace(line_, '\t', ' ');
-    for (std::size_t at = 0; at < line_.size(); ++at) {
-      const std::size_t bracketed =
-          place_ == Place::before_cell ? bracketed_length(std::string_view(line_).substr(at)) : 0;
-      cell_.append(line_, at, bracketed);
-      if (bracketed > 0) place_ = Place::plain;
-      add_letter(line_[at += bracketed]);
-    }
-  }
-
-  /// A stray quote in a comment must not swallow the lines below it.
-  void end_row() {
-    if (!std::exchange(complete_, true)) end_cell();
-  }
-
- private:
-  enum class Place { before_cell, plain, quoted, after_quote };
-
-  void add_letter(char letter) {
-    const bool is_blank = letter == ' ' || letter == '\t';
-    if (place_ != Place::quoted && (letter == table_.separator_ || letter == '\n')) {
-      end_cell();
-      complete_ = letter == '\n';
-    } else if (letter == '"' &&
-               (place_ == Place::before_cell || (place_ == Place::after_quote && cell_.back() == '"'))) {
-      place_ = Place::quoted;
-    } else {
-      cell_ += letter;
-      if (is_blank) return;
-      const bool is_plain = place_ == Place::before_cell || place_ == Place::plain;
-      place_ = is_plain ? Place::plain : letter == '"' ? Place::after_quote : Place::quoted;
-    }
-  }
-
-  void end_cell() {
-    if (place_ == Place::after_quote) cell_.resize(cell_.rfind('"'));
-    add_cell(trimmed(cell_));
-    cell_.clear();
-    place_ = Place::before_cell;
-  }
-
-  void start_row(std::size_t line) {
-    row_.table_ = &table_;
-    row_.first_cell_ = table_.starts_.size() - 1;
-    row_.size_ = 0;
-    row_.line_ = line;
-    complete_ = in_comment_ = false;
-  }
-
-  void add_cell(std::string_view cell) {
-    if (table_.separator_ == ' ') in_comment_ = in_comment_ || opens_comment(cell);
-    if (in_comment_ || (table_.separator_ == ' ' && cell.empty())) return;
-    // A name may hold a hash sign, but a number does not.
-    if (const auto hash = cell.find(" #"); hash != cell.npos && parse_number(trimmed(cell.substr(0, hash)))) {
-      cell = trimmed(cell.substr(0, hash));
-      in_comment_ = true;
-    }
-    table_.letters_ += cell;
-    table_.starts_.push_back(table_.letters_.size());
-    if (!cell.empty()) row_.size_ = table_.starts_.size() - 1 - row_.first_cell_;
-  }
-
-  TextTable& table_;
-  std::string line_;
-  std::string cell_;
-  Place place_ = Place::before_cell;
-  Row row_;
-  bool complete_ = true;
-  bool in_comment_ = false;
-};
 
 TextTable::TextTable(std::string name, std::string_view text) : name_(std::move(name)) {
   require_text(name_, text);
-  split_rows(text);
+  split_rows(with_plain_spaces(text));
   if (holds_whole_lines(rows_)) {
     std::string unwrapped;
     std::size_t line = 1;
@@ -153,23 +69,42 @@ TextTable::TextTable(std::string name, std::string_view text) : name_(std::move(
   learn_number_marks();
 }
 
-void TextTable::split_rows(std::string_view text) {
+void TextTable::split_rows(std::string text) {
   separator_ = find_separator(text);
-  Splitter splitter(*this);
+  if (separator_ == ' ') std::ranges::replace(text, '\t', ' ');
   for (Lines lines(text); lines.next();) {
-    const bool new_row = !splitter.inside_quotes();
-    if (new_row && trimmed(lines.text()).empty()) continue;
-    if (const auto comment = new_row ? comment_text(lines.text()) : std::nullopt) {
-      if (comment->empty() || std::max(rows_.size(), top_comments_.size()) >= rows_searched_for_header) continue;
-      splitter.add_line(*comment, lines.number());
-      splitter.end_row();
-      top_comments_.push_back(splitter.row());
-      continue;
-    }
-    splitter.add_line(lines.text(), lines.number());
-    if (!splitter.inside_quotes() && splitter.row().size() > 0) rows_.push_back(splitter.row());
+    const auto comment = comment_text(lines.text());
+    if (comment && std::max(rows_.size(), top_comments_.size()) >= rows_searched_for_header) continue;
+    // A stray quote in a comment must not swallow the lines below it.
+    const Row row = split_row(comment.value_or(lines.text()), lines.number(), comment ? nullptr : &lines);
+    if (row.size() > 0) (comment ? top_comments_ : rows_).push_back(row);
   }
-  if (splitter.inside_quotes()) refuse("{}: a quote opens here and never closes; close it", splitter.row().place());
+}
+
+Row TextTable::split_row(std::string_view rest, std::size_t line, Lines* below) {
+  Row row;
+  row.table_ = this;
+  row.first_cell_ = starts_.size() - 1;
+  row.line_ = line;
+  for (std::string quoted; !rest.empty(); quoted.clear()) {
+    while (rest.starts_with(' ') || (rest.starts_with('\t') && separator_ != '\t')) rest.remove_prefix(1);
+    if (separator_ == ' ' && opens_comment(rest)) break;
+    if (rest.starts_with('"') && !take_quoted(rest, separator_, below, quoted) && below != nullptr)
+      refuse("{}: a quote opens here and never closes; close it", row.place());
+    const std::size_t end = std::min(rest.find(separator_, bracketed_length(rest)), rest.size());
+    std::string_view cell = trimmed(quoted.empty() ? rest.substr(0, end) : quoted);
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+    // A name may hold a hash sign, but a number does not.
+    if (const auto hash = cell.find(" #"); hash != cell.npos && parse_number(trimmed(cell.substr(0, hash)))) {
+      cell = trimmed(cell.substr(0, hash));
+      rest = {};
+    }
+    if (separator_ == ' ' && cell.empty()) continue;
+    letters_ += cell;
+    starts_.push_back(letters_.size());
+    if (!cell.empty()) row.size_ = starts_.size() - 1 - row.first_cell_;
+  }
+  return row;
 }
 
 void TextTable::drop_margin() {
@@ -190,7 +125,16 @@ void TextTable::drop_margin() {
 }
 
 std::optional<Header> TextTable::find_header(const std::vector<Headings>& wanted) const {
-  return find_header_by([&](const Row& row) { return find_columns(row, wanted); });
+  return find_header_by([&](const Row& row) -> std::optional<std::vector<std::size_t>> {
+    std::vector<std::size_t> columns;
+    for (const Headings& headings : wanted) {
+      const auto column = find_column(row, headings);
+      if (!column) return std::nullopt;
+      columns.push_back(*column);
+    }
+    for (const std::size_t column : columns) require_one_column(row, column);
+    return columns;
+  });
 }
 
 std::optional<Header> TextTable::find_header_by(

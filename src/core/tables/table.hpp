@@ -10,6 +10,7 @@
 
 namespace loadline {
 
+class Lines;
 class TextTable;
 
 /// A view of one row, valid while its `TextTable` lives. Cells are unquoted and trimmed, and empty ones at the end
@@ -77,8 +78,10 @@ class TextTable {
 
  private:
   friend class Row;
-  class Splitter;
-  void split_rows(std::string_view text);
+  /// What parts the cells in most of the text's first lines.
+  static char find_separator(std::string_view text);
+  void split_rows(std::string text);
+  Row split_row(std::string_view rest, std::size_t line, Lines* below);
   /// Drops the empty columns to the left of a spreadsheet's table.
   void drop_margin();
   void learn_number_marks();

@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "core/tables/lines.hpp"
-#include "core/tables/separator.hpp"
 #include "core/text.hpp"
 #include "topology/formats/assemble.hpp"
 #include "topology/formats/readers.hpp"

@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "core/tables/lines.hpp"
-#include "core/tables/separator.hpp"
 #include "core/text.hpp"
 #include "topology/formats/attributes.hpp"
 #include "topology/formats/link_columns.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/tables/lines.hpp"
-#include "core/tables/separator.hpp"
 #include "core/text.hpp"
 #include "topology/formats/readers.hpp"
 

@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include "core/tables/foreign.hpp"
 #include "core/tables/lines.hpp"
-#include "core/tables/separator.hpp"
 #include "core/text.hpp"
 #include "topology/formats/readers.hpp"
 

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "core/input.hpp"
-#include "core/tables/foreign.hpp"
 #include "core/tables/lines.hpp"
-#include "core/tables/separator.hpp"
 #include "core/text.hpp"
 #include "traffic/formats/readers.hpp"
 

@@ -7,7 +7,6 @@
 
 #include "core/error.hpp"
 #include "core/input.hpp"
-#include "core/tables/launcher.hpp"
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 #include "topology/building.hpp"
