@@ -52,7 +52,7 @@ namespace loadline::topology {
 std::string composed(std::string_view name) { return served(Json::array({"compose", name})).get<std::string>(); }
 
 void read_graphml(std::string_view /*text*/, Drawing& drawing) {
-  drawing.refuse_at(0, "the lab reads neither GraphML nor GML; convert it with `loadline topology FILE --out F.edges`");
+  drawing.reject("the lab reads neither GraphML nor GML; convert it with `loadline topology FILE --out F.edges`");
 }
 
 void read_gml(std::string_view text, Drawing& drawing) { read_graphml(text, drawing); }

@@ -5,9 +5,8 @@
 #include <pybind11/stl.h>
 
 #include "core/text.hpp"
-#include "topology/formats/graph_object.hpp"
+#include "topology/formats/formats.hpp"
 #include "topology/formats/property_graph.hpp"
-#include "topology/formats/structure.hpp"
 
 namespace loadline::python {
 
@@ -25,7 +24,7 @@ inline pybind11::dict attributes_of(const topology::Properties& properties) {
 /// The attributes of the graph, of each router, of each channel and of each host that is a node; and those hosts'
 /// ports.
 inline pybind11::tuple graph_of(const Topology& network) {
-  const topology::PropertyGraph graph(network, topology::structure_of(network), false);
+  const topology::PropertyGraph graph(network, true, false);
   pybind11::list routers, channels, hosts, ports;
   for (RouterId router = 0; router < network.routers(); ++router)
     routers.append(attributes_of(graph.of_router(router)));

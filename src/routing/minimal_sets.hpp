@@ -1,6 +1,7 @@
 #pragma once
 
 #include "routing/path_sets.hpp"
+#include "topology/failures.hpp"
 
 // The minimal sets that `Paths` chooses among.
 namespace loadline::routing {
@@ -23,10 +24,9 @@ std::unique_ptr<const MinimalPaths> shortest_paths(const Topology& topology);
 /// The same paths, where each router draws evenly among its channels that are on one.
 std::unique_ptr<const MinimalPaths> sprayed_paths(const Topology& topology);
 
-/// The network before any failure.
-const Topology& undamaged(const Topology& topology);
-/// For each channel of the undamaged network, its id now, or `no_channel`.
-std::vector<ChannelId> surviving_ids(const Topology& damaged);
+using topology::surviving_ids;
+using topology::undamaged;
+
 /// The paths that `family_paths` gives the network before its failures, and that survive them; for a pair with none,
 /// the shortest that are left.
 std::unique_ptr<const MinimalPaths> surviving_paths(

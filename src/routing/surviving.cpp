@@ -114,24 +114,6 @@ class Surviving final : public MinimalPaths {
 
 }  // namespace
 
-const Topology& undamaged(const Topology& topology) {
-  const Topology* stage = &topology;
-  while (stage->parts().intact) stage = stage->parts().intact.get();
-  return *stage;
-}
-
-std::vector<ChannelId> surviving_ids(const Topology& damaged) {
-  std::vector<ChannelId> ids(undamaged(damaged).channels().size(), no_channel);
-  for (ChannelId channel = 0; channel < damaged.channels().size(); ++channel) {
-    ChannelId original = channel;
-    for (const Topology* stage = &damaged; stage->parts().intact; stage = stage->parts().intact.get()) {
-      original = stage->parts().intact_ids[original];
-    }
-    ids[original] = channel;
-  }
-  return ids;
-}
-
 std::unique_ptr<const MinimalPaths> surviving_paths(
     const Topology& topology, std::unique_ptr<const NumberedPaths> (*family_paths)(const Topology&)) {
   if (!topology.parts().intact) return in_every_copy(topology, family_paths);

@@ -172,6 +172,24 @@ Topology without(const Topology& intact, const std::vector<bool>& failed, const 
 
 }  // namespace
 
+const Topology& undamaged(const Topology& topology) {
+  const Topology* stage = &topology;
+  while (stage->parts().intact) stage = stage->parts().intact.get();
+  return *stage;
+}
+
+std::vector<ChannelId> surviving_ids(const Topology& damaged) {
+  std::vector<ChannelId> ids(undamaged(damaged).channels().size(), no_channel);
+  for (ChannelId channel = 0; channel < damaged.channels().size(); ++channel) {
+    ChannelId original = channel;
+    for (const Topology* stage = &damaged; stage->parts().intact; stage = stage->parts().intact.get()) {
+      original = stage->parts().intact_ids[original];
+    }
+    ids[original] = channel;
+  }
+  return ids;
+}
+
 Topology without_channels(const Topology& intact, const std::vector<bool>& failed,
                           const std::vector<std::string>& notes) {
   return without(intact, failed, {}, notes);

@@ -17,6 +17,11 @@ inline bool has_failed(const Topology& topology, RouterId router) {
   return intact && topology.channels_from(router).empty() && !intact->channels_from(router).empty();
 }
 
+/// The network before any failure.
+const Topology& undamaged(const Topology& topology);
+/// For each channel of the undamaged network, its id now, or `no_channel`.
+std::vector<ChannelId> surviving_ids(const Topology& damaged);
+
 /// `intact` without the channels that are marked in `failed`, and with `notes` added.
 Topology without_channels(const Topology& intact, const std::vector<bool>& failed,
                           const std::vector<std::string>& notes = {});

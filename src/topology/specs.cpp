@@ -6,7 +6,6 @@
 #include "topology/failures.hpp"
 #include "topology/families/family.hpp"
 #include "topology/formats/formats.hpp"
-#include "topology/formats/graph_object.hpp"
 #include "topology/unknowns.hpp"
 
 namespace loadline::topology {

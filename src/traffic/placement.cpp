@@ -110,8 +110,7 @@ class SeatList {
   /// One name, or a list of Slurm host ranges.
   void add_hosts(std::string_view text, const Entry& entry) {
     if (text.empty() || find(text)) return add_name(text, entry);
-    host_lists_.check(text, entry.place);
-    for (const std::string& name : topology::HostLists::expand(text)) add_name(trimmed(name), entry);
+    for (const std::string& name : host_lists_.expand(text, entry.place)) add_name(trimmed(name), entry);
   }
 
   std::optional<std::uint32_t> find(std::string_view name) const {

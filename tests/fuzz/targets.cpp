@@ -1,66 +1,90 @@
 #include "fuzz/targets.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
+#include <fstream>
 #include <set>
 
 #include "collective/selection/timings.hpp"
 #include "core/error.hpp"
+#include "core/regex/regex.hpp"
+#include "core/spec.hpp"
 #include "routing/forwarding/table_reader.hpp"
 #include "routing/path_file.hpp"
 #include "topology/building.hpp"
 #include "topology/catalogue.hpp"
 #include "topology/failures.hpp"
-#include "topology/families/grid.hpp"
-#include "topology/formats/assemble.hpp"
-#include "topology/formats/readers.hpp"
-#include "topology/formats/structure.hpp"
+#include "topology/formats/formats.hpp"
+#include "topology/specs.hpp"
+#include "topology/subnet.hpp"
 #include "traffic/formats/readers.hpp"
 #include "traffic/placement.hpp"
 
 namespace loadline::fuzz {
 namespace {
 
-/// The text's length picks the user's options, so that a corpus is made of plain files.
-topology::ReadOptions options_for(std::string_view text) {
-  topology::ReadOptions options{.path = "input"};
-  const std::size_t choice = text.size() % 32;
-  if (choice < std::size(topology::listings)) options.links = topology::listings[choice].value;
-  if (choice == 3 || choice == 4) options.header = choice == 3;
-  if (choice == 5 || choice == 6) options.parallel = choice == 5;
-  if (choice == 7) options.hosts = "leaves";
-  if (choice == 8) options.hosts = "h";
-  if (choice == 9) options.capacity = "weight";
-  if (choice == 10) options.terminals_each = 2;
-  if (choice == 12) options.columns = "2+3";
-  if (choice == 13) options.columns = "source+target";
-  if (choice == 14 || choice == 15) options.ports = choice == 14;
-  if (choice == 16) options.host_cables = topology::HostCables::forward;
-  if (choice == 18) options.host_cables = topology::HostCables::ports;
-  if (choice == 19) options.cycle_nanoseconds = 2;
-  if (choice == 20) options.latency = "latency";
-  if (choice == 21) options.terminal_routers = 2;
-  if (choice == 22 || choice == 23) options.exact_names = choice == 22;
-  if (choice == 24) options.rate = "10Gbps";
-  if (choice == 17) options.capacity = "3";
-  // No file is opened: an Include gets two switches, or the including text again.
-  options.open_named = [text](const std::string& name, const std::string& /*from*/) {
-    const std::string_view leaves = "SwitchName=s0 Nodes=a\nSwitchName=s1 Nodes=b\n";
-    return topology::TextFile{name, std::string(name.ends_with(".conf") ? leaves : text)};
-  };
-  return options;
+/// The path of a file that now holds `text`. Beside it is leaves.conf, for Slurm's Include.
+std::string file_holding(std::string_view text) {
+  static const struct Folder {
+    std::filesystem::path path = std::filesystem::temp_directory_path() / fmt::format("loadline-fuzz-{}", getpid());
+    Folder() {
+      std::filesystem::create_directory(path);
+      std::ofstream(path / "leaves.conf") << "SwitchName=s0 Nodes=a\nSwitchName=s1 Nodes=b\n";
+    }
+    ~Folder() { std::filesystem::remove_all(path); }
+  } folder;
+  std::ofstream(folder.path / "input") << text;
+  return folder.path / "input";
 }
 
+// The text's length picks the user's keys, so that a corpus is made of plain files.
+constexpr const char* keys_by_length[32] = {"links=once",
+                                            "links=both-ways",
+                                            "links=directed",
+                                            "header=true",
+                                            "header=false",
+                                            "parallel=true",
+                                            "parallel=false",
+                                            "hosts=leaves",
+                                            "hosts=h",
+                                            "capacity=weight",
+                                            "p=2",
+                                            "",
+                                            "columns=2+3",
+                                            "columns=source+target",
+                                            "ports=true",
+                                            "ports=false",
+                                            "hosts=forward",
+                                            "capacity=3",
+                                            "hosts=ports",
+                                            "cycle-ns=2",
+                                            "latency=latency",
+                                            "terminal-routers=2",
+                                            "exact-names=true",
+                                            "exact-names=false",
+                                            "rate=10Gbps",
+                                            "",
+                                            "",
+                                            "",
+                                            "",
+                                            "",
+                                            "",
+                                            ""};
+
 /// A parser that accepts a text must give a sound network: `Topology` refusing it would be our fault, not the file's.
-template <void (*read)(std::string_view, topology::Drawing&)>
-void parse_network(std::string_view text) {
-  topology::Drawing drawing(options_for(text));
-  read(text, drawing);
-  TopologyParts parts = topology::assemble(drawing);
-  topology::restore_structure(drawing.structure, parts);
+/// With no `format`, the text is recognised too.
+void parse_network(std::string_view given, std::string_view format) {
+  std::string text(given);
+  // A file may name another, which must not be one of this machine's.
+  if (R"(include|network_file)"_re.search(text)) text = R"(/)"_re.replace(text, "#");
+  Settings settings = spec_settings(fmt::format("file:{}", keys_by_length[text.size() % 32]),
+                                    topology::topology_file_parameters() + topology::common_topology_parameters());
+  settings.set("path", file_holding(text));
+  if (!format.empty()) settings.set("format", std::string(format));
+  TopologyParts parts = topology::read_topology(settings);
   ensure(parts.router_names.empty() || parts.router_names.size() == parts.routers, "a router has no name");
   ensure(parts.terminal_names.empty() || parts.terminal_names.size() == parts.terminals.size(),
          "a terminal has no name");
@@ -75,21 +99,9 @@ void parse_network(std::string_view text) {
   }
 }
 
-/// Also covers the recognition of every format, and the table reader.
-void read_list(std::string_view text, topology::Drawing& drawing) {
-  const bool is_adjacency =
-      topology::recognise_format(text, drawing.options) == topology::read_adjacency_list || text.size() % 32 == 11;
-  (is_adjacency ? topology::read_adjacency_list : topology::read_edge_list)(text, drawing);
-}
-
+/// A configuration may ask for any size, so its numbers keep one digit and its dimensions stay few.
 void parse_booksim(std::string_view text) {
-  const topology::BookSimNetwork network = topology::read_booksim_config(text, "input");
-  ensure(network.spec.empty() != network.anynet_path.empty(), "a configuration must name one network");
-  // A flattened butterfly's terminals must stay on its routers.
-  if (network.spec != "hyperx:2x2,p=4") return;
-  TopologyParts parts = topology::build_grid("hyperx", {Grid::Kind::hyperx, {2, 2}}, 4);
-  network.adjust(parts);
-  ensure(std::ranges::max(parts.terminals, {}, &Terminal::router).router < parts.routers, "a terminal has no router");
+  parse_network(R"(\bn\s*=\s*[4-9])"_re.replace(R"((\d)\d+)"_re.replace(text, "$1"), "n = 3"), "booksim");
 }
 
 const Topology& named_network() {
@@ -114,13 +126,6 @@ void parse_matrix(std::string_view text) {
     ensure(std::max(rate.source, rate.destination) < (matrix.placed ? in_network : matrix.size), "an id is too high");
     ensure(std::isfinite(rate.rate) && rate.rate > 0, "a rate is not positive and finite");
   }
-}
-
-/// The path of a file in memory that now holds `text`, for the readers that open their own.
-std::string file_holding(std::string_view text) {
-  static const int file = memfd_create("input", 0);
-  ensure(ftruncate(file, 0) == 0 && pwrite(file, text.data(), text.size(), 0) == std::ssize(text), "no file in memory");
-  return fmt::format("/proc/self/fd/{}", file);
 }
 
 void parse_placement(std::string_view text) {
@@ -157,7 +162,7 @@ void parse_spec(std::string_view text) {
   const double local = settings.number("local", 0.5, 100);
   ensure(local >= 0.5 && local <= 100, "a number is out of range");
   settings.flag("directed");
-  settings.choice("links", topology::listings);
+  settings.position("links", std::vector<std::string>{"once", "both-ways", "directed"});
   const Topology damaged =
       topology::with_failures(named_network(), settings, topology::seed_setting(settings, "seed", 1));
   ensure(damaged.channels().size() % 2 == 0, "half a link has failed");
@@ -201,17 +206,17 @@ void parse_tables(std::string_view text) {
 }
 
 constexpr Target all_targets[] = {
-    {"lists", parse_network<read_list>},
-    {"columns", parse_network<topology::read_edge_list>},
-    {"multiline", parse_network<topology::read_multiline_list>},
-    {"ns3", parse_network<topology::read_ns3>},
-    {"anynet", parse_network<topology::read_anynet>},
+    {"lists", [](std::string_view text) { parse_network(text, text.size() % 32 == 11 ? "adjacency" : ""); }},
+    {"columns", [](std::string_view text) { parse_network(text, "edges"); }},
+    {"multiline", [](std::string_view text) { parse_network(text, "multiline"); }},
+    {"ns3", [](std::string_view text) { parse_network(text, "ns3"); }},
+    {"anynet", [](std::string_view text) { parse_network(text, "anynet"); }},
     {"booksim", parse_booksim},
-    {"gml", parse_network<topology::read_gml>},
-    {"ibnetdiscover", parse_network<topology::read_ibnetdiscover>},
-    {"slurm", parse_network<topology::read_slurm>},
-    {"graphml", parse_network<topology::read_graphml>},
-    {"dot", parse_network<topology::read_dot>},
+    {"gml", [](std::string_view text) { parse_network(text, "gml"); }},
+    {"ibnetdiscover", [](std::string_view text) { parse_network(text, "ibnetdiscover"); }},
+    {"slurm", [](std::string_view text) { parse_network(text, "slurm"); }},
+    {"graphml", [](std::string_view text) { parse_network(text, "graphml"); }},
+    {"dot", [](std::string_view text) { parse_network(text, "dot"); }},
     {"traffic", parse_matrix},
     {"placement", parse_placement},
     {"paths", parse_path_file},

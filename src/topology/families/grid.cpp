@@ -1,5 +1,3 @@
-#include "topology/families/grid.hpp"
-
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "core/deadline.hpp"
 #include "core/error.hpp"
 #include "topology/building.hpp"
+#include "topology/families/family.hpp"
 
 namespace loadline::topology {
 namespace {
@@ -37,6 +36,26 @@ void add_grid_channels(TopologyParts& parts, const Grid& grid, RouterId router) 
     stride *= size;
     ++dimension;
   }
+}
+
+/// Each router's channels come dimension by dimension: +1 before -1, or in a clique by ascending router.
+TopologyParts build_grid(std::string_view family, const Grid& grid, std::uint32_t terminals_each) {
+  double routers = 1;
+  double degree = 0;
+  for (const std::uint32_t size : grid.sizes) {
+    routers *= size;
+    degree += ports_along(grid.kind, size);
+  }
+  TopologyParts parts = sized_parts(family, {routers, routers * degree, routers * terminals_each});
+  for (RouterId router = 0; router < parts.routers; ++router) {
+    check_stop();
+    add_grid_channels(parts, grid, router);
+  }
+  add_terminals(parts, parts.routers, terminals_each);
+  parts.link_classes.clear();
+  for (std::size_t i = 0; i < grid.sizes.size(); ++i) parts.link_classes.push_back(fmt::format("dimension {}", i));
+  parts.grid = grid;
+  return parts;
 }
 
 /// Moves each wrap-around link of a short dimension half-way round every long one.
@@ -119,26 +138,23 @@ Family grid_family(const char* name, Grid::Kind kind, const char* summary, std::
   return {name, summary, parameters, std::move(examples), build, std::bind_front(fitting_grids, name, kind)};
 }
 
-}  // namespace
+constexpr std::uint32_t largest_hypercube = 24;
 
-TopologyParts build_grid(std::string_view family, const Grid& grid, std::uint32_t terminals_each) {
-  double routers = 1;
-  double degree = 0;
-  for (const std::uint32_t size : grid.sizes) {
-    routers *= size;
-    degree += ports_along(grid.kind, size);
-  }
-  TopologyParts parts = sized_parts(family, {routers, routers * degree, routers * terminals_each});
-  for (RouterId router = 0; router < parts.routers; ++router) {
-    check_stop();
-    add_grid_channels(parts, grid, router);
-  }
-  add_terminals(parts, parts.routers, terminals_each);
-  parts.link_classes.clear();
-  for (std::size_t i = 0; i < grid.sizes.size(); ++i) parts.link_classes.push_back(fmt::format("dimension {}", i));
-  parts.grid = grid;
-  return parts;
+TopologyParts build_hypercube(const Settings& settings, std::uint64_t /*seed*/) {
+  const std::vector<std::uint32_t> sizes(settings.integer("n", 1, largest_hypercube), 2);
+  return build_grid("hypercube", {Grid::Kind::hyperx, sizes}, count_setting(settings, "p"));
 }
+
+std::vector<std::string> fitting_hypercubes(const Budget& budget) {
+  std::vector<std::string> specs;
+  for (std::uint32_t n = 1; n <= largest_hypercube && (1U << n) / 2 < budget.terminals; ++n) {
+    const std::uint64_t p = divided_up(budget.terminals, 1U << n);
+    if (n + p <= budget.radix) specs.push_back(fmt::format("hypercube:n={},p={}", n, p));
+  }
+  return specs;
+}
+
+}  // namespace
 
 Family torus_family() {
   Family torus = grid_family("torus", Grid::Kind::torus, "a ring in each dimension",
@@ -156,6 +172,17 @@ Family mesh_family() {
 Family hyperx_family() {
   return grid_family("hyperx", Grid::Kind::hyperx, "a clique in each dimension (the flattened butterfly)",
                      {"hyperx:4x4,p=4", "hyperx:5x3x2"});
+}
+
+Family hypercube_family() {
+  return {
+      .name = "hypercube",
+      .summary = "2^n routers, joined where their numbers differ in one bit",
+      .parameters = {{"n", "N", "dimensions"}, {"p", "N", "terminals per router", "1"}},
+      .examples = {"hypercube:n=6"},
+      .build = build_hypercube,
+      .fitting = fitting_hypercubes,
+  };
 }
 
 }  // namespace loadline::topology

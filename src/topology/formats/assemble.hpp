@@ -1,17 +1,18 @@
 #pragma once
 
-#include <vector>
-
-#include "loadline/topology.hpp"
 #include "topology/formats/drawing.hpp"
 
 namespace loadline::topology {
 
 /// Decides which of a drawing's nodes are routers and terminals and which of its edges are links, numbers them, scales
-/// the speeds, and adds a note on each decision. Throws InputError if the drawing is empty, ambiguous or too large.
-TopologyParts assemble(Drawing& drawing);
+/// the speeds, and adds a note on each decision. The result is `drawing.parts`, and a sentence on its size. Throws
+/// InputError if the drawing is empty, ambiguous or too large.
+std::string assemble(Drawing& drawing);
 
 std::size_t count_parallel_channels(const std::vector<Channel>& channels);
+
+/// What an entry from a to b means.
+enum class LinkListing { once, both_ways, directed };
 
 inline constexpr std::uint32_t no_twin = ~std::uint32_t{0};
 
@@ -22,8 +23,9 @@ LinkListing choose_listing(Drawing& drawing, const std::vector<std::uint32_t>& t
 
 /// Takes out the nodes that run no job. Returns their cables, as they list them.
 std::vector<DrawnEdge> leave_out_services(Drawing& drawing);
-/// Marks the hosts that the user names, in place of the file's.
-void choose_hosts(Drawing& drawing);
+/// Marks the hosts that the user names, in place of the file's. Returns what the key `hosts` makes of a host with
+/// several cables: "ports", "forward", or "" for one terminal with several ports.
+std::string choose_hosts(Drawing& drawing);
 /// Makes each host a router with terminals.
 void let_hosts_forward(Drawing& drawing);
 

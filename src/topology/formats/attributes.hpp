@@ -1,10 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <unordered_map>
-#include <vector>
-
 #include "core/tables/table.hpp"
 #include "topology/formats/drawing.hpp"
 
@@ -18,6 +13,9 @@ struct KeyValue {
   std::size_t column = 0;
 };
 using Attributes = std::vector<KeyValue>;
+
+/// The last value wins, so that a format's defaults can be listed first. It is cut short, as every node may share it.
+std::string_view value_of(const Attributes& attributes, std::string_view key);
 
 /// "np.float64(2.5)", as NumPy 2 prints a number, becomes "2.5", wherever it stands.
 std::string without_numpy_types(std::string_view text);
@@ -41,9 +39,9 @@ class EdgeDescriber {
   /// In a table, `weight` heads capacities, and a column with an unknown heading might.
   explicit EdgeDescriber(Drawing& drawing, bool is_table = false) : drawing_(drawing), is_table_(is_table) {}
 
-  void describe(DrawnEdge& edge, const Attributes& attributes);
+  DrawnEdge& add(NodeIndex from, NodeIndex to, const Attributes& attributes);
   /// NetworkX's "{'capacity': 2, 'weight': 1}".
-  void describe_from_dictionary(DrawnEdge& edge, std::string text);
+  DrawnEdge& add_with_dictionary(NodeIndex from, NodeIndex to, std::string text);
   /// Notes which key gave the speeds, or leaves them open if another might have. Throws InputError if no edge has the
   /// key that the user named.
   void finish();

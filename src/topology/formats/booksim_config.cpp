@@ -1,11 +1,6 @@
 // A BookSim 2 configuration: "key = value;" statements, of which the last for a key counts.
-#include <algorithm>
 #include <cmath>
-#include <map>
 
-#include "core/tables/lines.hpp"
-#include "core/text.hpp"
-#include "topology/formats/lexer.hpp"
 #include "topology/formats/readers.hpp"
 
 namespace loadline::topology {
@@ -13,176 +8,153 @@ namespace {
 
 class BookSimConfig {
  public:
-  BookSimConfig(std::string_view text, std::string path) : path_(std::move(path)) {
-    Lexer lexer(text, path_, {.marks = "=;"});
-    for (Token key = lexer.next(); key.kind != Token::Kind::end;) {
-      Token next = lexer.next();
-      const bool is_title = stated_.empty() && !next.is('=');
-      if (!key.is(';') && !is_title) next = read_statement(key, next, lexer);
-      key = next;
+  static constexpr std::int64_t most_count = 1 << 24;
+
+  BookSimConfig(std::string_view text, Drawing& drawing) : drawing_(drawing) {
+    std::string plain(text);
+    for (const Match& comment : R"((//|#)[^\n]*|/\*.*?(\*/|\Z))"_re.search_all(text)) {
+      const auto start = plain.begin() + (comment[0].data() - text.data());
+      std::replace_if(
+          start, start + comment[0].size(), [](char letter) { return letter != '\n'; }, ' ');
     }
-    if (stated_.empty()) refuse("{}: the file has no 'key = value;'; check that it is a BookSim configuration", path_);
+    std::uint32_t line = 1;
+    for (const std::string_view piece : split(plain, ';')) {
+      // The first statement may stand below a title.
+      const Regex& form = stated_.empty() ? R"((?:[^=]*\s)?(\w+)\s*=([^=]*))"_re : R"(\s*(\w+)\s*=([^=]*))"_re;
+      const Match statement = form.match(piece);
+      const std::string_view key = statement ? statement[1] : R"([^\s=]+)"_re.search(piece)[0];
+      if (!key.empty()) drawing.line = line + std::count(piece.data(), key.data(), '\n');
+      line += std::ranges::count(piece, '\n');
+      if (key.empty()) continue;
+      if (!statement || piece.data() + piece.size() == plain.data() + plain.size())
+        drawing.reject("{} does not start a whole 'key = value;'; check its semicolon, and that the file is whole",
+                       excerpt(key));
+      stated_[lower_case(key)] = {R"([\s"])"_re.replace(statement[2], ""), drawing.line};
+    }
+    if (stated_.empty()) drawing.reject("the file has no 'key = value;'; check that it is a BookSim configuration");
   }
 
-  /// `fallback` is BookSim's own default.
-  std::string text(const std::string& key, std::string_view fallback) {
-    const auto found = stated_.find(key);
-    std::string value = found == stated_.end() ? std::string(fallback) : found->second.value;
-    used_.push_back(fmt::format("{}={}{}", key, value, found == stated_.end() ? " (BookSim's default)" : ""));
-    if (found != stated_.end()) found->second.used = true;
+  /// Makes the setting's line the drawing's. `fallback` is BookSim's own default.
+  std::string text(const std::string& key, const std::string& fallback) {
+    const auto statement = stated_.extract(key);
+    const auto [value, line] = statement ? statement.mapped() : std::pair(fallback, 0U);
+    used_.push_back(fmt::format("{}={}{}", key, value, statement ? "" : " (BookSim's default)"));
+    drawing_.line = line;
     return value;
   }
 
-  std::int64_t count(const std::string& key, std::string_view fallback, std::int64_t most, std::int64_t least = 1) {
-    const std::string value = text(key, fallback);
-    const auto number = parse_integer(value);
-    if (!number || *number < least || *number > most) {
-      refuse("{}: {} is {}; give a whole number from {} to the limit of {}", place(key), key, excerpt(value), least,
-             most);
-    }
-    return *number;
+  std::int64_t count(const std::string& key, std::int64_t fallback, std::int64_t most = most_count,
+                     std::int64_t least = 1) {
+    const std::string value = text(key, std::to_string(fallback));
+    if (parse_integer(value) >= least && parse_integer(value) <= most) return *parse_integer(value);
+    drawing_.reject("{} is {}; give a whole number from {} to the limit of {}", key, excerpt(value), least, most);
   }
-
-  bool states(const std::string& key) const { return stated_.contains(key); }
 
   /// For the settings that few files give: `fallback`, with no mention, where this one does not.
   std::int64_t optional_count(const std::string& key, std::int64_t fallback, std::int64_t least) {
-    constexpr std::int64_t most = 1 << 24;
-    return states(key) ? count(key, "", most, least) : fallback;
+    return stated_.contains(key) ? count(key, fallback, most_count, least) : fallback;
   }
 
-  std::string place(const std::string& key) const {
-    return stated_.contains(key) ? fmt::format("{}:{}", path_, stated_.at(key).line) : path_;
-  }
-
-  std::vector<std::string> notes() const {
+  void add_notes() const {
     std::vector<std::string> ignored;
-    for (const auto& [key, statement] : stated_) {
-      if (!statement.used) ignored.push_back(key);
-    }
-    std::vector<std::string> notes = {fmt::format("Settings used: {}.", joined(used_))};
-    if (!ignored.empty()) {
-      notes.push_back(fmt::format(
-          "Settings ignored, as the command's options give the routing, traffic and router: {}.", joined(ignored)));
-    }
-    return notes;
+    for (const auto& statement : stated_) ignored.push_back(statement.first);
+    drawing_.note("Settings used: {}.", joined(used_));
+    if (!ignored.empty())
+      drawing_.note("Settings ignored, as the command's options give the routing, traffic and router: {}.",
+                    joined(ignored));
   }
 
  private:
-  struct Statement {
-    std::string value;
-    std::size_t line = 0;
-    bool used = false;
-  };
-
-  /// Returns the token after the value.
-  Token read_statement(const Token& key, const Token& equals, Lexer& lexer) {
-    Statement statement{.line = key.line};
-    Token token = lexer.next();
-    for (; token.is_value(); token = lexer.next()) statement.value += token.text;
-    if (!key.is_value() || !equals.is('=') || !token.is(';')) {
-      refuse("{}:{}: {} does not start a whole 'key = value;'; check its semicolon, and that the file is whole", path_,
-             key.line, excerpt(key.text));
-    }
-    stated_[lower_case(key.text)] = std::move(statement);
-    return token;
-  }
-
-  std::string path_;
-  std::map<std::string, Statement> stated_;
+  Drawing& drawing_;
+  std::map<std::string, std::pair<std::string, std::uint32_t>>
+      stated_;  ///< Each value that is not used yet, and its line.
   std::vector<std::string> used_;
 };
 
-/// Whether BookSim makes a link as slow as it is long on a chip.
-bool uses_noc_latency(BookSimConfig& config) { return config.optional_count("use_noc_latency", 1, 0) == 1; }
-
-void set_latencies(BookSimNetwork& network, std::uint32_t first_class, std::uint32_t others, std::string_view how) {
-  network.adjust = [=](TopologyParts& parts) {
-    for (Channel& channel : parts.channels) channel.latency = channel.link_class == 0 ? first_class : others;
-  };
-  network.notes.push_back(fmt::format("As in BookSim, {}, unless a simulation is given other latencies.", how));
+void set_latencies(Drawing& drawing, std::string_view how, const std::function<std::uint32_t(const Channel&)>& cycles) {
+  if (drawing.key("latency") == "none") return;
+  for (Channel& channel : drawing.parts.channels) channel.latency = cycles(channel);
+  drawing.note("As in BookSim, {}, unless a simulation is given other latencies.", how);
 }
 
 /// BookSim lays the routers out in rows of x, each over a square of xr by yr terminals, which it numbers across the
 /// whole chip. A link's latency is its length in terminals.
-void lay_out_flattened_butterfly(BookSimConfig& config, double routers, std::int64_t each, BookSimNetwork& network) {
+void lay_out_flattened_butterfly(BookSimConfig& config, std::int64_t each, Drawing& drawing) {
   const std::int64_t row = config.optional_count("x", 8, 1);
   const std::int64_t side = config.optional_count("xr", 1, 1);
   const bool is_square = config.optional_count("yr", 1, 1) == side && side * side == each;
-  const bool by_length = uses_noc_latency(config);
-  if (!is_square || (side > 1 && std::fmod(routers, static_cast<double>(row)) != 0)) {
-    network.notes.emplace_back(
-        "BookSim needs xr = yr, c = xr*yr and whole rows of x routers to lay this network out, so its terminals are "
-        "numbered router by router and its links have no latencies.");
-    return;
+  const bool by_length = config.optional_count("use_noc_latency", 1, 0) == 1;
+  if (!is_square || (side > 1 && drawing.parts.routers % row != 0)) {
+    return drawing.note(
+        "BookSim needs xr = yr, c = xr*yr and whole rows of x routers to lay this network out, so its "
+        "terminals are numbered router by router and its links have no latencies.");
   }
-  network.adjust = [=](TopologyParts& parts) {
-    for (std::int64_t terminal = 0; terminal < std::ssize(parts.terminals); ++terminal) {
-      parts.terminals[terminal].router = terminal / (row * side) / side * row + terminal % (row * side) / side;
-    }
-    if (!by_length) return;
-    for (Channel& channel : parts.channels) {
-      channel.latency =
-          side * (std::abs(channel.from % row - channel.to % row) + std::abs(channel.from / row - channel.to / row));
-    }
-  };
-  if (side > 1) {
-    network.notes.push_back(fmt::format(
-        "As in BookSim, terminals are numbered across the chip in rows of {}, not router by router.", row * side));
-  }
-  if (by_length) {
-    network.notes.emplace_back(
-        "As in BookSim, a link between routers takes as many cycles as it is long, unless a simulation is given other "
-        "latencies.");
-  }
+  for (std::int64_t id = 0; id < std::ssize(drawing.parts.terminals); ++id)
+    drawing.parts.terminals[id].router = id / (row * side) / side * row + id % (row * side) / side;
+  if (side > 1)
+    drawing.note("As in BookSim, terminals are numbered across the chip in rows of {}, not router by router.",
+                 row * side);
+  if (!by_length) return;
+  set_latencies(drawing, "a link between routers takes as many cycles as it is long", [&](const Channel& link) {
+    return side * (std::abs(link.from % row - link.to % row) + std::abs(link.from / row - link.to / row));
+  });
 }
 
-void choose_family(BookSimConfig& config, const std::string& topology, BookSimNetwork& network) {
-  constexpr std::int64_t most_radix = 1 << 24;
+void build_booksim_family(BookSimConfig& config, const std::string& topology, Drawing& drawing) {
   constexpr std::int64_t most_dimensions = 24;
   const std::vector<std::string> known = {"torus", "mesh", "dragonflynew", "fattree", "flatfly", "anynet"};
-  if (std::ranges::find(known, topology) == known.end()) {
-    refuse("{}: {}. For another network, give its links as an anynet file", config.place("topology"),
-           unknown_name("topology", topology, known));
-  }
-  const auto k = config.count("k", "8", most_radix);
-  const auto n = config.count("n", "2", topology == "dragonflynew" ? 1 : most_dimensions);
+  if (std::ranges::count(known, topology) == 0)
+    drawing.reject("{}. For another network, give its links as an anynet file",
+                   unknown_name("topology", topology, known));
+  const auto k = config.count("k", 8);
+  const auto n = config.count("n", 2, topology == "dragonflynew" ? 1 : most_dimensions);
+  const auto each = topology == "flatfly" ? config.count("c", 1) : 1;
   const std::string sizes = joined(std::vector(n, std::to_string(k)), "x");
-  if (topology == "dragonflynew") {
-    network.spec = fmt::format("dragonfly:p={0},a={1},h={0}", k, 2 * k);
-    set_latencies(network, 10, 100, "local links take 10 cycles and global links 100");
-  } else if (topology == "fattree") {
-    network.spec = fmt::format("fattree:k={},n={}", k, n);
-  } else if (topology == "flatfly") {
-    const auto each = config.count("c", "1", most_radix);
-    network.spec = fmt::format("hyperx:{},p={}", sizes, each);
-    lay_out_flattened_butterfly(config, std::pow(k, n), each, network);
-  } else {
-    network.spec = fmt::format("{}:{}", topology, sizes);
-    if (topology == "torus" && uses_noc_latency(config))
-      set_latencies(network, 2, 2, "the links of a torus take 2 cycles");
+  const std::string spec = topology == "dragonflynew" ? fmt::format("dragonfly:p={0},a={1},h={0}", k, 2 * k)
+                           : topology == "fattree"    ? fmt::format("fattree:k={},n={}", k, n)
+                           : topology == "flatfly"    ? fmt::format("hyperx:{},p={}", sizes, each)
+                                                      : fmt::format("{}:{}", topology, sizes);
+  try {
+    drawing.parts = make_topology(spec).parts();
+  } catch (const InputError& error) {
+    drawing.reject("{}", error.what());
   }
+  drawing.note("It describes {}{}.", spec, drawing.keys.given("p") ? ", so the key p was not used" : "");
+  if (topology == "flatfly") lay_out_flattened_butterfly(config, each, drawing);
+  if (topology == "dragonflynew")
+    set_latencies(drawing, "local links take 10 cycles and global links 100",
+                  [](const Channel& link) { return link.link_class == 0 ? 10 : 100; });
+  if (topology == "torus" && config.optional_count("use_noc_latency", 1, 0) == 1)
+    set_latencies(drawing, "the links of a torus take 2 cycles", [](const Channel& /*link*/) { return 2; });
 }
 
 }  // namespace
 
-BookSimNetwork read_booksim_config(std::string_view text, const std::string& path) {
-  BookSimConfig config(text, path);
+void read_booksim_config(std::string_view text, Drawing& drawing) {
+  BookSimConfig config(text, drawing);
   const std::string topology = lower_case(config.text("topology", "torus"));
-  BookSimNetwork network;
-  if (topology == "anynet") {
-    network.anynet_path = config.text("network_file", "");
-    network.place = config.place("network_file");
-    if (network.anynet_path.empty()) refuse("{}: the topology anynet needs a network_file; give one", path);
-  } else {
-    choose_family(config, topology, network);
-    network.place = config.place("topology");
+  if (topology != "anynet") build_booksim_family(config, topology, drawing);
+  // BookSim draws its failed links with its own generator, and may keep requests and replies on different subnets.
+  const Settings& keys = drawing.keys;
+  if (const auto failures = config.optional_count("link_failures", 0, 0);
+      failures > 0 && !keys.given("fail-links") && !keys.given("remove-links")) {
+    drawing.leave_open(
+        &Unknowns::links, drawing.line,
+        "link_failures={} does not say which links fail; give fail-links= or remove-links=, or fail-links=0 for none",
+        failures);
   }
-  network.link_failures = config.optional_count("link_failures", 0, 0);
-  network.subnets = config.optional_count("subnets", 1, 1);
-  const std::vector<std::string> settings = config.notes();
-  network.notes.insert(network.notes.begin(), settings.begin(), settings.end());
-  return network;
+  if (const auto subnets = config.optional_count("subnets", 1, 1); subnets > 1 && !keys.given("planes")) {
+    drawing.leave_open(&Unknowns::links, drawing.line,
+                       "subnets={0} asks for {0} copies of the network; give planes={0} to share the traffic among "
+                       "them, or planes=1 to study one",
+                       subnets);
+  }
+  if (topology == "anynet") {
+    const std::string name = config.text("network_file", "");
+    if (name.empty()) drawing.reject("the topology anynet needs a network_file; give one");
+    read_anynet(open_named_file(name, "the network_file", drawing), drawing);
+  }
+  config.add_notes();
 }
 
 }  // namespace loadline::topology

@@ -1,113 +1,91 @@
 // DOT, as Graphviz's own library reads it.
 #include <graphviz/cgraph.h>
 
-#include <algorithm>
 #include <cstring>
-#include <memory>
 #include <mutex>
 #include <unordered_set>
 #include <utility>
 
 #include "core/memory.hpp"
-#include "core/tables/lines.hpp"
-#include "core/text.hpp"
 #include "topology/formats/attributes.hpp"
-#include "topology/formats/lexer.hpp"
 #include "topology/formats/readers.hpp"
 
 namespace loadline::topology {
 namespace {
 
+/// Takes the next word, string, comment or mark off `rest`, which ends in LF. It is empty at the end.
+std::string_view take_dot_token(std::string_view& rest) {
+  const auto is_in_word = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == '.' || letter > 127;
+  };
+  rest.remove_prefix(std::min(rest.find_first_not_of(" \t\n"), rest.size()));
+  std::size_t end = std::max<std::size_t>(1, std::ranges::find_if_not(rest, is_in_word) - rest.begin());
+  if (rest.starts_with('#') || rest.starts_with("//")) end = rest.find('\n');
+  if (rest.starts_with("/*")) end = std::min(rest.find("*/", 2), rest.size()) + 2;
+  for (int depth = rest.starts_with('"') ? 1 : 0; depth > 0 && end < rest.size(); end += rest[end] == '\\' ? 2 : 1)
+    depth -= rest[end] == '"';
+  for (int depth = rest.starts_with('<') ? 1 : 0; depth > 0 && end < rest.size(); ++end)
+    depth += (rest[end] == '<') - (rest[end] == '>');
+  const std::string_view token = rest.substr(0, end);
+  rest.remove_prefix(token.size());
+  return token;
+}
+
 /// Refuses, before Graphviz starts on it, a short text that would take much time or memory: "{a b ...} -- {c d ...}"
 /// makes an edge for every pair, every node and subgraph has room for every attribute, and a string takes quadratic
 /// time.
-class DotLimits {
- public:
-  explicit DotLimits(const Drawing& drawing) : drawing_(drawing) {}
-
-  void check(std::string_view text) {
-    Lexer lexer(text, drawing_.options.path, {.marks = "{}[];,=->:+", .dot_strings = true});
-    for (Token token = lexer.next(); token.kind != Token::Kind::end; before_ = token, token = lexer.next()) {
-      if (token.is('=')) keys_.insert(before_.text);
-      if (token.is_value()) string_ = token.text.size() + (before_.is('+') ? string_ + 1 : 0);
-      if (string_ > longest_string) refuse_past(token, longest_string, "characters a string");
-      in_attributes_ = token.is('[') || (in_attributes_ && !token.is(']'));
-      if (!in_attributes_) step(token);
-      if (open_.size() > deepest) refuse_past(token, deepest, "levels of subgraphs");
-      if (keys_.size() > most_keys) refuse_past(token, most_keys, "attribute names");
-      if (edges_ > most_implied + text.size()) refuse_past(token, most_implied, "edges between sets of nodes");
-    }
-    // Graphviz crashes when memory runs out. Each object also has an entry in every subgraph round it.
-    const double objects = static_cast<double>(names_ + 2 * edges_ + 8 * groups_);
-    const double bytes_each =
-        100.0 + 100.0 * static_cast<double>(deepest_seen_) + 8.0 * static_cast<double>(keys_.size());
-    require_memory(objects * bytes_each + 2.0 * static_cast<double>(text.size()), "reading " + drawing_.options.path,
-                   "give it as an edge list");
-  }
-
- private:
-  static constexpr std::size_t deepest = 100;
-  static constexpr std::size_t most_keys = 100;
-  static constexpr std::size_t longest_string = 100'000;
-  static constexpr std::size_t most_implied = 1'000'000;
-
-  struct Group {
-    std::size_t names_before = 0;
-    std::size_t joined_to = 0;
+void check_dot_limits(std::string_view text, const Drawing& drawing) {
+  constexpr std::size_t most_levels = 100, most_keys = 100, longest_string = 100'000, most_implied = 1'000'000;
+  std::string_view rest = text;
+  const auto limit = [&](bool is_past, std::size_t most, std::string_view what) {
+    if (!is_past) return;
+    drawing.refuse_at(1 + std::count(text.data(), rest.data(), '\n'),
+                      "the file is past the limit of {} {}; write it more plainly", most, what);
   };
-
-  [[noreturn]] void refuse_past(const Token& token, std::size_t limit, std::string_view what) const {
-    drawing_.refuse_at(token.line, "the file is past the limit of {} {}; write it more plainly", limit, what);
-  }
-
-  void add_operand(std::size_t nodes) {
-    operand_ += nodes;
-    edges_ += nodes * joined_to_;
-  }
-
-  void step(const Token& token) {
-    if (token.is('-') && !before_.is('-')) {
-      joined_to_ = std::exchange(operand_, 0);
-    } else if (token.is('{')) {
+  std::unordered_set<std::string_view> keys, subgraphs;
+  std::size_t names = 0, edges = 0, groups = 0, deepest = 0, string = 0;
+  std::size_t operand = 0, joined_to = 0;                 // The nodes on this side of an edge, and on the side before.
+  std::vector<std::pair<std::size_t, std::size_t>> open;  // For each subgraph, the names before it and its `joined_to`.
+  bool in_attributes = false, in_heading = false;
+  for (std::string_view token, before = ";"; !(token = take_dot_token(rest)).empty();) {
+    if (token[0] == '#' || token[0] == '/') continue;
+    const bool is_name = token.size() > 1 || std::ispunct(static_cast<unsigned char>(token[0])) == 0;
+    const bool is_joined = before == "-" || before == ">" || in_heading;
+    if (token == "=") keys.insert(before);
+    if (is_name) string = token.size() + (before == "+" ? string : 0);
+    in_attributes = token == "[" || (in_attributes && token != "]");
+    std::size_t added = 0;
+    if (token == "-" && before != "-" && !in_attributes) {
+      joined_to = std::exchange(operand, 0);
+    } else if (token == "{") {
       // Newer versions of Graphviz drop what follows the first graph without a word.
-      if (open_.empty() && groups_ > 0) drawing_.refuse_at(0, "the file holds several graphs; keep one graph a file");
+      if (groups++ > 0 && open.empty()) drawing.reject("the file holds several graphs; keep one graph a file");
       // A named subgraph may already hold any earlier node.
-      const bool reopened = heading_ && before_.is_value() && !subgraphs_.insert(before_.text).second &&
-                            lower_case(before_.text) != "subgraph";
-      const bool joined = heading_ || before_.is('-') || before_.is('>');
-      open_.push_back({reopened ? 0 : names_, joined ? joined_to_ : 0});
-      joined_to_ = operand_ = 0;
-      heading_ = false;
-      ++groups_;
-      deepest_seen_ = std::max(deepest_seen_, open_.size());
-    } else if (token.is('}') && !open_.empty()) {
-      joined_to_ = open_.back().joined_to;
-      operand_ = 0;
-      add_operand(names_ - open_.back().names_before);
-      open_.pop_back();
-    } else if (token.is_value() && !before_.is(':') && !heading_) {
-      if (!before_.is(',') && !before_.is('-') && !before_.is('>')) joined_to_ = operand_ = 0;
-      heading_ = token.kind == Token::Kind::word && lower_case(token.text) == "subgraph";
-      ++names_;
-      add_operand(1);
+      const bool reopened =
+          std::exchange(in_heading, false) && !subgraphs.insert(before).second && lower_case(before) != "subgraph";
+      open.emplace_back(reopened ? 0 : names, is_joined ? joined_to : 0);
+      joined_to = operand = 0;
+    } else if (token == "}" && !open.empty()) {
+      std::tie(added, joined_to, operand) = std::tuple(names - open.back().first, open.back().second, 0);
+      open.pop_back();
+    } else if (is_name && before != ":" && !in_heading && !in_attributes) {
+      if (before != "," && !is_joined) joined_to = operand = 0;
+      in_heading = lower_case(token) == "subgraph";
+      names += added = 1;
     }
+    operand += added;
+    edges += added * joined_to;
+    deepest = std::max(deepest, open.size());
+    before = token;
+    limit(string > longest_string, longest_string, "characters a string");
+    limit(deepest > most_levels, most_levels, "levels of subgraphs");
+    limit(keys.size() > most_keys, most_keys, "attribute names");
+    limit(edges > most_implied + text.size(), most_implied, "edges between sets of nodes");
   }
-
-  const Drawing& drawing_;
-  Token before_;
-  std::unordered_set<std::string_view> keys_;
-  std::unordered_set<std::string_view> subgraphs_;
-  std::vector<Group> open_;
-  bool in_attributes_ = false;
-  bool heading_ = false;       // Between "subgraph" and its brace.
-  std::size_t names_ = 0;      // Node names so far.
-  std::size_t operand_ = 0;    // Nodes on this side of an edge statement,
-  std::size_t joined_to_ = 0;  // and on the side before it.
-  std::size_t edges_ = 0;
-  std::size_t groups_ = 0;
-  std::size_t deepest_seen_ = 0;
-  std::size_t string_ = 0;  // The length of the last string, with those that "+" joins to it.
-};
+  // Graphviz crashes when memory runs out. Each object also has an entry in every subgraph round it.
+  const double bytes = 1.0 * (names + 2 * edges + 8 * groups) * (100 + 100 * deepest + 8 * keys.size());
+  require_memory(bytes + 2.0 * text.size(), "reading " + drawing.path, "give it as an edge list");
+}
 
 using DotGraph = std::unique_ptr<Agraph_t, int (*)(Agraph_t*)>;
 
@@ -151,87 +129,56 @@ DotGraph parse_dot(std::string_view text, const Drawing& drawing) {
   const bool failed = !graph || agerrors() >= AGERR;
   agseterr(earlier_level);
   agseterrf(earlier_handler);
-  if (failed) {
-    const std::string_view all = graphviz_errors;
-    const std::string_view error = all.substr(all.find("Error: ") == all.npos ? 0 : all.find("Error: ") + 7);
-    const auto at = error.find("in line ");
-    const auto line = at == error.npos ? 0 : std::strtoul(error.data() + at + 8, nullptr, 10);
-    drawing.refuse_at(line, "Graphviz cannot read this ({}); correct it, or check that the file is whole",
-                      error.empty() ? "it holds no graph" : trimmed(error.substr(0, error.find('\n'))));
-  }
-  return graph;
+  if (!failed) return graph;
+  const std::string_view error = R"(error: ([^\n]*))"_re.search(graphviz_errors)[1];
+  drawing.refuse_at(parse_integer(R"(in line (\d+))"_re.search(error)[1]).value_or(0),
+                    "Graphviz cannot read this ({}); correct it, or check that the file is whole",
+                    error.empty() ? "it holds no graph" : error);
 }
 
-std::vector<Agsym_t*> dot_keys(Agraph_t* graph, int kind) {
-  std::vector<Agsym_t*> keys;
-  for (Agsym_t* key = agnxtattr(graph, kind, nullptr); key != nullptr; key = agnxtattr(graph, kind, key)) {
-    keys.push_back(key);
-  }
-  return keys;
-}
-
-Attributes dot_attributes(const std::vector<Agsym_t*>& keys, void* object) {
+/// `kind` is AGRAPH, AGNODE or AGEDGE.
+Attributes dot_attributes(Agraph_t* graph, int kind, void* object) {
   Attributes attributes;
-  for (Agsym_t* key : keys) {
-    const char* value = agxget(object, key);
-    if (*value != '\0') attributes.push_back({key->name, {value, strnlen(value, longest_name + 1)}});
+  for (Agsym_t* key = agnxtattr(graph, kind, nullptr); key != nullptr; key = agnxtattr(graph, kind, key)) {
+    const char* text = agxget(object, key);
+    const KeyValue attribute{key->name, {text, strnlen(text, longest_name + 1)}};
+    // Labels with fields, markup or several lines are pictures, not names.
+    const bool is_picture = attribute.key == "label" && attribute.value.find_first_of("|<\\\n") != std::string::npos;
+    if (*text != '\0' && !is_picture) attributes.push_back(attribute);
   }
   return attributes;
 }
 
-/// The number in a port such as "7" or "p7:n"; 0 for a compass point.
-std::uint32_t port_number(const Attributes& attributes, std::string_view key) {
-  const auto port = std::ranges::find(attributes, key, &KeyValue::key);
-  const auto digits = port == attributes.end() ? std::string_view::npos : port->value.find_first_of("0123456789");
-  return digits == std::string_view::npos ? 0 : std::strtoul(port->value.data() + digits, nullptr, 10) + 1;
-}
-
-void add_dot_nodes(Agraph_t* graph, Drawing& drawing) {
-  const auto keys = dot_keys(graph, AGNODE);
-  for (Agnode_t* node = agfstnode(graph); node != nullptr; node = agnxtnode(graph, node)) {
-    Attributes attributes = dot_attributes(keys, node);
-    // Labels with fields, markup or several lines are pictures, not names.
-    std::erase_if(attributes, [](const KeyValue& attribute) {
-      return attribute.key == "label" && attribute.value.find_first_of("|<\\\n") != std::string_view::npos;
-    });
-    describe_node(drawing, drawing.node(agnameof(node), 0), attributes);
-  }
-}
-
-void add_dot_edges(Agraph_t* graph, Drawing& drawing) {
-  std::vector<Agedge_t*> edges;
-  for (Agnode_t* node = agfstnode(graph); node != nullptr; node = agnxtnode(graph, node)) {
-    for (Agedge_t* edge = agfstout(graph, node); edge != nullptr; edge = agnxtout(graph, edge)) edges.push_back(edge);
-  }
-  std::ranges::sort(edges, {}, [](Agedge_t* edge) { return static_cast<std::uint64_t>(AGSEQ(edge)); });
-  EdgeDescriber describer(drawing);
-  const auto keys = dot_keys(graph, AGEDGE);
-  for (Agedge_t* listed : edges) {
-    const Attributes attributes = dot_attributes(keys, listed);
-    const NodeIndex from = drawing.node(agnameof(agtail(listed)), 0);
-    DrawnEdge& edge = drawing.add_edge(from, drawing.node(agnameof(aghead(listed)), 0), 0);
-    edge.arrow = agisdirected(graph) != 0 && std::ranges::none_of(attributes, [](const KeyValue& attribute) {
-                   return attribute.key == "dir" && (attribute.value == "both" || attribute.value == "none");
-                 });
-    edge.from_port = port_number(attributes, "tailport");
-    edge.to_port = port_number(attributes, "headport");
-    describer.describe(edge, attributes);
-  }
-  describer.finish();
+/// From 1, for a port such as "7" or "p7:n"; 0 for a compass point.
+std::uint32_t port_number(std::string_view port) {
+  return port.empty() ? 0 : parse_integer(R"(\d+)"_re.search(port)[0]).value_or(-1) + 1;
 }
 
 }  // namespace
 
 void read_dot(std::string_view text, Drawing& drawing) {
-  DotLimits(drawing).check(text);
-  // Graphviz knows no line that ends in a lone carriage return, and would read a comment to the end of such a file.
-  std::string plain;
-  for (Lines lines(text); lines.next();) plain.append(lines.text()).push_back('\n');
+  check_dot_limits(text, drawing);
   const std::lock_guard lock(graphviz_mutex);
-  const DotGraph graph = parse_dot(plain, drawing);
-  describe_graph(drawing, dot_attributes(dot_keys(graph.get(), AGRAPH), graph.get()));
-  add_dot_nodes(graph.get(), drawing);
-  add_dot_edges(graph.get(), drawing);
+  const DotGraph owner = parse_dot(text, drawing);
+  Agraph_t* const graph = owner.get();
+  describe_graph(drawing, dot_attributes(graph, AGRAPH, graph));
+  std::vector<Agedge_t*> edges;
+  for (Agnode_t* node = agfstnode(graph); node != nullptr; node = agnxtnode(graph, node)) {
+    describe_node(drawing, drawing.node(agnameof(node)), dot_attributes(graph, AGNODE, node));
+    for (Agedge_t* edge = agfstout(graph, node); edge != nullptr; edge = agnxtout(graph, edge)) edges.push_back(edge);
+  }
+  std::ranges::sort(edges, {}, [](Agedge_t* edge) { return static_cast<std::uint64_t>(AGSEQ(edge)); });
+  EdgeDescriber describer(drawing);
+  for (Agedge_t* listed : edges) {
+    const Attributes attributes = dot_attributes(graph, AGEDGE, listed);
+    DrawnEdge& edge =
+        describer.add(drawing.node(agnameof(agtail(listed))), drawing.node(agnameof(aghead(listed))), attributes);
+    edge.arrow =
+        agisdirected(graph) != 0 && value_of(attributes, "dir") != "both" && value_of(attributes, "dir") != "none";
+    edge.from_port = port_number(value_of(attributes, "tailport"));
+    edge.to_port = port_number(value_of(attributes, "headport"));
+  }
+  describer.finish();
   // An arrow between two numbered ports is a cable, whichever way it is drawn.
   const auto joins_ports = [](const DrawnEdge& edge) { return edge.from_port > 0 && edge.to_port > 0; };
   drawing.arrows = std::ranges::all_of(drawing.edges, joins_ports) ? Arrows::plain : Arrows::drawn;

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
+#include <functional>
+#include <map>
 #include <unordered_map>
-#include <vector>
 
 #include "core/error.hpp"
-#include "topology/formats/options.hpp"
+#include "core/regex/regex.hpp"
+#include "core/settings.hpp"
+#include "core/tables/lines.hpp"
+#include "core/text.hpp"
 #include "topology/formats/speed.hpp"
 #include "topology/subnet.hpp"
 
@@ -16,9 +16,6 @@ namespace loadline::topology {
 
 using NodeIndex = std::uint32_t;
 
-/// The newest version of the additions that our own files make to their formats. Version 2 has hosts with several
-/// ports, which a reader of version 1 would take apart. Every other network is still written as version 1.
-inline constexpr int newest_version = 2;
 inline constexpr std::uint32_t most_nodes_in_file = 1U << 22;
 /// So that a short file cannot ask for much memory.
 inline constexpr std::uint32_t most_terminals_stated = 1U << 16;
@@ -37,11 +34,11 @@ struct DrawnNode {
   bool declared = false;  ///< Whether the file describes it, rather than only pointing at it.
   bool host = false;
   bool forwards = false;  ///< Whether it is a host that the user made a router.
+  bool takes_p = false;   ///< Whether it has p terminals, whatever the other nodes have.
   Service service = Service::none;
   std::optional<std::uint8_t> level;
   std::optional<std::uint32_t> terminals;  ///< How many hang off this router, where the file gives a count.
   std::optional<std::uint32_t> server;     ///< A host's entry in `TopologyParts::nodes`.
-  std::optional<std::uint32_t> place;      ///< Which terminal's place a host took, as in `Copies::host_at`.
   std::uint32_t number = 0;                ///< Its place among the routers or the hosts, once they are assembled.
 };
 
@@ -67,78 +64,82 @@ enum class Arrows {
   both_ends,  ///< Cables, which may be listed from either end or from both.
 };
 
-/// What a family knew of a network, as our own GraphML keeps it.
-struct DrawnStructure {
-  std::string family;
-  std::string grid;  ///< A spec such as "torus:4x4".
-  std::uint32_t group_size = 0;
-  /// If the network is made of copies, the routers in each; otherwise 0. The members above then describe one copy.
-  std::uint32_t copy_routers = 0;
-  std::uint32_t planes = 1;
-  std::uint32_t rails = 1;
-  std::vector<std::uint32_t> places;  ///< Each terminal's `DrawnNode::place`, if they have one.
-};
-
 /// Nodes and edges as a file lists them: what every reader makes, before any is taken as a router, terminal or link.
 class Drawing {
  public:
-  explicit Drawing(ReadOptions given) : options(std::move(given)) {}
+  explicit Drawing(Settings given) : keys(std::move(given)), path(keys.text("path")) {}
 
+  /// The user's value for one of the file's keys, or "".
+  std::string key(std::string_view name) const { return keys.optional_text(name); }
+  std::optional<bool> flag(std::string_view name) const;
+  /// Gives a key the value that the file or its format implies, unless the user gave one.
+  void assume(std::string_view name, std::string_view value);
+
+  /// Calls `read` with each line that is not blank, trimmed, and keeps `line` up to date.
+  void read_lines(std::string_view text, const std::function<void(std::string_view)>& read);
   /// Adds the node if it is new.
-  NodeIndex node(std::string_view id, std::size_t line);
+  NodeIndex node(std::string_view id);
   std::optional<NodeIndex> find(std::string_view id) const;
   /// As `node`, but refuses a second description.
-  NodeIndex declare(std::string_view id, std::size_t line);
-  /// Refuses the first node that is pointed at and never described; `kind` is the format's word for one.
-  void require_declared(std::string_view kind) const;
-  DrawnEdge& add_edge(NodeIndex from, NodeIndex to, std::size_t line);
+  NodeIndex declare(std::string_view id);
+  /// Refuses the first node that is pointed at and never described.
+  void require_declared() const;
+  DrawnEdge& add_edge(NodeIndex from, NodeIndex to) { return edges.emplace_back(DrawnEdge{from, to, line}); }
   bool has_host(const DrawnEdge& edge) const { return nodes[edge.from].host || nodes[edge.to].host; }
   /// Gives an edge a latency that the file states as a time, or leaves the latencies open if no key says how long a
   /// cycle is.
   void set_delay(DrawnEdge& edge, double nanoseconds);
+  /// Marks the file as one that this program wrote, or refuses it if a later version did.
+  void set_version(std::string_view version);
 
-  /// Makes the lines past `lines_before` those of another file.
-  void add_file(const std::string& path, std::size_t lines_before) { added_files_.emplace_back(lines_before, path); }
   /// "FILE:LINE", or "FILE" for line 0.
-  std::string place(std::size_t line) const;
+  std::string place(std::size_t at) const { return at == 0 ? path : fmt::format("{}:{}", path, at); }
+  /// "'a' to 'b'", for messages.
+  std::string ends(const DrawnEdge& edge) const {
+    return excerpt(nodes[edge.from].id) + " to " + excerpt(nodes[edge.to].id);
+  }
   template <class... Args>
-  [[noreturn]] void refuse_at(std::size_t line, fmt::format_string<Args...> message, Args&&... args) const {
-    refuse("{}: {}", place(line), fmt::format(message, std::forward<Args>(args)...));
+  [[noreturn]] void refuse_at(std::size_t at, fmt::format_string<Args...> message, Args&&... args) const {
+    refuse("{}: {}", place(at), fmt::format(message, std::forward<Args>(args)...));
+  }
+  /// Refuses the line that is being read.
+  template <class... Args>
+  [[noreturn]] void reject(fmt::format_string<Args...> message, Args&&... args) const {
+    refuse_at(line, message, std::forward<Args>(args)...);
   }
   /// As `refuse_at`, but only a computation that needs `what` is refused. The first reason for each is kept.
   template <class... Args>
-  void leave_open(std::string Unknowns::*what, std::size_t line, fmt::format_string<Args...> message, Args&&... args) {
-    if (!(unknown.*what).empty()) return;
-    unknown.*what = fmt::format("{}: {}", place(line), fmt::format(message, std::forward<Args>(args)...));
+  void leave_open(std::string Unknowns::*what, std::size_t at, fmt::format_string<Args...> message, Args&&... args) {
+    if ((parts.unknown.*what).empty())
+      parts.unknown.*what = place(at) + ": " + fmt::format(message, std::forward<Args>(args)...);
   }
-  /// "'a' to 'b'", for messages.
-  std::string ends(const DrawnEdge& edge) const;
-  /// Refuses a file of ours from a later version.
-  void require_known_version(std::string_view version, std::size_t line) const;
+  template <class... Args>
+  void note(fmt::format_string<Args...> sentence, Args&&... args) {
+    parts.notes.push_back(fmt::format(sentence, std::forward<Args>(args)...));
+  }
 
-  ReadOptions options;
+  Settings keys;
+  std::string path;        ///< The file that is being read,
+  std::uint32_t line = 0;  ///< and the line, which new nodes and edges keep.
   std::vector<DrawnNode> nodes;
   std::vector<DrawnEdge> edges;
   Arrows arrows = Arrows::plain;
-  bool one_way_latencies = false;  ///< Whether an edge's latency leaves out the way back.
-  bool ours = false;               ///< Whether this program wrote the file.
-  std::vector<std::string> link_classes;
-  DrawnStructure structure;
-  std::optional<double> gbps;
-  bool relay = false;
-  std::uint64_t unused_ports = 0;
-  std::vector<std::string> notes;
-  Unknowns unknown;
+  bool one_way_latencies = false;                ///< Whether an edge's latency leaves out the way back.
+  bool ours = false;                             ///< Whether this program wrote the file.
+  std::map<std::string, std::string> structure;  ///< In our own files, the attributes of the whole graph.
+  /// The network so far. Readers give it notes, its unit and the like, and `assemble` the rest.
+  TopologyParts parts{.family = "file"};
   /// In a list, how each name was first written, by its lower case.
   std::unordered_map<std::string, std::string> first_spellings;
   /// In an InfiniBand dump, by `port_key`. A switch's own address is at its port 0.
   std::unordered_map<std::uint64_t, Subnet::Address> addresses;
+  /// Each node's place in the numbering, if that is not the order of appearance.
+  std::vector<std::uint32_t> ranks;
 
  private:
   /// Our own files name each node in one way.
   std::string key_of(std::string_view id) const { return ours ? std::string(id) : composed(id); }
 
-  std::vector<std::pair<std::size_t, std::string>> added_files_;
   std::unordered_map<std::string, NodeIndex> index_;
 };
 

@@ -1,14 +1,7 @@
 // One link a row: "router router [capacity]", or a table whose header says what its columns are.
-#include <algorithm>
-#include <unordered_map>
 #include <unordered_set>
 
-#include "core/tables/lines.hpp"
-#include "core/text.hpp"
-#include "topology/formats/attributes.hpp"
-#include "topology/formats/link_columns.hpp"
-#include "topology/formats/list_headers.hpp"
-#include "topology/formats/readers.hpp"
+#include "topology/formats/lists.hpp"
 
 namespace loadline::topology {
 namespace {
@@ -49,8 +42,8 @@ bool ends_are_ports(ListRows rows, ColumnPair ends) {
 }
 
 /// Refuses a list whose first two cells may not be its ends, or that has cells which no heading explains.
-void require_plain_shape(ListRows rows, const LinkColumns& columns, const ReadOptions& options) {
-  if (!options.columns.empty() || rows.empty()) return;
+void require_plain_shape(ListRows rows, const LinkColumns& columns, const Settings& keys) {
+  if (keys.given("columns") || rows.empty()) return;
   const auto is_loop = [](const ListRow& row) { return row[0] == row[1]; };
   const bool lacks_heading = columns.headings.empty()
                                  ? rows[0].size() == 3 && is_loop(rows[0])
@@ -75,7 +68,7 @@ void require_plain_shape(ListRows rows, const LinkColumns& columns, const ReadOp
       std::ranges::all_of(rows, is_as_wide))
     return;
   for (const ListRow& row : rows) {
-    if (row.size() <= std::max<std::size_t>(columns.headings.size(), 3) || !options.capacity.empty()) continue;
+    if (row.size() <= std::max<std::size_t>(columns.headings.size(), 3) || keys.given("capacity")) continue;
     refuse(
         "{}: the row has {} cells, and a link is 'router router [capacity]' unless a header names more. Put quotes "
         "round a cell that holds the separator, number the columns as in columns=1+2,capacity=3, give capacity=none "
@@ -84,100 +77,109 @@ void require_plain_shape(ListRows rows, const LinkColumns& columns, const ReadOp
   }
 }
 
-class LinkReader {
- public:
-  LinkReader(ListRows rows, const LinkColumns& columns, Drawing& drawing)
-      : drawing_(drawing), ends_(columns.ends), keys_(columns.headings), describer_(drawing, true) {
-    constexpr std::size_t fewest_counted_rows = 4;
-    for (const ListRow& row : rows) {
-      while (keys_.size() < row.size()) keys_.push_back(std::to_string(keys_.size() + 1));
-    }
-    const bool is_plain = columns.headings.size() < 3 && keys_.size() > 2 && drawing.options.columns.empty();
-    if (is_plain && (drawing.ours || !counts_rows(rows, 2, fewest_counted_rows))) keys_[2] = "capacity";
-    const auto numbered = parse_integer(drawing.options.capacity).value_or(0);
-    if (numbered > 0 && numbered <= std::ssize(keys_)) drawing.options.capacity = keys_[numbered - 1];
-    for (std::size_t column = 0; column < keys_.size(); ++column) {
-      if (edge_key(keys_[column]).kind == EdgeKey::port) port_columns_.push_back(column);
-    }
-    has_port_suffixes_ = drawing.options.ports ? *drawing.options.ports : !drawing.ours && ends_are_ports(rows, ends_);
-    if (has_port_suffixes_)
-      drawing.notes.emplace_back("Each end is name:port; ports=false keeps the colon as part of a name.");
-    if (has_port_suffixes_ || port_columns_.size() == 2) drawing.arrows = Arrows::both_ends;
-  }
+/// "# loadline-edges VERSION [links=L] [p=N] [gbps=G]", and after it any "# router NAME TERMINALS".
+void read_our_comment(std::string_view line, Drawing& drawing) {
+  const auto parts = line.starts_with('#') ? words(line) : std::vector<std::string_view>();
+  if (drawing.ours && parts.size() == 4 && parts[1] == "router")
+    describe_node(drawing, drawing.declare(parts[2]), {{"terminals", parts[3]}});
+  if (parts.size() < 3 || parts[1] != "loadline-edges") return;
+  drawing.set_version(parts[2]);
+  for (const Match& key : R"(\s(p|links)=(\S+))"_re.search_all(line)) drawing.assume(lower_case(key[1]), key[2]);
+  describe_graph(drawing, {{"gbps", R"(\sgbps=(\S+))"_re.search(line)[1]}});
+}
 
-  void read(ListRows rows) {
-    for (const ListRow& row : rows) add_link(row);
-    describer_.finish();
+/// Each column's heading, or else its number. In the plain form the third holds capacities.
+std::vector<std::string> column_keys(ListRows rows, const LinkColumns& columns, Drawing& drawing) {
+  constexpr std::size_t fewest_counted_rows = 4;
+  std::vector<std::string> keys = columns.headings;
+  for (const ListRow& row : rows) {
+    while (keys.size() < row.size()) keys.push_back(std::to_string(keys.size() + 1));
   }
+  const bool is_plain = columns.headings.size() < 3 && keys.size() > 2 && !drawing.keys.given("columns");
+  if (is_plain && (drawing.ours || !counts_rows(rows, 2, fewest_counted_rows))) keys[2] = "capacity";
+  const auto numbered = parse_integer(drawing.key("capacity")).value_or(0);
+  if (numbered > 0 && numbered <= std::ssize(keys)) drawing.keys.set("capacity", keys[numbered - 1]);
+  return keys;
+}
 
- private:
-  /// The node at one end of a link, and its port's number, or 0.
-  std::pair<NodeIndex, std::uint32_t> end_of(const ListRow& row, std::size_t side) {
-    std::string name(row[ends_[side]]);
+/// The cells of a row that are not its ends.
+Attributes other_cells(const ListRow& row, ColumnPair ends, std::span<const std::string> keys) {
+  Attributes attributes;
+  for (std::size_t column = 0; column < row.size(); ++column) {
+    // An arrow has no cell here, so a row's cells are matched to its table's from the right.
+    const std::size_t in_table = row.row->size() - row.size() + column;
+    if (column == ends[0] || column == ends[1]) continue;
+    attributes.push_back(
+        {keys[column], row[column], (*row.row)[in_table] == row[column] ? row.row : nullptr, in_table});
+  }
+  return attributes;
+}
+
+void read_links(ListRows rows, const LinkColumns& columns, Drawing& drawing) {
+  const std::vector<std::string> keys = column_keys(rows, columns, drawing);
+  std::vector<std::size_t> port_columns;
+  for (std::size_t column = 0; column < keys.size(); ++column) {
+    if (edge_key(keys[column]).kind == EdgeKey::port) port_columns.push_back(column);
+  }
+  const bool has_suffixes =
+      drawing.keys.given("ports") ? drawing.keys.flag("ports") : !drawing.ours && ends_are_ports(rows, columns.ends);
+  if (has_suffixes) drawing.note("Each end is name:port; ports=false keeps the colon as part of a name.");
+  if (has_suffixes || port_columns.size() == 2) drawing.arrows = Arrows::both_ends;
+  std::unordered_map<std::string, std::uint32_t> port_numbers = {{"", 0}};
+  const auto node_and_port = [&](const ListRow& row, std::size_t side) {
+    std::string name(row[columns.ends[side]]);
     const bool is_placeholder = name == "-" || name == "NaN" || lower_case(name) == "n/a" || name == "{}" ||
                                 name.starts_with("{'") || (name.starts_with('#') && !opens_comment(name));
-    if (name.empty() || (is_placeholder && !drawing_.ours)) {
-      refuse(
-          "{}: {} names one router, and a link needs two; check that the file is whole, or give format=adjacency if a "
-          "row is a router and its neighbours",
-          row.row->place(), excerpt(joined(row.cells, " ")));
+    if (name.empty() || (is_placeholder && !drawing.ours)) {
+      drawing.reject(
+          "{} names one router, and a link needs two; check that the file is whole, or give "
+          "format=adjacency if a row is a router and its neighbours",
+          excerpt(joined(row.cells, " ")));
     }
-    std::string port(port_columns_.size() == 2 ? row[port_columns_[side]] : "");
-    if (has_port_suffixes_) std::erase(name, '"');  // As in "leaf1":"swp2".
-    if (const auto colon = port_colon(name); has_port_suffixes_ && colon != name.npos) {
+    std::string port(port_columns.size() == 2 ? row[port_columns[side]] : "");
+    if (has_suffixes) std::erase(name, '"');  // As in "leaf1":"swp2".
+    if (const auto colon = port_colon(name); has_suffixes && colon != name.npos) {
       port = name.substr(colon + 1);
       name.resize(colon);
     }
-    return {drawing_.ours ? drawing_.node(name, row.line()) : listed_node(name, row.line(), drawing_),
-            port.empty() ? 0 : port_numbers_.try_emplace(port, port_numbers_.size() + 1).first->second};
-  }
-
-  void add_link(const ListRow& row) {
-    const auto [from, from_port] = end_of(row, 0);
-    const auto [to, to_port] = end_of(row, 1);
-    DrawnEdge& edge = drawing_.add_edge(from, to, row.line());
+    const NodeIndex node = drawing.ours ? drawing.node(name) : listed_node(name, drawing);
+    return std::pair(node, port_numbers.try_emplace(port, port_numbers.size()).first->second);
+  };
+  EdgeDescriber describer(drawing, true);
+  for (const ListRow& row : rows) {
+    drawing.line = row.line();
+    const auto [from, from_port] = node_and_port(row, 0);
+    const auto [to, to_port] = node_and_port(row, 1);
+    DrawnEdge& edge = row.size() == 3 && row[2].starts_with('{')
+                          ? describer.add_with_dictionary(from, to, row.cells[2])
+                          : describer.add(from, to, other_cells(row, columns.ends, keys));
     edge.from_port = from_port;
     edge.to_port = to_port;
-    if (row.size() == 3 && row[2].starts_with('{')) return describer_.describe_from_dictionary(edge, row.cells[2]);
-    Attributes attributes;
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      // An arrow has no cell here, so a row's cells are matched to its table's from the right.
-      const std::size_t in_table = row.row->size() - row.size() + column;
-      if (column == ends_[0] || column == ends_[1]) continue;
-      attributes.push_back(
-          {keys_[column], row[column], (*row.row)[in_table] == row[column] ? row.row : nullptr, in_table});
-    }
-    describer_.describe(edge, attributes);
   }
-
-  Drawing& drawing_;
-  ColumnPair ends_;
-  std::vector<std::string> keys_;
-  EdgeDescriber describer_;
-  std::vector<std::size_t> port_columns_;
-  bool has_port_suffixes_ = false;
-  std::unordered_map<std::string, std::uint32_t> port_numbers_;
-};
+  describer.finish();
+}
 
 }  // namespace
 
 void read_edge_list(std::string_view text, Drawing& drawing) {
-  const ListHeaders headers(text, drawing);
-  const TextTable table(drawing.options.path, text);
+  drawing.read_lines(text, [&](std::string_view line) { read_our_comment(line, drawing); });
+  const NetBenchHeaders netbench = netbench_headers(text, drawing);
+  const TextTable table(drawing.path, text);
   std::vector<ListRow> rows = list_rows(table, drawing.ours);
-  std::erase_if(rows, [&](const ListRow& row) { return headers.holds_line(row.line()); });
+  // Programs built on NetBench add keys of their own.
+  if (!netbench.empty())
+    std::erase_if(rows, [](const ListRow& row) { return joined(row.cells).find('=') != std::string::npos; });
   const LinkColumns columns = drawing.ours ? LinkColumns{} : find_link_columns(table, rows, drawing);
   std::erase_if(rows,
                 [&](const ListRow& row) { return row.line() <= columns.header_line || row.cells == columns.headings; });
-  if (columns.header_line > 0) {
-    drawing.notes.push_back(fmt::format("The links start below line {}, with their ends in columns {} and {}.",
-                                        columns.header_line, columns.ends[0] + 1, columns.ends[1] + 1));
-  }
-  require_plain_shape(rows, columns, drawing.options);
-  LinkReader(rows, columns, drawing).read(rows);
+  if (columns.header_line > 0)
+    drawing.note("The links start below line {}, with their ends in columns {} and {}.", columns.header_line,
+                 columns.ends[0] + 1, columns.ends[1] + 1);
+  require_plain_shape(rows, columns, drawing.keys);
+  read_links(rows, columns, drawing);
   if (drawing.nodes.empty())
     drawing.refuse_at(0, "the file lists no links; write one 'router router [capacity]' a line");
-  headers.apply_netbench(drawing);
+  apply_netbench(netbench, drawing);
 }
 
 }  // namespace loadline::topology

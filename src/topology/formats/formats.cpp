@@ -1,19 +1,17 @@
 #include "topology/formats/formats.hpp"
 
-#include <algorithm>
 #include <filesystem>
 
-#include "core/files.hpp"
-#include "core/tables/lines.hpp"
-#include "core/text.hpp"
-#include "topology/building.hpp"
+#include "core/input.hpp"
 #include "topology/formats/assemble.hpp"
-#include "topology/formats/graph_object.hpp"
+#include "topology/formats/attributes.hpp"
+#include "topology/formats/property_graph.hpp"
 #include "topology/formats/readers.hpp"
-#include "topology/formats/structure.hpp"
 
 namespace loadline::topology {
 namespace {
+
+using Reader = void (*)(std::string_view text, Drawing& drawing);
 
 constexpr Choice<Reader> topology_formats[] = {
     {"edges", read_edge_list, "an edge list"},
@@ -21,7 +19,7 @@ constexpr Choice<Reader> topology_formats[] = {
     {"multiline", read_multiline_list, "a multiline adjacency list"},
     {"ns3", read_ns3, "an ns-3 or SimAI topology"},
     {"anynet", read_anynet, "BookSim's anynet"},
-    {"booksim", booksim_configuration, "a BookSim configuration"},
+    {"booksim", read_booksim_config, "a BookSim configuration"},
     {"graphml", read_graphml, "GraphML"},
     {"gml", read_gml, "GML"},
     {"dot", read_dot, "DOT"},
@@ -31,113 +29,84 @@ constexpr Choice<Reader> topology_formats[] = {
     {"slurm", read_slurm, "Slurm's topology.conf"},
 };
 
-std::string read_text(const std::string& path, const std::string& encoding) {
-  std::string text = read_encoded_file(path, encoding);
-  require_text(path, text);
-  return text;
+std::string read_text(const Drawing& drawing) {
+  const std::string text = read_encoded_file(drawing.path, drawing.key("encoding"));
+  require_text(drawing.path, text);
+  return with_plain_line_ends(text);
 }
 
-/// A name may be relative to the folder that a program ran in, or be a path on the machine that the files came from.
-std::optional<TextFile> open_named_file(const std::string& name, const std::string& from, const std::string& encoding) {
-  const std::filesystem::path named = name;
-  const auto folder = std::filesystem::path(from).parent_path();
-  for (const auto& candidate : {folder / named, named, folder / named.filename()}) {
-    if (std::error_code error; std::filesystem::is_regular_file(candidate, error)) {
-      return TextFile{candidate.string(), read_text(candidate.string(), encoding)};
-    }
+/// The first lines, shortened, with single spaces and without comments.
+std::string opening_lines(std::string_view text) {
+  constexpr std::size_t lines_searched = 200;
+  constexpr std::size_t letters_searched = 300;
+  std::string top;
+  std::size_t kept = 0;
+  for (Lines lines(text); kept < lines_searched && lines.next();) {
+    const std::string_view line = trimmed(lines.text().substr(0, letters_searched));
+    if (line.empty() || (comment_text(line) && !line.starts_with("# loadline-edges"))) continue;
+    top.append(R"(\s+)"_re.replace(line, " ")).push_back('\n');
+    ++kept;
   }
-  return std::nullopt;
+  return R"(^/\*.*?\*/\s*)"_re.replace(top, "");
 }
 
-ReadOptions read_options(const Settings& settings) {
-  ReadOptions options{.path = settings.text("path"), .encoding = settings.optional_text("encoding")};
-  options.open_named = [encoding = options.encoding](const std::string& name, const std::string& from) {
-    return open_named_file(name, from, encoding);
+/// By the text alone, as published files have every extension and none.
+std::string_view recognised_format(std::string_view text, const Drawing& drawing) {
+  refuse_foreign_file(drawing.path, text);
+  if (drawing.keys.given("columns")) return "edges";
+  const std::string top = opening_lines(text);
+  if (top.starts_with('<')) return "graphml";
+  // What can stand in one format alone. The earliest in the text wins.
+  const std::pair<std::string_view, const Regex&> marks[] = {
+      {"edges", "^# loadline-edges"_re},
+      {"gml", R"(^(creator[^\n]*)?graph\s*\[)"_re},
+      {"dot", R"(^digraph[\s{"]|^(graph|strict)(?=[\s{"])[^{]{0,1000}\{(?!['}]))"_re},
+      {"slurm", R"(^([^\n]* )?(switch|ring)name ?=|^block(name|sizes) ?=|\A(include \S+( #[^\n]*)?\n){1,200}\Z)"_re},
+      {"subnet-list", R"(^\{[^\n]*nodeguid:)"_re},
+      {"iblinkinfo", R"(^[^\n]*==\([^\n]*\)==>)"_re},
+      {"ibnetdiscover", R"(^((vendid|switchguid|caguid) ?=|dr path |(sw|ca) \d+ \S+ 0x))"_re},
+      // A list may link switch1 to a name in quotes, but hardly to "S-" and 16 digits.
+      {"ibnetdiscover", R"re(^(switch|h?ca|rt)( \d+ ?"[^"\n]*"|\d+ ?"\w-[\da-f]{16}"))re"_re},
+      {"anynet", R"(^(router|node) \d+ (router|node) \d+\s)"_re},
+      {"booksim", R"(^topology ?=|^[^\s=]+ ?=[^\n]*;)"_re},
+      // Counts, the switches, and a link. A unit on its rate or its delay tells that from a list of neighbours.
+      {"ns3", R"(^\d+ \d+ \d+( [^\n]*)?\n([\d ]+(#[^\n]*)?\n){0,200}\d+ \d+ (\S+bps [\d.]\S*|\S+ [\d.]\S*s) [\d.])"_re},
+      // A shell's prompt, as in "[root@login ~]#", is no JSON.
+      {"json", R"(\A(\{|\[(?![^\]"{\n]*@)|---\n))"_re}};
+  const auto start = [&](const auto& mark) {
+    const Match match = mark.second.search(top);
+    return match ? match[0].data() - top.data() : std::ssize(top);
   };
-  if (settings.given("p")) options.terminals_each = count_setting(settings, "p");
-  if (settings.given("terminal-routers")) options.terminal_routers = count_setting(settings, "terminal-routers");
-  if (settings.given("uplinks")) options.uplinks = settings.integer("uplinks", 1, 1 << 16);
-  if (settings.given("latency")) options.latency = settings.text("latency");
-  if (settings.given("cycle-ns")) options.cycle_nanoseconds = settings.number("cycle-ns", 1e-6, 1e9);
-  if (settings.given("links")) options.links = settings.choice("links", listings);
-  if (settings.given("parallel")) options.parallel = settings.flag("parallel");
-  if (settings.given("header")) options.header = settings.flag("header");
-  if (settings.given("capacity")) options.capacity = settings.text("capacity");
-  options.hosts = settings.optional_text("hosts");
-  const std::size_t plus = options.hosts.rfind('+');
-  if (const std::string last = options.hosts.substr(plus + 1); last == "ports" || last == "forward") {
-    options.host_cables = last == "ports" ? HostCables::ports : HostCables::forward;
-    options.hosts.resize(plus == std::string::npos ? 0 : plus);
-  }
-  if (settings.given("columns")) options.columns = settings.text("columns");
-  if (settings.given("rate")) options.rate = settings.text("rate");
-  if (settings.given("exact-names")) options.exact_names = settings.flag("exact-names");
-  if (settings.given("ports")) options.ports = settings.flag("ports");
-  return options;
+  const auto& first = *std::ranges::min_element(marks, {}, start);
+  if (start(first) == std::ssize(top)) return kind_of_list(text, drawing);
+  if (first.first != "json") return first.first;
+  drawing.refuse_at(0, "JSON and YAML are not read; export the network as GraphML, GML, DOT or an edge list");
 }
 
 TopologyParts assembled(Drawing& drawing, std::string_view format) {
-  TopologyParts parts = assemble(drawing);
-  parts.notes[0] = fmt::format("Read {} as {}: {}", drawing.options.path, format, parts.notes[0]);
-  restore_structure(drawing.structure, parts);
-  return parts;
-}
-
-TopologyParts read_drawn(Reader read, std::string_view text, ReadOptions options) {
-  if (options.uplinks && read != read_slurm)
-    refuse("{}: uplinks is only for Slurm's files; leave it out", options.path);
-  Drawing drawing(std::move(options));
-  read(text, drawing);
-  return assembled(drawing, std::ranges::find(topology_formats, read, &Choice<Reader>::value)->help);
-}
-
-/// BookSim draws its failed links with its own generator, and may keep requests and replies on different subnets.
-std::string unsettled_setting(const BookSimNetwork& network, const Settings& settings) {
-  if (network.link_failures > 0 && !settings.given("fail-links") && !settings.given("remove-links")) {
-    return fmt::format(
-        "{}: link_failures={} does not say which links fail; give fail-links= or remove-links=, or fail-links=0 for "
-        "none",
-        network.place, network.link_failures);
-  }
-  if (network.subnets == 1 || settings.given("planes")) return {};
-  return fmt::format(
-      "{0}: subnets={1} asks for {1} copies of the network; give planes={1} to share the traffic among them, or "
-      "planes=1 to study one",
-      network.place, network.subnets);
-}
-
-TopologyParts read_configured(std::string_view text, ReadOptions options, const Settings& settings) {
-  const std::string path = options.path;
-  const BookSimNetwork network = read_booksim_config(text, path);
-  TopologyParts parts;
-  if (network.spec.empty()) {
-    const auto file = options.open_named(network.anynet_path, path);
-    if (!file) {
-      refuse("{}: the network_file {} is neither beside the configuration nor in this folder; correct its path",
-             network.place, network.anynet_path);
-    }
-    options.path = file->path;
-    parts = read_drawn(read_anynet, file->text, options);
-  } else {
-    try {
-      parts = make_topology(network.spec).parts();
-    } catch (const InputError& error) {
-      refuse("{}: {}", network.place, error.what());
-    }
-    network.adjust(parts);
-    for (Channel& channel : parts.channels) channel.latency = options.latency == "none" ? 0 : channel.latency;
-    if (options.terminals_each) parts.notes.emplace_back("The configuration fixes the terminals, so p was not used.");
-  }
-  if (parts.unknown.links.empty()) parts.unknown.links = unsettled_setting(network, settings);
-  parts.notes.insert(parts.notes.begin(), network.notes.begin(), network.notes.end());
-  parts.notes.insert(parts.notes.begin(),
-                     fmt::format("Read {} as a BookSim configuration of {}: {} and {}.", path,
-                                 network.spec.empty() ? "an anynet file" : network.spec,
-                                 counted(parts.routers, "router"), counted(parts.terminals.size(), "terminal")));
-  return parts;
+  const bool is_built = drawing.parts.routers > 0;
+  const std::string summary = is_built ? fmt::format("{} and {}.", counted(drawing.parts.routers, "router"),
+                                                     counted(drawing.parts.terminals.size(), "terminal"))
+                                       : assemble(drawing);
+  drawing.parts.notes.insert(drawing.parts.notes.begin(),
+                             fmt::format("Read {} as {}: {}", drawing.keys.text("path"), format, summary));
+  if (drawing.ours) restore_structure(drawing);
+  return std::move(drawing.parts);
 }
 
 }  // namespace
+
+std::string open_named_file(std::string_view name, std::string_view what, Drawing& drawing) {
+  // A name may be relative to the folder that a program ran in, or be a path on the machine that the files came from.
+  const std::filesystem::path named = name;
+  const auto folder = std::filesystem::path(drawing.path).parent_path();
+  for (const auto& candidate : {folder / named, named, folder / named.filename()}) {
+    if (std::error_code error; !std::filesystem::is_regular_file(candidate, error)) continue;
+    drawing.path = candidate.lexically_normal();
+    return read_text(drawing);
+  }
+  drawing.reject("{} names {}, which is not there; put it beside this file", what, excerpt(name));
+}
 
 std::vector<Parameter> topology_file_parameters() {
   return {
@@ -156,30 +125,41 @@ std::vector<Parameter> topology_file_parameters() {
       {"capacity", "NAME", "the attribute or column that holds link speeds, or none"},
       {"rate", "RATE", "the speed, such as NDR or 100Gbps, of the links that have none or that a dump shows as ???"},
       {"latency", "NAME", "the attribute or column that holds link latencies in cycles, or none"},
-      {"cycle-ns", "T", "the nanoseconds in a cycle, for latencies that a file gives as times"},
+      real_number(1e-6, 1e9, {"cycle-ns", "T", "the nanoseconds in a cycle, for latencies that a file gives as times"}),
       {"hosts", "WHICH",
        "the nodes that are hosts: leaves, none, or the start of their names. Alone or after a +, ports makes each "
        "cable of a host a terminal, and forward makes hosts routers"},
   };
 }
 
-TopologyParts read_topology(const Settings& settings, GraphObject& graph) {
-  Drawing drawing(read_options(settings));
-  read_graph_object(graph, drawing);
-  TopologyParts parts = assembled(drawing, "a graph");
-  for (const DrawnNode& node : drawing.nodes) {
-    graph.routers.push_back(node.host ? std::nullopt : std::optional(node.number));
-  }
-  return parts;
+TopologyParts read_topology(const Settings& settings) {
+  Drawing drawing(settings);
+  const std::string text = read_text(drawing);
+  if (!settings.given("format")) drawing.assume("format", recognised_format(text, drawing));
+  const auto& [name, read, title] = topology_formats[drawing.keys.position("format", names_of(topology_formats))];
+  if (settings.given("uplinks") && name != "slurm") drawing.reject("uplinks is only for Slurm's files; leave it out");
+  read(text, drawing);
+  return assembled(drawing, title);
 }
 
-TopologyParts read_topology(const Settings& settings) {
-  ReadOptions options = read_options(settings);
-  const std::string text = read_text(options.path, options.encoding);
-  const Reader read =
-      settings.given("format") ? settings.choice("format", topology_formats) : recognise_format(text, options);
-  if (read == booksim_configuration) return read_configured(text, std::move(options), settings);
-  return read_drawn(read, text, std::move(options));
+TopologyParts read_topology(const Settings& settings, GraphObject& graph) {
+  const auto viewed = [](const GraphObject::Data& data) {
+    Attributes attributes;
+    for (const auto& [key, value] : data) attributes.push_back({key, value});
+    return attributes;
+  };
+  Drawing drawing(settings);
+  // A drawing program makes arrows by default, but a programmer chooses them.
+  drawing.assume("links", graph.directed ? "directed" : "once");
+  describe_graph(drawing, viewed(graph.data));
+  for (const auto& [name, data] : graph.nodes) describe_node(drawing, drawing.declare(name), viewed(data));
+  EdgeDescriber describer(drawing);
+  for (const auto& [from, to, data] : graph.edges) describer.add(from, to, viewed(data)).arrow = graph.directed;
+  describer.finish();
+  TopologyParts parts = assembled(drawing, "a graph");
+  for (const DrawnNode& node : drawing.nodes)
+    graph.routers.push_back(node.host ? std::nullopt : std::optional(node.number));
+  return parts;
 }
 
 }  // namespace loadline::topology

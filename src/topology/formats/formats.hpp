@@ -1,9 +1,7 @@
 #pragma once
 
 #include <iosfwd>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <tuple>
 
 #include "core/settings.hpp"
 #include "loadline/topology.hpp"
@@ -17,7 +15,19 @@ std::vector<Parameter> topology_file_parameters();
 /// Throws InputError, naming the file and the line, if it is wrong, ambiguous or past a limit.
 TopologyParts read_topology(const Settings& settings);
 
-struct GraphObject;
+/// A graph that a program holds in memory, such as one of NetworkX. Its attributes mean what they do in GraphML.
+struct GraphObject {
+  using Data = std::vector<std::pair<std::string, std::string>>;
+
+  std::string name;
+  bool directed = false;
+  Data data;
+  std::vector<std::pair<std::string, Data>> nodes;  ///< With distinct names.
+  std::vector<std::tuple<std::uint32_t, std::uint32_t, Data>> edges;
+  /// Reading fills this with the router that each node became, or nothing for a host.
+  std::vector<std::optional<RouterId>> routers;
+};
+
 /// The same for a graph in memory, which stands in for the file. Fills `graph.routers`.
 TopologyParts read_topology(const Settings& settings, GraphObject& graph);
 

@@ -1,12 +1,7 @@
-#include "topology/formats/link_columns.hpp"
-
-#include <algorithm>
+// Where the links of an edge list start, and which columns hold their ends.
 #include <unordered_set>
 
-#include "core/tables/lines.hpp"
-#include "core/text.hpp"
-#include "topology/formats/attributes.hpp"
-#include "topology/formats/readers.hpp"
+#include "topology/formats/lists.hpp"
 
 namespace loadline::topology {
 namespace {
@@ -31,26 +26,27 @@ std::string name_stem(std::string_view name) {
 class ColumnFinder {
  public:
   ColumnFinder(const TextTable& table, ListRows rows, const Drawing& drawing)
-      : table_(table), rows_(rows), drawing_(drawing), options_(drawing.options) {}
+      : table_(table), rows_(rows), drawing_(drawing) {}
 
   LinkColumns find() {
-    const auto given = split(options_.columns, '+');
-    if (!options_.columns.empty() && (given.size() != 2 || given[0] == given[1])) {
+    constexpr std::size_t most_titles = 20;
+    const auto given = split(columns_, '+');
+    if (!columns_.empty() && (given.size() != 2 || given[0] == given[1])) {
       drawing_.refuse_at(0, "columns is {}; give two different headings, or numbers from 1, as in columns=2+3",
-                         excerpt(options_.columns));
+                         excerpt(columns_));
     }
     const bool are_numbered = parse_integer(given.front()) > 0 && parse_integer(given.back()) > 0;
     if (are_numbered) found_.ends = {std::stoul(std::string(given[0])) - 1, std::stoul(std::string(given[1])) - 1};
-    if (!options_.header.value_or(true) || rows_.empty()) return found_;
+    if (!header_.value_or(true) || rows_.empty()) return found_;
     if (!are_numbered && table_.find_header_by([&](const Row& row) { return take_if_header(row, given); }))
       return found_;
-    if (!are_numbered && !options_.columns.empty()) {
-      drawing_.refuse_at(0, "no row has the headings {}; correct columns=", excerpt(options_.columns));
+    if (!are_numbered && !columns_.empty()) {
+      drawing_.refuse_at(0, "no row has the headings {}; correct columns=", excerpt(columns_));
     }
     std::size_t above = 0;
     while (above < most_titles && above + 1 < rows_.size() && is_title(rows_.subspan(above))) ++above;
-    if (options_.columns.empty() && holds_counts(rows_.subspan(above))) return {.header_line = rows_[above].line()};
-    if (above == 0 && !options_.header) return found_;
+    if (columns_.empty() && holds_counts(rows_.subspan(above))) return {.header_line = rows_[above].line()};
+    if (above == 0 && !header_) return found_;
     const ListRow& last = rows_[std::max<std::size_t>(above, 1) - 1];
     found_.header_line = last.line();
     const bool is_phrase = table_.separator() == ' ' && last.size() == 2 && edge_key(last[1]).kind != EdgeKey::speed;
@@ -73,7 +69,7 @@ class ColumnFinder {
 
   /// For a row that could be either, which only the user can settle.
   bool take_as_header(const ListRow& row) const {
-    if (options_.header) return true;
+    if (header_) return true;
     drawing_.refuse_at(row.line(),
                        "{} can be a title or a link; give header=true for a title or header, or header=false",
                        excerpt(joined(row.cells, " ")));
@@ -82,7 +78,7 @@ class ColumnFinder {
   /// For a row that reads as headings. Routers may be called switch1 and switch2, or src and dst.
   bool is_link(const ListRow& row, ColumnPair ends) const {
     const auto is_known = [](const std::string& heading) { return edge_key(heading).kind != EdgeKey::unknown; };
-    if (std::ranges::any_of(row.cells, is_known) || (options_.header && &row == rows_.data())) return false;
+    if (std::ranges::any_of(row.cells, is_known) || (header_ && &row == rows_.data())) return false;
     const auto is_numbered = [](const ListRow& above) {
       return above.size() > 1 && parse_number(above[0]) && parse_number(above[1]);
     };
@@ -93,10 +89,10 @@ class ColumnFinder {
   }
 
   std::optional<std::vector<std::size_t>> take_if_header(const Row& row, std::span<const std::string_view> given) {
-    std::optional<ColumnPair> ends = options_.columns.empty() ? find_ends(row, link_sides) : std::nullopt;
+    std::optional<ColumnPair> ends = columns_.empty() ? find_ends(row, link_sides) : std::nullopt;
     const auto from = find_column(row, {heading_key(given.front())});
     const auto to = find_column(row, {heading_key(given.back())});
-    if (!options_.columns.empty() && from && to) ends = {*from, *to};
+    if (!columns_.empty() && from && to) ends = {*from, *to};
     if (!ends) return std::nullopt;
     std::vector<std::string> headings;
     for (std::size_t column = 0; column < row.size(); ++column) {
@@ -109,7 +105,7 @@ class ColumnFinder {
     // Between spaces, a title's words would pass for headings.
     if (table_.separator() == ' ' && std::none_of(next, rows_.end(), is_as_wide)) return std::nullopt;
     const bool is_comment = next == rows_.begin() || (next - 1)->line() != row.line();
-    if (options_.columns.empty() && !is_comment && is_link(*(next - 1), *ends)) return std::nullopt;
+    if (columns_.empty() && !is_comment && is_link(*(next - 1), *ends)) return std::nullopt;
     if (heading_key(row[(*ends)[0]]) != heading_key(row[(*ends)[1]])) {
       for (const std::size_t column : *ends) require_one_column(row, column);
     }
@@ -155,7 +151,7 @@ class ColumnFinder {
     const bool may_be_cut =
         links >= std::max<std::int64_t>(*routers, std::ssize(rows) - 1) && !names.contains(rows[0][1]);
     if (!are_right && !(may_be_cut && std::ranges::all_of(names, is_counted))) return false;
-    if (options_.header) return true;
+    if (header_) return true;
     drawing_.refuse_at(rows[0].line(),
                        "{} {} can be a link, or counts of the {} and {} below; check that the file is whole, and give "
                        "header=false for a link or header=true for counts",
@@ -168,7 +164,7 @@ class ColumnFinder {
     for (std::size_t column = 0; column < found_.headings.size(); ++column) {
       if (edge_key(found_.headings[column]).kind == EdgeKey::unknown) left.push_back(column);
     }
-    if (left.size() == 2 || (options_.header && left.size() > 2)) {
+    if (left.size() == 2 || (header_ && left.size() > 2)) {
       found_.ends = {left[0], left[1]};
       return;
     }
@@ -182,7 +178,8 @@ class ColumnFinder {
   const TextTable& table_;
   ListRows rows_;
   const Drawing& drawing_;
-  const ReadOptions& options_;
+  const std::string columns_ = drawing_.key("columns");
+  const std::optional<bool> header_ = drawing_.flag("header");
   LinkColumns found_;
 };
 

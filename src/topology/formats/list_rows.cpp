@@ -1,11 +1,6 @@
-#include "topology/formats/list_rows.hpp"
-
-#include <algorithm>
 #include <cmath>
 
-#include "core/tables/lines.hpp"
-#include "core/text.hpp"
-#include "topology/formats/attributes.hpp"
+#include "topology/formats/lists.hpp"
 
 namespace loadline::topology {
 namespace {
@@ -74,7 +69,7 @@ std::vector<ListRow> list_rows(const TextTable& table, bool as_written) {
   return listed;
 }
 
-NodeIndex listed_node(std::string_view name, std::size_t line, Drawing& drawing) {
+NodeIndex listed_node(std::string_view name, Drawing& drawing) {
   constexpr double largest_exact = 0x1p53;
   std::string id(name);
   if (is_tuple(name)) std::erase(id, ' ');
@@ -84,18 +79,17 @@ NodeIndex listed_node(std::string_view name, std::size_t line, Drawing& drawing)
     id = std::to_string(static_cast<std::int64_t>(*number));
   }
   // "Leaf1" or "leaf1." beside "leaf1" is more often a slip than another router.
-  if (!drawing.options.exact_names.value_or(false)) {
-    const std::string loose = lower_case(id.ends_with('.') ? id.substr(0, id.size() - 1) : id);
-    const std::string& first = drawing.first_spellings.try_emplace(loose, id).first->second;
-    if (first != id && !drawing.options.exact_names) {
-      drawing.refuse_at(line,
-                        "{} and {} differ only in letter case or a final period; give exact-names=true if they are two "
-                        "routers, or exact-names=false if they are one",
-                        excerpt(id), excerpt(first));
+  const std::string loose = lower_case(id.ends_with('.') ? id.substr(0, id.size() - 1) : id);
+  if (const std::string& first = drawing.first_spellings.try_emplace(loose, id).first->second; first != id) {
+    if (!drawing.keys.given("exact-names")) {
+      drawing.reject(
+          "{} and {} differ only in letter case or a final period; give exact-names=true if they are two "
+          "routers, or exact-names=false if they are one",
+          excerpt(id), excerpt(first));
     }
-    if (first != id) return drawing.node(first, line);
+    if (!drawing.keys.flag("exact-names")) return drawing.node(first);
   }
-  const NodeIndex index = drawing.node(id, line);
+  const NodeIndex index = drawing.node(id);
   if (id != name && (is_tuple(name) || parse_integer(name))) drawing.nodes[index].label = name;
   return index;
 }

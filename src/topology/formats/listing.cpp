@@ -1,9 +1,4 @@
 // Whether a file's edges are links, halves of links or one-way channels.
-#include <algorithm>
-#include <numeric>
-#include <tuple>
-
-#include "core/tables/lines.hpp"
 #include "topology/formats/assemble.hpp"
 #include "topology/reach.hpp"
 
@@ -25,76 +20,35 @@ bool arrows_reach_everywhere(const Drawing& drawing) {
   return Reach(Topology(std::move(parts))).islands() == 1;
 }
 
-struct Tally {
-  std::size_t paired = 0;
-  std::size_t lone = 0;
-  const DrawnEdge* first_lone = nullptr;
-  const DrawnEdge* lone_between_routers = nullptr;
-};
-
-Tally tally_arrows(const Drawing& drawing, const std::vector<std::uint32_t>& twins) {
-  Tally tally;
-  for (std::size_t at = 0; at < twins.size(); ++at) {
-    if (twins[at] != no_twin) {
-      ++tally.paired;
-    } else if (const DrawnEdge& edge = drawing.edges[at]; edge.arrow) {
-      if (tally.lone++ == 0) tally.first_lone = &edge;
-      if (!drawing.has_host(edge)) tally.lone_between_routers = &edge;
+/// `lone` are the arrows that have none running back, and `paired` counts the others.
+LinkListing habitual_listing(Drawing& drawing, const std::vector<DrawnEdge>& lone, std::size_t paired) {
+  constexpr std::size_t most_paired_for_each_lone = 4;
+  const auto link = std::ranges::find_if(lone, [&](const DrawnEdge& edge) { return !drawing.has_host(edge); });
+  if (link != lone.end() && (drawing.arrows == Arrows::declared || drawing.arrows == Arrows::drawn)) {
+    if (arrows_reach_everywhere(drawing)) return LinkListing::directed;
+    if (drawing.arrows == Arrows::declared) {
+      drawing.leave_open(&Unknowns::links, link->line,
+                         "the edge from {} is directed, but by its directions the graph is not connected; give "
+                         "links=directed if they are meant, or links=both-ways if every link runs both ways",
+                         drawing.ends(*link));
     }
   }
-  return tally;
-}
-
-LinkListing habitual_listing(Drawing& drawing, const Tally& tally) {
-  constexpr std::size_t most_paired_for_each_lone = 4;
-  if (tally.lone == 0) return tally.paired == 0 ? LinkListing::once : LinkListing::both_ways;
-  const bool has_directions = drawing.arrows == Arrows::declared || drawing.arrows == Arrows::drawn;
-  if (has_directions && tally.lone_between_routers != nullptr && arrows_reach_everywhere(drawing))
-    return LinkListing::directed;
-  if (const DrawnEdge* lone = tally.lone_between_routers; lone != nullptr && drawing.arrows == Arrows::declared) {
-    drawing.leave_open(&Unknowns::links, lone->line,
-                       "the edge from {} is directed, but by its directions the graph is not connected; give "
-                       "links=directed if they are meant, or links=both-ways if every link runs both ways",
-                       drawing.ends(*lone));
-  }
-  if (tally.paired == 0) return LinkListing::once;
-  if (drawing.arrows != Arrows::plain) return LinkListing::both_ways;
-  if (tally.paired > most_paired_for_each_lone * tally.lone) {
-    drawing.refuse_at(tally.first_lone->line,
-                      "most links are listed both ways, but not {}; check that the file is whole, or give "
-                      "links=both-ways (a pair of entries is one link), links=once (it is two) or links=directed",
-                      drawing.ends(*tally.first_lone));
-  }
-  return LinkListing::once;
-}
-
-std::string listing_note(LinkListing listing, const Tally& tally, Arrows arrows) {
-  if (listing == LinkListing::directed) {
-    return "Each entry was taken as a one-way channel; links=both-ways makes each a two-way link.";
-  }
-  if (tally.paired == 0) {
-    const bool may_be_one_way = tally.lone > 0 && arrows != Arrows::both_ends;
-    return fmt::format("Each link is listed once and runs both ways{}.",
-                       may_be_one_way ? "; links=directed takes each entry as a one-way channel" : "");
-  }
-  const std::string pairs = counted(tally.paired / 2, "pair");
-  if (listing == LinkListing::once) {
-    return fmt::format("Entries listed both ways ({}) were each taken as a link; links=both-ways takes a pair as one.",
-                       pairs);
-  }
-  const std::string rest = tally.lone == 0 ? "" : fmt::format(", and {} listed once run both ways", tally.lone);
-  return fmt::format(
-      "Links listed both ways were taken as one ({} of entries){}; links=once takes each entry as a link.", pairs,
-      rest);
+  if (paired > 0 && (lone.empty() || drawing.arrows != Arrows::plain)) return LinkListing::both_ways;
+  if (paired <= most_paired_for_each_lone * lone.size()) return LinkListing::once;
+  drawing.refuse_at(lone[0].line,
+                    "most links are listed both ways, but not {}; check that the file is whole, or give "
+                    "links=both-ways (a pair of entries is one link), links=once (it is two) or links=directed",
+                    drawing.ends(lone[0]));
 }
 
 }  // namespace
 
 std::vector<std::uint32_t> find_twins(const Drawing& drawing) {
   const auto& edges = drawing.edges;
+  const bool pairs_all = drawing.keys.given("links");
   std::vector<std::uint32_t> order;
   for (std::uint32_t at = 0; at < edges.size(); ++at) {
-    if (edges[at].arrow || drawing.options.links) order.push_back(at);
+    if (edges[at].arrow || pairs_all) order.push_back(at);
   }
   const auto runs_back = [&](std::uint32_t at) { return edges[at].from > edges[at].to; };
   std::ranges::sort(order, {}, [&](std::uint32_t at) { return std::tuple(cable_of(edges[at]), runs_back(at), at); });
@@ -113,9 +67,29 @@ std::vector<std::uint32_t> find_twins(const Drawing& drawing) {
 }
 
 LinkListing choose_listing(Drawing& drawing, const std::vector<std::uint32_t>& twins) {
-  const Tally tally = tally_arrows(drawing, twins);
-  const LinkListing listing = drawing.options.links ? *drawing.options.links : habitual_listing(drawing, tally);
-  drawing.notes.push_back(listing_note(listing, tally, drawing.arrows));
+  constexpr Choice<LinkListing> listings[] = {
+      {"once", LinkListing::once}, {"both-ways", LinkListing::both_ways}, {"directed", LinkListing::directed}};
+  std::vector<DrawnEdge> lone;
+  for (std::size_t at = 0; at < twins.size(); ++at) {
+    if (twins[at] == no_twin && drawing.edges[at].arrow) lone.push_back(drawing.edges[at]);
+  }
+  const std::size_t paired = twins.size() - std::ranges::count(twins, no_twin);
+  const LinkListing listing =
+      drawing.keys.given("links") ? drawing.keys.choice("links", listings) : habitual_listing(drawing, lone, paired);
+  const std::string pairs = counted(paired / 2, "pair");
+  if (listing == LinkListing::directed) {
+    drawing.note("Each entry was taken as a one-way channel; links=both-ways makes each a two-way link.");
+  } else if (paired == 0) {
+    const bool may_be_one_way = !lone.empty() && drawing.arrows != Arrows::both_ends;
+    drawing.note("Each link is listed once and runs both ways{}.",
+                 may_be_one_way ? "; links=directed takes each entry as a one-way channel" : "");
+  } else if (listing == LinkListing::once) {
+    drawing.note("Entries listed both ways ({}) were each taken as a link; links=both-ways takes a pair as one.",
+                 pairs);
+  } else {
+    drawing.note("Links listed both ways were taken as one ({} of entries){}; links=once takes each entry as a link.",
+                 pairs, lone.empty() ? "" : fmt::format(", and {} listed once run both ways", lone.size()));
+  }
   return listing;
 }
 

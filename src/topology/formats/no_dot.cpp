@@ -4,9 +4,9 @@
 namespace loadline::topology {
 
 void read_dot(std::string_view /*text*/, Drawing& drawing) {
-  drawing.refuse_at(0,
-                    "this Loadline was built without Graphviz, which reads DOT; build it with -Dgraphviz=enabled, or "
-                    "give the network as GraphML or an edge list");
+  drawing.reject(
+      "this Loadline was built without Graphviz, which reads DOT; build it with -Dgraphviz=enabled, or "
+      "give the network as GraphML or an edge list");
 }
 
 }  // namespace loadline::topology

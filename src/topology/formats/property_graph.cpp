@@ -1,16 +1,12 @@
 #include "topology/formats/property_graph.hpp"
 
-#include <algorithm>
-
-#include "core/tables/headings.hpp"
-#include "core/text.hpp"
 #include "topology/hosts.hpp"
 
 namespace loadline::topology {
 
-PropertyGraph::PropertyGraph(const Topology& network, DrawnStructure structure, bool keeps_host_names)
+PropertyGraph::PropertyGraph(const Topology& network, bool keeps_structure, bool keeps_host_names)
     : parts_(network.parts()),
-      structure_(std::move(structure)),
+      structure_(keeps_structure ? structure_of(network) : Properties()),
       slots_(network),
       draws_hosts_(
           keeps_host_names || network.has_extra_ports() || !parts_.failed_ports.empty() ||
@@ -23,20 +19,14 @@ Properties PropertyGraph::of_graph() const {
   if (parts_.gbps) all.emplace_back("gbps", fmt::format("{}", *parts_.gbps));
   if (parts_.relay) all.emplace_back("relay", "true");
   if (parts_.unused_ports > 0) all.emplace_back("unused_ports", std::to_string(parts_.unused_ports));
-  if (!structure_.family.empty()) all.emplace_back("family", structure_.family);
-  if (!structure_.grid.empty()) all.emplace_back("grid", structure_.grid);
-  if (structure_.group_size > 0) all.emplace_back("group_size", std::to_string(structure_.group_size));
-  if (structure_.copy_routers == 0) return all;
-  all.emplace_back("copy_routers", std::to_string(structure_.copy_routers));
-  all.emplace_back("planes", std::to_string(structure_.planes));
-  all.emplace_back("rails", std::to_string(structure_.rails));
+  all.insert(all.end(), structure_.begin(), structure_.end());
   return all;
 }
 
 Properties PropertyGraph::of_router(RouterId router) const {
   Properties all;
   if (!draws_hosts_) all.emplace_back("terminals", std::to_string(slots_.on(router).size()));
-  if (structure_.family.empty()) return all;
+  if (structure_.empty()) return all;
   if (!parts_.levels.empty()) all.emplace_back("level", std::to_string(parts_.levels[router]));
   if (parts_.copies) return all;
   if (parts_.group_size > 0) all.emplace_back("group", std::to_string(router / parts_.group_size));
@@ -62,7 +52,6 @@ Properties PropertyGraph::of_host(TerminalId host) const {
   Properties all = {{"type", "host"}};
   if (!parts_.nodes.empty() && parts_.nodes[host] != no_node)
     all.emplace_back("node", std::to_string(parts_.nodes[host]));
-  if (!structure_.places.empty()) all.emplace_back("place", std::to_string(structure_.places[host]));
   return all;
 }
 
@@ -77,10 +66,10 @@ std::vector<Port> PropertyGraph::ports() const {
 }
 
 const char* property_type(std::string_view key) {
-  constexpr std::string_view whole_numbers =
-      "loadline_format unused_ports group_size copy_routers planes rails terminals level group node place "
-      "latency_cycles";
-  return key == "capacity" || key == "gbps" ? "double" : is_listed(key, whole_numbers) ? "long" : "string";
+  if (key == "capacity" || key == "gbps") return "double";
+  return "loadline_format|unused_ports|group_size|copy_routers|terminals|level|group|node|latency_cycles"_re.match(key)
+             ? "long"
+             : "string";
 }
 
 }  // namespace loadline::topology

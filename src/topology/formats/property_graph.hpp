@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "topology/formats/drawing.hpp"
 #include "topology/slots.hpp"
 
@@ -15,7 +11,7 @@ using Properties = std::vector<std::pair<const char*, std::string>>;
 class PropertyGraph {
  public:
   /// Terminals are a count on each router where that says it all, and their names are not to be kept.
-  PropertyGraph(const Topology& network, DrawnStructure structure, bool keeps_host_names);
+  PropertyGraph(const Topology& network, bool keeps_structure, bool keeps_host_names);
 
   Properties of_graph() const;
   Properties of_router(RouterId router) const;
@@ -28,10 +24,16 @@ class PropertyGraph {
 
  private:
   const TopologyParts& parts_;
-  DrawnStructure structure_;
+  Properties structure_;
   Slots slots_;
   bool draws_hosts_;
 };
+
+/// The attributes of a graph that hold its family, coordinates, groups and copies.
+Properties structure_of(const Topology& topology);
+/// Gives the assembled network those back, if its channels still fit them. Routing trusts them, and the file may have
+/// been edited since it was written.
+void restore_structure(Drawing& drawing);
 
 /// GraphML's name for the type of a property's values: "long", "double" or "string".
 const char* property_type(std::string_view key);

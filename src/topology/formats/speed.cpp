@@ -1,9 +1,8 @@
 #include "topology/formats/speed.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <string>
 
+#include "core/regex/regex.hpp"
 #include "core/text.hpp"
 
 namespace loadline::topology {
@@ -17,37 +16,21 @@ constexpr NamedRate gigabits_of_lane[] = {
     {"edr", 25}, {"hdr", 50}, {"ndr", 100}, {"xdr", 200},
 };
 constexpr NamedRate gigabits_of_prefix[] = {{"k", 1e-6}, {"m", 1e-3}, {"g", 1}, {"t", 1e3}, {"", 1e-9}};
-constexpr std::string_view bit_units[] = {"bps", "b/s", "bit", "bits", "bit/s", "bits/s", "b", "be", "e", "ige", ""};
-
-std::optional<double> infiniband_gigabits(std::string_view text) {
-  const auto times = text.starts_with('x') ? std::string_view::npos : text.find('x');
-  const auto lanes = times == std::string_view::npos ? 4 : parse_integer(text.substr(0, times));
-  const auto lane = std::ranges::find(gigabits_of_lane, text.substr(times + 1), &NamedRate::first);
-  if (!lanes || lane == std::end(gigabits_of_lane)) return std::nullopt;
-  return static_cast<double>(*lanes) * lane->second;
-}
-
-std::optional<double> metric_gigabits(std::string_view text) {
-  const auto digits = text.find_last_of("0123456789") + 1;
-  const auto amount = parse_number(text.substr(0, digits));
-  const std::string unit = lower_case(text.substr(digits));
-  if (!amount || unit.empty()) return std::nullopt;
-  const auto& [prefix, scale] =
-      *std::ranges::find_if(gigabits_of_prefix, [&](const NamedRate& rate) { return unit.starts_with(rate.first); });
-  if (std::ranges::find(bit_units, unit.substr(prefix.size())) == std::end(bit_units)) return std::nullopt;
-  const bool in_bytes = text.ends_with("B/s") || text.ends_with("Bps");
-  return *amount * scale * (in_bytes ? 8 : 1);
-}
 
 }  // namespace
 
 std::optional<Speed> parse_physical_speed(std::string_view text) {
-  std::string packed(text);
-  std::erase(packed, ' ');
-  auto gigabits = infiniband_gigabits(lower_case(packed));
-  if (!gigabits) gigabits = metric_gigabits(packed);
-  if (!gigabits || *gigabits <= 0 || !std::isfinite(*gigabits)) return std::nullopt;
-  return Speed{*gigabits, Speed::Unit::gigabits};
+  double gigabits = 0;
+  if (const Match link = R"( *(?:(\d+) *x *)?(.dr|fdr10) *)"_re.match(text)) {
+    const auto lane = std::ranges::find(gigabits_of_lane, lower_case(link[2]), &NamedRate::first);
+    if (lane != std::end(gigabits_of_lane)) gigabits = parse_number(link[1]).value_or(4) * lane->second;
+  } else if (const Match rate =
+                 R"(([\d.e+-]*\d) *(?=\S)([kmgt]?) *(bps|b/s|bits?(?:/s)?|b?e|b|ige)? *)"_re.match(text)) {
+    const double scale = std::ranges::find(gigabits_of_prefix, lower_case(rate[2]), &NamedRate::first)->second;
+    gigabits = parse_number(rate[1]).value_or(0) * scale * (rate[3] == "B/s" || rate[3] == "Bps" ? 8 : 1);
+  }
+  if (gigabits <= 0 || !std::isfinite(gigabits)) return std::nullopt;
+  return Speed{gigabits, Speed::Unit::gigabits};
 }
 
 std::optional<double> parse_nanoseconds(std::string_view text) {

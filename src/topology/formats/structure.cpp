@@ -1,77 +1,56 @@
-#include "topology/formats/structure.hpp"
-
+// What a family knew of a network, as our own GraphML keeps it: coordinates, groups, levels and copies.
 #include <fmt/ranges.h>
 
-#include <algorithm>
+#include <numeric>
 #include <set>
 
-#include "core/text.hpp"
-#include "topology/families/grid.hpp"
+#include "core/spec.hpp"
+#include "topology/cluster.hpp"
+#include "topology/failures.hpp"
+#include "topology/formats/property_graph.hpp"
 
 namespace loadline::topology {
 namespace {
 
-constexpr Choice<Grid::Kind> grid_kinds[] = {{"torus", Grid::Kind::torus, ""},
-                                             {"directed-torus", Grid::Kind::directed_torus, ""},
-                                             {"mesh", Grid::Kind::mesh, ""},
-                                             {"hyperx", Grid::Kind::hyperx, ""}};
+using Structure = std::map<std::string, std::string>;
 
-constexpr std::string_view twisted_prefix = "twisted-";
-
-std::optional<Grid> parse_grid(std::string_view text, const TopologyParts& parts) {
-  constexpr std::size_t most_dimensions = 64;
-  const auto colon = text.find(':');
-  const auto kind = std::ranges::find(grid_kinds, text.substr(0, colon), &Choice<Grid::Kind>::name);
-  if (kind == std::end(grid_kinds)) return std::nullopt;
-  Grid grid{kind->value};
-  double routers = 1;
-  double least_degree = 0;
-  for (const std::string_view piece : split(text.substr(colon + 1), 'x')) {
-    const auto size = parse_integer(piece);
-    if (!size || *size < 1 || *size > parts.routers) return std::nullopt;
-    routers *= grid.sizes.emplace_back(*size);
-    least_degree += grid.kind == Grid::Kind::hyperx ? grid.sizes.back() - 1 : 0;
-  }
-  const bool fits = routers == parts.routers && routers * least_degree <= static_cast<double>(parts.channels.size());
-  return fits && grid.sizes.size() <= most_dimensions ? std::optional(grid) : std::nullopt;
+/// The channels in the order in which a file's are numbered.
+std::vector<ChannelId> by_ends(std::span<const Channel> channels) {
+  std::vector<ChannelId> order(channels.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](ChannelId id) { return std::pair(channels[id].from, channels[id].to); });
+  return order;
 }
 
-/// Gives `parts` the channels of `model`, in its order, with the file's capacities and latencies, if they join the same
-/// routers.
-bool adopt_channels(TopologyParts model, TopologyParts& parts) {
-  const auto ends = [](const Channel* channel) { return std::pair(channel->from, channel->to); };
-  const auto by_ends = [&](std::vector<Channel>& channels) {
-    std::vector<Channel*> order(channels.size());
-    std::ranges::transform(channels, order.begin(), [](Channel& channel) { return &channel; });
-    std::ranges::stable_sort(order, {}, ends);
-    return order;
-  };
-  const auto wanted = by_ends(model.channels);
-  const auto listed = by_ends(parts.channels);
-  if (!std::ranges::equal(wanted, listed, {}, ends, ends)) return false;
-  for (std::size_t at = 0; at < wanted.size(); ++at) {
-    wanted[at]->capacity = listed[at]->capacity;
-    wanted[at]->latency = listed[at]->latency;
+/// Gives `parts` the structure and the channels of `model`, in its order, with the file's capacities and latencies, if
+/// they join the same routers.
+bool adopt(TopologyParts model, TopologyParts& parts) {
+  if (model.routers != parts.routers || model.channels.size() != parts.channels.size()) return false;
+  const std::vector<ChannelId> listed = by_ends(parts.channels);
+  for (std::size_t at = 0; const ChannelId id : by_ends(model.channels)) {
+    Channel& channel = model.channels[id];
+    const Channel& stated = parts.channels[listed[at++]];
+    if (channel.from != stated.from || channel.to != stated.to) return false;
+    channel = {stated.from,       stated.to,      stated.capacity, channel.link_class,
+               channel.direction, stated.latency, stated.length};
   }
-  parts.channels = std::move(model.channels);
-  parts.link_classes = std::move(model.link_classes);
-  parts.grid = model.grid;
-  parts.twisted_grid = model.twisted_grid;
+  std::tie(parts.channels, parts.link_classes, parts.grid, parts.twisted_grid, parts.copies, parts.group_size) =
+      std::tie(model.channels, model.link_classes, model.grid, model.twisted_grid, model.copies, model.group_size);
   return true;
 }
 
 bool restore_grid(std::string_view text, TopologyParts& parts) {
-  const bool is_twisted = text.starts_with(twisted_prefix);
-  text.remove_prefix(is_twisted ? twisted_prefix.size() : 0);
-  const auto grid = parse_grid(text, parts);
-  if (!grid) return false;
-  if (!is_twisted) return adopt_channels(build_grid(parts.family, *grid, 1), parts);
-  try {
-    return adopt_channels(make_topology(fmt::format("torus:{},twist=true", fmt::join(grid->sizes, "x"))).parts(),
-                          parts);
-  } catch (const InputError&) {
-    return false;
+  const Match grid = R"((twisted-)?(directed-)?(torus|mesh|hyperx):([\dx]+))"_re.match(text);
+  double routers = 1;
+  double least_degree = 0;
+  for (const std::string_view size : split(grid[4], 'x')) {
+    routers *= parse_number(size).value_or(0);
+    least_degree += grid[3] == "hyperx" ? parse_number(size).value_or(0) - 1 : 0;
   }
+  if (routers != parts.routers || routers * least_degree > static_cast<double>(parts.channels.size())) return false;
+  const std::string spec = fmt::format("{}:{}{}{}", grid[3], grid[4], grid[1].empty() ? "" : ",twist=true",
+                                       grid[2].empty() ? "" : ",directed=true");
+  return adopt(make_topology(spec).parts(), parts);
 }
 
 /// Each group must be a clique of single local links, and joined to every other group by global ones.
@@ -105,90 +84,79 @@ bool has_even_terminals(const TopologyParts& parts) {
   return std::ranges::count(counts, counts[0]) == std::ssize(counts);
 }
 
-bool restore_family(const DrawnStructure& structure, TopologyParts& parts) {
+bool restore_family(Structure& structure, TopologyParts& parts) {
   if (!levels_fit(parts)) return false;
-  if (!structure.grid.empty()) return has_even_terminals(parts) && restore_grid(structure.grid, parts);
-  return structure.group_size == 0 ||
-         (has_even_terminals(parts) && std::ranges::is_sorted(parts.terminals, {}, &Terminal::router) &&
-          restore_groups(structure.group_size, parts));
+  if (!structure["grid"].empty()) return has_even_terminals(parts) && restore_grid(structure["grid"], parts);
+  const auto size = std::clamp<std::int64_t>(parse_integer(structure["group_size"]).value_or(0), 0, parts.routers + 1);
+  return size == 0 || (has_even_terminals(parts) && std::ranges::is_sorted(parts.terminals, {}, &Terminal::router) &&
+                       restore_groups(size, parts));
 }
 
-/// The first copy must fit the family, and every other must have the same links.
-bool restore_copies(const DrawnStructure& structure, TopologyParts& parts) {
-  const RouterId routers = structure.copy_routers;
-  const double all_routers = 1.0 * routers * structure.planes * structure.rails;
-  if (all_routers == 0 || all_routers > parts.routers || parts.extra_ports.empty()) return false;
-  Copies copies{.planes = structure.planes, .rails = structure.rails};
+/// The first copy must fit the family, and the keys that made the network of it must make the same again.
+bool restore_copies(Structure& structure, TopologyParts& parts) {
+  const RouterId routers =
+      std::clamp<std::int64_t>(parse_integer(structure["copy_routers"]).value_or(1), 1, parts.routers);
+  const Settings keys = spec_settings("copies:" + structure["copies"], cluster_parameters());
   TopologyParts one{.name = parts.name,
-                    .family = structure.family,
+                    .family = structure["family"],
                     .routers = routers,
                     .gbps = parts.gbps,
                     .link_classes = parts.link_classes};
   std::ranges::copy_if(parts.channels, std::back_inserter(one.channels),
                        [&](const Channel& channel) { return std::max(channel.from, channel.to) < routers; });
-  if (one.channels.size() * copies.count() != parts.channels.size()) return false;
+  std::ranges::copy_if(parts.terminals, std::back_inserter(one.terminals),
+                       [&](const Terminal& terminal) { return terminal.router < routers; });
+  if (keys.text("rails") == "true") std::ranges::stable_sort(one.terminals, {}, &Terminal::router);
   if (!parts.levels.empty()) one.levels.assign(parts.levels.begin(), parts.levels.begin() + routers);
   if (!parts.router_names.empty())
     one.router_names.assign(parts.router_names.begin(), parts.router_names.begin() + routers);
-  std::vector<TerminalId> hosts;
-  for (TerminalId host = 0; host < parts.terminals.size(); ++host) {
-    if (parts.terminals[host].router < routers) hosts.push_back(host);
-  }
-  if (hosts.size() * copies.rails != parts.terminals.size()) return false;
-  if (structure.places.size() == parts.terminals.size())
-    std::ranges::stable_sort(hosts, {}, [&](TerminalId host) { return structure.places[host]; });
-  for (const TerminalId host : hosts) one.terminals.push_back(parts.terminals[host]);
-  if (copies.rails == 1) copies.host_at = hosts;
-  if (!restore_family(structure, one)) return false;
-
-  copies.original = std::make_shared<Topology>(std::move(one));
-  TopologyParts model{.link_classes = copies.original->parts().link_classes};
-  for (std::uint32_t copy = 0; copy < copies.count(); ++copy) {
-    for (Channel channel : copies.original->channels()) {
-      channel.from += copy * routers;
-      channel.to += copy * routers;
-      model.channels.push_back(channel);
-    }
-  }
-  if (!adopt_channels(std::move(model), parts)) return false;
-  parts.group_size = structure.group_size;
-  parts.copies = std::move(copies);
-  return true;
+  if (parts.extra_ports.empty() || !restore_family(structure, one)) return false;
+  TopologyParts model = as_cluster(std::move(one), keys);
+  return std::ranges::equal(model.terminals, parts.terminals, {}, &Terminal::router, &Terminal::router) &&
+         adopt(std::move(model), parts);
 }
 
 }  // namespace
 
-DrawnStructure structure_of(const Topology& topology) {
-  const std::optional<Copies>& copies = topology.parts().copies;
+Properties structure_of(const Topology& topology) {
+  constexpr const char* grid_kinds[] = {"torus", "directed-torus", "mesh", "hyperx"};
   if (topology.parts().intact) return {};
-  const TopologyParts& parts = (copies ? *copies->original : topology).parts();
-  DrawnStructure structure{.family = parts.family, .group_size = parts.group_size};
+  const Topology& whole = topology;
+  const TopologyParts& parts = one_copy(whole).parts();
+  Properties all = {{"family", parts.family}};
   if (const std::optional<Grid>& grid = parts.grid ? parts.grid : parts.twisted_grid) {
-    structure.grid = fmt::format("{}{}:{}", parts.grid ? "" : twisted_prefix, name_of(grid_kinds, grid->kind),
-                                 fmt::join(grid->sizes, "x"));
+    all.emplace_back("grid", fmt::format("{}{}:{}", parts.grid ? "" : "twisted-",
+                                         grid_kinds[static_cast<int>(grid->kind)], fmt::join(grid->sizes, "x")));
   }
-  if (!copies) return structure;
-  structure.copy_routers = parts.routers;
-  structure.planes = copies->planes;
-  structure.rails = copies->rails;
-  if (std::ranges::is_sorted(copies->host_at)) return structure;
-  structure.places.resize(copies->host_at.size());
-  for (std::uint32_t place = 0; place < copies->host_at.size(); ++place)
-    structure.places[copies->host_at[place]] = place;
-  return structure;
+  if (parts.group_size > 0) all.emplace_back("group_size", std::to_string(parts.group_size));
+  if (const std::optional<Copies>& copies = whole.parts().copies) {
+    const auto node = std::ranges::count(whole.parts().nodes, 0U);
+    const char* rails = copies->host_at.empty() ? "only" : std::ranges::is_sorted(copies->host_at) ? "false" : "true";
+    all.emplace_back("copy_routers", std::to_string(parts.routers));
+    all.emplace_back("copies", fmt::format("planes={}{}", copies->planes,
+                                           node == 0 ? "" : fmt::format(",node={},rails={}", node, rails)));
+  }
+  return all;
 }
 
-void restore_structure(const DrawnStructure& structure, TopologyParts& parts) {
-  const bool fits = structure.copy_routers > 0 ? restore_copies(structure, parts) : restore_family(structure, parts);
-  if (!fits) {
-    parts.levels.clear();
-    parts.notes.emplace_back(
-        "The network no longer fits the file's coordinates, groups or levels, so they were not used, and minimal "
-        "paths are the shortest ones.");
-  } else if (!structure.family.empty() && structure.family != "file") {
-    parts.family = structure.family;
-    parts.notes.push_back(fmt::format("It keeps the structure of its family, {}.", parts.family));
+void restore_structure(Drawing& drawing) {
+  Structure& structure = drawing.structure;
+  TopologyParts whole = drawing.parts;
+  bool fits = false;
+  try {
+    fits = structure.contains("copies") ? restore_copies(structure, whole) : restore_family(structure, whole);
+  } catch (const InputError&) {
+    fits = false;  // No family has such a network.
   }
+  if (!fits) {
+    drawing.parts.levels.clear();
+    return drawing.note(
+        "The network no longer fits the file's coordinates, groups or levels, so they were not used, and minimal paths "
+        "are the shortest ones.");
+  }
+  if (!structure["family"].empty()) whole.family = structure["family"];
+  drawing.parts = std::move(whole);
+  if (drawing.parts.family != "file") drawing.note("It keeps the structure of its family, {}.", drawing.parts.family);
 }
 
 }  // namespace loadline::topology

@@ -1,42 +1,49 @@
-#include <pugixml.hpp>
-
-#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
-#include <cctype>
 #include <ostream>
 #include <set>
 #include <unordered_set>
 
-#include "core/text.hpp"
+#include "core/tables/headings.hpp"
+#include "topology/cluster.hpp"
 #include "topology/formats/assemble.hpp"
 #include "topology/formats/formats.hpp"
 #include "topology/formats/infiniband/fabric.hpp"
 #include "topology/formats/property_graph.hpp"
-#include "topology/formats/structure.hpp"
 #include "topology/links.hpp"
-#include "topology/slots.hpp"
 #include "topology/unknowns.hpp"
 
 namespace loadline::topology {
 namespace {
 
-using Losses = std::vector<std::string>;
-using NameFilter = bool (*)(unsigned char letter, bool first);
-
 /// XML parsers refuse a whole file for one byte that is not UTF-8, or one control character.
 std::string printable(const std::string& name) {
-  std::string text = boost::locale::conv::utf_to_utf<char>(name);
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return letter < ' '; }, '_');
+  const std::string text = R"([\x00-\x1f])"_re.replace(boost::locale::conv::utf_to_utf<char>(name), "_");
   return text.empty() ? "_" : text;
 }
 
 /// What every writer asks of a network.
 class Export {
  public:
-  Export(const Topology& network, NameFilter allows) : topology(network), parts(network.parts()), slots(network) {
-    choose_edges();
-    choose_names(allows);
+  explicit Export(const Topology& network) : topology(network), parts(network.parts()), slots(network) {
+    for (const auto [forth, back] : links_of(topology)) {
+      const Channel& edge = edges.emplace_back(parts.channels[forth]);
+      directed = directed || back == no_channel || parts.channels[back].capacity != edge.capacity ||
+                 parts.channels[back].latency != edge.latency;
+    }
+    if (directed) edges = parts.channels;
+  }
+
+  /// Fills `names`, in which what is `barred` becomes _.
+  void choose_names(const Regex& barred) {
+    std::unordered_set<std::string> taken;
+    bool changed = false;
+    for (RouterId router = 0; router < parts.routers; ++router) {
+      std::string& name = names.emplace_back(barred.replace(printable(topology.router_name(router)), "_"));
+      while (!taken.insert(name).second) name += fmt::format("_{}", router);
+      changed = changed || name != topology.router_name(router);
+    }
+    if (changed) losses.emplace_back("some characters in the routers' names, which become _ or are left out");
   }
 
   bool has_capacities() const {
@@ -64,33 +71,11 @@ class Export {
   bool directed = false;       ///< Whether some channel has no equal running back.
   std::vector<Channel> edges;  ///< One for each link, or if `directed`, for each channel.
   std::vector<std::string> names;
-  Losses losses;
-
- private:
-  void choose_edges() {
-    for (const auto [forth, back] : links_of(topology)) {
-      const Channel& edge = edges.emplace_back(parts.channels[forth]);
-      directed = directed || back == no_channel || parts.channels[back].capacity != edge.capacity ||
-                 parts.channels[back].latency != edge.latency;
-    }
-    if (directed) edges = parts.channels;
-  }
-
-  void choose_names(NameFilter allows) {
-    std::unordered_set<std::string> taken;
-    bool changed = false;
-    for (RouterId router = 0; router < parts.routers; ++router) {
-      std::string& name = names.emplace_back(printable(topology.router_name(router)));
-      for (char& letter : name) letter = allows(letter, &letter == name.data()) ? letter : '_';
-      while (!taken.insert(name).second) name += fmt::format("_{}", router);
-      changed = changed || name != topology.router_name(router);
-    }
-    if (changed) losses.emplace_back("some characters in the routers' names, which become _ or are left out");
-  }
+  std::vector<std::string> losses;
 };
 
 void note_lost_structure(Export& network) {
-  const TopologyParts& parts = (network.parts.copies ? *network.parts.copies->original : network.topology).parts();
+  const TopologyParts& parts = one_copy(network.topology).parts();
   if (parts.twisted_grid) network.losses.emplace_back("the coordinates, which patterns such as tornado need");
   if (parts.grid || parts.group_size > 0) {
     network.losses.push_back(fmt::format("the {}, so that minimal paths default to the shortest ones and not to {}",
@@ -101,6 +86,7 @@ void note_lost_structure(Export& network) {
 
 void write_edge_list(Export& network, std::ostream& out) {
   const TopologyParts& parts = network.parts;
+  network.choose_names(R"([\x20-\x2a,;-?\[-^`{-\x7f]|^/)"_re);
   const std::uint32_t each = network.slots.most();
   std::vector<bool> is_linked(parts.routers);
   for (const Channel& edge : network.edges) is_linked[edge.from] = is_linked[edge.to] = true;
@@ -148,25 +134,24 @@ void write_anynet(Export& network, std::ostream& out) {
   }
 }
 
-/// Calls `on_node(id, properties)` for each router and host, and then `on_edge(from, to, properties)`.
-template <class OnNode, class OnEdge>
-void visit_graph(const Export& network, const PropertyGraph& graph, const OnNode& on_node, const OnEdge& on_edge) {
+/// Calls `visit(id, "", properties)` for each router and host, and then `visit(from, to, properties)` for each edge.
+void visit_graph(const Export& network, const PropertyGraph& graph,
+                 const std::function<void(const std::string&, const std::string&, const Properties&)>& visit) {
   std::string prefix = "terminal";
   while (std::ranges::any_of(network.names, [&](const std::string& name) { return name.starts_with(prefix); }))
     prefix += '_';
   for (RouterId router = 0; router < network.parts.routers; ++router)
-    on_node(network.names[router], graph.of_router(router));
+    visit(network.names[router], "", graph.of_router(router));
   for (TerminalId host = 0; host < graph.hosts(); ++host) {
     Properties own = graph.of_host(host);
     own.emplace_back("label", printable(network.topology.terminal_name(host)));
-    on_node(prefix + std::to_string(host), own);
+    visit(prefix + std::to_string(host), "", own);
   }
   for (const Channel& edge : network.edges)
-    on_edge(network.names[edge.from], network.names[edge.to], graph.of_channel(edge));
-  for (const Port& port : graph.ports()) {
-    on_edge(prefix + std::to_string(port.host), network.names[port.router],
-            Properties{{"capacity", fmt::format("{}", port.speed)}});
-  }
+    visit(network.names[edge.from], network.names[edge.to], graph.of_channel(edge));
+  for (const Port& port : graph.ports())
+    visit(prefix + std::to_string(port.host), network.names[port.router],
+          {{"capacity", fmt::format("{}", port.speed)}});
 }
 
 Properties graph_properties(const Export& network, const PropertyGraph& graph) {
@@ -175,59 +160,48 @@ Properties graph_properties(const Export& network, const PropertyGraph& graph) {
   return all;
 }
 
-/// One element as a document of its own, so that a large network takes no more memory than it has already.
-pugi::xml_document xml_element(const char* tag, const Properties& attributes, const Properties& data = {}) {
-  pugi::xml_document document;
-  pugi::xml_node element = document.append_child(tag);
-  bool stored = true;
-  for (const auto& [name, value] : attributes) stored &= element.append_attribute(name).set_value(value.c_str());
-  for (const auto& [key, value] : data) {
-    pugi::xml_node child = element.append_child("data");
-    stored &= child.append_attribute("key").set_value(key) && child.text().set(value.c_str());
-  }
-  if (!stored) throw std::bad_alloc();  // pugixml does not throw when memory runs out.
-  return document;
+std::string xml_text(std::string text) {
+  for (const auto& [mark, entity] : {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}})
+    boost::replace_all(text, mark, entity);
+  return text;
 }
 
 void write_graphml(Export& network, std::ostream& out) {
-  const auto print = [&](const pugi::xml_node& node, unsigned depth) {
-    (node.type() == pugi::node_document ? node.first_child() : node)
-        .print(out, "  ", pugi::format_default, pugi::encoding_utf8, depth);
-  };
+  network.choose_names("^$"_re);
+  const PropertyGraph graph(network.topology, true, network.has_terminal_names());
   std::set<std::string_view> declared;
   const auto declare = [&](const char* owner, const Properties& properties) {
     for (const auto& [key, value] : properties) {
       if (!declared.insert(key).second) continue;
-      print(xml_element("key", {{"id", key}, {"for", owner}, {"attr.name", key}, {"attr.type", property_type(key)}}),
-            1);
+      out << fmt::format("  <key id=\"{0}\" for=\"{1}\" attr.name=\"{0}\" attr.type=\"{2}\" />\n", key, owner,
+                         property_type(key));
     }
   };
-  const PropertyGraph drawn(network.topology, structure_of(network.topology), network.has_terminal_names());
+  const auto print = [&](std::string_view indent, const Properties& properties) {
+    for (const auto& [key, value] : properties)
+      out << fmt::format("{}<data key=\"{}\">{}</data>\n", indent, key, xml_text(value));
+  };
   out << "<?xml version=\"1.0\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
-  declare("graph", graph_properties(network, drawn));
-  visit_graph(
-      network, drawn, [&](const std::string&, const Properties& own) { declare("node", own); },
-      [&](const std::string&, const std::string&, const Properties& own) { declare("edge", own); });
+  declare("graph", graph_properties(network, graph));
+  visit_graph(network, graph, [&](const std::string& /*from*/, const std::string& to, const Properties& own) {
+    declare(to.empty() ? "node" : "edge", own);
+  });
   out << "  <graph edgedefault=\"" << (network.directed ? "directed" : "undirected") << "\">\n";
-  const pugi::xml_document graph = xml_element("graph", {}, graph_properties(network, drawn));
-  for (const pugi::xml_node data : graph.first_child()) print(data, 2);
-  visit_graph(
-      network, drawn,
-      [&](const std::string& id, const Properties& own) {
-        print(xml_element("node", {{"id", id}}, own), 2);
-      },
-      [&](const std::string& from, const std::string& to, const Properties& own) {
-        print(xml_element("edge", {{"source", from}, {"target", to}}, own), 2);
-      });
+  print("    ", graph_properties(network, graph));
+  visit_graph(network, graph, [&](const std::string& from, const std::string& to, const Properties& own) {
+    out << (to.empty() ? fmt::format("    <node id=\"{}\">\n", xml_text(from))
+                       : fmt::format("    <edge source=\"{}\" target=\"{}\">\n", xml_text(from), xml_text(to)));
+    print("      ", own);
+    out << (to.empty() ? "    </node>\n" : "    </edge>\n");
+  });
   out << "  </graph>\n</graphml>\n";
   if (network.parts.intact) note_lost_structure(network);
 }
 
 /// DOT can escape a quote, but not a backslash.
-std::string dot_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : text) quoted += letter == '"' ? "\\\"" : letter == '\\' ? "_" : std::string(1, letter);
-  return quoted + '"';
+std::string dot_string(std::string text) {
+  std::ranges::replace(text, '\\', '_');
+  return '"' + boost::replace_all_copy(text, "\"", "\\\"") + '"';
 }
 
 std::string dot_list(const Properties& properties) {
@@ -240,52 +214,41 @@ std::string dot_list(const Properties& properties) {
 }
 
 void write_dot(Export& network, std::ostream& out) {
-  const PropertyGraph drawn(network.topology, {}, network.has_terminal_names());
+  network.choose_names(R"(\\|^%)"_re);  // Graphviz keeps names that start with % for itself.
+  const PropertyGraph graph(network.topology, false, network.has_terminal_names());
   out << (network.directed ? "digraph" : "graph") << " network {\n  graph"
-      << dot_list(graph_properties(network, drawn));
-  visit_graph(
-      network, drawn,
-      [&](const std::string& id, const Properties& own) { out << "  " << dot_string(id) << dot_list(own); },
-      [&](const std::string& from, const std::string& to, const Properties& own) {
-        out << "  " << dot_string(from) << (network.directed ? " -> " : " -- ") << dot_string(to) << dot_list(own);
-      });
+      << dot_list(graph_properties(network, graph));
+  visit_graph(network, graph, [&](const std::string& from, const std::string& to, const Properties& own) {
+    out << "  " << dot_string(from) << (to.empty() ? "" : (network.directed ? " -> " : " -- ") + dot_string(to))
+        << dot_list(own);
+  });
   out << "}\n";
   note_lost_structure(network);
 }
-
-bool fits_edge_list(unsigned char letter, bool first) {
-  const bool is_plain_mark = std::string_view("_.:/@+-").find(static_cast<char>(letter)) != std::string_view::npos;
-  return std::isalnum(letter) != 0 || letter > 127 || (is_plain_mark && !(first && letter == '/'));
-}
-
-struct Writer {
-  std::string_view extensions;
-  NameFilter allows;
-  void (*write)(Export&, std::ostream&);
-};
 
 void write_dump(Export& network, std::ostream& out) {
   network.losses = write_ibnetdiscover(network.topology, out);
   note_lost_structure(network);
 }
 
-/// Graphviz keeps names that start with % for itself.
-bool fits_dot(unsigned char letter, bool first) { return letter != '\\' && !(first && letter == '%'); }
-bool fits_any(unsigned char /*letter*/, bool /*first*/) { return true; }
+struct Writer {
+  std::string_view extensions;
+  void (*write)(Export&, std::ostream&);
+};
 
 constexpr Choice<Writer> writers[] = {
-    {"edges", {".edges .edgelist .el .txt ", fits_edge_list, write_edge_list}, "An edge list"},
-    {"graphml", {".graphml .xml ", fits_any, write_graphml}, "GraphML"},
-    {"dot", {".dot .gv ", fits_dot, write_dot}, "DOT"},
-    {"anynet", {".anynet .bsconf ", fits_any, write_anynet}, "An anynet file"},
-    {"ibnetdiscover", {".ibnetdiscover ", fits_any, write_dump}, "An ibnetdiscover dump"},
+    {"edges", {".edges .edgelist .el .txt", write_edge_list}, "An edge list"},
+    {"graphml", {".graphml .xml", write_graphml}, "GraphML"},
+    {"dot", {".dot .gv", write_dot}, "DOT"},
+    {"anynet", {".anynet .bsconf", write_anynet}, "An anynet file"},
+    {"ibnetdiscover", {".ibnetdiscover", write_dump}, "An ibnetdiscover dump"},
 };
 
 const Choice<Writer>& writer_for(const std::string& path, std::string_view format) {
   const std::string extension = lower_case(path.substr(std::min(path.rfind('.'), path.size())));
   for (const auto& writer : writers) {
-    const bool by_extension = !extension.empty() && writer.value.extensions.find(extension + ' ') != path.npos;
-    if (format.empty() ? by_extension : writer.name == lower_case(format)) return writer;
+    if (format.empty() ? is_listed(extension, writer.value.extensions) : writer.name == lower_case(format))
+      return writer;
   }
   if (!format.empty()) refuse("{}: {}", path, unknown_name("format", format, written_topology_formats()));
   refuse(
@@ -305,7 +268,7 @@ std::vector<std::string> print_topology(const Topology& topology, std::ostream& 
   if ((topology.has_extra_ports() || !topology.parts().failed_ports.empty()) && (name == "edges" || name == "anynet")) {
     refuse("{}: this format cannot hold hosts with several ports, or with failed ones; write GraphML or DOT", path);
   }
-  Export network(topology, writer.allows);
+  Export network(topology);
   if (!topology.parts().unknown.latencies.empty()) network.losses.emplace_back("the latencies, which were left open");
   writer.write(network, out);
   for (std::string& loss : network.losses) loss = fmt::format("{} loses {}.", title, loss);

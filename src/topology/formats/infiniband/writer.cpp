@@ -78,7 +78,7 @@ class DumpWriter {
     for (const char* width : {"4x", "2x", "1x", "8x", "12x"}) {
       for (const char* rate : {"EDR", "HDR", "NDR", "XDR", "FDR", "FDR10", "QDR", "DDR", "SDR"}) {
         const double wanted = capacity * fabric_.parts().gbps.value_or(default_gigabits);
-        const double error = std::abs(std::log(link_speed(width, rate).value / wanted));
+        const double error = std::abs(std::log(parse_physical_speed(std::string(width) + rate)->value / wanted));
         if (error < least_error - 1e-9) std::tie(least_error, nearest) = std::pair(error, std::string(width) + rate);
       }
     }
