@@ -21,6 +21,7 @@ enum class RouterPreset { ideal, wormhole, sst };
 struct LinkLatency {
   std::string link_class;
   std::uint32_t cycles = 1;
+  double cycles_per_metre = 0;  ///< Of the cable's length, on top of `cycles`. The sum is rounded up.
 };
 
 struct SimulationOptions {

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "routing/paths.hpp"
 #include "sim/limits.hpp"
+#include "topology/cost.hpp"
 #include "topology/unknowns.hpp"
 
 namespace loadline::sim {
@@ -18,12 +19,14 @@ std::vector<LinkLatency> parse_link_latencies(const std::string& text, const std
   for (const std::string_view piece : split(text, ',')) {
     const std::size_t equals = piece.find('=');
     const bool named = equals != std::string_view::npos;
-    const auto cycles = parse_integer(trimmed(named ? piece.substr(equals + 1) : piece));
-    if (!cycles || *cycles < 1 || *cycles > most_link_latency) {
-      refuse("{} has '{}'; give cycles from 1 to the limit of {}, as in 4 or local=10,global=100", place, piece,
+    const std::string_view value = trimmed(named ? piece.substr(equals + 1) : piece);
+    const bool by_length = value.ends_with("/m");
+    const auto number = parse_number(value.substr(0, value.size() - (by_length ? 2 : 0)));
+    if (!(number > 0) || *number > most_link_latency || (!by_length && *number != std::floor(*number))) {
+      refuse("{} has '{}'; give cycles from 1 to the limit of {}, as in 4, local=10,global=100 or, for each metre, 2.5/m", place, piece,
              most_link_latency);
     }
-    latencies.push_back({named ? lower_case(trimmed(piece.substr(0, equals))) : "", std::uint32_t(*cycles)});
+    latencies.push_back({named ? lower_case(trimmed(piece.substr(0, equals))) : "", by_length ? 0 : std::uint32_t(*number), by_length ? *number : 0});
   }
   return latencies;
 }
@@ -52,7 +55,7 @@ std::vector<Parameter> router_parameters(const std::string& default_router) {
                    {"buffer-flits", "N", "flits that one virtual channel holds, in place of the preset's"}),
       real_number(1, most_speedup, {"speedup", "X", "router steps in one cycle of a link, in place of the preset's"}),
       {"link-latency", "CYCLES",
-       "for every link, or by class as in local=10,global=100; otherwise a file's own, or the preset's"},
+       "for every link, or by class as in local=10,global=100, or by length as in 2.5/m; otherwise a file's own, or the preset's"},
   };
 }
 
@@ -123,21 +126,28 @@ std::vector<std::uint32_t> channel_latencies(const Topology& topology, const Sim
   topology::require_known(topology, topology::Need::speeds);
   std::vector<std::string> classes = topology.parts().link_classes;
   std::ranges::transform(classes, classes.begin(), lower_case);
-  std::vector<std::uint32_t> of_class(classes.size());
-  std::uint32_t of_the_rest = 0;
-  for (const auto& [name, cycles] : options.link_latencies) {
-    if (cycles == 0) refuse("‹link-latency› is 0; a link takes at least 1 cycle");
+  std::vector<const LinkLatency*> of_class(classes.size());
+  const LinkLatency* of_the_rest = nullptr;
+  std::vector<double> metres;
+  for (const LinkLatency& given : options.link_latencies) {
+    const auto& [name, cycles, per_metre] = given;
+    if (!(per_metre >= 0 && cycles + per_metre > 0)) refuse("‹link-latency› is 0; a link takes at least 1 cycle");
     const auto found = std::ranges::find(classes, lower_case(name));
     if (!name.empty() && found == classes.end())
       refuse("‹link-latency›: {}", unknown_name("link class", name, classes));
-    (name.empty() ? of_the_rest : of_class[found - classes.begin()]) = cycles;
+    (name.empty() ? of_the_rest : of_class[found - classes.begin()]) = &given;
+    if (per_metre > 0 && metres.empty()) metres = topology::cable_lengths(topology);
   }
   const std::uint32_t of_preset = options.router == RouterPreset::sst ? 10 : 1;
   std::vector<std::uint32_t> latencies;
   for (const Channel& channel : topology.channels()) {
-    const std::uint32_t chosen = of_class[channel.link_class] != 0 ? of_class[channel.link_class] : of_the_rest;
-    if (chosen == 0) topology::require_known(topology, topology::Need::latencies);
-    latencies.push_back(chosen != 0 ? chosen : channel.latency != 0 ? channel.latency : of_preset);
+    if (const LinkLatency* chosen = of_class[channel.link_class] != nullptr ? of_class[channel.link_class] : of_the_rest) {
+      const double on_the_way = metres.empty() ? 0 : chosen->cycles_per_metre * metres[latencies.size()];
+      latencies.push_back(std::min<double>(chosen->cycles + std::ceil(on_the_way * (1 - 1e-12)), UINT32_MAX));
+    } else {
+      topology::require_known(topology, topology::Need::latencies);
+      latencies.push_back(channel.latency != 0 ? channel.latency : of_preset);
+    }
     if (latencies.back() > most_link_latency) {
       refuse("channel {} takes {} cycles, past the limit of {}; set ‹link-latency›",
              topology.channel_name(latencies.size() - 1), latencies.back(), most_link_latency);

@@ -49,5 +49,17 @@ TEST_CASE("cost and power follow each cable's kind, length and capacity") {
   CHECK(contains(run(clique + " --cable-cost 7 --optical-cost 9").err, "give only one"));
 }
 
+TEST_CASE("a link's latency can follow from its length") {
+  // The two routers stand in neighbouring racks, so 10 cycles for each of 2.6 m make 26.
+  const auto latency = [](const std::string& cycles) {
+    return run("latency mesh:2,rack=2 --routing min --load 0.1 --json --link-latency " + cycles).number("latency");
+  };
+  CHECK(latency("10/m") == latency("26"));
+  CHECK(latency("0.5/m") == latency("2"));
+  CHECK(latency("26") > latency("2"));
+  CHECK(contains(run("simulate mesh:2 --link-latency 0/m").err, "2.5/m"));
+  CHECK(contains(run("simulate mesh:2 --link-latency 90000/m").err, "past the limit"));
+}
+
 }  // namespace
 }  // namespace loadline::test
