@@ -23,10 +23,12 @@ std::vector<LinkLatency> parse_link_latencies(const std::string& text, const std
     const bool by_length = value.ends_with("/m");
     const auto number = parse_number(value.substr(0, value.size() - (by_length ? 2 : 0)));
     if (!(number > 0) || *number > most_link_latency || (!by_length && *number != std::floor(*number))) {
-      refuse("{} has '{}'; give cycles from 1 to the limit of {}, as in 4, local=10,global=100 or, for each metre, 2.5/m", place, piece,
-             most_link_latency);
+      refuse(
+          "{} has '{}'; give cycles from 1 to the limit of {}, as in 4, local=10,global=100 or, for each metre, 2.5/m",
+          place, piece, most_link_latency);
     }
-    latencies.push_back({named ? lower_case(trimmed(piece.substr(0, equals))) : "", by_length ? 0 : std::uint32_t(*number), by_length ? *number : 0});
+    latencies.push_back({named ? lower_case(trimmed(piece.substr(0, equals))) : "",
+                         by_length ? 0 : std::uint32_t(*number), by_length ? *number : 0});
   }
   return latencies;
 }
@@ -55,7 +57,8 @@ std::vector<Parameter> router_parameters(const std::string& default_router) {
                    {"buffer-flits", "N", "flits that one virtual channel holds, in place of the preset's"}),
       real_number(1, most_speedup, {"speedup", "X", "router steps in one cycle of a link, in place of the preset's"}),
       {"link-latency", "CYCLES",
-       "for every link, or by class as in local=10,global=100, or by length as in 2.5/m; otherwise a file's own, or the preset's"},
+       "for every link, or by class as in local=10,global=100, or by length as in 2.5/m; otherwise a file's own, or "
+       "the preset's"},
   };
 }
 
@@ -141,7 +144,8 @@ std::vector<std::uint32_t> channel_latencies(const Topology& topology, const Sim
   const std::uint32_t of_preset = options.router == RouterPreset::sst ? 10 : 1;
   std::vector<std::uint32_t> latencies;
   for (const Channel& channel : topology.channels()) {
-    if (const LinkLatency* chosen = of_class[channel.link_class] != nullptr ? of_class[channel.link_class] : of_the_rest) {
+    if (const LinkLatency* chosen =
+            of_class[channel.link_class] != nullptr ? of_class[channel.link_class] : of_the_rest) {
       const double on_the_way = metres.empty() ? 0 : chosen->cycles_per_metre * metres[latencies.size()];
       latencies.push_back(std::min<double>(chosen->cycles + std::ceil(on_the_way * (1 - 1e-12)), UINT32_MAX));
     } else {

@@ -243,6 +243,8 @@ TEST_CASE("no configuration, solved in full, beats a design on the front or is m
   study::DesignOptions damaged{.budget = {16, 8}, .comparison = ranking};
   damaged.comparison.base.failures = ",fail-links=0.05";
   check_front(damaged);
+  damaged.comparison.routings = {Routing::valiant};
+  check_front(damaged);
 }
 
 TEST_CASE(

@@ -120,15 +120,6 @@ class WorstCandidate {
   Throughput fabric_{.throughput = HUGE_VAL};
 };
 
-/// Nothing if the pattern does not fit the network.
-std::optional<Demand> classic_pattern(const Topology& topology, const std::string& name) {
-  try {
-    return make_traffic(topology, name + ":cut-off=drop");
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-}
-
 /// The next candidate of the local search.
 std::vector<Rate> nearby_permutation(const routing::Paths& paths, const Hosts& hosts, const WorstCandidate& worst,
                                      std::vector<Rate> rates, std::uint32_t step, Random& random,
@@ -148,6 +139,14 @@ std::vector<Rate> nearby_permutation(const routing::Paths& paths, const Hosts& h
 }
 
 }  // namespace
+
+std::optional<Demand> classic_pattern(const Topology& topology, const std::string& name) {
+  try {
+    return make_traffic(topology, name + ":cut-off=drop");
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
 
 std::vector<Rate> longest_matching(const Topology& topology, const Hosts& hosts, const Deadline& deadline) {
   return hosts.permutation(

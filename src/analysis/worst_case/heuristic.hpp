@@ -6,6 +6,9 @@
 
 namespace loadline::analysis {
 
+/// Nothing if the pattern does not fit the network.
+std::optional<Demand> classic_pattern(const Topology& topology, const std::string& name);
+
 /// The permutation whose shortest paths have the most hops in all. Throws Stopped.
 std::vector<Rate> longest_matching(const Topology& topology, const Hosts& hosts, const Deadline& deadline);
 

@@ -76,7 +76,7 @@ Report design_report(const study::Design& design, const study::CompareOptions& o
              {"stage", "stage", name_of(study::stage_choices, each.stage)},
              {"reason", "reason", each.reason.empty() ? Cell() : each.reason}});
     if (each.stage == study::Stage::failed) failures.push_back(spec + ": " + each.reason);
-    if (each.screened_bad) ++screened;
+    if (each.screened_bad || each.screened_typical) ++screened;
   }
   const ThroughputOptions& solver = options.base.scenario.options;
   Report report;

@@ -1,6 +1,10 @@
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
+#include "analysis/worst_case/heuristic.hpp"
+#include "analysis/worst_case/worst_case.hpp"
+#include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "study/design/design.hpp"
 #include "topology/search.hpp"
@@ -60,6 +64,41 @@ double exit_bound(const Topology& topology, const std::vector<double>& leaving) 
   return bound;
 }
 
+/// The bound of `capacity_bound` for the pairs that `demand` lists, with every one counted.
+double counted_bound(const Topology& topology, const Demand& demand) {
+  const auto router_of = [&](TerminalId terminal) { return topology.terminals()[terminal].router; };
+  std::vector<double> leaving(topology.routers());
+  for (const Rate& rate : demand.rates()) {
+    if (router_of(rate.source) != router_of(rate.destination)) leaving[router_of(rate.source)] += rate.rate;
+  }
+  return std::min(exit_bound(topology, leaving), crossing_bound(topology, [&](Counted counted) {
+                    double sum = 0;
+                    std::optional<RouterId> source;
+                    std::vector<std::uint32_t> crossings;
+                    for (const Rate& rate : demand.rates()) {
+                      if (std::exchange(source, router_of(rate.source)) != router_of(rate.source)) {
+                        check_stop();
+                        crossings = crossings_from(topology, router_of(rate.source), counted);
+                      }
+                      sum += rate.rate * crossings[router_of(rate.destination)];
+                    }
+                    return sum;
+                  }));
+}
+
+/// Traffic that is no worse than the scenario's. The search for an adaptive routing's worst case takes many solves, and
+/// gives the worst of its candidates, so any of those will do.
+std::vector<Demand> bounding_traffic(const Topology& network, analysis::Scenario scenario, const Deadline& deadline) {
+  if (!analysis::is_worst_case(scenario.traffic) || scenario.algorithm().is_oblivious() ||
+      !scenario.algorithm().has_lp())
+    return {analysis::build_demand(network, scenario, deadline.remaining())};
+  std::vector<Demand> demands;
+  demands.emplace_back(network.terminals().size(),
+                       analysis::longest_matching(network, analysis::Hosts(network), deadline));
+  if (auto classic = analysis::classic_pattern(network, "adversarial")) demands.push_back(*classic);
+  return demands;
+}
+
 }  // namespace
 
 double capacity_bound(const Topology& topology) {
@@ -80,25 +119,35 @@ double capacity_bound(const Topology& topology) {
                   }));
 }
 
-double capacity_bound(const Topology& topology, const Demand& demand) {
-  const auto router_of = [&](TerminalId terminal) { return topology.terminals()[terminal].router; };
-  std::vector<double> leaving(topology.routers());
-  for (const Rate& rate : demand.rates()) {
-    if (router_of(rate.source) != router_of(rate.destination)) leaving[router_of(rate.source)] += rate.rate;
-  }
-  return std::min(exit_bound(topology, leaving), crossing_bound(topology, [&](Counted counted) {
-                    double sum = 0;
-                    std::optional<RouterId> source;
-                    std::vector<std::uint32_t> crossings;
-                    for (const Rate& rate : demand.rates()) {
-                      if (std::exchange(source, router_of(rate.source)) != router_of(rate.source)) {
-                        check_stop();
-                        crossings = crossings_from(topology, router_of(rate.source), counted);
-                      }
-                      sum += rate.rate * crossings[router_of(rate.destination)];
-                    }
-                    return sum;
-                  }));
+double mean_ceiling(const std::string& spec, const std::string& pattern, const CompareOptions& options,
+                    const std::optional<SolveRequest>& request, const Deadline& deadline) try {
+  Case subject = options.base;
+  subject.scenario.topology = spec;
+  subject.scenario.traffic = pattern;
+  subject.scenario.options.routing = options.routings.front();
+  if (options.simulates(options.routings.front())) subject.scenario.options.model = Model::draw;
+  std::vector<double> ceilings(uses_seed(subject) ? options.seeds : 1, 1);
+  parallel_for(ceilings.size(), [&](std::size_t run) {
+    analysis::Scenario scenario = subject.whole();
+    scenario.options.seed = scenario.seed += run;
+    const Topology network = analysis::build_network(scenario);
+    const std::vector<Demand> demands = bounding_traffic(network, scenario, deadline);
+    // A stand-in need not be a bound: a router that decides again on the way can beat it.
+    if (!scenario.algorithm().has_lp()) scenario.options.routing = Routing::optimal;
+    scenario.options.fabric_only = true;
+    std::optional<ThroughputProblem> problem;
+    for (const Demand& demand : demands) {
+      if (!request) {
+        ceilings[run] = std::min(ceilings[run], counted_bound(network, demand));
+      } else if (ceilings[run] >= request->stop_if_below) {
+        problem ? problem->set_demand(demand) : void(problem.emplace(network, demand, scenario.options));
+        ceilings[run] = std::min(ceilings[run], problem->solve(*request, deadline.remaining()).upper_bound.value_or(1));
+      }
+    }
+  });
+  return std::accumulate(ceilings.begin(), ceilings.end(), 0.0) / ceilings.size();
+} catch (const InputError&) {
+  return 1;  // The full solve will say what is wrong.
 }
 
 }  // namespace loadline::study

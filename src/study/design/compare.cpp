@@ -25,7 +25,7 @@ struct Trial {
 
   bool has_result() const { return answers.status == Status::ok; }
   /// The LP that gave the result, or null if the simulator did.
-  const Solution* lp() const { return (answers.lp ? answers.lp : answers.optimal).get(); }
+  const Solution* lp() const { return answers.lp.get(); }
   double throughput() const { return answers.search ? answers.search->saturation : lp()->throughput; }
   bool is_limited_by_terminals() const { return lp() != nullptr && lp()->limited_by != Limit::fabric; }
   bool lacks_fabric() const { return lp() != nullptr && lp()->termination == Termination::terminals_limit; }
@@ -61,7 +61,6 @@ void summarise(Score& score, const std::vector<Trial>& trials, const Bill& bill)
     if (const auto& search = trial.answers.search) {
       score.error += share * std::max(search->high - throughput, throughput - search->low);
     } else {
-      score.ceiling += share * std::min(trial.lp()->upper_bound.value_or(1), 1.0);
       score.sampled |= trial.lp()->sampled;
     }
   }
@@ -118,13 +117,6 @@ class Comparer {
     }
   }
 
-  Engines engines_for(const Routing& routing) const {
-    if (!options_.simulates(routing)) return {};
-    if (!options_.bounds_only) return {.lp = false, .simulate = true};
-    // A stand-in need not be a bound: a router that decides again on the way can beat it.
-    return {.lp = routing.algorithm().has_lp(), .optimal = !routing.algorithm().has_lp()};
-  }
-
   void add_candidate(const std::string& spec) {
     Case subject = options_.base;
     subject.scenario.topology = spec;
@@ -137,7 +129,7 @@ class Comparer {
         subject.scenario.options.routing = routing;
         subject.scenario.options.model =
             options_.simulates(routing) ? Model::draw : options_.base.scenario.options.model;
-        subject.run = engines_for(routing);
+        subject.run = {.lp = !options_.simulates(routing), .simulate = options_.simulates(routing)};
         candidate.scores.push_back({pattern, routing});
         std::vector<Trial>& trials =
             trials_.back().emplace_back(uses_seed(subject) ? options_.seeds : 1, Trial{subject});

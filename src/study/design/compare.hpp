@@ -11,8 +11,7 @@ struct CompareOptions {
   std::vector<Routing> routings = {Routing::ugal};
   std::uint32_t seeds = 1;  ///< Whatever is random takes this many seeds, from the base's up.
   topology::CostModel cost;
-  bool has_router = false;   ///< The user described a router, so every routing that one can run is simulated.
-  bool bounds_only = false;  ///< Solve only the LP that bounds each score from above.
+  bool has_router = false;  ///< The user described a router, so every routing that one can run is simulated.
 
   bool simulates(const Routing& routing) const {
     return !routing.algorithm().has_lp() || (has_router && routing.algorithm().has_router());
@@ -31,7 +30,6 @@ struct Score {
   double least = HUGE_VAL;
   double most = 0;
   double error = 0;      ///< Of the simulator's search; 0 for an LP.
-  double ceiling = 0;    ///< The mean of the LP's upper bounds, each taken as at most 1.
   double per_cable = 0;  ///< Flits per cycle that all terminals deliver together, for each cable.
   double per_port = 0;
   bool is_limited_by_terminals = false;  ///< With some seed.

@@ -14,7 +14,7 @@ namespace {
 using Shortlist = std::vector<Configuration*>;
 
 /// Loose, since screening only has to prove a ceiling.
-constexpr double screening_gap = 0.08;
+constexpr double screening_gap = 0.03;
 
 /// At most `count` of `sorted`, spread evenly, with both ends if there is room.
 Shortlist spread_over(const Shortlist& sorted, std::size_t count) {
@@ -170,65 +170,51 @@ class Designer {
 
   void take(Step step, Configuration& candidate) {
     if (step == Step::solve) return solve(candidate);
-    const bool is_bad = step == Step::count_bad || step == Step::screen_bad;
-    double& ceiling = is_bad ? candidate.ceiling.bad : candidate.ceiling.typical;
-    const std::string pattern = patterns()[is_bad ? 1 : 0];
-    if (step < Step::screen_bad) {
-      ceiling = counted_ceiling(candidate, pattern);
-      return;
-    }
-    CompareOptions rough = ranking();
-    rough.patterns = {pattern};
-    rough.base.scenario.options.gap = std::max(screening_gap, scenario_.options.gap);
-    rough.bounds_only = true;
-    const auto solved = compare(candidate, rough);
-    if (!solved) return;
-    ceiling = std::min(ceiling, solved->candidates[0].scores[0].ceiling);
-    (is_bad ? candidate.screened_bad : candidate.screened_typical) = solved->candidates[0].scores[0].mean;
-  }
-
-  /// The mean, over the seeds that the ranking takes, of a ceiling for the very traffic that it solves.
-  double counted_ceiling(const Configuration& candidate, const std::string& pattern) const {
     deadline_.progress("bounding " + candidate.spec);
-    Case subject = base_;
-    subject.scenario.topology = candidate.spec;
-    subject.scenario.traffic = pattern;
-    std::vector<double> ceilings(uses_seed(subject) ? ranking().seeds : 1);
-    try {
-      parallel_for(ceilings.size(), [&](std::size_t run) {
-        analysis::Scenario scenario = subject.whole();
-        scenario.options.seed = scenario.seed += run;
-        const analysis::Workload workload = analysis::build_workload(scenario, deadline_.remaining());
-        ceilings[run] = capacity_bound(workload.topology, workload.demand);
-      });
-    } catch (const InputError&) {
-      return 1;  // The solve will say what is wrong.
+    const bool is_bad = step == Step::count_bad || step == Step::screen_bad;
+    const auto side = is_bad ? &Merit::bad : &Merit::typical;
+    double& ceiling = candidate.ceiling.*side;
+    std::optional<SolveRequest> request;
+    if (step >= Step::screen_bad) {
+      // The solve need only tell whether the best of the cheaper designs reach this one.
+      request = {.gap = std::max(screening_gap, scenario_.options.gap), .bounds_only = true};
+      if (const std::vector<Merit> rivals = best_rivals(candidate); !rivals.empty()) {
+        request->stop_if_below = std::ranges::min(rivals, {}, side).*side;
+        request->stop_if_above = std::ranges::max(rivals, {}, side).*side;
+        const bool is_ahead = !is_bad && !ranking().simulates(ranking().routings[0]) &&
+                              candidate.ceiling.bad > std::ranges::max(rivals, {}, &Merit::bad).bad;
+        if (is_ahead || ceiling <= request->stop_if_below) return;
+      }
     }
-    double sum = 0;
-    for (const double ceiling : ceilings) sum += std::min(ceiling, 1.0);
-    return sum / ceilings.size();
+    ceiling =
+        std::min(ceiling, mean_ceiling(candidate.spec, patterns()[is_bad ? 1 : 0], ranking(), request, deadline_));
+    if (request) (is_bad ? candidate.screened_bad : candidate.screened_typical) = ceiling;
   }
 
-  /// Empty if it was stopped, or failed with any seed.
-  std::optional<Comparison> compare(Configuration& candidate, const CompareOptions& options) {
-    Comparison result = compare_networks({candidate.spec}, options, deadline_);
-    design_.stopped |= result.stopped;
-    if (result.stopped) return std::nullopt;
-    for (const Score& score : result.candidates[0].scores) {
-      if (score.is_complete()) continue;
-      candidate.stage = Stage::failed;
-      candidate.reason = score.failure();
-      return std::nullopt;
+  /// The solved configurations that cost no more and lead in one of the throughputs. A weak one has other rivals.
+  std::vector<Merit> best_rivals(const Configuration& candidate) const {
+    std::vector<Merit> rivals;
+    for (const auto& entry : solved_) {
+      if (entry.first->cost.price <= candidate.cost.price) rivals.push_back(entry.first->ceiling);
     }
-    return result;
+    if (rivals.empty() || candidate.bound < options_.least_throughput) return {};
+    return {std::ranges::max(rivals, {}, [](const Merit& each) { return std::pair(each.typical, each.bad); }),
+            std::ranges::max(rivals, {}, [](const Merit& each) { return std::pair(each.bad, each.typical); })};
   }
 
   void solve(Configuration& candidate) {
     CompareOptions options = ranking();
     options.patterns = patterns();
-    std::optional<Comparison> result = compare(candidate, options);
-    if (!result) return;
-    const Candidate& solved = solved_.emplace(&candidate, std::move(result->candidates[0])).first->second;
+    Comparison result = compare_networks({candidate.spec}, options, deadline_);
+    design_.stopped |= result.stopped;
+    if (result.stopped) return;
+    for (const Score& score : result.candidates[0].scores) {
+      if (score.is_complete()) continue;
+      candidate.stage = Stage::failed;
+      candidate.reason = score.failure();
+      return;
+    }
+    const Candidate& solved = solved_.emplace(&candidate, std::move(result.candidates[0])).first->second;
     candidate.ceiling = {candidate.cost.price, solved.scores[0].mean, solved.scores[1].mean,
                          std::max(solved.scores[0].error, solved.scores[1].error)};
     candidate.stage = Stage::solved;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "loadline/throughput_problem.hpp"
 #include "study/design/compare.hpp"
 #include "topology/families/family.hpp"
 
@@ -40,8 +41,10 @@ struct Merit {
 /// Crossings are counted from a few terminals, which is exact where all terminals are placed alike. Infinite if no
 /// traffic crosses a channel.
 double capacity_bound(const Topology& topology);
-/// The same ceiling for the pairs of `demand`, with every one counted.
-double capacity_bound(const Topology& topology, const Demand& demand);
+/// A ceiling on the throughput that `compare_networks` gives this network under the pattern and the first routing. It
+/// comes from solves that end as `request` says, or without one from counting crossings. Throws Stopped.
+double mean_ceiling(const std::string& spec, const std::string& pattern, const CompareOptions& options,
+                    const std::optional<SolveRequest>& request, const Deadline& deadline);
 
 struct Configuration {
   std::string spec;  ///< Without the failures.
@@ -49,9 +52,9 @@ struct Configuration {
   bool is_clos = false;
   Bill bill;
   topology::Cost cost;
-  double bound = 0;           ///< From `capacity_bound`.
-  Merit ceiling{0, 1, 1, 0};  ///< What it cannot exceed; once it is solved, what it reaches.
-  std::optional<double> screened_typical;
+  double bound = 0;                        ///< From `capacity_bound`.
+  Merit ceiling{0, 1, 1, 0};               ///< What it cannot exceed; once it is solved, what it reaches.
+  std::optional<double> screened_typical;  ///< The ceiling after a rough solve.
   std::optional<double> screened_bad;
   Stage stage = Stage::listed;
   std::string reason;  ///< Why it failed.
