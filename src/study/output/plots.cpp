@@ -58,7 +58,7 @@ struct Plotter {
     constexpr double shown_multiple_of_least = 10;
     if (!all.has_any("accepted") && !all.has_any("model_latency")) return;
     FigureRequest request("load", {"latency", "model_latency"}, "Latency against load");
-    request.labels = {{"latency", "simulated"}, {"model_latency", "queueing model"}};
+    request.labels = {{"latency", axes.empty() ? "simulated" : ""}, {"model_latency", "queueing model"}};
     std::erase_if(request.y, [&](const std::string& key) {
       return std::ranges::count(all.sheet().table.columns, key, &Column::key) == 0;
     });

@@ -15,7 +15,7 @@ bool holds_numbers(const Slice& all, const std::string& key) {
 std::string series_name(const FigureRequest& request, const Slice& line, const std::string& y) {
   const std::string& column = request.labels.contains(y) ? request.labels.at(y) : y;
   if (line.label().empty()) return request.y.size() > 1 || column != y ? column : "";
-  return request.y.size() > 1 ? line.label() + ", " + column : line.label();
+  return request.y.size() > 1 && !column.empty() ? line.label() + ", " + column : line.label();
 }
 
 std::vector<charts::Bar> bars_of(const FigureRequest& request, const Slice& panel) {
