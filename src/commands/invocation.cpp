@@ -1,6 +1,7 @@
 #include "commands/invocation.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <ostream>
 
 #include "analysis/worst_case/worst_case.hpp"
@@ -236,7 +237,9 @@ void add_row(Table& table, std::vector<Field> fields, const std::vector<Field>& 
   fields.insert(fields.end(), more.begin(), more.end());
   auto& row = table.rows.emplace_back();
   for (const Field& field : fields) {
-    if (table.rows.size() == 1) table.columns.push_back({field.key, std::string(trimmed(field.label))});
+    const bool names_unit = !field.label.empty() && !field.unit.empty() && field.unit.size() <= std::strlen("Gb/s");
+    const std::string heading = std::string(trimmed(field.label)) + (names_unit ? " (" + field.unit + ")" : "");
+    if (table.rows.size() == 1) table.columns.push_back({field.key, heading});
     row.push_back(field.value);
   }
 }

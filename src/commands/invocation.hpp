@@ -67,11 +67,20 @@ Parameter topology_operand();
 Parameter report_parameter();
 /// The specs of a list. A comma before `key=value` stays inside its spec.
 std::vector<std::string> specs_in(const Settings& settings, std::string_view key);
+inline std::vector<Field> operator+(std::vector<Field> first, const std::vector<Field>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+using loadline::operator+;
 /// Adds fields such as those of `quantities`.
 Report& add_fields(Report& report, const std::vector<Field>& fields);
+/// Adds the key `status`, and marks the report if it is "stopped".
+inline Report& add_status(Report& report, bool stopped) {
+  return report.field("status", stopped ? "status" : "", stopped ? "stopped" : "solved").stopped_if(stopped);
+}
 /// Adds the key `gbps`, which is `flits_per_cycle` in Gb/s, if the network knows its unit.
 void add_gbps(Report& report, const Topology& topology, double flits_per_cycle);
-/// The fields of the first row name the table's columns.
+/// The fields of the first row name the table's columns, with their units where those are short.
 void add_row(Table& table, std::vector<Field> fields, const std::vector<Field>& more = {});
 /// The minimal set that was used and the model. The text form shows them only where they matter.
 void add_paths_and_model(Report& report, const Topology& topology, const analysis::Scenario& scenario);

@@ -53,19 +53,16 @@ Table class_table(const Topology& topology, const Throughput& result) {
     own.price += result.prices[id] * channel.capacity;
   }
   for (const ChannelId id : result.bottlenecks) ++totals[topology.channels()[id].link_class].bottlenecks;
-  Table table{"classes",
-              "Channels at saturation, by class",
-              {{"class", "class"},
-               {"channels", "channels"},
-               {"bottlenecks", "bottlenecks"},
-               {"mean_utilisation", "mean use"},
-               {"peak_utilisation", "peak use"},
-               {"price_share", "share of prices"}}};
+  Table table{"classes", "Channels at saturation, by class"};
   for (std::size_t index = 0; index < totals.size(); ++index) {
     const Totals& own = totals[index];
     if (own.channels == 0) continue;
-    table.rows.push_back({topology.parts().link_classes[index], own.channels, own.bottlenecks, own.use / own.channels,
-                          own.peak, own.price});
+    add_row(table, {{"class", "class", topology.parts().link_classes[index]},
+                    {"channels", "channels", own.channels},
+                    {"bottlenecks", "bottlenecks", own.bottlenecks},
+                    {"mean_utilisation", "mean use", own.use / own.channels},
+                    {"peak_utilisation", "peak use", own.peak},
+                    {"price_share", "share of prices", own.price}});
   }
   return table;
 }
@@ -101,8 +98,8 @@ Report throughput_report(Invocation& call, const analysis::Scenario& scenario, c
              (result.sampled ? "(reached on a sample of the paths" : "(a routing that reaches it was found") +
                  of_model + ")");
   add_fields(report, {upper_bound})
-      .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity)
-      .field("status", result.stopped ? "status" : "", result.stopped ? "stopped" : "solved")
+      .field("fraction_of_capacity", of_capacity ? "fraction of capacity" : "", of_capacity);
+  add_status(report, result.stopped)
       .field("termination", "", name_of(throughput::termination_choices, result.termination))
       .field("iterations", "", result.iterations)
       .field("sampling_error", result.sampled ? "sampling error" : "", result.sampling_error);
@@ -165,7 +162,7 @@ Report run_throughput(Invocation& call) {
     std::iota(every.begin(), every.end(), 0);
     write_csv(out, channel_table(workload.topology, result, every, result.throughput));
   });
-  return throughput_report(call, scenario, result).stopped_if(result.stopped);
+  return throughput_report(call, scenario, result);
 }
 
 }  // namespace

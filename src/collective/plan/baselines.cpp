@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <array>
-#include <functional>
+#include <boost/heap/priority_queue.hpp>
 
 #include "collective/plan/exchange.hpp"
 
@@ -34,9 +34,8 @@ class BidirectionalSearch {
       const bool is_forward = forward.nearest() <= backward.nearest();
       Side& own = is_forward ? forward : backward;
       const Side& other = is_forward ? backward : forward;
-      std::ranges::pop_heap(own.open, std::greater());
-      const auto [distance, router] = own.open.back();
-      own.open.pop_back();
+      const auto [distance, router] = own.open.top();
+      own.open.pop();
       if (distance > own.labels[router].distance) continue;
       for (const auto [next, channel] : own.arcs[router]) {
         const std::uint64_t through = distance + costs[channel];
@@ -68,14 +67,13 @@ class BidirectionalSearch {
     std::vector<std::vector<Arc>> arcs;
     std::vector<Label> labels;
     std::vector<RouterId> labelled;
-    std::vector<std::pair<std::uint64_t, RouterId>> open;  ///< A heap.
+    boost::heap::priority_queue<std::pair<std::uint64_t, RouterId>, boost::heap::compare<std::greater<>>> open;
 
-    std::uint64_t nearest() const { return open.front().first; }
+    std::uint64_t nearest() const { return open.top().first; }
     void reach(RouterId router, Label label) {
       labels[router] = label;
       labelled.push_back(router);
-      open.emplace_back(label.distance, router);
-      std::ranges::push_heap(open, std::greater());
+      open.push({label.distance, router});
     }
     void restart(RouterId start) {
       for (const RouterId router : labelled) labels[router] = {};

@@ -73,6 +73,22 @@ class EdgeColouring {
   std::array<std::map<RouterId, OpenSlot>, 2> open_slots_;
 };
 
+/// The network as a tree, with the terminals at the bottom.
+struct Tiers {
+  explicit Tiers(const Topology& topology) : up(topology.routers()), down(topology.routers()) {
+    const std::vector<std::uint32_t> levels = routing::tree_levels(topology);
+    const auto channels = topology.channels();
+    for (ChannelId id = 0; id < channels.size(); ++id) {
+      if (levels[channels[id].to] > levels[channels[id].from]) up[channels[id].from].push_back(id);
+      if (levels[channels[id].to] < levels[channels[id].from]) down[channels[id].to].push_back(id);
+    }
+    for (auto& ways : up) std::ranges::stable_sort(ways, {}, [&](ChannelId id) { return channels[id].to; });
+  }
+
+  /// The channels from each router to the level above, and those from there to it, each by the upper router.
+  std::vector<std::vector<ChannelId>> up, down;
+};
+
 /// A path that grows upward from both ends until they meet.
 struct Climb {
   std::uint32_t pair;
@@ -84,7 +100,7 @@ struct Climb {
 
 /// Takes both ends of each climb one level up, by the channels of the same colour.
 void climb_one_level(const Topology& topology, const Tiers& tiers, std::vector<Climb>& climbs) {
-  const auto ways = [&](const Climb& c) { return std::min(tiers.up(c.left).size(), tiers.down(c.right).size()); };
+  const auto ways = [&](const Climb& c) { return std::min(tiers.up[c.left].size(), tiers.down[c.right].size()); };
   std::erase_if(climbs, [&](const Climb& climb) { return climb.left == climb.right || ways(climb) == 0; });
   if (climbs.empty()) return;
   EdgeColouring colouring(ways(*std::ranges::max_element(climbs, {}, ways)));
@@ -92,8 +108,8 @@ void climb_one_level(const Topology& topology, const Tiers& tiers, std::vector<C
   for (std::uint32_t index = 0; index < climbs.size(); ++index) {
     Climb& climb = climbs[index];
     const std::size_t way = colouring.colour(index) % ways(climb);
-    climb.rising.push_back(tiers.up(climb.left)[way]);
-    climb.falling.push_back(tiers.down(climb.right)[way]);
+    climb.rising.push_back(tiers.up[climb.left][way]);
+    climb.falling.push_back(tiers.down[climb.right][way]);
     climb.left = topology.channels()[climb.rising.back()].to;
     climb.right = topology.channels()[climb.falling.back()].from;
   }
@@ -101,7 +117,8 @@ void climb_one_level(const Topology& topology, const Tiers& tiers, std::vector<C
 
 }  // namespace
 
-void colour_paths(const Job& job, const Exchange& exchange, const Tiers& tiers, std::vector<routing::Path>& paths) {
+void colour_paths(const Job& job, const Exchange& exchange, std::vector<routing::Path>& paths) {
+  const Tiers tiers(job.topology);
   // A pair keeps the path from the first step that has it, so the fullest steps go first.
   std::vector<const Exchange::NumberedStep*> steps(exchange.steps.size());
   std::ranges::transform(exchange.steps, steps.begin(), [](const Exchange::NumberedStep& step) { return &step; });

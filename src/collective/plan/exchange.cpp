@@ -47,20 +47,4 @@ FixedRoutes evaluate(const Job& job, const Exchange& exchange, std::string name,
   return routes;
 }
 
-Tiers::Tiers(const Topology& topology)
-    : shortest_({topology, Routing::min, MinimalSet::shortest}),
-      levels_(routing::tree_levels(topology)),
-      up_(topology.routers()),
-      down_(topology.routers()) {
-  const auto channels = topology.channels();
-  for (ChannelId id = 0; id < channels.size(); ++id) {
-    const Channel& channel = channels[id];
-    if (levels_[channel.to] > levels_[channel.from]) up_[channel.from].push_back(id);
-    if (levels_[channel.to] < levels_[channel.from]) down_[channel.to].push_back(id);
-  }
-  for (RouterId router = 0; router < topology.routers(); ++router) {
-    std::ranges::stable_sort(up_[router], {}, [&](ChannelId id) { return channels[id].to; });
-  }
-}
-
 }  // namespace loadline::collective

@@ -24,27 +24,6 @@ struct Exchange {
 
 FixedRoutes evaluate(const Job& job, const Exchange& exchange, std::string name, std::vector<routing::Path> paths);
 
-/// The shortest paths of a network, seen as a tree with the terminals at the bottom.
-class Tiers {
- public:
-  explicit Tiers(const Topology& topology);
-
-  std::uint32_t level(RouterId router) const { return levels_[router]; }
-  /// The channels from `router` to the level above, and those from there to it, each by the upper router.
-  std::span<const ChannelId> up(RouterId router) const { return up_[router]; }
-  std::span<const ChannelId> down(RouterId router) const { return down_[router]; }
-  /// The channels that lead nearer; none at the destination, or if it is out of reach. They last until the next call.
-  std::span<const routing::PathDag::Arc> next_hops(RouterId router, RouterId destination) {
-    return shortest_.toward(destination).leaving(router);
-  }
-
- private:
-  PairRoutes shortest_;
-  std::vector<std::uint32_t> levels_;
-  std::vector<std::vector<ChannelId>> up_;
-  std::vector<std::vector<ChannelId>> down_;
-};
-
 std::vector<routing::Path> forwarded_paths(const Job& job, const Exchange& exchange,
                                            const routing::Forwarding& forwarding);
 /// Takahashi et al.: each pair in turn takes a cheapest path, where a channel costs 1 plus the pairs already on it.
@@ -54,9 +33,9 @@ std::optional<std::vector<routing::Path>> greedy_paths(const Job& job, const Exc
 
 /// Replaces the paths that go up a tree and down again with ones that spread each step evenly. On a full fat-tree, no
 /// two messages of a permutation then share a channel.
-void colour_paths(const Job& job, const Exchange& exchange, const Tiers& tiers, std::vector<routing::Path>& paths);
+void colour_paths(const Job& job, const Exchange& exchange, std::vector<routing::Path>& paths);
 /// Moves pairs off contended channels, one at a time. The result is never slower than `start`.
-FixedRoutes improved(const Job& job, const Exchange& exchange, Tiers& tiers, FixedRoutes start, std::uint64_t seed,
-                     const Deadline& deadline);
+FixedRoutes improved(const Job& job, const Exchange& exchange, PairRoutes& shortest, FixedRoutes start,
+                     std::uint64_t seed, const Deadline& deadline);
 
 }  // namespace loadline::collective

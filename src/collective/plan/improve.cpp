@@ -17,10 +17,11 @@ constexpr std::size_t most_idle_passes = 40;
 /// step's maximum, which alone would not reward clearing one of several equally full channels.
 class Rerouter {
  public:
-  Rerouter(const Job& job, const Exchange& exchange, Tiers& tiers, std::vector<routing::Path> paths, std::uint64_t seed)
+  Rerouter(const Job& job, const Exchange& exchange, PairRoutes& shortest, std::vector<routing::Path> paths,
+           std::uint64_t seed)
       : job_(job),
         exchange_(exchange),
-        tiers_(tiers),
+        shortest_(shortest),
         paths_(std::move(paths)),
         random_(seed),
         uses_(paths_.size()),
@@ -108,8 +109,9 @@ class Rerouter {
     const RouterId destination = job_.router(exchange_.pairs[pair].destination);
     std::vector<RouterId> routers{source};
     reached_[source] = {};
+    const routing::IndexedDag& dag = shortest_.toward(destination);
     for (std::size_t done = 0; done < routers.size(); ++done) {
-      for (const routing::PathDag::Arc& arc : tiers_.next_hops(routers[done], destination)) {
+      for (const routing::PathDag::Arc& arc : dag.leaving(routers[done])) {
         const Reached offer{reached_[arc.from].cost + cost(pair, arc.channel), arc.channel};
         Reached& next = reached_[arc.to];
         if (next.by == no_channel) routers.push_back(arc.to);
@@ -131,7 +133,7 @@ class Rerouter {
 
   const Job& job_;
   const Exchange& exchange_;
-  Tiers& tiers_;
+  PairRoutes& shortest_;
   std::vector<routing::Path> paths_;
   Random random_;
   std::vector<std::vector<Use>> uses_;
@@ -141,13 +143,13 @@ class Rerouter {
 
 }  // namespace
 
-FixedRoutes improved(const Job& job, const Exchange& exchange, Tiers& tiers, FixedRoutes start, std::uint64_t seed,
-                     const Deadline& deadline) {
+FixedRoutes improved(const Job& job, const Exchange& exchange, PairRoutes& shortest, FixedRoutes start,
+                     std::uint64_t seed, const Deadline& deadline) {
   const std::size_t allowed_idle_passes =
       std::clamp(idle_reroutings / (1 + exchange.pairs.size()), least_idle_passes, most_idle_passes);
   require_memory(8.0 * exchange.steps.size() * job.topology.channels().size(), "the load of each channel in each step",
                  "use fewer ranks or an algorithm with fewer steps");
-  Rerouter rerouter(job, exchange, tiers, start.paths, seed);
+  Rerouter rerouter(job, exchange, shortest, start.paths, seed);
   FixedRoutes best = std::move(start);
   for (std::size_t idle_passes = 0; idle_passes < allowed_idle_passes && rerouter.pass(deadline); ++idle_passes) {
     FixedRoutes tried = evaluate(job, exchange, best.name, rerouter.paths());

@@ -17,11 +17,6 @@ namespace {
 constexpr double most_static_routes = 1 << 23;
 constexpr std::uint32_t most_ports = 0xfeff;  // OpenFlow 1.0 reserves the rest.
 
-struct PairRule {
-  Pair pair;
-  std::uint32_t port;
-};
-
 }  // namespace
 
 OpenFlowExport::OpenFlowExport(const Job& job, const std::string& first_address) : job_(job) {
@@ -38,19 +33,12 @@ OpenFlowExport::OpenFlowExport(const Job& job, const std::string& first_address)
            topology.routers(), job.terminals.size(), most_static_routes);
   }
   std::vector<std::uint32_t> used(topology.routers());
-  for (TerminalId id = 0; id < topology.terminals().size(); ++id) {
-    const RouterId router = topology.terminals()[id].router;
-    ports_.push_back({router, terminal_ports_.emplace_back(++used[router]), id});
-  }
-  for (ChannelId id = 0; id < topology.channels().size(); ++id) {
-    const RouterId router = topology.channels()[id].from;
-    ports_.push_back({router, channel_ports_.emplace_back(++used[router]), std::nullopt, id});
-  }
+  for (const Terminal& terminal : topology.terminals()) terminal_ports.push_back(++used[terminal.router]);
+  for (const Channel& channel : topology.channels()) channel_ports.push_back(++used[channel.from]);
   if (std::ranges::max(used) > most_ports) {
     refuse("{}: a switch has {} ports, past OpenFlow's limit of {}; use smaller switches", topology.parts().name,
            std::ranges::max(used), most_ports);
   }
-  std::ranges::stable_sort(ports_, {}, &Port::router);
 }
 
 std::string OpenFlowExport::address(TerminalId terminal) const {
@@ -58,17 +46,12 @@ std::string OpenFlowExport::address(TerminalId terminal) const {
   return fmt::format("{}.{}.{}.{}", bits >> 24, bits >> 16 & 255, bits >> 8 & 255, bits & 255);
 }
 
-/// With `no_channel`, the port of the destination itself.
-std::uint32_t OpenFlowExport::output(ChannelId channel, TerminalId destination) const {
-  return channel == no_channel ? terminal_ports_[destination] : channel_ports_[channel];
-}
-
 std::uint64_t OpenFlowExport::write(const Plan& plan, const std::string& folder) const {
   const Topology& topology = job_.topology;
-  std::vector<std::vector<PairRule>> pair_rules(topology.routers());
+  std::vector<std::vector<std::pair<Pair, std::uint32_t>>> pair_rules(topology.routers());
   for (const Pair pair : plan.pairs) {
     for (const ChannelId channel : plan.path(plan.planned(), pair)) {
-      pair_rules[topology.channels()[channel].from].push_back({pair, channel_ports_[channel]});
+      pair_rules[topology.channels()[channel].from].emplace_back(pair, channel_ports[channel]);
     }
   }
   const auto static_routes = routing::digit_forwarding(topology);
@@ -80,7 +63,8 @@ std::uint64_t OpenFlowExport::write(const Plan& plan, const std::string& folder)
     for (RouterId router = 0; router < topology.routers(); ++router) {
       const ChannelId channel = static_routes->next(router, terminal, terminal, 0);
       if (channel == no_channel && router != topology.terminals()[terminal].router) continue;
-      static_rules[router].emplace_back(terminal, output(channel, terminal));
+      static_rules[router].emplace_back(terminal,
+                                        channel == no_channel ? terminal_ports[terminal] : channel_ports[channel]);
     }
   }
 

@@ -4,7 +4,6 @@
 
 #include "collective/plan/exchange.hpp"
 #include "collective/timing/transport.hpp"
-#include "core/parallel.hpp"
 
 namespace loadline::collective {
 namespace {
@@ -37,110 +36,54 @@ double counting_bound(const Job& job, const Exchange::NumberedStep& step, std::s
   return seconds;
 }
 
-class Planner {
- public:
-  Planner(const Job& job, const Schedule& schedule, const PlanOptions& options, const Deadline& deadline)
-      : job_(job),
-        schedule_(schedule),
-        options_(options),
-        deadline_(deadline),
-        exchange_(job, schedule),
-        tiers_(job.topology) {}
+double search_work(const Job& job, const Exchange& exchange) {
+  return static_cast<double>(exchange.pairs.size()) * job.topology.channels().size();
+}
 
-  Plan plan() {
-    Plan plan{.call = schedule_.call(), .steps = schedule_.steps(), .pairs = exchange_.pairs};
-    add_baselines(plan);
-    deadline_.progress("planning routes");
-    plan.routes.push_back(best_routes(plan.routes));
-    deadline_.progress("finding the bound");
-    plan.bound_seconds = bound(plan);
-    if (options_.simulate) replay(plan);
-    plan.stopped = deadline_.should_stop();
-    return plan;
+double bound_of(Plan& plan, const Job& job, const Exchange& exchange, const PlanOptions& options,
+                const Deadline& deadline) {
+  // Past this, the LPs over all paths take far longer than the plan. On a tree they stay quick.
+  constexpr double most_lp_work = 5e7;
+  const bool solves =
+      options.always_solves_bound || !job.topology.parts().levels.empty() || search_work(job, exchange) <= most_lp_work;
+  if (!solves) {
+    plan.notes.emplace_back(
+        "At this size the bound only counts hops and the links of each router; give a ‹gap› to tighten it with the "
+        "LP.");
   }
-
- private:
-  double search_work() const { return static_cast<double>(exchange_.pairs.size()) * job_.topology.channels().size(); }
-
-  void add_baselines(Plan& plan) {
-    // The greedy method may search much of the network for each pair.
-    constexpr double most_greedy_work = 1e10;
-    const auto add = [&](const char* name, std::vector<routing::Path> paths) {
-      plan.routes.push_back(evaluate(job_, exchange_, name, std::move(paths)));
-    };
-    add("static", forwarded_paths(job_, exchange_, *routing::digit_forwarding(job_.topology)));
-    add("ecmp", forwarded_paths(job_, exchange_, *routing::hashed_forwarding(job_.topology, options_.routing.seed)));
-    if (search_work() > most_greedy_work) {
-      plan.notes.emplace_back("The greedy method is left out: pairs times channels is past its limit of 1e10.");
-      return;
-    }
-    deadline_.progress("finding the greedy routes");
-    if (auto paths = greedy_paths(job_, exchange_, deadline_)) add("greedy", std::move(*paths));
+  const std::vector<routing::Path>& shortest = plan.routes.front().paths;
+  StepSolver solver(job, {.routing = Routing::optimal, .gap = options.routing.gap}, deadline);
+  RankLoads ranks(job);
+  double seconds = 0;
+  for (std::size_t index = 0; const Exchange::NumberedStep& step : exchange.steps) {
+    FabricLoad fabric;
+    for (const std::uint32_t pair : step.pair_of) fabric.hops = std::max<double>(fabric.hops, shortest[pair].size());
+    ranks.assign(step);
+    // Where the plan does as well as a fabric with no limit would, the LP has nothing to add.
+    const bool reached =
+        plan.planned().step_times[index++].seconds <= ranks.time(step.run, fabric).seconds * (1 + 1e-9);
+    if (!reached && !deadline.should_stop())
+      fabric.seconds = solves ? solver.solve(step.legs).least_seconds : counting_bound(job, step, shortest);
+    seconds += ranks.time(step.run, fabric).seconds * step.run.steps;
   }
+  return seconds;
+}
 
-  FixedRoutes best_routes(const std::vector<FixedRoutes>& baselines) {
-    std::vector<routing::Path> coloured = baselines.front().paths;
-    colour_paths(job_, exchange_, tiers_, coloured);
-    FixedRoutes best = improve(evaluate(job_, exchange_, "", std::move(coloured)));
-    const FixedRoutes& fastest_baseline = *std::ranges::min_element(baselines, {}, &FixedRoutes::seconds);
-    if (fastest_baseline.seconds < best.seconds) best = improve(fastest_baseline);
-    best.name = "planned";
-    return best;
+void add_baselines(Plan& plan, const Job& job, const Exchange& exchange, std::uint64_t seed, const Deadline& deadline) {
+  // The greedy method may search much of the network for each pair.
+  constexpr double most_greedy_work = 1e10;
+  const auto add = [&](const char* name, std::vector<routing::Path> paths) {
+    plan.routes.push_back(evaluate(job, exchange, name, std::move(paths)));
+  };
+  add("static", forwarded_paths(job, exchange, *routing::digit_forwarding(job.topology)));
+  add("ecmp", forwarded_paths(job, exchange, *routing::hashed_forwarding(job.topology, seed)));
+  deadline.progress("finding the greedy routes");
+  if (search_work(job, exchange) > most_greedy_work) {
+    plan.notes.emplace_back("The greedy method is left out: pairs times channels is past its limit of 1e10.");
+  } else if (auto paths = greedy_paths(job, exchange, deadline)) {
+    add("greedy", std::move(*paths));
   }
-
-  FixedRoutes improve(FixedRoutes start) {
-    return improved(job_, exchange_, tiers_, std::move(start), options_.routing.seed, deadline_);
-  }
-
-  double bound(Plan& plan) const {
-    // Past this, the LPs over all paths take far longer than the plan. On a tree they stay quick.
-    constexpr double most_lp_work = 5e7;
-    const bool solves =
-        options_.always_solves_bound || !job_.topology.parts().levels.empty() || search_work() <= most_lp_work;
-    if (!solves) {
-      plan.notes.emplace_back(
-          "At this size the bound only counts hops and the links of each router; give a ‹gap› to tighten it with the "
-          "LP.");
-    }
-    const std::vector<routing::Path>& shortest = plan.routes.front().paths;
-    StepSolver solver(job_, {.routing = Routing::optimal, .gap = options_.routing.gap}, deadline_);
-    RankLoads ranks(job_);
-    double seconds = 0;
-    for (std::size_t index = 0; index < exchange_.steps.size(); ++index) {
-      const Exchange::NumberedStep& step = exchange_.steps[index];
-      FabricLoad fabric;
-      for (const std::uint32_t pair : step.pair_of) fabric.hops = std::max<double>(fabric.hops, shortest[pair].size());
-      ranks.assign(step);
-      // Where the plan does as well as a fabric with no limit would, the LP has nothing to add.
-      const bool reached =
-          plan.planned().step_times[index].seconds <= ranks.time(step.run, fabric).seconds * (1 + 1e-9);
-      if (!reached && !deadline_.should_stop())
-        fabric.seconds = solves ? solver.solve(step.legs).least_seconds : counting_bound(job_, step, shortest);
-      seconds += ranks.time(step.run, fabric).seconds * step.run.steps;
-    }
-    return seconds;
-  }
-
-  void replay(Plan& plan) const {
-    std::uint64_t messages = 0;
-    for (const Exchange::NumberedStep& step : exchange_.steps) messages += step.messages.size() * step.run.steps;
-    for (FixedRoutes& routes : plan.routes) {
-      GivenRoutes given{[&](TerminalId source, TerminalId destination) -> const routing::Path& {
-        return plan.path(routes, {source, destination});
-      }};
-      for (const routing::Path& path : routes.paths)
-        given.longest = std::max<std::uint32_t>(given.longest, path.size());
-      routes.replay = replay_flits(job_, schedule_, messages, options_, deadline_, plan.notes, given);
-    }
-  }
-
-  const Job& job_;
-  const Schedule& schedule_;
-  const PlanOptions& options_;
-  const Deadline& deadline_;
-  Exchange exchange_;
-  Tiers tiers_;
-};
+}
 
 }  // namespace
 
@@ -151,8 +94,33 @@ const routing::Path& Plan::path(const FixedRoutes& fixed, Pair pair) const {
 Plan plan_routes(const Job& job, const Call& call, const PlanOptions& options, const RunControl& control) {
   const Deadline deadline(control);
   const Schedule schedule = job.schedule(call);
-  Plan plan;
-  with_threads(control.threads, [&] { plan = Planner(job, schedule, options, deadline).plan(); });
+  const Exchange exchange(job, schedule);
+  const std::uint64_t seed = options.routing.seed;
+  Plan plan{.call = schedule.call(), .steps = schedule.steps(), .pairs = exchange.pairs};
+  add_baselines(plan, job, exchange, seed, deadline);
+
+  deadline.progress("planning routes");
+  std::vector<routing::Path> coloured = plan.routes.front().paths;
+  colour_paths(job, exchange, coloured);
+  PairRoutes shortest({job.topology, Routing::min, MinimalSet::shortest});
+  FixedRoutes best =
+      improved(job, exchange, shortest, evaluate(job, exchange, "", std::move(coloured)), seed, deadline);
+  const FixedRoutes& baseline = *std::ranges::min_element(plan.routes, {}, &FixedRoutes::seconds);
+  if (baseline.seconds < best.seconds) best = improved(job, exchange, shortest, baseline, seed, deadline);
+  plan.routes.emplace_back(std::move(best)).name = "planned";
+
+  deadline.progress("finding the bound");
+  plan.bound_seconds = bound_of(plan, job, exchange, options, deadline);
+  std::uint64_t messages = 0;
+  for (const Exchange::NumberedStep& step : exchange.steps) messages += step.messages.size() * step.run.steps;
+  for (FixedRoutes& routes : options.simulate ? plan.routes : std::span<FixedRoutes>()) {
+    GivenRoutes given{[&](TerminalId from, TerminalId to) -> const routing::Path& {
+      return plan.path(routes, {from, to});
+    }};
+    for (const routing::Path& path : routes.paths) given.longest = std::max<std::uint32_t>(given.longest, path.size());
+    routes.replay = replay_flits(job, schedule, messages, options, deadline, plan.notes, given);
+  }
+  plan.stopped = deadline.should_stop();
   return plan;
 }
 

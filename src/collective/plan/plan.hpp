@@ -1,10 +1,5 @@
 #pragma once
 
-#include <compare>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "collective/timing/timing.hpp"
 #include "routing/paths.hpp"
 
@@ -24,7 +19,7 @@ struct FixedRoutes {
   double seconds = 0;  ///< With the steps in lockstep.
   double max_link_flows = 0;
   std::vector<StepTime> step_times;
-  std::optional<Replay> replay;
+  Replay replay;
 };
 
 struct Plan {
@@ -46,8 +41,7 @@ struct PlanOptions : TimingOptions {
   bool always_solves_bound = false;  ///< Otherwise a large plan gets a weaker bound, which needs no LP.
 };
 
-/// Throws InputError if the schedule is
-/// past the size limit. A limit in `control` is no error.
+/// Throws InputError if the schedule is past the size limit. A limit in `control` is no error.
 Plan plan_routes(const Job& job, const Call& call, const PlanOptions& options, const RunControl& control = {});
 
 }  // namespace loadline::collective

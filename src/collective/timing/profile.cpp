@@ -58,49 +58,20 @@ StepSolver::Solution StepSolver::solve(const Demand& demand, double messages, do
   return {fabric, seconds_at(result.upper_bound)};
 }
 
-Profile Profiler::profile(const Schedule& schedule, bool with_lp) {
-  const routing::Paths& paths = routes_.paths();
-  const bool always_detours = paths.drawn_side() == routing::Side::detours;
-  Profile profile{.is_contended = always_detours, .stopped = true};
-  Step step;
-  for (const Schedule::Run& run : schedule.runs()) {
-    deadline_.progress(fmt::format("step {} of {}", run.first + 1, schedule.steps()));
-    step.assign(job_, schedule, run, true);
-    ranks_.assign(step);
-    std::optional<FabricLoad> fabric = load_channels(step, always_detours && !with_lp, profile);
-    if (fabric && schedule.is_dense()) {
-      const double hops = fabric->hops;
-      fabric = load_all_pairs(schedule.call(), step);
-      if (fabric) fabric->hops = std::max(fabric->hops, hops);
-    }
-    if (!fabric) return profile;
-    const bool is_limited = ranks_.is_limited_by(*fabric);
-    profile.is_contended |= fabric->link_flows > 1 || is_limited || ranks_.has_incast();
-    // No routing beats minimal paths that keep up with the ports, so those need no LP.
-    const bool may_detour = always_detours || (is_limited && !paths.algorithm().is_oblivious());
-    if (with_lp && may_detour && fabric->seconds > 0 && !schedule.is_dense()) {
-      StepSolver::Solution solution = solver_.solve(step.legs);
-      if (solution.stopped) return profile;
-      solution.fabric.hops = std::max(solution.fabric.hops, fabric->hops);
-      fabric = solution.fabric;
-    }
-    profile.steps.push_back(ranks_.time(run, *fabric));
-  }
-  profile.stopped = false;
-  return profile;
-}
+namespace {
 
 /// The pairs go to the solver as blocks, and are never listed.
-std::optional<FabricLoad> Profiler::load_all_pairs(const Call& call, const Step& step) {
+std::optional<FabricLoad> load_all_pairs(Profiler& profiler, const Call& call, const Step& step) {
+  auto& [job, options, deadline, routes, solver, channels, ranks] = profiler;
   traffic::Job groups{call.ranks};
   for (Rank first = 0; first < call.ranks; ++first) {
     const TerminalRange group{first, call.group_size, call.group_stride};
     if (first / call.group_stride % call.group_size == 0) groups.blocks.push_back(Block::between(group, group, 1));
   }
-  const TerminalId hosts = job_.hosts.terminals().size();
-  groups = traffic::seated(std::move(groups), job_.terminals, hosts);
+  const TerminalId hosts = job.hosts.terminals().size();
+  groups = traffic::seated(std::move(groups), job.terminals, hosts);
   const Demand demand =
-      traffic::on_ports(job_.hosts, Demand(hosts, std::move(groups.rates), std::move(groups.blocks))).demand;
+      traffic::on_ports(job.hosts, Demand(hosts, std::move(groups.rates), std::move(groups.blocks))).demand;
 
   // The blocks also have each rank send to itself, which loads its ports and no channel.
   const double bytes = static_cast<double>(call.bytes) * call.group_size;
@@ -109,36 +80,66 @@ std::optional<FabricLoad> Profiler::load_all_pairs(const Call& call, const Step&
   std::ranges::transform(demand.sent(), sent.begin(), [&](double rate) { return rate * bytes; });
   std::ranges::transform(demand.received(), received.begin(), [&](double rate) { return rate * bytes; });
   std::vector<Leg> loops;
-  for (Rank rank = 0; rank < call.ranks; ++rank) job_.add_legs(rank, rank, call.bytes, loops);
+  for (Rank rank = 0; rank < call.ranks; ++rank) job.add_legs(rank, rank, call.bytes, loops);
   for (const Leg& loop : loops) {
     sent[loop.from] -= loop.bytes;
     received[loop.to] -= loop.bytes;
   }
-  ranks_.raise_ports(sent, received);
+  ranks.raise_ports(sent, received);
 
   const double messages = static_cast<double>(step.count) / call.ranks / (call.group_size - 1) * call.group_size;
-  const bool adapts = !routes_.paths().algorithm().is_oblivious();
-  ThroughputOptions fixed = options_.routing;
+  const bool adapts = !routes.paths().algorithm().is_oblivious();
+  ThroughputOptions fixed = options;
   if (adapts) fixed.routing = Routing::min;
-  StepSolver::Solution solution = StepSolver(job_, fixed, deadline_).solve(demand, messages, bytes);
-  if (adapts && ranks_.is_limited_by(solution.fabric)) solution = solver_.solve(demand, messages, bytes);
+  StepSolver::Solution solution = StepSolver(job, fixed, deadline).solve(demand, messages, bytes);
+  if (adapts && ranks.is_limited_by(solution.fabric)) solution = solver.solve(demand, messages, bytes);
   return solution.stopped ? std::nullopt : std::optional(solution.fabric);
 }
 
-std::optional<FabricLoad> Profiler::load_channels(Step& step, bool draws, Profile& profile) {
-  if (routes_.paths().minimal().traits().searched) {
-    // Such paths are found for a destination at a time, and a large network cannot keep them all.
-    std::ranges::stable_sort(step.legs, {}, [&](const Leg& leg) { return job_.router(leg.to); });
+}  // namespace
+
+Profile Profiler::profile(const Schedule& schedule, bool with_lp) {
+  const routing::Paths& paths = routes.paths();
+  const bool always_detours = paths.drawn_side() == routing::Side::detours;
+  Profile profile{.is_contended = always_detours, .stopped = true};
+  Step step;
+  for (const Schedule::Run& run : schedule.runs()) {
+    deadline.progress(fmt::format("step {} of {}", run.first + 1, schedule.steps()));
+    step.assign(job, schedule, run, true);
+    ranks.assign(step);
+    if (paths.minimal().traits().searched) {
+      // Such paths are found for a destination at a time, and a large network cannot keep them all.
+      std::ranges::stable_sort(step.legs, {}, [&](const Leg& leg) { return job.router(leg.to); });
+    }
+    Random random(options.seed, run.first);
+    for (std::size_t index = 0; const auto& [from, to, bytes] : step.legs) {
+      if (index++ % 256 == 0 && deadline.should_stop()) return profile;
+      const Footprint& footprint =
+          always_detours && !with_lp ? routes.drawn_detour(from, to, random) : routes.spread(from, to);
+      channels.add(footprint, bytes);
+      profile.message_hops += (footprint.hops + 2.0) * run.steps * step.count / step.messages.size();
+    }
+    std::optional<FabricLoad> fabric = channels.take();
+    if (schedule.is_dense()) {
+      const double hops = fabric->hops;
+      fabric = load_all_pairs(*this, schedule.call(), step);
+      if (fabric) fabric->hops = std::max(fabric->hops, hops);
+    }
+    if (!fabric) return profile;
+    const bool is_limited = ranks.is_limited_by(*fabric);
+    profile.is_contended |= fabric->link_flows > 1 || is_limited || ranks.has_incast();
+    // No routing beats minimal paths that keep up with the ports, so those need no LP.
+    const bool may_detour = always_detours || (is_limited && !paths.algorithm().is_oblivious());
+    if (with_lp && may_detour && fabric->seconds > 0 && !schedule.is_dense()) {
+      StepSolver::Solution solution = solver.solve(step.legs);
+      if (solution.stopped) return profile;
+      solution.fabric.hops = std::max(solution.fabric.hops, fabric->hops);
+      fabric = solution.fabric;
+    }
+    profile.steps.push_back(ranks.time(run, *fabric));
   }
-  Random random(options_.routing.seed, step.run.first);
-  for (std::size_t index = 0; index < step.legs.size(); ++index) {
-    if (index % 256 == 0 && deadline_.should_stop()) return std::nullopt;
-    const auto [from, to, bytes] = step.legs[index];
-    const Footprint& footprint = draws ? routes_.drawn_detour(from, to, random) : routes_.spread(from, to);
-    channels_.add(footprint, bytes);
-    profile.message_hops += (footprint.hops + 2.0) * step.run.steps * step.count / step.messages.size();
-  }
-  return channels_.take();
+  profile.stopped = false;
+  return profile;
 }
 
 }  // namespace loadline::collective

@@ -44,31 +44,18 @@ struct Profile {
   double affordable_packets() const { return (1 << 24) / message_hops; }
 };
 
-class Profiler {
- public:
-  Profiler(const Job& job, PairRoutes& routes, const TimingOptions& options, const Deadline& deadline)
-      : job_(job),
-        routes_(routes),
-        options_(options),
-        deadline_(deadline),
-        solver_(job, options.routing, deadline),
-        channels_(job),
-        ranks_(job) {}
-
+/// Profiles the schedules of one job. `options` must name a routing that has an LP.
+struct Profiler {
   /// Without `with_lp`, an adaptive routing counts as minimal, and each message of another takes one drawn path.
   Profile profile(const Schedule& schedule, bool with_lp);
 
- private:
-  std::optional<FabricLoad> load_channels(Step& step, bool draws, Profile& profile);
-  std::optional<FabricLoad> load_all_pairs(const Call& call, const Step& step);
-
-  const Job& job_;
-  PairRoutes& routes_;
-  const TimingOptions& options_;
-  const Deadline& deadline_;
-  StepSolver solver_;
-  ChannelLoads channels_;
-  RankLoads ranks_;
+  const Job& job;
+  ThroughputOptions options;
+  const Deadline& deadline;
+  PairRoutes routes{{job.topology, options}};
+  StepSolver solver{job, options, deadline};
+  ChannelLoads channels{job};
+  RankLoads ranks{job};
 };
 
 }  // namespace loadline::collective

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "collective/timing/job.hpp"
+#include "core/deadline.hpp"
 #include "loadline/simulate.hpp"
 #include "loadline/throughput.hpp"
 
@@ -52,7 +48,7 @@ struct StepTime {
 };
 
 struct Replay {
-  std::optional<double> seconds;  ///< Empty if it was stopped.
+  std::optional<double> seconds;  ///< Empty if it was stopped, or not asked for.
   std::uint64_t flit_hops = 0;
 };
 
@@ -67,22 +63,13 @@ struct Timing {
   std::vector<StepTime> step_times;
   double max_link_flows = 0;
   Bottleneck bottleneck;  ///< Of the run of steps that takes longest.
-  std::optional<Replay> replay;
-  std::vector<std::string> notes;
+  Replay replay;
 };
 
-struct Comparison {
-  std::vector<Timing> timings;       ///< In the order of the calls. After a stop, later calls are missing.
-  std::vector<std::string> refused;  ///< Why each call that is past a size limit was left out.
-  bool stopped = false;
-};
-
-/// Times each call, which must have as many ranks as the job. Throws InputError if the routing does not apply, or if
-/// every call is past a size limit. A limit in `control` is no error.
-Comparison time_collectives(const Job& job, std::span<const Call> calls, const TimingOptions& options,
-                            const RunControl& control = {});
-
-/// For each size, the timing with the least seconds; the first of those that tie.
-std::vector<const Timing*> fastest_by_size(std::span<const Timing> timings);
+/// Times each call, which must have as many ranks as the job, in order. After a stop, later calls are missing. A call
+/// that is past a size limit is left out, and `notes` says why. Throws InputError if the routing does not apply, or if
+/// every call is left out.
+std::vector<Timing> time_collectives(const Job& job, std::span<const Call> calls, const TimingOptions& options,
+                                     const Deadline& deadline, std::vector<std::string>& notes);
 
 }  // namespace loadline::collective

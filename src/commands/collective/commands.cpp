@@ -60,31 +60,41 @@ void describe_call(const collective::Call& call, Report& report) {
 void add_step_table(const collective::Job& job, std::span<const collective::StepTime> steps, const std::string& title,
                     Report& report) {
   constexpr std::size_t shown_at_each_end = 32;
-  Table table{"step_times",
-              title,
-              {{"step", "step"},
-               {"repeats", "repeats"},
-               {"messages", "messages"},
-               {"largest_bytes", "bytes"},
-               {"max_link_flows", "flows on a link"},
-               {"seconds", ""},
-               {"microseconds", "time (us)"},
-               {"bottleneck", "bottleneck"}}};
+  Table table{"step_times", title};
   for (std::size_t index = 0; index < steps.size(); ++index) {
     if (index >= shown_at_each_end && index + shown_at_each_end < steps.size()) continue;
     const collective::StepTime& step = steps[index];
-    table.rows.push_back({step.run.first + 1, step.run.steps, step.messages, step.largest_bytes, step.link_flows,
-                          step.seconds, microseconds(step.seconds), bottleneck_text(job, step.bottleneck)});
+    add_row(table,
+            {{"step", "step", step.run.first + 1},
+             {"repeats", "repeats", step.run.steps},
+             {"messages", "messages", step.messages},
+             {"largest_bytes", "bytes", step.largest_bytes},
+             {"max_link_flows", "flows on a link", step.link_flows}},
+            time_fields("", "time", step.seconds) +
+                std::vector<Field>{{"bottleneck", "bottleneck", bottleneck_text(job, step.bottleneck)}});
   }
   const std::size_t left_out = steps.size() - table.rows.size();
   report.table(std::move(table));
   if (left_out > 0) report.note(fmt::format("The table leaves out {} rows from its middle.", left_out));
 }
 
-Cell microseconds(std::optional<double> seconds) { return seconds ? Cell(*seconds * microseconds_per_second) : Cell(); }
+std::vector<Field> time_fields(const std::string& prefix, const std::string& label, std::optional<double> seconds) {
+  return {{prefix + "seconds", "", seconds},
+          {prefix + "microseconds", label, seconds ? *seconds * microseconds_per_second : Cell(), "us"}};
+}
 
-std::optional<double> replayed_seconds(const std::optional<collective::Replay>& replay) {
-  return replay ? replay->seconds : std::nullopt;
+charts::Plot time_by_size(const std::string& title) {
+  return {title, {.label = "Message size", .in_bytes = true}, {"Time (us)", true}};
+}
+
+charts::Figure draw_times(const charts::Plot& plot, const std::string& caption) {
+  std::vector<charts::Bar> bars;
+  for (const charts::Series& series : plot.series) {
+    const double bytes = plot.series[0].points[0].x;
+    if (series.points.size() > 1 || series.points[0].x != bytes) return captioned(charts::draw_plot(plot), caption);
+    bars.push_back({series.name, "", series.points[0].y});
+  }
+  return captioned(charts::draw_bars(plot.title, plot.y.label, bars), caption);
 }
 
 }  // namespace loadline::commands

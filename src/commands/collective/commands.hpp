@@ -2,6 +2,7 @@
 
 #include "collective/timing/timing.hpp"
 #include "commands/invocation.hpp"
+#include "report/charts/charts.hpp"
 
 namespace loadline::commands {
 
@@ -17,7 +18,12 @@ void describe_call(const collective::Call& call, Report& report);
 /// A long schedule shows its first and last steps, and says so.
 void add_step_table(const collective::Job& job, std::span<const collective::StepTime> steps, const std::string& title,
                     Report& report);
-Cell microseconds(std::optional<double> seconds);
-std::optional<double> replayed_seconds(const std::optional<collective::Replay>& replay);
+/// A time twice: in seconds for programs, and in microseconds for people. Both keys start with `prefix`.
+std::vector<Field> time_fields(const std::string& prefix, const std::string& label, std::optional<double> seconds);
+
+/// An empty plot, for a series of microseconds against bytes for each algorithm.
+charts::Plot time_by_size(const std::string& title);
+/// Such a plot, or bars if it has only one size.
+charts::Figure draw_times(const charts::Plot& plot, const std::string& caption);
 
 }  // namespace loadline::commands

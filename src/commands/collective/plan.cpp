@@ -4,7 +4,6 @@
 #include "collective/schedule/options.hpp"
 #include "commands/collective/commands.hpp"
 #include "core/files.hpp"
-#include "report/charts/charts.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -14,54 +13,54 @@ using collective::Plan;
 
 double time_ratio(double slower, double faster) { return faster > 0 ? slower / faster : 1; }
 
-Table routes_table(const Plan& plan) {
-  Table table{"routes",
-              "Ways to route",
-              {{"name", "routes"},
-               {"seconds", ""},
-               {"microseconds", "time (us)"},
-               {"speedup", "speed over static"},
-               {"max_link_flows", "flows on a link"},
-               {"simulated_seconds", ""},
-               {"simulated_microseconds", plan.planned().replay ? "replay (us)" : ""}}};
-  const double static_seconds = plan.routes.front().seconds;
-  for (const FixedRoutes& routes : plan.routes) {
-    const std::optional<double> replay = replayed_seconds(routes.replay);
-    table.rows.push_back({routes.name, routes.seconds, microseconds(routes.seconds),
-                          time_ratio(static_seconds, routes.seconds), routes.max_link_flows, replay,
-                          microseconds(replay)});
-  }
-  table.rows.push_back({"bound",
-                        plan.bound_seconds,
-                        microseconds(plan.bound_seconds),
-                        time_ratio(static_seconds, plan.bound_seconds),
-                        {},
-                        {},
-                        {}});
+/// Its last row is the bound.
+Table routes_table(const Plan& plan, bool replays) {
+  Table table{"routes", "Ways to route"};
+  const auto add = [&](const FixedRoutes& routes, const Cell& flows) {
+    const std::vector<Field> quality{
+        {"speedup", "speed over static", time_ratio(plan.routes.front().seconds, routes.seconds)},
+        {"max_link_flows", "flows on a link", flows}};
+    add_row(table, {{"name", "routes", routes.name}},
+            time_fields("", "time", routes.seconds) + quality +
+                time_fields("simulated_", replays ? "replay" : "", routes.replay.seconds));
+  };
+  for (const FixedRoutes& routes : plan.routes) add(routes, routes.max_link_flows);
+  add({.name = "bound", .seconds = plan.bound_seconds}, {});
   return table;
 }
 
+/// By switch, then number.
 Table ports_table(const Topology& topology, const collective::OpenFlowExport& rules) {
   Table table{
       .columns = {{"switch"}, {"switch_name"}, {"port"}, {"terminal"}, {"address"}, {"next_switch"}, {"channel"}}};
-  for (const collective::Port& port : rules.ports()) {
-    std::vector<Cell>& row =
-        table.rows.emplace_back(std::vector<Cell>{port.router, topology.router_name(port.router), port.number});
-    if (port.terminal) {
-      row.insert(row.end(), {topology.terminal_name(*port.terminal), rules.address(*port.terminal), {}, {}});
-    } else {
-      row.insert(row.end(), {{}, {}, topology.channels()[port.channel].to, topology.channel_name(port.channel)});
-    }
+  for (TerminalId id = 0; const Terminal& terminal : topology.terminals()) {
+    table.rows.push_back({terminal.router,
+                          topology.router_name(terminal.router),
+                          rules.terminal_ports[id],
+                          topology.terminal_name(id),
+                          rules.address(id),
+                          {},
+                          {}});
+    ++id;
   }
+  for (ChannelId id = 0; const Channel& channel : topology.channels()) {
+    table.rows.push_back({channel.from,
+                          topology.router_name(channel.from),
+                          rules.channel_ports[id],
+                          {},
+                          {},
+                          channel.to,
+                          topology.channel_name(id)});
+    ++id;
+  }
+  std::ranges::stable_sort(table.rows, {}, [](const std::vector<Cell>& row) { return row[0].integer(); });
   return table;
 }
 
-charts::Figure draw_routes(const Plan& plan) {
-  std::vector<charts::Bar> bars;
-  bars.reserve(plan.routes.size() + 1);
-  for (const FixedRoutes& routes : plan.routes)
-    bars.push_back({routes.name, "", routes.seconds * microseconds_per_second});
-  bars.push_back({"bound", "", plan.bound_seconds * microseconds_per_second});
+charts::Figure draw_routes(const Table& routes) {
+  std::vector<charts::Bar> bars(routes.rows.size());
+  for (std::size_t row = 0; row < bars.size(); ++row)
+    bars[row] = {routes.at(row, "name").text(), "", routes.at(row, "microseconds").number()};
   return captioned(charts::draw_bars("Time by way of routing", "Time (us)", bars),
                    "The modelled time of the collective. The bound lets a message split over all paths.");
 }
@@ -88,9 +87,8 @@ Report run_plan(Invocation& call) {
   describe_call(plan.call, report.field("topology", "network", topology.parts().name));
   report.field("stopped", "", plan.stopped)
       .field("steps", "steps", plan.steps)
-      .field("pairs", "pairs", plan.pairs.size())
-      .field("seconds", "", planned.seconds)
-      .field("microseconds", "planned time", microseconds(planned.seconds), "us")
+      .field("pairs", "pairs", plan.pairs.size());
+  add_fields(report, time_fields("", "planned time", planned.seconds))
       .field("bus_gbps", "bus bandwidth", bus_gbps(plan.call, planned.seconds), "Gb/s")
       .field("max_link_flows", "most flows on a link", planned.max_link_flows)
       .field("bound_seconds", "", plan.bound_seconds)
@@ -100,16 +98,18 @@ Report run_plan(Invocation& call) {
     report.field("rules", "OpenFlow rules", rules->write(plan, folder), "in " + folder);
     write_file(folder + "/ports.csv", [&](std::ostream& out) { write_csv(out, ports_table(job.topology, *rules)); });
   }
-  report.table(routes_table(plan));
+  report.table(routes_table(plan, options.simulate.has_value()));
   add_step_table(job, planned.step_times, "Each step on the planned routes", report);
   report.note("The bound lets a message split over all paths, so one path for each pair may be unable to reach it.")
       .notes(plan.notes)
       .notes(topology.parts().notes);
   if (plan.stopped) report.note("Stopped early: these are the best routes found by then, and the bound still holds.");
   call.publish(
-      "Planned routes on " + topology.parts().name, report, [&] { return Figures{draw_routes(plan)}; },
+      "Planned routes on " + topology.parts().name, report,
+      [&] { return Figures{draw_routes(report.table_at("routes"))}; },
       {fmt::format("On the planned routes the collective takes {} us, and no routing can take less than {} us.",
-                   charts::spoken(microseconds(planned.seconds)), charts::spoken(microseconds(plan.bound_seconds)))});
+                   charts::spoken(report.at("microseconds")),
+                   charts::spoken(plan.bound_seconds * microseconds_per_second))});
   return report.stopped_if(plan.stopped);
 }
 

@@ -3,70 +3,60 @@
 #include "collective/schedule/options.hpp"
 #include "commands/collective/commands.hpp"
 #include "core/text.hpp"
-#include "report/charts/charts.hpp"
-#include "routing/paths.hpp"
 
 namespace loadline::commands {
 namespace {
 
 using collective::Timing;
 
-/// The model's time over the replay's, less 1.
-Cell replay_error(const Timing& timing) {
-  const std::optional<double> replayed = replayed_seconds(timing.replay);
-  return timing.seconds && replayed > 0 ? Cell(*timing.seconds / *replayed - 1) : Cell();
+/// What a case's row shares with the report of one case. The replay's fields have labels if `shows_replay`.
+std::vector<Field> timing_fields(const collective::Job& job, const Timing& timing, bool shows_replay) {
+  const std::optional<double> replayed = timing.replay.seconds;
+  const Cell error = timing.seconds && replayed > 0 ? *timing.seconds / *replayed - 1 : Cell();
+  return time_fields("", "time", timing.seconds) +
+         time_fields("simulated_", shows_replay ? "flit-level replay" : "", replayed) +
+         std::vector<Field>{
+             {"error", shows_replay ? "time / replay - 1" : "", error},
+             {"steps", "steps", timing.steps},
+             {"max_link_flows", "most flows on a link", timing.max_link_flows},
+             {"bottleneck", "bottleneck", timing.step_times.empty() ? Cell() : bottleneck_text(job, timing.bottleneck)},
+             {"method", "method", timing.seconds ? name_of(collective::method_choices, timing.method) : Cell()},
+             {"bus_gbps", "bus bandwidth", bus_gbps(timing.call, timing.seconds.value_or(0)), "Gb/s"}};
 }
 
-Cell bus_gbps_of(const Timing& timing) { return bus_gbps(timing.call, timing.seconds.value_or(0)); }
-
-void describe_timing(const collective::Job& job, const Timing& timing, Report& report) {
+void describe_timing(const collective::Job& job, const Timing& timing, bool replays, Report& report) {
   describe_call(timing.call, report);
-  report.field("seconds", "", timing.seconds).field("microseconds", "time", microseconds(timing.seconds), "us");
-  report.field("bus_gbps", "bus bandwidth", bus_gbps_of(timing), "Gb/s")
-      .field("bandwidth_gbps", "at a link speed of", job.costs.bandwidth * 8e-9, "Gb/s");
-  if (timing.replay) {
-    report.field("simulated_seconds", "", timing.replay->seconds)
-        .field("simulated_microseconds", "flit-level replay", microseconds(timing.replay->seconds), "us")
-        .field("error", "time / replay - 1", replay_error(timing))
-        .field("flit_hops", "", timing.replay->flit_hops);
-  }
-  report.field("lockstep_seconds", "", timing.lockstep_seconds)
-      .field("lockstep_microseconds", "steps in lockstep", microseconds(timing.lockstep_seconds), "us")
-      .field("steps", "steps", timing.steps)
-      .field("messages", "messages", timing.messages)
-      .field("max_link_flows", "most flows on a link", timing.max_link_flows)
-      .field("bottleneck", "bottleneck", timing.step_times.empty() ? Cell() : bottleneck_text(job, timing.bottleneck))
-      .field("method", "method", timing.seconds ? name_of(collective::method_choices, timing.method) : Cell());
+  std::vector<Field> fields = timing_fields(job, timing, replays);
+  std::erase_if(fields, [&](const Field& field) {
+    return !replays && (field.key == "error" || field.key.starts_with("simulated_"));
+  });
+  add_fields(report, fields).field("bandwidth_gbps", "at a link speed of", job.costs.bandwidth * 8e-9, "Gb/s");
+  add_fields(report, time_fields("lockstep_", "steps in lockstep", timing.lockstep_seconds))
+      .field("messages", "messages", timing.messages);
+  if (replays) report.field("flit_hops", "", timing.replay.flit_hops);
 }
 
-Table timing_table(const collective::Job& job, std::string key, std::string title,
-                   const std::vector<const Timing*>& timings) {
-  const bool replayed = std::ranges::any_of(timings, [](const Timing* timing) { return timing->replay.has_value(); });
-  Table table{std::move(key),
-              std::move(title),
-              {{"bytes", "bytes"},
-               {"algorithm", "algorithm"},
-               {"degree", "degree"},
-               {"seconds", ""},
-               {"microseconds", "time (us)"},
-               {"simulated_seconds", ""},
-               {"simulated_microseconds", replayed ? "replay (us)" : ""},
-               {"error", replayed ? "error" : ""},
-               {"steps", "steps"},
-               {"max_link_flows", "flows on a link"},
-               {"bottleneck", "bottleneck"},
-               {"method", "method"},
-               {"bus_gbps", "bus (Gb/s)"}}};
-  for (const Timing* timing : timings) {
-    const collective::Call& call = timing->call;
-    const std::optional<double> replay = replayed_seconds(timing->replay);
-    table.rows.push_back({call.bytes, collective::algorithm_name(call.algorithm),
-                          call.degree > 0 ? Cell(call.degree) : Cell(), timing->seconds, microseconds(timing->seconds),
-                          replay, microseconds(replay), replay_error(*timing), timing->steps, timing->max_link_flows,
-                          bottleneck_text(job, timing->bottleneck), name_of(collective::method_choices, timing->method),
-                          bus_gbps_of(*timing)});
+Table timing_table(Table table, const collective::Job& job, std::span<const Timing> timings, bool replays) {
+  for (const Timing& timing : timings) {
+    const collective::Call& call = timing.call;
+    add_row(table,
+            {{"bytes", "bytes", call.bytes},
+             {"algorithm", "algorithm", collective::algorithm_name(call.algorithm)},
+             {"degree", "degree", call.degree > 0 ? call.degree : Cell()}},
+            timing_fields(job, timing, replays));
   }
   return table;
+}
+
+/// For each size, the timing with the least seconds; the first of those that tie. They must be in order of size.
+std::vector<Timing> fastest_by_size(std::span<const Timing> timings) {
+  std::vector<Timing> fastest;
+  for (const Timing& timing : timings) {
+    if (!timing.seconds) continue;
+    if (fastest.empty() || fastest.back().call.bytes != timing.call.bytes) fastest.push_back(timing);
+    if (*timing.seconds < *fastest.back().seconds * (1 - 1e-9)) fastest.back() = timing;
+  }
+  return fastest;
 }
 
 charts::Figure draw_steps(const Timing& timing) {
@@ -80,43 +70,26 @@ charts::Figure draw_steps(const Timing& timing) {
                    "The modelled time of each step of the schedule, were it the only traffic.");
 }
 
-charts::Figure draw_comparison(std::span<const Timing> timings, bool several_sizes) {
-  charts::Plot plot{"Time by size", {.label = "Message size", .in_bytes = true}, {"Time (us)", true}};
-  std::vector<charts::Bar> bars;
+charts::Figure draw_comparison(std::span<const Timing> timings) {
+  charts::Plot plot = time_by_size("Time by algorithm");
   for (const Timing& timing : timings) {
     if (!timing.seconds) continue;
-    const std::string label = collective::algorithm_label(timing.call);
-    const double time = *timing.seconds * microseconds_per_second;
-    if (std::ranges::count(plot.series, label, &charts::Series::name) == 0) plot.series.push_back({label});
-    std::ranges::find(plot.series, label, &charts::Series::name)->points.push_back({1.0 * timing.call.bytes, time});
-    bars.push_back({label, "", time});
+    plot.series_named(collective::algorithm_label(timing.call))
+        .points.push_back({1.0 * timing.call.bytes, *timing.seconds * microseconds_per_second});
   }
-  return captioned(several_sizes ? charts::draw_plot(plot) : charts::draw_bars("Time by algorithm", "Time (us)", bars),
-                   "The modelled time of the whole collective under each algorithm.");
+  return draw_times(plot, "The modelled time of the whole collective under each algorithm.");
 }
 
-void add_timing_notes(const collective::Comparison& comparison, Report& report) {
-  std::vector<std::string> notes;
-  for (const Timing& timing : comparison.timings) {
-    for (const std::string& note : timing.notes) {
-      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
-    }
-  }
-  report.notes(notes);
-  for (const std::string& reason : comparison.refused) report.note("Left out: " + reason + ".");
-  if (comparison.stopped) report.note("Stopped early: this is what was established by then.");
-}
-
-charts::Finding fastest_finding(const std::vector<const Timing*>& fastest, std::size_t timed) {
-  charts::Finding finding{
-      .answer = "No algorithm was timed.", .table = "best", .columns = {"bytes", "algorithm", "microseconds"}};
-  const auto described = [](const Timing* timing) {
-    return fmt::format("{} takes {} us for {}", collective::algorithm_label(timing->call),
-                       charts::spoken(microseconds(timing->seconds)), charts::bytes_text(timing->call.bytes));
+charts::Finding fastest_finding(std::span<const Timing> fastest, std::size_t timed) {
+  if (fastest.empty()) return {"No algorithm was timed."};
+  const auto described = [](const Timing& timing) {
+    return fmt::format("{} takes {} us for {}", collective::algorithm_label(timing.call),
+                       charts::spoken(*timing.seconds * microseconds_per_second),
+                       charts::bytes_text(timing.call.bytes));
   };
-  if (fastest.empty()) return finding;
-  finding.answer = fmt::format("In the model, {}{}.", described(fastest.front()),
-                               fastest.size() > 1 ? ", and " + described(fastest.back()) : "");
+  charts::Finding finding{.table = "best", .columns = {"bytes", "algorithm", "microseconds"}};
+  finding.add("In the model, " + described(fastest.front()) +
+              (fastest.size() > 1 ? ", and " + described(fastest.back()) : "") + ".");
   if (timed > fastest.size()) finding.add("No other algorithm that was timed is faster at the same size.");
   return finding;
 }
@@ -128,35 +101,31 @@ Report run_time(Invocation& call) {
   const Topology& topology = call.network();
   const std::vector<collective::Call> calls = collective::calls_from(settings, topology);
   const collective::Job job = collective::job_from(settings, topology, calls.front(), options.routing.seed);
-  const collective::Comparison comparison = time_collectives(job, calls, options, call.control());
+  std::vector<std::string> notes = topology.parts().notes;
+  const std::vector<Timing> timings = time_collectives(job, calls, options, call.deadline, notes);
+  const bool stopped = timings.back().stopped;
+  const bool replays = options.simulate.has_value();
 
   Report report;
   report.field("topology", "network", topology.parts().name)
       .field("routing", "routing", options.routing.routing.spec())
-      .field("stopped", "", comparison.stopped);
-  std::vector<const Timing*> all;
-  all.reserve(comparison.timings.size());
-  for (const Timing& timing : comparison.timings) all.push_back(&timing);
-  const Table cases = timing_table(job, "cases", "All cases", all);
-  const std::vector<const Timing*> fastest = fastest_by_size(comparison.timings);
-  const bool several_sizes = calls.front().bytes != calls.back().bytes;
-  if (!several_sizes) describe_timing(job, fastest.empty() ? *all.front() : *fastest.front(), report);
+      .field("stopped", "", stopped);
+  const Table cases = timing_table({"cases", "All cases"}, job, timings, replays);
+  const std::vector<Timing> fastest = fastest_by_size(timings);
+  if (calls.front().bytes == calls.back().bytes)
+    describe_timing(job, (fastest.empty() ? timings : fastest).front(), replays, report);
   if (calls.size() == 1) {
-    add_step_table(job, all.front()->step_times, "Each step, alone on the network", report);
+    add_step_table(job, timings.front().step_times, "Each step, alone on the network", report);
   } else {
-    report.table(cases).table(timing_table(job, "best", "The fastest for each size", fastest));
+    report.table(cases).table(timing_table({"best", "The fastest for each size"}, job, fastest, replays));
   }
-  add_timing_notes(comparison, report.notes(topology.parts().notes));
-
+  report.notes(notes);
+  if (stopped) report.note("Stopped early: this is what was established by then.");
   call.write_table("out", cases);
-  call.publish(
-      collective::operation_name(calls.front().operation) + " on " + topology.parts().name, report,
-      [&] {
-        return Figures{calls.size() == 1 ? draw_steps(*all.front())
-                                         : draw_comparison(comparison.timings, several_sizes)};
-      },
-      fastest_finding(fastest, all.size()));
-  return report.stopped_if(comparison.stopped);
+  const auto draw = [&] { return Figures{calls.size() == 1 ? draw_steps(timings.front()) : draw_comparison(timings)}; };
+  call.publish(collective::operation_name(calls.front().operation) + " on " + topology.parts().name, report, draw,
+               fastest_finding(fastest, timings.size()));
+  return report.stopped_if(stopped);
 }
 
 std::vector<Parameter> time_parameters() {

@@ -4,8 +4,6 @@
 #include "analysis/explain/capacity.hpp"
 #include "analysis/explain/flows.hpp"
 #include "analysis/explain/readable_lp.hpp"
-#include "commands/explain/gain.hpp"
-#include "commands/explain/limits.hpp"
 #include "commands/explain/sections.hpp"
 #include "commands/improve/improve.hpp"
 #include "core/error.hpp"
@@ -13,10 +11,8 @@
 #include "lp/simplex.hpp"
 #include "report/charts/charts.hpp"
 #include "report/pictures/pictures.hpp"
-#include "routing/paths.hpp"
 #include "study/quantities.hpp"
 #include "traffic/router_traffic.hpp"
-#include "traffic/terminal_limit.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -64,16 +60,15 @@ std::string lp_text(const analysis::Workload& workload, const ThroughputOptions&
   }
 }
 
-Report verdict(Invocation& call, const analysis::Scenario& scenario, const Throughput& fabric,
-               const traffic::TerminalLimit& terminal) {
+void tell_verdict(const Narrator& narrator, const Invocation& call, const analysis::Scenario& scenario) {
+  const auto& [workload, options, fabric, report, topology, terminal] = narrator;
   const bool fabric_first = fabric.throughput <= terminal.throughput * (1 + 1e-9);
-  const std::optional<double> of_capacity = analysis::fraction_of_capacity(call.network(), fabric.fabric_throughput);
+  const std::optional<double> of_capacity = analysis::fraction_of_capacity(topology, fabric.fabric_throughput);
   Throughput whole = fabric;
   whole.throughput = std::min(fabric.throughput, terminal.throughput);
   whole.limited_by = fabric_first ? Limit::fabric : terminal.ejects ? Limit::ejection : Limit::injection;
-  Report report;
   report.field("topology", "network", scenario.topology).field("traffic", "traffic", scenario.traffic);
-  add_answer(report, call.network(), scenario, whole);
+  add_answer(report, topology, scenario, whole);
   whole.minimal_fraction = std::round(1e6 * fabric.minimal_fraction) / 1e6;
   namespace solved = quantities::lp;
   add_fields(report, {solved::fabric_throughput(whole), solved::upper_bound(whole, "")})
@@ -81,16 +76,15 @@ Report verdict(Invocation& call, const analysis::Scenario& scenario, const Throu
   add_fields(report, {solved::mean_hops(whole), solved::minimal_fraction(whole)})
       .notes(call.input_notes())
       .notes(fabric.notes);
-  tell_limits(call.workload(), fabric, report);
-  if (fabric_first) return report;
+  narrator.tell_limits();
+  if (fabric_first) return;
   report.note(fmt::format("Terminal {} {} all that it can at load {:.4g}, before any channel is full.",
-                          call.network().by_port().terminal_name(terminal.terminal),
-                          terminal.ejects ? "receives" : "sends", terminal.throughput));
-  return report.note(
-      fabric.fabric_throughput
-          ? fmt::format("With faster terminals the load could reach {:.4g}. What follows explains that limit.",
-                        fabric.throughput)
-          : "No traffic crosses a channel, so there is no more to explain.");
+                          topology.by_port().terminal_name(terminal.terminal), terminal.ejects ? "receives" : "sends",
+                          terminal.throughput));
+  report.note(fabric.fabric_throughput
+                  ? fmt::format("With faster terminals the load could reach {:.4g}. What follows explains that limit.",
+                                fabric.throughput)
+                  : "No traffic crosses a channel, so there is no more to explain.");
 }
 
 Figures figures_of(const analysis::Scenario& scenario, const Topology& topology, const Throughput& fabric,
@@ -143,17 +137,17 @@ Report run_explain(Invocation& call) {
   Throughput fabric = problem.solve({}, deadline.remaining());
   const bool explains = fabric.upper_bound && !fabric.stopped;
   if (explains) analysis::tidy_prices(workload, options, fabric);
-  const traffic::TerminalLimit terminal = traffic::terminal_limit(workload.topology, workload.demand);
-  Report report = verdict(call, scenario, fabric, terminal);
+  Report report;
+  const Narrator narrator{workload, options, fabric, report};
+  tell_verdict(narrator, call, scenario);
   bool stopped = fabric.stopped || call.is_cut_short();
   std::vector<analysis::Rung> rungs;
   std::string lp;
   if (explains) {
-    const Narrator narrator{topology, options, fabric, terminal.throughput, report};
     if (shows(Section::lp)) lp = lp_text(workload, options, settings.given("show"));
     if (shows(Section::gain) || shows(Section::upgrades))
       stopped |= !add_repairs(report, problem, fabric.throughput, deadline);
-    if (shows(Section::gain)) stopped |= !tell_gain(workload, options, fabric, deadline, report);
+    if (shows(Section::gain)) stopped |= !narrator.tell_gain(deadline);
     if (shows(Section::channels)) narrator.tell_channels();
     if (shows(Section::proof)) narrator.tell_proof();
     if (!fabric.splits) report.note("The traffic has millions of flows, too many to follow one by one.");

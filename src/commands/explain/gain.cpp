@@ -1,4 +1,3 @@
-#include "commands/explain/gain.hpp"
 
 #include <fmt/core.h>
 
@@ -6,11 +5,10 @@
 #include <cmath>
 #include <map>
 
-#include "commands/fabric/names.hpp"
+#include "commands/explain/sections.hpp"
 #include "core/text.hpp"
 #include "routing/forwarding/demand_routes.hpp"
 #include "traffic/ports.hpp"
-#include "traffic/terminal_limit.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -54,29 +52,20 @@ Table overload_table(const analysis::Workload& workload, const ThroughputOptions
   std::map<ChannelId, std::string> receivers =
       receivers_behind({topology, options}, traffic::on_ports(topology, workload.demand).demand,
                        std::span(cables).first(std::min(cables.size(), cables_told)));
-  Table table{"overloaded",
-              "The cables that make the difference",
-              {{"cable", "cable"},
-               {"channel"},
-               {"capacity", "capacity"},
-               {"full_at", "full at load"},
-               {"relieved", "if relieved, with those above"},
-               {"receivers", receivers.empty() ? "" : "carries the traffic to"}}};
-  for (std::size_t at = 0; at < cables.size(); ++at) {
-    const ChannelId id = cables[at];
-    table.rows.push_back({cable_name(topology, id), topology.channel_name(id), topology.channels()[id].capacity,
-                          full_at(id), at + 1 < cables.size() ? full_at(cables[at + 1]) : goal,
-                          receivers.contains(id) ? Cell(receivers[id]) : Cell()});
+  Table table{"overloaded", "The cables that make the difference"};
+  for (std::size_t at = 0; const ChannelId id : cables) {
+    add_row(table, cable_fields(topology, id),
+            {{"full_at", "full at load", full_at(id)},
+             {"relieved", "if relieved, with those above", ++at < cables.size() ? full_at(cables[at]) : goal},
+             {"receivers", receivers.empty() ? "" : "carries the traffic to",
+              receivers.contains(id) ? receivers[id] : Cell()}});
   }
   return table;
 }
 
 }  // namespace
 
-bool tell_gain(const analysis::Workload& workload, const ThroughputOptions& options, const Throughput& fabric,
-               const Deadline& deadline, Report& report) {
-  const Topology& topology = workload.topology;
-  const traffic::TerminalLimit terminal = traffic::terminal_limit(topology, workload.demand);
+bool Narrator::tell_gain(const Deadline& deadline) const {
   const auto solved = [&](const char* spec) {
     const ThroughputOptions own{.routing = spec, .minimal = MinimalSet::shortest, .gap = options.gap};
     return solve_throughput(topology, workload.demand, own, deadline.remaining());

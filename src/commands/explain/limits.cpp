@@ -1,11 +1,10 @@
-#include "commands/explain/limits.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "topology/cables.hpp"
+#include "commands/explain/sections.hpp"
 #include "traffic/ports.hpp"
 
 namespace loadline::commands {
@@ -20,8 +19,7 @@ struct PartLimit {
 
 }  // namespace
 
-void tell_limits(const analysis::Workload& workload, const Throughput& fabric, Report& report) {
-  const Topology& topology = workload.topology;
+void Narrator::tell_limits() const {
   const std::optional<double> unit = topology.parts().gbps;
   if (!topology.has_extra_ports() && !unit) return;
   constexpr double rounding = 1 + 1e-9;
@@ -43,15 +41,12 @@ void tell_limits(const analysis::Workload& workload, const Throughput& fabric, R
   std::erase_if(limits, [](const PartLimit& limit) { return limit.throughput == HUGE_VAL; });
   std::ranges::stable_sort(limits, {}, [](const PartLimit& limit) { return static_cast<float>(limit.throughput); });
 
-  Table table{"limits",
-              "The busiest sender's load at which each part is full",
-              {{"part", "part"},
-               {"throughput", "flits per cycle"},
-               {"gbps", unit ? "Gb/s" : ""},
-               {"first_full", "first to fill"}}};
+  Table table{"limits", "The busiest sender's load at which each part is full"};
   for (const PartLimit& limit : limits) {
-    table.rows.push_back(
-        {limit.key, limit.throughput, unit ? Cell(limit.throughput * *unit) : Cell(), limit.first_full});
+    add_row(table, {{"part", "part", limit.key},
+                    {"throughput", "flits per cycle", limit.throughput},
+                    {"gbps", unit ? "Gb/s" : "", unit ? limit.throughput * *unit : Cell()},
+                    {"first_full", "first to fill", limit.first_full}});
   }
   const auto at = [&](const PartLimit& limit) {
     return unit ? fmt::format("{}, at {:.4g} Gb/s", limit.noun, limit.throughput * *unit)

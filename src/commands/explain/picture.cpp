@@ -1,13 +1,11 @@
 #include <algorithm>
 #include <filesystem>
-#include <ostream>
 
 #include "analysis/explain/flows.hpp"
 #include "commands/invocation.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "loadline/splits.hpp"
-#include "report/charts/page.hpp"
 #include "report/pictures/pictures.hpp"
 #include "traffic/router_traffic.hpp"
 
@@ -19,10 +17,10 @@ constexpr std::uint64_t most_flows_kept = 5'000'000;
 
 enum class Picture { network, flow, matrix, histogram };
 
-constexpr Choice<Picture> picture_choices[] = {{"network", Picture::network, ""},
-                                               {"flow", Picture::flow, ""},
-                                               {"matrix", Picture::matrix, ""},
-                                               {"histogram", Picture::histogram, ""}};
+constexpr Choice<Picture> picture_choices[] = {{"network", Picture::network},
+                                               {"flow", Picture::flow},
+                                               {"matrix", Picture::matrix},
+                                               {"histogram", Picture::histogram}};
 
 bool names_a_page(const std::string& path) {
   const std::string ending = lower_case(std::filesystem::path(path).extension().string());
@@ -66,141 +64,118 @@ pictures::TrafficCells cells_of(const analysis::Workload& workload) {
   return cells;
 }
 
-/// Gathers the figures of one scenario, and what the command says about them.
-class Album {
- public:
-  explicit Album(Invocation& call)
-      : scenario_(analysis::scenario_from(call.settings)), call_(call), workload_(call.workload()) {
-    subject_ = fmt::format("{} under {} traffic", scenario_.topology, scenario_.traffic);
-    report.field("topology", "network", scenario_.topology).field("traffic", "traffic", scenario_.traffic);
-    report.notes(call.input_notes());
+/// An oblivious routing gives a flow the same paths whatever the others do, unless it routes by terminal.
+Throughput solve_alone(const analysis::Workload& workload, ThroughputOptions options, const Flow& flow,
+                       const RunControl& control) {
+  const Topology ports = workload.topology.by_port();
+  std::vector<Flow> arriving;
+  traffic::RouterTraffic(workload.topology, workload.demand).flows_into(flow.destination, arriving);
+  if (std::ranges::count(arriving, flow.source, &Flow::source) == 0) {
+    refuse("‹flow›: router {} sends nothing to router {}; name a pair that has traffic", ports.router_name(flow.source),
+           ports.router_name(flow.destination));
   }
+  const auto terminal_on = [terminals = ports.terminals()](RouterId router) -> TerminalId {
+    return std::ranges::find(terminals, router, &Terminal::router) - terminals.begin();
+  };
+  options.keep_splits = true;
+  return solve_throughput(ports,
+                          {static_cast<TerminalId>(ports.terminals().size()),
+                           {{terminal_on(flow.source), terminal_on(flow.destination), 1}}},
+                          options, control);
+}
 
-  const Topology& topology() const { return workload_.topology; }
-  bool stopped() const { return call_.is_cut_short() || result_.stopped; }
+/// Adds the answer to `report`, and returns it as the last line of a picture's subject.
+std::string tell_answer(Report& report, const Topology& topology, const analysis::Scenario& scenario,
+                        const Throughput& result) {
+  add_answer(report, topology, scenario, result);
+  add_status(report, result.stopped).notes(result.notes);
+  if (result.stopped)
+    report.note("The solve was stopped before the gap closed. The pictures show the best routing found by then.");
+  if (!result.stopped) note_fewest_hops(report, scenario);
+  const std::string rate = fmt::format("{:.3g}", result.throughput);
+  return fmt::format("{} {} {} per cycle for the busiest sender{}",
+                     result.stopped ? "Stopped early, at" : "At saturation:", rate, rate == "1" ? "flit" : "flits",
+                     result.limited_by == Limit::fabric ? "" : ", limited by the terminals");
+}
 
-  /// Keeping every flow's split takes far more memory than the solve itself needs.
-  bool has_too_many_flows() const {
-    return traffic::RouterTraffic(topology(), workload_.demand).flow_bound() > most_flows_kept;
+Figures draw_pictures(Invocation& call, std::vector<Picture> wanted, Report& report) {
+  const analysis::Scenario scenario = analysis::scenario_from(call.settings);
+  const analysis::Workload& workload = call.workload();
+  const Topology& topology = workload.topology;
+  report.field("topology", "network", scenario.topology)
+      .field("traffic", "traffic", scenario.traffic)
+      .notes(call.input_notes());
+  const std::string plain_subject = fmt::format("{} under {} traffic", scenario.topology, scenario.traffic);
+  if (wanted == std::vector{Picture::matrix}) return {pictures::draw_matrix(cells_of(workload), plain_subject)};
+
+  std::optional<Flow> named;
+  if (call.settings.given("flow")) named = analysis::named_flow(topology, call.settings.text("flow"));
+  const bool shows_flow = std::ranges::count(wanted, Picture::flow) > 0;
+  // Keeping every flow's split takes far more memory than the solve itself needs.
+  const bool has_too_many =
+      shows_flow && traffic::RouterTraffic(topology, workload.demand).flow_bound() > most_flows_kept;
+  if (has_too_many && !named) {
+    if (wanted.size() == 1) refuse("‹show=flow›: there are too many flows to choose among; name one with ‹flow=A,B›");
+    std::erase(wanted, Picture::flow);
+    report.note("There are too many flows to choose one to draw; ‹flow=A,B› names one.");
   }
+  const bool solves_alone =
+      has_too_many && named && scenario.algorithm().is_oblivious() && !scenario.algorithm().forwarding;
+  ThroughputOptions options = scenario.options;
+  options.fewest_hops = true;
+  options.keep_splits = shows_flow && (!has_too_many || (named && !solves_alone));
+  Throughput result = solve_throughput(topology, workload.demand, options, call.control());
+  result.stopped |= call.is_cut_short();
+  const std::string subject = fmt::format("{}, with {}\n{}", plain_subject, routing_text(scenario),
+                                          tell_answer(report, topology, scenario, result));
+  const Throughput split = solves_alone ? solve_alone(workload, scenario.options, *named, call.control()) : result;
+  report.stopped_if(split.stopped);
 
-  void solve(bool shows_flow) {
-    ThroughputOptions options = scenario_.options;
-    options.fewest_hops = true;
-    options.keep_splits = shows_flow && !solves_flow_alone();
-    result_ = solve_throughput(topology(), workload_.demand, options, call_.control());
-    add_answer(report, topology(), scenario_, result_);
-    const std::string rate = fmt::format("{:.3g}", result_.throughput);
-    solved_subject_ =
-        fmt::format("{}, with {}\n{} {} {} per cycle for the busiest sender{}", subject_, routing_text(scenario_),
-                    stopped() ? "Stopped early, at" : "At saturation:", rate, rate == "1" ? "flit" : "flits",
-                    result_.limited_by == Limit::fabric ? "" : ", limited by the terminals");
-    report.field("status", stopped() ? "status" : "", stopped() ? "stopped" : "solved").notes(result_.notes);
-    if (stopped()) {
-      report.note("The solve was stopped before the gap closed. The pictures show the best routing found by then.");
-    } else {
-      note_fewest_hops(report, scenario_);
-    }
-  }
-
-  void add(Picture picture, const std::optional<Flow>& named) {
+  Figures figures;
+  for (const Picture picture : wanted) {
     if (picture == Picture::matrix) {
-      figures.push_back(pictures::draw_matrix(cells_of(workload_), subject_));
-    } else if (stopped() && result_.throughput == 0) {
+      figures.push_back(pictures::draw_matrix(cells_of(workload), plain_subject));
+    } else if (result.stopped && result.throughput == 0) {
       report.note(
           fmt::format("There is no {} picture: no routing was found in time.", name_of(picture_choices, picture)));
-    } else if (picture == Picture::flow) {
-      add_flow(named);
-    } else {
+    } else if (picture != Picture::flow) {
       figures.push_back((picture == Picture::network ? pictures::draw_network : pictures::draw_load_histogram)(
-          topology(), report.loads, solved_subject_));
-    }
-  }
-
-  Report report;
-  Figures figures;
-
- private:
-  /// An oblivious routing gives a flow the same paths whatever the others do, unless it routes by terminal.
-  bool solves_flow_alone() const {
-    const routing::Algorithm& algorithm = scenario_.algorithm();
-    return algorithm.is_oblivious() && !algorithm.forwarding && has_too_many_flows();
-  }
-
-  Throughput solve_alone(const Flow& flow) const {
-    std::vector<Flow> arriving;
-    traffic::RouterTraffic(topology(), workload_.demand).flows_into(flow.destination, arriving);
-    if (std::ranges::count(arriving, flow.source, &Flow::source) == 0) {
-      refuse("‹flow›: router {} sends nothing to router {}; name a pair that has traffic",
-             topology().router_name(flow.source), topology().router_name(flow.destination));
-    }
-    const Topology ports = topology().by_port();
-    const auto terminals = ports.terminals();
-    const auto terminal_on = [&](RouterId router) -> TerminalId {
-      return std::ranges::find(terminals, router, &Terminal::router) - terminals.begin();
-    };
-    ThroughputOptions options = scenario_.options;
-    options.keep_splits = true;
-    const Demand alone(terminals.size(), {{terminal_on(flow.source), terminal_on(flow.destination), 1}});
-    return solve_throughput(ports, alone, options, call_.control());
-  }
-
-  void add_flow(const std::optional<Flow>& named) {
-    const Throughput result = solves_flow_alone() ? solve_alone(*named) : result_;
-    result_.stopped |= result.stopped;
-    if (!result.splits || result.splits->flows().empty()) {
-      const bool is_needed = !stopped() && (figures.empty() || named);
-      if (is_needed)
-        refuse("‹traffic›: none of it crosses a channel, so there is no flow to draw; choose another pattern");
+          topology, report.loads, subject));
+    } else if (split.splits && !split.splits->flows().empty()) {
+      const auto paths =
+          paths_of_flow(topology, *split.splits, analysis::chosen_flow(topology, split, named), scenario.algorithm());
+      figures.push_back(pictures::draw_flow(topology, paths, subject));
+      report.field("flow", "flow", topology.router_name(paths.source) + "," + topology.router_name(paths.destination))
+          .field("flow_minimal_fraction", "its minimal fraction", paths.minimal.share);
+    } else if (report.outcome == Outcome::done && (figures.empty() || named)) {
+      refuse("‹traffic›: none of it crosses a channel, so there is no flow to draw; choose another pattern");
+    } else {
       report.note("There is no flow to draw.");
-      return;
     }
-    const std::size_t index = analysis::chosen_flow(topology(), result, named);
-    const pictures::FlowPaths paths = paths_of_flow(topology(), *result.splits, index, scenario_.algorithm());
-    figures.push_back(pictures::draw_flow(topology(), paths, solved_subject_));
-    report.field("flow", "flow", topology().router_name(paths.source) + "," + topology().router_name(paths.destination))
-        .field("flow_minimal_fraction", "its minimal fraction", paths.minimal.share);
   }
-
-  analysis::Scenario scenario_;
-  const Invocation& call_;
-  const analysis::Workload& workload_;
-  std::string subject_;
-  std::string solved_subject_;
-  Throughput result_;
-};
+  return figures;
+}
 
 Report run_picture(Invocation& call) {
   const Settings& settings = call.settings;
   const std::string path = settings.text("out");
   const bool is_page = settings.given("format") ? lower_case(settings.text("format")) == "html" : names_a_page(path);
-  std::vector<Picture> wanted = wanted_pictures(settings, is_page);
-  const auto shows_flow = [&] { return std::ranges::count(wanted, Picture::flow) > 0; };
-  if (settings.given("flow") && !shows_flow()) refuse("‹flow›: only the picture of a flow uses it; give ‹show=flow›");
-
-  Album album(call);
-  std::optional<Flow> named;
-  if (settings.given("flow")) named = analysis::named_flow(album.topology(), settings.text("flow"));
-  if (shows_flow() && !named && album.has_too_many_flows()) {
-    if (wanted.size() == 1) refuse("‹show=flow›: there are too many flows to choose among; name one with ‹flow=A,B›");
-    std::erase(wanted, Picture::flow);
-    album.report.note("There are too many flows to choose one to draw; ‹flow=A,B› names one.");
-  }
-  if (wanted != std::vector{Picture::matrix}) album.solve(shows_flow());
-  for (const Picture picture : wanted) album.add(picture, named);
-  if (!album.figures.empty()) {
-    call.finish(album.figures);
-    const std::string answer = album.report.has("throughput")
-                                   ? throughput_sentence(album.report, album.stopped())
-                                   : fmt::format("The matrix shows what each of the {} terminals sends to each other.",
-                                                 album.topology().terminals().size());
-    call.write("out", [&](std::ostream& out) {
-      if (is_page) charts::write_page(out, settings.text("topology"), album.report, album.figures, {answer});
-      if (!is_page) out << album.figures[0].svg;
-    });
-    album.report.field("out", "written to", path);
-  }
-  return album.report.stopped_if(album.stopped());
+  const std::vector<Picture> wanted = wanted_pictures(settings, is_page);
+  if (settings.given("flow") && std::ranges::count(wanted, Picture::flow) == 0)
+    refuse("‹flow›: only the picture of a flow uses it; give ‹show=flow›");
+  Report report;
+  Figures figures = draw_pictures(call, wanted, report);
+  if (figures.empty()) return report;
+  call.finish(figures);
+  const std::string answer = report.has("throughput")
+                                 ? throughput_sentence(report, report.outcome == Outcome::stopped)
+                                 : fmt::format("The matrix shows what each of the {} terminals sends to each other.",
+                                               call.network().terminals().size());
+  call.write("out", [&](std::ostream& out) {
+    if (is_page) charts::write_page(out, settings.text("topology"), report, figures, {answer});
+    if (!is_page) out << figures[0].svg;
+  });
+  return report.field("out", "written to", path);
 }
 
 }  // namespace

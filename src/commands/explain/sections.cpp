@@ -5,19 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "commands/fabric/names.hpp"
-#include "commands/invocation.hpp"
-#include "routing/paths.hpp"
+#include "core/tables/lines.hpp"
 #include "throughput/names.hpp"
 
 namespace loadline::commands {
 namespace {
 
 constexpr std::size_t rows_told = 8;
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string trial_status(const analysis::Trial& trial) {
   return !trial.refusal.empty() ? "refused" : trial.stopped ? "stopped" : "solved";
@@ -36,7 +30,7 @@ std::string freedom_of(const analysis::Rung& rung) {
 }  // namespace
 
 Cell Narrator::throughput_of(const analysis::Trial& trial) const {
-  return trial.fabric_throughput ? Cell(std::min(*trial.fabric_throughput, terminal_limit)) : Cell();
+  return trial.fabric_throughput ? Cell(std::min(*trial.fabric_throughput, terminal.throughput)) : Cell();
 }
 
 void Narrator::tell_channels() const {
@@ -75,18 +69,14 @@ void Narrator::tell_proof() const {
   const analysis::Proof proof = analysis::proof_of(topology, fabric);
   const bool ranges =
       std::ranges::any_of(proof.bands, [](const analysis::Proof::Band& band) { return band.most - band.least > 1e-4; });
-  Table table{"tolls",
-              "Dual prices that prove the limit, scaled so that the highest is 1",
-              {{"class", "class"},
-               {"example", "such as"},
-               {"channels", "channels"},
-               {"least", ranges ? "least price" : ""},
-               {"most", ranges ? "most" : "price"},
-               {"income", "price times capacity"}}};
+  Table table{"tolls", "Dual prices that prove the limit, scaled so that the highest is 1"};
   for (const analysis::Proof::Band& band : proof.bands) {
-    table.rows.push_back({topology.parts().link_classes[topology.channels()[band.example].link_class],
-                          topology.channel_name(band.example), band.channels, band.least, band.most,
-                          band.capacity_value});
+    add_row(table, {{"class", "class", topology.parts().link_classes[topology.channels()[band.example].link_class]},
+                    {"example", "such as", topology.channel_name(band.example)},
+                    {"channels", "channels", band.channels},
+                    {"least", ranges ? "least price" : "", band.least},
+                    {"most", ranges ? "most" : "price", band.most},
+                    {"income", "price times capacity", band.capacity_value}});
   }
   report.table(std::move(table))
       .field("toll_income", "", proof.capacity_value)

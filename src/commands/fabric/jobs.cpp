@@ -76,15 +76,13 @@ charts::Finding slowdown_finding(const Table& jobs) {
 
 Table contention_table(const Topology& topology, const analysis::JobRates& rates) {
   constexpr std::size_t most_jobs_shown = 10;
-  Table table{"contended",
-              "Full channels that jobs contend for, with the flits per cycle of each",
-              {{"cable", "cable"}, {"channel"}, {"capacity", "capacity"}}};
-  for (std::size_t job = 1; job <= rates.jobs.size(); ++job)
-    table.columns.push_back({fmt::format("job_{}", job), job <= most_jobs_shown ? fmt::format("job {}", job) : ""});
+  Table table{"contended", "Full channels that jobs contend for, with the flits per cycle of each"};
   for (const auto& [id, loads] : rates.contended) {
-    std::vector<Cell>& row = table.rows.emplace_back(
-        std::vector<Cell>{cable_name(topology, id), topology.channel_name(id), topology.channels()[id].capacity});
-    row.insert(row.end(), loads.begin(), loads.end());
+    std::vector<Field> of_jobs;
+    for (std::size_t job = 1; job <= loads.size(); ++job)
+      of_jobs.push_back(
+          {fmt::format("job_{}", job), job <= most_jobs_shown ? fmt::format("job {}", job) : "", loads[job - 1]});
+    add_row(table, cable_fields(topology, id), of_jobs);
   }
   return head_of(std::move(table), 8);
 }
@@ -150,27 +148,22 @@ Report report_job_rates(Invocation& call) {
   add_paths_and_model(report, call.network(), scenario);
   report.field("placement", "placement", scenario.placement.empty() ? "linear" : scenario.placement.spec())
       .field("seed", "", scenario.seed)
-      .field("solves", "", rates.solves)
-      .field("status", rates.stopped ? "status" : "", rates.stopped ? "stopped" : "solved")
-      .table(table)
-      .table(contention_table(call.network(), rates))
-      .notes(rates.notes);
+      .field("solves", "", rates.solves);
+  add_status(report, rates.stopped).table(table).table(contention_table(call.network(), rates)).notes(rates.notes);
   if (!rates.contended.empty() && !scenario.algorithm().is_oblivious())
     report.note("These are the few channels with the highest prices, and their loads describe one routing among many.");
   add_job_notes(report, call, jobs);
   call.write_table("csv", table);
-  call.publish(
-      "Jobs on " + scenario.topology, report,
-      [&] {
-        std::vector<charts::Bar> bars;
-        for (std::size_t job = 0; job < jobs.size(); ++job) {
-          bars.push_back({job_label(jobs, job), "beside the others", rates.jobs[job].throughput.value_or(NAN)});
-          bars.push_back({job_label(jobs, job), "alone", rates.jobs[job].alone.value_or(NAN)});
-        }
-        return Figures{charts::draw_bars("Each job's throughput", "Flits per cycle for its busiest sender", bars)};
-      },
-      slowdown_finding(table));
-  return report.stopped_if(rates.stopped);
+  std::vector<charts::Bar> bars;
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    bars.push_back({job_label(jobs, job), "beside the others", rates.jobs[job].throughput.value_or(NAN)});
+    bars.push_back({job_label(jobs, job), "alone", rates.jobs[job].alone.value_or(NAN)});
+  }
+  const auto draw = [&] {
+    return Figures{charts::draw_bars("Each job's throughput", "Flits per cycle for its busiest sender", bars)};
+  };
+  call.publish("Jobs on " + scenario.topology, report, draw, slowdown_finding(table));
+  return report;
 }
 
 Report report_job_runs(Invocation& call, std::span<const double> loads) {
@@ -196,13 +189,9 @@ Report report_job_runs(Invocation& call, std::span<const double> loads) {
   page.report.stopped_if(search ? search->stopped
                                 : runs.size() < loads.size() || wholes.back().status == SimulationStatus::stopped);
   call.write_table("csv", table);
+  page.figures.insert(page.figures.begin(), job_latency_figure(jobs, runs, loads));
   call.publish(
-      "Jobs on " + topology.parts().name, page.report,
-      [&] {
-        page.figures.insert(page.figures.begin(), job_latency_figure(jobs, runs, loads));
-        return page.figures;
-      },
-      simulation_finding(page.report));
+      "Jobs on " + topology.parts().name, page.report, [&] { return page.figures; }, simulation_finding(page.report));
   return page.report;
 }
 

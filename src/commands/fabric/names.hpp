@@ -9,6 +9,13 @@ namespace loadline::commands {
 
 using topology::cable_name;
 
+/// The first columns of a table of cables.
+inline std::vector<Field> cable_fields(const Topology& topology, ChannelId id) {
+  return {{"cable", "cable", cable_name(topology, id)},
+          {"channel", "", topology.channel_name(id)},
+          {"capacity", "capacity", topology.channels()[id].capacity}};
+}
+
 /// The cable, or the link of a terminal, which `limit` says that `link` is.
 std::string limit_name(const Topology& topology, Limit limit, std::uint32_t link);
 

@@ -86,23 +86,18 @@ Table busiest_table(const Topology& topology, const analysis::Audit& audit) {
 void add_losses(Report& report, const routing::Paths& paths, const analysis::Audit& audit) {
   constexpr std::size_t most_told = 3;
   const Topology& topology = paths.topology();
-  Table table{"undelivered",
-              "Pairs that are not delivered",
-              {{"cause", "cause"},
-               {"switch", "at"},
-               {"pairs", "pairs"},
-               {"destinations", "destinations"},
-               {"from", "such as from"},
-               {"to", "to"},
-               {"lid", topology.parts().subnet ? "LID" : ""},
-               {"reason"}}};
+  const Subnet* const subnet = topology.parts().subnet.get();
+  Table table{"undelivered", "Pairs that are not delivered"};
   for (const analysis::LostPairs& lost : audit.lost) {
-    const Subnet* const subnet = topology.parts().subnet.get();
-    table.rows.push_back(
-        {name_of(loss_choices, lost.ending.loss), topology.router_name(lost.ending.router), lost.pairs,
-         lost.destinations, topology.terminal_name(lost.source), topology.terminal_name(lost.destination),
-         subnet != nullptr ? Cell(subnet->terminals[lost.destination].address.lid + lost.ending.way) : Cell(),
-         spelled(loss_sentence(paths, lost.ending, lost.destination))});
+    const Cell lid = subnet != nullptr ? subnet->terminals[lost.destination].address.lid + lost.ending.way : Cell();
+    add_row(table, {{"cause", "cause", name_of(loss_choices, lost.ending.loss)},
+                    {"switch", "at", topology.router_name(lost.ending.router)},
+                    {"pairs", "pairs", lost.pairs},
+                    {"destinations", "destinations", lost.destinations},
+                    {"from", "such as from", topology.terminal_name(lost.source)},
+                    {"to", "to", topology.terminal_name(lost.destination)},
+                    {"lid", subnet != nullptr ? "LID" : "", lid},
+                    {"reason", "", spelled(loss_sentence(paths, lost.ending, lost.destination))}});
   }
   report.table(head_of(std::move(table), 8));
   for (const analysis::LostPairs& lost : std::span(audit.lost).first(std::min(audit.lost.size(), most_told))) {

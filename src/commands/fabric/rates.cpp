@@ -12,97 +12,46 @@
 namespace loadline::commands {
 namespace {
 
-/// The senders' rates under one seed.
+/// The senders' rates under one seed, the slowest first.
 struct SeedRates {
   std::uint64_t seed = 0;
-  std::optional<Topology> topology;         ///< Empty until they are known.
-  std::vector<analysis::SenderRate> rates;  ///< The slowest first.
-
-  double mean() const {
-    double sum = 0;
-    for (const analysis::SenderRate& one : rates) sum += one.rate;
-    return sum / static_cast<double>(rates.size());
-  }
+  std::optional<Topology> topology;  ///< Empty until they are known.
+  std::vector<analysis::SenderRate> rates;
 };
 
-/// What is kept of all the seeds.
-struct RateSummary {
-  Table seeds{"by_seed", "", {{"seed"}, {"least"}, {"mean"}, {"most"}}};
-  std::vector<double> pooled;
-  SeedRates worst;
-
-  void add(SeedRates one) {
-    constexpr std::size_t most_pooled = 4000000;
-    seeds.rows.push_back({one.seed, one.rates.front().rate, one.mean(), one.rates.back().rate});
-    if (pooled.size() < most_pooled) {
-      for (const analysis::SenderRate& sender : one.rates) pooled.push_back(sender.rate);
-    }
-    if (worst.rates.empty() || one.rates.front().rate < worst.rates.front().rate) worst = std::move(one);
-  }
-  double mean_of(std::string_view column) const {
-    double sum = 0;
-    for (std::size_t row = 0; row < seeds.rows.size(); ++row) sum += seeds.at(row, column).number();
-    return sum / static_cast<double>(seeds.rows.size());
-  }
-};
-
-class SeedSweep {
- public:
-  explicit SeedSweep(Invocation& call)
-      : call_(call),
-        scenario_(analysis::scenario_from(call.settings)),
-        paths_(call.network(), scenario_.options),
-        first_(call.workload()),
-        seeds_(call.settings.integer("seeds")) {
-    if (seeds_ == 1) return;
-    if (call.is_built("traffic")) refuse("‹seeds›: a built matrix is the same under every seed; leave it out");
-    rebuilds_network_ = !call.is_built("topology") && topology::inspect_topology(scenario_.topology).uses_seed;
-  }
-
-  const routing::Paths& paths() const { return paths_; }
-  std::size_t seeds() const { return seeds_; }
-
-  /// After a stop, it has the first seeds only.
-  RateSummary run() const {
-    RateSummary summary;
-    const auto work = [&] {
-      for (std::size_t done = 0; done < seeds_ && (done == 0 || !call_.deadline.should_stop());) {
-        std::vector<SeedRates> batch(std::min<std::size_t>(seeds_ - done, thread_count()));
-        parallel_for(batch.size(), [&](std::size_t at) { batch[at] = rates_of(scenario_.seed + done + at); });
-        for (SeedRates& one : batch) summary.add(std::move(one));
-        done += batch.size();
-        call_.deadline.progress(fmt::format("seed {} of {}", done, seeds_));
-      }
-    };
-    if (!run_until_stopped(call_.deadline, work) && summary.pooled.empty()) throw Stopped();
-    return summary;
-  }
-
- private:
-  SeedRates rates_of(std::uint64_t seed) const {
-    const auto solved = [&](const Topology& network, const routing::Paths& paths, const Demand& demand) {
-      SeedRates found{seed, network, analysis::fair_rates(network, paths, demand)};
-      std::ranges::stable_sort(found.rates, {},
-                               [](const analysis::SenderRate& one) { return static_cast<float>(one.rate); });
-      return found;
-    };
-    if (seed == scenario_.seed) return solved(first_.topology, paths_, first_.demand);
-    analysis::Scenario own = scenario_;
+/// Gives `take` the rates under each seed in turn. After a stop, those are the first seeds only.
+void sweep_seeds(Invocation& call, const routing::Paths& paths, std::size_t seeds,
+                 const std::function<void(SeedRates)>& take) {
+  const analysis::Scenario scenario = analysis::scenario_from(call.settings);
+  const analysis::Workload& first = call.workload();
+  if (seeds > 1 && call.is_built("traffic"))
+    refuse("‹seeds›: a built matrix is the same under every seed; leave it out");
+  const bool redraws_network =
+      seeds > 1 && !call.is_built("topology") && topology::inspect_topology(scenario.topology).uses_seed;
+  // Routes by destination take no seed, and are slow to make.
+  const bool keeps_routes = !redraws_network && paths.forwarding() && !paths.forwarding()->traits().by_source;
+  const auto rates_of = [&](std::uint64_t seed) {
+    const bool is_first = seed == scenario.seed;
+    analysis::Scenario own = scenario;
     own.seed = own.options.seed = seed;
-    const Topology topology = rebuilds_network_ ? make_topology(own.topology, seed) : first_.topology;
-    const Demand demand = analysis::build_demand(topology, own, call_.control());
-    // Routes by destination take no seed, and are slow to make.
-    const bool keeps_routes = !rebuilds_network_ && paths_.forwarding() && !paths_.forwarding()->traits().by_source;
-    return solved(topology, keeps_routes ? paths_ : routing::Paths(topology, own.options), demand);
-  }
-
-  const Invocation& call_;
-  const analysis::Scenario scenario_;
-  const routing::Paths paths_;
-  const analysis::Workload& first_;
-  const std::size_t seeds_;
-  bool rebuilds_network_ = false;
-};
+    const Topology topology = redraws_network && !is_first ? make_topology(own.topology, seed) : first.topology;
+    const Demand demand = is_first ? first.demand : analysis::build_demand(topology, own, call.control());
+    auto rates = analysis::fair_rates(topology,
+                                      is_first || keeps_routes ? paths : routing::Paths(topology, own.options), demand);
+    std::ranges::stable_sort(rates, {}, [](const analysis::SenderRate& one) { return static_cast<float>(one.rate); });
+    return SeedRates{seed, topology, std::move(rates)};
+  };
+  std::size_t done = 0;
+  run_until_stopped(call.deadline, [&] {
+    while (done < seeds && (done == 0 || !call.deadline.should_stop())) {
+      std::vector<SeedRates> batch(std::min<std::size_t>(seeds - done, thread_count()));
+      parallel_for(batch.size(), [&](std::size_t at) { batch[at] = rates_of(scenario.seed + done + at); });
+      for (SeedRates& one : batch) take(std::move(one));
+      call.deadline.progress(fmt::format("seed {} of {}", done += batch.size(), seeds));
+    }
+  });
+  if (done == 0) throw Stopped();
+}
 
 Table sender_table(const SeedRates& found, bool names_seed) {
   const Topology& topology = *found.topology;
@@ -125,35 +74,50 @@ Report report_sender_rates(Invocation& call) {
         "ecmp, or give the traffic as ‹job›",
         scenario.options.routing.spec());
   }
-  const SeedSweep sweep(call);
-  const RateSummary summary = sweep.run();
-  const bool stopped = summary.seeds.rows.size() < sweep.seeds();
-  const Table senders = sender_table(summary.worst, sweep.seeds() > 1);
+  constexpr std::size_t most_pooled = 4'000'000;
+  const routing::Paths paths(call.network(), scenario.options);
+  const std::size_t seeds = call.settings.integer("seeds");
+  Table by_seed{"by_seed", "", {{"seed"}, {"least"}, {"mean"}, {"most"}}};
+  std::vector<double> pooled;
+  SeedRates worst;
+  sweep_seeds(call, paths, seeds, [&](SeedRates one) {
+    const bool pools = pooled.size() < most_pooled;
+    double sum = 0;
+    for (const analysis::SenderRate& sender : one.rates) {
+      sum += sender.rate;
+      if (pools) pooled.push_back(sender.rate);
+    }
+    by_seed.rows.push_back({one.seed, one.rates.front().rate, sum / one.rates.size(), one.rates.back().rate});
+    if (worst.rates.empty() || one.rates.front().rate < worst.rates.front().rate) worst = std::move(one);
+  });
+  const auto mean_of = [&](std::string_view column) {
+    double sum = 0;
+    for (std::size_t row = 0; row < by_seed.rows.size(); ++row) sum += by_seed.at(row, column).number();
+    return sum / by_seed.rows.size();
+  };
+  const Table senders = sender_table(worst, seeds > 1);
   Report report;
   report.field("topology", "network", scenario.topology)
       .field("traffic", "traffic", scenario.traffic)
       .field("routing", "routing", scenario.options.routing.spec())
       .field("seed", "", scenario.seed)
-      .field("seeds", sweep.seeds() > 1 ? "mean over seeds" : "", summary.seeds.rows.size())
-      .field("least", "least", summary.mean_of("least"), "flits per cycle, of the terminals that send")
-      .field("mean", "mean", summary.mean_of("mean"))
-      .field("most", "most", summary.mean_of("most"))
-      .field("status", stopped ? "status" : "", stopped ? "stopped" : "solved")
-      .table(head_of(senders, 5))
-      .table(summary.seeds)
-      .notes(call.input_notes());
-  if (sweep.paths().forwarding()) report.notes(sweep.paths().forwarding()->warnings());
+      .field("seeds", seeds > 1 ? "mean over seeds" : "", by_seed.rows.size())
+      .field("least", "least", mean_of("least"), "flits per cycle, of the terminals that send")
+      .field("mean", "mean", mean_of("mean"))
+      .field("most", "most", mean_of("most"));
+  add_status(report, by_seed.rows.size() < seeds).table(head_of(senders, 5)).table(by_seed).notes(call.input_notes());
+  if (paths.forwarding()) report.notes(paths.forwarding()->warnings());
   call.write_table("csv", senders);
-  call.publish("Fair rates on " + scenario.topology, report,
-               [&] {
-                 return Figures{charts::draw_histogram("Each sender's fair rate", "Rate (flits per cycle)", "Senders",
-                                                       summary.pooled, 20, {{"Mean", summary.mean_of("mean")}})};
-               },
-               {fmt::format("The senders get from {} to {} flits per cycle, and {} on average{}.",
-                            charts::spoken(report.at("least")), charts::spoken(report.at("most")),
-                            charts::spoken(report.at("mean")),
-                            sweep.seeds() > 1 ? "; each figure is a mean over the seeds" : "")});
-  return report.stopped_if(stopped);
+  const auto draw = [&] {
+    return Figures{charts::draw_histogram("Each sender's fair rate", "Rate (flits per cycle)", "Senders", pooled, 20,
+                                          {{"Mean", mean_of("mean")}})};
+  };
+  call.publish(
+      "Fair rates on " + scenario.topology, report, draw,
+      {fmt::format("The senders get from {} to {} flits per cycle, and {} on average{}.",
+                   charts::spoken(mean_of("least")), charts::spoken(mean_of("most")), charts::spoken(mean_of("mean")),
+                   seeds > 1 ? "; each figure is a mean over the seeds" : "")});
+  return report;
 }
 
 Report run_rates(Invocation& call) {

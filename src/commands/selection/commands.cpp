@@ -1,15 +1,13 @@
 #include <algorithm>
-#include <ostream>
 #include <sstream>
 
 #include "collective/selection/rules.hpp"
 #include "collective/selection/select.hpp"
-#include "commands/invocation.hpp"
+#include "commands/collective/commands.hpp"
 #include "core/error.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
 #include "core/warning.hpp"
-#include "report/charts/charts.hpp"
 
 namespace loadline::commands {
 namespace {
@@ -48,21 +46,33 @@ TimingFile timing_file(const std::string& operand, const Settings& flags) {
 
 std::string algorithm_of(const Fitted& fit) { return std::string(fit.method.algorithm->name); }
 
+std::vector<Field> method_fields(const Fitted& fit) {
+  return {{"algorithm", "algorithm", algorithm_of(fit)},
+          {"segment_bytes", "segment", fit.method.segment_bytes, "bytes"}};
+}
+
+std::vector<Field> prediction_fields(const Prediction& one) {
+  return method_fields(*one.fit) + std::vector<Field>{{"microseconds", "predicted time", one.microseconds, "us"},
+                                                      {"extrapolated", "extrapolated", one.extrapolated()}};
+}
+
+Field default_field(const Selection& selection, bool is_shown) {
+  const Cell time = selection.library_default ? Cell(selection.library_default->microseconds) : Cell();
+  return {"default_microseconds", is_shown ? "Open MPI's default" : "", time, "us"};
+}
+
 Table fits_table(const selection::Model& model) {
-  Table table{"fits",
-              "Fitted formulas",
-              {{"collective", "collective"},
-               {"algorithm", "algorithm"},
-               {"segment_bytes", "segment"},
-               {"timings", "timings"},
-               {"latency_microseconds", "latency (us)"},
-               {"nanoseconds_per_byte", "per byte (ns)"},
-               {"child_cost", "child cost"},
-               {"median_error", "median error"}}};
+  Table table{"fits", "Fitted formulas"};
   for (const Fitted& fit : model.fits) {
     if (fit.method.algorithm->is_default()) continue;
-    table.rows.push_back({std::string(fit.method.collective->name), algorithm_of(fit), fit.method.segment_bytes,
-                          fit.points.size(), fit.latency, fit.per_byte * 1e3, fit.child_cost, fit.typical_error()});
+    add_row(
+        table,
+        std::vector<Field>{{"collective", "collective", std::string(fit.method.collective->name)}} + method_fields(fit),
+        {{"timings", "timings", fit.points.size()},
+         {"latency_microseconds", "latency", fit.latency, "us"},
+         {"nanoseconds_per_byte", "per byte", fit.per_byte * 1e3, "ns"},
+         {"child_cost", "child cost", fit.child_cost},
+         {"median_error", "median error", fit.typical_error()}});
   }
   return table;
 }
@@ -102,111 +112,64 @@ const Collective& chosen_collective(const Settings& settings, const selection::M
   refuse("‹op›: the model has no algorithm for {}, only for {}; fit timings of it", collective->name, joined(names));
 }
 
-Cell default_time(const Selection& selection) {
-  return selection.library_default ? Cell(selection.library_default->microseconds) : Cell();
-}
-
 Report one_choice(const Selection& selection) {
   const Prediction& best = selection.candidates.front();
-  Report report;
-  report.field("algorithm", "algorithm", algorithm_of(*best.fit));
-  report.field("algorithm_id", "Open MPI's number", best.fit->method.algorithm->id);
-  report.field("segment_bytes", best.fit->method.segment_bytes > 0 ? "segment" : "", best.fit->method.segment_bytes,
-               "bytes");
-  report.field("microseconds", "predicted time", best.microseconds, "us");
-  report.field("default_microseconds", selection.library_default ? "Open MPI's default" : "", default_time(selection),
-               "us");
-  report.field("extrapolated", "extrapolated", best.extrapolated());
   const std::string assumes = assumptions_of(best.fit->method).names();
-  report.field("assumes", assumes.empty() ? "" : "in a rules file, it must assume",
-               assumes.empty() ? Cell() : Cell(assumes));
-  Table table{"candidates",
-              "Candidates",
-              {{"algorithm", "algorithm"},
-               {"segment_bytes", "segment"},
-               {"microseconds", "time (us)"},
-               {"extrapolated", "extrapolated"}}};
-  for (const Prediction& one : selection.candidates) {
-    table.rows.push_back({algorithm_of(*one.fit), one.fit->method.segment_bytes, one.microseconds, one.extrapolated()});
-  }
+  Report report;
+  add_fields(report,
+             prediction_fields(best) + std::vector{default_field(selection, selection.library_default.has_value())})
+      .field("algorithm_id", "Open MPI's number", best.fit->method.algorithm->id)
+      .field("assumes", assumes.empty() ? "" : "in a rules file, it must assume", assumes.empty() ? Cell() : assumes);
+  Table table{"candidates", "Candidates"};
+  for (const Prediction& one : selection.candidates) add_row(table, prediction_fields(one));
   report.table(std::move(table));
   for (const Prediction& one : selection.candidates) {
     const bool passed_over = one.microseconds < best.microseconds;
     if (!passed_over && !(&one == &best && best.extrapolated())) continue;
-    const Coverage covered = coverage(*one.fit);
+    const auto [smallest, largest] = std::ranges::minmax(one.fit->points, {}, &Point::bytes);
     report.note(fmt::format("{}: {} was measured on {} to {} ranks and {} to {} bytes.",
                             passed_over ? "Not chosen, as it was timed too far from this call" : "This extrapolates",
-                            algorithm_of(*one.fit), covered.least_ranks, covered.most_ranks, covered.least_bytes,
-                            covered.most_bytes));
+                            algorithm_of(*one.fit), one.fit->points.front().ranks, one.fit->points.back().ranks,
+                            smallest.bytes, largest.bytes));
   }
   return report;
 }
 
-/// Each algorithm's time against the size, and which is the best where, for one rank count.
-class SizeSweep {
- public:
-  SizeSweep(std::string_view collective, std::int64_t ranks)
-      : ranks_(ranks),
-        plot_{fmt::format("Time of {} on {} ranks", collective, ranks),
-              {.label = "Message size", .in_bytes = true},
-              {"Time (us)", true}} {}
+std::string method_name(const Prediction& one) {
+  const std::int64_t segment = one.fit->method.segment_bytes;
+  return algorithm_of(*one.fit) + (segment > 0 ? " in segments of " + charts::bytes_text(segment) : "");
+}
 
-  /// In ascending order of size.
-  void add(std::int64_t bytes, const Selection& selection) {
-    for (const Prediction& one : selection.candidates) add_point(bytes, one);
-    if (selection.library_default) add_point(bytes, *selection.library_default);
-    const std::string best = name_for(selection.candidates.front());
-    if (stretches_.empty() || stretches_.back().algorithm != best) stretches_.push_back({best, bytes});
-    stretches_.back().last = bytes;
-    extrapolates_ |= selection.candidates.front().extrapolated();
+/// The selection at each size, for one rank count.
+using BySize = std::map<std::int64_t, Selection>;
+
+std::string best_by_size(std::int64_t ranks, const BySize& selections) {
+  const auto best = [](const auto& entry) { return entry.second.candidates.front(); };
+  std::vector<std::string> parts;
+  for (auto first = selections.begin(), end = first; first != selections.end(); first = end) {
+    while (end != selections.end() && best(*end).fit == best(*first).fit) ++end;
+    const std::string from = charts::bytes_text(first->first);
+    const std::string sizes =
+        std::next(first) == end ? "at " + from : "from " + from + " to " + charts::bytes_text(std::prev(end)->first);
+    parts.push_back(method_name(best(*first)) + " " + sizes);
   }
+  return fmt::format("The best on {} ranks: {}.{}", ranks, joined(parts, "; "),
+                     std::ranges::any_of(selections, &Prediction::extrapolated, best)
+                         ? " This is extrapolated beyond the rank counts or sizes that were measured."
+                         : "");
+}
 
-  std::string sentence() const {
-    std::vector<std::string> parts;
-    parts.reserve(stretches_.size());
-    for (const auto& [algorithm, first, last] : stretches_) {
-      parts.push_back(first == last ? fmt::format("{} at {}", algorithm, charts::bytes_text(first))
-                                    : fmt::format("{} from {} to {}", algorithm, charts::bytes_text(first),
-                                                  charts::bytes_text(last)));
-    }
-    const char* caveat =
-        extrapolates_ ? " This is extrapolated beyond the rank counts or sizes that were measured." : "";
-    return fmt::format("The best on {} ranks: {}.{}", ranks_, joined(parts, "; "), caveat);
+charts::Figure draw_by_size(const std::string& title, BySize selections, const std::string& model) {
+  charts::Plot plot = time_by_size(title);
+  for (auto& [bytes, selection] : selections) {
+    if (selection.library_default) selection.candidates.push_back(*selection.library_default);
+    for (const Prediction& one : selection.candidates)
+      plot.series_named(method_name(one)).points.push_back({1.0 * bytes, one.microseconds});
   }
-
-  charts::Figure figure(const std::string& model) const {
-    const bool has_one_size = stretches_.front().first == stretches_.back().last;
-    charts::Figure figure =
-        has_one_size ? charts::draw_bars(plot_.title, plot_.y.label, bars_) : charts::draw_plot(plot_);
-    figure.subject = "Open MPI's algorithms; model " + model;
-    return captioned(std::move(figure), "Predicted by formulas that were fitted to the cluster's timings.");
-  }
-
- private:
-  struct Stretch {
-    std::string algorithm;
-    std::int64_t first = 0;
-    std::int64_t last = 0;
-  };
-
-  static std::string name_for(const Prediction& one) {
-    const std::int64_t segment = one.fit->method.segment_bytes;
-    return algorithm_of(*one.fit) + (segment > 0 ? fmt::format(" in segments of {}", charts::bytes_text(segment)) : "");
-  }
-
-  void add_point(std::int64_t bytes, const Prediction& one) {
-    auto series = std::ranges::find(plot_.series, name_for(one), &charts::Series::name);
-    if (series == plot_.series.end()) series = plot_.series.insert(series, {name_for(one)});
-    series->points.push_back({1.0 * bytes, one.microseconds});
-    bars_.push_back({charts::bytes_text(bytes), name_for(one), one.microseconds});
-  }
-
-  std::int64_t ranks_;
-  charts::Plot plot_;
-  std::vector<charts::Bar> bars_;
-  std::vector<Stretch> stretches_;
-  bool extrapolates_ = false;
-};
+  charts::Figure figure = draw_times(plot, "Predicted by formulas that were fitted to the cluster's timings.");
+  figure.subject = "Open MPI's algorithms; model " + model;
+  return figure;
+}
 
 Report run_select(Invocation& call) {
   const Settings& settings = call.settings;
@@ -214,39 +177,27 @@ Report run_select(Invocation& call) {
   const Collective& collective = chosen_collective(settings, model);
   const auto rank_counts = settings.sizes("ranks", 2, most_ranks);
   const auto sizes = collective.has_size() ? settings.sizes("bytes", 0, most_bytes) : std::vector<std::uint64_t>{0};
-  Table table{"choices",
-              "Choices",
-              {{"ranks", "ranks"},
-               {"bytes", "bytes"},
-               {"algorithm", "algorithm"},
-               {"segment_bytes", "segment"},
-               {"microseconds", "time (us)"},
-               {"default_microseconds", "default (us)"},
-               {"extrapolated", "extrapolated"}}};
+  Table table{"choices", "Choices"};
   Report report;
-  std::vector<SizeSweep> sweeps;
+  Figures figures;
   charts::Finding finding{.table = "choices", .columns = {"algorithm", "microseconds"}};
   for (const std::int64_t ranks : rank_counts) {
     const Selector selector(model, collective, ranks, !settings.flag("uncorrected"));
+    BySize selections;
     for (const std::int64_t bytes : sizes) {
-      const Selection selection = selector.select(bytes);
+      const Selection& selection = selections[bytes] = selector.select(bytes);
       if (rank_counts.size() == 1 && sizes.size() == 1) report = one_choice(selection);
-      const Prediction& best = selection.candidates.front();
-      table.rows.push_back({ranks, bytes, algorithm_of(*best.fit), best.fit->method.segment_bytes, best.microseconds,
-                            default_time(selection), best.extrapolated()});
+      add_row(table, {{"ranks", "ranks", ranks}, {"bytes", "bytes", bytes}},
+              prediction_fields(selection.candidates.front()) + std::vector{default_field(selection, true)});
     }
     if (!settings.given("report")) continue;
-    SizeSweep& sweep = sweeps.emplace_back(collective.name, ranks);
-    for (const std::int64_t bytes : sizes) sweep.add(bytes, selector.select(bytes));
-    finding.add(sweep.sentence());
+    finding.add(best_by_size(ranks, selections));
+    figures.push_back(draw_by_size(fmt::format("Time of {} on {} ranks", collective.name, ranks), selections,
+                                   settings.text("model")));
   }
   if (table.rows.size() > 1) report.table(std::move(table));
-  const auto draw = [&] {
-    Figures figures;
-    for (const SizeSweep& sweep : sweeps) figures.push_back(sweep.figure(settings.text("model")));
-    return figures;
-  };
-  call.publish(fmt::format("Algorithms for {}", collective.name), report, draw, finding);
+  call.publish(
+      fmt::format("Algorithms for {}", collective.name), report, [&] { return figures; }, finding);
   return report;
 }
 
@@ -275,20 +226,17 @@ Report run_rules(Invocation& call) {
   } else {
     report.listing("text", "", text.str());
   }
-  Table table{"collectives",
-              settings.given("out") ? "Rules" : "",
-              {{"collective", "collective"},
-               {"blocks", "communicator sizes"},
-               {"rules", "rules"},
-               {"worst_slowdown", "worst slowdown"},
-               {"assume", "could assume"},
-               {"gain_if_assumed", "which gains up to"}}};
+  Table table{"collectives", settings.given("out") ? "Rules" : ""};
   for (const CollectiveRules& one : rules) {
     std::size_t count = 0;
     for (const RuleBlock& block : one.blocks) count += block.rules.size();
-    table.rows.push_back({std::string(one.collective->name), one.blocks.size(), count, one.against_best.factor,
-                          one.missing.names().empty() ? Cell() : Cell(one.missing.names()),
-                          one.against_excluded.factor > 1 ? Cell(one.against_excluded.factor) : Cell()});
+    add_row(table, {{"collective", "collective", std::string(one.collective->name)},
+                    {"blocks", "communicator sizes", one.blocks.size()},
+                    {"rules", "rules", count},
+                    {"worst_slowdown", "worst slowdown", one.against_best.factor},
+                    {"assume", "could assume", one.missing.names().empty() ? Cell() : one.missing.names()},
+                    {"gain_if_assumed", "which gains up to",
+                     one.against_excluded.factor > 1 ? one.against_excluded.factor : Cell()}});
   }
   // Printed rules are a file, which nothing may follow.
   if (settings.given("out")) report.notes(rules_notes(rules));
