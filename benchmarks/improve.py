@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""`improve routes` beside OpenSM's engines on a simulated fabric, and `improve placement` beside Scotch.
+"""`improve routes` beside OpenSM's engines on a simulated fabric, `improve placement` beside Scotch, new links beside
+random ones, and the times of the searches.
 
 It needs Debian's opensm, ibsim-utils, infiniband-diags and scotch.
 """
@@ -18,8 +19,12 @@ FABRICS = ["leafspine:leaves=12,spines=6,p=10,fail-links=0.06", "fattree:k=5,n=3
            "torus:4x4x4,p=2,fail-links=0.04"]
 MACHINES = ["dragonfly:p=3,a=6,h=3", "torus:8x8,p=5", "hyperx:6x6,p=8", "fattree:k=7,n=3,fail-links=0.3"]
 STENCIL, RANKS = "stencil:6x6x6", 216
-LARGE = ["routes fattree:k=22,n=3,fail-links=0.01",
-         "placement dragonfly:p=8,a=16,h=8 --traffic stencil:32x32x16 --routing min"]
+SPARSE = ["jellyfish:routers=40,degree=4,p=2", "mesh:6x6,p=2", "torus:6x6,p=2,fail-links=0.1"]
+NEW_LINKS = 4
+TIMED = ["improve routes fattree:k=22,n=3,fail-links=0.01",
+         "improve placement dragonfly:p=8,a=16,h=8 --traffic stencil:32x32x16 --routing min",
+         "improve worst-case torus:8x8", "improve worst-case slimfly:q=5", "improve worst-case mesh:8x8",
+         "improve worst-case dragonfly:p=2,a=4,h=2", "failures dragonfly:p=4,a=8,h=4 --traffic permutation"]
 
 
 def graded(dump: Path, tables: Path) -> str:
@@ -91,16 +96,32 @@ def placements(folder: Path) -> None:
             print_row(network, routing, run.result["before"], scotch, run.result["after"], run.cpu_seconds)
 
 
-def large(_: Path) -> None:
-    print_header("improve", "Before", "After", "Upper bound", "Seconds", "MB")
-    for case in LARGE:
-        run = loadline(f"improve {case}")
-        print_row(case, *(run.result[key] for key in ("before", "after", "upper_bound")), run.seconds,
+def links(folder: Path) -> None:
+    print_header("Network", "Routing", "Before", "Best of 100 random choices", "improve links", "CPU seconds")
+    given, extended = folder / "given.edges", folder / "extended.edges"
+    for network in SPARSE:
+        routers = loadline(f"topology {network} --out {given}").result["routers"]
+        for routing in ("min", "ugal", "optimal"):
+            question, chance, best = f"--traffic permutation --routing {routing}", random.Random(1), 0.0
+            for _ in range(100):
+                added = ["{} {}\n".format(*chance.sample(range(routers), 2)) for _ in range(NEW_LINKS)]
+                extended.write_text(given.read_text() + "".join(added))
+                best = max(best, loadline(f"throughput {extended} {question}").result["fabric_throughput"])
+            run = loadline(f"improve links {given} {question} --add {NEW_LINKS}")
+            print_row(network, routing, run.result["before"], best, run.result["after"], run.cpu_seconds)
+
+
+def times(_: Path) -> None:
+    print_header("Command, on one thread", "Before", "After", "Upper bound", "CPU seconds", "MB")
+    for case in TIMED:
+        run = loadline(f"{case} --threads 1")
+        result = {"before": run.result.get("intact"), "after": run.result.get("fabric_throughput"), **run.result}
+        print_row(case, *(result.get(key) or "" for key in ("before", "after", "upper_bound")), run.cpu_seconds,
                   round(run.megabytes))
 
 
 def main() -> None:
-    parts = {"routes": routes, "placements": placements, "large": large}
+    parts = {"routes": routes, "placements": placements, "links": links, "times": times}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only

@@ -81,7 +81,9 @@ TEST_CASE("under a file's tables, a failure cuts off the traffic that was routed
     }
   }
   CHECK(ran.number("links/0/cut_off") > 0);
-  CHECK(run("failures " + dump + tables + " --top 1").number("links/0/cut_off") == ran.number("links/0/cut_off"));
+  const Ran worst = run("failures " + dump + tables + " --top 1");
+  for (const char* key : {"links/0/cut_off", "links/0/fabric_throughput", "routers/0/cut_off"})
+    CHECK(worst.number(key) == ran.number(key));
 }
 
 TEST_CASE("failures that cut traffic off come first, with the share that is lost") {

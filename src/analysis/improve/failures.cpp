@@ -94,9 +94,9 @@ struct Suspects {
 
 class FailureSearch {
  public:
-  FailureSearch(const ThroughputProblem& solved, const ThroughputOptions& options, std::size_t top,
+  FailureSearch(const ThroughputProblem& solved, double intact, const ThroughputOptions& options, std::size_t top,
                 const Deadline& deadline)
-      : solved_(solved),
+      : solved_(solved), intact_(intact),
         options_(options),
         islands_(topology::Reach(solved.network()).islands()),
         top_(top),
@@ -138,6 +138,11 @@ class FailureSearch {
     if (!reroutes_) failure.cut_off = unrouted;
     if (!delivers) return failure;
     if (mildest != nullptr && failure.cut_off < mildest->cut_off) return std::nullopt;
+    const bool must_beat = mildest != nullptr && failure.cut_off == mildest->cut_off;
+    const double harmless = must_beat ? mildest->fabric_throughput / (1 + options_.gap) : HUGE_VAL;
+    // Under tables no load rises, except that the rest is scaled to its busiest sender, who offers at least the mean.
+    const double mean_offered = (1 - unrouted) * problem.demand().total() / problem.demand().terminals();
+    if (!reroutes_ && !splits && intact_ * mean_offered > harmless) return std::nullopt;
     try {
       if (splits) problem.set_demand(traffic::without_cut_off(damaged, problem.demand()));
       if (unrouted > 0)
@@ -146,18 +151,18 @@ class FailureSearch {
     } catch (const InputError&) {
       return failure;  // Nothing that crosses a channel is still delivered.
     }
-    const bool must_beat = mildest != nullptr && failure.cut_off == mildest->cut_off;
     RunControl control = deadline_.remaining();
     control.progress = nullptr;
     control.threads = 0;
     const Throughput found = problem.solve(
-        {.stop_if_above = must_beat ? mildest->fabric_throughput / (1 + options_.gap) : HUGE_VAL}, control);
+        {.stop_if_above = harmless}, control);
     if (found.stopped) throw Stopped();
     failure.fabric_throughput = found.throughput;
     return found.termination == Termination::threshold ? std::nullopt : std::optional(failure);
   }
 
   const ThroughputProblem& solved_;
+  double intact_;  ///< Its throughput.
   const ThroughputOptions& options_;
   /// False under a file's tables, which lose all the traffic that passes through a failure.
   bool reroutes_ = options_.routing.algorithm().name != "tables";
@@ -219,7 +224,7 @@ WorstFailures worst_failures(const Topology& network, const Demand& demand, Thro
   WorstFailures found{problem.solve({}, deadline.remaining())};
   found.stopped = found.intact.stopped || !run_until_stopped(deadline, [&] {
                     const std::vector<Symmetry> symmetries = symmetries_of(problem, options);
-                    const FailureSearch search(problem, options, top, deadline);
+                    const FailureSearch search(problem, found.intact.throughput, options, top, deadline);
                     search.search(suspect_links(network, found.intact, symmetries), false, found.links);
                     search.search(suspect_routers(network, demand, found.intact, symmetries), true, found.routers);
                   });
