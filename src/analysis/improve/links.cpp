@@ -57,10 +57,12 @@ class LinkSearch {
 
   /// Keeps the best design so far in `best`. Throws Stopped.
   void run(std::uint32_t count, std::optional<Design>& best) {
-    const auto trials = static_cast<std::size_t>(std::max(1.0, 150 * search_.effort));
+    // An oblivious routing needs no LP, so a trial is cheap, and it has no prices that could guide the search well.
+    const std::size_t breadth = options_.routing.algorithm().is_oblivious() ? 10 : 1;
+    const auto trials = breadth * static_cast<std::size_t>(std::max(1.0, 150 * search_.effort));
     best = solved({}, 0);
     while (best->links.size() < count) best = with_one_more(*best, std::max<std::size_t>(1, trials / 2 / count), 0);
-    constexpr std::size_t trials_per_swap = 5;
+    const std::size_t trials_per_swap = 5 * breadth;
     for (std::size_t done = trials / 2; done + trials_per_swap < trials; done += trials_per_swap + 1) {
       std::vector<RouterPair> kept = best->links;
       kept.erase(kept.begin() + random_.below(kept.size()));
