@@ -96,7 +96,8 @@ class FailureSearch {
  public:
   FailureSearch(const ThroughputProblem& solved, double intact, const ThroughputOptions& options, std::size_t top,
                 const Deadline& deadline)
-      : solved_(solved), intact_(intact),
+      : solved_(solved),
+        intact_(intact),
         options_(options),
         islands_(topology::Reach(solved.network()).islands()),
         top_(top),
@@ -154,8 +155,7 @@ class FailureSearch {
     RunControl control = deadline_.remaining();
     control.progress = nullptr;
     control.threads = 0;
-    const Throughput found = problem.solve(
-        {.stop_if_above = harmless}, control);
+    const Throughput found = problem.solve({.stop_if_above = harmless}, control);
     if (found.stopped) throw Stopped();
     failure.fabric_throughput = found.throughput;
     return found.termination == Termination::threshold ? std::nullopt : std::optional(failure);

@@ -6,9 +6,11 @@
 
 namespace loadline::analysis {
 
-BestOblivious best_oblivious(ObliviousLp& lp, double most_stretch, double gap, const Deadline& deadline) {
+BestOblivious best_oblivious(ObliviousLp& lp, ObliviousRouting known, double most_stretch, double gap,
+                             const Deadline& deadline) {
   constexpr double little_work = 2e8;  // Updates of a flow variable.
-  BestOblivious best;
+  BestOblivious best{std::move(known)};
+  gap = std::max(gap, 1e-6);
   // Steps until `review`, which is given a routing, a bound and the gap to reach, returns true. The least stretch can
   // rise steeply with the throughput, so the gap is `fine_gap` for as long as that has taken little work.
   const auto solve = [&](double fine_gap, const auto& review) {

@@ -11,7 +11,9 @@ struct BestOblivious {
 };
 
 /// The routing with the best worst case among those with at most this stretch, which may be infinite, and of those the
-/// one with the least stretch. Both are within `gap` of their bounds, and nearer where that takes little work.
-BestOblivious best_oblivious(ObliviousLp& lp, double most_stretch, double gap, const Deadline& deadline);
+/// one with the least stretch. Both are within `gap` (at least 1e-6) of their bounds, and nearer where that takes
+/// little work. `known` is empty, or a routing within the limit to improve on.
+BestOblivious best_oblivious(ObliviousLp& lp, ObliviousRouting known, double most_stretch, double gap,
+                             const Deadline& deadline);
 
 }  // namespace loadline::analysis

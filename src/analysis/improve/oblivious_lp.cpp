@@ -111,42 +111,33 @@ void ObliviousLp::reduce(const Hosts& hosts) {
   }
 }
 
-// Pock and Chambolle's step sizes for the unreduced LP, in which a channel's flows and covers scale with its capacity.
+// Pock and Chambolle's step sizes for the unreduced LP.
 void ObliviousLp::choose_steps() {
   // Typical sizes, which were tuned: of a cover and of the utilisation beside a flow, and of the prices of a channel
   // and of a hop beside that of a flow. Any positive values converge.
   constexpr double cover_size = 2, utilisation_size = 0.5, channel_size = 0.5, hop_size = 0.5;
   std::vector<double> metric, degrees(network_.routers(), 1e-9);
-  const auto add = [&](double step, double copies) {
-    steps_.push_back(step);
-    metric.push_back(copies / step);
+  const auto add = [&](double step, double copies, std::size_t count = 1) {
+    steps_.insert(steps_.end(), count, step);
+    metric.insert(metric.end(), count, copies / step);
     return steps_.size() - 1;
   };
-  const auto capacity = [&](std::uint32_t orbit) { return capacities_[channel_orbits_.firsts[orbit]]; };
-  for (ChannelId id = 0; id < channels_; ++id) {
-    degrees[network_.channels()[id].from] += capacities_[id];
-    degrees[network_.channels()[id].to] += capacities_[id];
-  }
-  for (const Pair& pair : pairs_) {
-    for (const double own : capacities_) add(own / (3 + hop_size), pair.terminal_pairs);
-  }
+  for (const Channel& channel : network_.channels()) ++degrees[channel.from], ++degrees[channel.to];
+  for (const Pair& pair : pairs_) add(1 / (3 + hop_size), pair.terminal_pairs, channels_);
   at_.covers = steps_.size();
-  for (const Cover& cover : covers_)
-    add(cover_size * capacity(cover.channel_orbit) / (terminals_ * (1 + channel_size)), cover.copies);
+  for (const Cover& cover : covers_) add(cover_size / (terminals_ * (1 + channel_size)), cover.copies);
   at_.utilisation = add(cover_size * utilisation_size / (channel_size * channels_), 1);
   at_.potentials = steps_.size();
   for (const Pair& pair : pairs_) {
     for (const double degree : degrees) add(1 / degree, pair.terminal_pairs);
   }
   at_.prices = steps_.size();
-  for (const Pair& pair : pairs_) {
-    for (const double own : capacities_) add(1 / (own * (1 + 2 * cover_size)), pair.terminal_pairs);
-  }
+  for (const Pair& pair : pairs_) add(1 / (1 + 2 * cover_size), pair.terminal_pairs, channels_);
   at_.earnings = steps_.size();
-  for (std::size_t cover = 0; cover < covers_.size(); ++cover) add(1, 0);
+  add(1, 0, covers_.size());
   at_.channel_prices = steps_.size();
-  for (std::uint32_t orbit = 0; const double copies : channel_orbits_.sizes)
-    add(channel_size / (cover_size * (2 + utilisation_size) * capacity(orbit++)), copies);
+  for (std::size_t orbit = 0; const ChannelId id : channel_orbits_.firsts)
+    add(channel_size / (cover_size * (2 + utilisation_size * capacities_[id])), channel_orbits_.sizes[orbit++]);
   at_.hop_price = add(hop_size / (terminals_ * terminals_ * channels_), 1);
   iteration_.emplace(std::move(metric), at_.potentials);
 }
@@ -203,19 +194,18 @@ void ObliviousLp::step_pair(std::size_t index, std::span<const double> covers, s
   const Pair& pair = pairs_[index];
   const double* const now = iteration_->point.data();
   double* const next = iteration_->next.data();
-  const double weight = iteration_->primal_weight, inverse_weight = 1 / weight, hop_price = now[at_.hop_price];
-  const double copies = pair.terminal_pairs;
+  const double weight = iteration_->primal_weight, hop_price = now[at_.hop_price];
+  const double flow_step = steps_[0] / weight, price_step = steps_[at_.prices] * weight, copies = pair.terminal_pairs;
   const std::size_t flows = index * channels_, prices = at_.prices + flows;
   const std::size_t potentials = at_.potentials + index * outflows.size();
   std::ranges::fill(outflows, 0.0);
   double own_hops = 0;
   for (std::size_t id = 0; const Channel& channel : network_.channels()) {
     const double cost = hop_price + now[prices + id] + now[potentials + channel.from] - now[potentials + channel.to];
-    const double moved = positive_part(now[flows + id] - steps_[id] * inverse_weight * cost);
+    const double moved = positive_part(now[flows + id] - flow_step * cost);
     const double flow = 2 * moved - now[flows + id];
     const auto [sender, receiver] = pair.covers[id];
-    const double price =
-        positive_part(now[prices + id] + steps_[at_.prices + id] * weight * (flow - covers[sender] - covers[receiver]));
+    const double price = positive_part(now[prices + id] + price_step * (flow - covers[sender] - covers[receiver]));
     next[flows + id] = moved;
     next[prices + id++] = price;
     next[at_.earnings + sender] += copies * price;

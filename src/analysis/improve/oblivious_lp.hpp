@@ -59,9 +59,10 @@ class ObliviousLp {
     std::uint32_t channel_orbit = 0;
     double copies = 0;  ///< In its whole orbit.
   };
-  /// Where each kind of variable starts in a point. A cover's `earnings` are the sum of the prices of its pairs.
+  /// Where each kind of variable starts in a point, after the flows. A cover's `earnings` are the sum of the prices of
+  /// its pairs.
   struct Layout {
-    std::size_t flows = 0, covers = 0, utilisation = 0;
+    std::size_t covers = 0, utilisation = 0;
     std::size_t potentials = 0, prices = 0, earnings = 0, channel_prices = 0, hop_price = 0;
   };
 

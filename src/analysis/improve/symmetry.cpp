@@ -35,7 +35,8 @@ class SymmetrySearch {
       const Colours next = singled_out(colours, *fixed);
       const auto earlier = static_cast<std::ptrdiff_t>(found.size());
       Orbits reached;
-      for (RouterId other = 0; other < routers_; ++other) {
+      // The last goes first: among interchangeable routers, `mapping` then finds a cycle through them all.
+      for (RouterId other = routers_; other-- > 0;) {
         if (other == *fixed || colours[other] != colours[*fixed]) continue;
         if (!reached.items.empty() && reached.items[other].orbit == reached.items[*fixed].orbit) continue;
         if (std::optional<Symmetry> symmetry = mapping(next, singled_out(colours, other))) {
@@ -122,12 +123,28 @@ class SymmetrySearch {
   std::size_t work_ = 0;
 };
 
+/// A few random products nearly always have the same orbits as many generators, and make them quicker to find.
+std::vector<Symmetry> few_products(std::vector<Symmetry> generators) {
+  constexpr std::size_t few = 20;
+  if (generators.size() <= few) return generators;
+  Random random(1);
+  for (std::size_t at = 0; at < few; ++at) {
+    for (std::size_t by = at + 1; by < generators.size(); ++by) {
+      if (random.below(2) == 0) continue;
+      for (RouterId& image : generators[at].routers) image = generators[by].routers[image];
+      for (ChannelId& image : generators[at].channels) image = generators[by].channels[image];
+    }
+  }
+  generators.resize(few);
+  return generators;
+}
+
 }  // namespace
 
 std::vector<Symmetry> find_symmetries(RouterId routers, std::span<const std::uint64_t> labels,
                                       std::span<const Arc> arcs, bool with_reversal) {
   SymmetrySearch search(routers, labels, arcs);
-  std::vector<Symmetry> found = search.generators();
+  std::vector<Symmetry> found = few_products(search.generators());
   std::vector<RouterId> identity(labels.size());
   std::iota(identity.begin(), identity.end(), 0);
   if (auto reversal = with_reversal ? search.verified(identity, true) : std::nullopt) found.push_back(*reversal);

@@ -83,7 +83,7 @@ Report run_improve_worst_case(Invocation& call) {
                {"fabric_throughput", "worst case"},
                {"upper_bound", "upper bound"}}};
   for (std::size_t at = 0; at < limits.size() && !best.stopped; ++at) {
-    best = analysis::best_oblivious(lp, limits[at], settings.number("gap"), call.deadline);
+    best = analysis::best_oblivious(lp, best.routing, limits[at], settings.number("gap"), call.deadline);
     curve.rows.push_back(
         {finite_cell(limits[at]), best.routing.stretch, best.routing.throughput, finite_cell(best.upper_bound)});
   }
@@ -127,16 +127,16 @@ Report run_improve_worst_case(Invocation& call) {
 }  // namespace
 
 Command improve_worst_case_command() {
-  return {"improve worst-case",
-          "Find the oblivious routing whose worst permutation is best",
-          {topology_operand()},
-          {real_number(1, 1e6,
-                       {"stretch", "S...", "the most mean hops, over those of shortest paths; a list gives a curve"}),
-           real_number(1e-7, 10,
-                       {"gap", "G", "stop once the throughput and the stretch are this near their bounds", "0.001"}),
-           among({"refuse", "drop"}, {"cut-off", "HOW", "refuse terminals that are cut off, or drop them", "refuse"}),
-           output_file({"out", "FILE", "write the routing as a file of weighted paths"}), report_parameter()},
-          run_improve_worst_case};
+  return {
+      "improve worst-case",
+      "Find the oblivious routing whose worst permutation is best",
+      {topology_operand()},
+      {real_number(1, 1e6,
+                   {"stretch", "S...", "the most mean hops, over those of shortest paths; a list gives a curve"}),
+       real_number(0, 10, {"gap", "G", "stop once the throughput and the stretch are this near their bounds", "0.001"}),
+       among({"refuse", "drop"}, {"cut-off", "HOW", "refuse terminals that are cut off, or drop them", "refuse"}),
+       output_file({"out", "FILE", "write the routing as a file of weighted paths"}), report_parameter()},
+      run_improve_worst_case};
 }
 
 }  // namespace loadline::commands
