@@ -1,9 +1,9 @@
 #include "collective/schedule/options.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/error.hpp"
+#include "core/tables/table.hpp"
 #include "core/text.hpp"
 #include "topology/hosts.hpp"
 
@@ -38,8 +38,7 @@ constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
 };
 
 std::string normalised(std::string_view name) {
-  std::string letters = lower_case(name);
-  std::erase_if(letters, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
+  std::string letters = heading_key(name);
   for (const auto& [other, ours] : synonyms) {
     if (letters == other) return std::string(ours);
   }

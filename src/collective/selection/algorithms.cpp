@@ -1,9 +1,9 @@
 #include "collective/selection/algorithms.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
+#include "core/tables/table.hpp"
 #include "core/text.hpp"
 
 namespace loadline::selection {
@@ -139,13 +139,6 @@ Cost up_and_down(const Call& call) { return steps(2 * rounds_up(call), 0); }
 /// The root asks each rank in turn for its block.
 Cost on_request(const Call& call) { return one_by_one(call) + steps(call.ranks - 1, 0); }
 
-/// Lower case, letters and digits only.
-std::string bare(std::string_view name) {
-  std::string text = lower_case(name);
-  std::erase_if(text, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-  return text;
-}
-
 template <class Items>
 std::vector<std::string> names_in(const Items& items) {
   std::vector<std::string> names;
@@ -241,7 +234,7 @@ std::span<const Collective> collectives() {
 }
 
 const Collective* find_collective(std::string_view name) {
-  std::string wanted = bare(name);
+  std::string wanted = heading_key(name);
   if (wanted.starts_with("mpi")) wanted.erase(0, 3);
   if (wanted == "broadcast") wanted = "bcast";
   const auto found = std::ranges::find(collectives(), wanted, &Collective::name);
@@ -249,10 +242,10 @@ const Collective* find_collective(std::string_view name) {
 }
 
 const Algorithm* find_algorithm(const Collective& collective, std::string_view name) {
-  const std::string wanted = bare(name);
+  const std::string wanted = heading_key(name);
   const auto number = wanted == "ignore" ? 0 : parse_integer(trimmed(name));
   const auto found = std::ranges::find_if(collective.algorithms, [&](const Algorithm& algorithm) {
-    return algorithm.id == number || bare(algorithm.name) == wanted;
+    return algorithm.id == number || heading_key(algorithm.name) == wanted;
   });
   return found == collective.algorithms.end() ? nullptr : &*found;
 }

@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "core/error.hpp"
+#include "core/tables/headings.hpp"
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
 
@@ -26,8 +27,6 @@ constexpr Unit size_units[] = {{"b byte bytes", 1},
                                {"mb mib mbyte mbytes megabyte megabytes mebibytes", 0x1p20},
                                {"gb gib gbyte gbytes gigabyte gigabytes gibibytes", 0x1p30},
                                {"bit bits kbit mbit elements elems count words ints floats doubles log"}};
-
-bool is_among(std::string_view word, std::string_view list) { return std::ranges::count(words(list), word) > 0; }
 
 /// In lower case, with blanks for digits and marks, and before the second half of "runId". A µ is a letter.
 std::string spaced(std::string_view heading) {
@@ -63,7 +62,7 @@ std::optional<double> unit_in(std::string_view heading, std::span<const Unit> un
     for (const std::string_view stem : {"time", "latency", "message", "msg", "segment", "size"}) {
       if (word.starts_with(stem) && word.substr(stem.size()) != "s") word.remove_prefix(stem.size());
     }
-    const auto unit = std::ranges::find_if(units, [&](const Unit& one) { return is_among(word, one.spellings); });
+    const auto unit = std::ranges::find_if(units, [&](const Unit& one) { return is_listed(word, one.spellings); });
     if (unit != units.end()) size = unit->size;
   }
   if (size != 0) return size;
@@ -112,7 +111,7 @@ bool is_bookkeeping(std::string_view heading) {
   const std::string text = spaced(heading.substr(0, heading.find_first_of("([", 1)));
   // A letter alone, such as N, is more likely a setting.
   return heading_key(heading).size() != 1 &&
-         std::ranges::all_of(words(text), [&](std::string_view word) { return is_among(word, known); });
+         std::ranges::all_of(words(text), [&](std::string_view word) { return is_listed(word, known); });
 }
 
 }  // namespace loadline::selection

@@ -27,16 +27,13 @@ double outside(double value, double least, double most) { return std::max({0.0, 
 
 }  // namespace
 
-Coverage coverage(const Fitted& fit) {
-  const auto [smallest, largest] = std::ranges::minmax(fit.points, {}, &Point::bytes);
-  return {fit.points.front().ranks, fit.points.back().ranks, smallest.bytes, largest.bytes};
-}
-
 Selector::Selector(const Model& model, const Collective& collective, std::int64_t ranks, bool corrected)
     : collective_(&collective), ranks_(ranks) {
   for (const Fitted& fit : model.fits) {
     if (fit.method.collective != &collective || !fit.method.algorithm->runs_on(ranks)) continue;
-    Curve& curve = curves_.emplace_back(Curve{&fit, coverage(fit)});
+    const double beyond =
+        outside(std::log2(ranks), std::log2(fit.points.front().ranks), std::log2(fit.points.back().ranks));
+    Curve& curve = curves_.emplace_back(Curve{&fit, beyond, std::ranges::minmax(fit.points, {}, &Point::bytes)});
     if (!corrected) continue;
     std::map<std::int64_t, Residuals> by_size;
     for (const Point& point : fit.points) {
@@ -64,10 +61,9 @@ Prediction Selector::predict(const Curve& curve, std::int64_t bytes) const {
     weight += near * residuals.weight;
     sum += near * residuals.weighted_sum;
   }
-  const Coverage& covered = curve.covered;
   return {curve.fit, curve.fit->formula(ranks_, bytes) * (weight > 0 ? std::exp(sum / weight) : 1),
-          outside(std::log2(ranks_), std::log2(covered.least_ranks), std::log2(covered.most_ranks)) +
-              outside(octave, size_octave(covered.least_bytes), size_octave(covered.most_bytes))};
+          curve.rank_octaves_outside +
+              outside(octave, size_octave(curve.by_size.min.bytes), size_octave(curve.by_size.max.bytes))};
 }
 
 Selection Selector::select(std::int64_t bytes) const {

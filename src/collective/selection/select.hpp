@@ -1,23 +1,15 @@
 #pragma once
 
+#include <algorithm>
+
 #include "collective/selection/model.hpp"
 
 namespace loadline::selection {
 
-/// Where a method was measured.
-struct Coverage {
-  std::int64_t least_ranks = 0;
-  std::int64_t most_ranks = 0;
-  std::int64_t least_bytes = 0;
-  std::int64_t most_bytes = 0;
-};
-
-Coverage coverage(const Fitted& fit);
-
 struct Prediction {
   const Fitted* fit = nullptr;
   double microseconds = 0;
-  double octaves_outside = 0;  ///< How far the call lies outside the method's coverage; 0 inside.
+  double octaves_outside = 0;  ///< How far the call lies outside the method's timings; 0 inside.
   bool eligible = true;        ///< False if another method was measured much nearer to the call.
 
   bool extrapolated() const { return octaves_outside > 0; }
@@ -48,7 +40,8 @@ class Selector {
   };
   struct Curve {
     const Fitted* fit = nullptr;
-    Coverage covered;
+    double rank_octaves_outside = 0;
+    std::ranges::minmax_result<Point> by_size;  ///< Its smallest and its largest timing.
     std::vector<Residuals> residuals;
   };
   Prediction predict(const Curve& curve, std::int64_t bytes) const;
