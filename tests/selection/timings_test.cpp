@@ -68,6 +68,16 @@ TEST_CASE("the unit in a heading counts") {
   CHECK(test::contains(refusal_of("size (B),us\n8,1\nsize (KB),us\n8,1\n"), ":3: a second table"));
 }
 
+TEST_CASE("times with no unit are refused until one is given") {
+  const std::string text = "collective,algorithm,ranks,bytes,time\n" + three_rows;
+  CHECK(fit_text(text).exit == 2);
+  CHECK(test::contains(fit_text(text).err, ":1: the column 'time' states no unit; give it with --time-unit"));
+  CHECK(timings_in(text, {.time_unit = "ms"}).rows.at(0).point.microseconds == 1500);
+  CHECK(fit_text(text, "--time-unit s").number("timings") == 3);
+  // A heading's own unit wins.
+  CHECK(timings_in(plain_header + three_rows, {.time_unit = "s"}).rows.at(0).point.microseconds == 1.5);
+}
+
 TEST_CASE("runs that differ in another column are not merged unasked") {
   const auto with_column = [](const std::string& heading, const std::string& first, const std::string& second) {
     std::string text = "collective,algorithm,ranks,bytes,microseconds," + heading + "\n";

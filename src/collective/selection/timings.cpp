@@ -50,7 +50,7 @@ class Collector {
     for (const std::string_view column : split(file.merge, '+')) merged_.insert(heading_key(column));
   }
 
-  const std::string& path() const { return file_.path; }
+  const TimingFile& file() const { return file_; }
   bool selects_by(const std::string& column) const { return wanted_.contains(column); }
   void note(std::string_view sentence) { timings_.notes.push_back(fmt::format("{}: {}", file_.path, sentence)); }
 
@@ -238,10 +238,14 @@ void read_table(const std::string& path, std::string_view text, Collector& colle
   const std::size_t bytes = column(size_headings());
   const std::size_t segment = column(segment_headings());
   const auto setup = setup_columns(*header, {time, collective, algorithm, ranks, bytes, segment}, collector);
-  const auto time_unit = microseconds_in(header->row[time], header->row.place());
+  auto time_unit = microseconds_in(header->row[time], header->row.place());
+  if (!time_unit) time_unit = microseconds_in(collector.file().time_unit, path);
+  if (!time_unit) {
+    refuse("{}: the column {} states no unit; give it with ‹time-unit=us›, or ns, ms or s", header->row.place(),
+           excerpt(header->row[time]));
+  }
   const double size_unit = bytes_in(header->row[bytes], header->row.place()).value_or(1);
   const double segment_unit = bytes_in(header->row[segment], header->row.place()).value_or(1);
-  if (!time_unit) collector.note(excerpt(header->row[time]) + " states no unit, and was read as microseconds.");
   if (size_unit > 1 || header->row[bytes].find_first_of("([") != std::string_view::npos) {
     collector.note(fmt::format("{} was read in units of {}.", excerpt(header->row[bytes]),
                                counted(std::llround(size_unit), "byte")));
@@ -253,7 +257,7 @@ void read_table(const std::string& path, std::string_view text, Collector& colle
         refuse("{}: the row has {} cells and the header {}; quote a number that holds a comma", row.place(), row.size(),
                header->row.size());
       }
-      entry.microseconds = *value * time_unit.value_or(1);
+      entry.microseconds = *value * *time_unit;
       if (!row[ranks].empty()) entry.ranks = row.integer(ranks, "rank count", 1, most_ranks);
       entry.bytes = size_in(row, bytes, size_unit, "message size", most_bytes);
       entry.segment_bytes = size_in(row, segment, segment_unit, "segment size", most_segment_bytes);
@@ -357,7 +361,7 @@ void read_log(std::string_view text, Collector& collector) {
     const std::string_view line = without_cells(lines.text());
     if (const auto next = layout_of(line)) {
       layout = next;
-      size_unit = bytes_in(next->size_heading, fmt::format("{}:{}", collector.path(), lines.number())).value_or(1);
+      size_unit = bytes_in(next->size_heading, fmt::format("{}:{}", collector.file().path, lines.number())).value_or(1);
       means |= !next->slowest_rank && table.variant.empty();
       sizes_in_run.clear();
     } else if (line.starts_with('#')) {

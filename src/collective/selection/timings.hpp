@@ -69,6 +69,7 @@ struct TimingFile {
   std::string algorithm;
   std::optional<std::int64_t> ranks;
   std::int64_t segment_bytes = 0;
+  std::string time_unit;  ///< Such as "ms".
   /// "COLUMN=VALUE+...": the only rows to read. The tables of a benchmark's output have the column `run`, from 1.
   std::string where;
   /// "COLUMN+...": the columns in which repeats of one call may differ.

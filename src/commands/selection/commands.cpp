@@ -20,6 +20,8 @@ std::vector<Parameter> default_parameters() {
           {"algorithm", "NAME", "the algorithm that was forced, where a file does not state it"},
           {"ranks", "N", "the rank count, where a file does not state it"},
           {"segment-bytes", "BYTES", "the segment size that was forced, where a file does not state it"},
+          among({"ns", "us", "ms", "s"},
+                {"time-unit", "UNIT", "ns, us, ms or s, where the heading of the times states none"}),
           {"where", "COLUMN=VALUE", "read only the rows with this value; run=N is a benchmark's Nth run; join with +"},
           {"merge", "COLUMN", "take rows that differ in this column as repeats; join with +"}};
 }
@@ -29,6 +31,7 @@ void read_defaults(const Settings& settings, TimingFile& file) {
   if (settings.given("algorithm")) file.algorithm = settings.text("algorithm");
   if (settings.given("ranks")) file.ranks = settings.integer("ranks", 2, most_ranks);
   if (settings.given("segment-bytes")) file.segment_bytes = settings.integer("segment-bytes", 0, most_segment_bytes);
+  if (settings.given("time-unit")) file.time_unit = settings.text("time-unit");
   if (settings.given("where")) file.where = settings.text("where");
   if (settings.given("merge")) file.merge = settings.text("merge");
 }
