@@ -44,6 +44,13 @@ TEST_CASE("a figure averages seeds alone: another key that varies gives a figure
   CHECK(contains(plot_file(bench, "a-uniform.csv"), "min,10,0.8"));
 }
 
+TEST_CASE("two networks of one family and size are not averaged in a plot against size") {
+  const Bench bench;
+  REQUIRE(bench.study("topology = ['torus:16', 'torus:4x4', 'torus:20']\nrouting = 'min'").exit == 0);
+  CHECK(!contains(bench.page(), "Throughput against size"));
+  CHECK(contains(plot_file(bench, "throughput.csv"), "torus:16,,0.5,"));
+}
+
 TEST_CASE("a figure's rows take a routing in any spelling, and a sweep is plotted only where it varies") {
   const Bench bench;
   REQUIRE(bench

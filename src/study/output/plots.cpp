@@ -82,7 +82,10 @@ struct Plotter {
     Keys by_family = axes;
     std::ranges::replace(by_family, std::string("topology"), std::string("family"));
     if (!has_families(all)) std::erase(by_family, "family");
-    const bool size_varies = has(axes, "topology") && plot_sweep("terminals", y, name, by_family);
+    // Two networks of one family and one size would be averaged into one point.
+    const bool sizes_clash = std::ranges::any_of(all.having("terminals").split_by(with(by_family, {"terminals"})),
+                                                 [](const Slice& point) { return point.varies("topology"); });
+    const bool size_varies = has(axes, "topology") && !sizes_clash && plot_sweep("terminals", y, name, by_family);
     for (const std::string& axis : axes) plot_sweep(axis, y, name, keys_without(axes, {axis}));
     for (const std::string& axis : all.sheet().inner_axes) {
       if (!size_varies || !axis.starts_with("topology")) plot_sweep(axis, y, name, axes);
