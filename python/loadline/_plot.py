@@ -36,6 +36,7 @@ USUAL_CHARTS = [
     Chart("cases", "bytes", "microseconds", ("algorithm", "degree")),
     Chart("choices", "bytes", "microseconds", ("ranks",)),
     Chart("candidates", "algorithm", "microseconds"),
+    Chart("curve", "stretch", "fabric_throughput"),
     Chart("jobs", "pattern", "throughput"),
     Chart("ladder", "routing", "fabric_throughput", ("model",)),
     Chart("senders", "sender", "rate"),

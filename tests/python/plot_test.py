@@ -24,6 +24,12 @@ def test_a_sweep_is_a_curve_for_each_routing_that_ends_at_saturation() -> None:
     assert result.plot(new_axis(), y="accepted").lines[0].get_ydata()[2] < 0.51
 
 
+def test_a_list_of_stretches_is_the_trade_off_curve() -> None:
+    line = loadline.improve_worst_case("torus:8", stretch=[1, 2]).plot(new_axis()).lines[0]
+    assert list(line.get_xdata()) == pytest.approx([1, 7 / 6], rel=1e-5)
+    assert list(line.get_ydata()) == pytest.approx([1 / 3, 1 / 2], rel=1e-5)
+
+
 def test_a_solve_shows_how_full_its_channels_are() -> None:
     axis = loadline.throughput("torus:8", traffic="tornado", routing="min").plot(new_axis())
     assert list(axis.patches[0].get_data().values) == pytest.approx([1] * 8 + [0] * 8)

@@ -12,12 +12,12 @@ BestOblivious best_oblivious(ObliviousLp& lp, ObliviousRouting known, double mos
   BestOblivious best{std::move(known)};
   gap = std::max(gap, 1e-6);
   // Steps until `review`, which is given a routing, a bound and the gap to reach, returns true. The least stretch can
-  // rise steeply with the throughput, so the gap is `fine_gap` for as long as that has taken little work.
+  // rise steeply with the throughput, so the gap starts as `fine_gap` and widens as the work grows.
   const auto solve = [&](double fine_gap, const auto& review) {
     for (std::size_t steps = 0; !best.stopped;) {
       for (const std::size_t end = steps + 100 + steps / 8; steps < end && !deadline.should_stop(); ++steps) lp.step();
-      const double aim =
-          static_cast<double>(steps * (lp.flow_variables() + 500)) < little_work ? std::min(gap, fine_gap) : gap;
+      const double work = static_cast<double>(steps) * static_cast<double>(lp.flow_variables() + 500) / little_work;
+      const double aim = std::min(gap, work < 1 ? fine_gap : work < 3 ? 5e-5 : gap);
       bool is_done = false;
       finish([&] { is_done = review(lp.routing(), lp.bound(), aim); });
       if (is_done) return;
