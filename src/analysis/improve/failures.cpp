@@ -189,6 +189,7 @@ std::vector<Suspects> suspect_links(const Topology& network, const Throughput& i
     own.transit = intact.loads[forth] + (is_one_way ? 0 : intact.loads[back]);
   }
   std::vector<Suspects> links;
+  links.reserve(by_orbits.size());
   for (auto& entry : by_orbits) links.push_back(std::move(entry.second));
   return links;
 }

@@ -1,7 +1,7 @@
 #include "analysis/improve/oblivious_lp.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "core/error.hpp"
 

@@ -1,5 +1,7 @@
 #include "analysis/improve/failures.hpp"
 
+#include <fmt/core.h>
+
 #include "commands/fabric/names.hpp"
 #include "commands/improve/improve.hpp"
 #include "report/charts/charts.hpp"
