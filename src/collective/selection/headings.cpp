@@ -1,10 +1,9 @@
 #include "collective/selection/headings.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
-#include <cctype>
 
 #include "core/error.hpp"
+#include "core/regex/regex.hpp"
 #include "core/tables/headings.hpp"
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
@@ -30,15 +29,8 @@ constexpr Unit size_units[] = {{"b byte bytes", 1},
 
 /// In lower case, with blanks for digits and marks, and before the second half of "runId". A µ is a letter.
 std::string spaced(std::string_view heading) {
-  std::string text;
-  std::size_t small_letters = 0;
-  for (const unsigned char letter : heading) {
-    if (std::isupper(letter) != 0 && small_letters > 2) text += ' ';
-    small_letters = std::islower(letter) != 0 ? small_letters + 1 : 0;
-    text += static_cast<char>(std::isalpha(letter) != 0 || letter > 127 ? std::tolower(letter) : ' ');
-  }
-  for (const char* bracket : {"（", "）", "［", "］"}) boost::replace_all(text, bracket, " ");
-  return text;
+  const std::string split = R"((?-i)([a-z]{3})([A-Z]))"_re.replace(heading, "$1 $2");
+  return lower_case(R"([ -@\[-`{-~\s]|（|）|［|］)"_re.replace(split, " "));
 }
 
 /// The `plain` headings, and then each stem with each unit after it.
@@ -55,13 +47,11 @@ std::vector<std::string> with_units(std::string_view plain, std::string_view ste
 }
 
 std::optional<double> unit_in(std::string_view heading, std::span<const Unit> units, std::string_view place) {
-  const std::string text = spaced(heading);
+  // A unit may follow its noun directly, as in "timems", but "times" is a plural.
+  const std::string text = R"(\b(time|latency|message|msg|segment|size){1,2}(?!s\b))"_re.replace(spaced(heading), "");
   std::optional<double> size;
   // The last one counts: "bytes (KB)" is in kilobytes.
-  for (std::string_view word : words(text)) {
-    for (const std::string_view stem : {"time", "latency", "message", "msg", "segment", "size"}) {
-      if (word.starts_with(stem) && word.substr(stem.size()) != "s") word.remove_prefix(stem.size());
-    }
+  for (const std::string_view word : words(text)) {
     const auto unit = std::ranges::find_if(units, [&](const Unit& one) { return is_listed(word, one.spellings); });
     if (unit != units.end()) size = unit->size;
   }

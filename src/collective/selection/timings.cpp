@@ -10,6 +10,7 @@
 #include "collective/selection/headings.hpp"
 #include "core/error.hpp"
 #include "core/input.hpp"
+#include "core/regex/regex.hpp"
 #include "core/tables/lines.hpp"
 #include "core/tables/table.hpp"
 #include "core/text.hpp"
@@ -270,38 +271,26 @@ void read_table(const std::string& path, std::string_view text, Collector& colle
 /// Where a table of OSU or IMB keeps what we need.
 struct Layout {
   std::size_t time = 0;
-  bool has_size = false;
   bool slowest_rank = false;
-  std::string size_heading;
+  std::string size_heading;  ///< Of the first column; empty if that holds no sizes.
 };
 
 /// A spreadsheet takes the comma in a tag such as "[1,0]<stdout>:" for a separator, and adds quotes and cells.
 std::string_view without_cells(std::string_view line) {
-  std::size_t end = line.find_first_of("\",");
-  while (end != line.npos && line[end] == ',' && parse_integer(line.substr(end + 1, 1)))
-    end = line.find_first_of("\",", end + 1);
-  return trimmed(line.substr(0, end));
+  const Match end = R"("|,(?!\d))"_re.search(line);
+  return trimmed(end ? line.substr(0, end[0].data() - line.data()) : line);
 }
 
 /// From "# Size  Avg Latency(us)  Min Latency(us) ..." or "#bytes #repetitions t_min[usec] t_max[usec] ...".
 std::optional<Layout> layout_of(std::string_view line) {
-  std::vector<std::string> names;
-  std::string first_heading;
-  bool timed = false;
-  for (const std::string_view word : words(line)) {
-    const std::string lower = lower_case(word);
-    timed |= lower == "latency(us)" || lower == "#repetitions";
-    const std::string key = heading_key(word);
-    const bool is_unit = word.starts_with('(') || word.starts_with('[');
-    if (!key.empty() && key != "latency" && !is_unit) names.push_back(key);
-    if (names.size() == 1) first_heading += word;
-  }
-  if (!timed || !trimmed(line).starts_with('#')) return std::nullopt;
+  if (!line.starts_with('#') || !R"((^|\s)(latency\(us\)|#repetitions)(\s|$))"_re.search(line)) return std::nullopt;
+  const std::string bare = R"(\([^)]*\)|\[[^\]]*\]|latency|[#_])"_re.replace(lower_case(line), "");
+  const std::vector<std::string_view> names = words(bare);
   for (const std::string_view name : {"max", "tmax", "avg", "t"}) {
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end()) continue;
-    return Layout{static_cast<std::size_t>(found - names.begin()), names[0] == "size" || names[0] == "bytes",
-                  name.ends_with("max"), first_heading};
+    const std::size_t time = std::ranges::find(names, name) - names.begin();
+    if (time == names.size()) continue;
+    const Match size = R"([#\s]*((size|bytes)\b\s*([(\[]\S*)?).*)"_re.match(line);
+    return Layout{time, name.ends_with("max"), std::string(size[1])};
   }
   return std::nullopt;
 }
@@ -313,30 +302,19 @@ bool is_benchmark_log(std::string_view text) {
   return false;
 }
 
-/// From the words of a banner such as "OSU MPI Allreduce Persistent Latency Test"; empty for a blocking MPI call.
-std::string_view variant_in(std::span<const std::string_view> banner) {
-  if (!lower_case(banner[1]).starts_with("mpi")) return banner[1];
-  for (const std::string_view variant : {"persistent", "non-blocking", "partitioned"}) {
-    if (std::ranges::count(banner, variant, lower_case) > 0) return variant;
-  }
-  return {};
-}
-
 /// Takes the collective and the rank count from a comment that states one, and returns whether a new table starts.
-bool read_banner(std::string_view comment, Entry& table) {
-  const auto said = words(comment);
-  if (said.size() == 2 && lower_case(said[0]) == "benchmarking") {
-    table = {.collective = said[1]};
+bool read_banner(std::string_view line, Entry& table) {
+  const auto ranks = parse_integer(R"(#\s*#processes\s+=\s+(\d+))"_re.match(line)[1]);
+  if (ranks >= 1 && ranks <= most_ranks) table.ranks = ranks;
+  if (const Match intel = R"(#\s*benchmarking\s+(\S+))"_re.match(line)) {
+    table = {.collective = intel[1]};
     return true;
   }
-  if (said.size() >= 3 && lower_case(said[0]) == "osu") {
-    table = {.collective = said[2], .variant = variant_in(said)};
-    return true;
-  }
-  if (said.size() == 3 && lower_case(said[0]) == "#processes") {
-    if (const auto ranks = parse_integer(said[2]); ranks >= 1 && ranks <= most_ranks) table.ranks = ranks;
-  }
-  return false;
+  // As in "# OSU MPI Allreduce Persistent Latency Test".
+  const Match osu = R"(#\s*osu\s+(?:mpi\S*|(\S+))\s+(\S+).*)"_re.match(line);
+  const std::string_view manner = R"(\b(persistent|non-blocking|partitioned)\b)"_re.search(line)[1];
+  if (osu) table = {.collective = osu[2], .variant = osu[1].empty() ? manner : osu[1]};
+  return osu.found;
 }
 
 Entry entry_in(std::span<const std::string_view> cells, const Layout& layout, double size_unit, Entry entry) {
@@ -345,7 +323,8 @@ Entry entry_in(std::span<const std::string_view> cells, const Layout& layout, do
   if (odd != needed.end()) entry.time_text = odd->substr(0, odd->find(';'));
   if (odd == needed.end() && cells.size() > layout.time) entry.microseconds = parse_number(cells[layout.time]);
   const double size = parse_number(cells[0]).value_or(-1) * size_unit;
-  if (layout.has_size && size >= 0 && size <= most_bytes && size == std::floor(size)) entry.bytes = std::llround(size);
+  if (!layout.size_heading.empty() && size >= 0 && size <= most_bytes && size == std::floor(size))
+    entry.bytes = std::llround(size);
   return entry;
 }
 
@@ -365,7 +344,7 @@ void read_log(std::string_view text, Collector& collector) {
       means |= !next->slowest_rank && table.variant.empty();
       sizes_in_run.clear();
     } else if (line.starts_with('#')) {
-      if (read_banner(line.substr(1), table)) layout.reset();
+      if (read_banner(line, table)) layout.reset();
     } else if (const auto cells = words(line); layout && !cells.empty() && parse_number(cells[0])) {
       Entry entry = entry_in(cells, *layout, size_unit, table);
       entry.line = lines.number();

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <boost/algorithm/string.hpp>
 #include <sstream>
 
+#include "core/regex/regex.hpp"
 #include "core/text.hpp"
 
 namespace loadline::charts {
@@ -100,11 +100,8 @@ Size usual_size(const Figure& figure) { return {figure.is_picture ? picture_widt
 /// "Throughput: ugal" is throughput-ugal, or throughput-ugal-2 if that is taken.
 std::string file_stem(const std::string& title, const std::set<std::string>& taken) {
   constexpr std::size_t longest = 120;
-  const auto is_gap = !boost::is_alnum(std::locale::classic());
-  std::vector<std::string> parts;
-  boost::split(parts, boost::trim_copy_if(lower_case(title.substr(0, longest)), is_gap), is_gap,
-               boost::token_compress_on);
-  const std::string stem = parts[0].empty() ? "figure" : joined(parts, "-");
+  std::string stem = "^-|-$"_re.replace("[^a-z0-9]+"_re.replace(lower_case(title.substr(0, longest)), "-"), "");
+  if (stem.empty()) stem = "figure";
   std::string name = stem;
   for (int copy = 2; taken.contains(name); ++copy) name = fmt::format("{}-{}", stem, copy);
   return name;

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/regex/regex.hpp"
 #include "core/text.hpp"
 
 namespace loadline::charts {
@@ -28,11 +29,7 @@ std::string csv_line(const Table& table, const std::vector<Cell>* row) {
 
 /// What stands between backticks is code.
 std::string paragraph(std::string_view note) {
-  const std::vector<std::string_view> pieces = split(note, '`');
-  std::string html;
-  for (std::size_t at = 0; at < pieces.size(); ++at)
-    html += at % 2 == 0 ? escaped(pieces[at]) : "<code>" + escaped(pieces[at]) + "</code>";
-  return "<p>" + (pieces.size() % 2 == 0 ? escaped(note) : html) + "</p>\n";
+  return "<p>" + "`([^`]*)`"_re.replace(escaped(note), "<code>$1</code>") + "</p>\n";
 }
 
 bool is_bytes(const std::string& key, const Cell& cell) {

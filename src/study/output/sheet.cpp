@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/regex/regex.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
 
@@ -30,18 +31,15 @@ std::vector<std::string> scenario_keys(std::span<const Record> records) {
 /// Each `key=value` of a spec, and each number of an expression. Those of `cost` are named `cost_1`, `cost_2` and so
 /// on.
 std::map<std::string, std::string_view> values_in(std::string_view spec) {
-  constexpr std::string_view digits = "0123456789.";
   std::map<std::string, std::string_view> values;
   for (const std::string_view item : split_spec(spec.substr(spec.find(':') + 1), ',')) {
     const auto equals = item.find('=');
     if (equals == item.npos) continue;
     const std::string key = column_key(lower_case(trimmed(item.substr(0, equals))));
     const std::string_view value = values[key] = trimmed(item.substr(equals + 1));
-    for (std::size_t count = 0, at = value.find_first_of(digits); at != value.npos && value.starts_with('(');) {
-      const std::size_t end = value.find_first_not_of("0123456789.eE", at);
-      values[fmt::format("{}_{}", key, ++count)] = value.substr(at, end - at);
-      at = value.find_first_of(digits, end);
-    }
+    if (!value.starts_with('(')) continue;
+    for (int count = 0; const Match& number : R"([\d.][\d.e]*)"_re.search_all(value))
+      values[fmt::format("{}_{}", key, ++count)] = number[0];
   }
   return values;
 }

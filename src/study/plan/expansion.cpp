@@ -2,8 +2,10 @@
 
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "core/error.hpp"
+#include "core/regex/regex.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
 
@@ -32,16 +34,11 @@ Texts expand_range(double from, double to, double step, const std::string& place
 }
 
 std::optional<Texts> as_range(std::string_view text, const std::string& place) {
-  std::vector<double> numbers;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t dots = std::min(text.find("..", start), text.size());
-    const auto number = parse_number(trimmed(text.substr(start, dots - start)));
-    if (!number) return std::nullopt;
-    numbers.push_back(*number);
-    start = dots + 2;
-  }
-  if (numbers.size() != 2 && numbers.size() != 3) return std::nullopt;
-  return expand_range(numbers[0], numbers[1], numbers.size() == 3 ? numbers[2] : 1, place);
+  const Match range = R"((.+?)\.\.(.+?)(?:\.\.(.+))?)"_re.match(text);
+  const auto number = [&](std::size_t group) { return parse_number(trimmed(range[group])); };
+  const std::optional<double> step = range[3].empty() ? 1 : number(3);
+  if (!number(1) || !number(2) || !step) return std::nullopt;
+  return expand_range(*number(1), *number(2), *step, place);
 }
 
 Texts alternatives(std::string_view inside, const std::string& place) {
@@ -66,27 +63,20 @@ std::vector<std::string> expand_text(std::string_view text, const std::string& p
   if (auto range = as_range(text, place)) return std::move(*range);
   std::vector<Texts> parts;
   double count = 1;
-  std::string_view rest = text;
-  for (auto open = rest.find_first_of("{}"); open != std::string_view::npos; open = rest.find_first_of("{}")) {
-    const auto close = rest.find_first_of("{}", open + 1);
-    if (rest[open] != '{' || close == std::string_view::npos || rest[close] != '}') {
+  for (const Match& piece : R"(\{([^{}]*)\}|[^{}]+|[{}])"_re.search_all(text)) {
+    if (piece[0] == "{" || piece[0] == "}")
       refuse("{}: the braces in '{}' do not pair up; write as in slimfly:q={{5,7,11}}, without nesting", place, text);
-    }
-    parts.push_back({std::string(rest.substr(0, open))});
-    parts.push_back(alternatives(rest.substr(open + 1, close - open - 1), place));
-    count *= parts.back().size();
+    count *=
+        parts.emplace_back(piece[0].starts_with('{') ? alternatives(piece[1], place) : Texts{std::string(piece[0])})
+            .size();
     if (count > 1e15) break;
-    rest.remove_prefix(close + 1);
   }
   require_few_cases(count, place);
-  parts.push_back({std::string(rest)});
   Texts texts{""};
   for (const Texts& part : parts) {
-    Texts longer;
-    for (const std::string& start : texts) {
-      for (const std::string& piece : part) longer.push_back(start + piece);
+    for (const std::string& start : std::exchange(texts, {})) {
+      for (const std::string& piece : part) texts.push_back(start + piece);
     }
-    texts = std::move(longer);
   }
   return texts;
 }
