@@ -33,10 +33,8 @@ Shard parse_shard(std::string_view text) {
 /// A study's plan, and this run's part in it.
 struct Assignment {
   explicit Assignment(const Settings& options)
-      : shard(parse_shard(options.given("shard") ? options.text("shard") : "1/1")),
-        retries(options.flag("retry")),
-        file(options.text("study")) {
-    StudyFile written = read_study_file(file);
+      : shard(parse_shard(options.given("shard") ? options.text("shard") : "1/1")), retries(options.flag("retry")) {
+    StudyFile written = read_study_file(options.text("study"));
     const std::string out = options.optional_text("out");
     const std::string usual = CaseKey().value("model");
     const std::string model = Folder::holds_study(out) ? Folder::open(out).default_model() : usual;
@@ -65,7 +63,7 @@ struct Assignment {
         typical.set(key, each->value(key));
       if (!each->value("load").empty()) typical.set("load", "1");
       const auto [estimate, is_new] = estimates.try_emplace(typical.identity());
-      if (is_new) estimate->second = runner.estimated_work(typical.parsed(folder_of(file)));
+      if (is_new) estimate->second = runner.estimated_work(typical.parsed(folder_of(plan.file)));
       work[each] = estimate->second;
       deadline.check();
     }
@@ -87,7 +85,6 @@ struct Assignment {
 
   Shard shard;
   bool retries;
-  std::string file;
   bool keeps_old_model = false;
   Plan plan;
   std::vector<const CaseKey*> cases;
@@ -123,8 +120,8 @@ void fill_in(Record& record, const std::string& folder, Runner& runner) {
   record.seconds = clock.elapsed();
 }
 
-void work_through(const Exchange& exchange, const std::string& file, const Cluster* cluster, const Deadline& deadline) {
-  Runner runner(deadline, {.processes = cluster != nullptr ? cluster->local_processes() : 1});
+void work_through(const Exchange& exchange, const std::string& file, const Deadline& deadline) {
+  Runner runner(deadline, {.processes = local_processes()});
   runner.on_each_thread([&] {
     for (auto next = exchange(std::nullopt); next; next = exchange(next)) {
       fill_in(*next, folder_of(file), runner);
@@ -139,7 +136,7 @@ std::string duration_text(double seconds) {
 }
 
 /// Hands the cases to whichever thread or rank is free, and returns how many results were stored.
-std::size_t dispatch(const Assignment& work, Journal journal, Cluster* cluster, const Deadline& deadline) {
+std::size_t dispatch(const Assignment& work, Journal journal, const Serve& serve, const Deadline& deadline) {
   const auto& cases = work.cases;
   const Deadline clock({});
   std::mutex mutex;
@@ -170,12 +167,10 @@ std::size_t dispatch(const Assignment& work, Journal journal, Cluster* cluster, 
       return std::nullopt;
     }
   };
-  const auto serve = [&] {
-    cluster->serve([&](const std::string& request) { return message_of(exchange(record_in(request))); });
-  };
-  auto server = cluster != nullptr ? std::async(std::launch::async, serve) : std::future<void>();
-  work_through(exchange, work.file, cluster, deadline);
-  if (server.valid()) server.get();
+  const Answer answer = [&](const std::string& request) { return message_of(exchange(record_in(request))); };
+  auto server = std::async(std::launch::async, [&] { serve(answer); });
+  work_through(exchange, work.plan.file, deadline);
+  server.get();
   if (error) std::rethrow_exception(error);
   journal.flush();
   return stored;
@@ -199,7 +194,7 @@ Report preview(const Assignment& work, const std::string& folder) {
   return report.field("to_run", "to run", std::ranges::count_if(records, is_to_run));
 }
 
-Report lead(const Settings& options, Cluster* cluster, const Deadline& deadline) {
+Report lead(const Settings& options, const Serve& serve, const Deadline& deadline) {
   const std::string out = options.text("out");
   Assignment work(options);
   const auto [index, count] = work.shard;
@@ -207,7 +202,7 @@ Report lead(const Settings& options, Cluster* cluster, const Deadline& deadline)
   const auto claim = folder.claim(count == 1 ? "" : fmt::format("shard-{}-of-{}", index, count));
   const std::size_t reused = work.drop_finished(folder.load(), deadline);
   store_plan(folder, work.plan);
-  const std::size_t ran = dispatch(work, folder.journal(), cluster, deadline);
+  const std::size_t ran = dispatch(work, folder.journal(), serve, deadline);
   Report report;
   report.field("ran", "run now", ran).field("reused", "already stored", reused);
   report.field("stopped", "", ran < work.cases.size()).stopped_if(ran < work.cases.size());
@@ -257,11 +252,13 @@ Report run_study(const Settings& options, const Deadline& deadline) {
   if (options.flag("dry-run")) {
     return preview(Assignment(options), options.optional_text("out")).stopped_if(deadline.should_stop());
   }
-  const auto cluster = Cluster::join();
-  if (!cluster || cluster->is_server()) return lead(options, cluster.get(), deadline);
-  work_through([&](const std::optional<Record>& finished) { return record_in(cluster->ask(message_of(finished))); },
-               options.text("study"), cluster.get(), deadline);
-  return {};
+  Report report;
+  const auto help = [&](const Answer& ask) {
+    work_through([&](const auto& finished) { return record_in(ask(message_of(finished))); }, options.text("study"),
+                 deadline);
+  };
+  share_work([&](const Serve& serve) { report = lead(options, serve, deadline); }, help);
+  return report;
 }
 
 Report report_study(std::span<const std::string> sources, const std::string& target, const std::string& study_file) {

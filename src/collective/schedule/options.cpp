@@ -15,20 +15,21 @@ constexpr Choice<Operation> operations[] = {
     {"allgather", Operation::allgather}, {"alltoall", Operation::alltoall}, {"barrier", Operation::barrier},
 };
 
+/// Each with the operations that it does.
 constexpr Choice<Algorithm> algorithms[] = {
-    {"linear", Algorithm::linear},
-    {"chain", Algorithm::chain},
-    {"pipeline", Algorithm::pipeline},
-    {"binary", Algorithm::binary},
-    {"split-binary", Algorithm::split_binary},
-    {"binomial", Algorithm::binomial},
-    {"tree", Algorithm::tree},
-    {"recursive-doubling", Algorithm::recursive_doubling},
-    {"rabenseifner", Algorithm::rabenseifner},
-    {"ring", Algorithm::ring},
-    {"bruck", Algorithm::bruck},
-    {"pairwise", Algorithm::pairwise},
-    {"rings", Algorithm::rings},
+    {"linear", Algorithm::linear, "bcast reduce allreduce allgather alltoall barrier"},
+    {"chain", Algorithm::chain, "bcast reduce allreduce barrier"},
+    {"pipeline", Algorithm::pipeline, "bcast reduce allreduce"},
+    {"binary", Algorithm::binary, "bcast reduce allreduce barrier"},
+    {"split-binary", Algorithm::split_binary, "bcast"},
+    {"binomial", Algorithm::binomial, "bcast reduce allreduce barrier"},
+    {"tree", Algorithm::tree, "bcast reduce allreduce barrier"},
+    {"recursive-doubling", Algorithm::recursive_doubling, "allreduce allgather barrier"},
+    {"rabenseifner", Algorithm::rabenseifner, "reduce allreduce"},
+    {"ring", Algorithm::ring, "allreduce allgather"},
+    {"bruck", Algorithm::bruck, "allgather alltoall barrier"},
+    {"pairwise", Algorithm::pairwise, "allgather alltoall"},
+    {"rings", Algorithm::rings, "bcast reduce allreduce allgather"},
 };
 
 /// Open MPI's names and other usual ones, as `normalised` leaves them.
@@ -107,6 +108,14 @@ std::vector<Call> variants_from(const Settings& settings, Call call, bool has_no
 
 std::string operation_name(Operation operation) { return name_of(operations, operation); }
 std::string algorithm_name(Algorithm algorithm) { return name_of(algorithms, algorithm); }
+
+std::vector<Algorithm> algorithms_for(Operation operation) {
+  std::vector<Algorithm> offered;
+  for (const auto& [name, algorithm, its_operations] : algorithms) {
+    if (std::ranges::count(split(its_operations, ' '), operation_name(operation)) > 0) offered.push_back(algorithm);
+  }
+  return offered;
+}
 
 std::string algorithm_label(const Call& call) {
   const std::string name = algorithm_name(call.algorithm);

@@ -186,25 +186,6 @@ std::vector<Schedule::Run> Schedule::runs() const {
   return runs;
 }
 
-std::vector<Algorithm> algorithms_for(Operation operation) {
-  using enum Algorithm;
-  switch (operation) {
-    case Operation::bcast:
-      return {linear, chain, pipeline, binary, split_binary, binomial, tree, rings};
-    case Operation::reduce:
-      return {linear, chain, pipeline, binary, binomial, tree, rabenseifner, rings};
-    case Operation::allreduce:
-      return {linear, chain, pipeline, binary, binomial, tree, recursive_doubling, rabenseifner, ring, rings};
-    case Operation::allgather:
-      return {linear, recursive_doubling, ring, bruck, pairwise, rings};
-    case Operation::alltoall:
-      return {linear, bruck, pairwise};
-    case Operation::barrier:
-      return {linear, chain, binary, binomial, tree, recursive_doubling, bruck};
-  }
-  return {};
-}
-
 void require_offered(Operation operation, Algorithm algorithm) {
   const std::vector<Algorithm> offered = algorithms_for(operation);
   if (std::ranges::find(offered, algorithm) != offered.end()) return;

@@ -1,28 +1,20 @@
 #pragma once
 
 #include <functional>
-#include <memory>
-#include <optional>
 #include <string>
 
+// The processes that `mpirun` started. Rank 0 leads, and the others ask it for work. Messages are lines of text.
 namespace loadline::study {
 
-/// The processes that `mpirun` started. Rank 0 serves, and the others ask. Messages are lines of text.
-class Cluster {
- public:
-  /// Null unless this process is one of several under Open MPI. Throws InputError if it is, and MPI is not available.
-  static std::unique_ptr<Cluster> join();
-  /// Rank 0 answers any further request with "" until every other rank has left.
-  virtual ~Cluster() = default;
+using Answer = std::function<std::string(const std::string& request)>;
+/// Answers requests until every other rank has left.
+using Serve = std::function<void(const Answer&)>;
 
-  virtual bool is_server() const = 0;
-  /// How many of the processes are on this machine.
-  virtual unsigned local_processes() const = 0;
+/// Calls `lead` on rank 0, and in a process that is alone. Calls `help` on the other ranks, with a way for any thread
+/// to ask rank 0. Once `lead` has ended, every answer is "". Throws InputError if MPI is needed and not available.
+void share_work(const std::function<void(const Serve&)>& lead, const std::function<void(const Answer&)>& help);
 
-  /// On rank 0, from one thread: answers requests until every other rank has left.
-  virtual void serve(const std::function<std::string(const std::string&)>& answer) = 0;
-  /// On other ranks, from any thread: rank 0's answer to `request`.
-  virtual std::string ask(const std::string& request) = 0;
-};
+/// How many of the processes are on this machine.
+unsigned local_processes();
 
 }  // namespace loadline::study
