@@ -11,19 +11,37 @@
 namespace loadline::routing {
 namespace {
 
-using Neighbours = std::vector<std::vector<RouterId>>;
+/// A network's channels, in the compact form that the search reads most.
+struct Adjacency {
+  explicit Adjacency(const Topology& topology) : first_out{0}, behind(topology.routers()) {
+    for (const Channel& channel : topology.channels()) {
+      heads.push_back(channel.to);
+      behind[channel.to].push_back(channel.from);
+    }
+    for (RouterId router = 0; router < topology.routers(); ++router)
+      first_out.push_back(first_out.back() + topology.channels_from(router).size());
+  }
+
+  /// The hops from each router to the destination, on paths that pass no router that is `closed`.
+  std::vector<std::uint32_t> distances_to(RouterId destination, std::span<const std::uint8_t> closed) const {
+    check_stop();
+    topology::BreadthFirst search(behind.size());
+    search.extend({&destination, 1}, [&](RouterId router) {
+      return std::span(behind[router]).first(!closed.empty() && closed[router] != 0 ? 0 : behind[router].size());
+    });
+    return std::move(search.hops);
+  }
+
+  std::vector<ChannelId> first_out;
+  std::vector<RouterId> heads;
+  std::vector<std::vector<RouterId>> behind;
+};
 
 /// Depth-first search for one pair's simple paths, one length after another.
 class SimplePaths {
  public:
-  SimplePaths(const Topology& topology, const Neighbours& behind, std::span<const std::uint32_t> distances,
-              RouterId destination, Random random)
-      : topology_(topology),
-        behind_(behind),
-        distances_(distances),
-        destination_(destination),
-        random_(random),
-        visited_(topology.routers()) {}
+  SimplePaths(const Adjacency& network, std::span<const std::uint32_t> distances, RouterId destination, Random random)
+      : network_(network), distances_(distances), destination_(destination), random_(random), visited_(distances.size()) {}
 
   std::vector<Path> shortest(RouterId source, std::size_t count) && {
     // Near the shortest length, distances in the whole network lead into few dead ends, and they cost nothing.
@@ -34,7 +52,7 @@ class SimplePaths {
       avoids_visited_ = length_ > distances_[source] + most_slack_of_plain_distances;
       shorter_ = found_.size();
       ties_ = 0;
-      next_length_ = topology::unreached;
+      next_length_ = avoids_visited_ ? topology::unreached : length_ + 1;
       extend(source);
     }
     return std::move(found_);
@@ -45,33 +63,25 @@ class SimplePaths {
 
   void extend(RouterId router) {
     if (router == destination_) return path_.size() == length_ ? keep() : void();
-    visited_[router] = true;
-    const auto is_open = [&](RouterId next) { return !visited_[next]; };
+    visited_[router] = 1;
+    const ChannelId first = network_.first_out[router];
+    const auto heads = std::span(network_.heads).subspan(first, network_.first_out[router + 1] - first);
     const bool has_choice =
-        avoids_visited_ && std::ranges::count_if(topology::successors(topology_, router), is_open) > 1;
-    const std::vector<std::uint32_t> around = has_choice ? distances_around_path() : std::vector<std::uint32_t>();
-    for (const ChannelId channel : topology_.channels_from(router)) {
-      const RouterId next = topology_.channels()[channel].to;
-      const std::uint32_t left = has_choice ? around[next] : distances_[next];
-      if (visited_[next] || left == topology::unreached || ties_ >= most_ties) continue;
-      path_.push_back(channel);
-      if (path_.size() + left <= length_) {
-        extend(next);
-      } else {
-        next_length_ = std::min<std::uint32_t>(next_length_, path_.size() + left);
+        avoids_visited_ && std::ranges::count_if(heads, [&](RouterId next) { return visited_[next] == 0; }) > 1;
+    const auto around = has_choice ? network_.distances_to(destination_, visited_) : std::vector<std::uint32_t>();
+    const std::span<const std::uint32_t> distances = has_choice ? around : distances_;
+    const std::uint32_t hops = path_.size() + 1, room = length_ - hops;
+    for (std::size_t at = 0; at < heads.size(); ++at) {
+      const std::uint32_t left = distances[heads[at]];
+      if (left <= room && visited_[heads[at]] == 0 && ties_ < most_ties) {
+        path_.push_back(first + at);
+        extend(heads[at]);
+        path_.pop_back();
+      } else if (avoids_visited_ && visited_[heads[at]] == 0 && left != topology::unreached) {
+        next_length_ = std::min(next_length_, hops + left);
       }
-      path_.pop_back();
     }
-    visited_[router] = false;
-  }
-
-  std::vector<std::uint32_t> distances_around_path() const {
-    check_stop();
-    topology::BreadthFirst search(behind_.size());
-    search.extend({&destination_, 1}, [&](RouterId router) {
-      return std::span(behind_[router]).first(visited_[router] ? 0 : behind_[router].size());
-    });
-    return std::move(search.hops);
+    visited_[router] = 0;
   }
 
   /// Reservoir sampling, so that each path of this length is as likely to stay.
@@ -82,12 +92,11 @@ class SimplePaths {
     if (place < wanted_) found_[place] = path_;
   }
 
-  const Topology& topology_;
-  const Neighbours& behind_;
+  const Adjacency& network_;
   std::span<const std::uint32_t> distances_;
   RouterId destination_;
   Random random_;
-  std::vector<bool> visited_;
+  std::vector<std::uint8_t> visited_;
   std::vector<Path> found_;
   Path path_;
   std::size_t wanted_ = 0, shorter_ = 0;
@@ -99,38 +108,45 @@ class SimplePaths {
 class KShortest final : public MinimalPaths {
  public:
   KShortest(const Topology& topology, std::uint32_t k, std::uint64_t seed)
-      : topology_(topology),
-        k_(k),
-        seed_(seed),
-        shortest_(shortest_paths(topology)),
-        behind_(topology.routers()),
-        into_(topology.routers()) {
-    for (const Channel& channel : topology.channels()) behind_[channel.to].push_back(channel.from);
-  }
+      : network_(topology), k_(k), seed_(seed), shortest_(shortest_paths(topology)), into_(topology.routers()) {}
 
   Traits traits() const override { return {.quick_to_list = true}; }
 
   void list(RouterId source, RouterId destination, std::vector<ChancePath>& paths) const override {
-    paths = between(source, destination);
+    const std::scoped_lock lock(into_[destination].mutex);
+    const std::uint32_t* stored = between(source, destination);
+    paths.resize(*stored++);
+    for (ChancePath& path : paths) {
+      path.channels.assign(stored + 1, stored + 1 + *stored);
+      path.chance = 1 / static_cast<double>(paths.size());
+      stored += 1 + *stored;
+    }
   }
   double count(RouterId source, RouterId destination) const override {
-    return static_cast<double>(between(source, destination).size());
+    const std::scoped_lock lock(into_[destination].mutex);
+    return *between(source, destination);
   }
   void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
-    const std::vector<ChancePath>& paths = between(source, destination);
-    const Path& drawn = paths[random.below(paths.size())].channels;
-    path.insert(path.end(), drawn.begin(), drawn.end());
+    const std::scoped_lock lock(into_[destination].mutex);
+    const std::uint32_t* stored = between(source, destination);
+    for (std::uint32_t skipped = random.below(*stored++); skipped > 0; --skipped) stored += 1 + *stored;
+    path.insert(path.end(), stored + 1, stored + 1 + *stored);
   }
   void toward(RouterId destination, PathDag& dag) const override {
     check_stop();
-    dag = {topology_.routers()};
+    dag = {static_cast<std::uint32_t>(into_.size())};
     std::unordered_map<std::uint64_t, std::uint32_t> endings;
-    for (RouterId source = 0; source < topology_.routers(); ++source) {
-      if (source != destination) add_walks(source, destination, between(source, destination), endings, dag);
+    std::vector<ChancePath> paths;
+    for (RouterId source = 0; source < into_.size(); ++source) {
+      if (source == destination) continue;
+      list(source, destination, paths);
+      add_walks(source, destination, paths, endings, dag);
     }
+    const std::scoped_lock lock(into_[destination].mutex);
+    into_[destination].paths.shrink_to_fit();
   }
   std::uint32_t longest() const override {
-    if (longest_ == 0) longest_ = longest_by_search(*this, topology_.routers());
+    if (longest_ == 0) longest_ = longest_by_search(*this, into_.size());
     return longest_;
   }
 
@@ -138,31 +154,34 @@ class KShortest final : public MinimalPaths {
   struct Destination {
     std::mutex mutex;
     std::vector<std::uint32_t> distances;
-    PathsInto paths;
+    std::vector<std::uint32_t> starts;  ///< For each source: where `paths` has its paths, or 0 if not yet.
+    std::vector<std::uint32_t> paths = {0};
   };
 
-  const std::vector<ChancePath>& between(RouterId source, RouterId destination) const {
+  /// The number of the pair's paths, followed by each one's hops and channels. The caller holds the destination's lock.
+  const std::uint32_t* between(RouterId source, RouterId destination) const {
     Destination& into = into_[destination];
-    const std::scoped_lock lock(into.mutex);
-    if (const auto known = into.paths.find(source); known != into.paths.end()) return known->second;
     if (into.distances.empty()) {
-      topology::BreadthFirst search(behind_.size());
-      search.extend({&destination, 1}, [&](RouterId router) { return std::span(behind_[router]); });
-      into.distances = std::move(search.hops);
+      into.distances = network_.distances_to(destination, {});
+      into.starts.resize(into_.size());
     }
-    std::vector<Path> found = search(source, destination, into.distances);
-    std::vector<ChancePath> paths;
-    for (Path& path : found) {
-      count_bytes(sizeof(ChancePath) + sizeof(ChannelId) * (path.size() + 4));
-      paths.push_back({std::move(path), 1 / static_cast<double>(found.size())});
+    if (into.starts[source] == 0) {
+      const std::vector<Path> found = search(source, destination, into.distances);
+      into.starts[source] = into.paths.size();
+      into.paths.push_back(found.size());
+      for (const Path& path : found) {
+        into.paths.push_back(path.size());
+        into.paths.insert(into.paths.end(), path.begin(), path.end());
+      }
+      count_bytes(sizeof(std::uint32_t) * (into.paths.size() - into.starts[source]));
     }
-    return into.paths[source] = std::move(paths);
+    return &into.paths[into.starts[source]];
   }
 
   std::vector<Path> search(RouterId source, RouterId destination, std::span<const std::uint32_t> distances) const {
     Random random(seed_, std::uint64_t{source} << 32 | destination);
     if (shortest_->count(source, destination) <= 2.0 * k_)
-      return SimplePaths(topology_, behind_, distances, destination, random).shortest(source, k_);
+      return SimplePaths(network_, distances, destination, random).shortest(source, k_);
     std::set<Path> drawn;
     while (drawn.size() < k_) {
       Path path;
@@ -179,11 +198,10 @@ class KShortest final : public MinimalPaths {
       require_memory(2.0 * step, "room for more of the k shortest paths", "use a smaller k or a smaller network");
   }
 
-  Topology topology_;
+  Adjacency network_;
   std::uint32_t k_;
   std::uint64_t seed_;
   std::unique_ptr<const MinimalPaths> shortest_;
-  Neighbours behind_;
   mutable std::vector<Destination> into_;
   mutable std::atomic<std::uint64_t> bytes_ = 0;
   mutable std::atomic<std::uint32_t> longest_ = 0;
