@@ -75,6 +75,11 @@ void swap_partners(const Topology& topology, std::vector<Rate>& rates, Random& r
   }
 }
 
+struct Candidate {
+  Demand demand;
+  std::string name;
+};
+
 /// The worst of the candidates so far.
 class WorstCandidate {
  public:
@@ -90,26 +95,54 @@ class WorstCandidate {
   const ThroughputOptions& options() const { return options_; }
 
   /// The candidate's solve ends as soon as it is proved to be no worse than the worst so far.
-  void offer(const Demand& candidate, const std::string& name) {
-    deadline_.progress("worst-case: trying " + name);
-    problem_ ? problem_->set_demand(candidate) : void(problem_.emplace(topology_, candidate, options_));
-    Throughput fabric = problem_->solve({.stop_if_above = fabric_.throughput}, deadline_.remaining());
+  void offer(const Candidate& candidate) { keep_if_worse(candidate, solve(candidate, options_.gap, fabric_.throughput)); }
+
+  /// Offers them all. The upper bound on a throughput converges long before the lower one, so a rough solve of each
+  /// shows which is likely the worst. If the others can then be proved better, that one needs no further solve.
+  void offer_all(std::span<const Candidate> candidates) {
+    constexpr double rough_gap = 0.1;
+    std::vector<Throughput> rough;
+    for (const Candidate& candidate : candidates) {
+      Throughput hoped = rough.emplace_back(solve(candidate, std::max(rough_gap, options_.gap), fabric_.throughput));
+      hoped.throughput = hoped.upper_bound.value_or(HUGE_VAL);
+      keep_if_worse(candidate, std::move(hoped));
+    }
+    const auto likely = std::ranges::find(candidates, name_, &Candidate::name);
+    const auto settle = [&](const Candidate& candidate) {
+      const Throughput& known = rough[&candidate - candidates.data()];
+      const bool is_exact = known.upper_bound.value_or(HUGE_VAL) <= known.throughput * (1 + options_.gap);
+      is_exact || known.throughput >= fabric_.throughput ? keep_if_worse(candidate, known) : offer(candidate);
+    };
+    for (const Candidate& candidate : candidates) {
+      if (candidate.name != likely->name) settle(candidate);
+    }
+    if (name_ != likely->name) settle(*likely);
+  }
+
+ private:
+  Throughput solve(const Candidate& candidate, double gap, double stop_if_above) {
+    deadline_.progress("worst-case: trying " + candidate.name);
+    problem_ ? problem_->set_demand(candidate.demand) : void(problem_.emplace(topology_, candidate.demand, options_));
+    Throughput fabric = problem_->solve({gap, stop_if_above}, deadline_.remaining());
     if (fabric.stopped) throw Stopped();
+    return fabric;
+  }
+
+  void keep_if_worse(const Candidate& candidate, Throughput fabric) {
     // Where hosts have several ports, the terminals' limit also differs between permutations.
-    const double throughput = std::min(fabric.throughput, traffic::terminal_limit(topology_, candidate).throughput);
+    const double throughput = std::min(fabric.throughput, traffic::terminal_limit(topology_, candidate.demand).throughput);
     constexpr double clearly_less = 1 - 1e-7;
     const bool is_worse =
         throughput < throughput_ * clearly_less ||
         (throughput * clearly_less <= throughput_ && fabric.throughput < fabric_.throughput * clearly_less);
-    if (!is_worse) return;
+    if (!is_worse && !name_.empty()) return;
     throughput_ = throughput;
     fabric_ = std::move(fabric);
-    name_ = name;
-    worst_.rates.assign(candidate.rates().begin(), candidate.rates().end());
-    worst_.blocks.assign(candidate.blocks().begin(), candidate.blocks().end());
+    name_ = candidate.name;
+    worst_.rates.assign(candidate.demand.rates().begin(), candidate.demand.rates().end());
+    worst_.blocks.assign(candidate.demand.blocks().begin(), candidate.demand.blocks().end());
   }
 
- private:
   const Topology& topology_;
   ThroughputOptions options_;
   const Deadline& deadline_;
@@ -157,26 +190,28 @@ std::string find_bad_traffic(const Topology& topology, const Hosts& hosts, const
                              std::uint32_t search_steps, const Deadline& deadline, traffic::Job& worst) {
   WorstCandidate candidates(topology, options, deadline, worst);
   worst.rates = longest_matching(topology, hosts, deadline);
-  candidates.offer({worst.ranks, worst.rates}, "the longest matching");
+  std::vector<Candidate> classic{{{worst.ranks, worst.rates}, "the longest matching"}};
   for (const std::string name : {"adversarial", "tornado", "transpose", "bit-complement", "bit-reversal"}) {
-    if (const std::optional<Demand> pattern = classic_pattern(topology, name)) candidates.offer(*pattern, name);
+    if (const std::optional<Demand> pattern = classic_pattern(topology, name)) classic.push_back({*pattern, name});
   }
   std::vector<Rate> worst_for_min = hosts.half_turn();
   const routing::Paths minimal(topology, Routing::min, options.minimal, options.seed);
   topology.has_extra_ports() ? load_heavily_between_hosts(topology, minimal, hosts, deadline, worst_for_min)
                              : load_heaviest_channel(minimal, hosts, deadline, worst_for_min);
-  candidates.offer({worst.ranks, std::move(worst_for_min)}, "the worst permutation for min");
+  classic.push_back({{worst.ranks, std::move(worst_for_min)}, "the worst permutation for min"});
+  candidates.offer_all(classic);
   const std::string found = fmt::format("For {} the worst case is a heuristic: the worst known pattern is {}",
                                         options.routing.spec(), candidates.name());
   if (search_steps == 0 || !candidates.fabric().fabric_throughput)
     return found + "; worst-case:search=100 looks further.";
 
+  candidates.offer(*std::ranges::find(classic, candidates.name(), &Candidate::name));  // The search needs its prices.
   const double before = candidates.fabric().throughput;
   const routing::Paths paths(topology, candidates.options());
   Random random(0);
   for (std::uint32_t step = 0; step < search_steps; ++step) {
-    candidates.offer({worst.ranks, nearby_permutation(paths, hosts, candidates, worst.rates, step, random, deadline)},
-                     fmt::format("step {} of the local search", step + 1));
+    candidates.offer({{worst.ranks, nearby_permutation(paths, hosts, candidates, worst.rates, step, random, deadline)},
+                     fmt::format("step {} of the local search", step + 1)});
   }
   return fmt::format("{}, and {} steps of local search lowered the fabric's throughput by {:.1f}% from there.", found,
                      search_steps, 100 * (1 - candidates.fabric().throughput / before));
