@@ -64,14 +64,11 @@ struct PdhgParameters {
   double sufficient_decay = 0.2;
   double necessary_decay = 0.8;
   /// With column generation, the interval between restarts is instead the number of steps so far divided by this.
-  std::size_t generation_restart_divisor = 24;
-  // Column generation has stalled if the gap is still over `stalled_gap` after `stalled_steps`. The prices are then
-  // stabilised: by symmetry until `last_symmetric_step`, and afterwards by a moving average over the restarts.
-  double stalled_gap = 0.1;
-  std::size_t stalled_steps = 256;
-  std::size_t last_symmetric_step = 2048;
+  std::size_t generation_restart_divisor = 48;
+  // After so many steps, column generation also uses a moving average of the prices, and restarts less often.
+  std::size_t steps_before_stabilising = 80;
   std::size_t stabilised_restart_steps = 32;
-  double moving_average_weight = 0.1;  ///< The weight of the newest prices.
+  double moving_average_weight = 0.2;  ///< The weight of the newest prices.
   PolishParameters polish;
 };
 

@@ -190,10 +190,8 @@ void Pdhg::review() {
   }
   const double error = better.error();
   const std::size_t since_restart = steps_ - steps_at_restart_;
-  const bool is_stabilised = stabilisation_ >= Stabilisation::by_symmetry;
   const bool restarting = program_.generates()
-                              ? since_restart >= (is_stabilised ? parameters_.stabilised_restart_steps
-                                                                : steps_ / parameters_.generation_restart_divisor)
+                              ? since_restart >= std::max(is_stabilised() ? parameters_.stabilised_restart_steps : 0, steps_ / parameters_.generation_restart_divisor)
                               : error <= parameters_.sufficient_decay * error_at_restart_ ||
                                     (error <= parameters_.necessary_decay * error_at_restart_ && error > last_error_) ||
                                     since_restart >= steps_ / 2;
@@ -203,7 +201,6 @@ void Pdhg::review() {
     restart(better);
     program_.generates() ? generate_columns() : lengthen_steps_of_expensive_rows();
   }
-  if (program_.generates() && !ceiling_) stabilise_if_stalled();
   polish_if_due(restarting ? now_ : mean_is_better ? mean_ : next_, better);
 }
 
@@ -250,34 +247,8 @@ void Pdhg::restart(const Quality& reached) {
   steps_at_restart_ = steps_;
 }
 
-// The columns generated so far may leave the prices free to wander, and then the lower bound stops rising. Symmetric
-// rows are only likely to have equal prices, so that remedy is used for a limited time.
-void Pdhg::stabilise_if_stalled() {
-  using enum Stabilisation;
-  if (stabilisation_ == undecided && steps() >= parameters_.stalled_steps) {
-    stabilisation_ = none;
-    if (max_utilisation_ < lower_bound_ * (1 + parameters_.stalled_gap)) return;
-    if (symmetric_rows) row_classes_ = symmetric_rows();
-    stabilisation_ = row_classes_.empty() ? by_moving_average : by_symmetry;
-  } else if (stabilisation_ == by_symmetry && steps() >= parameters_.last_symmetric_step) {
-    row_classes_.clear();
-    stabilisation_ = by_moving_average;
-  }
-}
-
-void Pdhg::average_prices_in_classes() {
-  std::vector<double> sums(row_classes_.size()), counts(row_classes_.size());
-  for (std::size_t row = 0; row < row_classes_.size(); ++row) {
-    sums[row_classes_[row]] += now_.prices[row];
-    ++counts[row_classes_[row]];
-  }
-  for (std::size_t row = 0; row < row_classes_.size(); ++row)
-    now_.prices[row] = static_cast<float>(sums[row_classes_[row]] / counts[row_classes_[row]]);
-}
-
 // Column generation: adds each group's cheapest column at the present prices, and drops unused expensive ones.
 void Pdhg::generate_columns() {
-  average_prices_in_classes();
   std::vector<double> shares = shares_of(program_, now_.amounts);
   std::vector<double> weights = weights_of(now_);
   std::vector<std::vector<double>*> kept = {&shares, &best_.shares};
@@ -289,7 +260,9 @@ void Pdhg::generate_columns() {
     lower_bound_ = result.lower_bound;
     best_.prices = weights;
   }
-  if (stabilisation_ == Stabilisation::by_moving_average) {
+  // The columns so far leave the prices free to wander. A moving average of them is steadier, so it proves a better
+  // bound and finds columns that stay useful.
+  if (is_stabilised()) {
     if (moving_average_.empty()) moving_average_ = best_.prices;
     for (std::size_t row = 0; row < weights.size(); ++row)
       moving_average_[row] = std::lerp(moving_average_[row], weights[row], parameters_.moving_average_weight);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <functional>
 #include <optional>
 
 #include "lp/polish.hpp"
@@ -13,9 +12,6 @@ struct StepSizes {
   double step_size = 1;
   double primal_weight = 1;  ///< Prices move by step_size times this, and amounts by step_size divided by it.
 };
-
-/// Returns each row's symmetry class, or an empty vector. The rows of a class probably have equal optimal prices.
-using RowClasses = std::function<std::vector<std::uint32_t>()>;
 
 /// The restarted primal-dual hybrid gradient method (PDHG), with the adaptive steps and restarts of PDLP (Applegate et
 /// al.). It finds a saddle point of dot(prices, A * amounts), which the split minimises and the prices maximise. It
@@ -47,8 +43,6 @@ class Pdhg {
   /// Under a ceiling: the starting split, renumbered for the columns that the program has now.
   const std::vector<double>& start() const { return start_; }
 
-  RowClasses symmetric_rows;  ///< Optional. It is called only if column generation stalls.
-
  private:
   struct Iterate {
     std::vector<float> amounts, prices, loads, costs;
@@ -77,8 +71,7 @@ class Pdhg {
   void polish_if_due(const Iterate& iterate, const Quality& reached);
   void polishing_step();
   void generate_columns();
-  void stabilise_if_stalled();
-  void average_prices_in_classes();
+  bool is_stabilised() const { return !ceiling_ && steps() >= parameters_.steps_before_stabilising; }
   std::vector<double> weights_of(const Iterate& iterate) const;
 
   Program& program_;
@@ -95,9 +88,6 @@ class Pdhg {
   std::optional<Polish> polish_;
   std::size_t polishing_steps_ = 0, next_polish_ = 0;
 
-  enum class Stabilisation { undecided, none, by_symmetry, by_moving_average };
-  Stabilisation stabilisation_ = Stabilisation::undecided;
-  std::vector<std::uint32_t> row_classes_;
   std::vector<double> moving_average_;
 
   Point best_;

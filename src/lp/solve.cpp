@@ -72,7 +72,6 @@ void run_pdhg(Program& program, const Point& start, const Goal& goal, const Plan
     checkpoint(start);
   const double started = deadline.elapsed();
   Pdhg pdhg(program, start, options.parameters.pdhg);
-  pdhg.symmetric_rows = options.symmetric_rows;
   std::size_t next_checkpoint = 16;
   const auto step = [&] {
     pdhg.step();

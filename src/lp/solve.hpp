@@ -22,7 +22,6 @@ struct SolveOptions {
   std::optional<StepSizes> step_sizes;
   /// On an LP so large that certifying would delay an interrupt, this receives a certificate now and then.
   std::function<void(Certificate)> on_checkpoint;
-  RowClasses symmetric_rows;
   Parameters parameters;
 };
 

@@ -87,6 +87,7 @@ class BundleProgram final : public FlowProgram {
 
   double generate_columns(std::span<const double> weights, std::span<std::vector<double>* const> shares,
                           bool prune) override {
+    constexpr double most_unused_cost = 1.1;  // As a multiple of the flow's cheapest.
     std::vector<double> costs(columns());
     price(weights, costs);
     const auto found = search_->cheapest(weights);
@@ -98,7 +99,7 @@ class BundleProgram final : public FlowProgram {
       const double present = cheapest_present(flow, costs);
       for (std::size_t at = first()[flow]; at < first()[flow + 1]; ++at) {
         const bool used = std::ranges::any_of(shares, [&](const auto* own) { return (*own)[at] > 0; });
-        if (prune && bundles()[at].is_path && !used && costs[at] > present * 1.02) continue;
+        if (prune && bundles()[at].is_path && !used && costs[at] > present * most_unused_cost) continue;
         if (!bundles()[at].is_path) (unlisted++)->column = next.bundles.size();
         next.sparse.add_path(sparse().rows_of(at));
         next.bundles.push_back(bundles()[at]);
@@ -192,10 +193,7 @@ class BundleProgram final : public FlowProgram {
     const Flow& flow = flows()[index];
     const routing::MinimalPaths& minimal = legs_.paths().minimal();
     if (search_) {
-      Random random(flow.source, flow.destination);
-      scratch.path.clear();
-      minimal.sample(flow.source, flow.destination, random, scratch.path);
-      to.add_path(scratch.path, PathKind::minimal);
+      for (const FoundPath& path : search_->first_paths(index)) to.add_path(path.channels, path.kind);
     } else if (grain != Grain::each_path && add_minimal_of_kernel(index, scratch.path, to)) {
       return;
     } else if (grain == Grain::each_path || minimal.count(flow.source, flow.destination) == 1) {

@@ -28,7 +28,7 @@ std::vector<double> carried_over(const FlowProgram& from, std::span<const double
 class LpFormulation final : public Formulation {
  public:
   LpFormulation(const Problem& problem, KernelMaker& kernels, ThroughputOptions options, const Parameters& parameters,
-                std::function<std::vector<double>()> minimal_loads)
+                MinimalLoads minimal_loads)
       : problem_(problem),
         kernels_(kernels),
         options_(std::move(options)),
@@ -52,7 +52,7 @@ class LpFormulation final : public Formulation {
     bounds.offer_prices(solution_.certificate.lower_bound, solution_.certificate.point.prices);
     if (!program_->sampled) return;
     const auto fresh = draw_program(problem_.paths, list_flows(problem_.traffic), true, 1);
-    bounds.sampling_error = std::abs(fresh->least_cost(bounds.prices) / program_->least_cost(bounds.prices) - 1);
+    bounds.set_sampling_error(fresh->least_cost(bounds.prices));
   }
 
   ShorterRouting minimise_hops(const lp::LoadGoal& goal, const Deadline& deadline) override {
@@ -96,23 +96,12 @@ class LpFormulation final : public Formulation {
     return make_splits(problem_.paths, program_, shares);
   }
 
-  /// The classes of channels in a coarse LP of the same flows, which needs no column generation.
-  std::vector<std::uint32_t> symmetric_channels(const Deadline& deadline) const {
-    using enum Bundling::Grain;
-    const auto coarse = bundle_program(kernels_, {program_->flows().begin(), program_->flows().end()},
-                                       {all_in_one, problem_.paths.detours() ? all_in_one : none});
-    coarse->set_capacities(program_->capacities());
-    std::optional<lp::Partition> partition = lp::find_symmetry(*coarse, deadline);
-    return partition ? std::move(partition->rows) : std::vector<std::uint32_t>();
-  }
-
   /// Solves the present program and offers its routing. Its lower bound is for the caller to offer.
   void solve_program(std::span<const double> capacities, const lp::Goal& goal, const Deadline& deadline,
                      WarmStart& start, Bounds& bounds) {
     program().set_capacities(capacities);
     if (program_->sampled) bounds = {.sampled = true};
     lp::SolveOptions options = solve_options();
-    options.symmetric_rows = [&] { return symmetric_channels(deadline); };
     options.on_checkpoint = [&](lp::Certificate proved) {
       bounds.offer_routing(proved.max_utilisation, routing_of(std::move(proved.loads), proved.point.shares));
       if (!working_set_) bounds.offer_prices(proved.lower_bound, std::move(proved.point.prices));
@@ -187,7 +176,7 @@ class LpFormulation final : public Formulation {
   KernelMaker& kernels_;
   ThroughputOptions options_;
   Parameters parameters_;
-  std::function<std::vector<double>()> minimal_loads_;
+  MinimalLoads minimal_loads_;
   std::optional<WorkingSet> working_set_;
   std::shared_ptr<FlowProgram> program_;
   bool is_program_shared_ = false;
@@ -198,7 +187,7 @@ class LpFormulation final : public Formulation {
 
 std::unique_ptr<Formulation> lp_formulation(const Problem& problem, KernelMaker& kernels,
                                             const ThroughputOptions& options, const Parameters& parameters,
-                                            std::function<std::vector<double>()> minimal_loads) {
+                                            MinimalLoads minimal_loads) {
   return std::make_unique<LpFormulation>(problem, kernels, options, parameters, std::move(minimal_loads));
 }
 

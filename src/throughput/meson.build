@@ -1,5 +1,6 @@
 sources += files(
   'bundle_program.cpp',
+  'cheapest_paths.cpp',
   'draw/candidate_sets.cpp',
   'draw/dragonfly_draw.cpp',
   'draw/leg_table.cpp',

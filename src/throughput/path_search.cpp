@@ -1,98 +1,135 @@
 #include "throughput/path_search.hpp"
 
 #include <algorithm>
-#include <boost/graph/compressed_sparse_row_graph.hpp>
-#include <boost/graph/dijkstra_shortest_paths_no_color_map.hpp>
 #include <numeric>
 
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
+#include "throughput/cheapest_paths.hpp"
+#include "topology/reach.hpp"
 
 namespace loadline::throughput {
 namespace {
 
-constexpr double unreachable = std::numeric_limits<double>::infinity();
-
 using Tree = routing::CheapestPaths;
 
-/// The network with its channels reversed, so that one search finds the paths into a destination.
-class ReversedNetwork {
+std::span<const Flow> flows_into(std::span<const Flow> flows, RouterId destination) {
+  return std::ranges::equal_range(flows, destination, {}, &Flow::destination);
+}
+
+/// Channels with no price cause ties. A tiny cost for each hop breaks them toward short paths.
+std::vector<double> with_hop_cost(std::span<const double> weights) {
+  std::vector<double> raised(weights.begin(), weights.end());
+  const double hop_cost = 1e-13 * std::accumulate(weights.begin(), weights.end(), 0.0) / weights.size();
+  for (double& weight : raised) weight += hop_cost;
+  return raised;
+}
+
+FoundPath some_minimal_path(const routing::Paths& paths, const Flow& flow) {
+  Random random(flow.source, flow.destination);
+  FoundPath found;
+  paths.minimal().sample(flow.source, flow.destination, random, found.channels);
+  return found;
+}
+
+bool revisits_a_router(const Topology& network, const routing::Path& path) {
+  std::vector<RouterId> routers{network.channels()[path[0]].from};
+  for (const ChannelId id : path) routers.push_back(network.channels()[id].to);
+  std::ranges::sort(routers);
+  return std::ranges::adjacent_find(routers) != routers.end();
+}
+
+class AnyPathSearch final : public PathSearch {
  public:
-  explicit ReversedNetwork(const Topology& topology) : channels_(topology.channels().size()) {
-    const auto channels = topology.channels();
-    std::iota(channels_.begin(), channels_.end(), 0);
-    std::ranges::stable_sort(channels_, {}, [&](ChannelId id) { return channels[id].to; });
-    std::vector<std::pair<RouterId, RouterId>> ends;
-    ends.reserve(channels.size());
-    for (const ChannelId id : channels_) ends.emplace_back(channels[id].to, channels[id].from);
-    graph_ = Rows(boost::edges_are_sorted, ends.begin(), ends.end(), topology.routers());
+  AnyPathSearch(const routing::Paths& paths, std::span<const Flow> flows)
+      : paths_(paths), flows_(flows), reach_(paths.topology()), found_(flows.size()), longest_minimal_(flows.size()) {
+    for (const Flow& flow : flows) {
+      if (destinations_.empty() || destinations_.back() != flow.destination) destinations_.push_back(flow.destination);
+    }
+    parallel_pieces(flows.size(), 256, [&](std::size_t begin, std::size_t end) {
+      std::vector<double> chances;
+      for (std::size_t at = begin; at < end; ++at) {
+        paths.minimal().lengths(flows[at].source, flows[at].destination, chances);
+        longest_minimal_[at] = chances.size() - 1;
+      }
+    });
   }
 
-  void set_weights(std::span<const double> weights) {
-    weights_.clear();
-    for (const ChannelId id : channels_) weights_.push_back(weights[id]);
+  // A round adds one path to a flow, but a heavy flow needs many. So it starts with some that take one or two random
+  // hops and then go minimally.
+  std::vector<FoundPath> first_paths(std::size_t index) const override {
+    constexpr double paths_per_full_channel = 10, most_paths = 400;
+    const Topology& network = paths_.topology();
+    const Flow& flow = flows_[index];
+    std::vector<FoundPath> found{some_minimal_path(paths_, flow)};
+    const double wanted = paths_per_full_channel * flow.rate / network.channels()[found[0].channels[0]].capacity;
+    Random random(flow.destination, flow.source);
+    for (int tried = 1; tried <= std::min(wanted, most_paths); ++tried) {
+      routing::Path path;
+      RouterId at = flow.source;
+      for (int hop = 0; hop <= tried % 2 && at != flow.destination && !network.channels_from(at).empty(); ++hop) {
+        path.push_back(network.channels_from(at)[random.below(network.channels_from(at).size())]);
+        at = network.channels()[path.back()].to;
+      }
+      if (reach_.island(at) != reach_.island(flow.source)) continue;
+      paths_.minimal().sample(at, flow.destination, random, path);
+      if (!revisits_a_router(network, path)) found.push_back({path, 0, kind_of(index, path)});
+    }
+    return found;
   }
 
-  void grow(RouterId destination, Tree& tree) const {
-    tree.costs.resize(num_vertices(graph_));
-    tree.steps.assign(tree.costs.size(), {});
-    boost::dijkstra_shortest_paths_no_color_map(
-        graph_, destination, boost::dummy_property_map(), tree.costs.data(),
-        boost::make_iterator_property_map(weights_.data(), get(boost::edge_index, graph_)),
-        get(boost::vertex_index, graph_), std::less<>(), std::plus<>(), unreachable, 0.0, Recorder{{}, this, &tree});
+  std::span<const FoundPath> cheapest(std::span<const double> weights) override {
+    visit_cheapest_paths(
+        paths_.topology(), with_hop_cost(weights), destinations_, [&](RouterId destination, PathsToward& paths) {
+          for (const Flow& flow : flows_into(flows_, destination)) {
+            const std::size_t at = &flow - flows_.data();
+            paths.find(flow.source, found_[at].channels);
+            found_[at].cost = paths.cost(flow.source);
+            found_[at].kind = kind_of(at, found_[at].channels);
+          }
+        });
+    return found_;
   }
 
  private:
-  using Rows = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property,
-                                                  boost::no_property, RouterId, ChannelId>;
-  struct Recorder : boost::default_dijkstra_visitor {
-    const ReversedNetwork* network;
-    Tree* tree;
-    void edge_relaxed(Rows::edge_descriptor edge, const Rows& graph) const {
-      tree->steps[target(edge, graph)] = {network->channels_[get(boost::edge_index, graph, edge)], source(edge, graph)};
-    }
-  };
+  PathKind kind_of(std::size_t flow, const routing::Path& path) const {
+    return path.size() > longest_minimal_[flow] ? PathKind::other : PathKind::minimal;
+  }
 
-  std::vector<ChannelId> channels_;
-  std::vector<double> weights_;
-  Rows graph_;
+  const routing::Paths& paths_;
+  std::span<const Flow> flows_;
+  topology::Reach reach_;
+  std::vector<RouterId> destinations_;
+  std::vector<FoundPath> found_;
+  std::vector<std::size_t> longest_minimal_;  // For each flow, the most hops that count as minimal.
 };
 
+/// Searches the minimal paths, and if single detours are allowed, the Valiant paths that are made of them.
 class TreeSearch final : public PathSearch {
  public:
   TreeSearch(const routing::Paths& paths, std::span<const Flow> flows, const Bundling& bundling)
       : paths_(paths), flows_(flows), routers_(paths.topology().routers()), found_(flows.size()) {
-    if (bundling.any_path) {
-      reversed_.emplace(paths.topology());
-      measure_minimal_paths();
-    } else if (bundling.detours == Bundling::Grain::each_path) {
-      require_memory(32.0 * routers_ * routers_, "model 0's table of router pairs", "use ‹model=3›");
-      trees_.resize(routers_);
-      if (paths.valiant()->keys().is_limited()) hops_.resize(routers_);
-    }
+    if (bundling.detours != Bundling::Grain::each_path) return;
+    require_memory(32.0 * routers_ * routers_, "model 0's table of router pairs", "use ‹model=3›");
+    trees_.resize(routers_);
+    if (paths.valiant()->keys().is_limited()) hops_.resize(routers_);
   }
 
+  std::vector<FoundPath> first_paths(std::size_t flow) const override { return {some_minimal_path(paths_, flows_[flow])}; }
+
   std::span<const FoundPath> cheapest(std::span<const double> weights) override {
-    // Channels with no price cause ties. A tiny cost for each hop breaks them toward short paths.
-    std::vector<double> with_hop_cost(weights.begin(), weights.end());
-    const double hop_cost = 1e-13 * std::accumulate(weights.begin(), weights.end(), 0.0) / weights.size();
-    for (double& weight : with_hop_cost) weight += hop_cost;
-    if (reversed_) reversed_->set_weights(with_hop_cost);
+    const std::vector<double> raised = with_hop_cost(weights);
     parallel_pieces(routers_, 8, [&](std::size_t begin, std::size_t end) {
       routing::PathDag dag;
       Tree scratch;
       for (RouterId destination = begin; destination < end; ++destination) {
-        if (trees_.empty() && flows_into(destination).empty()) continue;
+        if (trees_.empty() && flows_into(flows_, destination).empty()) continue;
         Tree& tree = trees_.empty() ? scratch : trees_[destination];
-        if (reversed_) {
-          reversed_->grow(destination, tree);
-        } else {
-          paths_.minimal().toward(destination, dag);
-          dag.cheapest(destination, with_hop_cost, tree);
-          if (!hops_.empty() && hops_[destination].empty())
-            dag.mean_costs(std::vector<double>(weights.size(), 1), hops_[destination]);
-        }
-        for (const Flow& flow : flows_into(destination)) take_path(&flow - flows_.data(), tree);
+        paths_.minimal().toward(destination, dag);
+        dag.cheapest(destination, raised, tree);
+        if (!hops_.empty() && hops_[destination].empty())
+          dag.mean_costs(std::vector<double>(weights.size(), 1), hops_[destination]);
+        for (const Flow& flow : flows_into(flows_, destination)) take_path(&flow - flows_.data(), tree);
       }
     });
     if (!trees_.empty()) try_valiant_paths();
@@ -100,32 +137,12 @@ class TreeSearch final : public PathSearch {
   }
 
  private:
-  std::span<const Flow> flows_into(RouterId destination) const {
-    return std::ranges::equal_range(flows_, destination, {}, &Flow::destination);
-  }
-
-  void measure_minimal_paths() {
-    longest_minimal_.resize(flows_.size());
-    const std::vector<double> gains(paths_.topology().channels().size(), -1);
-    parallel_pieces(routers_, 8, [&](std::size_t begin, std::size_t end) {
-      routing::PathDag dag;
-      Tree tree;
-      for (RouterId destination = begin; destination < end; ++destination) {
-        if (flows_into(destination).empty()) continue;
-        paths_.minimal().toward(destination, dag);
-        dag.cheapest(destination, gains, tree);
-        for (const Flow& flow : flows_into(destination))
-          longest_minimal_[&flow - flows_.data()] = -tree.costs[flow.source];
-      }
-    });
-  }
-
   void take_path(std::size_t flow, const Tree& tree) {
     FoundPath& found = found_[flow];
     found.channels.clear();
     tree.append_path(flows_[flow].source, found.channels);
     found.cost = tree.costs[flows_[flow].source];
-    found.kind = reversed_ && found.channels.size() > longest_minimal_[flow] ? PathKind::other : PathKind::minimal;
+    found.kind = PathKind::minimal;
   }
 
   bool is_too_long(const Flow& flow, RouterId via) const {
@@ -168,8 +185,6 @@ class TreeSearch final : public PathSearch {
   std::span<const Flow> flows_;
   RouterId routers_;
   std::vector<FoundPath> found_;
-  std::optional<ReversedNetwork> reversed_;   // Present if any path is allowed.
-  std::vector<std::size_t> longest_minimal_;  // For each flow, the most hops that then count as minimal.
   std::vector<Tree> trees_;                   // Into every router, if single Valiant paths are allowed.
   std::vector<std::vector<double>> hops_;     // The hops into every router, if Valiant paths have a hop limit.
 };
@@ -183,46 +198,8 @@ bool can_search_detours(const routing::Paths& paths) {
 
 std::unique_ptr<PathSearch> make_path_search(const routing::Paths& paths, std::span<const Flow> flows,
                                              const Bundling& bundling) {
+  if (bundling.any_path) return std::make_unique<AnyPathSearch>(paths, flows);
   return std::make_unique<TreeSearch>(paths, flows, bundling);
-}
-
-void visit_cheapest_paths(const Topology& topology, const traffic::RouterTraffic& traffic,
-                          std::span<const double> weights, const CheapestVisitor& visit) {
-  ReversedNetwork reversed(topology);
-  reversed.set_weights(weights);
-  parallel_pieces(topology.routers(), 8, [&](std::size_t begin, std::size_t end) {
-    Tree tree;
-    std::vector<Flow> flows;
-    for (RouterId destination = begin; destination < end; ++destination) {
-      traffic.flows_into(destination, flows);
-      if (flows.empty()) continue;
-      reversed.grow(destination, tree);
-      visit(destination, flows, tree.costs);
-    }
-  });
-}
-
-std::vector<double> cheapest_costs(const Topology& topology, std::span<const double> weights) {
-  ReversedNetwork reversed(topology);
-  reversed.set_weights(weights);
-  const std::size_t routers = topology.routers();
-  std::vector<double> costs(routers * routers);
-  parallel_for(routers, [&](std::size_t destination) {
-    Tree tree;
-    reversed.grow(destination, tree);
-    std::ranges::copy(tree.costs, &costs[destination * routers]);
-  });
-  return costs;
-}
-
-double least_cost_on_any_path(const Topology& topology, const traffic::RouterTraffic& traffic,
-                              std::span<const double> weights) {
-  std::vector<double> totals(topology.routers());
-  visit_cheapest_paths(topology, traffic, weights,
-                       [&](RouterId destination, std::span<const Flow> flows, std::span<const double> costs) {
-                         for (const Flow& flow : flows) totals[destination] += flow.rate * costs[flow.source];
-                       });
-  return std::accumulate(totals.begin(), totals.end(), 0.0);
 }
 
 }  // namespace loadline::throughput

@@ -4,7 +4,7 @@
 
 #include "lp/certificate.hpp"
 #include "routing/minimal_sets.hpp"
-#include "throughput/path_search.hpp"
+#include "throughput/cheapest_paths.hpp"
 #include "topology/search.hpp"
 
 namespace loadline::throughput {

@@ -5,7 +5,7 @@
 
 #include "lp/certificate.hpp"
 #include "throughput/bundle_program.hpp"
-#include "throughput/path_search.hpp"
+#include "throughput/cheapest_paths.hpp"
 
 namespace loadline::throughput {
 namespace {
@@ -67,8 +67,8 @@ double WorkingSet::minimal_fraction(const FlowProgram& program, std::span<const 
 std::vector<WorkingSet::Saving> WorkingSet::possible_savings(std::span<const double> prices) const {
   std::vector<std::vector<Saving>> by_destination(problem_.paths.topology().routers());
   visit_cheapest_paths(
-      problem_.paths.topology(), problem_.traffic, prices,
-      [&](RouterId destination, std::span<const Flow> flows, std::span<const double> cheapest) {
+      problem_.paths.topology(), prices, problem_.traffic,
+      [&](RouterId destination, std::span<const Flow> flows, PathsToward& cheapest) {
         thread_local routing::PathDag dag;
         thread_local std::vector<double> minimal;
         problem_.paths.minimal().toward(destination, dag);
@@ -76,7 +76,7 @@ std::vector<WorkingSet::Saving> WorkingSet::possible_savings(std::span<const dou
         for (const Flow& present : std::ranges::equal_range(flows_, destination, {}, &Flow::destination))
           minimal[present.source] = 0;
         for (const Flow& flow : flows) {
-          const double saved = minimal[flow.source] - cheapest[flow.source];
+          const double saved = minimal[flow.source] - cheapest.cost(flow.source);
           if (saved > negligible_saving * minimal[flow.source])
             by_destination[destination].push_back({flow, minimal[flow.source], flow.rate * saved});
         }

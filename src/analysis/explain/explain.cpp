@@ -5,7 +5,7 @@
 #include <map>
 
 #include "throughput/network_solver.hpp"
-#include "throughput/path_search.hpp"
+#include "throughput/cheapest_paths.hpp"
 #include "topology/reach.hpp"
 
 namespace loadline::analysis {

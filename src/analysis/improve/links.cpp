@@ -7,7 +7,8 @@
 #include "core/memory.hpp"
 #include "core/random.hpp"
 #include "loadline/throughput_problem.hpp"
-#include "throughput/path_search.hpp"
+#include "throughput/cheapest_paths.hpp"
+#include "throughput/flow_program.hpp"
 #include "topology/hosts.hpp"
 
 namespace loadline::analysis {
