@@ -191,7 +191,8 @@ void Pdhg::review() {
   const double error = better.error();
   const std::size_t since_restart = steps_ - steps_at_restart_;
   const bool restarting = program_.generates()
-                              ? since_restart >= std::max(is_stabilised() ? parameters_.stabilised_restart_steps : 0, steps_ / parameters_.generation_restart_divisor)
+                              ? since_restart >= std::max(is_stabilised() ? parameters_.stabilised_restart_steps : 0,
+                                                          steps_ / parameters_.generation_restart_divisor)
                               : error <= parameters_.sufficient_decay * error_at_restart_ ||
                                     (error <= parameters_.necessary_decay * error_at_restart_ && error > last_error_) ||
                                     since_restart >= steps_ / 2;

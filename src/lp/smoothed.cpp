@@ -28,7 +28,7 @@ double inner_product(std::span<const double> first, std::span<const double> seco
 /// utilisation, it minimises ceiling c'y - g(1 + y), which is the dual of the least total load.
 class DualAscent {
  public:
-  /// A noise of 0 in `start` asks for the default.
+  /// A noise of no width in `start` asks for the default.
   DualAscent(const SmoothedLp& lp, NoisyChoice start, const Goal& goal, std::optional<double> ceiling)
       : lp_(lp),
         tuning_(lp.parameters),
@@ -40,9 +40,11 @@ class DualAscent {
         is_precise_((is_on_sample_ && goal.gap > tuning_.first_round_gap / 2) ||
                     goal.gap < tuning_.least_single_precision_gap),
         noise_(start.noise),
-        round_gap_(start.noise > 0 && !ceiling ? HUGE_VAL : std::max(tuning_.first_round_gap, goal.gap)),
+        round_gap_(start.noise.width > 0 && !ceiling ? HUGE_VAL : std::max(tuning_.first_round_gap, goal.gap)),
         corrections_(is_on_sample_ ? lp.capacities.size() : 0) {
-    if (noise_ == 0) noise_ = tuning_.first_noise * inner_product(start.weights, lp.first_loads) / lp.total_rate;
+    if (noise_.width == 0)
+      noise_ = {tuning_.first_noise * inner_product(start.weights, lp.first_loads) / lp.total_rate};
+    if (lp.ties_go_to_first) noise_.at_tie = 0;
     now_ = evaluate(std::move(start.weights));
     set_u();
     restart_search();
@@ -51,16 +53,11 @@ class DualAscent {
   /// Lowers the noise, checks the sample against the whole program, or moves the prices.
   void step() {
     if (is_on_sample_ && is_round_over()) return end_round();
-    const double allowed_noise_error = tuning_.noise_share_of_gap * goal_.gap * now_.split_cost;
-    if (price_error(now_) < tuning_.price_error_to_noise_error * now_.noise_error &&
-        now_.noise_error > allowed_noise_error) {
-      // The error falls with the square of the noise, and less noise than is needed would only slow the search.
-      const double factor = std::max(tuning_.noise_reduction, 0.85 * std::sqrt(allowed_noise_error / now_.noise_error));
-      noise_ *= factor;
-      search_->scale(factor);  // The curvature is inversely proportional to the noise.
-      now_ = evaluate(std::move(now_.prices));
-      return set_u();
-    }
+    const double noise_excess = now_.noise_error / (tuning_.noise_share_of_gap * goal_.gap * now_.split_cost);
+    if (noise_excess > tuning_.noise_excess_to_move_tie && move_tie()) return;
+    // The error falls with the square of the noise, and less noise than is needed would only slow the search.
+    if (noise_excess > 1 && price_error(now_) < tuning_.price_error_to_noise_error * now_.noise_error)
+      return scale_noise(std::max(tuning_.noise_reduction, 0.85 / std::sqrt(noise_excess)));
     if (move_prices()) return;
     // No step descends. Each remedy in turn is tried before the search is given up.
     if (search_->forget()) return restart_search();
@@ -87,7 +84,7 @@ class DualAscent {
  private:
   struct Evaluation {
     std::vector<double> prices, loads;
-    double max_utilisation = 0;
+    double minimal_fraction = 1, max_utilisation = 0;
     double capacity_value = 0;  // The prices times the capacities.
     double split_cost = 0;      // The weights times the loads.
     double noise_error = 0;     // How much more that is than the cheapest choices would pay.
@@ -106,7 +103,7 @@ class DualAscent {
     for (double& weight : choice.weights) weight += ceiling_ ? 1 : 0;
     Response response = on_whole ? lp_.whole->respond(choice, is_precise_) : lp_.sample->respond(choice, false);
     ++evaluations;
-    Evaluation found{std::move(prices), response.loads};
+    Evaluation found{std::move(prices), response.loads, response.minimal_fraction};
     found.noise_error = inner_product(choice.weights, found.loads) - response.least_cost;
     for (std::size_t row = 0; row < corrections_.size() && !on_whole; ++row)
       found.loads[row] += corrections_[row].at(found.prices[row]);
@@ -131,6 +128,26 @@ class DualAscent {
     best = std::move(split);
   }
 
+  /// Where nearly all traffic takes one side, an even noise needs that side to be clearly cheaper, though the optimum
+  /// has a tie. So ties are then split as all the traffic is, which allows a wider noise. Returns whether it did that.
+  bool move_tie() {
+    // The inverse of the smooth step 3x^2 - 2x^3.
+    const double at_tie = 0.5 - std::sin(std::asin(std::clamp(2 * now_.minimal_fraction - 1, -1.0, 1.0)) / 3);
+    if (ceiling_ || noise_.at_tie != Noise().at_tie || evaluations < tuning_.evaluations_before_moving_tie ||
+        std::abs(at_tie - noise_.at_tie) < tuning_.least_tie_move)
+      return false;
+    noise_.at_tie = at_tie;
+    scale_noise(tuning_.widening_after_moving_tie);
+    return true;
+  }
+
+  void scale_noise(double factor) {
+    noise_.width *= factor;
+    search_->scale(factor);  // The curvature is inversely proportional to the noise.
+    now_ = evaluate(std::move(now_.prices));
+    set_u();
+  }
+
   /// The part of the gap that better prices would close at this noise.
   double price_error(const Evaluation& point) const {
     if (!ceiling_) return point.max_utilisation * point.capacity_value - point.split_cost;
@@ -149,7 +166,7 @@ class DualAscent {
     const double level = now_.split_cost / now_.capacity_value;
     for (std::size_t row = 0; row < lp_.capacities.size(); ++row) {
       const double traffic = tuning_.weight_of_first_loads * lp_.first_loads[row] + level * lp_.capacities[row];
-      inverse_curvatures.push_back(static_cast<float>(tuning_.first_step * noise_ / traffic));
+      inverse_curvatures.push_back(static_cast<float>(tuning_.first_step * noise_.width / traffic));
     }
     search_.emplace(std::move(inverse_curvatures), tuning_.lbfgs_memory);
   }
@@ -240,7 +257,7 @@ class DualAscent {
   Goal goal_;
   std::optional<double> ceiling_;
   bool is_on_sample_, is_precise_;
-  double noise_;
+  Noise noise_;
   double u_ = 0;
   Evaluation now_;
   std::optional<ProjectedLbfgs> search_;
@@ -272,12 +289,10 @@ SmoothedSolution certified(const SmoothedLp& lp, const DualAscent& ascent, bool 
 
 }  // namespace
 
-SmoothedSolution solve_smoothed(const SmoothedLp& lp, const Goal& goal, const Deadline& deadline,
-                                const NoisyChoice* warm_start) {
-  const double even_price = 1 / std::reduce(lp.capacities.begin(), lp.capacities.end());
-  const bool is_warm = warm_start != nullptr && inner_product(warm_start->weights, lp.capacities) > 0;
-  DualAscent ascent(lp, is_warm ? *warm_start : NoisyChoice{std::vector(lp.capacities.size(), even_price), 0}, goal,
-                    {});
+SmoothedSolution solve_smoothed(const SmoothedLp& lp, const Goal& goal, const Deadline& deadline, NoisyChoice start) {
+  if (inner_product(start.weights, lp.first_loads) == 0)
+    start = {std::vector(lp.capacities.size(), 1 / std::reduce(lp.capacities.begin(), lp.capacities.end()))};
+  DualAscent ascent(lp, std::move(start), goal, {});
   const bool is_precise = ascent.is_precise();
   const auto must_end = [&] {
     return ascent.stalled || ascent.evaluations >= lp.parameters.most_evaluations || deadline.should_stop();
@@ -305,7 +320,7 @@ LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution,
   NoisyChoice start = solution.choice;
   const double scale = lp.parameters.first_price_to_hop_ratio * total / inner_product(start.weights, loads);
   for (double& price : start.weights) price *= scale;
-  start.noise *= scale;
+  start.noise.width *= scale;
   DualAscent ascent(lp, std::move(start), {.gap = goal.gap / 3}, goal.aim);
   ascent.allowed = goal.allowed * (1 - 5e-6);
   const auto has_converged = [&] {

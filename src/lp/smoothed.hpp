@@ -11,11 +11,18 @@
 // evaluation gives both a lower and an upper bound.
 namespace loadline::lp {
 
-/// A split that is defined by a rule and never stored: in each candidate set, traffic takes the cheapest column at
-/// these weights, after a random perturbation of width `noise` has been added to the columns' costs.
+/// A random perturbation of the difference in cost between a candidate set's first column and another.
+struct Noise {
+  double width = 0;
+  /// The part of the width that lies below a tie. At 0, the first column wins every tie. At 0.5, it wins half of them.
+  double at_tie = 0.5;
+};
+
+/// A split that is defined by a rule and never stored: in each candidate set, traffic takes the column that is the
+/// cheapest at these weights after the noise.
 struct NoisyChoice {
   std::vector<double> weights;
-  double noise = 0;
+  Noise noise;
 };
 
 /// Evaluates the smoothed dual function and its gradient.
@@ -38,6 +45,10 @@ struct SmoothingParameters {
   double noise_share_of_gap = 0.55;  ///< The noise may cause this share of the requested gap.
   /// The noise is lowered once the gap due to the prices is under this many times the gap due to the noise.
   double price_error_to_noise_error = 10;
+  // `Noise::at_tie` is moved at most once: after so many evaluations, if the noise causes this many times its share of
+  // the gap, and if the split asks for a move of at least this. The noise is then widened by this factor.
+  std::size_t evaluations_before_moving_tie = 6;
+  double noise_excess_to_move_tie = 3, least_tie_move = 0.2, widening_after_moving_tie = 3;
   // A row's first step size is first_step * noise / traffic. Its traffic is estimated as its capacity times the
   // price-weighted mean utilisation, plus weight_of_first_loads times its entry in `SmoothedLp::first_loads`.
   double first_step = 0.15;
@@ -74,6 +85,8 @@ struct SmoothedLp {
   /// Optional: a much cheaper estimate of `whole`. Most steps then use it, corrected by the latest evaluation of
   /// `whole` as in SVRG (stochastic variance-reduced gradient). The bounds always come from `whole`.
   SmoothedProgram* sample = nullptr;
+  /// If set, the first column wins every tie. Rows that are not full then keep a price of 0.
+  bool ties_go_to_first = false;
   SmoothingParameters parameters;
 };
 
@@ -86,9 +99,9 @@ struct SmoothedSolution {
 };
 
 /// Minimises the maximum utilisation by projected L-BFGS on the prices, and lowers the noise until the goal is met.
-/// Throws Stopped if the deadline comes before any bounds are certified.
+/// Throws Stopped if the deadline comes before any bounds are certified. `start` may have no weights, or no noise.
 SmoothedSolution solve_smoothed(const SmoothedLp& lp, const Goal& goal, const Deadline& deadline,
-                                const NoisyChoice* warm_start = nullptr);
+                                NoisyChoice start = {});
 
 struct LighterSplit {
   NoisyChoice choice;

@@ -41,7 +41,11 @@ struct Adjacency {
 class SimplePaths {
  public:
   SimplePaths(const Adjacency& network, std::span<const std::uint32_t> distances, RouterId destination, Random random)
-      : network_(network), distances_(distances), destination_(destination), random_(random), visited_(distances.size()) {}
+      : network_(network),
+        distances_(distances),
+        destination_(destination),
+        random_(random),
+        visited_(distances.size()) {}
 
   std::vector<Path> shortest(RouterId source, std::size_t count) && {
     // Near the shortest length, distances in the whole network lead into few dead ends, and they cost nothing.

@@ -63,7 +63,7 @@ class Expander {
     std::vector<double> prices(size, 0.25), ahead = prices, last_ahead, last_loads, mean_loads(size);
     double noise = 0.5, step = 0.02, momentum_steps = 0;
     for (std::size_t count = 1; count <= most_steps && !deadline.should_stop(); ++count) {
-      const auto [loads, least_cost, minimal_fraction] = dual.respond({ahead, noise}, true);
+      const auto [loads, least_cost, minimal_fraction] = dual.respond({ahead, {noise}}, true);
       best_.lower_bound = std::max(*best_.lower_bound, bound_of(ahead, least_cost));
       // An average of routings is a routing too, and is steadier than the last one.
       for (std::size_t id = 0; id < size; ++id)
@@ -128,14 +128,15 @@ Expansion least_added_capacity(const Topology& network, const Demand& demand, co
   const bool is_oblivious = problem.paths.algorithm().is_oblivious();
   Expander expander(network, target);
   // Every adaptive routing may route minimally, so that is the answer if a stop comes at once.
-  const double needed = expander.offer_loads(
-      is_oblivious ? solve_throughput(network, demand, options).loads
-                   : oblivious_loads(problem.paths, routing::Side::minimal, problem.traffic).loads);
+  const std::vector<double> loads = is_oblivious
+                                        ? solve_throughput(network, demand, options).loads
+                                        : oblivious_loads(problem.paths, routing::Side::minimal, problem.traffic).loads;
+  const double needed = expander.offer_loads(loads);
   if (is_oblivious || needed == 0) return std::move(expander).result(needed);
   const bool is_large = static_cast<double>(problem.traffic.flow_bound()) * network.routers() > most_paths_for_clp;
   if (problem.paths.algorithm().has_model() && options.model == Model::draw && options.gap > 0 &&
       (is_large || !lp::has_simplex() || draw_method(problem.paths, problem.traffic, 0, true) == DrawMethod::sampled)) {
-    DrawSolver solver(problem.paths, problem.traffic);
+    DrawSolver solver(problem.paths, problem.traffic, loads);
     expander.solve_smoothed(solver, options.gap, most_steps, deadline);
   } else {
     expander.solve_by_simplex(*make_program(problem.paths, list_flows(problem.traffic), options.model), deadline);

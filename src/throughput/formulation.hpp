@@ -42,13 +42,15 @@ struct Bounds {
     lower_bound = bound;
     prices = std::move(proving_prices);
   }
+  /// The least cost at `prices` is the lower bound, so its change on a fresh sample is the bound's error.
+  void set_sampling_error(double fresh_least_cost) { sampling_error = std::abs(fresh_least_cost / lower_bound - 1); }
 };
 
 /// Where the last solve ended. The prices carry over to any method, and to a network with other failures.
 struct WarmStart {
   std::vector<double> prices;  ///< Empty for a cold start.
   bool is_for_other_demand = false;
-  double noise = 0;  ///< Of the smoothed dual, on the scale of `prices`; 0 after any other method.
+  lp::Noise noise;  ///< Of the smoothed dual, on the scale of `prices`. It has no width after any other method.
   // After an LP: its split, which carries over flow by flow, and how it was solved.
   std::shared_ptr<const FlowProgram> program;
   std::vector<double> shares;
@@ -78,12 +80,15 @@ class Formulation {
   virtual double least_cost(std::span<const double> prices) = 0;
 };
 
-/// `Method::whole_lp`, or given the loads of minimal routing, `Method::working_set`.
-/// `problem` and `kernels` must outlive it.
+/// Gives the loads of the present traffic under minimal routing.
+using MinimalLoads = std::function<std::vector<double>()>;
+
+/// `Method::whole_lp`, or given `minimal_loads`, `Method::working_set`. `problem` and `kernels` must outlive it.
 std::unique_ptr<Formulation> lp_formulation(const Problem& problem, KernelMaker& kernels,
                                             const ThroughputOptions& options, const Parameters& parameters,
-                                            std::function<std::vector<double>()> minimal_loads = {});
+                                            MinimalLoads minimal_loads = {});
 /// `Method::smoothed_dual`. `problem` must outlive it.
-std::unique_ptr<Formulation> smoothed_formulation(const Problem& problem, const Parameters& parameters);
+std::unique_ptr<Formulation> smoothed_formulation(const Problem& problem, const Parameters& parameters,
+                                                  MinimalLoads minimal_loads);
 
 }  // namespace loadline::throughput

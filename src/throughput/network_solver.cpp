@@ -267,11 +267,12 @@ Formulation& NetworkSolver::formulation(Method method, const ThroughputOptions& 
   if (formulation_ && formulated_for_ == wanted) return *formulation_;
   formulation_.reset();
   formulated_for_ = wanted;
-  if (method == Method::smoothed_dual) return *(formulation_ = smoothed_formulation(*problem_, parameters_));
+  const MinimalLoads minimal_loads = [this] { return oblivious(Side::minimal).loads; };
+  if (method == Method::smoothed_dual)
+    return *(formulation_ = smoothed_formulation(*problem_, parameters_, minimal_loads));
   if (!kernels_) kernels_.emplace(Legs(problem_->paths));
-  std::function<std::vector<double>()> minimal_loads;
-  if (method == Method::working_set) minimal_loads = [this] { return oblivious(Side::minimal).loads; };
-  return *(formulation_ = lp_formulation(*problem_, *kernels_, options, parameters_, std::move(minimal_loads)));
+  return *(formulation_ = lp_formulation(*problem_, *kernels_, options, parameters_,
+                                         method == Method::working_set ? minimal_loads : nullptr));
 }
 
 const ObliviousLoads& NetworkSolver::oblivious(Side side) {

@@ -79,15 +79,15 @@ class AnyPathSearch final : public PathSearch {
   }
 
   std::span<const FoundPath> cheapest(std::span<const double> weights) override {
-    visit_cheapest_paths(
-        paths_.topology(), with_hop_cost(weights), destinations_, [&](RouterId destination, PathsToward& paths) {
-          for (const Flow& flow : flows_into(flows_, destination)) {
-            const std::size_t at = &flow - flows_.data();
-            paths.find(flow.source, found_[at].channels);
-            found_[at].cost = paths.cost(flow.source);
-            found_[at].kind = kind_of(at, found_[at].channels);
-          }
-        });
+    visit_cheapest_paths(paths_.topology(), with_hop_cost(weights), destinations_,
+                         [&](RouterId destination, PathsToward& paths) {
+                           for (const Flow& flow : flows_into(flows_, destination)) {
+                             const std::size_t at = &flow - flows_.data();
+                             paths.find(flow.source, found_[at].channels);
+                             found_[at].cost = paths.cost(flow.source);
+                             found_[at].kind = kind_of(at, found_[at].channels);
+                           }
+                         });
     return found_;
   }
 
@@ -115,7 +115,9 @@ class TreeSearch final : public PathSearch {
     if (paths.valiant()->keys().is_limited()) hops_.resize(routers_);
   }
 
-  std::vector<FoundPath> first_paths(std::size_t flow) const override { return {some_minimal_path(paths_, flows_[flow])}; }
+  std::vector<FoundPath> first_paths(std::size_t flow) const override {
+    return {some_minimal_path(paths_, flows_[flow])};
+  }
 
   std::span<const FoundPath> cheapest(std::span<const double> weights) override {
     const std::vector<double> raised = with_hop_cost(weights);
@@ -185,8 +187,8 @@ class TreeSearch final : public PathSearch {
   std::span<const Flow> flows_;
   RouterId routers_;
   std::vector<FoundPath> found_;
-  std::vector<Tree> trees_;                   // Into every router, if single Valiant paths are allowed.
-  std::vector<std::vector<double>> hops_;     // The hops into every router, if Valiant paths have a hop limit.
+  std::vector<Tree> trees_;                // Into every router, if single Valiant paths are allowed.
+  std::vector<std::vector<double>> hops_;  // The hops into every router, if Valiant paths have a hop limit.
 };
 
 }  // namespace

@@ -5,16 +5,19 @@ namespace {
 
 class SmoothedFormulation final : public Formulation {
  public:
-  SmoothedFormulation(const Problem& problem, const Parameters& parameters)
-      : problem_(problem), solver_(problem.paths, problem.traffic, parameters.draw) {}
+  SmoothedFormulation(const Problem& problem, const Parameters& parameters, MinimalLoads minimal_loads)
+      : problem_(problem),
+        minimal_loads_(std::move(minimal_loads)),
+        solver_(problem.paths, problem.traffic, minimal_loads_(), parameters.draw) {}
 
-  void update_traffic() override { solver_.set_traffic(problem_.traffic); }
+  void update_traffic() override { solver_.set_traffic(problem_.traffic, minimal_loads_()); }
 
   void solve(std::span<const double> capacities, const lp::Goal& goal, const Deadline& deadline, WarmStart& start,
              Bounds& bounds) override {
     capacities_.assign(capacities.begin(), capacities.end());
-    const lp::NoisyChoice last{start.prices, start.noise};
-    solution_ = solver_.solve(capacities, goal, deadline, start.noise > 0 ? &last : nullptr);
+    // The noise that suited another demand can be far too small for this one.
+    solution_ = lp::solve_smoothed(solver_.program(capacities_), goal, deadline,
+                                   {start.prices, start.is_for_other_demand ? lp::Noise() : start.noise});
     start = {.prices = solution_.choice.weights, .noise = solution_.choice.noise};
     const lp::Certificate& proved = solution_.certificate;
     if (solver_.is_sampled()) bounds = {.sampled = true};
@@ -23,7 +26,7 @@ class SmoothedFormulation final : public Formulation {
     bounds.offer_prices(proved.lower_bound, proved.point.prices);
     bounds.solver = "smoothed-dual";
     bounds.iterations = solution_.steps;
-    if (bounds.sampled) bounds.sampling_error = solver_.sampling_error(bounds.prices);
+    if (bounds.sampled) bounds.set_sampling_error(solver_.least_cost_on_fresh_sample(bounds.prices));
   }
 
   ShorterRouting minimise_hops(const lp::LoadGoal& goal, const Deadline& deadline) override {
@@ -40,6 +43,7 @@ class SmoothedFormulation final : public Formulation {
   }
 
   const Problem& problem_;
+  MinimalLoads minimal_loads_;
   DrawSolver solver_;
   std::vector<double> capacities_;
   lp::SmoothedSolution solution_;
@@ -47,8 +51,9 @@ class SmoothedFormulation final : public Formulation {
 
 }  // namespace
 
-std::unique_ptr<Formulation> smoothed_formulation(const Problem& problem, const Parameters& parameters) {
-  return std::make_unique<SmoothedFormulation>(problem, parameters);
+std::unique_ptr<Formulation> smoothed_formulation(const Problem& problem, const Parameters& parameters,
+                                                  MinimalLoads minimal_loads) {
+  return std::make_unique<SmoothedFormulation>(problem, parameters, std::move(minimal_loads));
 }
 
 }  // namespace loadline::throughput

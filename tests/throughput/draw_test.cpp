@@ -17,20 +17,21 @@ struct DrawCase {
         options{.routing = routing, .model = Model::draw, .gap = 0},
         paths(topology, options),
         traffic(topology, demand),
-        capacities(throughput::capacities_of(topology)) {}
+        capacities(throughput::capacities_of(topology)),
+        minimal_loads(solve_throughput(topology, demand, {.routing = Routing::min}).loads) {}
 
   Topology topology;
   Demand demand;
   ThroughputOptions options;
   routing::Paths paths;
   traffic::RouterTraffic traffic;
-  std::vector<double> capacities;
+  std::vector<double> capacities, minimal_loads;
 };
 
 void check_against_drawing(routing::CandidateCounts counts, double noise) {
   const std::vector<double> costs[] = {{1, 1.3, 1}, {0.2, 1, 1.25, 5}};
   const std::vector<double> chances[] = {{0.5, 0.3, 0.2}, {0.1, 0.2, 0.3, 0.4}};
-  throughput::Ranking<double> ranking(counts, noise, false);
+  throughput::Ranking<double> ranking(counts, {noise});
   throughput::Candidates<double>* const sides[] = {&ranking.minimal, &ranking.detours};
   for (std::size_t path = 0; path < 3; ++path) ranking.minimal.add(costs[0][path], chances[0][path]);
   ranking.start();
@@ -89,9 +90,10 @@ TEST_CASE("the smoothed method's bounds hold the optimum of the listed LP, and i
     const double optimum = 1 / *solve_throughput(asked.topology, asked.demand, asked.options).fabric_throughput;
     // The second solve is guided by a sample that is far too small, which must cost only time.
     for (const double most_guiding_cost : {0.0, 1e9}) {
-      throughput::DrawSolver solver(asked.paths, asked.traffic,
+      throughput::DrawSolver solver(asked.paths, asked.traffic, asked.minimal_loads,
                                     {.sampled_crossings_per_channel = 30, .most_guiding_cost = most_guiding_cost});
-      const lp::SmoothedSolution found = solver.solve(asked.capacities, {.gap = 0.002}, Deadline({}));
+      const lp::SmoothedSolution found =
+          lp::solve_smoothed(solver.program(asked.capacities), {.gap = 0.002}, Deadline({}));
       CHECK(!found.stopped);
       CHECK(found.certificate.max_utilisation <= found.certificate.lower_bound * 1.002);
       CHECK(found.certificate.lower_bound <= optimum * (1 + 1e-7));
@@ -110,7 +112,7 @@ TEST_CASE("the smoothed method's bounds hold the optimum of the listed LP, and i
 }
 
 /// Compares every minimal path with every detour.
-lp::SmoothedProgram::Response every_pair_of_paths(const DrawCase& asked, const lp::NoisyChoice& choice, double at_tie) {
+lp::SmoothedProgram::Response every_pair_of_paths(const DrawCase& asked, const lp::NoisyChoice& choice) {
   lp::SmoothedProgram::Response expected{.loads = std::vector<double>(asked.capacities.size())};
   const auto cost_of = [&](const ChancePath& path) {
     double cost = 0;
@@ -124,7 +126,8 @@ lp::SmoothedProgram::Response every_pair_of_paths(const DrawCase& asked, const l
     for (const ChancePath& one : minimal) {
       for (const ChancePath& other : detours) {
         const double rate = flow.rate * one.chance * other.chance;
-        const double along = std::clamp((cost_of(one) - cost_of(other)) / choice.noise + at_tie, 0.0, 1.0);
+        const double along =
+            std::clamp((cost_of(one) - cost_of(other)) / choice.noise.width + choice.noise.at_tie, 0.0, 1.0);
         const double wins = 3 * std::pow(along, 2) - 2 * std::pow(along, 3);
         expected.least_cost += rate * std::min(cost_of(one), cost_of(other));
         for (const ChannelId channel : one.channels) expected.loads[channel] += rate * (1 - wins);
@@ -142,17 +145,16 @@ TEST_CASE("every draw kernel gives the cost and the loads of comparing each pair
     const DrawCase asked(network, "ugal");
     INFO(asked.topology.parts().name);
     // Many paths tie, and many are too expensive to win.
-    lp::NoisyChoice choice{.noise = 0.6};
+    lp::NoisyChoice choice;
     for (std::size_t id = 0; id < asked.capacities.size(); ++id) choice.weights.push_back(mixed(id) % 4 * 0.25);
-    const std::vector<double> minimal_loads =
-        solve_throughput(asked.topology, asked.demand, {.routing = Routing::min}).loads;
-    for (const bool ties_go_minimally : {false, true}) {
-      const throughput::DrawQuestion question{asked.paths, asked.traffic, 1, minimal_loads, ties_go_minimally};
+    for (const double at_tie : {0.0, 0.5, 0.8}) {
+      choice.noise = {0.6, at_tie};
+      const throughput::DrawQuestion question{asked.paths, asked.traffic, 1, asked.minimal_loads};
       std::vector kernels = {throughput::listed_draw(question),
                              throughput::table_draw(question, std::make_shared<throughput::LegTable>(asked.paths))};
       if (auto wiring = throughput::dragonfly_wiring(asked.paths))
         kernels.push_back(throughput::dragonfly_draw(question, *wiring));
-      const auto expected = every_pair_of_paths(asked, choice, ties_go_minimally ? 0 : 0.5);
+      const auto expected = every_pair_of_paths(asked, choice);
       for (const auto& kernel : kernels) {
         // The repeat shows that an evaluation leaves nothing behind.
         for (const bool precise : {false, true, true}) {
@@ -170,12 +172,14 @@ TEST_CASE("every draw kernel gives the cost and the loads of comparing each pair
 TEST_CASE("a sample stands in only past the limit on paths, and is as near as its error says") {
   const DrawCase asked("torus:5x5", "ugal", "permutation:fraction=0.5");
   constexpr double paths = 25 * 24 * 25;
-  throughput::DrawSolver exact(asked.paths, asked.traffic, {.most_paths = paths});
-  throughput::DrawSolver sampled(asked.paths, asked.traffic, {.most_paths = paths - 1, .final_crossings = 6e4});
+  throughput::DrawSolver exact(asked.paths, asked.traffic, asked.minimal_loads, {.most_paths = paths});
+  throughput::DrawSolver sampled(asked.paths, asked.traffic, asked.minimal_loads,
+                                 {.most_paths = paths - 1, .final_crossings = 6e4});
   CHECK(!exact.is_sampled());
   REQUIRE(sampled.is_sampled());
-  const lp::Certificate found = sampled.solve(asked.capacities, {.gap = 0.001}, Deadline({})).certificate;
-  const double error = sampled.sampling_error(found.point.prices);
+  const lp::Certificate found =
+      lp::solve_smoothed(sampled.program(asked.capacities), {.gap = 0.001}, Deadline({})).certificate;
+  const double error = std::abs(sampled.least_cost_on_fresh_sample(found.point.prices) / found.lower_bound - 1);
   CHECK(error > 0);
   CHECK(error < 0.02);
   CHECK(found.lower_bound == doctest::Approx(exact.least_cost(found.point.prices)).epsilon(0.02));

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "throughput/network_solver.hpp"
 #include "throughput/cheapest_paths.hpp"
+#include "throughput/network_solver.hpp"
 #include "topology/reach.hpp"
 
 namespace loadline::analysis {

@@ -95,7 +95,9 @@ class WorstCandidate {
   const ThroughputOptions& options() const { return options_; }
 
   /// The candidate's solve ends as soon as it is proved to be no worse than the worst so far.
-  void offer(const Candidate& candidate) { keep_if_worse(candidate, solve(candidate, options_.gap, fabric_.throughput)); }
+  void offer(const Candidate& candidate) {
+    keep_if_worse(candidate, solve(candidate, options_.gap, fabric_.throughput));
+  }
 
   /// Offers them all. The upper bound on a throughput converges long before the lower one, so a rough solve of each
   /// shows which is likely the worst. If the others can then be proved better, that one needs no further solve.
@@ -130,7 +132,8 @@ class WorstCandidate {
 
   void keep_if_worse(const Candidate& candidate, Throughput fabric) {
     // Where hosts have several ports, the terminals' limit also differs between permutations.
-    const double throughput = std::min(fabric.throughput, traffic::terminal_limit(topology_, candidate.demand).throughput);
+    const double throughput =
+        std::min(fabric.throughput, traffic::terminal_limit(topology_, candidate.demand).throughput);
     constexpr double clearly_less = 1 - 1e-7;
     const bool is_worse =
         throughput < throughput_ * clearly_less ||
@@ -211,7 +214,7 @@ std::string find_bad_traffic(const Topology& topology, const Hosts& hosts, const
   Random random(0);
   for (std::uint32_t step = 0; step < search_steps; ++step) {
     candidates.offer({{worst.ranks, nearby_permutation(paths, hosts, candidates, worst.rates, step, random, deadline)},
-                     fmt::format("step {} of the local search", step + 1)});
+                      fmt::format("step {} of the local search", step + 1)});
   }
   return fmt::format("{}, and {} steps of local search lowered the fabric's throughput by {:.1f}% from there.", found,
                      search_steps, 100 * (1 - candidates.fabric().throughput / before));

@@ -192,11 +192,11 @@ class DragonflyEngine {
     }
   }
 
-  void divide(std::size_t piece, double noise, Loads& loads, FlowTotals& totals) {
+  void divide(std::size_t piece, lp::Noise noise, Loads& loads, FlowTotals& totals) {
     const DrawQuestion& question = asked_.question;
     loads = {std::vector<Real>(weights_.size()), {}};
     for (std::vector<Real>& local : loads.local) local.resize(asked_.wiring.local.size());
-    Ranking<Real> ranking(question.paths.algorithm().candidates, noise, question.ties_go_minimally);
+    Ranking<Real> ranking(question.paths.algorithm().candidates, noise);
     std::vector<Real> in_costs(asked_.table_size()), in_masses(in_costs.size());
     std::vector<Flow> flows;
     for (std::size_t group = piece; group < groups_; group += out_masses_.size()) {

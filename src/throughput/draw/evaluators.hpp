@@ -19,7 +19,6 @@ struct DrawQuestion {
   traffic::RouterTraffic traffic;
   double total_rate = 0;
   std::vector<double> minimal_loads;  ///< The loads of minimal routing.
-  bool ties_go_minimally = false;     ///< See `Ramp`.
 };
 
 /// Lists every path of every flow, so it serves any routing.

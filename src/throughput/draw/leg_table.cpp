@@ -4,11 +4,37 @@
 
 #include "core/deadline.hpp"
 #include "lp/parallel_sum.hpp"
+#include "throughput/kernels/lanes.hpp"
 
 namespace loadline::throughput {
 namespace {
 
-constexpr std::size_t ends_per_block = 16;  // Their entries in a source's row share a cache line.
+constexpr std::size_t ends_per_block = 32;  // A visit to a source's row misses the cache, so it serves so many ends.
+
+/// `std::vector::assign` is not vectorised, and would take an eighth of an evaluation.
+template <class Real>
+void fill(std::vector<Real>& values, std::size_t size, Real value) {
+  values.resize(size);
+  Real* const first = values.data();
+#pragma omp simd
+  for (std::size_t at = 0; at < size; ++at) first[at] = value;
+}
+
+/// Moves the masses of a pair's merged entries to its paths, in proportion to their `chances`.
+template <class Real>
+void unmerge(const LegTable::Several& pair, const LegTable::Costs<Real>& costs, Real* merged_masses,
+             const double* chances, Real* masses) {
+  Real* const own = merged_masses + pair.begin;
+  if (pair.count <= LegTable::most_unsorted) {
+    for (std::uint32_t path = 0; path < pair.count; ++path) masses[path] += std::exchange(own[path], 0);
+    return;
+  }
+  for (std::uint32_t path = 0; path < pair.count; ++path) {
+    const std::uint32_t entry = costs.entry_of_path[pair.begin + path];
+    masses[path] += own[entry] * static_cast<Real>(chances[path]) / costs.merged_chances[pair.begin + entry];
+  }
+  std::fill_n(own, pair.count, 0);
+}
 
 std::vector<double> paths_from_each_state(const routing::PathDag& dag, RouterId destination) {
   std::vector<double> counts(dag.states);
@@ -58,29 +84,25 @@ LegTable::LegTable(const routing::Paths& paths)
     routing::PathDag scratch;
     for (std::size_t at = begin; at < end; ++at) trees_[at] = unfold(ends_.routers[at], scratch);
   });
-  std::vector<std::size_t> next(size_ + 1), pairs(size_, 1);
+  std::vector<std::uint32_t> pairs(size_), entries(size_);
   for (const Tree& tree : trees_) {
-    for (const Several& pair : tree.several) {
-      next[pair.other + 1] += pair.count;
-      ++pairs[pair.other];
-    }
+    for (const Several& pair : tree.several) ++pairs[pair.other];
   }
   for (std::size_t source = 0; source < size_; ++source) {
-    next[source + 1] += next[source];
-    out_of_[source].reserve(pairs[source]);
+    out_of_[source].several.reserve(pairs[source] + 1);
+    out_of_[source].begins_in_tree.reserve(pairs[source]);
   }
-  merged_count_ = next.back();
-  const Several closing{static_cast<std::uint32_t>(size_)};
+  const auto past_all = static_cast<std::uint32_t>(size_);
   for (std::uint32_t destination = 0; destination < size_; ++destination) {
-    Tree& tree = trees_[destination];
-    for (const Several& pair : tree.several) {
-      tree.begins_out_of.push_back(next[pair.other]);
-      out_of_[pair.other].push_back({destination, tree.begins_out_of.back(), pair.count});
-      next[pair.other] += pair.count;
+    for (const auto [source, begin, count] : trees_[destination].several) {
+      out_of_[source].several.push_back({destination, std::exchange(entries[source], entries[source] + count), count});
+      out_of_[source].begins_in_tree.push_back(begin);
+      merged_count_ += count;
+      has_sorted_pairs_ |= count > most_unsorted;
     }
-    tree.several.push_back(closing);
+    trees_[destination].several.push_back({past_all});
   }
-  for (std::vector<Several>& row : out_of_) row.push_back(closing);
+  for (std::size_t source = 0; source < size_; ++source) out_of_[source].several.push_back({past_all, entries[source]});
 }
 
 LegTable::Tree LegTable::unfold(RouterId destination, routing::PathDag& dag) const {
@@ -119,63 +141,54 @@ LegTable::Tree LegTable::unfold(RouterId destination, routing::PathDag& dag) con
 }
 
 template <class Real>
-LegTable::Row<Real> LegTable::price_into(std::uint32_t destination, std::span<const Real> weights,
-                                         Into<Real>& into) const {
+void LegTable::price_tree(std::uint32_t destination, std::span<const Real> weights, Costs<Real>& costs) const {
   constexpr Real infinity = std::numeric_limits<Real>::infinity();
   const Tree& tree = trees_[destination];
-  into.costs.assign(tree.paths + spare, infinity);
-  Real* const costs = into.costs.data();
-  costs[destination] = 0;
-  for (const Tree::Step& step : tree.steps) costs[step.path] = weights[step.channel] + costs[step.rest];
+  fill(costs.single, tree.paths + spare, infinity);
+  Real* const of_path = costs.single.data();
+  of_path[destination] = 0;
+  for (const Tree::Step& step : tree.steps) of_path[step.path] = weights[step.channel] + of_path[step.rest];
 
-  Merged<Real>& merged = into.merged;
-  merged.costs.assign(tree.chances.size() + spare, infinity);
-  merged.chances.assign(tree.chances.size() + spare, 0);
-  merged.entry_of_path.resize(tree.chances.size());
+  costs.merged.assign(of_path + size_, of_path + size_ + tree.chances.size() + spare);
+  costs.merged_chances.assign(tree.chances.begin(), tree.chances.end());
+  costs.merged_chances.resize(costs.merged.size());
+  if (!has_sorted_pairs_) return;
+  costs.entry_of_path.resize(tree.chances.size());
+  std::vector<std::pair<Real, std::uint32_t>> order;
   for (const auto& [other, begin, count] : tree.several) {
-    if (count <= most_unsorted) {
-      for (std::uint32_t path = begin; path < begin + count; ++path) {
-        merged.costs[path] = costs[size_ + path];
-        merged.chances[path] = static_cast<Real>(tree.chances[path]);
-        merged.entry_of_path[path] = path - begin;
-      }
-      continue;
+    if (count <= most_unsorted) continue;
+    order.resize(count);
+    for (std::uint32_t path = 0; path < count; ++path) {
+      order[path] = {std::exchange(costs.merged[begin + path], infinity), begin + path};
+      costs.merged_chances[begin + path] = 0;
     }
-    into.order.resize(count);
-    for (std::uint32_t path = 0; path < count; ++path) into.order[path] = {costs[size_ + begin + path], begin + path};
-    std::ranges::sort(into.order, {}, &std::pair<Real, std::uint32_t>::first);
+    // Where legs are many, most cost nothing.
+    std::ranges::sort(std::ranges::partition(order, [](const auto& leg) { return leg.first == 0; }), {},
+                      [](const auto& leg) { return leg.first; });
     for (std::uint32_t at = 0, entry = 0; at < count; ++at) {
-      const auto [cost, path] = into.order[at];
-      entry += at > 0 && cost > into.order[at - 1].first ? 1 : 0;
-      merged.costs[begin + entry] = cost;
-      merged.chances[begin + entry] += static_cast<Real>(tree.chances[path]);
-      merged.entry_of_path[path] = entry;
+      const auto [cost, path] = order[at];
+      entry += at > 0 && cost > order[at - 1].first ? 1 : 0;
+      costs.merged[begin + entry] = cost;
+      costs.merged_chances[begin + entry] += static_cast<Real>(tree.chances[path]);
+      costs.entry_of_path[path] = entry;
     }
   }
-  into.masses.assign(tree.paths + spare, 0);
-  into.merged_masses.assign(tree.chances.size() + spare, 0);
-  return {costs,
-          into.masses.data(),
-          tree.several.data(),
-          merged.costs.data(),
-          merged.chances.data(),
-          into.merged_masses.data()};
-}
-
-// Shares out the masses of a pair's merged entries, which start at `begin`, among its paths.
-template <class Real>
-void LegTable::unmerge(const Tree& tree, const Several& pair, const Merged<Real>& merged, std::size_t begin,
-                       const Real* merged_masses, std::vector<Real>& masses) const {
-  for (std::uint32_t path = 0; path < pair.count; ++path) {
-    const std::size_t entry = begin + merged.entry_of_path[begin + path];
-    masses[size_ + pair.begin + path] +=
-        merged_masses[entry] * static_cast<Real>(tree.chances[pair.begin + path]) / merged.chances[entry];
-  }
 }
 
 template <class Real>
-void LegTable::spread(const Tree& tree, std::vector<Real>& masses, std::span<Real> loads) const {
-  for (const Tree::Step& step : std::views::reverse(tree.steps)) {
+LegTable::Row<Real> LegTable::price_into(std::uint32_t destination, std::span<const Real> weights,
+                                         Into<Real>& into) const {
+  price_tree(destination, weights, into.costs);
+  fill<Real>(into.masses, into.costs.single.size(), 0);
+  fill<Real>(into.merged_masses, into.costs.merged.size(), 0);
+  return {into.costs.single.data(),           into.masses.data(),
+          trees_[destination].several.data(), into.costs.merged.data(),
+          into.costs.merged_chances.data(),   into.merged_masses.data()};
+}
+
+template <class Real>
+void LegTable::Tree::spread(std::vector<Real>& masses, std::span<Real> loads) const {
+  for (const Step& step : std::views::reverse(steps)) {
     const Real mass = masses[step.path];
     masses[step.rest] += mass;
     loads[step.channel] += mass;
@@ -185,70 +198,72 @@ void LegTable::spread(const Tree& tree, std::vector<Real>& masses, std::span<Rea
 template <class Real>
 void LegTable::load_into(std::uint32_t destination, Into<Real>& into, std::span<Real> loads) const {
   const Tree& tree = trees_[destination];
-  for (const Several& pair : tree.several)
-    unmerge(tree, pair, into.merged, pair.begin, into.merged_masses.data(), into.masses);
-  spread(tree, into.masses, loads);
+  for (const Several& pair : tree.several) {
+    unmerge(pair, into.costs, into.merged_masses.data(), tree.chances.data() + pair.begin,
+            into.masses.data() + size_ + pair.begin);
+  }
+  tree.spread(into.masses, loads);
+}
+
+/// Calls `visit(pair, its begin in the destination's tree)` for the source's pairs with a destination in a range.
+template <class Visit>
+void LegTable::for_each_several(std::uint32_t source, std::size_t first, std::size_t last, const Visit& visit) const {
+  const auto& [several, begins_in_tree] = out_of_[source];
+  for (auto pair = std::ranges::lower_bound(several, first, {}, &Several::other); pair->other < last; ++pair)
+    visit(*pair, begins_in_tree[pair - several.begin()]);
 }
 
 template <class Real>
 void LegTable::price_out_of_all(std::span<const Real> weights, OutOf<Real>& table) const {
-  table.single_costs.resize(size_ * size_ + spare);
-  table.merged.resize(merged_count_);
-  parallel_pieces(size_, 4 * ends_per_block, [&](std::size_t first, std::size_t last) {
-    Into<Real> into;
-    std::vector<Real> block(ends_per_block * size_);
+  for (std::size_t source = table.size(); source < size_; ++source) {
+    const std::size_t entries = out_of_[source].several.back().begin + spare;
+    table.push_back({std::vector<Real>(size_ + spare), std::vector<Real>(entries), std::vector<Real>(entries),
+                     std::vector<std::uint32_t>(has_sorted_pairs_ ? entries : 0)});
+  }
+  constexpr std::size_t pieces = 8;  // Few, as each allocates a block.
+  parallel_pieces(size_, rounded_up(size_ / pieces + 1, ends_per_block), [&](std::size_t first, std::size_t last) {
+    std::array<Costs<Real>, ends_per_block> block;
     for (std::size_t begin = first; begin < last; begin += ends_per_block) {
+      check_stop();
       const std::size_t width = std::min(last - begin, ends_per_block);
-      for (std::size_t lane = 0; lane < width; ++lane) {
-        const Tree& tree = trees_[begin + lane];
-        std::copy_n(price_into(begin + lane, weights, into).single_costs, size_, &block[lane * size_]);
-        for (std::size_t index = 0; index < tree.begins_out_of.size(); ++index) {
-          const Several& pair = tree.several[index];
-          for (std::size_t from = pair.begin, to = tree.begins_out_of[index]; from < pair.begin + pair.count;) {
-            table.merged.costs[to] = into.merged.costs[from];
-            table.merged.chances[to] = into.merged.chances[from];
-            table.merged.entry_of_path[to++] = into.merged.entry_of_path[from++];
+      for (std::size_t lane = 0; lane < width; ++lane) price_tree(begin + lane, weights, block[lane]);
+      for (std::uint32_t source = 0; source < size_; ++source) {
+        Costs<Real>& row = table[source];
+        for (std::size_t lane = 0; lane < width; ++lane) row.single[begin + lane] = block[lane].single[source];
+        for_each_several(source, begin, begin + width, [&](const Several& pair, std::uint32_t from) {
+          const Costs<Real>& into = block[pair.other - begin];
+          for (std::uint32_t to = pair.begin; to < pair.begin + pair.count; ++to, ++from) {
+            row.merged[to] = into.merged[from];
+            row.merged_chances[to] = into.merged_chances[from];
+            if (pair.count > most_unsorted) row.entry_of_path[to] = into.entry_of_path[from];
           }
-        }
-      }
-      for (std::size_t source = 0; source < size_; ++source) {
-        Real* const row = &table.single_costs[source * size_ + begin];
-        for (std::size_t lane = 0; lane < width; ++lane) row[lane] = block[lane * size_ + source];
+        });
       }
     }
   });
 }
 
 template <class Real>
-void LegTable::load_out_of_all(const OutOf<Real>& table, std::span<std::vector<Real>> masses,
+void LegTable::load_out_of_all(const OutOf<Real>& table, std::span<MassesOutOf<Real>> masses,
                                std::span<Real> loads) const {
   const auto load_blocks = [&](std::size_t first, std::size_t last, std::span<Real> own) {
-    std::vector<Real> block, into;
+    std::array<std::vector<Real>, ends_per_block> block;
     for (std::size_t begin = first * ends_per_block; begin < last * ends_per_block; begin += ends_per_block) {
       check_stop();
       const std::size_t width = std::min(size_ - begin, ends_per_block);
-      block.assign(ends_per_block * size_, 0);
-      for (std::vector<Real>& part : masses) {
-        for (std::size_t source = 0; source < size_; ++source) {
-          Real* const row = &part[source * size_ + begin];
-          Real* const sums = &block[source * ends_per_block];
-#pragma omp simd
-          for (std::size_t lane = 0; lane < width; ++lane) sums[lane] += std::exchange(row[lane], 0);
+      for (std::size_t lane = 0; lane < width; ++lane) fill<Real>(block[lane], trees_[begin + lane].paths, 0);
+      for (MassesOutOf<Real>& part : masses) {
+        for (std::uint32_t source = 0; source < size_; ++source) {
+          if (part[source].empty()) continue;
+          Real* const row = part[source].data();
+          for (std::size_t lane = 0; lane < width; ++lane) block[lane][source] += std::exchange(row[begin + lane], 0);
+          for_each_several(source, begin, begin + width, [&](const Several& pair, std::uint32_t in_tree) {
+            unmerge(pair, table[source], row + size_, &trees_[pair.other].chances[in_tree],
+                    &block[pair.other - begin][size_ + in_tree]);
+          });
         }
       }
-      for (std::size_t lane = 0; lane < width; ++lane) {
-        const Tree& tree = trees_[begin + lane];
-        into.assign(tree.paths, 0);
-        for (std::size_t source = 0; source < size_; ++source) into[source] = block[source * ends_per_block + lane];
-        for (std::vector<Real>& part : masses) {
-          Real* const merged_masses = part.data() + size_ * size_;
-          for (std::size_t index = 0; index < tree.begins_out_of.size(); ++index) {
-            unmerge(tree, tree.several[index], table.merged, tree.begins_out_of[index], merged_masses, into);
-            std::fill_n(merged_masses + tree.begins_out_of[index], tree.several[index].count, 0);
-          }
-        }
-        spread(tree, into, own);
-      }
+      for (std::size_t lane = 0; lane < width; ++lane) trees_[begin + lane].spread(block[lane], own);
     }
   };
   const std::size_t blocks = (size_ + ends_per_block - 1) / ends_per_block;
@@ -258,10 +273,10 @@ void LegTable::load_out_of_all(const OutOf<Real>& table, std::span<std::vector<R
 template LegTable::Row<float> LegTable::price_into(std::uint32_t, std::span<const float>, Into<float>&) const;
 template void LegTable::load_into(std::uint32_t, Into<float>&, std::span<float>) const;
 template void LegTable::price_out_of_all(std::span<const float>, OutOf<float>&) const;
-template void LegTable::load_out_of_all(const OutOf<float>&, std::span<std::vector<float>>, std::span<float>) const;
+template void LegTable::load_out_of_all(const OutOf<float>&, std::span<MassesOutOf<float>>, std::span<float>) const;
 template LegTable::Row<double> LegTable::price_into(std::uint32_t, std::span<const double>, Into<double>&) const;
 template void LegTable::load_into(std::uint32_t, Into<double>&, std::span<double>) const;
 template void LegTable::price_out_of_all(std::span<const double>, OutOf<double>&) const;
-template void LegTable::load_out_of_all(const OutOf<double>&, std::span<std::vector<double>>, std::span<double>) const;
+template void LegTable::load_out_of_all(const OutOf<double>&, std::span<MassesOutOf<double>>, std::span<double>) const;
 
 }  // namespace loadline::throughput

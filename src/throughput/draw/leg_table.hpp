@@ -26,7 +26,7 @@ std::vector<float> count_legs(const routing::Paths& paths, const LegEnds& ends);
 class LegTable {
  public:
   static constexpr std::size_t spare = 8;          ///< Arrays have so many more entries, for vector loops to run into.
-  static constexpr std::size_t most_unsorted = 4;  ///< So few paths of a pair are neither sorted nor merged.
+  static constexpr std::size_t most_unsorted = 8;  ///< So few paths of a pair are neither sorted nor merged.
 
   /// A pair with several paths, as one of its ends sees it.
   struct Several {
@@ -43,35 +43,28 @@ class LegTable {
     const Real* merged_chances;
     Real* merged_masses;
   };
+  /// The costs of the legs that share one end.
   template <class Real>
-  struct Merged {
-    std::vector<Real> costs, chances;
-    std::vector<std::uint32_t> entry_of_path;  ///< Counted from the pair's first entry.
-
-    void resize(std::size_t size) {
-      costs.resize(size + spare);
-      chances.resize(size + spare);
-      entry_of_path.resize(size);
-    }
+  struct Costs {
+    std::vector<Real> single, merged, merged_chances;
+    std::vector<std::uint32_t> entry_of_path;  ///< Only for sorted pairs, and counted from the pair's first entry.
   };
-  /// The legs into one destination.
+  /// The legs into one destination. `costs.single` and `masses` have an entry for each path of its tree.
   template <class Real>
   struct Into {
-    std::vector<Real> costs, masses, merged_masses;
-    Merged<Real> merged;
-    std::vector<std::pair<Real, std::uint32_t>> order;
+    Costs<Real> costs;
+    std::vector<Real> masses, merged_masses;
   };
-  /// The legs out of every source. Their masses are apart, so that each thread can have its own.
+  /// The legs out of each source: their costs, and one thread's masses, which are empty for a source that it never met.
   template <class Real>
-  struct OutOf {
-    std::vector<Real> single_costs;
-    Merged<Real> merged;
-  };
+  using OutOf = std::vector<Costs<Real>>;
+  template <class Real>
+  using MassesOutOf = std::vector<std::vector<Real>>;
 
   explicit LegTable(const routing::Paths& paths);
 
   const LegEnds& ends() const { return ends_; }
-  std::size_t mass_count() const { return size_ * size_ + merged_count_ + spare; }
+  std::size_t mass_count() const { return size_ * size_ + merged_count_; }
 
   /// Prices the legs into the end at `destination`, and sets their masses to 0.
   template <class Real>
@@ -83,18 +76,24 @@ class LegTable {
   template <class Real>
   void price_out_of_all(std::span<const Real> weights, OutOf<Real>& table) const;
   template <class Real>
-  Row<Real> row_out_of(std::uint32_t source, const OutOf<Real>& table, std::vector<Real>& masses) const {
-    return {&table.single_costs[source * size_], &masses[source * size_],     out_of_[source].data(),
-            table.merged.costs.data(),           table.merged.chances.data(), masses.data() + size_ * size_};
+  Row<Real> row_out_of(std::uint32_t source, const OutOf<Real>& table, MassesOutOf<Real>& masses) const {
+    const Costs<Real>& costs = table[source];
+    std::vector<Real>& own = masses[source];
+    own.resize(size_ + costs.merged.size());
+    return {costs.single.data(),         own.data(),        out_of_[source].several.data(), costs.merged.data(),
+            costs.merged_chances.data(), own.data() + size_};
   }
   /// Replaces `loads` with those of all the threads' masses, and sets the masses to 0.
   template <class Real>
-  void load_out_of_all(const OutOf<Real>& table, std::span<std::vector<Real>> masses, std::span<Real> loads) const;
+  void load_out_of_all(const OutOf<Real>& table, std::span<MassesOutOf<Real>> masses, std::span<Real> loads) const;
 
  private:
   /// The paths into one router. Each is a channel followed by an earlier path. They are numbered: first each end's only
   /// path, by position; then the paths of the ends that have several; then those that start at other routers.
   struct Tree {
+    template <class Real>
+    void spread(std::vector<Real>& masses, std::span<Real> loads) const;
+
     struct Step {
       std::uint32_t path, rest;
       ChannelId channel;
@@ -102,22 +101,26 @@ class LegTable {
     std::vector<Step> steps;
     std::uint32_t paths = 0;
     std::vector<Several> several;
-    std::vector<std::uint32_t> begins_out_of;  ///< For each of those, where its source's row has it.
-    std::vector<double> chances;               ///< For the paths of those.
+    std::vector<double> chances;  ///< For the paths of those.
+  };
+  /// The pairs with several paths that start at one source.
+  struct Source {
+    std::vector<Several> several;
+    std::vector<std::uint32_t> begins_in_tree;  ///< For each of those, its `begin` in its destination's tree.
   };
 
   Tree unfold(RouterId destination, routing::PathDag& dag) const;
   template <class Real>
-  void spread(const Tree& tree, std::vector<Real>& masses, std::span<Real> loads) const;
-  template <class Real>
-  void unmerge(const Tree& tree, const Several& pair, const Merged<Real>& merged, std::size_t begin,
-               const Real* merged_masses, std::vector<Real>& masses) const;
+  void price_tree(std::uint32_t destination, std::span<const Real> weights, Costs<Real>& costs) const;
+  template <class Visit>
+  void for_each_several(std::uint32_t source, std::size_t first, std::size_t last, const Visit& visit) const;
 
   routing::Paths paths_;
   LegEnds ends_;
   std::size_t size_, merged_count_ = 0;
+  bool has_sorted_pairs_ = false;
   std::vector<Tree> trees_;
-  std::vector<std::vector<Several>> out_of_;
+  std::vector<Source> out_of_;
 };
 
 }  // namespace loadline::throughput

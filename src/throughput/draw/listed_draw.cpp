@@ -55,8 +55,7 @@ class ListedEngine {
     std::size_t entries = 0;
     for (const PathLists& piece : asked_.pieces) entries += piece.paths.size();
     const auto divide_pieces = [&](std::size_t begin, std::size_t end, std::span<Real> own) {
-      Ranking<Real> ranking(asked_.question.paths.algorithm().candidates, choice.noise,
-                            asked_.question.ties_go_minimally);
+      Ranking<Real> ranking(asked_.question.paths.algorithm().candidates, choice.noise);
       for (std::size_t piece = begin; piece < end; ++piece)
         totals[piece] = divide(asked_.pieces[piece], ranking, own.data());
     };

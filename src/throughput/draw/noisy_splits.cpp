@@ -17,7 +17,6 @@ class NoisySplits final : public Splits {
         flows_(list_flows(question.traffic)),
         program_(std::move(program)),
         choice_(std::move(choice)),
-        ties_go_minimally_(question.ties_go_minimally),
         is_sampled_(is_sampled) {}
 
   std::span<const Flow> flows() const override { return flows_; }
@@ -98,7 +97,7 @@ class NoisySplits final : public Splits {
       paths_.minimal().list(flow.source, flow.destination, sides[0]);
       list_detours(paths_, flow, sides[1]);
     }
-    Ranking<double> ranking(paths_.algorithm().candidates, choice_.noise, ties_go_minimally_);
+    Ranking<double> ranking(paths_.algorithm().candidates, choice_.noise);
     for (const auto& [channels, chance] : sides[0]) ranking.minimal.add(cost_of(channels, choice_.weights), chance);
     ranking.start();
     for (const auto& [channels, chance] : sides[1]) ranking.detours.add(cost_of(channels, choice_.weights), chance);
@@ -112,7 +111,7 @@ class NoisySplits final : public Splits {
   std::vector<Flow> flows_;
   std::shared_ptr<lp::SmoothedProgram> program_;
   lp::NoisyChoice choice_;
-  bool ties_go_minimally_, is_sampled_;
+  bool is_sampled_;
 };
 
 }  // namespace

@@ -57,10 +57,10 @@ LOADLINE_VECTORISED std::array<Real, 2> compare_listed(Real cost, Real chance, R
 }  // namespace
 
 template <class Real>
-Ranking<Real>::Ranking(routing::CandidateCounts candidates, double noise, bool ties_go_minimally)
-    : ramp(noise, ties_go_minimally),
+Ranking<Real>::Ranking(routing::CandidateCounts candidates, lp::Noise noise)
+    : ramp(noise),
       counts_(candidates),
-      noise_(noise),
+      noise_(noise.width),
       nodes_(quadrature((candidates.minimal + candidates.detours + 1) / 2)) {}
 
 template <class Real>

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "lp/smoothed.hpp"
 #include "routing/algorithm.hpp"
 
 namespace loadline::throughput {
@@ -12,8 +13,7 @@ namespace loadline::throughput {
 /// a cubic that is flat at both ends, while the saving that it offers grows by the width of the noise.
 template <class Real>
 struct Ramp {
-  Ramp(double noise, bool ties_go_minimally)
-      : slope(static_cast<Real>(1 / noise)), at_tie(ties_go_minimally ? 0 : 0.5) {}
+  explicit Ramp(lp::Noise noise) : slope(static_cast<Real>(1 / noise.width)), at_tie(static_cast<Real>(noise.at_tie)) {}
 
   /// `Value` is `Real` or a vector of them.
   template <class Value>
@@ -48,14 +48,14 @@ struct Candidates {
 };
 
 /// Finds the share of a flow that takes each path, when every packet draws its candidates and takes the cheapest after
-/// noise. Two candidates follow `Ramp`. With more, each gets a noise of its own, uniform from 0 to `noise`.
+/// noise. Two candidates follow `Ramp`. With more, each gets a noise of its own, uniform over the noise's width.
 ///
 /// For each flow: fill `minimal`, call `start`, fill `detours`, and call `finish`. Detours that cannot win may be left
 /// out. Each thread needs its own.
 template <class Real>
 class Ranking {
  public:
-  Ranking(routing::CandidateCounts candidates, double noise, bool ties_go_minimally);
+  Ranking(routing::CandidateCounts candidates, lp::Noise noise);
 
   /// Returns the cost from which a detour can never win.
   Real start();

@@ -5,14 +5,13 @@
 #include "core/deadline.hpp"
 #include "core/memory.hpp"
 #include "throughput/draw/leg_table.hpp"
-#include "throughput/oblivious.hpp"
 
 namespace loadline::throughput {
 namespace {
 
 /// Rough times for the parts of one evaluation. They only decide which evaluator is used, and whether a sample pays.
 namespace nanoseconds {
-constexpr double listed_hop = 2, dragonfly_entry = 4, table_pair = 7, extra_leg = 25;
+constexpr double listed_hop = 2, dragonfly_entry = 4, table_pair = 10, extra_leg = 25;
 constexpr double path_in_rows = 0.35, path_from_merged_legs = 5, ranked_path = 50;
 }  // namespace nanoseconds
 
@@ -53,10 +52,16 @@ double count_valiant_paths(const DrawQuestion& question, const LegEnds& ends, st
 double least_cost_in(lp::SmoothedProgram& program, std::span<const double> prices) {
   // The least cost does not depend on the noise, and a small noise lets more detours be passed over.
   const double noise = 1e-6 * std::ranges::max(prices);
-  return noise > 0 ? program.respond({{prices.begin(), prices.end()}, noise}, true).least_cost : 0;
+  return noise > 0 ? program.respond({{prices.begin(), prices.end()}, {noise, 0}}, true).least_cost : 0;
 }
 
 }  // namespace
+
+DrawSolver::DrawSolver(routing::Paths paths, const traffic::RouterTraffic& traffic, std::vector<double> minimal_loads,
+                       const DrawParameters& parameters)
+    : question_{std::move(paths), traffic}, parameters_(parameters) {
+  set_traffic(traffic, std::move(minimal_loads));
+}
 
 /// Sums over all the flows, and a few flows from which to estimate other sums.
 struct DrawSolver::FlowSurvey {
@@ -106,11 +111,6 @@ struct DrawSolver::ExactEvaluator {
   bool has_many_legs = false;
   std::function<std::shared_ptr<lp::SmoothedProgram>(const DrawQuestion&)> build;
 };
-
-DrawSolver::DrawSolver(routing::Paths paths, const traffic::RouterTraffic& traffic, const DrawParameters& parameters)
-    : question_{std::move(paths), traffic}, parameters_(parameters) {
-  set_traffic(traffic);
-}
 
 DrawSolver::ExactEvaluator DrawSolver::choose_evaluator(const FlowSurvey& survey) {
   const routing::Paths& paths = question_.paths;
@@ -163,40 +163,42 @@ DrawSolver::ExactEvaluator DrawSolver::by_leg_table(const FlowSurvey& survey, co
           }};
 }
 
-void DrawSolver::set_traffic(const traffic::RouterTraffic& traffic) {
+void DrawSolver::set_traffic(const traffic::RouterTraffic& traffic, std::vector<double> minimal_loads) {
   const routing::Paths& paths = question_.paths;
   whole_ = guide_ = nullptr;
   question_.traffic = traffic;
-  question_.minimal_loads = oblivious_loads(paths, routing::Side::minimal, traffic).loads;
+  question_.minimal_loads = std::move(minimal_loads);
   const FlowSurvey survey(question_);
   question_.total_rate = survey.rate;
   const ExactEvaluator exact = choose_evaluator(survey);
   const bool can_sample = !paths.algorithm().needs_draw();
   is_sampled_ = can_sample && exact.paths > parameters_.most_paths;
   // Channels that are not full then keep a price of 0, so that most legs merge and a sample moves little traffic.
-  question_.ties_go_minimally = exact.has_many_legs || is_sampled_;
+  ties_go_minimally_ = exact.has_many_legs || is_sampled_;
 
   const auto channels = static_cast<double>(paths.topology().channels().size());
-  const double crossings =
-      is_sampled_ ? std::max(parameters_.final_crossings, parameters_.final_crossings_per_channel * channels)
-                  : parameters_.sampled_crossings_per_channel * channels;
-  sampled_detours_ = crossings / survey.detour_hops;
-  wants_guide_ = can_sample && !is_sampled_ &&
-                 nanoseconds::listed_hop * crossings <= parameters_.most_guiding_cost * exact.nanoseconds;
+  const double final_crossings =
+      std::max(parameters_.final_crossings, parameters_.final_crossings_per_channel * channels);
+  const double guiding_crossings = parameters_.sampled_crossings_per_channel * channels;
+  final_detours_ = final_crossings / survey.detour_hops;
+  const double whole_nanoseconds = is_sampled_ ? nanoseconds::listed_hop * final_crossings : exact.nanoseconds;
+  const bool guide_pays =
+      nanoseconds::listed_hop * guiding_crossings <= parameters_.most_guiding_cost * whole_nanoseconds;
+  guiding_detours_ = can_sample && guide_pays ? guiding_crossings / survey.detour_hops : 0;
   if (!is_sampled_) require_table_memory(exact.bytes);
-  whole_ = is_sampled_ ? sampled_draw(question_, sampled_detours_, paths.seed()) : exact.build(question_);
+  whole_ = is_sampled_ ? sampled_draw(question_, final_detours_, paths.seed()) : exact.build(question_);
 }
 
 lp::SmoothedLp DrawSolver::program(std::span<const double> capacities) {
-  if (wants_guide_ && !guide_) guide_ = sampled_draw(question_, sampled_detours_, question_.paths.seed());
-  return {capacities, question_.total_rate, question_.minimal_loads, whole_.get(), guide_.get(), parameters_.smoothing};
+  if (guiding_detours_ > 0 && !guide_) guide_ = sampled_draw(question_, guiding_detours_, question_.paths.seed());
+  return {capacities,   question_.total_rate, question_.minimal_loads, whole_.get(),
+          guide_.get(), ties_go_minimally_,   parameters_.smoothing};
 }
 
 double DrawSolver::least_cost(std::span<const double> prices) { return least_cost_in(*whole_, prices); }
 
-double DrawSolver::sampling_error(std::span<const double> prices) {
-  const auto fresh = sampled_draw(question_, sampled_detours_, mixed(question_.paths.seed()));
-  return std::abs(least_cost_in(*fresh, prices) / least_cost(prices) - 1);
+double DrawSolver::least_cost_on_fresh_sample(std::span<const double> prices) const {
+  return least_cost_in(*sampled_draw(question_, final_detours_, mixed(question_.paths.seed())), prices);
 }
 
 std::shared_ptr<const Splits> DrawSolver::splits(lp::NoisyChoice choice) const {

@@ -18,7 +18,7 @@ struct DrawParameters {
   /// more.
   double final_crossings = 2e7, final_crossings_per_channel = 60;
   /// A sample guides an exact solve where one evaluation of it takes at most this share of an exact one's time.
-  double most_guiding_cost = 0.125;
+  double most_guiding_cost = 0.2;
   lp::SmoothingParameters smoothing;
 };
 
@@ -26,24 +26,20 @@ struct DrawParameters {
 /// one solve to the next. One thread may call it at a time.
 class DrawSolver {
  public:
-  /// Throws InputError if its tables would not fit in memory. Some traffic must cross a channel.
-  DrawSolver(routing::Paths paths, const traffic::RouterTraffic& traffic, const DrawParameters& parameters = {});
+  /// Throws InputError if its tables would not fit in memory. Some traffic must cross a channel. `minimal_loads` are
+  /// the loads of that traffic under minimal routing.
+  DrawSolver(routing::Paths paths, const traffic::RouterTraffic& traffic, std::vector<double> minimal_loads,
+             const DrawParameters& parameters = {});
 
-  void set_traffic(const traffic::RouterTraffic& traffic);
+  void set_traffic(const traffic::RouterTraffic& traffic, std::vector<double> minimal_loads);
   /// Whether the paths are so many that every answer is for a seeded sample of the candidate sets.
   bool is_sampled() const { return is_sampled_; }
 
-  /// `warm_start` is the `choice` of an earlier solution, with a weight for each of this network's channels.
-  lp::SmoothedSolution solve(std::span<const double> capacities, const lp::Goal& goal, const Deadline& deadline,
-                             const lp::NoisyChoice* warm_start = nullptr) {
-    return lp::solve_smoothed(program(capacities), goal, deadline, warm_start);
-  }
-  /// The LP, for `lp::minimise_load`.
+  /// The LP, for `lp::solve_smoothed` and `lp::minimise_load`.
   lp::SmoothedLp program(std::span<const double> capacities);
   /// The sum over the flows of rate times the mean cost of the cheapest candidate.
   double least_cost(std::span<const double> prices);
-  /// For a sampled solve: by what share `least_cost` differs on a fresh sample.
-  double sampling_error(std::span<const double> prices);
+  double least_cost_on_fresh_sample(std::span<const double> prices) const;
   /// They stay valid whatever is asked of the solver afterwards.
   std::shared_ptr<const Splits> splits(lp::NoisyChoice choice) const;
 
@@ -59,8 +55,8 @@ class DrawSolver {
   std::vector<float> leg_counts_;
   std::shared_ptr<const LegTable> legs_;
   std::shared_ptr<lp::SmoothedProgram> whole_, guide_;
-  double sampled_detours_ = 0;
-  bool is_sampled_ = false, wants_guide_ = false;
+  double final_detours_ = 0, guiding_detours_ = 0;  // The sizes of the two samples. With no guide, the second is 0.
+  bool is_sampled_ = false, ties_go_minimally_ = false;
 };
 
 }  // namespace loadline::throughput

@@ -122,10 +122,8 @@ class FlowDivider {
  public:
   using Row = LegTable::Row<Real>;
 
-  FlowDivider(const DrawQuestion& question, const LegEnds& ends, double noise)
-      : valiant_(*question.paths.valiant()),
-        ends_(ends),
-        ranking_(question.paths.algorithm().candidates, noise, question.ties_go_minimally) {}
+  FlowDivider(const DrawQuestion& question, const LegEnds& ends, lp::Noise noise)
+      : valiant_(*question.paths.valiant()), ends_(ends), ranking_(question.paths.algorithm().candidates, noise) {}
 
   /// `pair` is the first entry of `into.several` that is not before the flow's source.
   void divide(const Flow& flow, const Row& out, const Row& into, const LegTable::Several* pair, FlowTotals& totals) {
@@ -189,14 +187,14 @@ template <class Real>
 class TableEngine {
  public:
   explicit TableEngine(const TableQuestion& asked) : question_(asked.question), legs_(*asked.legs) {
-    // Each piece of the work has its own masses for all the first legs, so the flows must be many to repay a piece.
+    // Each piece of the work has its own masses for the first legs, so the flows must be many to repay a piece.
     constexpr std::size_t flows_per_end_and_piece = 16, most_pieces = 8;
     constexpr double most_bytes_for_more_pieces = 3e8;
     const std::size_t worthwhile =
         question_.traffic.flow_bound() / (flows_per_end_and_piece * legs_.ends().routers.size());
     const auto affordable = static_cast<std::size_t>(most_bytes_for_more_pieces / (sizeof(Real) * legs_.mass_count()));
-    masses_.resize(std::clamp<std::size_t>(std::min(worthwhile, affordable) / 2 * 2, 2, most_pieces));
-    parallel_for(masses_.size(), [&](std::size_t piece) { masses_[piece].resize(legs_.mass_count()); });
+    masses_.assign(std::clamp<std::size_t>(std::min(worthwhile, affordable) / 2 * 2, 2, most_pieces),
+                   LegTable::MassesOutOf<Real>(legs_.ends().routers.size()));
   }
 
   lp::SmoothedProgram::Response respond(const lp::NoisyChoice& choice) {
@@ -213,7 +211,7 @@ class TableEngine {
   }
 
  private:
-  FlowTotals divide(std::size_t piece, std::span<const Real> weights, double noise, std::span<Real> loads) {
+  FlowTotals divide(std::size_t piece, std::span<const Real> weights, lp::Noise noise, std::span<Real> loads) {
     const LegEnds& ends = legs_.ends();
     FlowDivider<Real> divider(question_, ends, noise);
     LegTable::Into<Real> legs_in;
@@ -240,7 +238,7 @@ class TableEngine {
   const DrawQuestion& question_;
   const LegTable& legs_;
   LegTable::OutOf<Real> out_of_;
-  std::vector<std::vector<Real>> masses_;
+  std::vector<LegTable::MassesOutOf<Real>> masses_;
 };
 
 }  // namespace
