@@ -79,15 +79,18 @@ void add_bisection(Report& report, const Topology& topology, const analysis::Bis
   if (found.stopped) report.note("Stopped early: the bounds on the bisection hold, but may be far apart.");
 }
 
-void add_cost(Report& report, const Topology& topology, const topology::CostModel& model, std::optional<double> cut) {
+void add_cost(Report& report, const Topology& topology, const topology::CostModel& model,
+              std::optional<double> cut) try {
+  topology::require_known(topology, topology::Need::speeds);
   const TopologyParts& parts = topology.parts();
-  if (!parts.unknown.links.empty() || !parts.unknown.speeds.empty()) return;
   const topology::Cost cost = model.of(topology);
   add_fields(report, cost_fields(cost, true));
   add_fields(report, cost_for_each(cost, topology.terminals().size(), "terminal", "terminal"));
   if (!cut) return;
   add_fields(report, cost_for_each(cost, *cut * parts.gbps.value_or(1), "bisection",
                                    parts.gbps ? "Gb/s across" : "flit/cycle across"));
+} catch (const InputError& error) {
+  report.note(fmt::format("The cost is not known: {}.", error.what()));
 }
 
 Report run_topology(Invocation& call) {

@@ -99,6 +99,11 @@ std::vector<double> cable_lengths(const Topology& network, std::uint32_t rack_sl
   const auto column = [&](int rack) { return row(rack) % 2 == 0 ? rack % in_row : in_row - 1 - rack % in_row; };
   std::vector<double> lengths;
   for (const Channel& channel : network.channels()) {
+    if (channel.length == unclear_length) {
+      refuse(
+          "{}: the length of the link {} is not plainly a number of m, cm, km or ft; correct it, or give length=none",
+          network.parts().name, network.channel_name(lengths.size()));
+    }
     const int from = racks[channel.from], to = racks[channel.to];
     const double apart = rack_width * std::abs(column(from) - column(to)) + row_pitch * std::abs(row(from) - row(to));
     lengths.push_back(channel.length > 0 ? channel.length : cable_slack + apart);

@@ -8,9 +8,11 @@ namespace loadline::topology {
 
 inline constexpr std::uint32_t usual_rack_slots = 64;
 Parameter rack_parameter();
+/// Marks a length that a file gives and that could not be read. Only what needs lengths is refused over it.
+inline constexpr double unclear_length = -1;
 
 /// Each channel's metres of cable: its own `length`, or else what it needs when the routers stand in racks on a floor.
-/// Failures move no router.
+/// Failures move no router. Throws InputError for an unclear length.
 std::vector<double> cable_lengths(const Topology& network, std::uint32_t rack_slots = usual_rack_slots);
 
 struct Cost {

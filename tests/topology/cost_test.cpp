@@ -49,6 +49,23 @@ TEST_CASE("cost and power follow each cable's kind, length and capacity") {
   CHECK(contains(run(clique + " --cable-cost 7 --optical-cost 9").err, "give only one"));
 }
 
+TEST_CASE("a file's lengths come before the floor's, are written again, and stop only what needs them") {
+  const Scratch scratch;
+  const auto metres = [](const std::string& spec) {
+    return run("topology " + spec + " --json").number("cable_metres");
+  };
+  const std::string file = scratch.write("a.csv", "from;to;Cable length (ft)\na;b;12,5\nb;c;0.1 km\nc;a;\n");
+  CHECK(metres(file + " --out " + scratch.path("a.graphml")) == doctest::Approx(3.81 + 100 + 2));
+  CHECK(metres(scratch.path("a.graphml")) == doctest::Approx(3.81 + 100 + 2));
+  CHECK(metres(file + ",length=none") == 6);
+  CHECK(contains(run("topology " + file + " --out " + scratch.path("a.edges")).out, "the cables' lengths"));
+
+  const std::string unclear = scratch.write("b.csv", "from,to,length\na,b,3\nb,c,long\n");
+  CHECK(run("throughput " + unclear).exit == 0);
+  CHECK(contains(run("topology " + unclear).out, "The cost is not known"));
+  CHECK(contains(run("compare " + unclear).err, "the length of the link b->c"));
+}
+
 TEST_CASE("a link's latency can follow from its length") {
   // The two routers stand in neighbouring racks, so 10 cycles for each of 2.6 m make 26.
   const auto latency = [](const std::string& cycles) {

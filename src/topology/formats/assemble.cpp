@@ -116,7 +116,8 @@ struct Assembly {
     for (std::size_t at = 0; at < drawing.edges.size(); ++at) {
       const DrawnEdge& edge = drawing.edges[at];
       if (drawing.has_host(edge)) continue;
-      Channel channel{number(edge.from), number(edge.to), edge.speed.value, edge.link_class, 0, edge.latency};
+      Channel channel{number(edge.from), number(edge.to), edge.speed.value, edge.link_class, 0,
+                      edge.latency,      edge.length};
       parts.channels.insert(parts.channels.end(), cables, channel);
       if (listing == LinkListing::directed && (edge.arrow || all_are_arrows)) continue;
       if (listing == LinkListing::both_ways && twins[at] != no_twin) continue;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/tables/headings.hpp"
+#include "topology/cost.hpp"
 
 namespace loadline::topology {
 namespace {
@@ -93,6 +94,8 @@ EdgeKey edge_key(std::string_view name) {
   if (key == "weight") return {EdgeKey::weight, std::size(speed_words)};
   if (const Match time = "(?:latency|delay)(.*)"_re.match(key))
     return {EdgeKey::latency, 0, lower_case(time[1].empty() ? bracketed : time[1])};
+  if (const Match length = "(?:cable)?length(?:in(?=.))?(.*)"_re.match(key))
+    return {EdgeKey::length, 0, lower_case(length[1].empty() ? bracketed : length[1])};
   const auto has_at_an_end = [&](const Regex& words) {
     return std::ranges::any_of(words.search_all(key),
                                [&](const Match& word) { return key.starts_with(word[0]) || key.ends_with(word[0]); });
@@ -115,6 +118,8 @@ const EdgeKey& EdgeDescriber::meaning(std::string_view name) {
     if (key.kind != EdgeKey::speed) key = {EdgeKey::speed};
   } else if (is_chosen(drawing_.key("latency"))) {
     if (key.kind != EdgeKey::latency || key.unit.empty()) key = {EdgeKey::latency, 0, "cycles"};
+  } else if (key.kind == EdgeKey::length) {
+    if (drawing_.keys.given("length")) key.kind = EdgeKey::unused;
   } else if (drawing_.keys.given(key.kind == EdgeKey::latency ? "latency" : "capacity")) {
     key.kind = EdgeKey::unused;
   } else if (key.kind == EdgeKey::weight && is_table_) {
@@ -136,6 +141,7 @@ DrawnEdge& EdgeDescriber::add(NodeIndex from, NodeIndex to, const Attributes& at
     if (key.kind == EdgeKey::latency &&
         (latency == nullptr || meaning(latency->key).unit != "cycles" || key.unit == "cycles"))
       latency = &attribute;
+    if (key.kind == EdgeKey::length) read_length(edge, attribute);
     const bool may_be_capacity = key.kind == EdgeKey::weight || (key.kind == EdgeKey::unknown && is_table_);
     if (!possible_speed_key_.empty() || !(may_be_capacity || key.kind == EdgeKey::remark)) continue;
     const bool is_number = without_numpy_types(value).find_first_not_of("0123456789+-.,eE% ") == std::string::npos;
@@ -208,6 +214,15 @@ void EdgeDescriber::read_latency(DrawnEdge& edge, const KeyValue& attribute) {
                         "it with latency=none",
                         attribute.key, drawing_.ends(edge), excerpt(text));
   }
+}
+
+void EdgeDescriber::read_length(DrawnEdge& edge, const KeyValue& attribute) try {
+  const std::string text = without_numpy_types(trimmed(attribute.value.substr(0, longest_name)));
+  const auto number = attribute.row != nullptr ? attribute.row->try_number(attribute.column) : parse_number(text);
+  edge.length =
+      parse_metres(number ? fmt::format("{}{}", *number, meaning(attribute.key).unit) : text).value_or(unclear_length);
+} catch (const InputError&) {
+  edge.length = unclear_length;
 }
 
 void EdgeDescriber::finish() {

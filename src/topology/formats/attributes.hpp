@@ -26,7 +26,7 @@ void describe_node(Drawing& drawing, NodeIndex node, const Attributes& attribute
 
 /// What the name of an edge's attribute, or the heading of a column, says about its values.
 struct EdgeKey {
-  enum Kind { unknown, speed, weight, latency, port, remark, unused };
+  enum Kind { unknown, speed, weight, latency, length, port, remark, unused };
   Kind kind = unknown;
   std::size_t rank = 0;  ///< Of two keys for speeds, the lower wins.
   std::string unit;      ///< As in "Speed (Gb/s)" or "latency_ns".
@@ -50,6 +50,7 @@ class EdgeDescriber {
   const EdgeKey& meaning(std::string_view name);
   void read_speed(DrawnEdge& edge, const KeyValue& attribute);
   void read_latency(DrawnEdge& edge, const KeyValue& attribute);
+  void read_length(DrawnEdge& edge, const KeyValue& attribute);
 
   Drawing& drawing_;
   bool is_table_;

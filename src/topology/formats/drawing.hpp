@@ -50,6 +50,7 @@ struct DrawnEdge {
   std::uint32_t from_port = 0;  ///< Ports tell parallel cables apart; 0 where none is named.
   std::uint32_t to_port = 0;
   std::uint32_t latency = 0;
+  double length = 0;
   std::uint16_t link_class = 0;
   bool arrow = true;  ///< False where the file says that the edge has no direction.
 };

@@ -125,6 +125,7 @@ std::vector<Parameter> topology_file_parameters() {
       {"capacity", "NAME", "the attribute or column that holds link speeds, or none"},
       {"rate", "RATE", "the speed, such as NDR or 100Gbps, of the links that have none or that a dump shows as ???"},
       {"latency", "NAME", "the attribute or column that holds link latencies in cycles, or none"},
+      among({"none"}, {"length", "HOW", "none ignores the lengths that the file gives its cables"}),
       real_number(1e-6, 1e9, {"cycle-ns", "T", "the nanoseconds in a cycle, for latencies that a file gives as times"}),
       {"hosts", "WHICH",
        "the nodes that are hosts: leaves, none, or the start of their names. Alone or after a +, ports makes each "

@@ -45,6 +45,7 @@ Properties PropertyGraph::of_channel(const Channel& channel) const {
   Properties all = {{"capacity", fmt::format("{}", channel.capacity)}};
   if (parts_.link_classes.size() > 1) all.emplace_back("link_class", parts_.link_classes[channel.link_class]);
   if (channel.latency > 0) all.emplace_back("latency_cycles", std::to_string(channel.latency));
+  if (channel.length > 0) all.emplace_back("length", fmt::format("{:.10g}", channel.length));
   return all;
 }
 
@@ -66,7 +67,7 @@ std::vector<Port> PropertyGraph::ports() const {
 }
 
 const char* property_type(std::string_view key) {
-  if (key == "capacity" || key == "gbps") return "double";
+  if (key == "capacity" || key == "gbps" || key == "length") return "double";
   return "loadline_format|unused_ports|group_size|copy_routers|terminals|level|group|node|latency_cycles"_re.match(key)
              ? "long"
              : "string";

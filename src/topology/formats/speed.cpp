@@ -17,6 +17,13 @@ constexpr NamedRate gigabits_of_lane[] = {
 };
 constexpr NamedRate gigabits_of_prefix[] = {{"k", 1e-6}, {"m", 1e-3}, {"g", 1}, {"t", 1e3}, {"", 1e-9}};
 
+std::optional<double> parse_amount(std::string_view text, std::initializer_list<NamedRate> units) {
+  const auto digits = text.find_last_of("0123456789") + 1;
+  const auto amount = parse_number(text.substr(0, digits));
+  const auto* const unit = std::ranges::find(units, lower_case(trimmed(text.substr(digits))), &NamedRate::first);
+  return amount && *amount >= 0 && unit != units.end() ? std::optional(*amount * unit->second) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Speed> parse_physical_speed(std::string_view text) {
@@ -34,11 +41,13 @@ std::optional<Speed> parse_physical_speed(std::string_view text) {
 }
 
 std::optional<double> parse_nanoseconds(std::string_view text) {
-  constexpr NamedRate units[] = {{"ps", 1e-3}, {"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}};
-  const auto digits = text.find_last_of("0123456789") + 1;
-  const auto amount = parse_number(text.substr(0, digits));
-  const auto unit = std::ranges::find(units, lower_case(trimmed(text.substr(digits))), &NamedRate::first);
-  return amount && *amount >= 0 && unit != std::end(units) ? std::optional(*amount * unit->second) : std::nullopt;
+  return parse_amount(text, {{"ps", 1e-3}, {"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}});
+}
+
+std::optional<double> parse_metres(std::string_view text) {
+  return parse_amount(
+      text,
+      {{"", 1}, {"m", 1}, {"metres", 1}, {"meters", 1}, {"cm", 0.01}, {"km", 1e3}, {"ft", 0.3048}, {"feet", 0.3048}});
 }
 
 }  // namespace loadline::topology

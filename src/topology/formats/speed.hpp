@@ -22,5 +22,7 @@ std::optional<Speed> parse_physical_speed(std::string_view text);
 
 /// Reads "5ns", "1.5 us", "0.001ms" or "2s"; empty for anything else, a bare number included.
 std::optional<double> parse_nanoseconds(std::string_view text);
+/// Reads "3", "3m", "50 cm" or "10ft"; empty for anything else.
+std::optional<double> parse_metres(std::string_view text);
 
 }  // namespace loadline::topology

@@ -270,6 +270,9 @@ std::vector<std::string> print_topology(const Topology& topology, std::ostream& 
   }
   Export network(topology);
   if (!topology.parts().unknown.latencies.empty()) network.losses.emplace_back("the latencies, which were left open");
+  const bool keeps_lengths = name == "graphml" || name == "dot";
+  if (!keeps_lengths && std::ranges::any_of(network.edges, &Channel::length))
+    network.losses.emplace_back("the cables' lengths");
   writer.write(network, out);
   for (std::string& loss : network.losses) loss = fmt::format("{} loses {}.", title, loss);
   if (!network.losses.empty() && name != "graphml" && !topology.parts().intact &&
