@@ -43,7 +43,8 @@ std::map<int, std::string> cell_runs(const TrafficCells& cells, double most) {
 
 void draw_cells(charts::Canvas& canvas, const TrafficCells& cells, double most) {
   // Cells of whole pixels are sharper, where there is room for them.
-  const double cell = std::min(32.0, canvas.width < 710 ? (canvas.width - 110) / cells.side() : 600 / cells.side());
+  const double cell =
+      std::min(32.0, canvas.width < 710 ? (canvas.width - 110) / cells.side() : std::floor(600.0 / cells.side()));
   const double side = cell * cells.side();
   const Point corner{std::round((canvas.width - side) / 2) + 28, 40};
   canvas.open({{"class", "cells"},
