@@ -61,8 +61,6 @@ void read_gml(std::string_view text, Drawing& drawing) { read_graphml(text, draw
 
 namespace loadline::traffic {
 
-bool is_sndlib(std::string_view text) { return text.starts_with("?SNDlib") || text.starts_with("<?xml"); }
-
 ListedTraffic read_sndlib(std::string_view /*text*/, const std::string& path) {
   refuse("{}: the lab does not read SNDlib; convert it with `loadline traffic NETWORK --traffic FILE --out F.csv`",
          path);

@@ -3,32 +3,25 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/regex/regex.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
 #include "traffic/cut_off.hpp"
 #include "traffic/placement.hpp"
-#include "traffic/specs.hpp"
 
 namespace loadline::traffic {
 namespace {
 
-/// Takes `load=X` out of `spec`, and returns X.
-std::optional<double> take_load(std::string& spec) {
+/// The key `load=X` of a job, with the separators round it.
+const Regex& load_key() { return R"(([:,])\s*load\s*=\s*([^,\s]*)\s*,|[:,]\s*load\s*=\s*([^,\s]*)\s*$)"_re; }
+
+std::optional<double> load_of(std::string_view spec) {
   constexpr double most_load = 1e6;
-  for (std::size_t start = spec.find_first_of(":,"); start != std::string::npos;) {
-    const std::size_t end = spec.find(',', start + 1);
-    const std::string item = spec.substr(start + 1, end - start - 1);
-    const std::size_t equals = item.find('=');
-    if (equals != std::string::npos && lower_case(trimmed(item.substr(0, equals))) == "load") {
-      const std::optional<double> load = parse_number(trimmed(std::string_view(item).substr(equals + 1)));
-      if (!(load > 0.0 && load <= most_load))
-        refuse("job {}: the load is no number above 0; give one such as 0.2", spec);
-      end == std::string::npos ? spec.erase(start) : spec.erase(start + 1, end - start);
-      return load;
-    }
-    start = end;
-  }
-  return std::nullopt;
+  const Match key = load_key().search(spec);
+  const std::optional<double> load = parse_number(key[key[1].empty() ? 3 : 2]);
+  if (key && !(load > 0.0 && load <= most_load))
+    refuse("job {}: the load is no number above 0; give one such as 0.2", spec);
+  return load;
 }
 
 /// Those that send or receive.
@@ -63,9 +56,7 @@ std::vector<std::string> job_specs(std::string_view list) {
 }
 
 std::string job_pattern(std::string_view spec) {
-  std::string pattern(spec);
-  take_load(pattern);
-  return pattern;
+  return load_of(spec) ? load_key().replace(spec, "$1") : std::string(spec);
 }
 
 std::vector<PlacedJob> place_jobs(const Topology& topology, std::string_view list, const TrafficOptions& options,
@@ -93,8 +84,7 @@ std::vector<PlacedJob> place_jobs(const Topology& topology, std::string_view lis
     if (!is_placed) job = seated(std::move(job), own, terminals);
     Demand demand(terminals, std::move(job.rates), std::move(job.blocks), std::move(job.notes));
     std::vector<TerminalId> taken = is_placed ? terminals_in_use(demand) : std::vector(own.begin(), own.end());
-    std::string pattern = specs[at];
-    jobs.push_back({specs[at], take_load(pattern), std::move(taken),
+    jobs.push_back({specs[at], load_of(specs[at]), std::move(taken),
                     drops ? without_cut_off(topology, demand) : std::move(demand)});
   }
   require_apart(topology, jobs);

@@ -1,4 +1,4 @@
-sources += files('cut_off.cpp', 'demand.cpp', 'job_mix.cpp', 'jobs.cpp', 'placement.cpp', 'ports.cpp', 'ranges.cpp',
+sources += files('cut_off.cpp', 'demand.cpp', 'job_mix.cpp', 'placement.cpp', 'ports.cpp', 'ranges.cpp',
   'router_traffic.cpp', 'specs.cpp', 'terminal_limit.cpp')
 sources += configure_file(
   input: presets_template,

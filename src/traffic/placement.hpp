@@ -1,14 +1,13 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "loadline/placement.hpp"
 
 namespace loadline::traffic {
 
 /// What a job's ranks are: terminals, or whole routers that have terminals.
 enum class Seat { terminal, router };
+
+inline std::string_view seat_word(Seat seat) { return seat == Seat::terminal ? "terminal" : "router"; }
 
 /// By ascending id.
 std::vector<std::uint32_t> all_seats(const Topology& topology, Seat seat);

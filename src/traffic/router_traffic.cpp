@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "core/error.hpp"
+#include "core/grouped.hpp"
 #include "core/memory.hpp"
 #include "core/sorting.hpp"
 #include "traffic/ports.hpp"
@@ -26,11 +26,13 @@ struct Inflow {
   double rate = 0;
 };
 
-RouterShares shares_of(const Topology& topology, TerminalRange range) {
+const RouterShares& shares_of(const Topology& topology, TerminalRange range,
+                              std::map<TerminalRange, RouterShares>& known) {
+  RouterShares& shares = known[range];
+  if (!shares.empty()) return shares;
   std::vector<RouterId> routers(range.count);
   for (TerminalId i = 0; i < range.count; ++i) routers[i] = topology.terminals()[range[i]].router;
   if (!std::ranges::is_sorted(routers)) std::ranges::sort(routers);
-  RouterShares shares;
   for (const RouterId router : routers) {
     if (shares.empty() || shares.back().router != router) shares.push_back({router, 0});
     ++shares.back().terminals;
@@ -51,36 +53,20 @@ void join_repeats(std::vector<Flow>& flows) {
   flows.resize(kept);
 }
 
-/// Items kept by destination, each destination's in the order given.
 template <class Item>
-struct ByDestination {
-  std::vector<std::size_t> first;
-  std::vector<Item> items;
-
-  ByDestination() = default;
-  ByDestination(RouterId routers, const std::vector<Item>& given) : first(routers + 1), items(given.size()) {
-    for (const Item& item : given) ++first[item.destination];
-    std::partial_sum(first.begin(), first.end(), first.begin());
-    for (std::size_t i = given.size(); i-- > 0;) items[--first[given[i].destination]] = given[i];
-  }
-  std::span<const Item> operator[](RouterId router) const {
-    return std::span(items).subspan(first[router], first[router + 1] - first[router]);
-  }
-};
+Grouped<Item> by_destination(RouterId routers, const std::vector<Item>& items) {
+  return {routers, [&](const auto& add) {
+            std::ranges::for_each(items, [&](const Item& item) { add(item.destination, item); });
+          }};
+}
 
 }  // namespace
 
 struct RouterTraffic::Tables {
   RouterId routers = 0;
   std::map<TerminalRange, RouterShares> ranges;
-  ByDestination<Flow> listed;
-  ByDestination<Inflow> inflows;
-
-  const RouterShares& range(const Topology& topology, TerminalRange terminals) {
-    RouterShares& shares = ranges[terminals];
-    if (shares.empty()) shares = shares_of(topology, terminals);
-    return shares;
-  }
+  Grouped<Flow> listed;
+  Grouped<Inflow> inflows;
 };
 
 RouterTraffic::RouterTraffic(const Topology& network, const Demand& between_hosts) {
@@ -96,8 +82,8 @@ RouterTraffic::RouterTraffic(const Topology& network, const Demand& between_host
   }
   for (const Block& block : demand.blocks()) {
     check_stop();
-    const RouterShares& senders = tables->range(topology, block.senders());
-    for (const auto [router, terminals] : tables->range(topology, block.receivers())) {
+    const RouterShares& senders = shares_of(topology, block.senders(), tables->ranges);
+    for (const auto [router, terminals] : shares_of(topology, block.receivers(), tables->ranges)) {
       if (senders.size() == 1) {
         list({senders[0].router, router, block.rate * terminals * block.sources});
       } else {
@@ -106,11 +92,11 @@ RouterTraffic::RouterTraffic(const Topology& network, const Demand& between_host
     }
   }
   stoppable_sort(listed, &Flow::source);
-  listed = ByDestination(topology.routers(), listed).items;
+  std::ranges::copy(by_destination(topology.routers(), listed).all(), listed.begin());
   join_repeats(listed);
   tables->routers = topology.routers();
-  tables->listed = {topology.routers(), listed};
-  tables->inflows = {topology.routers(), inflows};
+  tables->listed = by_destination(topology.routers(), listed);
+  tables->inflows = by_destination(topology.routers(), inflows);
   tables_ = tables;
 }
 

@@ -1,17 +1,22 @@
+// From a traffic argument to a `Demand`: its parts are made over their own ranks, placed, and added up.
 #include "traffic/specs.hpp"
 
+#include <utility>
+
+#include "core/deadline.hpp"
 #include "core/error.hpp"
+#include "core/memory.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
 #include "topology/cluster.hpp"
+#include "topology/slots.hpp"
 #include "traffic/cut_off.hpp"
 #include "traffic/formats/formats.hpp"
 #include "traffic/jobs.hpp"
+#include "traffic/ranges.hpp"
 
 namespace loadline::traffic {
 namespace {
-
-constexpr Choice<bool> cut_off_choices[] = {{"refuse", false}, {"drop", true}};
 
 const topology::Catalogue& traffic_catalogue() {
   static const topology::Catalogue catalogue = [] {
@@ -73,9 +78,87 @@ Job unplaced_job(const topology::Catalogue::Match& part, const Topology& topolog
   return diluted(seated(pattern.build({shape, settings, ranks, seed}), copies->host_at, ranks), settings);
 }
 
-Job job_of(const topology::Catalogue::Match& part, const Topology& topology, const TrafficOptions& options) {
-  if (part.form == patterns().size()) return job_from_file(part.settings, topology, options);
-  return placed(unplaced_job(part, topology, options.seed), topology, options);
+/// Adds `rate` from each source to each destination, in blocks as far as the terminals are evenly spaced.
+void add_between(Job& job, std::span<const TerminalId> sources, std::span<const TerminalId> destinations, double rate) {
+  const std::vector<TerminalRange> rows = as_ranges({sources.begin(), sources.end()});
+  const std::vector<TerminalRange> columns = as_ranges({destinations.begin(), destinations.end()});
+  const std::size_t needed = job.blocks.size() + rows.size() * columns.size();
+  if (needed > job.blocks.capacity()) {
+    require_memory(4.0 * needed * sizeof(Block), "listing the placed job pair by pair", "try ‹placement=linear›");
+  }
+  for (const TerminalRange from : rows) {
+    check_stop();
+    for (const TerminalRange to : columns) add_block(Block::between(from, to, rate), job.rates, job.blocks);
+  }
+}
+
+/// Each rank's seat, with a note of how they were chosen.
+std::vector<std::uint32_t> seats_for(Job& job, Seat seat, const Topology& topology, const TrafficOptions& options) {
+  const std::size_t room = all_seats(topology, seat).size();
+  const std::string_view seats = seat == Seat::terminal ? "terminals" : "routers with terminals";
+  if (job.ranks < room && options.placement.empty()) {
+    refuse(
+        "the traffic has {} ranks, but the network has {} {}; say where they run with ‹placement=linear›, random or "
+        "FILE",
+        job.ranks, room, seats);
+  }
+  if (!options.placement.empty()) {
+    job.notes.push_back(fmt::format("The job runs on {} of the {} {}; placement: {}.", job.ranks, room, seats,
+                                    options.placement.spec()));
+  }
+  return place(topology, job.ranks, options.placement, options.seed, seat);
+}
+
+/// Spreads each pair of routers' rate evenly over their terminals.
+Job from_router_matrix(TrafficMatrix matrix, const Topology& topology, const TrafficOptions& options) {
+  const topology::Slots slots(topology);
+  Job job{matrix.ranks, {}, {}, std::move(matrix.notes)};
+  std::vector<RouterId> seats;
+  if (!matrix.placed && (matrix.ranks != topology.routers() || !options.placement.empty())) {
+    seats = seats_for(job, Seat::router, topology, options);
+  }
+  const auto terminals_of = [&](std::uint32_t id) {
+    const auto terminals = slots.on(seats.empty() ? id : seats[id]);
+    if (!terminals.empty()) return terminals;
+    refuse("the traffic file gives router {} traffic, but it has no terminal; leave it out", topology.router_name(id));
+  };
+  for (const Rate& rate : matrix.rates) {
+    const auto sources = terminals_of(rate.source);
+    const auto destinations = terminals_of(rate.destination);
+    add_between(job, sources, destinations, rate.rate / sources.size() / destinations.size());
+  }
+  job.ranks = topology.terminals().size();
+  return job;
+}
+
+/// One part of a mix. A job beside others gets no placement here, and its file is read as if it had one.
+OwnTraffic made_part(const topology::Catalogue::Match& part, const Topology& topology, const TrafficOptions& options,
+                     bool is_job) {
+  const Settings& settings = part.settings;
+  const bool drops = drops_cut_off(settings);
+  if (part.form < patterns().size()) return {unplaced_job(part, topology, options.seed), false, drops};
+  TrafficMatrix matrix = read_traffic(settings, topology, is_job || !options.placement.empty());
+  const bool is_placed = matrix.placed;
+  if (is_placed && !options.placement.empty())
+    matrix.notes.emplace_back("The file names its own places, so the placement is not used.");
+  if (matrix.level == Seat::router) {
+    if (is_job && !is_placed)
+      refuse("job {}: it is traffic between routers; give it between ranks, or name the routers",
+             settings.text("path"));
+    return {diluted(from_router_matrix(std::move(matrix), topology, options), settings), true, drops};
+  }
+  if (matrix.ranks > topology.terminals().size())
+    refuse("{}: it has {} ranks, but the network has {} terminals; choose a larger network", settings.text("path"),
+           matrix.ranks, topology.terminals().size());
+  return {diluted(std::move(static_cast<Job&>(matrix)), settings), is_placed, drops};
+}
+
+/// Adds `weight` times the part, once that is scaled so that its busiest sender offers 1.
+void add_scaled(Job& sum, Job part, double weight) {
+  const Demand scaled(part.ranks, std::move(part.rates), std::move(part.blocks));
+  for (const Rate& rate : scaled.rates()) sum.rates.emplace_back(rate).rate *= weight;
+  for (const Block& block : scaled.blocks()) sum.blocks.emplace_back(block).rate *= weight;
+  sum.notes.insert(sum.notes.end(), part.notes.begin(), part.notes.end());
 }
 
 }  // namespace
@@ -88,25 +171,42 @@ std::vector<Parameter> common_traffic_parameters() {
   };
 }
 
-bool drops_cut_off(const Settings& settings) { return settings.choice("cut-off", cut_off_choices); }
+bool drops_cut_off(const Settings& settings) {
+  constexpr Choice<bool> choices[] = {{"refuse", false}, {"drop", true}};
+  return settings.choice("cut-off", choices);
+}
+
+Job seated(Job job, std::span<const TerminalId> seats, std::uint32_t terminals) {
+  const auto seats_of = [&](TerminalRange ranks) {
+    std::vector<TerminalId> taken(ranks.count);
+    for (TerminalId i = 0; i < ranks.count; ++i) taken[i] = seats[ranks[i]];
+    return taken;
+  };
+  for (Rate& rate : job.rates) rate = {seats[rate.source], seats[rate.destination], rate.rate};
+  for (const Block& block : std::exchange(job.blocks, {})) {
+    add_between(job, seats_of(block.senders()), seats_of(block.receivers()), block.rate);
+  }
+  job.ranks = terminals;
+  return job;
+}
+
+Job diluted(Job job, const Settings& settings) {
+  const double fraction = settings.number("fraction", 0, 1);
+  if (fraction == 1) return job;
+  Job sum{job.ranks, {}, {{0, job.ranks, 0, job.ranks, (1 - fraction) / job.ranks}}};
+  add_scaled(sum, std::move(job), fraction);
+  return sum;
+}
 
 OwnTraffic own_traffic(const Topology& topology, std::string_view spec, std::uint64_t seed) {
   const std::vector<topology::Catalogue::Match> parts = parts_of_mix(spec);
   if (parts.size() > 1) refuse("job {}: it mixes patterns; give each as a ‹job› of its own, or use fraction=F", spec);
   const auto& [form, settings] = parts.front();
-  const bool drops = drops_cut_off(settings);
-  if (form == patterns().size()) {
-    TrafficMatrix matrix = read_traffic(settings, topology, true);
-    if (matrix.placed) return {job_from_file(settings, topology, {.seed = seed}), true, drops};
-    if (matrix.level == TrafficMatrix::Level::router)
-      refuse("job {}: it is traffic between routers; give it between ranks, or name the routers", spec);
-    return {diluted({matrix.size, std::move(matrix.rates), {}, std::move(matrix.notes)}, settings), false, drops};
-  }
-  if (!settings.declares("ranks") && !patterns()[form].has_own_size) {
+  if (form < patterns().size() && !settings.declares("ranks") && !patterns()[form].has_own_size) {
     refuse("job {}: the pattern needs the whole network's shape; use one that takes ranks=N, a stencil or a file",
            spec);
   }
-  return {unplaced_job(parts.front(), topology, seed), false, drops};
+  return made_part(parts.front(), topology, {.seed = seed}, true);
 }
 
 bool mix_drops_cut_off(std::string_view spec) {
@@ -133,17 +233,21 @@ Demand make_traffic(const Topology& topology, std::string_view spec, const Traff
   traffic::Job sum{static_cast<std::uint32_t>(topology.terminals().size())};
   bool drops = false;
   for (const topology::Catalogue::Match& part : parts) {
-    drops |= traffic::drops_cut_off(part.settings);
     const double weight = part.settings.number("weight", 1e-9, 1e9);
+    auto [job, is_placed, drops_own] = traffic::made_part(part, topology, options, false);
+    drops |= drops_own;
+    if (!is_placed && (job.ranks < sum.ranks || !options.placement.empty())) {
+      const std::vector<TerminalId> seats = traffic::seats_for(job, traffic::Seat::terminal, topology, options);
+      job = traffic::seated(std::move(job), seats, sum.ranks);
+    }
     if (parts.size() == 1) {
-      sum = traffic::job_of(part, topology, options);
+      sum = std::move(job);
     } else {
-      traffic::add_scaled(sum, traffic::job_of(part, topology, options), weight);
+      traffic::add_scaled(sum, std::move(job), weight);
     }
   }
   Demand demand(sum.ranks, std::move(sum.rates), std::move(sum.blocks), std::move(sum.notes));
-  if (drops) return traffic::without_cut_off(topology, demand);
-  return demand;
+  return drops ? traffic::without_cut_off(topology, demand) : demand;
 }
 
 }  // namespace loadline

@@ -20,7 +20,7 @@
 #include "topology/formats/formats.hpp"
 #include "topology/specs.hpp"
 #include "topology/subnet.hpp"
-#include "traffic/formats/readers.hpp"
+#include "traffic/formats/formats.hpp"
 #include "traffic/placement.hpp"
 
 namespace loadline::fuzz {
@@ -115,15 +115,15 @@ const Topology& named_network() {
 
 void parse_matrix(std::string_view text) {
   Settings settings("", traffic::traffic_file_parameters());
-  settings.set("path", "input");
+  settings.set("path", file_holding(text));
   if (text.size() % 16 == 1) settings.set("level", "router");
   if (text.size() % 16 == 2) settings.set("ids", "from-1");
   if (text.size() % 16 == 3) settings.set("format", "dense");
   if (text.size() % 16 == 5) settings.set("format", "sparse");
-  const traffic::TrafficMatrix matrix = traffic::parse_traffic(text, settings, named_network(), text.size() % 4 == 0);
-  const std::uint32_t in_network = matrix.level == traffic::TrafficMatrix::Level::router ? 3 : 6;
+  const traffic::TrafficMatrix matrix = traffic::read_traffic(settings, named_network(), text.size() % 4 == 0);
+  const std::uint32_t in_network = matrix.level == traffic::Seat::router ? 3 : 6;
   for (const Rate& rate : matrix.rates) {
-    ensure(std::max(rate.source, rate.destination) < (matrix.placed ? in_network : matrix.size), "an id is too high");
+    ensure(std::max(rate.source, rate.destination) < (matrix.placed ? in_network : matrix.ranks), "an id is too high");
     ensure(std::isfinite(rate.rate) && rate.rate > 0, "a rate is not positive and finite");
   }
 }

@@ -1,62 +1,30 @@
-#include "traffic/formats/formats.hpp"
-
-#include <algorithm>
-
 #include "core/input.hpp"
-#include "core/tables/lines.hpp"
-#include "core/text.hpp"
 #include "traffic/formats/readers.hpp"
 
 namespace loadline::traffic {
 namespace {
 
-enum class TrafficFormat { automatic, sparse, dense, matrix_market, monitoring, sndlib };
-
-constexpr Choice<TrafficFormat> traffic_formats[] = {
-    {"auto", TrafficFormat::automatic, ""}, {"sparse", TrafficFormat::sparse, ""},
-    {"dense", TrafficFormat::dense, ""},    {"mtx", TrafficFormat::matrix_market, ""},
-    {"csv", TrafficFormat::automatic, ""},  {"prof", TrafficFormat::monitoring, ""},
-    {"sndlib", TrafficFormat::sndlib, ""},
-};
-
-/// The line that starts "%%MatrixMarket", if it is near the top.
-std::string_view matrix_market_banner(std::string_view text) {
-  constexpr std::size_t lines_searched = 10;
-  for (Lines lines(text); lines.next() && lines.number() <= lines_searched;) {
-    const std::string_view line = trimmed(lines.text());
-    if (comment_text(line) && lower_case(line.substr(0, 20)).find("matrixmarket") != std::string::npos) return line;
-  }
-  return {};
-}
-
-std::string rate_key(const Settings& settings) { return settings.given("rate") ? settings.text("rate") : ""; }
-
-ListedTraffic listed_in(std::string_view text, const Settings& settings) {
-  TrafficFormat format = settings.choice("format", traffic_formats);
-  const bool is_unsaid = format == TrafficFormat::automatic;
-  if (is_unsaid) refuse_foreign_file(settings.text("path"), text);
-  if (format == TrafficFormat::sndlib || (is_unsaid && is_sndlib(text)))
-    return read_sndlib(text, settings.text("path"));
-  if (format == TrafficFormat::monitoring || (is_unsaid && is_monitoring_output(text))) {
-    return read_monitoring(text, settings.text("path"), rate_key(settings));
-  }
-  const std::string_view banner = matrix_market_banner(text);
-  // Whatever stands above the banner is a title.
-  std::string untitled;
-  if (!banner.empty() && banner.data() != text.data()) {
-    untitled = text;
-    const auto is_in_line = [](char letter) { return letter != '\n' && letter != '\r'; };
-    std::replace_if(untitled.begin(), untitled.begin() + (banner.data() - text.data()), is_in_line, ' ');
-    text = untitled;
-  }
-  const TextTable table(settings.text("path"), text);
-  if (is_unsaid) {
-    format = !banner.empty()          ? TrafficFormat::matrix_market
-             : is_dense_matrix(table) ? TrafficFormat::dense
-                                      : TrafficFormat::sparse;
-  }
-  if (format == TrafficFormat::matrix_market) return read_matrix_market(table, banner);
-  return format == TrafficFormat::dense ? read_dense_matrix(table) : read_sparse_table(table, rate_key(settings));
+ListedTraffic read_listed(const Settings& settings) {
+  constexpr std::size_t letters_searched = 2000;
+  const std::string path = settings.text("path");
+  const std::vector<std::string> files = traffic_files(path);
+  std::string text = read_encoded_file(files[0], settings.optional_text("encoding"));
+  const std::vector<std::string> formats = {"auto", "sparse", "dense", "mtx", "csv", "prof", "sndlib"};
+  const std::string& format = formats[settings.position("format", formats)];
+  const auto is = [&](std::string_view name, bool looks_so) {
+    return format == "auto" || format == "csv" ? looks_so : format == name;
+  };
+  if (is("foreign", true)) refuse_foreign_file(path, text);
+  const std::string top = with_plain_line_ends(std::string_view(text).substr(0, letters_searched));
+  if (is("sndlib",
+         R"(\A\s*<|\?SNDlib native format|^DEMANDS \()"_re.search(top) || text.find("\nDEMANDS (") != text.npos))
+    return read_sndlib(text, path);
+  if (files[0] != path || is("prof", is_monitoring_output(text)))
+    return read_monitoring(files, std::move(text), settings);
+  if (is("mtx", R"(^[ \t"]*[%#/][^\n]{0,6}matrixmarket)"_re.search(top).found)) return read_matrix_market(text, path);
+  const TextTable table(path, text);
+  if (format != "sparse" && (format == "dense" || is_dense_matrix(table))) return read_dense_matrix(table);
+  return read_sparse_table(table, settings.optional_text("rate"));
 }
 
 }  // namespace
@@ -74,18 +42,8 @@ std::vector<Parameter> traffic_file_parameters() {
   };
 }
 
-TrafficMatrix parse_traffic(std::string_view text, const Settings& settings, const Topology& topology,
-                            bool gave_placement) {
-  return resolve_traffic(listed_in(text, settings), settings, topology, gave_placement);
-}
-
 TrafficMatrix read_traffic(const Settings& settings, const Topology& topology, bool gave_placement) {
-  const std::string path = settings.text("path");
-  const std::vector<std::string> files = traffic_files(path);
-  if (files.front() == path)
-    return parse_traffic(read_encoded_file(path, settings.optional_text("encoding")), settings, topology,
-                         gave_placement);
-  return resolve_traffic(read_monitoring_files(path, files, rate_key(settings)), settings, topology, gave_placement);
+  return resolve_traffic(read_listed(settings), settings, topology, gave_placement);
 }
 
 }  // namespace loadline::traffic

@@ -1,26 +1,18 @@
 #pragma once
 
 #include <iosfwd>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "core/settings.hpp"
-#include "loadline/traffic.hpp"
+#include "traffic/patterns/pattern.hpp"
+#include "traffic/placement.hpp"
 
 namespace loadline::traffic {
 
-/// A file's traffic, before it is placed on the network. It has at least one positive rate, and pairs may repeat.
-struct TrafficMatrix {
-  enum class Level { terminal, router };
-  Level level = Level::terminal;
+/// A file's traffic, before it is placed on the network. It has at least one positive rate, and pairs may repeat. Its
+/// ranks are the side of a matrix; for a table, its highest id plus one.
+struct TrafficMatrix : Job {
+  Seat level = Seat::terminal;
   /// Whether the ids are already the network's own terminal or router ids, so that nothing is left to place.
-  /// Otherwise they are the ranks 0 .. size - 1 of a job, which needs `‹placement›` unless it fills the network.
   bool placed = false;
-  /// The side of a dense or Matrix Market matrix; for a table, its highest id plus one.
-  std::uint32_t size = 0;
-  std::vector<Rate> rates;
-  std::vector<std::string> notes;  ///< How the file was understood.
 };
 
 /// The keys of `file:path=F,...`; `path` comes first.

@@ -1,49 +1,35 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <string_view>
 #include <unordered_map>
-#include <vector>
 
+#include "core/error.hpp"
+#include "core/regex/regex.hpp"
+#include "core/tables/lines.hpp"
 #include "core/tables/table.hpp"
+#include "core/text.hpp"
 #include "traffic/formats/formats.hpp"
 
 namespace loadline::traffic {
 
-/// A file's entries, before their ends are looked up in the network.
-struct ListedTraffic {
-  struct Entry {
-    std::uint32_t source = 0;  ///< Index into `ends`, or if that is empty, the row and column from 0.
-    std::uint32_t destination = 0;
-    double rate = 0;
-  };
+/// A file's traffic, before its ends are looked up in the network. A rate's ends are places in `ends`, or if that is
+/// empty, a row and a column from 0. A table states no size, and has 0 ranks.
+struct ListedTraffic : TrafficMatrix {
   /// A name or number as the file spells it, and the first line that has it.
   struct End {
     std::string text;
     std::size_t line = 0;
   };
-  std::vector<Entry> entries;
   std::vector<End> ends;
-  std::uint32_t side = 0;                     ///< Of a matrix; 0 for a table, which states no size.
-  bool may_be_larger = false;                 ///< Whether `side` is only the highest rank that occurs, plus one.
-  std::optional<TrafficMatrix::Level> level;  ///< Where the file says what its ends are.
-  std::uint32_t missing_ranks = 0;            ///< Those whose own monitoring file was not read.
-  std::vector<std::string> notes;
-};
+  std::unordered_map<std::string, std::uint32_t> places;
+  bool may_be_larger = false;  ///< Whether `ranks` is only the highest that occurs, plus one.
+  bool states_level = false;   ///< Whether the file says what its ends are.
 
-/// Adds each new name to `listed.ends`. The names must outlive it.
-class EndIndex {
- public:
-  explicit EndIndex(ListedTraffic& listed) : listed_(listed) {}
-
-  std::uint32_t of(std::string_view name, std::size_t line);
-  /// Throws InputError if the cell is empty.
-  std::uint32_t of(const Row& row, std::size_t column, std::string_view what);
-
- private:
-  ListedTraffic& listed_;
-  std::unordered_map<std::string_view, std::uint32_t> index_;
+  /// Adds the end if it is new.
+  std::uint32_t end_named(std::string_view name, std::size_t line) {
+    const auto [entry, is_new] = places.try_emplace(std::string(name), ends.size());
+    if (is_new) ends.push_back({entry->first, line});
+    return entry->second;
+  }
 };
 
 /// One pair a row. `rate_heading`, if not empty, names the column of rates.
@@ -52,17 +38,13 @@ ListedTraffic read_sparse_table(const TextTable& table, std::string_view rate_he
 ListedTraffic read_dense_matrix(const TextTable& table);
 /// Throws InputError if the table could be either.
 bool is_dense_matrix(const TextTable& table);
-ListedTraffic read_matrix_market(const TextTable& table, std::string_view banner);
-
-bool is_sndlib(std::string_view text);
+ListedTraffic read_matrix_market(std::string_view text, const std::string& path);
 /// The demands of an SNDlib network, in the native form or XML.
 ListedTraffic read_sndlib(std::string_view text, const std::string& path);
 
 bool is_monitoring_output(std::string_view text);
-/// What Open MPI's monitoring printed. `rate` is empty, "bytes" or "messages".
-ListedTraffic read_monitoring(std::string_view text, const std::string& path, std::string_view rate);
-/// The sum of the `traffic_files` of `path`.
-ListedTraffic read_monitoring_files(const std::string& path, std::span<const std::string> files, std::string_view rate);
+/// The sum of what Open MPI's monitoring wrote to `files`, of which the first holds `text`.
+ListedTraffic read_monitoring(std::span<const std::string> files, std::string text, const Settings& settings);
 
 /// A cell's rate. Throws InputError unless it is finite and not negative.
 double rate_in(const Row& row, std::size_t column);
@@ -70,9 +52,5 @@ double rate_in(const Row& row, std::size_t column);
 /// Looks the ends up in the network, by the `level` and `ids` of `settings`.
 TrafficMatrix resolve_traffic(ListedTraffic listed, const Settings& settings, const Topology& topology,
                               bool gave_placement);
-
-/// `read_traffic` for a text that has already been read.
-TrafficMatrix parse_traffic(std::string_view text, const Settings& settings, const Topology& topology,
-                            bool gave_placement);
 
 }  // namespace loadline::traffic

@@ -1,12 +1,8 @@
 // Traffic as a table of pairs or as a dense matrix.
-#include <algorithm>
 #include <numeric>
 #include <set>
 
-#include "core/error.hpp"
 #include "core/tables/headings.hpp"
-#include "core/tables/lines.hpp"
-#include "core/text.hpp"
 #include "traffic/formats/readers.hpp"
 
 namespace loadline::traffic {
@@ -15,29 +11,17 @@ namespace {
 using RowSpan = std::span<const Row>;
 
 constexpr SideWords traffic_sides[] = {sender_and_receiver, {"s i", "d j"}, {"a u 1", "b v 2"}};
-// A heading need only contain one of these. An amount of data wins over a count or a size.
-constexpr std::string_view rate_words[] = {
-    "rate byte volume demand traffic flit bandwidth bw bps throughput weight share prob load value amount fraction",
-    "size packet count messag msg"};
 
-bool mentions(std::string_view heading, std::string_view list) {
-  const std::string text = lower_case(heading);
-  return std::ranges::any_of(split(list, ' '), [&](std::string_view word) { return text.find(word) != text.npos; });
-}
-
-/// "demand_id" and "traffic_class" are no rates.
-bool ends_in(std::string_view heading, std::string_view list) {
-  const std::string key = heading_key(heading);
-  return key.find("per") == key.npos &&
-         std::ranges::any_of(split(list, ' '), [&](auto word) { return key.ends_with(word); });
+/// The headings of amounts of data, which win over those of counts and sizes.
+const Regex& amount_words() {
+  return "rate|bytes?|volume|demand|traffic|flit|bandwidth|bw|bps|throughput|weight|share|prob|load|value|amount|fraction"_re;
 }
 
 /// Whether a heading after the first names rates.
 bool has_rate_heading(const Row& header) {
-  for (std::size_t column = 1; column < header.size(); ++column) {
-    if (is_listed(heading_key(header[column]), rate_words[0]) || heading_key(header[column]) == "bytes") return true;
-  }
-  return false;
+  return std::ranges::any_of(std::views::iota(std::size_t{1}, header.size()), [&](std::size_t column) {
+    return amount_words().match(heading_key(header[column])).found;
+  });
 }
 
 /// The first row that names a source and a destination column.
@@ -55,12 +39,7 @@ std::optional<Header> find_traffic_header(const TextTable& table) {
   return width == header->row.size() || header->row[width].find_first_of("([") == 0 ? header : std::nullopt;
 }
 
-bool looks_numeric(std::string_view cell) {
-  const std::string lower = lower_case(cell);
-  return (!cell.empty() && cell.find_first_not_of("0123456789+-.,eE% ") == cell.npos &&
-          cell.find_first_of("0123456789") != cell.npos) ||
-         lower == "nan" || lower == "inf";
-}
+bool looks_numeric(std::string_view cell) { return R"([-+.,e% ]*\d[-+.,e% \d]*|nan|inf)"_re.match(cell).found; }
 
 bool ends_in_number(const Row& row) { return row.size() > 1 && looks_numeric(row[row.size() - 1]); }
 
@@ -87,49 +66,48 @@ std::optional<std::size_t> rate_column(const Header& header, std::string_view ch
     return column;
   }
   std::vector<std::string> with_numbers;
-  std::vector<std::size_t> named[std::size(rate_words)];
+  std::vector<std::size_t> amounts;
+  std::vector<std::size_t> counts;
   for (std::size_t column = 0; column < header.row.size(); ++column) {
     const std::string_view heading = header.row[column];
-    if (std::ranges::count(header.columns, column) > 0 || heading.empty() || ends_in(heading, "id index idx")) continue;
+    // "demand_id" and "traffic_class" are no rates, but "bytes_per_port" is.
+    const auto ends_in = [&](const Regex& noun) {
+      return heading_key(heading).find("per") == heading.npos && noun.search(heading_key(heading));
+    };
+    if (std::ranges::count(header.columns, column) > 0 || heading.empty() || ends_in("(id|index|idx)$"_re)) continue;
     const auto has_digit = [&](const Row& row) { return row[column].find_first_of("0123456789") != heading.npos; };
     if (std::ranges::any_of(header.body, has_digit)) with_numbers.emplace_back(heading);
-    if (ends_in(heading, "time timestamp name type class tag port priority latency delay")) continue;
-    for (const std::size_t tier : {0, 1}) {
-      if (mentions(heading, rate_words[tier])) named[tier].push_back(column);
-    }
+    if (ends_in("(time|timestamp|name|type|class|tag|port|priority|latency|delay)$"_re)) continue;
+    if (amount_words().search(heading)) amounts.push_back(column);
+    if ("size|packet|count|messag|msg"_re.search(heading)) counts.push_back(column);
   }
   if (!chosen.empty()) refuse("{}: {}", header.row.place(), unknown_name("column", chosen, with_numbers));
-  if (const auto& best = named[named[0].empty() ? 1 : 0]; best.size() == 1) return best[0];
+  if (const auto& best = amounts.empty() ? counts : amounts; best.size() == 1) return best[0];
   if (with_numbers.empty()) return std::nullopt;
   refuse("{}: no column is plainly the rate; name one of {} with rate=, or give rate=none to count each row as 1",
          header.row.place(), excerpt(joined(with_numbers)));
 }
 
-struct PairColumns {
-  std::size_t source = 0;
-  std::size_t destination = 1;
-  std::optional<std::size_t> rate;
-  std::size_t width = 0;
-};
-
-void add_pairs(RowSpan rows, const PairColumns& columns, ListedTraffic& listed) {
-  EndIndex ends(listed);
-  listed.entries.reserve(rows.size());
+ListedTraffic listed_pairs(RowSpan rows, ColumnPair ends, std::optional<std::size_t> rate, std::size_t width) {
+  ListedTraffic listed;
   for (const Row& row : rows) {
-    if (row.size() > columns.width && !row[columns.width].starts_with('#')) {
+    if (row.size() > width && !row[width].starts_with('#'))
       refuse("{}: the row has {} cells where {} are expected; remove the rest, or put quotes round a decimal comma",
-             row.place(), row.size(), columns.width);
-    }
-    listed.entries.push_back({ends.of(row, columns.source, "source"), ends.of(row, columns.destination, "destination"),
-                              columns.rate ? rate_in(row, *columns.rate) : 1});
+             row.place(), row.size(), width);
+    const auto end_in = [&](std::size_t column, std::string_view what) {
+      if (row[column].empty()) refuse("{}: the {} is missing; give it in column {}", row.place(), what, column + 1);
+      return listed.end_named(row[column], row.line());
+    };
+    listed.rates.push_back({end_in(ends[0], "source"), end_in(ends[1], "destination"), rate ? rate_in(row, *rate) : 1});
   }
+  return listed;
 }
 
 /// A spreadsheet's last row may hold its sums, with a word where the others have their number.
 RowSpan without_total(RowSpan rows) {
-  if (rows.size() < 2 || !parse_number(rows[0][0])) return rows;
-  const std::string label = heading_key(rows.back()[0]);
-  return label == "total" || label == "grandtotal" || label == "sum" ? rows.first(rows.size() - 1) : rows;
+  const bool has_total =
+      rows.size() > 1 && parse_number(rows[0][0]) && "(grand)?total|sum"_re.match(heading_key(rows.back()[0]));
+  return rows.first(rows.size() - (has_total ? 1 : 0));
 }
 
 /// A dense matrix's rows, and the labels above and beside them.
@@ -192,35 +170,23 @@ DenseLayout dense_layout(const TextTable& table) {
 /// Adds the labels to `listed.ends`, and returns each column's end.
 std::vector<std::uint32_t> label_dense_ends(const DenseLayout& layout, ListedTraffic& listed) {
   const std::size_t side = layout.rows.size();
-  std::unordered_map<std::string, std::uint32_t> end_of_label;
   std::vector<std::uint32_t> end_of_column(side);
   std::iota(end_of_column.begin(), end_of_column.end(), 0);
   for (std::size_t at = 0; at < side && (layout.first_column == 1 || layout.labels != nullptr); ++at) {
     const Row& row = layout.first_column == 1 ? layout.rows[at] : *layout.labels;
     const std::string_view label = row[layout.first_column == 1 ? 0 : at];
     listed.ends.push_back({std::string(label), row.line()});
-    if (end_of_label.try_emplace(label_key(label), at).second) continue;
+    if (listed.places.try_emplace(label_key(label), at).second) continue;
     refuse("{}: the label {} stands twice; keep one, write 0 for no traffic, or start a title with #", row.place(),
            excerpt(label));
   }
   for (std::size_t column = 0; column < side && layout.labels != nullptr; ++column) {
-    end_of_column[column] = end_of_label.at(label_key((*layout.labels)[layout.labels->size() - side + column]));
+    end_of_column[column] = listed.places.at(label_key((*layout.labels)[layout.labels->size() - side + column]));
   }
   return end_of_column;
 }
 
 }  // namespace
-
-std::uint32_t EndIndex::of(std::string_view name, std::size_t line) {
-  const auto [entry, is_new] = index_.try_emplace(name, listed_.ends.size());
-  if (is_new) listed_.ends.push_back({std::string(name), line});
-  return entry->second;
-}
-
-std::uint32_t EndIndex::of(const Row& row, std::size_t column, std::string_view what) {
-  if (row[column].empty()) refuse("{}: the {} is missing; give it in column {}", row.place(), what, column + 1);
-  return of(row[column], row.line());
-}
 
 double rate_in(const Row& row, std::size_t column) {
   const double rate = row.number(column, "rate");
@@ -229,18 +195,17 @@ double rate_in(const Row& row, std::size_t column) {
 }
 
 ListedTraffic read_sparse_table(const TextTable& table, std::string_view rate_heading) {
-  ListedTraffic listed;
   if (const auto header = find_traffic_header(table)) {
-    const PairColumns columns{header->columns[0], header->columns[1], rate_column(*header, rate_heading),
-                              header->row.size()};
-    const RowSpan pairs = without_total(header->body);
-    add_pairs(pairs, columns, listed);
     const Row& row = header->row;
-    if (mentions(row[columns.source], "router switch tor rack")) listed.level = TrafficMatrix::Level::router;
-    listed.notes.push_back(fmt::format("Read as a table of {}, from {} to {}, {}.", counted(pairs.size(), "row"),
-                                       excerpt(row[columns.source]), excerpt(row[columns.destination]),
-                                       columns.rate ? "at the rate " + excerpt(row[*columns.rate]) : "each at rate 1"));
-    if (columns.rate && row.size() > 3) listed.notes.back() += " rate= names another column.";
+    const ColumnPair ends = {header->columns[0], header->columns[1]};
+    const std::optional<std::size_t> rate = rate_column(*header, rate_heading);
+    ListedTraffic listed = listed_pairs(without_total(header->body), ends, rate, row.size());
+    listed.level = Seat::router;
+    listed.states_level = "router|switch|tor|rack"_re.search(row[ends[0]]).found;
+    listed.notes.push_back(fmt::format("Read as a table of {}, from {} to {}, {}.", counted(listed.rates.size(), "row"),
+                                       excerpt(row[ends[0]]), excerpt(row[ends[1]]),
+                                       rate ? "at the rate " + excerpt(row[*rate]) : "each at rate 1"));
+    if (rate && row.size() > 3) listed.notes.back() += " rate= names another column.";
     return listed;
   }
   const RowSpan rows = data_rows(table);
@@ -259,7 +224,7 @@ ListedTraffic read_sparse_table(const TextTable& table, std::string_view rate_he
     refuse("{}: the row has {} cells and no header names them; add one with src, dst and rate", rows[0].place(),
            rows[0].size());
   }
-  add_pairs(rows, {0, 1, has_rates ? std::optional<std::size_t>(2) : std::nullopt, width}, listed);
+  ListedTraffic listed = listed_pairs(rows, {0, 1}, has_rates ? std::optional<std::size_t>(2) : std::nullopt, width);
   listed.notes.push_back(fmt::format("Read as a table of {} from line {} on: source, destination{}.",
                                      counted(rows.size(), "row"), rows[0].line(),
                                      has_rates ? ", rate" : ", each at rate 1"));
@@ -288,27 +253,28 @@ bool is_dense_matrix(const TextTable& table) {
 
 ListedTraffic read_dense_matrix(const TextTable& table) {
   const DenseLayout layout = dense_layout(table);
-  ListedTraffic listed{.side = static_cast<std::uint32_t>(layout.rows.size())};
+  ListedTraffic listed;
+  listed.ranks = layout.rows.size();
   const auto end_of_column = label_dense_ends(layout, listed);
   // A spreadsheet may leave zeros empty; then the rows' widths prove nothing, but the widest must fit.
-  const std::size_t width = listed.side + layout.first_column;
+  const std::size_t width = listed.ranks + layout.first_column;
   const bool has_gaps =
       std::ranges::any_of(layout.rows, [](const Row& row) { return row[0].empty() || row[1].empty(); });
-  for (std::uint32_t source = 0; source < listed.side; ++source) {
+  for (std::uint32_t source = 0; source < listed.ranks; ++source) {
     const Row& row = layout.rows[source];
     if (row.size() > width || (row.size() < width && (!has_gaps || table.separator() == ' '))) {
       refuse(
           "{}: the row has {} cells, and a matrix of {} needs {}; check that the file is whole, or if it lists "
           "pairs, add a header with src, dst and rate",
-          row.place(), row.size(), counted(listed.side, "row"), width);
+          row.place(), row.size(), counted(listed.ranks, "row"), width);
     }
     for (std::size_t column = layout.first_column; column < row.size(); ++column) {
       const double rate = row[column].empty() || row[column] == "-" ? 0 : rate_in(row, column);
-      if (rate > 0) listed.entries.push_back({source, end_of_column[column - layout.first_column], rate});
+      if (rate > 0) listed.rates.push_back({source, end_of_column[column - layout.first_column], rate});
     }
   }
-  listed.notes.push_back(fmt::format("Read as a dense {0}x{0} matrix from line {1} on; a row is a sender.", listed.side,
-                                     layout.rows[0].line()));
+  listed.notes.push_back(fmt::format("Read as a dense {0}x{0} matrix from line {1} on; a row is a sender.",
+                                     listed.ranks, layout.rows[0].line()));
   return listed;
 }
 

@@ -1,25 +1,10 @@
-#include <algorithm>
 #include <ostream>
 
 #include "core/deadline.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "traffic/formats/formats.hpp"
+#include "traffic/formats/readers.hpp"
 
 namespace loadline::traffic {
 namespace {
-
-/// At up to 36 bytes a row, this many stay within the largest file that can be read.
-constexpr double most_written_pairs = 25e6;
-
-void require_writable(const Demand& demand) {
-  auto pairs = static_cast<double>(demand.rates().size());
-  for (const Block& block : demand.blocks()) pairs += static_cast<double>(block.sources) * block.destinations;
-  if (pairs > most_written_pairs) {
-    refuse("the matrix has {:.0f} pairs, past the limit of {:.0f} that are written; name the pattern itself instead",
-           pairs, most_written_pairs);
-  }
-}
 
 /// Calls `visit` with each pair once, by source and then destination, until `out` fails.
 template <class Visit>
@@ -49,25 +34,22 @@ void for_each_pair(const Demand& demand, const std::ostream& out, const Visit& v
   }
 }
 
-std::string checked_format(std::string_view format, std::string_view place) {
-  std::string lower = lower_case(format);
-  const auto known = written_traffic_formats();
-  if (std::ranges::find(known, lower) == known.end()) refuse("{}: {}", place, unknown_name("format", format, known));
-  return lower;
-}
-
 }  // namespace
 
 std::vector<std::string> written_traffic_formats() { return {"csv", "mtx"}; }
 
 void print_traffic(const Demand& demand, std::ostream& out, std::string_view format) {
-  require_writable(demand);
-  if (checked_format(format, "‹format›") == "csv") {
+  constexpr double most_pairs = 25e6;  // At up to 36 bytes a row, they fit the largest file that can be read.
+  auto listed = static_cast<double>(demand.rates().size());
+  for (const Block& block : demand.blocks()) listed += static_cast<double>(block.sources) * block.destinations;
+  if (listed > most_pairs)
+    refuse("the matrix has {:.0f} pairs, past the limit of {:.0f} that are written; name the pattern itself instead",
+           listed, most_pairs);
+  if (traffic_format("‹format›", format) == "csv") {
     out << "src,dst,rate\n";
-    for_each_pair(demand, out, [&](const Rate& pair) {
+    return for_each_pair(demand, out, [&](const Rate& pair) {
       out << fmt::format("{},{},{}\n", pair.source, pair.destination, pair.rate);
     });
-    return;
   }
   std::uint64_t pairs = 0;
   for_each_pair(demand, out, [&](const Rate&) { ++pairs; });
@@ -78,13 +60,10 @@ void print_traffic(const Demand& demand, std::ostream& out, std::string_view for
 }
 
 std::string traffic_format(const std::string& path, std::string_view format) {
-  const std::string name = lower_case(path.substr(path.rfind('/') + 1));
-  const std::string extension = name.find('.') == name.npos ? "csv" : name.substr(name.rfind('.') + 1);
-  return checked_format(!format.empty()      ? format
-                        : extension == "mm"  ? "mtx"
-                        : extension == "txt" ? "csv"
-                                             : std::string_view(extension),
-                        path);
+  const std::string given(format.empty() ? R"(\.([^./]*)$)"_re.search(path)[1] : format);
+  if ("|csv|txt"_re.match(given)) return "csv";
+  if ("mtx|mm"_re.match(given)) return "mtx";
+  refuse("{}: {}", path, unknown_name("format", given, written_traffic_formats()));
 }
 
 }  // namespace loadline::traffic
