@@ -45,11 +45,11 @@ std::string decoded(std::string bytes, const std::string& encoding) {
   return text.get<std::string>();
 }
 
+std::string composed(std::string_view name) { return served(Json::array({"compose", name})).get<std::string>(); }
+
 }  // namespace loadline
 
 namespace loadline::topology {
-
-std::string composed(std::string_view name) { return served(Json::array({"compose", name})).get<std::string>(); }
 
 void read_graphml(std::string_view /*text*/, Drawing& drawing) {
   drawing.reject("the lab reads neither GraphML nor GML; convert it with `loadline topology FILE --out F.edges`");

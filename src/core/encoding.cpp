@@ -1,3 +1,5 @@
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 
@@ -20,6 +22,16 @@ std::string decoded(std::string bytes, const std::string& encoding) {
   if (U_FAILURE(status) != 0) throw std::bad_alloc();
   std::string text;
   return letters.toUTF8String(text);
+}
+
+std::string composed(std::string_view name) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* normaliser = icu::Normalizer2::getNFKCInstance(status);
+  ensure(normaliser != nullptr, "ICU lacks its data");
+  std::string text;
+  icu::StringByteSink<std::string> sink(&text);
+  normaliser->normalizeUTF8(0, {name.data(), static_cast<std::int32_t>(name.size())}, sink, nullptr, status);
+  return text;
 }
 
 }  // namespace loadline

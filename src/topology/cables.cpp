@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/regex/regex.hpp"
 #include "core/text.hpp"
 #include "topology/subnet.hpp"
 
@@ -15,73 +16,50 @@ std::string cable_name(const Topology& topology, ChannelId channel) {
                      ports.to);
 }
 
-std::optional<CableFinder::End> CableFinder::end_named(std::string_view name) const {
-  name = trimmed(name);
-  const std::size_t open = name.rfind('[');
-  if (topology_.parts().subnet && open != std::string_view::npos && name.ends_with(']')) {
-    const auto router = routers_.find(name.substr(0, open));
-    const auto port = parse_integer(name.substr(open + 1, name.size() - open - 2));
-    if (router && port) return End{*router, port};
-  }
-  const auto router = routers_.find(name);
-  return router ? std::optional(End{*router}) : std::nullopt;
-}
-
-std::optional<ChannelId> CableFinder::channel_between(End from, std::optional<End> to,
-                                                      std::optional<std::int64_t> twin) const {
-  for (const ChannelId id : topology_.channels_from(from.router)) {
-    const RouterId far_end = topology_.channels()[id].to;
-    if (to && far_end != to->router) continue;
-    const Subnet::Ports ports =
-        topology_.parts().subnet ? topology_.parts().subnet->ports(topology_, id) : Subnet::Ports{};
-    if (from.port.value_or(ports.from) != ports.from || (to && to->port.value_or(ports.to) != ports.to)) continue;
-    const std::string ends = topology_.router_name(from.router) + "->" + topology_.router_name(far_end);
-    const bool names_a_port = from.port || (to && to->port);
-    if (names_a_port ||
-        topology_.channel_name(id) == (twin.value_or(1) == 1 ? ends : fmt::format("{}#{}", ends, *twin))) {
-      return id;
-    }
-  }
-  return std::nullopt;
-}
-
 std::optional<ChannelId> CableFinder::find(std::string_view name, std::string& why_not) const {
-  struct Reading {
-    End from;
-    std::optional<End> to;
-    std::optional<std::int64_t> twin;
+  struct End {
+    std::optional<RouterId> router;
+    std::optional<std::int64_t> port;
+    std::string twin;  ///< Such as "#2".
+  };
+  const Subnet* const subnet = topology_.parts().subnet.get();
+  const auto end_named = [&](std::string_view text) -> End {
+    const Match suffixed = R"((.*)(?:\[(\d+)\]|#1|(#\d+)))"_re.match(text = trimmed(text));
+    const End split{routers_.find(suffixed[1]), parse_integer(suffixed[2]), std::string(suffixed[3])};
+    if (split.port && split.router && subnet != nullptr) return split;
+    return routers_.find(text) || split.port ? End{routers_.find(text)} : split;
   };
   // Routers' names may hold hyphens and hashes themselves, so every split is tried.
-  std::vector<Reading> readings;
-  for (auto dash = name.find('-'); dash != std::string_view::npos; dash = name.find('-', dash + 1)) {
-    const auto from = end_named(name.substr(0, dash));
-    if (!from) continue;
-    const std::string_view rest = name.substr(dash + (name.substr(dash).starts_with("->") ? 2 : 1));
-    const std::size_t hash = rest.rfind('#');
-    const auto twin = hash == std::string_view::npos ? std::nullopt : parse_integer(rest.substr(hash + 1));
-    if (const auto to = end_named(rest)) {
-      readings.push_back({*from, to});
-    } else if (const auto before = twin ? end_named(rest.substr(0, hash)) : std::nullopt) {
-      readings.push_back({*from, before, twin});
-    }
+  std::vector<std::pair<End, End>> readings;
+  for (const Match& dash : "->?"_re.search_all(name)) {
+    const End from = end_named({name.data(), dash[0].data()});
+    const End to = end_named(name.substr(dash[0].data() + dash[0].size() - name.data()));
+    if (from.router && from.twin.empty() && to.router) readings.emplace_back(from, to);
   }
-  if (const auto alone = end_named(name); readings.empty() && alone && alone->port) readings.push_back({*alone});
-
-  if (readings.empty()) {
-    why_not = fmt::format("'{}' is not two routers joined by '-'; the routers run from '{}' to '{}'", name,
-                          topology_.router_name(0), topology_.router_name(topology_.routers() - 1));
-  } else if (readings.size() > 1) {
-    why_not = fmt::format("'{}' can be split in two ways; join the routers by '->'", name);
-  } else if (const auto channel = channel_between(readings[0].from, readings[0].to, readings[0].twin)) {
-    return channel;
-  } else {
-    const auto leaving = topology_.channels_from(readings[0].from.router);
-    why_not =
-        fmt::format("there is no link '{}'; router {} has {}", name, topology_.router_name(readings[0].from.router),
-                    leaving.empty() ? "none" : few_names({leaving.begin(), leaving.end()}, [&](ChannelId id) {
-                      return cable_name(topology_, id);
-                    }));
+  if (readings.empty() && end_named(name).port) readings.emplace_back(end_named(name), End{});
+  if (readings.size() != 1) {
+    why_not = readings.empty()
+                  ? fmt::format("'{}' is not two routers joined by '-'; the routers run from '{}' to '{}'", name,
+                                topology_.router_name(0), topology_.router_name(topology_.routers() - 1))
+                  : fmt::format("'{}' can be split in two ways; join the routers by '->'", name);
+    return std::nullopt;
   }
+  const auto& [from, to] = readings[0];
+  const std::string near_name = topology_.router_name(*from.router);
+  const auto leaving = topology_.channels_from(*from.router);
+  for (const ChannelId id : leaving) {
+    const RouterId far_end = topology_.channels()[id].to;
+    const Subnet::Ports ports = subnet != nullptr ? subnet->ports(topology_, id) : Subnet::Ports{};
+    if (to.router.value_or(far_end) != far_end || from.port.value_or(ports.from) != ports.from ||
+        to.port.value_or(ports.to) != ports.to)
+      continue;
+    if (from.port || to.port ||
+        topology_.channel_name(id) == near_name + "->" + topology_.router_name(far_end) + to.twin)
+      return id;
+  }
+  const std::string others =
+      few_names({leaving.begin(), leaving.end()}, [&](ChannelId id) { return cable_name(topology_, id); });
+  why_not = fmt::format("there is no link '{}'; router {} has {}", name, near_name, others.empty() ? "none" : others);
   return std::nullopt;
 }
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-
 #include "topology/names.hpp"
 
 namespace loadline::topology {
@@ -21,13 +17,6 @@ class CableFinder {
   std::optional<ChannelId> find(std::string_view name, std::string& why_not) const;
 
  private:
-  struct End {
-    RouterId router = 0;
-    std::optional<std::int64_t> port;
-  };
-  std::optional<End> end_named(std::string_view name) const;
-  std::optional<ChannelId> channel_between(End from, std::optional<End> to, std::optional<std::int64_t> twin) const;
-
   const Topology& topology_;
   NameIndex routers_;
 };

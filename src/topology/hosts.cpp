@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace loadline::topology {
 namespace {
@@ -20,17 +19,13 @@ std::vector<bool> linked_routers(const TopologyParts& parts) {
 }  // namespace
 
 HostPorts::HostPorts(const TopologyParts& parts)
-    : first_of_(parts.terminals.size() + 1),
-      node_(parts.nodes),
-      position_(parts.terminals.size()),
-      switch_of_(parts.routers, no_node) {
+    : node_(parts.nodes), position_(parts.terminals.size()), switch_of_(parts.routers, no_node) {
   for (TerminalId host = 0; const Terminal& first : parts.terminals)
     all_.push_back({host++, first.router, first.speed});
   all_.insert(all_.end(), parts.extra_ports.begin(), parts.extra_ports.end());
-  for (const Port& port : all_) ++first_of_[port.host];
-  std::partial_sum(first_of_.begin(), first_of_.end(), first_of_.begin());
-  by_host_.resize(all_.size());
-  for (TerminalId id = all_.size(); id-- > 0;) by_host_[--first_of_[all_[id].host]] = id;
+  by_host_ = {parts.terminals.size(), [&](const auto& add) {
+                for (TerminalId id = 0; id < all_.size(); ++id) add(all_[id].host, id);
+              }};
   if (node_.empty()) return;
 
   for (TerminalId host = 0; host < node_.size(); ++host) {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
+#include "core/grouped.hpp"
 #include "loadline/topology.hpp"
 
 namespace loadline::topology {
@@ -13,9 +11,7 @@ class HostPorts {
   explicit HostPorts(const TopologyParts& parts);
 
   /// In ascending order, failed ones included.
-  std::span<const TerminalId> of(TerminalId host) const {
-    return std::span(by_host_).subspan(first_of_[host], first_of_[host + 1] - first_of_[host]);
-  }
+  std::span<const TerminalId> of(TerminalId host) const { return by_host_[host]; }
   const Port& port(TerminalId id) const { return all_[id]; }
   std::span<const Port> all() const { return all_; }
 
@@ -29,8 +25,7 @@ class HostPorts {
 
  private:
   std::vector<Port> all_;
-  std::vector<TerminalId> by_host_;
-  std::vector<std::uint32_t> first_of_;  ///< For each host, where its ports start in `by_host_`.
+  Grouped<TerminalId> by_host_;
   std::vector<std::uint32_t> node_;
   std::vector<std::uint32_t> position_;
   std::vector<std::vector<TerminalId>> members_;

@@ -1,8 +1,8 @@
 #include "topology/names.hpp"
 
+#include "core/error.hpp"
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
-#include "topology/formats/drawing.hpp"
 
 namespace loadline::topology {
 namespace {

@@ -35,14 +35,13 @@ void validate_sizes(const TopologyParts& parts) {
 
 void validate_hosts(const TopologyParts& parts) {
   const std::size_t hosts = parts.terminals.size();
-  for (const Port& port : parts.extra_ports) {
-    if (port.host >= hosts || port.router >= parts.routers || !is_rate(port.speed)) {
-      refuse(
-          "a port of terminal {} on router {}: it needs a terminal below {}, a router below {} and a positive, finite "
-          "speed",
-          port.host, port.router, hosts, parts.routers);
-    }
-  }
+  const auto validate_port = [&](const Port& port) {
+    if (port.host < hosts && port.router < parts.routers && is_rate(port.speed)) return;
+    refuse("terminal {} on router {}: it needs a number below {}, a router below {} and a positive, finite speed",
+           port.host, port.router, hosts, parts.routers);
+  };
+  for (TerminalId host = 0; const Terminal& first : parts.terminals) validate_port({host++, first.router, first.speed});
+  std::ranges::for_each(parts.extra_ports, validate_port);
   for (const std::uint32_t node : parts.nodes) {
     if (node != no_node && node >= hosts) refuse("node {}: number the nodes from 0, below {}", node, hosts);
   }
@@ -52,9 +51,7 @@ void validate_hosts(const TopologyParts& parts) {
   if (parts.gbps && !is_rate(*parts.gbps)) refuse("gbps is {}; give a positive, finite speed", *parts.gbps);
 }
 
-void validate(const TopologyParts& parts) {
-  validate_sizes(parts);
-  validate_hosts(parts);
+void validate_channels(const TopologyParts& parts) {
   for (const Channel& channel : parts.channels) {
     if (channel.from >= parts.routers || channel.to >= parts.routers || channel.from == channel.to) {
       refuse("channel {}->{}: it must join two different routers, numbered below {}", channel.from, channel.to,
@@ -62,12 +59,6 @@ void validate(const TopologyParts& parts) {
     }
     if (!is_rate(channel.capacity) || channel.link_class >= parts.link_classes.size()) {
       refuse("channel {}->{}: it needs a positive, finite capacity and a listed class", channel.from, channel.to);
-    }
-  }
-  for (const Terminal& terminal : parts.terminals) {
-    if (terminal.router >= parts.routers || !is_rate(terminal.speed)) {
-      refuse("a terminal on router {}: it needs a router below {} and a positive, finite speed", terminal.router,
-             parts.routers);
     }
   }
 }
@@ -97,7 +88,9 @@ std::shared_ptr<const Adjacency> adjacency_of(const TopologyParts& parts) {
 }  // namespace
 
 Topology::Topology(TopologyParts parts) {
-  validate(parts);
+  validate_sizes(parts);
+  validate_hosts(parts);
+  validate_channels(parts);
   stoppable_sort(parts.channels, &Channel::from);
   const std::shared_ptr<const Adjacency> adjacency = adjacency_of(parts);
   graph_ = {adjacency, &adjacency->graph};

@@ -52,6 +52,8 @@ std::string counted(std::size_t count, std::string_view noun);
 /// with neither they are returned as they are. A byte that does not decode becomes U+FFFD or U+001A. Throws InputError
 /// if the encoding is unknown.
 std::string decoded(std::string bytes, const std::string& encoding);
+/// The same for every Unicode spelling of a name: an accented letter may be one character or two, and a digit wide.
+std::string composed(std::string_view name);
 /// False for text that was read in the wrong encoding: it is not UTF-8, or holds a decoder's mark for a bad byte.
 bool is_decoded(std::string_view text);
 

@@ -3,32 +3,11 @@
 #include "core/error.hpp"
 
 namespace loadline::topology {
-namespace {
 
 std::uint32_t smallest_factor(std::uint32_t number) {
   std::uint32_t factor = 2;
   while (number % factor != 0) ++factor;
   return factor;
-}
-
-}  // namespace
-
-bool is_prime_power(std::uint32_t number) {
-  if (number < 2) return false;
-  const std::uint32_t prime = smallest_factor(number);
-  while (number % prime == 0) number /= prime;
-  return number == 1;
-}
-
-std::uint32_t field_order(const Settings& settings, std::uint32_t least) {
-  const auto q = static_cast<std::uint32_t>(settings.integer("q", 0, largest_field));
-  if (q < least) refuse("{} is {}, but must be a prime power from {} up", settings.place("q"), q, least);
-  if (is_prime_power(q)) return q;
-  std::uint32_t below = q;
-  std::uint32_t above = q;
-  while (!is_prime_power(below)) --below;
-  while (!is_prime_power(above)) ++above;
-  refuse("{} is {}, but must be a prime power; the nearest are {} and {}", settings.place("q"), q, below, above);
 }
 
 FiniteField::FiniteField(std::uint32_t order) : order_(order), prime_(smallest_factor(order)), logarithms_(order) {

@@ -3,16 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/settings.hpp"
-
 namespace loadline::topology {
 
-inline constexpr std::uint32_t largest_field = 1024;
-
-bool is_prime_power(std::uint32_t number);
-
-/// The setting `q`. Throws InputError, with the nearest values that work, unless it is a prime power from `least` up.
-std::uint32_t field_order(const Settings& settings, std::uint32_t least);
+/// `number` must be 2 or more.
+std::uint32_t smallest_factor(std::uint32_t number);
 
 /// GF(p^n). An element's number, written in base p, lists its polynomial's coefficients, the constant last.
 /// For n = 1 the generator is the smallest primitive root. Otherwise it is x, and x^n is the lowest-numbered element

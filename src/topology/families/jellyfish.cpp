@@ -13,54 +13,24 @@ namespace {
 constexpr std::uint32_t most_jellyfish_degree = 256;
 constexpr std::uint32_t most_jellyfish_channels = 1U << 23;
 
-/// A simple regular graph that starts as a circulant and is made random by swapping the ends of pairs of links.
-class RegularGraph {
- public:
-  RegularGraph(RouterId routers, std::uint32_t degree) : degree_(degree) {
-    for (RouterId router = 0; router < routers; ++router) {
-      for (std::uint32_t step = 1; step <= degree / 2; ++step) {
-        neighbours_.insert(neighbours_.end(), {(router + step) % routers, (router + routers - step) % routers});
-      }
-      if (degree % 2 == 1) neighbours_.push_back((router + routers / 2) % routers);
-    }
-  }
-
-  void scramble(Random& random) {
-    constexpr std::size_t swaps_a_channel = 5;
-    for (std::size_t left = swaps_a_channel * neighbours_.size(); left > 0; --left) {
-      if (left % 4096 == 0) check_stop();
-      const std::uint32_t one = random.below(neighbours_.size());
-      swap_ends(one, random.below(neighbours_.size()));
-    }
-  }
-
-  void list(std::vector<Channel>& channels) {
-    channels.clear();
-    for (RouterId router = 0; router < neighbours_.size() / degree_; ++router) {
-      check_stop();
-      std::ranges::sort(around(router));
-      for (const RouterId other : around(router)) channels.push_back({router, other});
-    }
-  }
-
- private:
-  std::span<RouterId> around(RouterId router) { return std::span(neighbours_).subspan(router * degree_, degree_); }
-
-  /// Links a-b and c-d become a-d and c-b, unless that would make a loop or a parallel link.
-  void swap_ends(std::uint32_t one, std::uint32_t other) {
-    const RouterId a = one / degree_;
-    const RouterId b = neighbours_[one];
-    const RouterId c = other / degree_;
-    const RouterId d = neighbours_[other];
-    if (a == d || c == b || std::ranges::count(around(a), d) + std::ranges::count(around(c), b) > 0) return;
-    std::swap(neighbours_[one], neighbours_[other]);
+/// Makes a simple regular graph random. `neighbours` holds those of each router in turn. Each step turns links a-b and
+/// c-d into a-d and c-b, unless that would make a loop or a parallel link.
+void swap_ends_at_random(std::span<RouterId> neighbours, std::uint32_t degree, Random& random) {
+  constexpr std::size_t swaps_per_channel = 5;
+  const auto around = [&](RouterId router) { return neighbours.subspan(router * degree, degree); };
+  for (std::size_t left = swaps_per_channel * neighbours.size(); left > 0; --left) {
+    if (left % 4096 == 0) check_stop();
+    const std::uint32_t one = random.below(neighbours.size());
+    const std::uint32_t other = random.below(neighbours.size());
+    const auto [a, b] = std::pair(one / degree, neighbours[one]);
+    const auto [c, d] = std::pair(other / degree, neighbours[other]);
+    if (a == d || c == b || std::ranges::count(around(a), d) + std::ranges::count(around(c), b) > 0) continue;
+    std::swap(neighbours[one], neighbours[other]);
     *std::ranges::find(around(b), a) = c;
     *std::ranges::find(around(d), c) = a;
   }
-
-  std::uint32_t degree_;
-  std::vector<RouterId> neighbours_;
-};
+  for (RouterId router = 0; router < neighbours.size() / degree; ++router) std::ranges::sort(around(router));
+}
 
 TopologyParts build_jellyfish(const Settings& settings, std::uint64_t seed) {
   constexpr std::uint64_t stream = 0x1e11;
@@ -72,11 +42,17 @@ TopologyParts build_jellyfish(const Settings& settings, std::uint64_t seed) {
            routers + 1);
   }
   TopologyParts parts = sized_parts("jellyfish", {1.0 * routers, 1.0 * routers * degree, 1.0 * routers * p});
-  RegularGraph graph(routers, degree);
+  std::vector<RouterId> neighbours;  // A circulant, to start from.
+  for (RouterId router = 0; router < routers; ++router) {
+    for (std::uint32_t step = 1; step <= degree / 2; ++step)
+      neighbours.insert(neighbours.end(), {(router + step) % routers, (router + routers - step) % routers});
+    if (degree % 2 == 1) neighbours.push_back((router + routers / 2) % routers);
+  }
+  parts.channels.resize(neighbours.size());
   Random random(seed_setting(settings, "seed", seed), stream);
   do {
-    graph.scramble(random);
-    graph.list(parts.channels);
+    swap_ends_at_random(neighbours, degree, random);
+    for (ChannelId id = 0; id < neighbours.size(); ++id) parts.channels[id] = {id / degree, neighbours[id]};
   } while (Reach(Topology(parts)).islands() > 1);
   add_terminals(parts, routers, p);
   return parts;

@@ -1,4 +1,4 @@
 sources += files(
-  'clos.cpp', 'dragonfly.cpp', 'dragonfly_plus.cpp', 'family.cpp', 'fattree.cpp', 'field.cpp', 'global_links.cpp',
-  'grid.cpp', 'jellyfish.cpp', 'leafspine.cpp', 'polarfly.cpp', 'slimfly.cpp',
+  'clos.cpp', 'dragonfly.cpp', 'family.cpp', 'fattree.cpp', 'field.cpp',
+  'grid.cpp', 'jellyfish.cpp', 'leafspine.cpp', 'diameter_two.cpp',
 )

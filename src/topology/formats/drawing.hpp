@@ -21,9 +21,6 @@ inline constexpr std::uint32_t most_nodes_in_file = 1U << 22;
 inline constexpr std::uint32_t most_terminals_stated = 1U << 16;
 inline constexpr std::size_t longest_name = 500;
 
-/// The same for every Unicode spelling of a name: an accented letter may be one character or two, and a digit wide.
-std::string composed(std::string_view name);
-
 /// What has a port on an InfiniBand switch and sends none of an application's traffic.
 enum class Service : std::uint8_t { none, aggregation_node, subnet_router };
 

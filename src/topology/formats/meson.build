@@ -8,6 +8,6 @@ graphviz = dependency('libcgraph', required: get_option('graphviz'))
 sources += files(graphviz.found() ? 'dot.cpp' : 'no_dot.cpp')
 libraries += graphviz
 if not for_browser
-  sources += files('composed.cpp', 'gml.cpp', 'graphml.cpp', 'writers.cpp')
+  sources += files('gml.cpp', 'graphml.cpp', 'writers.cpp')
   libraries += dependency('pugixml')
 endif
