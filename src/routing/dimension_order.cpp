@@ -2,13 +2,15 @@
 
 #include "routing/grid_ports.hpp"
 #include "routing/minimal_sets.hpp"
+#include "topology/measures.hpp"
 
 namespace loadline::routing {
 namespace {
 
 class DimensionOrder final : public NumberedPaths {
  public:
-  explicit DimensionOrder(const Topology& topology) : ports_(topology), routers_(topology.routers()) {}
+  explicit DimensionOrder(const Topology& topology)
+      : ports_(topology), routers_(topology.routers()), diameter_(topology::measure_distances(topology).diameter) {}
 
   Traits traits() const override {
     return {.form = Traits::Form::dimension_order, .all_shortest = true, .quick_to_list = true};
@@ -70,17 +72,7 @@ class DimensionOrder final : public NumberedPaths {
     }
   }
 
-  std::uint32_t longest() const override {
-    std::uint32_t hops = 0;
-    for (const Axis& axis : ports_.axes()) {
-      if (ports_.kind() == Grid::Kind::hyperx) {
-        ++hops;
-      } else {
-        hops += ports_.kind() == Grid::Kind::torus ? axis.size / 2 : axis.size - 1;
-      }
-    }
-    return hops;
-  }
+  std::uint32_t longest() const override { return diameter_; }
 
  private:
   using Axis = GridPorts::Axis;
@@ -129,6 +121,7 @@ class DimensionOrder final : public NumberedPaths {
 
   GridPorts ports_;
   RouterId routers_;
+  std::uint32_t diameter_;
 };
 
 }  // namespace

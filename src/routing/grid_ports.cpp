@@ -5,81 +5,45 @@
 #include "core/error.hpp"
 
 namespace loadline::routing {
-namespace {
 
-[[noreturn]] void refuse_grid(const Topology& topology) {
-  refuse(
-      "{}: its channels are not those of the grid that it declares; remove the grid from the file, or use "
-      "‹minimal=shortest›",
-      topology.parts().name);
-}
-
-const Grid& declared_grid(const Topology& topology) {
-  const std::optional<Grid>& grid = topology.parts().grid;
-  if (!grid) refuse_grid(topology);
-  double routers = 1;
-  for (const std::uint32_t size : grid->sizes) routers *= size;
-  if (routers != topology.routers()) refuse_grid(topology);
-  return *grid;
-}
-
-}  // namespace
-
-GridPorts::GridPorts(const Topology& topology) : kind_(declared_grid(topology).kind) {
+GridPorts::GridPorts(const Topology& topology) {
+  const auto require = [&](bool holds) {
+    if (holds) return;
+    refuse(
+        "{}: its channels are not those of the grid that it declares; remove the grid from the file, or use "
+        "‹minimal=shortest›",
+        topology.parts().name);
+  };
+  require(topology.parts().grid.has_value());
+  kind_ = topology.parts().grid->kind;
+  const bool clique = kind_ == Grid::Kind::hyperx;
+  const bool mesh = kind_ == Grid::Kind::mesh;
+  const bool one_way = kind_ == Grid::Kind::directed_torus;
   std::vector<Axis> dimensions;
-  std::uint32_t stride = 1;
-  for (const std::uint32_t size : declared_grid(topology).sizes) {
-    dimensions.push_back({size, stride, static_cast<std::uint32_t>(ports_)});
-    stride *= size;
+  std::uint64_t expected = 0;
+  for (std::uint32_t stride = 1; const std::uint32_t size : topology.parts().grid->sizes) {
+    dimensions.push_back({size, std::exchange(stride, stride * size), static_cast<std::uint32_t>(ports_)});
     if (size == 1) continue;
     axes_.push_back(dimensions.back());
-    ports_ += kind_ == Grid::Kind::hyperx ? size : 2;
+    ports_ += clique ? size : 2;
+    const std::uint64_t on_a_line = clique ? size * (size - 1ULL) : mesh ? 2 * (size - 1) : one_way ? size : 2 * size;
+    expected += topology.routers() / size * on_a_line;
   }
-  if (topology.channels().size() != expected_channels(topology.routers())) refuse_grid(topology);
+  require(topology.channels().size() == expected);
 
+  // With that many, they are the grid's if each is one of the grid's and no two are the same.
   channels_.assign(topology.routers() * ports_, no_channel);
-  ChannelId id = 0;
-  for (const Channel& channel : topology.channels()) {
-    if (channel.link_class >= dimensions.size() || !place(channel, id++, dimensions[channel.link_class])) {
-      refuse_grid(topology);
-    }
+  for (ChannelId id = 0; const Channel& channel : topology.channels()) {
+    require(channel.link_class < dimensions.size());
+    const Axis& axis = dimensions[channel.link_class];
+    const bool forward = channel.direction > 0;
+    const std::uint32_t from = axis.position(channel.from);
+    const std::uint32_t to = clique ? axis.position(channel.to) : axis.next(from, forward);
+    require(axis.moved(channel.from, from, to) == channel.to && (forward || !one_way) &&
+            (!mesh || forward == (to > from)));
+    const std::uint32_t slot = clique ? to : forward ? 0 : 1;
+    require(std::exchange(channels_[channel.from * ports_ + axis.first_port + slot], id++) == no_channel);
   }
-}
-
-// False if the grid has no such channel, or has it already.
-bool GridPorts::place(const Channel& channel, ChannelId id, const Axis& axis) {
-  const std::uint32_t from = axis.position(channel.from);
-  const bool forward = channel.direction > 0;
-  const bool clique = kind_ == Grid::Kind::hyperx;
-  const std::uint32_t to = clique ? axis.position(channel.to) : axis.next(from, forward);
-  if (axis.moved(channel.from, from, to) != channel.to) return false;
-  if (kind_ == Grid::Kind::directed_torus && !forward) return false;
-  if (kind_ == Grid::Kind::mesh && forward != (to > from)) return false;
-  const std::uint32_t way = forward ? 0 : 1;
-  return std::exchange(channels_[channel.from * ports_ + axis.first_port + (clique ? to : way)], id) == no_channel;
-}
-
-std::uint64_t GridPorts::expected_channels(RouterId routers) const {
-  std::uint64_t total = 0;
-  for (const Axis& axis : axes_) {
-    const std::uint64_t size = axis.size;
-    const std::uint64_t lines = routers / size;
-    switch (kind_) {
-      case Grid::Kind::torus:
-        total += lines * 2 * size;
-        break;
-      case Grid::Kind::directed_torus:
-        total += lines * size;
-        break;
-      case Grid::Kind::mesh:
-        total += lines * 2 * (size - 1);
-        break;
-      case Grid::Kind::hyperx:
-        total += lines * size * (size - 1);
-        break;
-    }
-  }
-  return total;
 }
 
 }  // namespace loadline::routing

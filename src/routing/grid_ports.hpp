@@ -58,8 +58,6 @@ class GridPorts {
   ChannelId port(RouterId router, const Axis& axis, std::uint32_t slot) const {
     return channels_[router * ports_ + axis.first_port + slot];
   }
-  bool place(const Channel& channel, ChannelId id, const Axis& axis);
-  std::uint64_t expected_channels(RouterId routers) const;
 
   Grid::Kind kind_;
   std::vector<Axis> axes_;

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/grouped.hpp"
 #include "routing/minimal_sets.hpp"
 
 namespace loadline::routing {
@@ -69,10 +69,7 @@ class Hierarchical final : public NumberedPaths {
 
   std::size_t group_pair(std::uint32_t from, std::uint32_t to) const { return std::size_t{to} * groups_ + from; }
   // By ascending source router; empty inside one group.
-  Globals between(std::uint32_t from, std::uint32_t to) const {
-    const std::size_t pair = group_pair(from, to);
-    return {globals_.data() + first_global_[pair], globals_.data() + first_global_[pair + 1]};
-  }
+  Globals between(std::uint32_t from, std::uint32_t to) const { return globals_[group_pair(from, to)]; }
   const ChannelId& local(RouterId from, RouterId to) const { return locals_[std::size_t{from} * size_ + to % size_]; }
 
   bool index_locals(const Topology& topology) {
@@ -90,21 +87,15 @@ class Hierarchical final : public NumberedPaths {
   }
 
   bool index_globals(const Topology& topology) {
-    const auto channels = topology.channels();
-    first_global_.assign(std::size_t{groups_} * groups_ + 1, 0);
-    std::size_t joined = 0;
-    for (const Channel& channel : channels) {
-      if (channel.from / size_ == channel.to / size_) continue;
-      if (first_global_[group_pair(channel.from / size_, channel.to / size_)]++ == 0) ++joined;
-    }
-    std::partial_sum(first_global_.begin(), first_global_.end(), first_global_.begin());
-    globals_.resize(first_global_.back());
-    for (ChannelId id = channels.size(); id-- > 0;) {
-      const Channel& channel = channels[id];
-      if (channel.from / size_ == channel.to / size_) continue;
-      globals_[--first_global_[group_pair(channel.from / size_, channel.to / size_)]] = {channel.from, channel.to, id};
-    }
-    return joined == std::size_t{groups_} * (groups_ - 1);
+    globals_ = {std::size_t{groups_} * groups_, [&](const auto& add) {
+                  for (ChannelId id = 0; const Channel& link : topology.channels()) {
+                    if (link.from / size_ != link.to / size_)
+                      add(group_pair(link.from / size_, link.to / size_), Global{link.from, link.to, id});
+                    ++id;
+                  }
+                }};
+    const auto pairs = std::views::iota(std::size_t{0}, std::size_t{groups_} * groups_);
+    return std::ranges::count_if(pairs, [&](std::size_t pair) { return globals_[pair].empty(); }) == groups_;
   }
 
   void append_local(RouterId from, RouterId to, Path& path) const {
@@ -158,8 +149,7 @@ class Hierarchical final : public NumberedPaths {
   std::uint32_t size_;
   std::uint32_t groups_;
   std::vector<ChannelId> locals_;
-  std::vector<std::uint32_t> first_global_;
-  std::vector<Global> globals_;
+  Grouped<Global> globals_;
 };
 
 }  // namespace

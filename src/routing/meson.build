@@ -11,7 +11,7 @@ sources += files(
   'algorithms/sst_ugal.cpp',
   'algorithms/ugal.cpp',
   'algorithms/ugal_l.cpp',
-  'copied.cpp', 'dag.cpp',
+  'dag.cpp',
   'dimension_order.cpp',
   'escape.cpp',
   'grid_ports.cpp',
@@ -25,7 +25,6 @@ sources += files(
   'shortest.cpp',
   'specs.cpp',
   'surviving.cpp',
-  'transit_groups.cpp',
   'valiant.cpp',
   'vc_plans.cpp',
 )

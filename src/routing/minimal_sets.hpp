@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "routing/path_sets.hpp"
 #include "topology/failures.hpp"
 
@@ -26,11 +28,18 @@ std::unique_ptr<const MinimalPaths> sprayed_paths(const Topology& topology);
 
 using topology::surviving_ids;
 using topology::undamaged;
+/// Gives the channels of an undamaged path their `surviving_ids`. False if one of them has failed.
+inline bool renumber(std::span<ChannelId> path, std::span<const ChannelId> ids) {
+  return std::ranges::all_of(path, [&](ChannelId& channel) { return (channel = ids[channel]) != no_channel; });
+}
 
+using FamilyPaths = std::unique_ptr<const NumberedPaths> (*)(const Topology&);
+/// The paths that `family_paths` gives an intact network. If that is made of copies, as planes and rails are, each
+/// copy has the paths of the original.
+std::unique_ptr<const NumberedPaths> in_every_copy(const Topology& topology, FamilyPaths family_paths);
 /// The paths that `family_paths` gives the network before its failures, and that survive them; for a pair with none,
 /// the shortest that are left.
-std::unique_ptr<const MinimalPaths> surviving_paths(
-    const Topology& topology, std::unique_ptr<const NumberedPaths> (*family_paths)(const Topology&));
+std::unique_ptr<const MinimalPaths> surviving_paths(const Topology& topology, FamilyPaths family_paths);
 
 /// The most hops of any path of the set, found from every destination's chain.
 std::uint32_t longest_by_search(const MinimalPaths& paths, RouterId routers);

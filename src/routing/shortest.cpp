@@ -1,9 +1,9 @@
 #include <atomic>
 #include <cmath>
 #include <mutex>
-#include <numeric>
 
 #include "core/error.hpp"
+#include "core/grouped.hpp"
 #include "core/memory.hpp"
 #include "routing/minimal_sets.hpp"
 #include "topology/search.hpp"
@@ -34,18 +34,13 @@ class Shortest final : public MinimalPaths {
   Shortest(const Topology& topology, bool sprays)
       : topology_(topology),
         sprays_(sprays),
-        first_in_(topology.routers() + 1),
         kept_(topology.routers()),
         only_exits_(table_bytes(kept_.size()) <= modest_bytes ? kept_.size() * kept_.size() : 0) {
-    for (const Channel& channel : topology.channels()) {
-      heads_.push_back(channel.to);
-      ++first_in_[channel.to];
-    }
-    std::partial_sum(first_in_.begin(), first_in_.end(), first_in_.begin());
-    entries_.resize(heads_.size());
-    for (ChannelId id = heads_.size(); id-- > 0;) {
-      entries_[--first_in_[heads_[id]]] = {topology.channels()[id].from, id};
-    }
+    for (const Channel& channel : topology.channels()) heads_.push_back(channel.to);
+    entries_ = {topology.routers(), [&](const auto& add) {
+                  for (ChannelId id = 0; id < heads_.size(); ++id)
+                    add(heads_[id], Entry{topology.channels()[id].from, id});
+                }};
   }
 
   // The kernels for all shortest paths take them as equally likely, so spraying must not claim that trait.
@@ -148,8 +143,7 @@ class Shortest final : public MinimalPaths {
       const RouterId near = tree.nearest_first[done];
       const std::uint32_t distance = tree.distance[near] + 1;
       if (tree.nearest_first.size() == routers && distance > tree.distance[tree.nearest_first.back()]) break;
-      for (const auto [far, channel] :
-           std::span(entries_).subspan(first_in_[near], first_in_[near + 1] - first_in_[near])) {
+      for (const auto [far, channel] : entries_[near]) {
         if (tree.distance[far] == unreached) {
           tree.distance[far] = distance;
           tree.nearest_first.push_back(far);
@@ -239,8 +233,7 @@ class Shortest final : public MinimalPaths {
   Topology topology_;
   bool sprays_;
   std::vector<RouterId> heads_;
-  std::vector<std::uint32_t> first_in_;
-  std::vector<Entry> entries_;
+  Grouped<Entry> entries_;  // Into each router.
 
   mutable std::vector<std::atomic<const ShortestTree*>> kept_;
   // By destination and router: the place of the only next hop, counted from 1, once it has been drawn. A simulation can

@@ -5,11 +5,12 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "routing/transit_groups.hpp"
+#include "core/error.hpp"
+#include "routing/minimal_sets.hpp"
+#include "topology/cluster.hpp"
 #include "topology/reach.hpp"
 
 namespace loadline::routing {
-
 namespace {
 
 void scale_to_one(auto& items) {
@@ -32,6 +33,56 @@ void sample_with_hops(const MinimalPaths& legs, RouterId source, RouterId destin
   path.insert(path.end(), drawn.begin(), drawn.end());
 }
 
+/// The paths between two groups of a dragonfly that pass through a third: a global link into it and one out of it,
+/// with a local hop wherever one is needed. After failures, those that survive.
+struct TransitGroups {
+  const Topology& topology;
+  const Topology& intact = undamaged(topology);
+  std::uint32_t size = topology.parts().group_size;
+  std::uint32_t groups = topology::one_copy(topology).routers() / size;
+  std::unique_ptr<const NumberedPaths> legs = in_every_copy(intact, hierarchical_paths);
+  std::vector<ChannelId> ids = surviving_ids(topology);
+
+  /// Of the router's own plane or rail.
+  std::uint32_t first_group(RouterId router) const { return router / size / groups * groups; }
+
+  /// Appends a hierarchical path into the group, without its last local hop. Returns where that leaves it.
+  RouterId enter(RouterId source, std::uint32_t transit, std::uint32_t link, Path& path) const {
+    legs->append(source, transit * size, link, path);
+    if (intact.channels()[path.back()].from / size == transit) path.pop_back();
+    return intact.channels()[path.back()].to;
+  }
+
+  /// Appends a path that is drawn as on the intact network, and returns its hops into the transit group. Empty, with
+  /// anything appended, if the path has failed or there is no third group.
+  std::optional<std::uint32_t> try_draw(RouterId source, RouterId destination, Random& random, Path& path) const {
+    if (groups < 3) return std::nullopt;
+    std::uint32_t transit = first_group(source) + random.below(groups - 2);
+    transit += transit >= std::min(source, destination) / size ? 1 : 0;
+    transit += transit >= std::max(source, destination) / size ? 1 : 0;
+    const std::size_t start = path.size();
+    const RouterId gate = enter(source, transit, random.below(legs->numbers(source, transit * size)), path);
+    const std::uint32_t hops = path.size() - start;
+    legs->sample(gate, destination, random, path);
+    return renumber(std::span(path).subspan(start), ids) ? std::optional(hops) : std::nullopt;
+  }
+
+  /// Appends the paths, in proportion to the chances that they have on the intact network.
+  void list(RouterId source, RouterId destination, std::vector<ChancePath>& paths) const {
+    for (std::uint32_t transit = first_group(source); transit < first_group(source) + groups; ++transit) {
+      if (transit == source / size || transit == destination / size) continue;
+      const std::uint32_t ways_in = legs->numbers(source, transit * size);
+      const std::uint32_t ways_out = legs->numbers(transit * size, destination);
+      require_listable(static_cast<double>(paths.size()) + 1.0 * ways_in * ways_out, source, destination);
+      for (std::uint32_t both = 0; both < ways_in * ways_out; ++both) {
+        Path path;
+        legs->append(enter(source, transit, both / ways_out, path), destination, both % ways_out, path);
+        if (renumber(path, ids)) paths.push_back({std::move(path), 1.0 / (groups - 2) / ways_in / ways_out});
+      }
+    }
+  }
+};
+
 }  // namespace
 
 struct ValiantPaths::Tables {
@@ -53,7 +104,9 @@ ValiantPaths::ValiantPaths(const Topology& topology, std::shared_ptr<const Minim
       group_size_(topology.parts().group_size),
       places_(topology.routers()),
       tables_(std::make_unique<Tables>()) {
-  if (keys.via == Via::groups) tables_->groups.emplace(topology);
+  if (keys.via == Via::groups && group_size_ == 0)
+    refuse("via=groups: {} is no dragonfly; use via=routers or via=neighbors", topology.parts().name);
+  if (keys.via == Via::groups) tables_->groups.emplace(TransitGroups{topology_});
   const RouterId routers = topology.routers();
   if (minimal().traits().form == MinimalPaths::Traits::Form::general) {
     const topology::Reach reach(topology);
@@ -228,7 +281,7 @@ std::optional<std::uint32_t> ValiantPaths::draw_exactly(RouterId source, RouterI
     if (listed.empty()) return std::nullopt;
     const Path& drawn = drawn_from(listed, random);
     path.insert(path.end(), drawn.begin(), drawn.end());
-    return tables_->groups->first_leg(drawn);
+    return topology_.channels()[drawn[0]].to / group_size_ == source / group_size_ ? 2 : 1;
   }
   Way way;
   {

@@ -12,7 +12,7 @@
 #include "core/error.hpp"
 #include "core/regex/regex.hpp"
 #include "core/spec.hpp"
-#include "routing/forwarding/table_reader.hpp"
+#include "routing/forwarding/tables.hpp"
 #include "routing/path_file.hpp"
 #include "topology/building.hpp"
 #include "topology/catalogue.hpp"
@@ -191,12 +191,9 @@ void parse_tables(std::string_view text) {
                      .terminals = {{0}, {0}, {1}, {1}},
                      .subnet = std::make_shared<Subnet>(subnet)});
   }();
-  routing::TableReader reader(fabric);
-  const bool has_table = reader.read("input", text);
-  const routing::PortTables tables = std::move(reader).finish();
+  const routing::PortTables tables = routing::read_tables(fabric, file_holding(text));
   for (RouterId router = 0; router < fabric.routers(); ++router) {
     const bool is_listed = !tables.sources.at(router).place.empty();
-    ensure(has_table || !is_listed, "a table came from nowhere");
     for (TerminalId host = 0; host < 4; ++host)
       ensure(is_listed || tables.port(router, fabric.parts().subnet->terminals[host].address.lid) ==
                               routing::PortTables::no_port,

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <numeric>
 
 #include "core/deadline.hpp"
+#include "core/grouped.hpp"
 #include "core/memory.hpp"
 #include "topology/search.hpp"
 #include "topology/slots.hpp"
@@ -24,52 +24,32 @@ class NextHops {
 
   /// They ascend, and last until this thread's next call.
   std::span<const ChannelId> of(RouterId router, RouterId destination) const {
-    const Toward& found = toward(destination);
-    return {found.channels.data() + found.first[router], found.channels.data() + found.first[router + 1]};
+    if (keeps_) {
+      std::call_once(built_[destination], [&] { kept_[destination] = search(destination); });
+      return kept_[destination][router];
+    }
+    thread_local std::pair<std::uint64_t, RouterId> question;
+    thread_local Grouped<ChannelId> answer;
+    if (question != std::pair(number_, destination)) answer = search(destination);
+    question = {number_, destination};
+    return answer[router];
   }
 
  private:
-  struct Toward {
-    std::vector<std::uint32_t> first;
-    std::vector<ChannelId> channels;
-  };
-
-  Toward search(RouterId destination) const {
+  Grouped<ChannelId> search(RouterId destination) const {
     PathDag dag;
     shortest_.minimal().toward(destination, dag);
-    Toward found{std::vector<std::uint32_t>(built_.size() + 1), std::vector<ChannelId>(dag.arcs.size())};
-    for (const PathDag::Arc& arc : dag.arcs) ++found.first[arc.from];
-    std::partial_sum(found.first.begin(), found.first.end(), found.first.begin());
-    for (const PathDag::Arc& arc : std::views::reverse(dag.arcs)) found.channels[--found.first[arc.from]] = arc.channel;
-    return found;
-  }
-
-  const Toward& toward(RouterId destination) const {
-    if (keeps_) {
-      if (!built_[destination].load(std::memory_order_acquire)) keep(destination);
-      return kept_[destination];
-    }
-    thread_local std::pair<std::uint64_t, RouterId> question;
-    thread_local Toward answer;
-    if (question != std::pair(number_, destination)) answer = search(destination);
-    question = {number_, destination};
-    return answer;
-  }
-
-  void keep(RouterId destination) const {
-    Toward found = search(destination);
-    const std::scoped_lock lock(keeping_);
-    if (!built_[destination]) kept_[destination] = std::move(found);
-    built_[destination].store(true, std::memory_order_release);
+    return {dag.states, [&](const auto& add) {
+              for (const PathDag::Arc& arc : dag.arcs) add(arc.from, arc.channel);
+            }};
   }
 
   static inline std::atomic<std::uint64_t> made = 0;
   const std::uint64_t number_ = ++made;
   const Paths& shortest_;
   bool keeps_ = true;
-  mutable std::mutex keeping_;
-  mutable std::vector<std::atomic<bool>> built_;
-  mutable std::vector<Toward> kept_;
+  mutable std::vector<std::once_flag> built_;
+  mutable std::vector<Grouped<ChannelId>> kept_;
 };
 
 class DigitForwarding final : public Forwarding {
@@ -101,6 +81,7 @@ class DigitForwarding final : public Forwarding {
   std::vector<std::uint64_t> strides_;  ///< For each level, the ways to climb to it.
 };
 
+/// Each destination in turn takes the paths with the fewest other routes.
 class BalancedForwarding final : public Forwarding {
  public:
   explicit BalancedForwarding(const Topology& topology) : Forwarding(topology, {.all_shortest = true}) {
@@ -192,13 +173,42 @@ std::shared_ptr<const Forwarding> digit_forwarding(const Topology& topology) {
   return std::make_shared<DigitForwarding>(topology);
 }
 
-std::shared_ptr<const Forwarding> static_forwarding(const Topology& topology) {
-  if (is_whole_tree(topology.parts())) return digit_forwarding(topology);
-  return std::make_shared<BalancedForwarding>(topology);
-}
-
 std::shared_ptr<const Forwarding> hashed_forwarding(const Topology& topology, std::uint64_t seed, std::uint32_t flows) {
   return std::make_shared<HashedForwarding>(topology, seed, flows);
+}
+
+Definition static_routing() {
+  const auto make = [](const Settings& /*keys*/) -> Algorithm {
+    return {.forwarding = [](const Paths& paths) {
+      const Topology& network = paths.topology();
+      return is_whole_tree(network.parts()) ? digit_forwarding(network) : std::make_shared<BalancedForwarding>(network);
+    }};
+  };
+  return {.name = "static", .summary = "one shortest route for each destination", .make = make, .is_textbook = false};
+}
+
+Definition ecmp_routing() {
+  const auto make = [](const Settings& keys) -> Algorithm {
+    std::optional<std::uint64_t> seed;
+    if (keys.given("seed")) seed = keys.integer("seed", 0, INT64_MAX);
+    const std::uint32_t flows = keys.integer("flows", 1, 4096);
+    return {.forwarding = [seed, flows](const Paths& paths) {
+      return hashed_forwarding(paths.topology(), seed.value_or(paths.seed()), flows);
+    }};
+  };
+  return {.name = "ecmp",
+          .summary = "one shortest route for each pair of terminals, by a hash",
+          .keys = {{"flows", "N", "equal parts of a pair's traffic (queue pairs), each with its own hash", "1"},
+                   {"seed", "N", "seeds the hash"}},
+          .make = make,
+          .is_textbook = false};
+}
+
+Definition spray_routing() {
+  return {.name = "spray",
+          .summary = "at each router, evenly over the channels on a shortest path",
+          .make = [](const Settings& /*keys*/) { return Algorithm{.sprays = true}; },
+          .is_textbook = false};
 }
 
 }  // namespace loadline::routing

@@ -1,6 +1,5 @@
 sources += files(
   'computed.cpp',
-  'definitions.cpp',
   'demand_routes.cpp',
   'dependencies.cpp',
   'forwarding.cpp',

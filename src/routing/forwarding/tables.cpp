@@ -1,34 +1,13 @@
 #include "routing/forwarding/tables.hpp"
 
 #include <algorithm>
-#include <filesystem>
+#include <map>
 #include <mutex>
 
 #include "core/error.hpp"
-#include "core/input.hpp"
-#include "core/tables/lines.hpp"
-#include "routing/forwarding/table_reader.hpp"
 
 namespace loadline::routing {
 namespace {
-
-PortTables read_tables(const Topology& fabric, const std::string& path) {
-  TableReader reader(fabric);
-  bool has_any = false;
-  for (const std::string& file : files_at(path)) {
-    const std::string text = read_file(file);
-    // A folder may hold other things beside the tables.
-    if (file == path) require_text(file, text);
-    has_any |= reader.read(file, text);
-  }
-  if (!has_any) {
-    refuse(
-        "{}: it holds no forwarding table for unicast LIDs; give opensm-lfts.dump, an .fdbs file (not .mcfdbs, which "
-        "is for multicast), or the output of dump_fts or ibroute",
-        path);
-  }
-  return std::move(reader).finish();
-}
 
 /// One command may ask many engines, and a large fabric's tables take seconds to read.
 std::shared_ptr<const PortTables> shared_tables(const Topology& fabric, const std::string& path) {
@@ -139,26 +118,27 @@ class TableForwarding final : public Forwarding {
 
 }  // namespace
 
-std::vector<std::string> files_at(const std::string& path) {
-  std::error_code failure;
-  if (!std::filesystem::is_directory(path, failure)) return {path};
-  std::vector<std::string> files;
-  for (const auto& entry : std::filesystem::directory_iterator(path, failure)) {
-    std::error_code broken_link;
-    if (entry.is_regular_file(broken_link) && !entry.path().filename().string().starts_with('.'))
-      files.push_back(entry.path());
-  }
-  if (failure) refuse("{}: the folder cannot be read ({}); check the path", path, failure.message());
-  std::ranges::sort(files);
-  return files;
-}
-
-std::shared_ptr<const Forwarding> table_forwarding(const Topology& fabric, const std::string& path) {
-  return table_forwarding(fabric, shared_tables(fabric, path));
-}
-
 std::shared_ptr<const Forwarding> table_forwarding(const Topology& fabric, std::shared_ptr<const PortTables> tables) {
   return std::make_shared<TableForwarding>(fabric, std::move(tables));
+}
+
+Definition tables_routing() {
+  const auto make = [](const Settings& keys) {
+    const std::string path = keys.optional_text("path");
+    Algorithm algorithm{.forwarding = [path](const Paths& paths) {
+      if (path.empty()) refuse("‹routing=tables›: it names no file; write tables:path=FILE, or a folder's path");
+      return table_forwarding(paths.topology(), shared_tables(paths.topology(), path));
+    }};
+    if (!path.empty()) algorithm.files = {path};
+    return algorithm;
+  };
+  return {
+      .name = "tables",
+      .summary = "the fabric's own forwarding tables",
+      .keys = {{"path", "FILE", "opensm-lfts.dump, an .fdbs file, the output of dump_fts, or a folder of ibroute's"}},
+      .networks = {[](const TopologyParts& network) { return network.subnet != nullptr; }, "an InfiniBand dump"},
+      .make = make,
+      .is_textbook = false};
 }
 
 }  // namespace loadline::routing
