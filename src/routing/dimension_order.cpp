@@ -2,6 +2,7 @@
 
 #include "routing/grid_ports.hpp"
 #include "routing/minimal_sets.hpp"
+#include "topology/cluster.hpp"
 #include "topology/measures.hpp"
 
 namespace loadline::routing {
@@ -10,19 +11,23 @@ namespace {
 class DimensionOrder final : public NumberedPaths {
  public:
   explicit DimensionOrder(const Topology& topology)
-      : ports_(topology), routers_(topology.routers()), diameter_(topology::measure_distances(topology).diameter) {}
+      : NumberedPaths(topology),
+        ports_(topology),
+        diameter_(topology::measure_distances(topology::one_copy(topology)).diameter) {}
 
   Traits traits() const override {
-    return {.form = Traits::Form::dimension_order, .all_shortest = true, .quick_to_list = true};
+    return {.form = form_if_alone(Traits::Form::dimension_order), .all_shortest = true, .quick_to_list = true};
   }
-  Symmetry symmetry() const override { return Symmetry::shifts_and_mirrors; }
+  Symmetry symmetry() const override {
+    return routers_ == copy_routers_ ? Symmetry::shifts_and_mirrors : Symmetry::none;
+  }
 
   void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
     append(source, destination, static_cast<std::uint32_t>(random.bits()), path);
   }
 
   std::uint32_t numbers(RouterId source, RouterId destination) const override {
-    std::uint32_t paths = 1;
+    std::uint32_t paths = source == destination || share_a_copy(source, destination) ? 1 : 0;
     for (const Axis& axis : ports_.axes()) {
       if (way(axis, axis.position(source), axis.position(destination)).tied) paths *= 2;
     }
@@ -64,10 +69,12 @@ class DimensionOrder final : public NumberedPaths {
   void toward(RouterId destination, PathDag& dag) const override {
     dag.states = routers_;
     dag.arcs.clear();
+    if (!share_a_copy(destination, destination)) return;
+    const RouterId start = destination / copy_routers_ * copy_routers_;
     for (const Axis& axis : ports_.axes() | std::views::reverse) {
       const std::uint32_t to = axis.position(destination);
       for_each_outward(axis, to, [&](std::uint32_t from) {
-        add_arcs(axis, destination % axis.stride + from * axis.stride, from, to, dag);
+        add_arcs(axis, start + destination % axis.stride + from * axis.stride, from, to, dag);
       });
     }
   }
@@ -104,8 +111,8 @@ class DimensionOrder final : public NumberedPaths {
   void add_arcs(const Axis& axis, RouterId first, std::uint32_t from, std::uint32_t to, PathDag& dag) const {
     const Way taken = way(axis, from, to);
     const std::uint32_t near = axis.next(from, taken.forward);
-    for (std::uint64_t wide = first; wide < routers_; wide += std::uint64_t{axis.stride} * axis.size) {
-      const auto router = static_cast<RouterId>(wide);
+    const RouterId end = (first / copy_routers_ + 1) * copy_routers_;
+    for (RouterId router = first; router < end; router += axis.stride * axis.size) {
       if (ports_.kind() == Grid::Kind::hyperx) {
         dag.arcs.push_back({router, axis.moved(router, from, to), ports_.jump(router, axis, to), 1});
         continue;
@@ -120,7 +127,6 @@ class DimensionOrder final : public NumberedPaths {
   }
 
   GridPorts ports_;
-  RouterId routers_;
   std::uint32_t diameter_;
 };
 

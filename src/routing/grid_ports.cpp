@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "topology/cluster.hpp"
 
 namespace loadline::routing {
 
@@ -14,22 +15,23 @@ GridPorts::GridPorts(const Topology& topology) {
         "‹minimal=shortest›",
         topology.parts().name);
   };
-  require(topology.parts().grid.has_value());
-  kind_ = topology.parts().grid->kind;
+  const TopologyParts& one = topology::one_copy(topology).parts();
+  require(one.grid.has_value());
+  kind_ = one.grid->kind;
   const bool clique = kind_ == Grid::Kind::hyperx;
   const bool mesh = kind_ == Grid::Kind::mesh;
   const bool one_way = kind_ == Grid::Kind::directed_torus;
   std::vector<Axis> dimensions;
   std::uint64_t expected = 0;
-  for (std::uint32_t stride = 1; const std::uint32_t size : topology.parts().grid->sizes) {
+  for (std::uint32_t stride = 1; const std::uint32_t size : one.grid->sizes) {
     dimensions.push_back({size, std::exchange(stride, stride * size), static_cast<std::uint32_t>(ports_)});
     if (size == 1) continue;
     axes_.push_back(dimensions.back());
     ports_ += clique ? size : 2;
     const std::uint64_t on_a_line = clique ? size * (size - 1ULL) : mesh ? 2 * (size - 1) : one_way ? size : 2 * size;
-    expected += topology.routers() / size * on_a_line;
+    expected += one.routers / size * on_a_line;
   }
-  require(topology.channels().size() == expected);
+  require(topology.channels().size() == expected * (topology.parts().copies ? topology.parts().copies->count() : 1));
 
   // With that many, they are the grid's if each is one of the grid's and no two are the same.
   channels_.assign(topology.routers() * ports_, no_channel);

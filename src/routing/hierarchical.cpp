@@ -11,9 +11,9 @@ namespace {
 class Hierarchical final : public NumberedPaths {
  public:
   explicit Hierarchical(const Topology& topology)
-      : routers_(topology.routers()), size_(topology.parts().group_size), groups_(routers_ / size_) {
-    const std::size_t needed = std::size_t{routers_} * (size_ - 1) + std::size_t{groups_} * (groups_ - 1);
-    if (routers_ % size_ != 0 || topology.channels().size() < needed || !index_locals(topology) ||
+      : NumberedPaths(topology), size_(topology.parts().group_size), groups_(copy_routers_ / size_) {
+    const std::size_t needed = std::size_t{copy_routers_} * (size_ - 1) + std::size_t{groups_} * (groups_ - 1);
+    if (copy_routers_ % size_ != 0 || topology.channels().size() < needed || !index_locals(topology) ||
         !index_globals(topology)) {
       refuse(
           "{}: hierarchical paths need groups that are cliques, and a link between every two groups; use "
@@ -22,7 +22,7 @@ class Hierarchical final : public NumberedPaths {
     }
   }
 
-  Traits traits() const override { return {.form = Traits::Form::hierarchical, .quick_to_list = true}; }
+  Traits traits() const override { return {.form = form_if_alone(Traits::Form::hierarchical), .quick_to_list = true}; }
 
   [[gnu::flatten]] void sample(RouterId source, RouterId destination, Random& random, Path& path) const override {
     const auto links = between(source / size_, destination / size_);
@@ -31,6 +31,7 @@ class Hierarchical final : public NumberedPaths {
   }
 
   std::uint32_t numbers(RouterId source, RouterId destination) const override {
+    if (!share_a_copy(source, destination)) return source == destination ? 1 : 0;
     return std::max<std::size_t>(1, between(source / size_, destination / size_).size());
   }
 
@@ -43,9 +44,10 @@ class Hierarchical final : public NumberedPaths {
   void toward(RouterId destination, PathDag& dag) const override {
     dag.states = routers_;
     dag.arcs.clear();
+    if (!share_a_copy(destination, destination)) return;
     const std::uint32_t home = destination / size_;
     add_funnel(home, destination, dag);
-    for (std::uint32_t group = 0; group < groups_; ++group) {
+    for (std::uint32_t first = home / groups_ * groups_, group = first; group < first + groups_; ++group) {
       if (group == home) continue;
       const auto links = between(group, home);
       if (links.front().from == links.back().from) {
@@ -67,6 +69,7 @@ class Hierarchical final : public NumberedPaths {
   };
   using Globals = std::span<const Global>;
 
+  // For groups of one copy.
   std::size_t group_pair(std::uint32_t from, std::uint32_t to) const { return std::size_t{to} * groups_ + from; }
   // By ascending source router; empty inside one group.
   Globals between(std::uint32_t from, std::uint32_t to) const { return globals_[group_pair(from, to)]; }
@@ -83,19 +86,21 @@ class Hierarchical final : public NumberedPaths {
       }
       ++found;
     }
-    return found == std::size_t{routers_} * (size_ - 1);
+    return found == std::size_t{copies_} * copy_routers_ * (size_ - 1);
   }
 
   bool index_globals(const Topology& topology) {
-    globals_ = {std::size_t{groups_} * groups_, [&](const auto& add) {
+    const std::size_t pairs = group_pair(routers_ / size_, routers_ / size_) + 1;
+    globals_ = {pairs, [&](const auto& add) {
                   for (ChannelId id = 0; const Channel& link : topology.channels()) {
                     if (link.from / size_ != link.to / size_)
                       add(group_pair(link.from / size_, link.to / size_), Global{link.from, link.to, id});
                     ++id;
                   }
                 }};
-    const auto pairs = std::views::iota(std::size_t{0}, std::size_t{groups_} * groups_);
-    return std::ranges::count_if(pairs, [&](std::size_t pair) { return globals_[pair].empty(); }) == groups_;
+    const auto is_joined = [&](std::size_t pair) { return !globals_[pair].empty(); };
+    return std::ranges::count_if(std::views::iota(std::size_t{0}, pairs), is_joined) ==
+           std::int64_t{copies_} * groups_ * (groups_ - 1);
   }
 
   void append_local(RouterId from, RouterId to, Path& path) const {
@@ -145,7 +150,6 @@ class Hierarchical final : public NumberedPaths {
     }
   }
 
-  RouterId routers_;
   std::uint32_t size_;
   std::uint32_t groups_;
   std::vector<ChannelId> locals_;

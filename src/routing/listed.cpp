@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <map>
 
 #include "routing/minimal_sets.hpp"
 
@@ -38,20 +37,12 @@ class ListedPaths final : public MinimalPaths {
     path.insert(path.end(), drawn.begin(), drawn.end());
   }
 
-  // The other paths still pass through a router that has paths of its own, but in a second state.
   void toward(RouterId destination, PathDag& dag) const override {
-    others_->toward(destination, dag);
-    std::map<RouterId, std::uint32_t> passing;
-    for (const auto& entry : into_[destination]) passing[entry.first] = 0;
-    for (auto& [source, state] : passing) state = dag.states++;
-    for (PathDag::Arc& arc : dag.arcs) {
-      for (std::uint32_t* const end : {&arc.from, &arc.to}) {
-        if (const auto found = passing.find(*end); found != passing.end()) *end = found->second;
-      }
-    }
+    dag.states = into_.size();
+    dag.arcs.clear();
     std::unordered_map<std::uint64_t, std::uint32_t> endings;
-    for (const auto& [source, state] : passing)
-      add_walks(source, destination, *find(source, destination), endings, dag);
+    for (const auto& [source, paths] : into_[destination]) add_walks(source, destination, paths, endings, dag);
+    add_missing_sources(*others_, destination, into_.size(), dag);
   }
 
   std::uint32_t longest() const override {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <map>
 #include <unordered_map>
 
 #include "routing/path_sets.hpp"
@@ -9,7 +9,7 @@
 namespace loadline::routing {
 
 /// By source, the paths into one destination.
-using PathsInto = std::unordered_map<RouterId, std::vector<ChancePath>>;
+using PathsInto = std::map<RouterId, std::vector<ChancePath>>;
 
 /// Makes `paths` the walks from `source`, which must have no arc yet. Paths that end alike share states, which
 /// `endings` keeps from one source to the next.

@@ -1,6 +1,7 @@
 #include "routing/paths.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/input.hpp"
@@ -46,6 +47,11 @@ MinimalSet resolved(const MinimalSet& minimal, const Topology& topology, const R
                                                                                             : MinimalSet::shortest;
 }
 
+NumberedPaths::NumberedPaths(const Topology& topology)
+    : routers_(topology.routers()),
+      copy_routers_(topology::one_copy(topology).routers()),
+      copies_(topology.parts().copies ? topology.parts().copies->count() : 1) {}
+
 void NumberedPaths::list(RouterId source, RouterId destination, std::vector<ChancePath>& paths) const {
   const std::uint32_t total = numbers(source, destination);
   require_listable(total, source, destination);
@@ -54,6 +60,25 @@ void NumberedPaths::list(RouterId source, RouterId destination, std::vector<Chan
     paths[number].channels.clear();
     append(source, destination, number, paths[number].channels);
     paths[number].chance = 1.0 / total;
+  }
+}
+
+void add_missing_sources(const MinimalPaths& others, RouterId destination, RouterId routers, PathDag& dag) {
+  constexpr std::uint32_t unused = ~std::uint32_t{0};
+  std::vector<std::uint32_t> state(routers);
+  std::iota(state.begin(), state.end(), 0);
+  for (const PathDag::Arc& arc : dag.arcs) {
+    if (arc.from < routers) state[arc.from] = unused;
+  }
+  if (std::ranges::count(state, unused) + 1 == routers) return;
+  PathDag added;
+  others.toward(destination, added);
+  state.resize(added.states, unused);
+  for (const PathDag::Arc& arc : added.arcs | std::views::reverse) {
+    if (state[arc.from] != unused && state[arc.to] == unused) state[arc.to] = dag.states++;
+  }
+  for (const PathDag::Arc& arc : added.arcs) {
+    if (state[arc.from] != unused) dag.arcs.push_back({state[arc.from], state[arc.to], arc.channel, arc.chance});
   }
 }
 

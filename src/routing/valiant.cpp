@@ -40,7 +40,7 @@ struct TransitGroups {
   const Topology& intact = undamaged(topology);
   std::uint32_t size = topology.parts().group_size;
   std::uint32_t groups = topology::one_copy(topology).routers() / size;
-  std::unique_ptr<const NumberedPaths> legs = in_every_copy(intact, hierarchical_paths);
+  std::unique_ptr<const NumberedPaths> legs = hierarchical_paths(intact);
   std::vector<ChannelId> ids = surviving_ids(topology);
 
   /// Of the router's own plane or rail.

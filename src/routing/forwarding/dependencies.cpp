@@ -1,6 +1,6 @@
 #include "routing/forwarding/dependencies.hpp"
 
-#include <algorithm>
+#include <numeric>
 
 #include "core/deadline.hpp"
 #include "core/memory.hpp"
@@ -18,32 +18,26 @@ Dependencies::Dependencies(const Topology& topology) : topology_(topology) {
   follows_.resize(turns);
 }
 
-// Channels that nothing waits for are peeled off. Each one that is left has one left before it, so walking backward
-// from any of them ends in a cycle.
+// A depth-first search, which meets a channel that it has not yet left only round a cycle.
 Path Dependencies::find_cycle() const {
-  const auto channels = std::views::iota(ChannelId{0}, static_cast<ChannelId>(first_.size()));
-  std::vector<std::uint32_t> waiting(first_.size());
-  for (const ChannelId held : channels) {
-    for (const ChannelId wanted : onward(held)) ++waiting[wanted];
-  }
-  check_stop();
-  Path peeled;
-  std::ranges::copy_if(channels, std::back_inserter(peeled), [&](ChannelId id) { return waiting[id] == 0; });
-  for (std::size_t done = 0; done < peeled.size(); ++done) {
-    for (const ChannelId wanted : onward(peeled[done])) {
-      if (--waiting[wanted] == 0) peeled.push_back(wanted);
+  enum State : char { unseen, entered, left };
+  std::vector<State> states(first_.size(), unseen);
+  Path stack(first_.size());
+  std::iota(stack.rbegin(), stack.rend(), 0);
+  while (!stack.empty()) {
+    const ChannelId held = stack.back();
+    states[held] = states[held] == unseen ? entered : left;
+    if (states[held] == left) {
+      stack.pop_back();
+      continue;
+    }
+    if (held % 4096 == 0) check_stop();
+    for (const ChannelId wanted : onward(held)) {
+      if (states[wanted] == entered) return cycle_through({&wanted, 1});
+      if (states[wanted] == unseen) stack.push_back(wanted);
     }
   }
-  if (peeled.size() == first_.size()) return {};
-  std::vector<ChannelId> before(first_.size());
-  ChannelId start = 0;
-  for (const ChannelId held : channels) {
-    if (waiting[held] == 0) continue;
-    start = held;
-    for (const ChannelId wanted : onward(held)) before[wanted] = held;
-  }
-  for (std::size_t step = 0; step < before.size(); ++step) start = before[start];
-  return cycle_through({&start, 1});
+  return {};
 }
 
 Path Dependencies::cycle_through(std::span<const ChannelId> channels) const {
