@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/regex/regex.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
 
@@ -12,13 +13,10 @@ namespace {
 
 /// A whole number, which may end in K, M or G for powers of 1024.
 std::uint64_t parse_size(std::string_view text, std::uint64_t least, std::uint64_t most, const std::string& place) {
-  const std::string lower = lower_case(trimmed(text));
-  const std::size_t end = std::min(lower.find_first_of("kmgb"), lower.size());
-  const std::string_view unit = std::string_view(lower).substr(end);
-  const std::size_t power = unit.empty() ? 0 : std::string_view("bkmg").find(unit[0]);
-  const bool known_unit = unit.size() <= 1 || (power > 0 && (unit.substr(1) == "b" || unit.substr(1) == "ib"));
-  const double size = std::ldexp(parse_number(trimmed(lower.substr(0, end))).value_or(-1), 10 * power);
-  if (!known_unit || size < least || size > most || size != std::floor(size)) {
+  const Match amount = R"(\s*(.*?)\s*(?:([kmg])(?:i?b)?|b)?\s*)"_re.match(text);
+  const int power = amount[2].empty() ? 0 : 1 + std::string_view("kmg").find(lower_case(amount[2]));
+  const double size = std::ldexp(parse_number(amount[1]).value_or(-1), 10 * power);
+  if (size < least || size > most || size != std::floor(size)) {
     refuse("{} has '{}'; give a whole number from {} to the limit of {}, such as 8 or 4K", place, text, least, most);
   }
   return size;
