@@ -38,10 +38,6 @@ bool dominates(const Merit& one, const Merit& other, double gap) {
   return beats(one, other) && !beats(other, one);
 }
 
-double value_for_money(const Configuration* each) {
-  return (each->ceiling.typical + each->ceiling.bad) / std::max(each->cost.price, 1e-9);
-}
-
 /// A branch and bound over the configurations, cheapest first. Each has an upper bound on its two throughputs, which
 /// ever slower steps lower until a solved configuration reaches it, or until the last step has solved this one too.
 class Designer {
@@ -238,13 +234,24 @@ class Designer {
                (each.stage == Stage::screened || each.stage == Stage::solved);
       });
       const auto leads = [&](const Configuration* each) { return each->stage == Stage::solved && is_on_front(*each); };
-      if (members.empty() || std::ranges::any_of(members, leads)) continue;
-      references_.push_back(std::ranges::max(members, {}, value_for_money));
+      if (design_.stopped || members.empty() || std::ranges::any_of(members, leads)) continue;
+      design_.stopped |= !run_until_stopped(deadline_, [&] { references_.push_back(best_value(members)); });
     }
     for (Configuration* candidate : references_) {
       steps_[candidate] = std::max(steps_[candidate], Step::solve);
       refine(*candidate, [] { return true; });
     }
+  }
+
+  /// Screening leaves ceilings too loose to choose by, and the choice needs no proof. So each ceiling is cut to what
+  /// minimal routing carries of uniform traffic, or to half of that in the bad case, as under Valiant routing.
+  Configuration* best_value(const Shortlist& members) const {
+    return std::ranges::max(members, {}, [&](const Configuration* each) {
+      const Topology network = make_topology(each->spec, scenario_.seed);
+      const ThroughputOptions minimal{.routing = Routing::min, .fabric_only = true};
+      const double uniform = solve_throughput(network, make_traffic(network, "uniform"), minimal, deadline_.remaining()).throughput;
+      return (std::min(each->ceiling.typical, uniform) + std::min(each->ceiling.bad, uniform / 2)) / std::max(each->cost.price, 1e-9);
+    });
   }
 
   /// Families overlap: a 2x2x2 mesh is a hypercube, and a two-level Clos a leaf-spine.
