@@ -141,7 +141,8 @@ lp::SmoothedProgram::Response every_pair_of_paths(const DrawCase& asked, const l
 TEST_CASE("every draw kernel gives the cost and the loads of comparing each pair of paths") {
   for (const char* network :
        {"dragonfly:p=2,a=4,h=2", "dragonfly:p=1,a=3,h=3,arrangement=circulant", "dragonfly:p=1,a=4,h=2,g=4",
-        "dragonfly:p=2,a=4,h=2,fail-links=0.1", "torus:6x4", "fattree:k=2,n=3,remove-links=0-4", "slimfly:q=3"}) {
+        "dragonfly:p=1,a=4,h=3,g=3", "dragonfly:p=2,a=4,h=2,fail-links=0.1", "torus:6x4",
+        "fattree:k=2,n=3,remove-links=0-4", "slimfly:q=3"}) {
     const DrawCase asked(network, "ugal");
     INFO(asked.topology.parts().name);
     // Many paths tie, and many are too expensive to win.

@@ -249,8 +249,10 @@ class Designer {
     return std::ranges::max(members, {}, [&](const Configuration* each) {
       const Topology network = make_topology(each->spec, scenario_.seed);
       const ThroughputOptions minimal{.routing = Routing::min, .fabric_only = true};
-      const double uniform = solve_throughput(network, make_traffic(network, "uniform"), minimal, deadline_.remaining()).throughput;
-      return (std::min(each->ceiling.typical, uniform) + std::min(each->ceiling.bad, uniform / 2)) / std::max(each->cost.price, 1e-9);
+      const double uniform =
+          solve_throughput(network, make_traffic(network, "uniform"), minimal, deadline_.remaining()).throughput;
+      return (std::min(each->ceiling.typical, uniform) + std::min(each->ceiling.bad, uniform / 2)) /
+             std::max(each->cost.price, 1e-9);
     });
   }
 

@@ -1,6 +1,8 @@
 // On a dragonfly, the cost of a leg between a router and an intermediate in another group is the sum of two parts. The
 // near part, a local hop and the global link, depends on the router and the intermediate's group. The far part, a local
 // hop, depends on the router's group and the intermediate. So no table needs an entry for each pair of routers.
+#include <numeric>
+
 #include "core/deadline.hpp"
 #include "lp/parallel_sum.hpp"
 #include "throughput/draw/evaluators.hpp"
@@ -11,6 +13,8 @@ namespace loadline::throughput {
 namespace {
 
 constexpr std::size_t groups_per_block = 8;
+/// From this many links between two groups, it pays to sort a flow's minimal paths.
+constexpr std::size_t many_links = 6;
 
 struct DragonflyQuestion {
   /// A global link as one group sees it. Routers are counted within their groups.
@@ -72,6 +76,40 @@ LOADLINE_VECTORISED std::array<Real, 2> compare_factored(Real cost, Real amount,
     all_savings += savings;
   }
   return {L::sum(all_wins), L::sum(all_savings)};
+}
+
+/// The same for many minimal paths, whose `costs` descend, so that each detour meets only those that it can beat. Adds
+/// each path's chances of losing to its lanes of `losses`, and returns the sum of the savings.
+template <class Real>
+LOADLINE_VECTORISED Real compare_factored_with_all(std::span<const Real> costs, Real* losses, Real amount,
+                                                   Ramp<Real> ramp, FactoredLegs<Real> out, FactoredLegs<Real> in,
+                                                   std::size_t groups, std::size_t size) {
+  using L = Lanes<Real>;
+  const Real reach = ramp.at_tie / ramp.slope;
+  typename L::Vector savings{};
+  for (std::size_t group = 0; group < groups; group += L::width) {
+    const auto near = L::read(out.near_costs + group) + L::read(in.near_costs + group);
+    typename L::Vector wins{};
+    std::size_t at = group / groups_per_block * groups_per_block * size + group % groups_per_block;
+    for (std::size_t router = 0; router < size; ++router, at += groups_per_block) {
+      const auto detours = near + L::read(out.far_costs + at) + L::read(in.far_costs + at);
+      Real least = detours[0];
+      for (std::size_t lane = 1; lane < L::width; ++lane) least = std::min<Real>(least, detours[lane]);
+      typename L::Vector own{};
+      for (std::size_t path = 0; path < costs.size() && costs[path] > least - reach; ++path) {
+        const auto won = ramp.detour_wins(costs[path] - detours);
+        own += won;
+        savings += ramp.at_least_zero(costs[path] - detours);
+        L::add(losses + path * L::width, won);
+      }
+      wins += own;
+      L::add(out.far_masses + at, amount * own);
+      L::add(in.far_masses + at, amount * own);
+    }
+    L::add(out.near_masses + group, amount * wins);
+    L::add(in.near_masses + group, amount * wins);
+  }
+  return L::sum(savings);
 }
 
 template <class Real>
@@ -228,25 +266,44 @@ class DragonflyEngine {
       return FactoredLegs<Real>{costs + near, costs + far, masses + near, masses + far};
     };
     const double rate = flow.rate / links_, chance = 1.0 / ((groups_ - 2) * size_ * links_ * links_);
-    for (std::size_t link = 0; link < links_; ++link) {
-      // A minimal path is a first leg that ends at the destination.
-      const std::size_t near = asked_.near(link, source, flow.destination / size_);
-      const std::size_t far = asked_.far(link, flow.destination / size_, destination);
-      const Real cost = out_costs[near] + out_costs[far];
-      double wins = 0, savings = 0;
-      for (std::size_t both = 0; both < links_ * links_ && ramp.detour_wins(cost) > 0; ++both) {
-        const auto [won, saved] = compare_factored(
-            cost, static_cast<Real>(rate * chance), ramp, legs(out_costs, out_masses, both / links_, source),
-            legs(in_costs, in_masses, both % links_, destination), asked_.padded_groups, size_);
-        wins += won;
-        savings += saved;
-      }
-      const double kept = rate * std::max(0.0, 1 - chance * wins);
-      out_masses[near] += static_cast<Real>(kept);
-      out_masses[far] += static_cast<Real>(kept);
-      totals.least_cost += rate * (cost - chance * savings);
+    // A minimal path is a first leg that ends at the destination.
+    const auto near = [&](std::size_t link) { return asked_.near(link, source, flow.destination / size_); };
+    const auto far = [&](std::size_t link) { return asked_.far(link, flow.destination / size_, destination); };
+    const auto cost_of = [&](std::size_t link) { return out_costs[near(link)] + out_costs[far(link)]; };
+    const auto keep = [&](std::size_t link, double losses) {
+      const double kept = rate * std::max(0.0, 1 - chance * losses);
+      out_masses[near(link)] += static_cast<Real>(kept);
+      out_masses[far(link)] += static_cast<Real>(kept);
+      totals.least_cost += rate * cost_of(link);
       totals.minimal_rate += kept;
+    };
+    const auto amount = static_cast<Real>(rate * chance);
+    const auto first_legs = [&](std::size_t both) { return legs(out_costs, out_masses, both / links_, source); };
+    const auto second_legs = [&](std::size_t both) { return legs(in_costs, in_masses, both % links_, destination); };
+    for (std::size_t link = 0; link < links_ && links_ < many_links; ++link) {
+      const Real cost = cost_of(link);
+      double wins = 0;
+      for (std::size_t both = 0; both < links_ * links_ && ramp.detour_wins(cost) > 0; ++both) {
+        const auto [won, saved] =
+            compare_factored(cost, amount, ramp, first_legs(both), second_legs(both), asked_.padded_groups, size_);
+        wins += won;
+        totals.least_cost -= rate * chance * saved;
+      }
+      keep(link, wins);
     }
+    if (links_ < many_links) return;
+    using L = Lanes<Real>;
+    std::vector<std::size_t> order(links_);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), cost_of);
+    std::vector<Real> costs(links_), losses(links_ * L::width);
+    std::ranges::transform(order, costs.begin(), cost_of);
+    for (std::size_t both = 0; both < links_ * links_ && ramp.detour_wins(costs[0]) > 0; ++both) {
+      totals.least_cost -= rate * chance *
+                           compare_factored_with_all<Real>(costs, losses.data(), amount, ramp, first_legs(both),
+                                                           second_legs(both), asked_.padded_groups, size_);
+    }
+    for (std::size_t path = 0; path < links_; ++path) keep(order[path], L::sum(L::read(&losses[path * L::width])));
   }
 
   void divide_within_group(const Flow& flow, Ranking<Real>& ranking, std::vector<Real>& loads,
