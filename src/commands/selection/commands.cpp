@@ -162,11 +162,12 @@ std::string best_by_size(std::int64_t ranks, const BySize& selections) {
                          : "");
 }
 
-charts::Figure draw_by_size(const std::string& title, BySize selections, const std::string& model) {
+charts::Figure draw_by_size(const std::string& title, const BySize& selections, const std::string& model) {
   charts::Plot plot = time_by_size(title);
-  for (auto& [bytes, selection] : selections) {
-    if (selection.library_default) selection.candidates.push_back(*selection.library_default);
-    for (const Prediction& one : selection.candidates)
+  for (const auto& [bytes, selection] : selections) {
+    std::vector<Prediction> shown = selection.candidates;
+    if (selection.library_default) shown.push_back(*selection.library_default);
+    for (const Prediction& one : shown)
       plot.series_named(method_name(one)).points.push_back({1.0 * bytes, one.microseconds});
   }
   charts::Figure figure = draw_times(plot, "Predicted by formulas that were fitted to the cluster's timings.");
