@@ -42,8 +42,11 @@ class DualAscent {
         noise_(start.noise),
         round_gap_(start.noise.width > 0 && !ceiling ? HUGE_VAL : std::max(tuning_.first_round_gap, goal.gap)),
         corrections_(is_on_sample_ ? lp.capacities.size() : 0) {
-    if (noise_.width == 0)
-      noise_ = {tuning_.first_noise * inner_product(start.weights, lp.first_loads) / lp.total_rate};
+    if (noise_.width == 0) {
+      // Where few rows have a price, the mean cost of a path says little about those that cross one.
+      const double mean_cost = inner_product(start.weights, lp.first_loads) / lp.total_rate;
+      noise_ = {tuning_.first_noise * std::max(mean_cost, tuning_.least_cost_per_top_price * std::ranges::max(start.weights))};
+    }
     if (lp.ties_go_to_first) noise_.at_tie = 0;
     now_ = evaluate(std::move(start.weights));
     set_u();

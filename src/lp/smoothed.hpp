@@ -41,6 +41,7 @@ class SmoothedProgram {
 
 struct SmoothingParameters {
   double first_noise = 0.8;          ///< As a share of the mean cost of a path.
+  double least_cost_per_top_price = 0.05;  ///< That mean counts as at least this share of the highest price.
   double noise_reduction = 0.5;      ///< The noise is lowered by at most this factor at a time.
   double noise_share_of_gap = 0.55;  ///< The noise may cause this share of the requested gap.
   /// The noise is lowered once the gap due to the prices is under this many times the gap due to the noise.

@@ -73,12 +73,12 @@ class NetworkSolver::Run {
       bounds_.solver = plan.method == Method::direct ? "direct" : "minimal-bound";
     }
     if (plan.presolve) bound_minimal_routing(problem_, capacities_, requested_, bounds_);
-    if (!bounds_.meets(goal)) optimise(plan.method, goal);
+    if (!bounds_.meets(goal)) optimise(plan, goal);
     is_finished_ = bounds_.meets(goal);
     const bool is_decided_early = requested_.passes_threshold(bounds_.max_utilisation, bounds_.lower_bound) &&
                                   !requested_.closes_gap(bounds_.max_utilisation, bounds_.lower_bound);
     if (plan.method != Method::direct && !is_decided_early) {
-      if (options_.fewest_hops && is_finished_) describe_fewest_hops(plan.method, result);
+      if (options_.fewest_hops && is_finished_) describe_fewest_hops(plan, result);
       // Where the terminals are the limit, a better bound on the fabric is not worth a pass over every Valiant path.
       if (requested_.closes_gap(bounds_.max_utilisation, bounds_.lower_bound) || !is_finished_) match(Side::detours);
       match(Side::minimal);
@@ -86,18 +86,21 @@ class NetworkSolver::Run {
     if (options_.keep_splits && bounds_.routing.splits) result.splits = bounds_.routing.splits();
   }
 
-  void optimise(Method method, lp::Goal goal) {
+  void optimise(const Plan& plan, lp::Goal goal) {
     check_stop();
     // The search for the fewest hops needs part of the gap as room to move in.
     if (options_.fewest_hops && goal.gap >= 2 * lp::least_pdhg_gap) goal.gap /= 2;
-    solved_by_ = &solver_.formulation(method, options_);
+    solved_by_ = &solver_.formulation(plan.method, options_);
     WarmStart& start = solver_.start_;
+    // In a tree, few channels have a price at the optimum, and the presolve's cut is usually among them.
+    if (plan.presolve && plan.method == Method::smoothed_dual && (start.prices.empty() || start.is_for_other_demand))
+      start = {.prices = bounds_.prices};
     // Prices from another demand can be a worse start than equal prices. The bounds that they prove tell which is
     // better.
     if (start.is_for_other_demand && bound_at(start.prices) <= bound_at(std::vector<double>(capacities_.size(), 1)))
       start = {};
     solved_by_->solve(capacities_, goal, deadline_, start, bounds_);
-    if (method == Method::smoothed_dual && !bounds_.meets(goal) && !deadline_.should_stop()) {
+    if (plan.method == Method::smoothed_dual && !bounds_.meets(goal) && !deadline_.should_stop()) {
       bounds_.routing.splits = nullptr;
       solved_by_ = &solver_.formulation(Method::whole_lp, options_);
       solved_by_->solve(capacities_, goal, deadline_, start, bounds_);
@@ -120,7 +123,7 @@ class NetworkSolver::Run {
   }
 
   /// The one search for the fewest hops. It may give up a little throughput, but stays strictly inside the gap.
-  void describe_fewest_hops(Method method, Throughput& result) {
+  void describe_fewest_hops(const Plan& plan, Throughput& result) {
     const double reached = bounds_.max_utilisation * (1 + rounding);
     lp::LoadGoal goal{.ceiling = std::max(reached, terminals_utilisation_), .gap = options_.gap};
     goal.aim = std::max(reached, terminals_utilisation_ * (1 - goal.gap / 2));
@@ -131,7 +134,7 @@ class NetworkSolver::Run {
       return;
     }
     is_finished_ = false;
-    if (solved_by_ == nullptr) optimise(method, requested_);
+    if (solved_by_ == nullptr) optimise(plan, requested_);
     auto [shorter, converged] = solved_by_->minimise_hops(goal, deadline_);
     const double utilisation = shorter ? lp::max_utilisation_of(shorter->loads, capacities_) : HUGE_VAL;
     if (utilisation <= goal.allowed * (1 + lp::exact_gap)) {

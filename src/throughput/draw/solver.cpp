@@ -115,27 +115,31 @@ struct DrawSolver::ExactEvaluator {
 DrawSolver::ExactEvaluator DrawSolver::choose_evaluator(const FlowSurvey& survey) {
   const routing::Paths& paths = question_.paths;
   const bool has_two_candidates = !paths.algorithm().needs_draw();
-  if (has_plain_valiant_paths(paths)) {
-    if (has_two_candidates && survey.intermediates > parameters_.most_paths) return {.paths = survey.intermediates};
-    if (auto wiring = dragonfly_wiring(paths); wiring && wiring->groups > 2 && has_two_candidates) {
-      const auto links = static_cast<double>(wiring->links);
-      const double entries = 2 * links * static_cast<double>(wiring->groups) * paths.topology().routers();
-      const double count = survey.intermediates * links * links;
-      return {.paths = count,
-              .nanoseconds = nanoseconds::path_in_rows * count * links + nanoseconds::dragonfly_entry * entries,
-              .bytes = 32 * entries,
-              .build = [wiring](const DrawQuestion& question) { return dragonfly_draw(question, *wiring); }};
-    }
-    // Where few routers send, their paths are quicker to list than the legs between all pairs.
-    const LegEnds ends(paths);
-    const double listing = nanoseconds::listed_hop * survey.detour_hops * survey.intermediates;
-    if (listing > nanoseconds::table_pair * std::pow(ends.routers.size(), 2) / 8) return by_leg_table(survey, ends);
+  const auto by_listing = [&](double count) {
+    return ExactEvaluator{.paths = count,
+                          .nanoseconds = nanoseconds::listed_hop * survey.detour_hops * count,
+                          .bytes = (4 * survey.detour_hops + 12) * count,
+                          .build = listed_draw};
+  };
+  if (!has_plain_valiant_paths(paths)) return by_listing(survey.estimate_paths(paths));
+  if (has_two_candidates && survey.intermediates > parameters_.most_paths) return {.paths = survey.intermediates};
+  if (auto wiring = dragonfly_wiring(paths); wiring && wiring->groups > 2 && has_two_candidates) {
+    const auto links = static_cast<double>(wiring->links);
+    const double entries = 2 * links * static_cast<double>(wiring->groups) * paths.topology().routers();
+    const double count = survey.intermediates * links * links;
+    return {.paths = count,
+            .nanoseconds = nanoseconds::path_in_rows * count * links + nanoseconds::dragonfly_entry * entries,
+            .bytes = 32 * entries,
+            .build = [wiring](const DrawQuestion& question) { return dragonfly_draw(question, *wiring); }};
   }
-  const double count = survey.estimate_paths(paths);
-  return {.paths = count,
-          .nanoseconds = nanoseconds::listed_hop * survey.detour_hops * count,
-          .bytes = (4 * survey.detour_hops + 12) * count,
-          .build = listed_draw};
+  // Where few routers send, their paths can be quicker to list than the legs between all pairs.
+  const LegEnds ends(paths);
+  const double least_for_table = nanoseconds::table_pair * std::pow(ends.routers.size(), 2);
+  if (by_listing(survey.intermediates).nanoseconds > least_for_table / 8) return by_leg_table(survey, ends);
+  ExactEvaluator listing = by_listing(survey.estimate_paths(paths));
+  if (listing.nanoseconds <= least_for_table) return listing;
+  ExactEvaluator table = by_leg_table(survey, ends);
+  return table.bytes < listing.bytes ? table : listing;
 }
 
 DrawSolver::ExactEvaluator DrawSolver::by_leg_table(const FlowSurvey& survey, const LegEnds& ends) {
