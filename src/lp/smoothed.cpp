@@ -45,7 +45,8 @@ class DualAscent {
     if (noise_.width == 0) {
       // Where few rows have a price, the mean cost of a path says little about those that cross one.
       const double mean_cost = inner_product(start.weights, lp.first_loads) / lp.total_rate;
-      noise_ = {tuning_.first_noise * std::max(mean_cost, tuning_.least_cost_per_top_price * std::ranges::max(start.weights))};
+      noise_ = {tuning_.first_noise *
+                std::max(mean_cost, tuning_.least_cost_per_top_price * std::ranges::max(start.weights))};
     }
     if (lp.ties_go_to_first) noise_.at_tie = 0;
     now_ = evaluate(std::move(start.weights));
@@ -61,6 +62,10 @@ class DualAscent {
     // The error falls with the square of the noise, and less noise than is needed would only slow the search.
     if (noise_excess > 1 && price_error(now_) < tuning_.price_error_to_noise_error * now_.noise_error)
       return scale_noise(std::max(tuning_.noise_reduction, 0.85 / std::sqrt(noise_excess)));
+    // A noise that stays far below what is allowed makes the function needlessly hard.
+    steps_with_little_noise_ = noise_excess < tuning_.little_noise && !ceiling_ ? steps_with_little_noise_ + 1 : 0;
+    if (steps_with_little_noise_ > tuning_.most_steps_with_little_noise)
+      return scale_noise(1 / tuning_.noise_reduction);
     if (move_prices()) return;
     // No step descends. Each remedy in turn is tried before the search is given up.
     if (search_->forget()) return restart_search();
@@ -145,6 +150,7 @@ class DualAscent {
   }
 
   void scale_noise(double factor) {
+    steps_with_little_noise_ = 0;
     noise_.width *= factor;
     search_->scale(factor);  // The curvature is inversely proportional to the noise.
     now_ = evaluate(std::move(now_.prices));
@@ -261,6 +267,7 @@ class DualAscent {
   std::optional<double> ceiling_;
   bool is_on_sample_, is_precise_;
   Noise noise_;
+  std::size_t steps_with_little_noise_ = 0;
   double u_ = 0;
   Evaluation now_;
   std::optional<ProjectedLbfgs> search_;

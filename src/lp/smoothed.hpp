@@ -40,12 +40,15 @@ class SmoothedProgram {
 };
 
 struct SmoothingParameters {
-  double first_noise = 0.8;          ///< As a share of the mean cost of a path.
+  double first_noise = 0.8;                ///< As a share of the mean cost of a path.
   double least_cost_per_top_price = 0.05;  ///< That mean counts as at least this share of the highest price.
-  double noise_reduction = 0.5;      ///< The noise is lowered by at most this factor at a time.
-  double noise_share_of_gap = 0.55;  ///< The noise may cause this share of the requested gap.
+  double noise_reduction = 0.5;            ///< The noise is lowered by at most this factor at a time.
+  double noise_share_of_gap = 0.55;        ///< The noise may cause this share of the requested gap.
   /// The noise is lowered once the gap due to the prices is under this many times the gap due to the noise.
   double price_error_to_noise_error = 10;
+  // The noise is raised again once it has caused under this part of its share of the gap for so many steps.
+  double little_noise = 0.25;
+  std::size_t most_steps_with_little_noise = 10;
   // `Noise::at_tie` is moved at most once: after so many evaluations, if the noise causes this many times its share of
   // the gap, and if the split asks for a move of at least this. The noise is then widened by this factor.
   std::size_t evaluations_before_moving_tie = 6;

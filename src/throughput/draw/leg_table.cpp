@@ -9,7 +9,7 @@
 namespace loadline::throughput {
 namespace {
 
-constexpr std::size_t ends_per_block = 32;  // A visit to a source's row misses the cache, so it serves so many ends.
+constexpr std::size_t ends_per_piece = 16;
 
 /// `std::vector::assign` is not vectorised, and would take an eighth of an evaluation.
 template <class Real>
@@ -66,7 +66,7 @@ LegEnds::Ranges LegEnds::ranges_of(const routing::Intermediates& intermediates) 
 std::vector<float> count_legs(const routing::Paths& paths, const LegEnds& ends) {
   const std::size_t size = ends.routers.size();
   std::vector<float> counts(size * size);
-  parallel_pieces(size, ends_per_block, [&](std::size_t begin, std::size_t end) {
+  parallel_pieces(size, ends_per_piece, [&](std::size_t begin, std::size_t end) {
     routing::PathDag dag;
     for (std::size_t to = begin; to < end; ++to) {
       paths.minimal().toward(ends.routers[to], dag);
@@ -80,7 +80,7 @@ std::vector<float> count_legs(const routing::Paths& paths, const LegEnds& ends) 
 
 LegTable::LegTable(const routing::Paths& paths)
     : paths_(paths), ends_(paths), size_(ends_.routers.size()), trees_(size_), out_of_(size_) {
-  parallel_pieces(size_, ends_per_block, [&](std::size_t begin, std::size_t end) {
+  parallel_pieces(size_, ends_per_piece, [&](std::size_t begin, std::size_t end) {
     routing::PathDag scratch;
     for (std::size_t at = begin; at < end; ++at) trees_[at] = unfold(ends_.routers[at], scratch);
   });
@@ -205,6 +205,9 @@ void LegTable::load_into(std::uint32_t destination, Into<Real>& into, std::span<
   tree.spread(into.masses, loads);
 }
 
+// A visit to a source's row misses the cache, so it serves as many destinations as have about 32 legs in all.
+std::size_t LegTable::block_width() const { return std::max<std::size_t>(2, 32 * size_ * size_ / mass_count()); }
+
 /// Calls `visit(pair, its begin in the destination's tree)` for the source's pairs with a destination in a range.
 template <class Visit>
 void LegTable::for_each_several(std::uint32_t source, std::size_t first, std::size_t last, const Visit& visit) const {
@@ -221,11 +224,11 @@ void LegTable::price_out_of_all(std::span<const Real> weights, OutOf<Real>& tabl
                      std::vector<std::uint32_t>(has_sorted_pairs_ ? entries : 0)});
   }
   constexpr std::size_t pieces = 8;  // Few, as each allocates a block.
-  parallel_pieces(size_, rounded_up(size_ / pieces + 1, ends_per_block), [&](std::size_t first, std::size_t last) {
-    std::array<Costs<Real>, ends_per_block> block;
-    for (std::size_t begin = first; begin < last; begin += ends_per_block) {
+  parallel_pieces(size_, rounded_up(size_ / pieces + 1, block_width()), [&](std::size_t first, std::size_t last) {
+    std::vector<Costs<Real>> block(block_width());
+    for (std::size_t begin = first; begin < last; begin += block_width()) {
       check_stop();
-      const std::size_t width = std::min(last - begin, ends_per_block);
+      const std::size_t width = std::min(last - begin, block_width());
       for (std::size_t lane = 0; lane < width; ++lane) price_tree(begin + lane, weights, block[lane]);
       for (std::uint32_t source = 0; source < size_; ++source) {
         Costs<Real>& row = table[source];
@@ -247,10 +250,10 @@ template <class Real>
 void LegTable::load_out_of_all(const OutOf<Real>& table, std::span<MassesOutOf<Real>> masses,
                                std::span<Real> loads) const {
   const auto load_blocks = [&](std::size_t first, std::size_t last, std::span<Real> own) {
-    std::array<std::vector<Real>, ends_per_block> block;
-    for (std::size_t begin = first * ends_per_block; begin < last * ends_per_block; begin += ends_per_block) {
+    std::vector<std::vector<Real>> block(block_width());
+    for (std::size_t begin = first * block_width(); begin < last * block_width(); begin += block_width()) {
       check_stop();
-      const std::size_t width = std::min(size_ - begin, ends_per_block);
+      const std::size_t width = std::min(size_ - begin, block_width());
       for (std::size_t lane = 0; lane < width; ++lane) fill<Real>(block[lane], trees_[begin + lane].paths, 0);
       for (MassesOutOf<Real>& part : masses) {
         for (std::uint32_t source = 0; source < size_; ++source) {
@@ -266,7 +269,7 @@ void LegTable::load_out_of_all(const OutOf<Real>& table, std::span<MassesOutOf<R
       for (std::size_t lane = 0; lane < width; ++lane) trees_[begin + lane].spread(block[lane], own);
     }
   };
-  const std::size_t blocks = (size_ + ends_per_block - 1) / ends_per_block;
+  const std::size_t blocks = (size_ + block_width() - 1) / block_width();
   lp::parallel_sum(blocks, mass_count() / (8 * loads.size()), loads, load_blocks);
 }
 

@@ -112,6 +112,7 @@ class LegTable {
   Tree unfold(RouterId destination, routing::PathDag& dag) const;
   template <class Real>
   void price_tree(std::uint32_t destination, std::span<const Real> weights, Costs<Real>& costs) const;
+  std::size_t block_width() const;
   template <class Visit>
   void for_each_several(std::uint32_t source, std::size_t first, std::size_t last, const Visit& visit) const;
 

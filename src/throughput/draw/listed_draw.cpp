@@ -165,7 +165,7 @@ std::shared_ptr<lp::SmoothedProgram> list_paths(const DrawQuestion& question, co
 
 void sample_paths(const routing::Paths& paths, const Flow& flow, std::uint32_t count, Random& random,
                   std::vector<ChancePath>& minimal, std::vector<ChancePath>& detours) {
-  constexpr std::uint32_t most_minimal = 64;  // Each is compared with every detour.
+  constexpr std::uint32_t most_minimal = 256;  // Each is compared with every detour.
   const routing::MinimalPaths& legs = paths.minimal();
   const auto reset = [](std::vector<ChancePath>& listed, std::size_t size) {
     listed.resize(size);
