@@ -1,6 +1,7 @@
 #include "sim/experiment.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/error.hpp"
@@ -27,22 +28,81 @@ struct ExperimentParameters {
 };
 constexpr ExperimentParameters running;
 
-// One network under Bernoulli traffic, measured over one window after another.
+}  // namespace
+
+// Its schedule counts cycles from the start of this load, and everything else from that of the network.
 class Experiment {
  public:
-  Experiment(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline)
+  Experiment(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline, const Experiment* start)
       : testbed_(testbed),
         packet_flits_(testbed.fabric.router.packet_flits),
         load_(load),
-        link_errors_(purpose == Purpose::latency ? running.link_errors_of_a_run : running.link_errors_of_a_search),
+        purpose_(purpose),
         deadline_(deadline),
-        loaded_(testbed.itineraries, testbed.fabric, load, shards_for(testbed.fabric)),
-        network_(loaded_.network()) {
-    links_ = network_.link_flits();
+        schedule_(testbed, load, purpose),
+        loaded_(can_start_from(start) ? start->loaded_
+                                      : LoadedNetwork(testbed.itineraries, testbed.fabric, load, shards_for(testbed.fabric))) {
+    if (first_cycle_ > 0) loaded_.set_load(load);
+  }
+
+  void start(LoadTrial& trial) { run_from(schedule_.first_end(), trial); }
+  void finish(LoadTrial& trial) {
+    schedule_.confirm();
+    run_from(schedule_.next_end(now(), trial.result, found_), trial);
+  }
+
+ private:
+  // A packet's time of creation has 32 bits.
+  bool can_start_from(const Experiment* start) const {
+    return start != nullptr && !schedule_.is_given() && start->network_.now() < Cycle{most_cycles};
+  }
+  Cycle now() const { return network_.now() - first_cycle_; }
+  bool interrupted() const { return stopped_ || !deadlock_.empty(); }
+
+  void run_from(std::optional<Cycle> end, LoadTrial& trial) {
+    Simulation& result = trial.result;
+    while (end) {
+      Simulation latest = measure(first_cycle_ + *end);
+      if (!interrupted() || latest.measured_cycles >= result.measured_cycles) result = std::move(latest);
+      if (interrupted()) break;
+      const Cycle ended = *end;
+      end = lost_ ? std::nullopt : schedule_.next_end(ended, result, found_);
+      trial.full_length = schedule_.is_complete(ended);
+      estimate_filling_load(trial);
+    }
+    if (schedule_.is_stretched())
+      trial.thin_link_error = 1 / std::sqrt(found_.links.thinnest_full * result.measured_cycles / packet_flits_);
+    if (purpose_ == Purpose::latency && !interrupted()) drain_and_judge(result);
+    if (stopped_) result.status = SimulationStatus::stopped;
+    if (!deadlock_.empty()) result.status = SimulationStatus::deadlock;
+    result.deadlock = deadlock_;
+    result.cycles = now();
+    result.flit_hops = network_.flit_hops() - first_flit_hops_;
+    result.router = testbed_.fabric.router;
+    result.notes = testbed_.fabric.notes;
+  }
+
+  // A link's load says nothing once it holds back its senders, nor if the routing would spread more of it.
+  void estimate_filling_load(LoadTrial& trial) const {
+    const bool unspread = testbed_.fabric.rules.paths.algorithm().is_oblivious() || found_.filling();
+    if (unspread && found_.links.share <= found_.senders.share + (1 - required_share)) {
+      trial.filling_load = load_ * found_.links.headroom;
+    } else if (!unspread && trial.result.status == SimulationStatus::stable) {
+      trial.filling_load.reset();  // The link that was filling has since been relieved.
+    }
+  }
+
+  void drain_and_judge(Simulation& result) {
+    bool is_conclusive = schedule_.is_conclusive(now(), result, found_);
+    if (result.status == SimulationStatus::stable && !drain(result)) {
+      result.status = SimulationStatus::saturated;
+      is_conclusive = !schedule_.is_given();
+    }
+    if (!is_conclusive) result.status = SimulationStatus::undecided;
   }
 
   // Runs on to cycle `end`, and describes the packets that arrived since the last window.
-  Simulation measure(Cycle end, const Schedule& schedule) {
+  Simulation measure(Cycle end) {
     begin_ = network_.now();
     end_ = end;
     own_ = earlier_ = JobTallies(testbed_.fabric.options.job_of_sender);
@@ -58,13 +118,14 @@ class Experiment {
       samples.push_back(loaded_.counts());
       accepted.add(batch, static_cast<double>(own_.packets() + earlier_.packets() - packets_before) * packet_flits_,
                    static_cast<double>(network_.now() - start) * testbed_.total_rate);
-      lost_ = schedule.is_lost(samples);
+      lost_ = schedule_.is_lost(samples);
     }
     if (deadlock_.empty()) deadlock_ = network_.find_deadlock();
 
     const auto links_before = std::exchange(links_, network_.link_flits());
+    const double link_errors = purpose_ == Purpose::latency ? running.link_errors_of_a_run : running.link_errors_of_a_search;
     found_ = {worst_share(samples),
-              link_trends(links_before, links_, network_.now() - begin_, packet_flits_, link_errors_)};
+              link_trends(links_before, links_, network_.now() - begin_, packet_flits_, link_errors)};
     const double share = std::min(found_.senders.share, found_.links.share);
     Simulation result{.status = share >= required_share ? SimulationStatus::stable : SimulationStatus::saturated,
                       .offered = load_,
@@ -77,9 +138,8 @@ class Experiment {
     JobTallies arrived = own_;
     arrived.include(earlier_);
     arrived.describe(result);
-    for (TerminalId sender = 0; sender < testbed_.itineraries.hosts(); ++sender) {
-      expected_ = (sender == 0 ? 0 : expected_) + samples.back().created[sender] - samples.front().created[sender];
-    }
+    const auto created = [](const SenderCounts& counts) { return std::reduce(counts.created.begin(), counts.created.end()); };
+    expected_ = created(samples.back()) - created(samples.front());
     return result;
   }
 
@@ -96,22 +156,6 @@ class Experiment {
     return true;
   }
 
-  void conclude(Simulation& result) const {
-    if (stopped_) result.status = SimulationStatus::stopped;
-    if (!deadlock_.empty()) result.status = SimulationStatus::deadlock;
-    result.deadlock = deadlock_;
-    result.cycles = network_.now();
-    result.flit_hops = network_.flit_hops();
-    result.router = testbed_.fabric.router;
-    result.notes = testbed_.fabric.notes;
-  }
-
-  bool interrupted() const { return stopped_ || !deadlock_.empty(); }
-  bool is_lost() const { return lost_; }
-  Cycle now() const { return network_.now(); }
-  const Findings& findings() const { return found_; }
-
- private:
   // While the buffers fill, the senders have yet to feel the worst link. Its heaviest user will feel it most.
   TerminalId worst_sender() const {
     if (!found_.filling() || found_.senders.share <= found_.links.share) return found_.senders.sender;
@@ -164,10 +208,13 @@ class Experiment {
   const Testbed& testbed_;
   const std::uint32_t packet_flits_;
   const double load_;
-  const double link_errors_;
+  const Purpose purpose_;
   const Deadline& deadline_;
+  Schedule schedule_;
   LoadedNetwork loaded_;
-  const Network& network_;
+  const Network& network_ = loaded_.network();
+  const Cycle first_cycle_ = network_.now();
+  const std::uint64_t first_flit_hops_ = network_.flit_hops();
   std::uint64_t cycles_run_ = 0;
   bool stopped_ = false;
   bool lost_ = false;
@@ -180,77 +227,9 @@ class Experiment {
   JobTallies own_;      // Created in it.
   JobTallies earlier_;  // Created before it.
   std::uint64_t expected_ = 0;
-  std::vector<LinkFlits> links_;  // At its end.
+  std::vector<LinkFlits> links_ = network_.link_flits();  // At its end.
   Findings found_;
 };
-
-// An experiment, run for as long as its schedule says.
-class TrialRun {
- public:
-  TrialRun(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline)
-      : fabric_(testbed.fabric),
-        load_(load),
-        purpose_(purpose),
-        experiment_(testbed, load, purpose, deadline),
-        schedule_(testbed, load, purpose) {}
-
-  LoadTrial start() { return run_from(schedule_.first_end()); }
-  LoadTrial finish() {
-    schedule_.confirm();
-    return run_from(schedule_.next_end(experiment_.now(), trial_.result, experiment_.findings()));
-  }
-
- private:
-  LoadTrial run_from(std::optional<Cycle> end) {
-    const Findings& found = experiment_.findings();
-    while (end) {
-      Simulation latest = experiment_.measure(*end, schedule_);
-      if (!experiment_.interrupted() || latest.measured_cycles >= trial_.result.measured_cycles)
-        trial_.result = std::move(latest);
-      if (experiment_.interrupted()) break;
-      const Cycle now = *end;
-      end = experiment_.is_lost() ? std::nullopt : schedule_.next_end(now, trial_.result, found);
-      trial_.full_length = schedule_.is_complete(now);
-      estimate_filling_load(found);
-    }
-    if (schedule_.is_stretched()) {
-      trial_.thin_link_error =
-          1 / std::sqrt(found.links.thinnest_full * trial_.result.measured_cycles / fabric_.router.packet_flits);
-    }
-    if (purpose_ == Purpose::latency && !experiment_.interrupted()) drain_and_judge(found);
-    experiment_.conclude(trial_.result);
-    return trial_;
-  }
-
-  // A link's load says nothing once it holds back its senders, nor if the routing would spread more of it.
-  void estimate_filling_load(const Findings& found) {
-    const bool unspread = fabric_.rules.paths.algorithm().is_oblivious() || found.filling();
-    if (unspread && found.links.share <= found.senders.share + (1 - required_share)) {
-      trial_.filling_load = load_ * found.links.headroom;
-    } else if (!unspread && trial_.result.status == SimulationStatus::stable) {
-      trial_.filling_load.reset();  // The link that was filling has since been relieved.
-    }
-  }
-
-  void drain_and_judge(const Findings& found) {
-    SimulationStatus& status = trial_.result.status;
-    bool is_conclusive = schedule_.is_conclusive(experiment_.now(), trial_.result, found);
-    if (status == SimulationStatus::stable && !experiment_.drain(trial_.result)) {
-      status = SimulationStatus::saturated;
-      is_conclusive = !schedule_.is_given();
-    }
-    if (!is_conclusive) status = SimulationStatus::undecided;
-  }
-
-  const Fabric& fabric_;
-  const double load_;
-  const Purpose purpose_;
-  Experiment experiment_;
-  Schedule schedule_;
-  LoadTrial trial_;
-};
-
-}  // namespace
 
 Testbed::Testbed(const Topology& topology, const Demand& traffic, const SimulationOptions& options)
     : fabric(topology.by_port(), options),
@@ -271,11 +250,15 @@ Testbed::Testbed(const Topology& topology, const Demand& traffic, const Simulati
     fabric.notes.push_back(std::move(warning));
 }
 
-LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline) {
-  const auto run = std::make_shared<TrialRun>(testbed, load, purpose, deadline);
-  LoadTrial trial = run->start();
-  if (purpose != Purpose::latency && trial.result.status == SimulationStatus::stable && !trial.full_length)
-    trial.finish = [run] { return run->finish(); };
+LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline,
+                    const Experiment* start) {
+  LoadTrial trial{.experiment = std::make_shared<Experiment>(testbed, load, purpose, deadline, start)};
+  trial.experiment->start(trial);
+  return trial;
+}
+
+LoadTrial finish_trial(LoadTrial trial) {
+  trial.experiment->finish(trial);
   return trial;
 }
 

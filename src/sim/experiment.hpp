@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <memory>
 
 #include "core/deadline.hpp"
 #include "sim/fabric.hpp"
@@ -28,6 +28,9 @@ enum class Purpose {
   confirming,  ///< Only once the load is plainly too high.
 };
 
+/// One network under Bernoulli traffic, measured over one window after another for as long as its schedule says.
+class Experiment;
+
 struct LoadTrial {
   Simulation result;
   bool full_length = false;
@@ -35,10 +38,13 @@ struct LoadTrial {
   std::optional<double> filling_load;
   /// The relative sampling error of a thin link that may be full; 0 if there is none.
   double thin_link_error = 0;
-  /// If a search's run was carried and cut short, this takes it on to its full length. It keeps the network in memory.
-  std::function<LoadTrial()> finish;
+  std::shared_ptr<Experiment> experiment;  ///< It keeps the network in memory, as the run left it.
 };
 
-LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline);
+/// Starts from the empty network, or from a copy of the one in `start`, unless the user has fixed the warm-up.
+LoadTrial run_trial(const Testbed& testbed, double load, Purpose purpose, const Deadline& deadline,
+                    const Experiment* start = nullptr);
+/// Takes a search's run that was cut short on to its full length.
+LoadTrial finish_trial(LoadTrial trial);
 
 }  // namespace loadline::sim

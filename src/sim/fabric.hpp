@@ -44,6 +44,9 @@ struct RouteRules {
   /// Throws InputError if the routing does not apply to the network, and Stopped.
   RouteRules(const Topology& topology, const SimulationOptions& options, std::uint32_t longest_fixed_route = 0);
 
+  /// A router that reads only its own queues turns traffic away from a full channel once the buffers before it have
+  /// filled. Until then, a backlog grows at a load that will be carried.
+  bool diverts_late() const { return paths.algorithm().chooser == routing::Chooser::routers_on_the_way && !escape; }
   /// The most hops that are written into a packet. Under Duato's protocol, none are.
   std::uint32_t planned_hops() const { return escape ? 0 : longest; }
 

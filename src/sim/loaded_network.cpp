@@ -63,18 +63,18 @@ LoadedNetwork::LoadedNetwork(const Itineraries& itineraries, const Fabric& fabri
       packet_flits_(fabric.router.packet_flits),
       delivered_(itineraries.hosts()) {
   constexpr std::uint64_t destination_stream = 0x64657374;
-  for (const double rate : itineraries.started()) {
-    const std::uint64_t port = clocks_.size();
-    clocks_.emplace_back(load * rate / packet_flits_, Random(fabric.options.seed, ~port));
+  for (std::uint64_t port = 0; port < itineraries.started().size(); ++port) {
+    clocks_.emplace_back(0, Random(fabric.options.seed, ~port));
     randoms_.emplace_back(fabric.options.seed, destination_stream + (port << 32));
-    network_.wake(port, clocks_.back().next());
   }
-  scouts_ = clocks_;
+  set_load(load);
 }
 
 void LoadedNetwork::set_load(double load) {
-  for (TerminalId port = 0; port < clocks_.size(); ++port)
-    clocks_[port].set_rate(load * itineraries_.started()[port] / packet_flits_);
+  for (TerminalId port = 0; port < clocks_.size(); ++port) {
+    clocks_[port].restart(load * itineraries_.started()[port] / packet_flits_, network_.now());
+    network_.wake(port, next_ready(port));
+  }
   scouts_ = clocks_;
 }
 

@@ -55,7 +55,7 @@ class LoadedNetwork final : PacketFeed {
 
   Network& network() { return network_; }
   const Network& network() const { return network_; }
-  /// Holds for each source from its next packet on.
+  /// The sources drop the packets that have not entered the network.
   void set_load(double load);
   /// As `Network::advance`, for the packets that have reached their hosts. A packet's owner is the host that created
   /// it.

@@ -12,7 +12,7 @@ namespace {
 struct SearchParameters {
   std::size_t most_probes = 40;
   double narrow_ratio = 1.02;  // Between a refused load and a carried one, at which the search ends.
-  double least_step = 1.019;
+  double step_margin = 0.001;  // A step is so much less than that ratio, so that it ends the search.
   double falling_share = 0.992;  // Below it, a carried load is taken to be past the edge.
   double falling_narrow_ratio = 1.05;
   double falling_step = 1.04;
@@ -21,13 +21,16 @@ struct SearchParameters {
   int trusted_refusals = 2;
   int most_doublings = 7;
   double overshoot = 1.005;  // Of the load that would fill a link: up to 2% more is carried.
+  double telling_share = 0.5;  // A worst sender that was given less says little about where the edge is.
+  int steps_past_estimate = 2;
   double first_mean_step = 1.04;
   double mean_narrow_ratio = 1.045;
 };
 constexpr SearchParameters searching;
 
 // Narrows the range between a load that is carried and one that is not. Short runs decide the loads far from the edge;
-// the one that is reported always runs at full length.
+// the one that is reported always runs at full length. Each run starts from the state of the highest carried one, whose
+// buffers have already filled. The state of an overload would not do, as its congestion outlasts it.
 class SaturationSearch {
  public:
   SaturationSearch(const Testbed& testbed, const Deadline& deadline)
@@ -91,18 +94,19 @@ class SaturationSearch {
     found_.mean_saturation = std::max(found_.saturation, low.load * low.share);
   }
 
-  void probe(double load, Purpose purpose) { record(run_trial(testbed_, load, purpose, deadline_)); }
+  void probe(double load, Purpose purpose) { 
+ record(run_trial(testbed_, load, purpose, deadline_, carried_.empty() ? nullptr : carried_.back().experiment.get())); }
 
   void confirm_highest() {
     LoadTrial brief = std::move(carried_.back());
     carried_.pop_back();
     const double load = brief.result.offered;
-    if (brief.finish) {
+    if (brief.experiment) {
       // The longer run includes the brief one.
       std::erase_if(found_.probes, [&](const Probe& probe) { return probe.load == load; });
       found_.cycles -= brief.result.cycles;
       found_.flit_hops -= brief.result.flit_hops;
-      record(brief.finish());
+      record(finish_trial(brief));
     } else {
       probe(load, Purpose::confirming);
     }
@@ -119,7 +123,7 @@ class SaturationSearch {
     if (result.status == SimulationStatus::stopped) {
       found_.stopped = true;
     } else if (result.status == SimulationStatus::stable) {
-      if (!carried_.empty()) carried_.back().finish = nullptr;
+      if (!carried_.empty()) carried_.back().experiment = nullptr;
       carried_.push_back(std::move(trial));
       refusals_in_a_row_ = 0;
     } else {
@@ -134,25 +138,31 @@ class SaturationSearch {
     return carried_.back().full_length && carried_.back().result.worst_share < searching.falling_share;
   }
   bool is_oblivious() const { return testbed_.fabric.rules.paths.algorithm().is_oblivious(); }
+  bool diverts_late() const { return testbed_.fabric.rules.diverts_late(); }
+  double narrow_ratio() const { return diverts_late() ? searching.adaptive_narrow_ratio : searching.narrow_ratio; }
   bool is_narrow() const {
     if (carried_.empty()) return false;
     const double falling_ratio = is_oblivious() ? searching.falling_narrow_ratio : searching.adaptive_narrow_ratio;
-    const double ratio = share_is_falling() ? falling_ratio : searching.narrow_ratio;
+    const double ratio = share_is_falling() ? falling_ratio : narrow_ratio();
     return !refused_ || refused_->load <= carried_.back().result.offered * (ratio + carried_.back().thin_link_error);
   }
 
   Purpose purpose_at(double load) const {
-    if (!carried_.empty() && share_is_falling()) return Purpose::refuting;
+    if (!carried_.empty() && share_is_falling() && !diverts_late()) return Purpose::refuting;
     // If this load is carried it is the answer, and a short run of it would only have to be repeated.
-    return refused_->load <= load * searching.narrow_ratio ? Purpose::confirming : Purpose::bracketing;
+    return refused_->load <= load * narrow_ratio() ? Purpose::confirming : Purpose::bracketing;
   }
 
   double next_load() const {
     const double high = refused_->load;
     // The guesses below trust what was measured. After each further refusal that they led to, the least step doubles.
     const int doublings = std::clamp(refusals_in_a_row_ - searching.trusted_refusals, 0, searching.most_doublings);
-    const double at_most = high / std::pow(searching.least_step, 1 << doublings);
+    const double step = narrow_ratio() - searching.step_margin;
+    const double at_most = high / std::pow(step, 1 << doublings);
     const double aim = filling_load_ ? *filling_load_ * searching.overshoot : high;
+    // Where a routing diverts late, a plain overload shows far sooner than a carried load. So the first guess is high.
+    if (diverts_late() && found_.probes.size() == 1 && refused_->accepted > high * searching.deepest_cut && refused_->accepted < at_most / step)
+      return refused_->accepted;
     if (carried_.empty()) {
       // Overload is unfair, so the edge tends to lie between what the worst sender and the average one were given.
       const double mean_share = std::min(1.0, refused_->accepted / high);
@@ -163,10 +173,14 @@ class SaturationSearch {
     const double low = carried_.back().result.offered;
     if (share_is_falling() && is_oblivious()) return searching.falling_step * low;
     if (aim < at_most && refusals_in_a_row_ == 0) {
-      return std::max(aim, low * (searching.least_step + carried_.back().thin_link_error));
+      return std::max(aim, low * (step + carried_.back().thin_link_error));
     }
     // What the worst sender was given in overload, it can usually have without.
-    return std::max(std::sqrt(low * high), std::min(at_most, high * std::sqrt(refused_->worst_share)));
+    const double estimate = std::min(at_most, high * std::sqrt(refused_->worst_share));
+    // Near the edge, one small step may end the search, and it leaves few buffers to fill.
+    const bool is_near = diverts_late() && refused_->worst_share > searching.telling_share &&
+                         low < estimate * std::pow(step, searching.steps_past_estimate);
+    return std::max(estimate, std::min(std::sqrt(low * high), is_near ? low * step : high));
   }
 
   const Testbed& testbed_;

@@ -25,12 +25,6 @@ Schedule::Schedule(const Testbed& testbed, double load, Purpose purpose)
       overloads_terminals_(is_given_ && required_share * load >
                                             traffic::terminal_limit(fabric_.topology, testbed.demand).throughput) {}
 
-// A router that reads only its own queues turns traffic away from a full channel once the buffers before it have
-// filled. Until then, a backlog grows at a load that will be carried.
-bool Schedule::diverts_late() const {
-  return fabric_.rules.paths.algorithm().chooser == routing::Chooser::routers_on_the_way && !fabric_.rules.escape;
-}
-
 // Small networks run long enough for their sampling error to be well under 1%, and large ones for a fixed amount of
 // work, but never so briefly that their queues cannot settle.
 double Schedule::usual_length() const {
@@ -61,11 +55,12 @@ double Schedule::length_for(const LinkTrends& links) const {
 double Schedule::settling_cycles(const Findings& found, bool for_worst_sender) const {
   const RouterConfig& router = fabric_.router;
   const bool senders_keep_up = found.senders.share >= required_share;
-  const bool local = diverts_late();
-  if (local && !senders_keep_up &&
-      found.senders.largest_backlog * router.packet_flits <
-          router.vcs * (router.buffer_flits + router.output_buffer_flits)) {
-    return lengths.local_routing_lengths * usual_length_;
+  const bool local = fabric_.rules.diverts_late();
+  const double port_flits = router.vcs * (router.buffer_flits + router.output_buffer_flits);
+  if (local && !senders_keep_up && static_cast<double>(found.senders.largest_backlog) * router.packet_flits < port_flits) {
+    // By then, the busiest sender would have filled a port if it fell short at all.
+    const double filling_cycles = port_flits / ((1 - required_share) * load_);
+    return std::max(lengths.local_routing_lengths * (usual_length_ + 1), filling_cycles);
   }
   // A search needs only the verdict, but which sender suffers most, and how much, shows once the buffers are full.
   const bool waits = for_worst_sender || (local && senders_keep_up);
@@ -96,7 +91,7 @@ bool Schedule::is_conclusive(Cycle now, const Simulation& result, const Findings
   const double part = length_for(found.links) / lengths.window_ratio;
   const double growth = (1 - std::min(found.senders.share, found.links.plain_share)) * window;
   return (window >= part && static_cast<double>(now) - window >= part / 2) ||
-         (!diverts_late() && growth > (1 - required_share) * (lengths.window_ratio - 1) * part);
+         (!fabric_.rules.diverts_late() && growth > (1 - required_share) * (lengths.window_ratio - 1) * part);
 }
 
 bool Schedule::may_end_early(Cycle now, const Simulation& result, const Findings& found) const {

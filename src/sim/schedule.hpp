@@ -73,7 +73,6 @@ class Schedule {
   bool is_given() const { return is_given_; }
 
  private:
-  bool diverts_late() const;
   double usual_length() const;
   double length_for(const LinkTrends& links) const;
   double settling_cycles(const Findings& found, bool for_worst_sender) const;

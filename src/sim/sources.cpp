@@ -36,18 +36,13 @@ TerminalId Destinations::draw(TerminalId sender, Random& random) const {
   return range->receivers[random.below(range->receivers.count)];
 }
 
-BernoulliClock::BernoulliClock(double packets_per_cycle, Random random) : random_(random) {
-  set_rate(packets_per_cycle);
-  if (std::isfinite(gap_scale_)) draw();
-}
-
-void BernoulliClock::set_rate(double packets_per_cycle) {
-  const double trials = std::max(1.0, std::ceil(packets_per_cycle - 1e-9));
-  trial_ = std::ceil((trial_ + 1) * trials / trials_per_cycle_) - 1;
-  trials_per_cycle_ = trials;
-  const double chance = std::min(1.0, packets_per_cycle / trials);
+void BernoulliClock::restart(double packets_per_cycle, Cycle now) {
+  trials_per_cycle_ = std::max(1.0, std::ceil(packets_per_cycle - 1e-9));
+  trial_ = static_cast<double>(now) * trials_per_cycle_ - 1;
+  const double chance = std::min(1.0, packets_per_cycle / trials_per_cycle_);
   failure_chance_ = 1 - chance;
   gap_scale_ = 1 / std::log1p(-chance);
+  if (std::isfinite(gap_scale_)) draw();
 }
 
 // The failures before a success are geometric. A few comparisons count them at a high load, for less than a logarithm.

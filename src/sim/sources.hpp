@@ -29,10 +29,10 @@ class Destinations {
 class BernoulliClock {
  public:
   /// A rate above one packet per cycle makes several trials a cycle.
-  BernoulliClock(double packets_per_cycle, Random random);
+  BernoulliClock(double packets_per_cycle, Random random) : random_(random) { restart(packets_per_cycle, 0); }
 
-  /// Holds for the packets after the one at the front of the queue.
-  void set_rate(double packets_per_cycle);
+  /// Drops the packets that wait, and starts again at cycle `now`.
+  void restart(double packets_per_cycle, Cycle now);
   /// When the packet at the front of the queue is created.
   Cycle next() const { return next_; }
   std::uint64_t taken() const { return taken_; }

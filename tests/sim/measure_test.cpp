@@ -196,6 +196,20 @@ TEST_CASE("buffers that are still filling are not taken for overload") {
   CHECK(run.latency->mean > 300);
 }
 
+TEST_CASE("a search that starts each run from the last stable one agrees with runs from the empty network") {
+  const Topology topology = make_topology("dragonfly:p=2,a=3,h=1");
+  const Demand demand = make_traffic(topology, "adversarial");
+  // Deep buffers take the longest to fill, and must not make the search refuse a load that is carried.
+  for (const std::uint32_t buffer_flits : {16, 1024}) {
+    CAPTURE(buffer_flits);
+    const SimulationOptions options{.routing = Routing::ugal_l, .buffer_flits = buffer_flits};
+    const Saturation found = find_saturation(topology, demand, options);
+    CHECK(found.saturation > 1.2 / 6);  // Minimal routing carries a sixth.
+    CHECK(simulate(topology, demand, 0.97 * found.saturation, options).status == SimulationStatus::stable);
+    CHECK(simulate(topology, demand, 1.06 * found.saturation, options).status == SimulationStatus::saturated);
+  }
+}
+
 TEST_CASE("a stable run waits for every packet that its window created") {
   const Simulation run =
       run_on("mesh:2", "shift:by=1", 1,
