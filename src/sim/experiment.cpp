@@ -40,8 +40,9 @@ class Experiment {
         purpose_(purpose),
         deadline_(deadline),
         schedule_(testbed, load, purpose),
-        loaded_(can_start_from(start) ? start->loaded_
-                                      : LoadedNetwork(testbed.itineraries, testbed.fabric, load, shards_for(testbed.fabric))) {
+        loaded_(can_start_from(start)
+                    ? start->loaded_
+                    : LoadedNetwork(testbed.itineraries, testbed.fabric, load, shards_for(testbed.fabric))) {
     if (first_cycle_ > 0) loaded_.set_load(load);
   }
 
@@ -105,25 +106,26 @@ class Experiment {
   Simulation measure(Cycle end) {
     begin_ = network_.now();
     end_ = end;
-    own_ = earlier_ = JobTallies(testbed_.fabric.options.job_of_sender);
+    own_ = arrived_ = JobTallies(testbed_.fabric.options.job_of_sender);
     std::vector<SenderCounts> samples{loaded_.counts()};
     BatchRatio accepted;
     const Cycle batches = std::min<Cycle>(batch_count, end - begin_);
     for (Cycle batch = 0; batch < batches && !interrupted() && !lost_; ++batch) {
       batch_ = batch;
       const Cycle start = network_.now();
-      const std::uint64_t packets_before = own_.packets() + earlier_.packets();
+      const std::uint64_t packets_before = arrived_.packets();
       run_until(begin_ + (end - begin_) * (batch + 1) / batches);
       if (network_.now() == start) break;
       samples.push_back(loaded_.counts());
-      accepted.add(batch, static_cast<double>(own_.packets() + earlier_.packets() - packets_before) * packet_flits_,
+      accepted.add(batch, static_cast<double>(arrived_.packets() - packets_before) * packet_flits_,
                    static_cast<double>(network_.now() - start) * testbed_.total_rate);
       lost_ = schedule_.is_lost(samples);
     }
     if (deadlock_.empty()) deadlock_ = network_.find_deadlock();
 
     const auto links_before = std::exchange(links_, network_.link_flits());
-    const double link_errors = purpose_ == Purpose::latency ? running.link_errors_of_a_run : running.link_errors_of_a_search;
+    const double link_errors =
+        purpose_ == Purpose::latency ? running.link_errors_of_a_run : running.link_errors_of_a_search;
     found_ = {worst_share(samples),
               link_trends(links_before, links_, network_.now() - begin_, packet_flits_, link_errors)};
     const double share = std::min(found_.senders.share, found_.links.share);
@@ -135,10 +137,10 @@ class Experiment {
                       .worst_sender = worst_sender(),
                       .measured_cycles = static_cast<std::uint64_t>(network_.now() - begin_)};
     describe_rates(samples.front(), samples.back(), links_before, result);
-    JobTallies arrived = own_;
-    arrived.include(earlier_);
-    arrived.describe(result);
-    const auto created = [](const SenderCounts& counts) { return std::reduce(counts.created.begin(), counts.created.end()); };
+    arrived_.describe(result);
+    const auto created = [](const SenderCounts& counts) {
+      return std::reduce(counts.created.begin(), counts.created.end());
+    };
     expected_ = created(samples.back()) - created(samples.front());
     return result;
   }
@@ -166,9 +168,10 @@ class Experiment {
   }
 
   void deliver(const Packet& packet) {
-    if (packet.created >= end_) return;
-    (packet.created >= begin_ ? own_ : earlier_)
-        .add(packet.owner, batch_, network_.now() - packet.created, packet.channels, packet.minimal);
+    const auto latency = static_cast<std::uint32_t>(network_.now() - packet.created);
+    arrived_.add(packet.owner, batch_, latency, packet.channels, packet.minimal);
+    if (purpose_ == Purpose::latency && packet.created >= begin_ && packet.created < end_)
+      own_.add(packet.owner, batch_, latency, packet.channels, packet.minimal);
   }
 
   void run_until(Cycle end) {
@@ -224,8 +227,8 @@ class Experiment {
   Cycle begin_ = 0;
   Cycle end_ = 0;
   std::size_t batch_ = 0;
-  JobTallies own_;      // Created in it.
-  JobTallies earlier_;  // Created before it.
+  JobTallies arrived_;
+  JobTallies own_;  // Those that were created in it, for a run that will drain.
   std::uint64_t expected_ = 0;
   std::vector<LinkFlits> links_ = network_.link_flits();  // At its end.
   Findings found_;

@@ -11,8 +11,8 @@ namespace {
 
 struct SearchParameters {
   std::size_t most_probes = 40;
-  double narrow_ratio = 1.02;  // Between a refused load and a carried one, at which the search ends.
-  double step_margin = 0.001;  // A step is so much less than that ratio, so that it ends the search.
+  double narrow_ratio = 1.02;    // Between a refused load and a carried one, at which the search ends.
+  double step_margin = 0.001;    // A step is so much less than that ratio, so that it ends the search.
   double falling_share = 0.992;  // Below it, a carried load is taken to be past the edge.
   double falling_narrow_ratio = 1.05;
   double falling_step = 1.04;
@@ -20,7 +20,7 @@ struct SearchParameters {
   double deepest_cut = 0.05;            // Of a refused load, on the strength of the senders' shares.
   int trusted_refusals = 2;
   int most_doublings = 7;
-  double overshoot = 1.005;  // Of the load that would fill a link: up to 2% more is carried.
+  double overshoot = 1.005;    // Of the load that would fill a link: up to 2% more is carried.
   double telling_share = 0.5;  // A worst sender that was given less says little about where the edge is.
   int steps_past_estimate = 2;
   double first_mean_step = 1.04;
@@ -94,8 +94,10 @@ class SaturationSearch {
     found_.mean_saturation = std::max(found_.saturation, low.load * low.share);
   }
 
-  void probe(double load, Purpose purpose) { 
- record(run_trial(testbed_, load, purpose, deadline_, carried_.empty() ? nullptr : carried_.back().experiment.get())); }
+  void probe(double load, Purpose purpose) {
+    record(
+        run_trial(testbed_, load, purpose, deadline_, carried_.empty() ? nullptr : carried_.back().experiment.get()));
+  }
 
   void confirm_highest() {
     LoadTrial brief = std::move(carried_.back());
@@ -161,7 +163,8 @@ class SaturationSearch {
     const double at_most = high / std::pow(step, 1 << doublings);
     const double aim = filling_load_ ? *filling_load_ * searching.overshoot : high;
     // Where a routing diverts late, a plain overload shows far sooner than a carried load. So the first guess is high.
-    if (diverts_late() && found_.probes.size() == 1 && refused_->accepted > high * searching.deepest_cut && refused_->accepted < at_most / step)
+    if (diverts_late() && found_.probes.size() == 1 && refused_->accepted > high * searching.deepest_cut &&
+        refused_->accepted < at_most / step)
       return refused_->accepted;
     if (carried_.empty()) {
       // Overload is unfair, so the edge tends to lie between what the worst sender and the average one were given.

@@ -57,7 +57,8 @@ double Schedule::settling_cycles(const Findings& found, bool for_worst_sender) c
   const bool senders_keep_up = found.senders.share >= required_share;
   const bool local = fabric_.rules.diverts_late();
   const double port_flits = router.vcs * (router.buffer_flits + router.output_buffer_flits);
-  if (local && !senders_keep_up && static_cast<double>(found.senders.largest_backlog) * router.packet_flits < port_flits) {
+  if (local && !senders_keep_up &&
+      static_cast<double>(found.senders.largest_backlog) * router.packet_flits < port_flits) {
     // By then, the busiest sender would have filled a port if it fell short at all.
     const double filling_cycles = port_flits / ((1 - required_share) * load_);
     return std::max(lengths.local_routing_lengths * (usual_length_ + 1), filling_cycles);

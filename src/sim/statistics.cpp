@@ -68,12 +68,6 @@ Growth backlog_growth(std::span<const SenderCounts> samples, TerminalId sender) 
 
 }  // namespace
 
-void BatchRatio::include(const BatchRatio& other) {
-  for (std::size_t batch = 0; batch < batch_count; ++batch) {
-    add(batch, other.batches_[batch].above, other.batches_[batch].below);
-  }
-}
-
 double BatchRatio::value() const {
   Sums total;
   for (const Sums& batch : batches_) total = {total.above + batch.above, total.below + batch.below};
@@ -106,17 +100,6 @@ void PacketTally::add(std::size_t batch, std::uint32_t latency, std::uint32_t ch
   diverted_ += minimal ? 0 : 1;
 }
 
-void PacketTally::include(const PacketTally& other) {
-  latency_.include(other.latency_);
-  histogram_.resize(std::max(histogram_.size(), other.histogram_.size()));
-  for (std::size_t bin = 0; bin < other.histogram_.size(); ++bin) histogram_[bin] += other.histogram_[bin];
-  longest_ = std::max(longest_, other.longest_);
-  packets_ += other.packets_;
-  hops_ += other.hops_;
-  crossing_ += other.crossing_;
-  diverted_ += other.diverted_;
-}
-
 double PacketTally::percentile(double share) const {
   std::uint32_t bin = 0;
   for (std::uint64_t seen = histogram_[0]; seen < share * packets_;) seen += histogram_[++bin];
@@ -134,11 +117,6 @@ void PacketTally::describe(Simulation& result) const {
 
 JobTallies::JobTallies(std::span<const std::uint32_t> job_of_sender)
     : job_of_sender_(job_of_sender), jobs_(job_of_sender.empty() ? 0 : std::ranges::max(job_of_sender) + 1) {}
-
-void JobTallies::include(const JobTallies& other) {
-  all_.include(other.all_);
-  for (std::size_t job = 0; job < jobs_.size(); ++job) jobs_[job].include(other.jobs_[job]);
-}
 
 void JobTallies::describe(Simulation& result) const {
   all_.describe(result);

@@ -22,7 +22,6 @@ class BatchRatio {
     batches_[batch].above += above;
     batches_[batch].below += below;
   }
-  void include(const BatchRatio& other);
   /// 0 if nothing was added.
   double value() const;
   /// Half the width of the 95% confidence interval; with a single batch, the value itself.
@@ -40,7 +39,6 @@ class BatchRatio {
 class PacketTally {
  public:
   void add(std::size_t batch, std::uint32_t latency, std::uint32_t channels, bool minimal);
-  void include(const PacketTally& other);
   std::uint64_t packets() const { return packets_; }
   /// Fills in the latency, hops, minimal fraction and packets.
   void describe(Simulation& result) const;
@@ -66,7 +64,6 @@ class JobTallies {
     all_.add(batch, latency, channels, minimal);
     if (!jobs_.empty()) jobs_[job_of_sender_[sender]].add(batch, latency, channels, minimal);
   }
-  void include(const JobTallies& other);
   std::uint64_t packets() const { return all_.packets(); }
   /// Fills in what `PacketTally` does, and the jobs.
   void describe(Simulation& result) const;

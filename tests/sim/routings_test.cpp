@@ -21,8 +21,8 @@ TEST_CASE("the hop-by-hop routings beat min and valiant where each is weak, and 
         const std::string name = fmt::format("{} under {}", options.routing.spec(), pattern);
         INFO(name);
         CHECK(simulate(topology, demand, beaten, options).status == SimulationStatus::stable);
-        const Simulation overloaded = simulate(topology, demand, 1.1 * bound, options);
-        CHECK(overloaded.status != SimulationStatus::stable);
+        const Simulation overloaded = simulate(topology, demand, 1.1 * bound, {.routing = options.routing});
+        CHECK(overloaded.status == SimulationStatus::saturated);
         CHECK(overloaded.accepted < 1.01 * bound);
       }
     }

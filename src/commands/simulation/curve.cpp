@@ -32,7 +32,7 @@ std::vector<double> loads_in_steepest_steps(std::span<const Simulation> runs) {
   }
   std::ranges::sort(steps, std::greater());
   std::vector<double> loads;
-  loads.reserve(std::size(curve_parameters.shares) + std::size(curve_parameters.overloads));
+  loads.reserve(curve_parameters.midpoints);
   for (const auto& [ratio, load] : steps | std::views::take(curve_parameters.midpoints)) loads.push_back(load);
   return loads;
 }

@@ -110,35 +110,60 @@ void add_caveats(Report& report, std::span<const Simulation> runs) {
   report.notes(runs.front().notes);
 }
 
-charts::Figure latency_figure(std::span<const Simulation> runs) {
-  charts::Series mean{"Mean"};
-  charts::Series tail{"99th percentile"};
+Table load_table(std::span<const Simulation> runs) {
+  Table table{"loads", "Loads are flits per cycle; latencies are cycles"};
   for (const Simulation& run : runs) {
-    const charts::PlotPoint& point = mean.points.emplace_back(latency_point(run));
-    tail.points.push_back(
-        {.x = run.offered, .y = point.spread ? run.latency->p99 : NAN, .is_saturated = point.is_saturated});
+    add_row(table, {{"offered", "offered", run.offered},
+                    of_run::accepted(run),
+                    {"accepted_error", "", run.accepted_error},
+                    delay::mean(run.latency),
+                    delay::error(run.latency, "+/-"),
+                    delay::p50(run.latency),
+                    delay::p95(run.latency, ""),
+                    delay::p99(run.latency, "99%"),
+                    of_run::mean_hops(run, "hops"),
+                    {"minimal_fraction", "minimal", run.packets > 0 ? Cell(run.minimal_fraction) : Cell()},
+                    {"worst_share", "", run.worst_share},
+                    {"cycles", "", run.cycles},
+                    {"flit_hops", "", run.flit_hops},
+                    of_run::status(run.status)});
   }
-  for (charts::Series* series : {&mean, &tail}) std::ranges::sort(series->points, {}, &charts::PlotPoint::x);
-  return captioned(charts::draw_plot({"Latency against load", {offered_axis}, {"Latency (cycles)"}, {mean, tail}}),
-                   latency_caption);
+  return table;
 }
 
+Table probe_table(std::span<const Probe> probes) {
+  Table table{"probes",
+              "Loads tried",
+              {{"offered", "offered"},
+               {"accepted", "accepted"},
+               {"worst_share", "worst share"},
+               {"cycles", "cycles"},
+               {"status", "status"}}};
+  for (const Probe& probe : probes) {
+    table.rows.push_back(
+        {probe.load, probe.accepted, probe.worst_share, probe.cycles, of_run::status.read(probe.status)});
+  }
+  return table;
+}
+
+/// Each run's `load` against what all senders, and the worst, were given.
 template <class Runs, class Load>
-charts::Figure accepted_figure(const Runs& runs, Load load, std::vector<charts::MarkedLimit> limits = {}) {
-  charts::Series mean{"All senders"};
-  charts::Series worst{"Worst sender"};
+std::vector<charts::Series> accepted_series(const Runs& runs, Load load) {
+  std::vector<charts::Series> series{{"All senders"}, {"Worst sender"}};
   for (const auto& run : runs) {
     if (run.status == SimulationStatus::stopped) continue;
-    mean.points.push_back({run.*load, run.accepted});
-    worst.points.push_back({run.*load, run.*load * run.worst_share});
+    series[0].points.push_back({run.*load, run.accepted});
+    series[1].points.push_back({run.*load, run.*load * run.worst_share});
   }
-  for (charts::Series* series : {&mean, &worst}) std::ranges::sort(series->points, {}, &charts::PlotPoint::x);
-  return captioned(charts::draw_plot({"Accepted against offered load",
-                                      {offered_axis},
-                                      {"Accepted (flits per cycle)"},
-                                      {mean, worst},
-                                      std::move(limits)}),
-                   simulated_caption);
+  return series;
+}
+
+Illustrated page_of_runs(std::span<const Simulation> runs) {
+  Illustrated page{
+      .rows = load_table(runs), .accepted = accepted_series(runs, &Simulation::offered)[0], .latency = {"Mean"}};
+  for (const Simulation& run : runs) page.latency.points.push_back(latency_point(run));
+  page.report.stopped_if(std::ranges::count(runs, SimulationStatus::stopped, &Simulation::status) > 0);
+  return page;
 }
 
 void add_saturation(Report& report, const Saturation& search) {
@@ -212,6 +237,20 @@ charts::Figure channel_figure(const Topology& topology, const analysis::Check& c
 
 }  // namespace
 
+charts::Figure latency_figure(std::vector<charts::Series> series) {
+  for (charts::Series& one : series) std::ranges::sort(one.points, {}, &charts::PlotPoint::x);
+  return captioned(charts::draw_plot({"Latency against load", {offered_axis}, {"Latency (cycles)"}, series}),
+                   "From flit-level simulation; whiskers are 95% confidence intervals.");
+}
+
+charts::Figure accepted_figure(std::vector<charts::Series> series, std::vector<charts::MarkedLimit> limits) {
+  for (charts::Series& one : series) std::ranges::sort(one.points, {}, &charts::PlotPoint::x);
+  const charts::Axis accepted{"Accepted (flits per cycle)"};
+  return captioned(
+      charts::draw_plot({"Accepted against offered load", {offered_axis}, accepted, series, std::move(limits)}),
+      simulated_caption);
+}
+
 charts::PlotPoint latency_point(const Simulation& run) {
   if (run.status == SimulationStatus::stopped || run.status == SimulationStatus::undecided)
     return {.x = run.offered, .y = NAN, .missing = 1};
@@ -229,44 +268,8 @@ std::vector<double> loads_in(const Settings& settings) {
              : std::vector<double>();
 }
 
-Table load_table(std::span<const Simulation> runs) {
-  Table table{"loads", "Loads are flits per cycle; latencies are cycles"};
-  for (const Simulation& run : runs) {
-    add_row(table, {{"offered", "offered", run.offered},
-                    of_run::accepted(run),
-                    {"accepted_error", "", run.accepted_error},
-                    delay::mean(run.latency),
-                    delay::error(run.latency, "+/-"),
-                    delay::p50(run.latency),
-                    delay::p95(run.latency, ""),
-                    delay::p99(run.latency, "99%"),
-                    of_run::mean_hops(run, "hops"),
-                    {"minimal_fraction", "minimal", run.packets > 0 ? Cell(run.minimal_fraction) : Cell()},
-                    {"worst_share", "", run.worst_share},
-                    {"cycles", "", run.cycles},
-                    {"flit_hops", "", run.flit_hops},
-                    of_run::status(run.status)});
-  }
-  return table;
-}
-
-Table probe_table(std::span<const Probe> probes) {
-  Table table{"probes",
-              "Loads tried",
-              {{"offered", "offered"},
-               {"accepted", "accepted"},
-               {"worst_share", "worst share"},
-               {"cycles", "cycles"},
-               {"status", "status"}}};
-  for (const Probe& probe : probes) {
-    table.rows.push_back(
-        {probe.load, probe.accepted, probe.worst_share, probe.cycles, of_run::status.read(probe.status)});
-  }
-  return table;
-}
-
 Illustrated describe_run(const Topology& topology, const Simulation& run, bool details) {
-  Illustrated page;
+  Illustrated page = page_of_runs({&run, 1});
   Report& report = page.report;
   add_fields(report,
              {of_run::status(run.status), {"offered", "offered", run.offered, flit_rate}, of_run::accepted(run)})
@@ -287,14 +290,21 @@ Illustrated describe_run(const Topology& topology, const Simulation& run, bool d
 }
 
 Illustrated describe_runs(const Topology& topology, std::span<const Simulation> runs, const Saturation* search) {
-  Illustrated page{{}, {latency_figure(runs), accepted_figure(runs, &Simulation::offered)}};
+  Illustrated page = page_of_runs(runs);
+  charts::Series tail{"99th percentile"};
+  for (const Simulation& run : runs) {
+    const charts::PlotPoint mean = latency_point(run);
+    tail.points.push_back({.x = mean.x, .y = mean.spread ? run.latency->p99 : NAN, .is_saturated = mean.is_saturated});
+  }
+  page.figures = {latency_figure({page.latency, tail}), accepted_figure(accepted_series(runs, &Simulation::offered))};
   if (search != nullptr) {
     add_saturation(page.report, *search);
-    page.report.field("mean_saturation", "saturation of the mean", search->mean_saturation, flit_rate);
+    page.report.field("mean_saturation", "saturation of the mean", search->mean_saturation, flit_rate)
+        .stopped_if(search->stopped);
   }
   add_edge_loads(page.report, runs);
   add_router(page.report, runs.front().router);
-  page.report.table(load_table(runs));
+  page.report.table(page.rows);
   const auto deadlocked = std::ranges::find(runs, SimulationStatus::deadlock, &Simulation::status);
   if (deadlocked != runs.end()) add_deadlock(page.report, topology, deadlocked->deadlock);
   add_caveats(page.report, runs);
@@ -302,15 +312,17 @@ Illustrated describe_runs(const Topology& topology, std::span<const Simulation> 
 }
 
 Illustrated describe_search(const Topology& topology, const Saturation& search, bool details) {
-  Illustrated page{{}, {accepted_figure(search.probes, &Probe::load, {{"Saturation", search.saturation}})}};
-  Report& report = page.report;
+  const std::vector<charts::Series> accepted = accepted_series(search.probes, &Probe::load);
+  Illustrated page{
+      {}, {accepted_figure(accepted, {{"Saturation", search.saturation}})}, probe_table(search.probes), accepted[0]};
+  Report& report = page.report.stopped_if(search.stopped);
   add_saturation(report, search);
   add_gbps(report, topology, search.saturation);
   report.field("stopped", "", search.stopped);
   add_paths(report, search.at_saturation);
   add_work(report, search.cycles, search.flit_hops);
   add_router(report, search.router);
-  report.table(probe_table(search.probes));
+  report.table(page.rows);
   add_deadlock(report, topology, search.deadlock);
   add_channels_and_senders(page, topology, search.at_saturation, details);
   if (search.stopped) report.note("The search was stopped: the saturation lies somewhere between the two limits.");
@@ -322,7 +334,7 @@ Illustrated describe_check(const Topology& topology, const analysis::Scenario& s
   const Saturation& search = check.simulated;
   const analysis::ChannelAgreement& channels = check.channels;
   Illustrated page{{},
-                   {accepted_figure(search.probes, &Probe::load, {{"LP", check.lp.throughput, false}}),
+                   {accepted_figure(accepted_series(search.probes, &Probe::load), {{"LP", check.lp.throughput, false}}),
                     channel_figure(topology, check)}};
   Report& report = page.report;
   const char* verdict = check.agrees ? "agree" : "disagree";

@@ -16,6 +16,10 @@ namespace loadline::commands {
 struct Illustrated {
   Report report;
   std::vector<charts::Figure> figures;
+  Table rows;  ///< One for each load that was run.
+  // Against the offered load. A search has no latencies.
+  charts::Series accepted;
+  charts::Series latency;
 };
 
 /// Runs at loads that are placed around the saturation that a search found, in rising order.
@@ -33,21 +37,19 @@ Illustrated describe_runs(const Topology& topology, std::span<const Simulation> 
 Illustrated describe_search(const Topology& topology, const Saturation& search, bool details);
 Illustrated describe_check(const Topology& topology, const analysis::Scenario& scenario, const analysis::Check& check);
 
+/// Each sorts its series by the offered load.
+charts::Figure latency_figure(std::vector<charts::Series> series);
+charts::Figure accepted_figure(std::vector<charts::Series> series, std::vector<charts::MarkedLimit> limits = {});
 /// The run's mean latency against its load, with the error as the spread.
 charts::PlotPoint latency_point(const Simulation& run);
 /// What a run, a sweep of loads, a search or a check found. `source` starts the sentence.
 charts::Finding simulation_finding(const Report& report, const std::string& source = "In the simulation");
 
 inline constexpr const char* simulated_caption = "From flit-level simulation. Loads are the busiest sender's.";
-inline constexpr const char* latency_caption = "From flit-level simulation; whiskers are 95% confidence intervals.";
 
 /// Whether ‹load› is `auto`.
 bool chooses_loads(const Settings& settings);
 /// Those of ‹load›, if it gives any.
 std::vector<double> loads_in(const Settings& settings);
-
-/// One row for each load.
-Table load_table(std::span<const Simulation> runs);
-Table probe_table(std::span<const Probe> probes);
 
 }  // namespace loadline::commands

@@ -1,7 +1,6 @@
 #include "commands/simulation/routings.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "core/error.hpp"
@@ -63,36 +62,19 @@ void add_notes_by_routing(Report& report, std::span<const RoutingResult> results
 }
 
 std::vector<charts::Figure> routing_figures(std::span<const RoutingResult> results) {
-  const charts::Axis offered{"Offered load (flits per cycle)"};
-  charts::Plot latency{"Latency against load", offered, {"Latency (cycles)"}};
-  charts::Plot accepted{"Accepted against offered load", offered, {"Accepted (flits per cycle)"}};
+  std::vector<charts::Series> latency;
+  std::vector<charts::Series> accepted;
   std::vector<charts::Bar> bars;
-  for (const auto& [routing, page, rows] : results) {
-    const bool searched = !page.report.has("offered") && !page.report.has("loads");
-    latency.series.push_back({routing});
-    accepted.series.push_back({routing});
-    for (std::size_t row = 0; row < rows.rows.size(); ++row) {
-      const auto number = [&, &table = rows](const char* key) { return table.at(row, key).number(); };
-      const std::string& status = rows.at(row, "status").text();
-      if (status != "stopped") accepted.series.back().points.push_back({number("offered"), number("accepted")});
-      if (!searched && status != "stable") {
-        const bool is_unknown = status == "stopped" || status == "undecided";
-        latency.series.back().points.push_back({number("offered"), NAN, {}, {}, is_unknown ? 1U : 0U, !is_unknown});
-      }
-      if (searched || status != "stable" || rows.at(row, "latency").is_none()) continue;
-      const double mean = number("latency");
-      const double error = number("latency_error");
-      latency.series.back().points.push_back({number("offered"), mean, charts::Spread{mean - error, mean + error}});
-    }
-    for (charts::Plot* plot : {&latency, &accepted})
-      std::ranges::sort(plot->series.back().points, {}, &charts::PlotPoint::x);
-    if (!searched) continue;
+  for (const auto& [routing, page] : results) {
+    latency.push_back({routing, page.latency.points});
+    accepted.push_back({routing, page.accepted.points});
     const Report& found = page.report;
+    if (!found.has("probes")) continue;
     bars.push_back({routing, "", found.at("saturation").number(),
                     charts::Spread{found.at("saturation_low").number(), found.at("saturation_high").number()}});
   }
-  const charts::Figure carried = captioned(charts::draw_plot(accepted), simulated_caption);
-  if (bars.empty()) return {captioned(charts::draw_plot(latency), latency_caption), carried};
+  const charts::Figure carried = accepted_figure(accepted);
+  if (bars.empty()) return {latency_figure(latency), carried};
   return {carried, captioned(charts::draw_bars("Saturation", "Flits per cycle", bars),
                              "From flit-level simulation; whiskers reach the search's two limits.")};
 }
@@ -111,15 +93,13 @@ Illustrated side_by_side(std::span<const RoutingResult> results) {
     }
   }
   Illustrated page{{}, routing_figures(results)};
+  for (const auto& [routing, own] : results) {
+    append_rows(page.rows, routing, own.rows);
+    page.report.stopped_if(own.report.outcome == Outcome::stopped);
+  }
   for (Table& table : tables) page.report.table(std::move(table));
   add_notes_by_routing(page.report, results);
   return page;
-}
-
-Table all_rows(std::span<const RoutingResult> results) {
-  Table all;
-  for (const RoutingResult& result : results) append_rows(all, result.routing, result.rows);
-  return all;
 }
 
 }  // namespace loadline::commands

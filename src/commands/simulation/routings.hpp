@@ -8,14 +8,10 @@ namespace loadline::commands {
 struct RoutingResult {
   std::string routing;
   Illustrated page;
-  Table rows;  ///< One for each load that was run.
 };
 
 /// The results of several routings as one: their fields as the table `routings`, each of their tables under one
 /// heading, and their curves in one figure.
 Illustrated side_by_side(std::span<const RoutingResult> results);
-
-/// Every routing's loads.
-Table all_rows(std::span<const RoutingResult> results);
 
 }  // namespace loadline::commands

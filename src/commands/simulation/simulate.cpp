@@ -11,9 +11,8 @@
 namespace loadline::commands {
 namespace {
 
-Report published(const Invocation& call, const std::string& title, const Topology& topology, Illustrated page,
-                 bool stopped) {
-  page.report.notes(call.input_notes()).stopped_if(stopped);
+Report published(const Invocation& call, const std::string& title, const Topology& topology, Illustrated page) {
+  page.report.notes(call.input_notes());
   call.publish(
       title + " " + topology.parts().name, page.report, [&] { return page.figures; }, simulation_finding(page.report));
   return page.report;
@@ -35,28 +34,18 @@ std::vector<SimulationOptions> options_by_routing(const Settings& settings) {
   return all;
 }
 
-RoutingResult simulated(const Settings& settings, const analysis::Workload& workload, const SimulationOptions& options,
-                        std::span<const double> loads, const RunControl& control) {
+Illustrated simulated(const Settings& settings, const analysis::Workload& workload, const SimulationOptions& options,
+                      std::span<const double> loads, const RunControl& control) {
   const auto& [topology, demand] = workload;
   const bool details = settings.flag("details");
   if (chooses_loads(settings)) {
     const auto [search, runs] = simulate_curve(topology, demand, options, control);
-    Illustrated page = describe_runs(topology, runs, &search);
-    page.report.stopped_if(search.stopped ||
-                           std::ranges::count(runs, SimulationStatus::stopped, &Simulation::status) > 0);
-    return {options.routing.spec(), std::move(page), load_table(runs)};
+    return describe_runs(topology, runs, &search);
   }
-  if (loads.empty()) {
-    const Saturation search = find_saturation(topology, demand, options, control);
-    Illustrated page = describe_search(topology, search, details);
-    page.report.stopped_if(search.stopped);
-    return {options.routing.spec(), std::move(page), probe_table(search.probes)};
-  }
+  if (loads.empty()) return describe_search(topology, find_saturation(topology, demand, options, control), details);
   const auto runs = simulate_loads(topology, demand, loads, options, control);
   const bool is_list = settings.text("load").find_first_of(",:") != std::string::npos;
-  Illustrated page = is_list ? describe_runs(topology, runs) : describe_run(topology, runs.front(), details);
-  page.report.stopped_if(std::ranges::count(runs, SimulationStatus::stopped, &Simulation::status) > 0);
-  return {options.routing.spec(), std::move(page), load_table(runs)};
+  return is_list ? describe_runs(topology, runs) : describe_run(topology, runs.front(), details);
 }
 
 Report run_simulate(Invocation& call) {
@@ -85,16 +74,13 @@ Report run_simulate(Invocation& call) {
       parallel_for(routings.size(), [&](std::size_t index) {
         RunControl control = call.control();
         if (index > 0) control.progress = nullptr;
-        results[index] = simulated(given, workload, routings[index], loads, control);
+        results[index] = {routings[index].routing.spec(), simulated(given, workload, routings[index], loads, control)};
       });
     });
   });
-  const bool stopped = std::ranges::any_of(
-      results, [](const RoutingResult& result) { return result.page.report.outcome == Outcome::stopped; });
-  const bool is_alone = results.size() == 1;
-  call.write_table("csv", is_alone ? results.front().rows : all_rows(results));
-  return published(call, given.given("load") ? "Simulation of" : "Saturation of", workload.topology,
-                   is_alone ? results.front().page : side_by_side(results), stopped);
+  Illustrated page = results.size() == 1 ? std::move(results.front().page) : side_by_side(results);
+  call.write_table("csv", page.rows);
+  return published(call, given.given("load") ? "Simulation of" : "Saturation of", workload.topology, std::move(page));
 }
 
 Report run_check(Invocation& call) {
@@ -107,7 +93,8 @@ Report run_check(Invocation& call) {
   Illustrated page = describe_check(topology, scenario, check);
   if (!check.agrees) page.report.outcome = Outcome::disagreement;
   keep_channels(page.report, check.lp);
-  return published(call, "Check of", topology, std::move(page), check.stopped);
+  page.report.stopped_if(check.stopped);
+  return published(call, "Check of", topology, std::move(page));
 }
 
 }  // namespace
