@@ -14,8 +14,8 @@ struct SearchParameters {
   double narrow_ratio = 1.02;    // Between a refused load and a carried one, at which the search ends.
   double step_margin = 0.001;    // A step is so much less than that ratio, so that it ends the search.
   double falling_share = 0.992;  // Below it, a carried load is taken to be past the edge.
-  double falling_narrow_ratio = 1.05;
-  double falling_step = 1.04;
+  double falling_narrow_ratio = 1.036;
+  double falling_step = 1.035;
   double adaptive_narrow_ratio = 1.03;  // An adaptive routing's share also falls while its queues are settling.
   double deepest_cut = 0.05;            // Of a refused load, on the strength of the senders' shares.
   int trusted_refusals = 2;
