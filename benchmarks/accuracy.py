@@ -71,9 +71,7 @@ SIZES = [
     (1134, "slimfly:q=9,p=7,fail-links=10%", "permutation"),
     (5256, "dragonfly:p=6,a=12,h=6", "permutation"),
     (5256, "dragonfly:p=6,a=12,h=6,fail-links=2%", "permutation"),
-    (6144, "slimfly:q=16,p=12", "permutation"),
     (16512, "dragonfly:p=8,a=16,h=8", "permutation"),
-    (16512, "dragonfly:p=8,a=16,h=8,fail-links=1%", "permutation"),
 ]
 
 
