@@ -30,7 +30,7 @@ Topology with_common_keys(TopologyParts parts, const Settings& settings, std::ui
     for (ChannelId id = 0; id < lengths.size(); ++id) parts.channels[id].length = lengths[id];
     network = Topology(std::move(parts));
   }
-  return with_failures(std::move(network), settings, seed);
+  return with_failures(network, settings, seed);
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ class Halving {
       queues[weights_[router] == 0 ? weightless : inside[router] ? inner : outer].emplace(gains[router], router);
     };
     for (RouterId router = 0; router < inside.size(); ++router) {
-      for (const auto [other, capacity] : edges_[router])
+      for (const auto& [other, capacity] : edges_[router])
         gains[router] += inside[other] != inside[router] ? capacity : -capacity;
       offer(router);
     }
@@ -78,7 +78,7 @@ class Halving {
       excess += inside[router] ? -weights_[router] : weights_[router];
       inside[router].flip();
       is_moved[router] = true;
-      for (const auto [other, capacity] : edges_[router]) {
+      for (const auto& [other, capacity] : edges_[router]) {
         rounding += 1e-14 * capacity;
         gains[other] += inside[other] != inside[router] ? 2 * capacity : -2 * capacity;
         if (!is_moved[other]) offer(other);

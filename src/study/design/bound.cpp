@@ -88,7 +88,8 @@ double counted_bound(const Topology& topology, const Demand& demand) {
 
 /// Traffic that is no worse than the scenario's. The search for an adaptive routing's worst case takes many solves, and
 /// gives the worst of its candidates, so any of those will do.
-std::vector<Demand> bounding_traffic(const Topology& network, analysis::Scenario scenario, const Deadline& deadline) {
+std::vector<Demand> bounding_traffic(const Topology& network, const analysis::Scenario& scenario,
+                                     const Deadline& deadline) {
   if (!analysis::is_worst_case(scenario.traffic) || scenario.algorithm().is_oblivious() ||
       !scenario.algorithm().has_lp())
     return {analysis::build_demand(network, scenario, deadline.remaining())};
