@@ -30,7 +30,7 @@ class PathReader {
       line_ = lines.number();
       if (line_ % 4096 == 0) check_stop();
       const std::string_view line = trimmed(lines.text());
-      if (!line.starts_with('#') && !line.starts_with("```")) read_line(without_comment(line));
+      if (!line.starts_with('#') && !line.starts_with("```")) read_line(line);
     }
     if (paths_ == 0) {
       refuse(
@@ -57,22 +57,7 @@ class PathReader {
 
   std::string place() const { return fmt::format("{}:{}", file_, line_); }
 
-  /// A comment starts at a word outside quotes that starts with # or //, unless that word is a router or a link's
-  /// number.
-  std::string_view without_comment(std::string_view line) const {
-    bool quoted = false;
-    for (std::size_t at = 0; at < line.size(); ++at) {
-      quoted = quoted != (line[at] == '"');
-      if (quoted || (at > 0 && blanks_and_marks.find(line[at - 1]) == line.npos)) continue;
-      if (line[at] != '#' && !line.substr(at).starts_with("//")) continue;
-      const std::string_view word = line.substr(at, line.find_first_of(blanks, at) - at);
-      if (!stop_named(word) && !parse_integer(line.substr(at + 1))) return line.substr(0, at);
-    }
-    return line;
-  }
-
   void read_line(std::string_view line) {
-    if (!is_decoded(line)) refuse("{}: the line is not UTF-8 text; save the file as UTF-8", place());
     const std::size_t whole_length = line.size();
     const double weight = take_weight(line);
     std::vector<std::string> names = names_in(line, blanks);
@@ -81,6 +66,8 @@ class PathReader {
     if (!std::ranges::all_of(names, is_known)) names = names_in(line, blanks_and_marks);
     std::erase_if(names, [&](const std::string& name) { return name == "->" && !is_known(name); });
     if (names.empty()) return;
+    if (!std::ranges::all_of(names, is_decoded))
+      refuse("{}: the line is not UTF-8 text; save the file as UTF-8", place());
     const bool starts_as_path = line.size() < whole_length || is_known(names[0]) || parse_number(names[0]);
     if (paths_ == 0 && !starts_as_path && 2 * std::ranges::count_if(names, is_known) < std::ssize(names)) {
       return warn_once(
@@ -111,10 +98,16 @@ class PathReader {
     return *weight;
   }
 
+  /// A comment starts at a word that starts with # or //, unless that word is a router or a link's number.
   std::vector<std::string> names_in(std::string_view line, std::string_view separators) const {
     std::vector<std::string> names(1);
     bool quoted = false;
     for (std::size_t at = 0; at < line.size(); ++at) {
+      const bool may_comment =
+          !quoted && names.back().empty() && (line[at] == '#' || line.substr(at).starts_with("//"));
+      if (may_comment && !stop_named(line.substr(at, line.find_first_of(blanks, at) - at)) &&
+          !parse_integer(line.substr(at + 1)))
+        break;
       if (line[at] == '"' && !(quoted && line.substr(at).starts_with("\"\""))) {
         quoted = !quoted;
       } else if (quoted || separators.find(line[at]) == std::string_view::npos) {

@@ -29,6 +29,11 @@ std::string choose_hosts(Drawing& drawing);
 /// Makes each host a router with terminals.
 void let_hosts_forward(Drawing& drawing);
 
+/// For a drawing of the cables as a dump by `tool` lists them: checks that it is whole, settles the speeds, and puts
+/// the nodes in the natural order of their names, then by GUID, and their cables by port. A cable of unknown rate has
+/// its number of lanes as its speed, or 0 if that is unknown too.
+void settle_fabric(Drawing& drawing, std::string_view tool);
+
 /// Turns every edge's speed into flits per cycle, and gives the drawing its unit if the speeds are physical.
 void scale_speeds(Drawing& drawing);
 

@@ -9,7 +9,6 @@
 #include "core/settings.hpp"
 #include "core/tables/lines.hpp"
 #include "core/text.hpp"
-#include "topology/formats/speed.hpp"
 #include "topology/subnet.hpp"
 
 namespace loadline::topology {
@@ -20,6 +19,26 @@ inline constexpr std::uint32_t most_nodes_in_file = 1U << 22;
 /// So that a short file cannot ask for much memory.
 inline constexpr std::uint32_t most_terminals_stated = 1U << 16;
 inline constexpr std::size_t longest_name = 500;
+
+/// What a file says that a link carries.
+struct Speed {
+  enum class Unit : unsigned char {
+    unstated,
+    flits,     ///< A capacity, kept as it is.
+    unknown,   ///< A bare number that only means something beside the others.
+    gigabits,  ///< A second.
+  };
+  double value = 0;
+  Unit unit = Unit::unstated;
+};
+
+/// Reads "10Gbps", "25 GB/s", "100GbE" or InfiniBand's "4xQDR"; empty for anything else, a bare number included.
+std::optional<Speed> parse_physical_speed(std::string_view text);
+
+/// Reads "5ns", "1.5 us", "0.001ms" or "2s"; empty for anything else, a bare number included.
+std::optional<double> parse_nanoseconds(std::string_view text);
+/// Reads "3", "3m", "50 cm" or "10ft"; empty for anything else.
+std::optional<double> parse_metres(std::string_view text);
 
 /// What has a port on an InfiniBand switch and sends none of an application's traffic.
 enum class Service : std::uint8_t { none, aggregation_node, subnet_router };

@@ -39,4 +39,8 @@ std::vector<std::string> written_topology_formats();
 std::vector<std::string> print_topology(const Topology& topology, std::ostream& out, const std::string& path,
                                         std::string_view format);
 
+/// Writes as ibnetdiscover would, which ibsim can load too. Returns what the format loses. Throws InputError if the
+/// network cannot be an InfiniBand fabric.
+std::vector<std::string> write_ibnetdiscover(const Topology& network, std::ostream& out);
+
 }  // namespace loadline::topology

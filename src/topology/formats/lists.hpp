@@ -35,10 +35,4 @@ struct LinkColumns {
 /// Throws InputError, naming the key that settles it, if a row or a column could be read in two ways.
 LinkColumns find_link_columns(const TextTable& table, ListRows rows, const Drawing& drawing);
 
-/// NetBench's `KEY=VALUE` lines, by lower-case key: each value and its line. Empty for any other list.
-using NetBenchHeaders = std::map<std::string, std::pair<std::string, std::size_t>>;
-NetBenchHeaders netbench_headers(std::string_view text, Drawing& drawing);
-/// Checks the counts against the links, and marks the nodes that carry traffic.
-void apply_netbench(const NetBenchHeaders& headers, Drawing& drawing);
-
 }  // namespace loadline::topology

@@ -1,7 +1,7 @@
 sources += files(
   'adjacency.cpp', 'anynet.cpp', 'assemble.cpp', 'attributes.cpp', 'booksim_config.cpp', 'drawing.cpp', 'edge_list.cpp',
-  'formats.cpp', 'link_columns.cpp', 'list_rows.cpp', 'listing.cpp', 'netbench.cpp', 'ns3.cpp', 'property_graph.cpp',
-  'roles.cpp', 'scaling.cpp', 'slurm.cpp', 'speed.cpp', 'structure.cpp',
+  'formats.cpp', 'link_columns.cpp', 'list_rows.cpp', 'listing.cpp', 'ns3.cpp', 'property_graph.cpp',
+  'roles.cpp', 'slurm.cpp', 'speed.cpp',
 )
 subdir('infiniband')
 graphviz = dependency('libcgraph', required: get_option('graphviz'))

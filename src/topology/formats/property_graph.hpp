@@ -29,10 +29,8 @@ class PropertyGraph {
   bool draws_hosts_;
 };
 
-/// The attributes of a graph that hold its family, coordinates, groups and copies.
-Properties structure_of(const Topology& topology);
-/// Gives the assembled network those back, if its channels still fit them. Routing trusts them, and the file may have
-/// been edited since it was written.
+/// Gives the assembled network its family, coordinates, groups and copies back, if its channels still fit them. Routing
+/// trusts them, and the file may have been edited since it was written.
 void restore_structure(Drawing& drawing);
 
 /// GraphML's name for the type of a property's values: "long", "double" or "string".

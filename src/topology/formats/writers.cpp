@@ -8,7 +8,6 @@
 #include "topology/cluster.hpp"
 #include "topology/formats/assemble.hpp"
 #include "topology/formats/formats.hpp"
-#include "topology/formats/infiniband/fabric.hpp"
 #include "topology/formats/property_graph.hpp"
 #include "topology/links.hpp"
 #include "topology/unknowns.hpp"

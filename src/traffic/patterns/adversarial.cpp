@@ -39,19 +39,18 @@ Job bad_for_grid(const Topology& topology, const Grid& grid) {
 }
 
 /// A permutation of the terminals, put together router by router.
-class Pairing {
- public:
-  explicit Pairing(const Topology& topology)
-      : topology_(topology),
-        slots_(topology),
-        sending_(topology.routers()),
-        receiving_(topology.routers()),
-        job_{static_cast<std::uint32_t>(topology.terminals().size())} {}
+struct Pairing {
+  const Topology& network;
+  Job job;
+  topology::Slots slots{network};
+  /// How many of each router's terminals have been given a destination, and a source.
+  std::vector<std::uint32_t> sending = std::vector<std::uint32_t>(network.routers());
+  std::vector<std::uint32_t> receiving = sending;
 
   /// Finds walks a-b-c-d in which a-b-c and b-c-d are the only shortest paths, and sends a to c and b to d. At
   /// diameter 2, no permutation can put more on a channel than this does on b-c.
   void overlap_two_hop_paths() {
-    for (const Channel& shared : topology_.channels()) {
+    for (const Channel& shared : network.channels()) {
       const RouterId b = shared.from;
       const RouterId c = shared.to;
       if (!can_send(b) || !can_receive(c)) continue;
@@ -68,51 +67,41 @@ class Pairing {
   void pair_farthest() {
     constexpr double most_steps = 1e10;
     double steps = 0;
-    for (RouterId router = 0; router < topology_.routers(); ++router) steps += can_send(router) ? 1 : 0;
-    if (steps * topology_.channels().size() > most_steps) {
+    for (RouterId router = 0; router < network.routers(); ++router) steps += can_send(router) ? 1 : 0;
+    if (steps * network.channels().size() > most_steps) {
       refuse("adversarial: on this network, senders times channels is past the limit of {:g}; try permutation",
              most_steps);
     }
-    topology::BreadthFirst search(topology_.routers());
-    for (RouterId router = 0; router < topology_.routers(); ++router) {
+    topology::BreadthFirst search(network.routers());
+    for (RouterId router = 0; router < network.routers(); ++router) {
       if (!can_send(router)) continue;
       check_stop();
-      const auto order = search.restart(topology_, {&router, 1});
+      const auto order = search.restart(network, {&router, 1});
       for (auto far = order.rbegin(); far != order.rend() && can_send(router); ++far) join(router, *far);
     }
   }
 
-  Job job() && { return std::move(job_); }
-
- private:
-  bool can_send(RouterId router) const { return sending_[router] < slots_.on(router).size(); }
-  bool can_receive(RouterId router) const { return receiving_[router] < slots_.on(router).size(); }
+  bool can_send(RouterId router) const { return sending[router] < slots.on(router).size(); }
+  bool can_receive(RouterId router) const { return receiving[router] < slots.on(router).size(); }
 
   void join(RouterId from, RouterId to) {
     while (can_send(from) && can_receive(to)) {
-      job_.rates.push_back({slots_.on(from)[sending_[from]++], slots_.on(to)[receiving_[to]++], 1});
+      job.rates.push_back({slots.on(from)[sending[from]++], slots.on(to)[receiving[to]++], 1});
     }
   }
-
-  std::span<const RouterId> next_to(RouterId router) const { return topology::successors(topology_, router); }
 
   /// A free neighbour of `middle` whose only shortest path to `end` goes through `middle`.
   std::optional<RouterId> far_neighbour(RouterId middle, RouterId end, bool (Pairing::*is_free)(RouterId) const) const {
-    std::vector<bool> near_end(topology_.routers());
+    std::vector<bool> near_end(network.routers());
     near_end[end] = true;
-    for (const RouterId router : next_to(end)) near_end[router] = true;
-    for (const RouterId router : next_to(middle)) {
+    for (const RouterId router : network.successors(end)) near_end[router] = true;
+    for (const RouterId router : network.successors(middle)) {
       if (near_end[router] || !(this->*is_free)(router)) continue;
-      if (std::ranges::count_if(next_to(router), [&](RouterId on) -> bool { return near_end[on]; }) == 1) return router;
+      if (std::ranges::count_if(network.successors(router), [&](RouterId on) -> bool { return near_end[on]; }) == 1)
+        return router;
     }
     return std::nullopt;
   }
-
-  const Topology& topology_;
-  topology::Slots slots_;
-  std::vector<std::uint32_t> sending_;  ///< How many of each router's terminals have been given a destination.
-  std::vector<std::uint32_t> receiving_;
-  Job job_;
 };
 
 Job adversarial_job(const PatternInput& input) {
@@ -123,10 +112,10 @@ Job adversarial_job(const PatternInput& input) {
   if (!parts.levels.empty() && parts.family != "file") {
     return one_partner_each(input.ranks, [&](TerminalId rank) { return (rank + input.ranks / 2) % input.ranks; });
   }
-  Pairing pairing(input.topology);
+  Pairing pairing{input.topology, {input.ranks}};
   if (parts.family == "slimfly" || parts.family == "polarfly") pairing.overlap_two_hop_paths();
   pairing.pair_farthest();
-  return std::move(pairing).job();
+  return std::move(pairing.job);
 }
 
 Job worst_case_job(const PatternInput& /*input*/) {

@@ -2,7 +2,6 @@
 #include <charconv>
 
 #include "topology/formats/assemble.hpp"
-#include "topology/formats/infiniband/fabric.hpp"
 #include "topology/formats/readers.hpp"
 
 namespace loadline::topology {

@@ -1,5 +1,4 @@
-#include "topology/formats/infiniband/fabric.hpp"
-
+// From the cables that a dump lists to a fabric with a fixed numbering.
 #include "topology/formats/assemble.hpp"
 
 namespace loadline::topology {

@@ -1,1 +1,1 @@
-sources += files('addressing.cpp', 'dumps.cpp', 'fabric.cpp', 'writer.cpp')
+sources += files('addressing.cpp', 'dumps.cpp', 'fabric.cpp')
