@@ -6,7 +6,6 @@
 #include <array>
 #include <atomic>
 #include <bit>
-#include <boost/range/iterator_range_core.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -14,7 +13,6 @@
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "loadline/graph.hpp"
 #include "topology/building.hpp"
 #include "topology/hosts.hpp"
 #include "topology/links.hpp"
@@ -84,15 +82,14 @@ class WideSearch {
 
   std::uint64_t spread() {
     std::uint64_t steps = 0;
-    const CompressedRows& rows = topology_.graph().rows;
     for (const RouterId router : frontier_) {
       const Bits sent = fresh_[router];
-      for (const RouterId next : boost::make_iterator_range(adjacent_vertices(router, rows))) {
+      for (const RouterId next : topology_.successors(router)) {
         for (std::size_t word = 0; word < sent.size(); ++word) arriving_[next][word] |= sent[word];
         if (touched_[next] == 0) reached_.push_back(next);
         touched_[next] = 1;
       }
-      steps += out_degree(router, rows);
+      steps += topology_.successors(router).size();
     }
     return steps;
   }

@@ -1,5 +1,5 @@
 sources += files('cut_off.cpp', 'demand.cpp', 'job_mix.cpp', 'placement.cpp', 'ports.cpp', 'ranges.cpp',
-  'router_traffic.cpp', 'specs.cpp', 'terminal_limit.cpp')
+  'router_traffic.cpp', 'specs.cpp')
 sources += configure_file(
   input: presets_template,
   output: 'presets.cpp',

@@ -36,9 +36,9 @@ class TableForwarding final : public Forwarding {
       const std::uint32_t port = subnet_.ports(fabric, id).from;
       if (port > 0 && port < PortTables::no_port) cables_[fabric.channels()[id].from * ports + port] = id;
     }
-    for (const auto* ends : {&subnet_.terminals, &subnet_.services}) {
-      for (const Subnet::Endpoint& end : *ends) adapters_.emplace(std::pair(end.router, end.switch_port), &end);
-    }
+    for (const Subnet::Endpoint& end : subnet_.services) adapters_[{end.router, end.switch_port}] = std::nullopt;
+    for (TerminalId id = 0; const Subnet::Endpoint& end : subnet_.terminals)
+      adapters_[{end.router, end.switch_port}] = id++;
   }
 
   ChannelId next(RouterId router, TerminalId /*source*/, TerminalId destination, std::uint32_t way) const override {
@@ -104,16 +104,14 @@ class TableForwarding final : public Forwarding {
     if (ending.loss == Loss::loop) return sends + "from where it comes back in a loop";
     if (ending.loss == Loss::no_cable) return sends + "which has no working cable";
     if (port == 0) return sends + "which is the switch itself";
-    const Subnet::Endpoint* const end = adapters_.at({ending.router, port});
-    const auto other = std::ranges::find(subnet_.terminals, end, [](const Subnet::Endpoint& one) { return &one; });
-    if (other == subnet_.terminals.end()) return sends + "which leads to no host";
-    return sends + "which leads to " + topology().terminal_name(other - subnet_.terminals.begin());
+    const std::optional<TerminalId> other = adapters_.at({ending.router, port});
+    return sends + "which leads to " + (other ? topology().terminal_name(*other) : "no host");
   }
 
   const Subnet& subnet_;
   std::shared_ptr<const PortTables> tables_;
   std::vector<ChannelId> cables_;  ///< By router and port.
-  std::map<std::pair<RouterId, std::uint32_t>, const Subnet::Endpoint*> adapters_;
+  std::map<std::pair<RouterId, std::uint32_t>, std::optional<TerminalId>> adapters_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/spec.hpp"
 #include "topology/formats/lists.hpp"
 
 namespace loadline::topology {
@@ -9,16 +10,12 @@ using Cells = std::vector<std::string>;
 
 bool is_tuple(std::string_view cell) { return cell.starts_with('(') && cell.ends_with(')'); }
 
+/// The two names of "(a, b, ...)", and the rest as one cell.
 Cells tuple_items(std::string_view tuple) {
-  Cells items(1);
-  int depth = 0;
-  for (const char letter : tuple.substr(1, tuple.size() - 2)) {
-    depth += letter == '(' || letter == '{' ? 1 : letter == ')' || letter == '}' ? -1 : 0;
-    if (depth == 0 && letter == ',') {
-      items.emplace_back();
-    } else if (letter != ' ' || !items.back().empty()) {
-      items.back() += letter;
-    }
+  Cells items;
+  for (const std::string_view item : split_spec(tuple.substr(1, tuple.size() - 2), ',')) {
+    const bool is_in_dictionary = !items.empty() && items.back().starts_with('{') && !items.back().ends_with('}');
+    (is_in_dictionary ? items.back().append(",") : items.emplace_back()) += trimmed(item);
   }
   return items;
 }
