@@ -9,6 +9,7 @@
 #include "core/spec.hpp"
 #include "core/text.hpp"
 #include "topology/cluster.hpp"
+#include "topology/failures.hpp"
 #include "topology/slots.hpp"
 #include "traffic/cut_off.hpp"
 #include "traffic/formats/formats.hpp"
@@ -63,9 +64,8 @@ Job unplaced_job(const topology::Catalogue::Match& part, const Topology& topolog
   const auto& [form, settings] = part;
   auto ranks = static_cast<std::uint32_t>(topology.terminals().size());
   if (settings.declares("ranks") && settings.given("ranks")) ranks = settings.integer("ranks", 1, ranks);
-  const Topology& intact = topology.parts().intact ? *topology.parts().intact : topology;
   const Pattern& pattern = patterns()[form];
-  const Topology& shape = topology::one_copy(intact);
+  const Topology& shape = topology::one_copy(topology::undamaged(topology));
   const std::optional<Copies>& copies = topology.parts().copies;
   if (!copies || !needs_shape(pattern, settings))
     return diluted(pattern.build({shape, settings, ranks, seed}), settings);

@@ -89,6 +89,28 @@ TEST_CASE("GraphML keeps coordinates and groups, and the other formats say that 
   }
 }
 
+TEST_CASE("GraphML keeps the structure of a damaged network") {
+  const Scratch scratch;
+  const std::string file = scratch.path("damaged.graphml");
+  const auto rate = [](const std::string& topology) {
+    return run("throughput " + topology + " --traffic adversarial:cut-off=drop --routing min --json")
+        .number("fabric_throughput");
+  };
+  for (const std::string spec : {"torus:2x5,remove-links=0-1+2-4", "dragonfly:p=2,a=4,h=2,g=5,global=2,fail-links=10%",
+                                 "mesh:4x4,remove-routers=5", "torus:4x3,planes=2,fail-links=10%"}) {
+    INFO(spec);
+    const Topology network = make_topology(spec);
+    CHECK(write_topology(network, file).empty());
+    const Topology read = make_topology(file);
+    CHECK(rate(file) == doctest::Approx(rate(spec)));
+    CHECK(outline(read) == outline(network));
+    REQUIRE(read.parts().intact != nullptr);
+    CHECK(outline(*read.parts().intact) == outline(*network.parts().intact));
+  }
+  write_topology(make_topology("torus:4,remove-links=0-1"), file);
+  CHECK(contains(notes_of(make_topology(file + ",planes=2")), "no longer fits"));
+}
+
 TEST_CASE("coordinates that an edit has made false are not used") {
   const Scratch scratch;
   write_topology(make_topology("torus:4"), scratch.path("ring.graphml"));

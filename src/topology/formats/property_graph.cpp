@@ -4,6 +4,7 @@
 
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "core/spec.hpp"
 #include "topology/cluster.hpp"
@@ -117,11 +118,29 @@ bool restore_copies(Structure& structure, TopologyParts& parts) {
          adopt(std::move(model), parts);
 }
 
-/// The attributes of a graph that hold its family, coordinates, groups and copies.
+/// Puts the channels of `failed_channels` back among those that survive. Returns whether each channel is one of them.
+std::vector<bool> add_failed_channels(std::string_view list, TopologyParts& parts) {
+  const std::vector<Channel> survivors = std::exchange(parts.channels, {});
+  std::vector<bool> is_failed;
+  auto next = survivors.begin();
+  for (const Match& failed : R"((\d{1,9}):(\d{1,9}):(\d{1,9}):(\d{1,4}):(\S+))"_re.search_all(list)) {
+    const auto number = [&](std::size_t group) -> std::uint32_t { return parse_integer(failed[group]).value_or(0); };
+    while (parts.channels.size() < number(1) && next != survivors.end()) parts.channels.push_back(*next++);
+    is_failed.resize(parts.channels.size());
+    is_failed.push_back(true);
+    parts.channels.push_back(
+        {number(2), number(3), parse_number(failed[5]).value_or(0), static_cast<std::uint16_t>(number(4))});
+  }
+  parts.channels.insert(parts.channels.end(), next, survivors.end());
+  is_failed.resize(parts.channels.size());
+  return is_failed;
+}
+
+/// The attributes of a graph that hold its family, coordinates, groups and copies, and the channels that
+/// have failed.
 Properties structure_of(const Topology& topology) {
   constexpr const char* grid_kinds[] = {"torus", "directed-torus", "mesh", "hyperx"};
-  if (topology.parts().intact) return {};
-  const Topology& whole = topology;
+  const Topology& whole = undamaged(topology);
   const TopologyParts& parts = one_copy(whole).parts();
   Properties all = {{"family", parts.family}};
   if (const std::optional<Grid>& grid = parts.grid ? parts.grid : parts.twisted_grid) {
@@ -136,6 +155,16 @@ Properties structure_of(const Topology& topology) {
     all.emplace_back("copies", fmt::format("planes={}{}", copies->planes,
                                            node == 0 ? "" : fmt::format(",node={},rails={}", node, rails)));
   }
+  if (!topology.parts().intact) return all;
+  const std::vector<ChannelId> ids = surviving_ids(topology);
+  std::vector<std::string> failed;
+  for (std::size_t place = 0; const ChannelId id : by_ends(whole.channels())) {
+    const Channel& one = whole.channels()[id];
+    if (ids[id] == no_channel)
+      failed.push_back(fmt::format("{}:{}:{}:{}:{}", place, one.from, one.to, one.link_class, one.capacity));
+    ++place;
+  }
+  all.emplace_back("failed_channels", joined(failed, " "));
   return all;
 }
 
@@ -213,8 +242,15 @@ const char* property_type(std::string_view key) {
 void restore_structure(Drawing& drawing) {
   Structure& structure = drawing.structure;
   TopologyParts whole = drawing.parts;
+  if (!structure["family"].empty()) whole.family = structure["family"];
+  whole.name = drawing.path;
+  // Copies of a damaged network are copies of what is left.
+  const bool is_damaged =
+      !structure["failed_channels"].empty() && !drawing.keys.given("planes") && !drawing.keys.given("node");
+  const std::vector<bool> is_failed = add_failed_channels(is_damaged ? structure["failed_channels"] : "", whole);
   bool fits = false;
   try {
+    if (is_damaged) static_cast<void>(Topology(whole));  // It checks the failed channels.
     fits = structure.contains("copies") ? restore_copies(structure, whole) : restore_family(structure, whole);
   } catch (const InputError&) {
     fits = false;  // No family has such a network.
@@ -225,9 +261,13 @@ void restore_structure(Drawing& drawing) {
         "The network no longer fits the file's coordinates, groups or levels, so they were not used, and minimal paths "
         "are the shortest ones.");
   }
-  if (!structure["family"].empty()) whole.family = structure["family"];
   drawing.parts = std::move(whole);
   if (drawing.parts.family != "file") drawing.note("It keeps the structure of its family, {}.", drawing.parts.family);
+  if (!is_damaged) return;
+  const Topology intact(std::move(drawing.parts));
+  std::vector<bool> failed(is_failed.size());
+  for (std::size_t place = 0; const ChannelId id : by_ends(intact.channels())) failed[id] = is_failed[place++];
+  drawing.parts = without_channels(intact, failed).parts();
 }
 
 }  // namespace loadline::topology

@@ -194,7 +194,7 @@ void write_graphml(Export& network, std::ostream& out) {
     out << (to.empty() ? "    </node>\n" : "    </edge>\n");
   });
   out << "  </graph>\n</graphml>\n";
-  if (network.parts.intact) note_lost_structure(network);
+  if (!network.parts.failed_ports.empty()) note_lost_structure(network);
 }
 
 /// DOT can escape a quote, but not a backslash.
@@ -274,7 +274,7 @@ std::vector<std::string> print_topology(const Topology& topology, std::ostream& 
     network.losses.emplace_back("the cables' lengths");
   writer.write(network, out);
   for (std::string& loss : network.losses) loss = fmt::format("{} loses {}.", title, loss);
-  if (!network.losses.empty() && name != "graphml" && !topology.parts().intact &&
+  if (!network.losses.empty() && name != "graphml" && topology.parts().failed_ports.empty() &&
       topology.parts().unknown.latencies.empty()) {
     network.losses.emplace_back("GraphML keeps everything.");
   }
