@@ -187,6 +187,21 @@ TEST_CASE("the worst case of an adaptive routing is never better than a known pa
   CHECK(run("throughput torus:8x8 --routing min-adaptive --traffic worst-case --json").number("throughput") < 0.3334);
 }
 
+TEST_CASE("the worst case keeps the hosts that other ports and relays still connect") {
+  // Node 0 loses its port on rail 0. Rail 1 is whole, and its four hosts on a leaf share one link.
+  const std::string network = "leafspine:leaves=2,spines=1,p=4,node=2,rails=only,remove-links=0/nic0";
+  CHECK(contains(run("throughput " + network + " --traffic worst-case --routing min").err, "cut-off=drop"));
+  const auto worst = [&](const std::string& keys, const std::string& routing) {
+    return run("throughput " + network + keys + " --json --traffic worst-case:cut-off=drop --routing " + routing)
+        .number("throughput");
+  };
+  // With relays, all eight hosts of a leaf's nodes can send over one rail, but only four receive on it.
+  for (const std::string keys : {"", ",relay=false"}) {
+    for (const std::string routing : {"min", "min-adaptive"})
+      CHECK(worst(keys, routing) == doctest::Approx(0.25).epsilon(0.002));
+  }
+}
+
 TEST_CASE("the worst case reports terminals that are cut off, and a search that was stopped") {
   const Topology damaged = make_topology("torus:4x4,remove-routers=5");
   CHECK(contains(refusal([&] { analysis::worst_case_traffic(damaged, "worst-case", {}); }),

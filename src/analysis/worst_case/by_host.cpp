@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "routing/forwarding/forwarding.hpp"
+#include "traffic/cut_off.hpp"
 #include "traffic/ports.hpp"
 #include "traffic/terminal_limit.hpp"
 
@@ -172,8 +173,9 @@ void load_heaviest_between_hosts(const Topology& network, const routing::Paths& 
   for (std::uint32_t resource = 0; resource < loads.resources(); ++resource) {
     deadline.check();
     // The permutation that is worst for the channels stays, unless another fills a port sooner.
-    if (resource == network.channels().size()) {
-      peak = std::max(peak, 1 / traffic::terminal_limit(network, Demand(network.terminals().size(), worst)).throughput);
+    if (resource == network.channels().size() && peak > 0) {
+      const Demand delivered = traffic::without_cut_off(network, Demand(network.terminals().size(), worst));
+      peak = std::max(peak, 1 / traffic::terminal_limit(network, delivered).throughput);
     }
     const auto [utilisation, matches] = loads.heaviest(resource, peak * rounding, deadline);
     if (utilisation <= peak * rounding) continue;

@@ -10,6 +10,7 @@
 #include "loadline/throughput_problem.hpp"
 #include "routing/paths.hpp"
 #include "topology/search.hpp"
+#include "traffic/ports.hpp"
 #include "traffic/terminal_limit.hpp"
 
 namespace loadline::analysis {
@@ -156,6 +157,15 @@ class WorstCandidate {
   Throughput fabric_{.throughput = HUGE_VAL};
 };
 
+/// Adds a permutation without the pairs that failures have parted, which exist only where hosts have several ports.
+void add_permutation(const Topology& topology, std::vector<Rate> rates, std::string name, std::vector<Candidate>& all) {
+  if (topology.has_extra_ports()) {
+    traffic::PortRule rule(topology);
+    std::erase_if(rates, [&](const Rate& rate) { return rule.between(rate.source, rate.destination).empty(); });
+  }
+  if (!rates.empty()) all.push_back({Demand(topology.terminals().size(), std::move(rates)), std::move(name)});
+}
+
 /// The next candidate of the local search.
 std::vector<Rate> nearby_permutation(const routing::Paths& paths, const Hosts& hosts, const WorstCandidate& worst,
                                      std::vector<Rate> rates, std::uint32_t step, Random& random,
@@ -193,7 +203,8 @@ std::string find_bad_traffic(const Topology& topology, const Hosts& hosts, const
                              std::uint32_t search_steps, const Deadline& deadline, traffic::Job& worst) {
   WorstCandidate candidates(topology, options, deadline, worst);
   worst.rates = longest_matching(topology, hosts, deadline);
-  std::vector<Candidate> classic{{{worst.ranks, worst.rates}, "the longest matching"}};
+  std::vector<Candidate> classic;
+  add_permutation(topology, worst.rates, "the longest matching", classic);
   for (const std::string name : {"adversarial", "tornado", "transpose", "bit-complement", "bit-reversal"}) {
     if (const std::optional<Demand> pattern = classic_pattern(topology, name)) classic.push_back({*pattern, name});
   }
@@ -201,7 +212,8 @@ std::string find_bad_traffic(const Topology& topology, const Hosts& hosts, const
   const routing::Paths minimal(topology, Routing::min, options.minimal, options.seed);
   topology.has_extra_ports() ? load_heavily_between_hosts(topology, minimal, hosts, deadline, worst_for_min)
                              : load_heaviest_channel(minimal, hosts, deadline, worst_for_min);
-  classic.push_back({{worst.ranks, std::move(worst_for_min)}, "the worst permutation for min"});
+  add_permutation(topology, std::move(worst_for_min), "the worst permutation for min", classic);
+  if (classic.empty()) refuse("worst-case: no known pattern has a pair that is connected; choose fewer failures");
   candidates.offer_all(classic);
   const std::string found = fmt::format("For {} the worst case is a heuristic: the worst known pattern is {}",
                                         options.routing.spec(), candidates.name());
@@ -213,8 +225,10 @@ std::string find_bad_traffic(const Topology& topology, const Hosts& hosts, const
   const routing::Paths paths(topology, candidates.options());
   Random random(0);
   for (std::uint32_t step = 0; step < search_steps; ++step) {
-    candidates.offer({{worst.ranks, nearby_permutation(paths, hosts, candidates, worst.rates, step, random, deadline)},
-                      fmt::format("step {} of the local search", step + 1)});
+    std::vector<Candidate> next;
+    add_permutation(topology, nearby_permutation(paths, hosts, candidates, worst.rates, step, random, deadline),
+                    fmt::format("step {} of the local search", step + 1), next);
+    if (!next.empty()) candidates.offer(next[0]);
   }
   return fmt::format("{}, and {} steps of local search lowered the fabric's throughput by {:.1f}% from there.", found,
                      search_steps, 100 * (1 - candidates.fabric().throughput / before));

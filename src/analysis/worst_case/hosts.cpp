@@ -5,10 +5,10 @@
 
 namespace loadline::analysis {
 
-Hosts::Hosts(const Topology& topology) : position(topology.routers(), none), slots(topology) {
+Hosts::Hosts(const Topology& topology, bool takes_all) : position(topology.routers(), none), slots(topology) {
   const topology::Reach reach(topology);
   // Other ports and relays can join hosts whose first ports are on different islands.
-  const bool all_connected = traffic::connects_all_hosts(topology);
+  const bool all_connected = takes_all || traffic::connects_all_hosts(topology);
   const auto island = [&](RouterId router) { return all_connected ? 0 : reach.island(router); };
   std::vector<std::uint32_t> on_island(reach.islands());
   for (const Terminal& terminal : topology.terminals()) ++on_island[island(terminal.router)];

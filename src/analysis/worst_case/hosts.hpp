@@ -11,7 +11,8 @@ namespace loadline::analysis {
 struct Hosts {
   static constexpr std::uint32_t none = ~std::uint32_t{0};
 
-  explicit Hosts(const Topology& topology);
+  /// With `takes_all`, those on the other islands too.
+  explicit Hosts(const Topology& topology, bool takes_all = false);
 
   std::uint32_t size() const { return routers.size(); }
   /// Each terminal sends 1 to its partner. Those that `matches` leaves out are paired with each other.

@@ -48,7 +48,11 @@ Demand worst_case_traffic(const Topology& topology, std::string_view spec, const
   const std::uint32_t terminals = topology.terminals().size();
   if (terminals == 0) refuse("{} has no terminals, so it can carry no traffic", topology.parts().name);
 
-  const Hosts hosts(topology);
+  // Hosts with several ports fall into no islands, as they do not forward. All take part, and lost pairs are left out.
+  const bool loses_pairs = topology.has_extra_ports() && !traffic::connects_all_hosts(topology);
+  if (loses_pairs && !drops)
+    refuse("worst-case: some hosts are cut off from others; write worst-case:cut-off=drop to leave those pairs out");
+  const Hosts hosts(topology, loses_pairs);
   traffic::Job job{terminals, hosts.half_turn()};
   std::vector<std::string> notes;
   if (hosts.terminals < terminals) {
@@ -57,6 +61,7 @@ Demand worst_case_traffic(const Topology& topology, std::string_view spec, const
     if (!drops) refuse("worst-case: {}; write worst-case:cut-off=drop to leave them out", cut);
     notes.push_back(cut + ", and are left out of the permutation.");
   }
+  if (loses_pairs) notes.emplace_back("Some hosts are cut off from others, and those pairs are left out.");
   const bool ended = run_until_stopped(deadline, [&] {
     with_threads(control.threads,
                  [&] { notes.push_back(find_worst(topology, hosts, options, steps, drops, deadline, job)); });
@@ -65,7 +70,7 @@ Demand worst_case_traffic(const Topology& topology, std::string_view spec, const
     notes.emplace_back("The search for the worst case was stopped; this is only the worst permutation so far.");
   job = traffic::diluted(std::move(job), settings);
   const Demand demand(terminals, std::move(job.rates), std::move(job.blocks), std::move(notes));
-  return drops && !demand.blocks().empty() ? traffic::without_cut_off(topology, demand) : demand;
+  return drops && (loses_pairs || !demand.blocks().empty()) ? traffic::without_cut_off(topology, demand) : demand;
 }
 
 }  // namespace loadline::analysis
