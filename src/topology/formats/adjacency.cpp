@@ -34,7 +34,10 @@ void read_headed_rows(ListRows rows, Drawing& drawing) {
       names[0].erase(0, head.size() + 1);
       names.emplace(names.begin(), head);
       // After a colon may come a list as Python prints it.
-      for (std::string& name : names) name = std::string(R"([\[ ]*(.*?)[\] ]*)"_re.match(name)[1]);
+      for (std::string& name : names) {
+        std::erase_if(name, [](char letter) { return letter == '[' || letter == ']'; });
+        name = std::string(trimmed(name));
+      }
     }
     std::erase_if(names, [](const std::string& name) { return name.empty() || name == ":"; });
     const NodeIndex head = listed_node(names.empty() ? std::string_view() : names[0], drawing);

@@ -30,9 +30,10 @@ constexpr Choice<Reader> topology_formats[] = {
 };
 
 std::string read_text(const Drawing& drawing) {
-  const std::string text = read_encoded_file(drawing.path, drawing.key("encoding"));
+  std::string text = read_encoded_file(drawing.path, drawing.key("encoding"));
   require_text(drawing.path, text);
-  return with_plain_line_ends(text);
+  if (!text.ends_with('\n') || text.find('\r') != text.npos) return with_plain_line_ends(text);
+  return text;
 }
 
 /// The first lines, shortened, with single spaces and without comments.

@@ -9,20 +9,23 @@ namespace {
 
 /// A line's KEY=VALUE pairs, by lower-case key. Blanks may stand round the equals sign and after a comma.
 std::map<std::string, std::string> slurm_pairs(std::string_view line, const Drawing& drawing) {
-  if (const Match other = R"((?:^|\s)(ring|block)(?:name|sizes)\s*=)"_re.search(line)) {
-    drawing.reject(
-        "this is Slurm's topology/{} syntax, which groups nodes and describes no switches or links; give a "
-        "topology/tree file (SwitchName=) or ibnetdiscover's output",
-        lower_case(other[1]));
-  }
   const std::vector<std::string> known = {"switchname", "switches", "nodes", "linkspeed", "level"};
-  const std::string packed = R"("|(?<!\s)\s+(=)\s*|(=)\s+|(,)\s+(?![^\s=,]+\s*=))"_re.replace(line, "$1$2$3");
+  const auto has = [&](std::string_view part) { return line.find(part) != line.npos; };
+  const bool is_loose = std::ranges::any_of(std::array{"\"", " =", "= ", ", ", "\t=", "=\t", ",\t"}, has);
+  const std::string packed =
+      is_loose ? R"("|(?<!\s)\s+(=)\s*|(=)\s+|(,)\s+(?![^\s=,]+\s*=))"_re.replace(line, "$1$2$3") : std::string(line);
   std::map<std::string, std::string> pairs;
   for (const std::string_view item : words(packed)) {
     const Match pair = "([^=]+)=(.+)"_re.match(item);
     const std::string key = lower_case(pair[1]);
     if (!pair || !pairs.emplace(key, pair[2] == "(null)" ? "" : pair[2]).second)
       drawing.reject("{} is not a new KEY=VALUE; correct it, or check that the file is whole", excerpt(item));
+    if (const Match other = "(ring|block)(?:name|sizes)"_re.match(key)) {
+      drawing.reject(
+          "this is Slurm's topology/{} syntax, which groups nodes and describes no switches or links; give a "
+          "topology/tree file (SwitchName=) or ibnetdiscover's output",
+          other[1]);
+    }
     if (std::ranges::count(known, key) == 0) drawing.reject("{}", unknown_name("key", key, known));
   }
   if (!pairs.contains("switchname")) drawing.reject("a line needs SwitchName=; add it");

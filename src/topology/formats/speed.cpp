@@ -22,6 +22,19 @@ std::optional<double> parse_amount(std::string_view text, std::initializer_list<
   return amount && *amount >= 0 && unit != units.end() ? std::optional(*amount * unit->second) : std::nullopt;
 }
 
+/// 0 for what is no speed.
+double gigabits_in(std::string_view text) {
+  if (const Match link = R"( *(?:(\d+) *x *)?(.dr|fdr10) *)"_re.match(text)) {
+    const auto lane = std::ranges::find(gigabits_of_lane, lower_case(link[2]), &NamedRate::first);
+    if (lane != std::end(gigabits_of_lane)) return parse_number(link[1]).value_or(4) * lane->second;
+  } else if (const Match rate =
+                 R"(([\d.e+-]*\d) *(?=\S)([kmgt]?) *(bps|b/s|bits?(?:/s)?|b?e|b|ige)? *)"_re.match(text)) {
+    const double scale = std::ranges::find(gigabits_of_prefix, lower_case(rate[2]), &NamedRate::first)->second;
+    return parse_number(rate[1]).value_or(0) * scale * (rate[3] == "B/s" || rate[3] == "Bps" ? 8 : 1);
+  }
+  return 0;
+}
+
 /// The speed that stands for one flit per cycle: the commonest of a host's cable, or else of any link.
 double reference_speed(Drawing& drawing) {
   using Unit = Speed::Unit;
@@ -78,15 +91,10 @@ void settle_missing_speeds(Drawing& drawing) {
 }  // namespace
 
 std::optional<Speed> parse_physical_speed(std::string_view text) {
-  double gigabits = 0;
-  if (const Match link = R"( *(?:(\d+) *x *)?(.dr|fdr10) *)"_re.match(text)) {
-    const auto lane = std::ranges::find(gigabits_of_lane, lower_case(link[2]), &NamedRate::first);
-    if (lane != std::end(gigabits_of_lane)) gigabits = parse_number(link[1]).value_or(4) * lane->second;
-  } else if (const Match rate =
-                 R"(([\d.e+-]*\d) *(?=\S)([kmgt]?) *(bps|b/s|bits?(?:/s)?|b?e|b|ige)? *)"_re.match(text)) {
-    const double scale = std::ranges::find(gigabits_of_prefix, lower_case(rate[2]), &NamedRate::first)->second;
-    gigabits = parse_number(rate[1]).value_or(0) * scale * (rate[3] == "B/s" || rate[3] == "Bps" ? 8 : 1);
-  }
+  // Most of a file's links repeat the speed before.
+  thread_local std::string last_text;
+  thread_local double gigabits = 0;
+  if (text != last_text) gigabits = gigabits_in(last_text = text);
   if (gigabits <= 0 || !std::isfinite(gigabits)) return std::nullopt;
   return Speed{gigabits, Speed::Unit::gigabits};
 }

@@ -134,7 +134,8 @@ void read_ibnetdiscover(std::string_view text, Drawing& drawing) {
   std::map<std::string, std::uint64_t> above;  // The KEY=VALUE lines above a record.
   // Other lines are a shell's prompts, progress, warnings and chassis headings.
   dump.read_lines(text, [&](std::string_view line) {
-    if (R"(\[(?![^\]"]*@).*)"_re.match(line)) return read_port_of(record, line, dump);
+    if (line[0] == '[' && line.substr(0, line.find(']')).find('@') == line.npos)
+      return read_port_of(record, line, dump);
     if (const Match key = R"((devid|switchguid)=(\S*).*)"_re.match(line))
       above[lower_case(key[1])] = hexadecimal(key[2]);
     // Switch 36 "S-GUID" # "description" base port 0 lid 3 lmc 0. A terminal's log may have dropped the tabs.

@@ -54,14 +54,24 @@ void settle_unknown_rates(Drawing& drawing, std::string_view tool) {
   }
 }
 
+/// Text that sorts "n2" before "n10": each number loses its leading zeros and gains its length in front.
+std::string natural_key(std::string_view name) {
+  std::string key;
+  while (!name.empty()) {
+    std::string_view number = name.substr(0, name.find_first_not_of("0123456789"));
+    if (number.empty()) key += name.front();
+    name.remove_prefix(std::max<std::size_t>(number.size(), 1));
+    if (number.empty()) continue;
+    number.remove_prefix(std::min(number.find_first_not_of('0'), number.size()));
+    key += fmt::format("{:04}{}", number.size(), number);
+  }
+  return key;
+}
+
 void rank_naturally(Drawing& drawing) {
   std::vector<std::tuple<std::string, std::uint64_t, std::string_view, NodeIndex>> keys;
   for (const DrawnNode& node : drawing.nodes) {
-    // "n2" sorts before "n10" once each number has its length in front.
-    std::string name;
-    for (const Match& piece : R"(0*(\d*)(?<=\d)|(\D+))"_re.search_all(node.label.empty() ? node.id : node.label))
-      name += piece[2].empty() ? fmt::format("{:04}{}", piece[1].size(), piece[1]) : piece[2];
-    keys.emplace_back(std::move(name), UINT64_MAX, node.id, keys.size());
+    keys.emplace_back(natural_key(node.label.empty() ? node.id : node.label), UINT64_MAX, node.id, keys.size());
   }
   // Some tools give only the GUIDs of an adapter's ports, so the lowest of those stands for it in all of them.
   for (const auto& [port, address] : drawing.addresses) {
