@@ -6,42 +6,28 @@
 #include "core/memory.hpp"
 #include "routing/listed.hpp"
 #include "routing/minimal_sets.hpp"
+#include "topology/links.hpp"
 #include "topology/search.hpp"
 
 namespace loadline::routing {
 namespace {
 
-/// A network's channels, in the compact form that the search reads most.
-struct Adjacency {
-  explicit Adjacency(const Topology& topology) : first_out{0}, behind(topology.routers()) {
-    for (const Channel& channel : topology.channels()) {
-      heads.push_back(channel.to);
-      behind[channel.to].push_back(channel.from);
-    }
-    for (RouterId router = 0; router < topology.routers(); ++router)
-      first_out.push_back(first_out.back() + topology.channels_from(router).size());
-  }
-
-  /// The hops from each router to the destination, on paths that pass no router that is `closed`.
-  std::vector<std::uint32_t> distances_to(RouterId destination, std::span<const std::uint8_t> closed) const {
-    check_stop();
-    topology::BreadthFirst search(behind.size());
-    search.extend({&destination, 1}, [&](RouterId router) {
-      return std::span(behind[router]).first(!closed.empty() && closed[router] != 0 ? 0 : behind[router].size());
-    });
-    return std::move(search.hops);
-  }
-
-  std::vector<ChannelId> first_out;
-  std::vector<RouterId> heads;
-  std::vector<std::vector<RouterId>> behind;
-};
+/// The hops from each router to the destination, on paths that pass no router that is `closed`.
+std::vector<std::uint32_t> distances_to(const topology::Predecessors& behind, RouterId destination,
+                                        std::span<const std::uint8_t> closed = {}) {
+  check_stop();
+  topology::BreadthFirst search(behind.size());
+  search.extend({&destination, 1}, [&](RouterId router) {
+    return std::span(behind[router]).first(!closed.empty() && closed[router] != 0 ? 0 : behind[router].size());
+  });
+  return std::move(search.hops);
+}
 
 /// Depth-first search for one pair's simple paths, one length after another.
 class SimplePaths {
  public:
-  SimplePaths(const Adjacency& network, std::span<const std::uint32_t> distances, RouterId destination, Random random)
-      : network_(network),
+  SimplePaths(const Topology& network, const topology::Predecessors& behind, std::span<const std::uint32_t> distances, RouterId destination, Random random)
+      : network_(network), behind_(behind),
         distances_(distances),
         destination_(destination),
         random_(random),
@@ -68,17 +54,16 @@ class SimplePaths {
   void extend(RouterId router) {
     if (router == destination_) return path_.size() == length_ ? keep() : void();
     visited_[router] = 1;
-    const ChannelId first = network_.first_out[router];
-    const auto heads = std::span(network_.heads).subspan(first, network_.first_out[router + 1] - first);
+    const std::span<const RouterId> heads = network_.successors(router);
     const bool has_choice =
         avoids_visited_ && std::ranges::count_if(heads, [&](RouterId next) { return visited_[next] == 0; }) > 1;
-    const auto around = has_choice ? network_.distances_to(destination_, visited_) : std::vector<std::uint32_t>();
+    const auto around = has_choice ? distances_to(behind_, destination_, visited_) : std::vector<std::uint32_t>();
     const std::span<const std::uint32_t> distances = has_choice ? around : distances_;
     const std::uint32_t hops = path_.size() + 1, room = length_ - hops;
     for (std::size_t at = 0; at < heads.size(); ++at) {
       const std::uint32_t left = distances[heads[at]];
       if (left <= room && visited_[heads[at]] == 0 && ties_ < most_ties) {
-        path_.push_back(first + at);
+        path_.push_back(network_.channels_from(router)[at]);
         extend(heads[at]);
         path_.pop_back();
       } else if (avoids_visited_ && visited_[heads[at]] == 0 && left != topology::unreached) {
@@ -96,7 +81,8 @@ class SimplePaths {
     if (place < wanted_) found_[place] = path_;
   }
 
-  const Adjacency& network_;
+  const Topology& network_;
+  const topology::Predecessors& behind_;
   std::span<const std::uint32_t> distances_;
   RouterId destination_;
   Random random_;
@@ -112,7 +98,7 @@ class SimplePaths {
 class KShortest final : public MinimalPaths {
  public:
   KShortest(const Topology& topology, std::uint32_t k, std::uint64_t seed)
-      : network_(topology), k_(k), seed_(seed), shortest_(shortest_paths(topology)), into_(topology.routers()) {}
+      : network_(topology), behind_(topology::predecessors_of(topology)), k_(k), seed_(seed), shortest_(shortest_paths(topology)), into_(topology.routers()) {}
 
   Traits traits() const override { return {.quick_to_list = true}; }
 
@@ -166,7 +152,7 @@ class KShortest final : public MinimalPaths {
   const std::uint32_t* between(RouterId source, RouterId destination) const {
     Destination& into = into_[destination];
     if (into.distances.empty()) {
-      into.distances = network_.distances_to(destination, {});
+      into.distances = distances_to(behind_, destination);
       into.starts.resize(into_.size());
     }
     if (into.starts[source] == 0) {
@@ -185,7 +171,7 @@ class KShortest final : public MinimalPaths {
   std::vector<Path> search(RouterId source, RouterId destination, std::span<const std::uint32_t> distances) const {
     Random random(seed_, std::uint64_t{source} << 32 | destination);
     if (shortest_->count(source, destination) <= 2.0 * k_)
-      return SimplePaths(network_, distances, destination, random).shortest(source, k_);
+      return SimplePaths(network_, behind_, distances, destination, random).shortest(source, k_);
     std::set<Path> drawn;
     while (drawn.size() < k_) {
       Path path;
@@ -202,7 +188,8 @@ class KShortest final : public MinimalPaths {
       require_memory(2.0 * step, "room for more of the k shortest paths", "use a smaller k or a smaller network");
   }
 
-  Adjacency network_;
+  Topology network_;
+  topology::Predecessors behind_;
   std::uint32_t k_;
   std::uint64_t seed_;
   std::unique_ptr<const MinimalPaths> shortest_;

@@ -9,6 +9,7 @@
 #include "core/deadline.hpp"
 #include "core/parallel.hpp"
 #include "throughput/kernels/lanes.hpp"
+#include "topology/links.hpp"
 
 namespace loadline::throughput {
 namespace {
@@ -16,20 +17,9 @@ namespace {
 constexpr std::size_t block_width = 16;
 
 struct WeightedNetwork {
-  WeightedNetwork(const Topology& network, std::span<const double> channel_weights)
-      : weights(channel_weights), first_out{0}, senders(network.routers()) {
-    for (const Channel& channel : network.channels()) {
-      heads.push_back(channel.to);
-      senders[channel.to].push_back(channel.from);
-    }
-    for (RouterId router = 0; router < network.routers(); ++router)
-      first_out.push_back(first_out.back() + network.channels_from(router).size());
-  }
-
+  const Topology& graph;
   std::span<const double> weights;
-  std::vector<ChannelId> first_out;
-  std::vector<RouterId> heads;
-  std::vector<std::vector<RouterId>> senders;
+  topology::Predecessors senders;
 };
 
 /// Lowers a router's costs to those by way of its best channels. Returns whether any fell.
@@ -40,8 +30,9 @@ LOADLINE_VECTORISED bool relax(const WeightedNetwork& network, RouterId router, 
   L::Vector least[parts];
 #pragma GCC unroll 4
   for (std::size_t part = 0; part < parts; ++part) least[part] = L::read(own + part * L::width);
-  for (ChannelId id = network.first_out[router]; id < network.first_out[router + 1]; ++id) {
-    const double* const onward = costs + network.heads[id] * block_width;
+  const RouterId* next = network.graph.successors(router).data();
+  for (const ChannelId id : network.graph.channels_from(router)) {
+    const double* const onward = costs + *next++ * block_width;
 #pragma GCC unroll 4
     for (std::size_t part = 0; part < parts; ++part) {
       const L::Vector through = network.weights[id] + L::read(onward + part * L::width);
@@ -87,12 +78,13 @@ class BlockSearch final : public PathsToward {
   void find(RouterId source, routing::Path& path) override {
     path.clear();
     ++searches_;
-    for (RouterId at = source; at != destinations_[lane]; at = path.empty() ? source : network_.heads[path.back()]) {
+    const Topology& topology = network_.graph;
+    for (RouterId at = source; at != destinations_[lane]; at = path.empty() ? source : topology.channels()[path.back()].to) {
       last_search_[at] = searches_;
-      const auto leaving = std::views::iota(network_.first_out[at], network_.first_out[at + 1]);
+      const auto leaving = topology.channels_from(at);
       const auto next = std::ranges::find_if(leaving, [&](ChannelId id) {
-        return network_.weights[id] + cost(network_.heads[id]) == cost(at) &&
-               last_search_[network_.heads[id]] != searches_;
+        const RouterId head = topology.successors(at)[id - leaving.front()];
+        return network_.weights[id] + cost(head) == cost(at) && last_search_[head] != searches_;
       });
       next == leaving.end() ? path.pop_back() : path.push_back(*next);
     }
@@ -113,7 +105,7 @@ class BlockSearch final : public PathsToward {
 void visit_cheapest_paths(const Topology& topology, std::span<const double> weights,
                           std::span<const RouterId> destinations,
                           const std::function<void(RouterId, PathsToward&)>& visit) {
-  const WeightedNetwork network(topology, weights);
+  const WeightedNetwork network{topology, weights, topology::predecessors_of(topology)};
   parallel_pieces(destinations.size(), block_width, [&](std::size_t begin, std::size_t end) {
     BlockSearch search(network, destinations.subspan(begin, end - begin));
     for (; begin + search.lane < end; ++search.lane) visit(destinations[begin + search.lane], search);

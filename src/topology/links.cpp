@@ -41,4 +41,10 @@ std::vector<Link> links_of(const Topology& topology) {
   return links;
 }
 
+Predecessors predecessors_of(const Topology& topology) {
+  Predecessors predecessors(topology.routers());
+  for (const Channel& channel : topology.channels()) predecessors[channel.to].push_back(channel.from);
+  return predecessors;
+}
+
 }  // namespace loadline::topology

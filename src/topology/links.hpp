@@ -15,4 +15,8 @@ struct Link {
 /// Every channel in exactly one link, by ascending `forth`.
 std::vector<Link> links_of(const Topology& topology);
 
+/// For each router, the near end of each channel that enters it.
+using Predecessors = std::vector<std::vector<RouterId>>;
+Predecessors predecessors_of(const Topology& topology);
+
 }  // namespace loadline::topology

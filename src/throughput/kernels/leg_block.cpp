@@ -128,12 +128,7 @@ LegBlockMaker::LegBlockMaker(routing::Paths paths)
     places_[router] = routers_.size();
     routers_.push_back(router);
   }
-  if (!is_every_shortest_path(paths_.minimal())) return;
-  first_predecessor_.resize(topology.routers() + 1);
-  for (const Channel& channel : topology.channels()) ++first_predecessor_[channel.to];
-  std::partial_sum(first_predecessor_.begin(), first_predecessor_.end(), first_predecessor_.begin());
-  predecessors_.resize(topology.channels().size());
-  for (const Channel& channel : topology.channels()) predecessors_[--first_predecessor_[channel.to]] = channel.from;
+  if (is_every_shortest_path(paths_.minimal())) predecessors_ = topology::predecessors_of(topology);
 }
 
 std::span<const RouterId> LegBlockMaker::destinations(std::size_t block) const {
@@ -185,8 +180,7 @@ LegBlock LegBlockMaker::search(std::span<const RouterId> destinations, std::vect
     for (const RouterId router : level) {
       const std::uint16_t lanes = block.nodes[node].lanes;
       front[router] = {node++, lanes};
-      for (std::uint32_t at = first_predecessor_[router]; at < first_predecessor_[router + 1]; ++at) {
-        const RouterId from = predecessors_[at];
+      for (const RouterId from : predecessors_[router]) {
         const std::uint16_t fresh = lanes & ~seen[from];
         if (fresh != 0 && reached[from] == 0) next.push_back(from);
         reached[from] |= fresh;

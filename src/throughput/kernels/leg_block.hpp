@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "routing/paths.hpp"
+#include "topology/links.hpp"
 
 namespace loadline::throughput {
 
@@ -74,8 +75,7 @@ class LegBlockMaker {
   routing::Paths paths_;
   std::vector<RouterId> routers_;
   std::vector<std::uint32_t> places_;
-  std::vector<std::uint32_t> first_predecessor_;
-  std::vector<RouterId> predecessors_;
+  topology::Predecessors predecessors_;
 };
 
 }  // namespace loadline::throughput
