@@ -7,10 +7,11 @@
 
 namespace loadline::lp {
 
-/// Speeds up the PDHG step of any LP by reflection, Halpern's pull toward an anchor, and restarts.
+/// Reflection, Halpern's pull toward an anchor, and restarts, for PDHG on an LP that is not a `Program`. The best
+/// oblivious routing is such an LP.
 ///
-/// The caller writes the step from `point` into `next`, with its primal step sizes divided by `primal_weight` and its
-/// dual ones multiplied by it, and then calls `advance`.
+/// The caller takes one PDHG step from `point`, with its primal step sizes divided by `primal_weight` and its dual ones
+/// multiplied by it. It stores the resulting point in `next`, and calls `advance`.
 class Halpern {
  public:
   std::vector<double> point, next;

@@ -18,7 +18,7 @@ struct PlanParameters {
   // PDHG hands over to CLP once it has run about as long as CLP would: base + factor * rows^2 steps.
   std::size_t handover_base_steps = 3000;
   double handover_steps_per_squared_row = 0.002;
-  double most_handover_entries = 2e8;  ///< PDHG never hands over a larger LP.
+  double most_handover_entries = 2e8;  ///< A larger LP goes to CLP only if the gap needs that.
   /// When the gap needs CLP anyway, PDHG first finds it a warm start in this many steps, or rows / 2 if that is more.
   std::size_t warm_start_steps = 1200;
   // A build without CLP takes extra steps on a small LP after the gap has closed, so that an optimum of 0.5 prints as

@@ -67,8 +67,8 @@ void Pdhg::move_prices(float step) {
   const float* const from = now_.prices.data();
   const float* const steps = row_steps_.data();
   const float* const capacities = capacities_.data();
-  // Subtracting `level` times the capacity does not change the projection. It keeps the numbers small enough for single
-  // precision.
+  // Under a ceiling, `level` times the capacity is the row's limit. Otherwise, subtracting that does not change the
+  // projection, and keeps the numbers small enough for single precision.
   const auto level = static_cast<float>(ceiling_.value_or(max_utilisation_));
 #pragma omp simd
   for (std::size_t row = 0; row < rows; ++row) {
@@ -261,8 +261,8 @@ void Pdhg::generate_columns() {
     lower_bound_ = result.lower_bound;
     best_.prices = weights;
   }
-  // The columns so far leave the prices free to wander. A moving average of them is steadier, so it proves a better
-  // bound and finds columns that stay useful.
+  // With only some columns present, many price vectors are nearly optimal, so the prices jump between restarts. Their
+  // moving average is steadier, so it proves a better bound and finds columns that stay useful.
   if (is_stabilised()) {
     if (moving_average_.empty()) moving_average_ = best_.prices;
     for (std::size_t row = 0; row < weights.size(); ++row)

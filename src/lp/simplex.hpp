@@ -13,15 +13,16 @@ struct SimplexOptions {
   bool whole = false;
   /// If given, CLP minimises the total load instead, while keeping the maximum utilisation under this ceiling.
   std::optional<double> ceiling;
-  /// With a ceiling and `whole`: if not empty, CLP minimises added capacity instead of the total load. Each row's entry
-  /// is the number of the variable that adds to its capacity, and rows may share a variable.
+  /// With a ceiling and `whole`: if not empty, CLP minimises added capacity instead of the total load.
+  /// `widened_by[row]` is the index of the variable that adds capacity to that row, and rows may share a variable.
   std::vector<std::uint32_t> widened_by;
 };
 
 /// Whether this build has CLP, the simplex solver.
 bool has_simplex();
 
-/// CLP's optimum, or the point that it had reached when `deadline` stopped it. `start` must respect the ceiling.
+/// CLP's optimum. If `deadline` stops it or it fails numerically, it returns the optimum of the last round of added
+/// rows and columns that it finished, or else `start`. `start` must respect the ceiling.
 Point solve_by_simplex(Program& program, const Point& start, const SimplexOptions& options, const Deadline& deadline);
 
 }  // namespace loadline::lp

@@ -22,10 +22,10 @@ double inner_product(std::span<const double> first, std::span<const double> seco
   return sum;
 }
 
-/// Minimises u (c'y)^2 / 2 - g(y) over the prices y >= 0. Here g is the smoothed least cost, c the capacities and u a
-/// constant that only sets the scale of y. The squared term stands in for the constraint c'y = 1. At the minimum, no
-/// row's utilisation is over u c'y, and every row with a positive price is at that level. Given a ceiling on the
-/// utilisation, it minimises ceiling c'y - g(1 + y), which is the dual of the least total load.
+/// Maximises the smoothed least cost g, by minimising u (c'y)^2 / 2 - g(y) over the prices y >= 0. Here c is the
+/// capacities and u a constant that only sets the scale of y. The squared term stands in for the constraint c'y = 1. At
+/// the minimum, no row's utilisation is over u c'y, and every row with a positive price is at that level. Given a
+/// ceiling on the utilisation, it minimises ceiling c'y - g(1 + y), which is the dual of the least total load.
 class DualAscent {
  public:
   /// A noise of no width in `start` asks for the default.
@@ -43,10 +43,8 @@ class DualAscent {
         round_gap_(start.noise.width > 0 && !ceiling ? HUGE_VAL : std::max(tuning_.first_round_gap, goal.gap)),
         corrections_(is_on_sample_ ? lp.capacities.size() : 0) {
     if (noise_.width == 0) {
-      // Where few rows have a price, the mean cost of a path says little about those that cross one.
       const double mean_cost = inner_product(start.weights, lp.first_loads) / lp.total_rate;
-      noise_ = {tuning_.first_noise *
-                std::max(mean_cost, tuning_.least_cost_per_top_price * std::ranges::max(start.weights))};
+      noise_ = {tuning_.first_noise * std::max(mean_cost, tuning_.mean_cost_floor * std::ranges::max(start.weights))};
     }
     if (lp.ties_go_to_first) noise_.at_tie = 0;
     now_ = evaluate(std::move(start.weights));
@@ -67,7 +65,8 @@ class DualAscent {
     if (steps_with_little_noise_ > tuning_.most_steps_with_little_noise)
       return scale_noise(1 / tuning_.noise_reduction);
     if (move_prices()) return;
-    // No step descends. Each remedy in turn is tried before the search is given up.
+    // The line search failed. First drop the L-BFGS memory, then use the whole program in double precision, then give
+    // up.
     if (search_->forget()) return restart_search();
     stalled = !is_on_sample_ && is_precise_;
     is_on_sample_ = false;
@@ -136,8 +135,9 @@ class DualAscent {
     best = std::move(split);
   }
 
-  /// Where nearly all traffic takes one side, an even noise needs that side to be clearly cheaper, though the optimum
-  /// has a tie. So ties are then split as all the traffic is, which allows a wider noise. Returns whether it did that.
+  /// At the optimum, a minimal path and a detour often cost the same, and centred noise splits such ties evenly. If
+  /// nearly all traffic should take one kind of path, only a very narrow noise comes close to that. So this shifts the
+  /// noise until ties split in the present `minimal_fraction`, and then widens it. Returns whether it did.
   bool move_tie() {
     // The inverse of the smooth step 3x^2 - 2x^3.
     const double at_tie = 0.5 - std::sin(std::asin(std::clamp(2 * now_.minimal_fraction - 1, -1.0, 1.0)) / 3);
@@ -328,7 +328,7 @@ LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution,
   const std::vector<double>& loads = solution.certificate.loads;
   const double total = std::reduce(loads.begin(), loads.end());
   NoisyChoice start = solution.choice;
-  const double scale = lp.parameters.first_price_to_hop_ratio * total / inner_product(start.weights, loads);
+  const double scale = lp.parameters.first_mean_price * total / inner_product(start.weights, loads);
   for (double& price : start.weights) price *= scale;
   start.noise.width *= scale;
   DualAscent ascent(lp, std::move(start), {.gap = goal.gap / 3}, goal.aim);

@@ -11,10 +11,11 @@
 // evaluation gives both a lower and an upper bound.
 namespace loadline::lp {
 
-/// A random perturbation of the difference in cost between a candidate set's first column and another.
+/// Noise is added to the difference in cost between a candidate set's first column, which is its minimal path, and
+/// another. It spans an interval of length `width`.
 struct Noise {
   double width = 0;
-  /// The part of the width that lies below a tie. At 0, the first column wins every tie. At 0.5, it wins half of them.
+  /// Where 0 lies in that interval. The first column wins every tie if this is 0, half of them at 0.5, and none at 1.
   double at_tie = 0.5;
 };
 
@@ -40,25 +41,31 @@ class SmoothedProgram {
 };
 
 struct SmoothingParameters {
-  double first_noise = 0.8;                ///< As a share of the mean cost of a path.
-  double least_cost_per_top_price = 0.05;  ///< That mean counts as at least this share of the highest price.
-  double noise_reduction = 0.5;            ///< The noise is lowered by at most this factor at a time.
-  double noise_share_of_gap = 0.55;        ///< The noise may cause this share of the requested gap.
+  double first_noise = 0.8;  ///< As a share of the mean cost of a path.
+  /// If few rows have a price, most paths cost 0, and the mean understates the paths that matter. So it is taken as at
+  /// least this share of the highest price.
+  double mean_cost_floor = 0.05;
+  double noise_reduction = 0.5;  ///< The noise is lowered by at most this factor at a time.
+  /// The noise's allowance: the share of the requested gap that it may cause.
+  double noise_share_of_gap = 0.55;
   /// The noise is lowered once the gap due to the prices is under this many times the gap due to the noise.
   double price_error_to_noise_error = 10;
-  // The noise is raised again once it has caused under this part of its share of the gap for so many steps.
+  // It is raised once its error has stayed under `little_noise` times its allowance for `most_steps_with_little_noise`.
   double little_noise = 0.25;
   std::size_t most_steps_with_little_noise = 10;
-  // `Noise::at_tie` is moved at most once: after so many evaluations, if the noise causes this many times its share of
-  // the gap, and if the split asks for a move of at least this. The noise is then widened by this factor.
+
+  // `Noise::at_tie` is moved at most once, when the first three of these allow it.
   std::size_t evaluations_before_moving_tie = 6;
-  double noise_excess_to_move_tie = 3, least_tie_move = 0.2, widening_after_moving_tie = 3;
+  double noise_excess_to_move_tie = 3;  ///< The noise's error must be over this many times its allowance.
+  double least_tie_move = 0.2;
+  double widening_after_moving_tie = 3;  ///< The noise's width is then multiplied by this.
+
   // A row's first step size is first_step * noise / traffic. Its traffic is estimated as its capacity times the
   // price-weighted mean utilisation, plus weight_of_first_loads times its entry in `SmoothedLp::first_loads`.
   double first_step = 0.15;
   double weight_of_first_loads = 0.2;
   std::size_t lbfgs_memory = 12;
-  /// The line search accepts a step whose slope at the end is at most this share of the descent at the start.
+  /// A step may overshoot the minimum, if its final upward slope is at most this share of its initial downward slope.
   double most_overshoot = 0.8;
   int most_backtracks = 24;
   double least_single_precision_gap = 2e-4;
@@ -75,7 +82,7 @@ struct SmoothingParameters {
   std::size_t most_fruitless_rounds = 3;  ///< After these, only the whole program is used.
 
   // The search for the least total load.
-  double first_price_to_hop_ratio = 10;  ///< The starting prices cost this many times the total load.
+  double first_mean_price = 10;  ///< The starting prices are scaled to this load-weighted mean. A hop costs 1.
   std::size_t extra_evaluations_for_least_load = 60;
 };
 
@@ -98,7 +105,7 @@ struct SmoothedSolution {
   Certificate certificate;  ///< It has no shares.
   NoisyChoice choice;       ///< The split that reaches the certificate's utilisation. It also serves as a warm start.
   double minimal_fraction = 1;
-  bool stopped = false;  ///< The deadline or `most_evaluations` came before the goal was met.
+  bool stopped = false;  ///< The goal was not met, as the search stalled or reached the deadline or `most_evaluations`.
   std::size_t steps = 0;
 };
 
@@ -109,12 +116,13 @@ SmoothedSolution solve_smoothed(const SmoothedLp& lp, const Goal& goal, const De
 
 struct LighterSplit {
   NoisyChoice choice;
-  SmoothedProgram::Response response;  ///< In double precision.
+  SmoothedProgram::Response response;
 };
 
 struct LoadSearch {
-  std::optional<LighterSplit> found;  ///< Empty if no split had less total load than the solution's.
-  bool converged = false;             ///< The least total load was reached to within three times the gap.
+  std::optional<LighterSplit>
+      found;               ///< In double precision. Empty if no split had less total load than the solution's.
+  bool converged = false;  ///< The least total load was reached to within three times the gap.
 };
 
 /// Searches for the least total load, in about as many steps as `solution` took.

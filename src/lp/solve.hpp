@@ -20,7 +20,8 @@ struct SolveOptions {
   const Point* start = nullptr;  ///< A warm start for PDHG.
   /// If `start` is the solution of a similar LP, set this to the step sizes with which that solve ended.
   std::optional<StepSizes> step_sizes;
-  /// On an LP so large that certifying would delay an interrupt, this receives a certificate now and then.
+  /// Receives a certificate before CLP runs, and now and then if the LP is so large that certifying would delay an
+  /// interrupt.
   std::function<void(Certificate)> on_checkpoint;
   Parameters parameters;
 };
@@ -44,7 +45,7 @@ std::optional<Solution> solve_quotient(Program& program, Partition partition, co
 
 struct LeastLoadSplit {
   std::vector<double> shares;
-  bool converged = true;  ///< False if the search ran out of steps, so that a lighter split may exist.
+  bool converged = true;  ///< False if PDHG ended early, so that a lighter split may exist. CLP never sets it to false.
 };
 
 /// Starts from `solution`, and looks for the split with the least total load. If columns are generated on the way,

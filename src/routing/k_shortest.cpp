@@ -26,8 +26,10 @@ std::vector<std::uint32_t> distances_to(const topology::Predecessors& behind, Ro
 /// Depth-first search for one pair's simple paths, one length after another.
 class SimplePaths {
  public:
-  SimplePaths(const Topology& network, const topology::Predecessors& behind, std::span<const std::uint32_t> distances, RouterId destination, Random random)
-      : network_(network), behind_(behind),
+  SimplePaths(const Topology& network, const topology::Predecessors& behind, std::span<const std::uint32_t> distances,
+              RouterId destination, Random random)
+      : network_(network),
+        behind_(behind),
         distances_(distances),
         destination_(destination),
         random_(random),
@@ -98,7 +100,12 @@ class SimplePaths {
 class KShortest final : public MinimalPaths {
  public:
   KShortest(const Topology& topology, std::uint32_t k, std::uint64_t seed)
-      : network_(topology), behind_(topology::predecessors_of(topology)), k_(k), seed_(seed), shortest_(shortest_paths(topology)), into_(topology.routers()) {}
+      : network_(topology),
+        behind_(topology::predecessors_of(topology)),
+        k_(k),
+        seed_(seed),
+        shortest_(shortest_paths(topology)),
+        into_(topology.routers()) {}
 
   Traits traits() const override { return {.quick_to_list = true}; }
 

@@ -79,7 +79,8 @@ class BlockSearch final : public PathsToward {
     path.clear();
     ++searches_;
     const Topology& topology = network_.graph;
-    for (RouterId at = source; at != destinations_[lane]; at = path.empty() ? source : topology.channels()[path.back()].to) {
+    for (RouterId at = source; at != destinations_[lane];
+         at = path.empty() ? source : topology.channels()[path.back()].to) {
       last_search_[at] = searches_;
       const auto leaving = topology.channels_from(at);
       const auto next = std::ranges::find_if(leaving, [&](ChannelId id) {
