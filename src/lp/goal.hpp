@@ -26,11 +26,11 @@ struct Goal {
 
 /// The goal of a second solve, which minimises the total load while keeping the maximum utilisation low.
 struct LoadGoal {
-  double ceiling = 0;  ///< The limit on the maximum utilisation that CLP uses.
-  /// Iterative methods overshoot their limit a little. They use `aim` as the limit, and their result is accepted if
-  /// its maximum utilisation is at most `allowed`, which is above `aim`.
-  double aim = 0;
-  double allowed = 0;
+  double clp_ceiling = 0;  ///< The limit on the maximum utilisation that CLP uses.
+  /// The limit that iterative methods use. They overshoot it a little, so their result is accepted up to
+  /// `most_accepted`.
+  double iterative_ceiling = 0;
+  double most_accepted = 0;
   double gap = 0;  ///< The gap of the first solve. The total load should be within three times this of the least.
 };
 

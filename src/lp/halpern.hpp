@@ -7,8 +7,8 @@
 
 namespace loadline::lp {
 
-/// Reflection, Halpern's pull toward an anchor, and restarts, for PDHG on an LP that is not a `Program`. The best
-/// oblivious routing is such an LP.
+/// Speeds up PDHG on an LP that is not a `Program`, such as that of the best oblivious routing. Each step is doubled,
+/// and then averaged with the point of the last restart, which is called the anchor (Halpern's method).
 ///
 /// The caller takes one PDHG step from `point`, with its primal step sizes divided by `primal_weight` and its dual ones
 /// multiplied by it. It stores the resulting point in `next`, and calls `advance`.
@@ -44,7 +44,8 @@ class Halpern {
     return {sums[0], sums[1]};
   }
 
-  /// PDLP's rules: restart once the step has shrunk a lot, or a little and no further, or after a long run.
+  /// PDLP's rules: restart once the step has shrunk a lot, or has shrunk a little and is growing again, or after a long
+  /// run.
   bool restart_if_due() {
     const auto [primal, dual] = distances_to(point);
     const double length = std::sqrt(primal * primal_weight + dual / primal_weight);

@@ -25,8 +25,8 @@ struct PlanParameters {
   // 0.5 and not as 0.4997.
   double most_extra_steps = 3000;
   double most_extra_entries = 6e7;  ///< The entries that those steps may visit in all.
-  // The search for the least total load may visit this many rows and columns in all, or take this share of the steps
-  // that the solve took, whichever allows more.
+  // The search for the least total load may take load_search_work / (rows + columns) steps, or load_search_step_share
+  // times the first solve's steps if that is more.
   double load_search_work = 1e7;
   double load_search_step_share = 0.6;
 };
@@ -60,7 +60,8 @@ struct PdhgParameters {
   float over_relaxation = 1.9F;
   double first_primal_weight = 2;
   // As in PDLP, it restarts when the error has fallen to `sufficient_decay` times the error at the last restart, or
-  // to `necessary_decay` times that error and has just risen.
+  // to `necessary_decay` times that error and has just risen, or once half of all the steps have come since the last
+  // restart.
   double sufficient_decay = 0.2;
   double necessary_decay = 0.8;
   /// With column generation, the interval between restarts is instead the number of steps so far divided by this.

@@ -67,8 +67,8 @@ void Pdhg::move_prices(float step) {
   const float* const from = now_.prices.data();
   const float* const steps = row_steps_.data();
   const float* const capacities = capacities_.data();
-  // Under a ceiling, `level` times the capacity is the row's limit. Otherwise, subtracting that does not change the
-  // projection, and keeps the numbers small enough for single precision.
+  // `level` is the ceiling, if there is one. If not, the projection cancels any multiple of the capacities, and
+  // subtracting one only keeps the numbers small enough for single precision.
   const auto level = static_cast<float>(ceiling_.value_or(max_utilisation_));
 #pragma omp simd
   for (std::size_t row = 0; row < rows; ++row) {
@@ -148,7 +148,7 @@ Pdhg::Quality Pdhg::measure(const Iterate& iterate, double least_cost) const {
   }
   if (ceiling_) {
     const auto load_gap_at = [&](double ceiling) { return 1 - (least_cost - ceiling * capacity_value) / total_load; };
-    // A split that passes the ceiling is compared with the lightest split at its own utilisation.
+    // A split that exceeds the ceiling is compared with the least total load at its own utilisation.
     result.load_gap = load_gap_at(std::max(*ceiling_, result.max_utilisation));
     result.primal_error = std::max(0.0, result.max_utilisation / *ceiling_ - 1);
     result.dual_error = std::abs(load_gap_at(*ceiling_));
@@ -232,8 +232,8 @@ void Pdhg::restart(const Quality& reached) {
   const double amounts_moved = squared_distance(at_restart_.amounts, now_.amounts, column_steps_.steps());
   const double prices_moved = squared_distance(at_restart_.prices, now_.prices, row_steps_);
   if (amounts_moved > 0 && prices_moved > 0) {
-    // As in PDLP, the primal weight follows the ratio of the distances that the prices and the split have moved. It is
-    // biased upward when the split will not be polished, because the split converges more slowly than the prices.
+    // As in PDLP, the primal weight follows the ratio of the distances that the prices and the split have moved.
+    // Without polishing it is biased upward: prices then react faster to overloads, which evens out the loads sooner.
     double change = (ceiling_ ? 1.2 : gap_ > 0 ? 1 : 2) * std::sqrt(prices_moved / amounts_moved) / primal_weight_;
     // A larger weight makes the prices move further, which would raise the weight again. To stop that feedback, the
     // ratio of the primal error to the dual error limits the change.

@@ -34,7 +34,7 @@ class Pdhg {
   std::size_t steps() const { return steps_ + polishing_steps_; }
   StepSizes step_sizes() const { return {step_size_, primal_weight_}; }
   /// The split with the least maximum utilisation so far, and the prices with the highest lower bound. Under a ceiling,
-  /// the latest split.
+  /// the latest or the mean split, whichever was better at the last review.
   const Point& best() const { return best_; }
   double max_utilisation() const { return max_utilisation_; }
   double lower_bound() const { return lower_bound_; }

@@ -5,6 +5,7 @@
 // column its *share* of its group, and share times rate is the column's *amount*. The objective is to minimise the
 // maximum *utilisation*, which is a row's load over its capacity. The throughput is 1 over the maximum utilisation, so
 // a `lower_bound` in this module gives the upper bound on the throughput, and a `max_utilisation` gives the lower one.
+// An optional second solve minimises the total load, under a *ceiling* on the utilisation.
 //
 // The dual variables are a *price* for each row. A column's *cost* is the sum of price times load over its rows.
 #pragma once

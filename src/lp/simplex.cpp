@@ -21,8 +21,8 @@ constexpr double near_cheapest = 0.01;
 /// The restricted master problem: the rows and columns that CLP has been given so far.
 ///
 /// Each group has one key column, which CLP does not see. The shares of its other columns are CLP's variables, and the
-/// key's share is 1 minus their sum. So a group that uses one column adds nothing to the LP, a choice of two adds one
-/// variable between 0 and 1, and only a choice of more needs a row that limits the sum of its variables.
+/// key's share is 1 minus their sum. So a group with one column adds nothing to the LP. With two it adds one
+/// variable between 0 and 1. With three or more it also needs a row that limits the sum of its variables.
 class RestrictedMaster {
  public:
   RestrictedMaster(Program& program, Point start, const SimplexOptions& options, const Deadline& deadline)
@@ -57,7 +57,7 @@ class RestrictedMaster {
 
  private:
   using Method = ClpMethod;
-  static constexpr auto absent = ClpSimplex::isFree;
+  static constexpr auto absent = ClpSimplex::isFree;  // Reused to mark what CLP has not been given.
 
   struct Variable {
     std::uint32_t position = 0;  ///< Among its group's columns.
@@ -199,7 +199,7 @@ class RestrictedMaster {
     for (ClpSimplex::Status& status : row_status_) {
       if (status != absent) on_row(row++, status);
     }
-    on_column(column++, objective_status_, max_utilisation_);
+    on_column(column++, utilisation_status_, max_utilisation_);
     for (std::size_t index = 0; index < groups_.size(); ++index) {
       Group& group = groups_[index];
       for (Variable& variable : group.variables)
@@ -293,7 +293,7 @@ class RestrictedMaster {
   std::vector<double> key_loads_;
   double unit_ = 1;  ///< CLP measures load over capacity in this unit, so that the maximum utilisation is near 1.
   double max_utilisation_ = 1;
-  ClpSimplex::Status objective_status_ = ClpSimplex::atLowerBound;
+  ClpSimplex::Status utilisation_status_ = ClpSimplex::atLowerBound;
 };
 
 }  // namespace

@@ -23,7 +23,7 @@ double inner_product(std::span<const double> first, std::span<const double> seco
 }
 
 /// Maximises the smoothed least cost g, by minimising u (c'y)^2 / 2 - g(y) over the prices y >= 0. Here c is the
-/// capacities and u a constant that only sets the scale of y. The squared term stands in for the constraint c'y = 1. At
+/// capacities and u only sets the scale of y. The squared term stands in for the constraint c'y = 1. At
 /// the minimum, no row's utilisation is over u c'y, and every row with a positive price is at that level. Given a
 /// ceiling on the utilisation, it minimises ceiling c'y - g(1 + y), which is the dual of the least total load.
 class DualAscent {
@@ -52,12 +52,12 @@ class DualAscent {
     restart_search();
   }
 
-  /// Lowers the noise, checks the sample against the whole program, or moves the prices.
+  /// Adjusts the noise, checks the sample against the whole program, or moves the prices.
   void step() {
     if (is_on_sample_ && is_round_over()) return end_round();
     const double noise_excess = now_.noise_error / (tuning_.noise_share_of_gap * goal_.gap * now_.split_cost);
     if (noise_excess > tuning_.noise_excess_to_move_tie && move_tie()) return;
-    // The error falls with the square of the noise, and less noise than is needed would only slow the search.
+    // The noise error falls with the square of the noise, and less noise than is needed would only slow the search.
     if (noise_excess > 1 && price_error(now_) < tuning_.price_error_to_noise_error * now_.noise_error)
       return scale_noise(std::max(tuning_.noise_reduction, 0.85 / std::sqrt(noise_excess)));
     // A noise that stays far below what is allowed makes the function needlessly hard.
@@ -139,7 +139,7 @@ class DualAscent {
   /// nearly all traffic should take one kind of path, only a very narrow noise comes close to that. So this shifts the
   /// noise until ties split in the present `minimal_fraction`, and then widens it. Returns whether it did.
   bool move_tie() {
-    // The inverse of the smooth step 3x^2 - 2x^3.
+    // Solves 1 - S(at_tie) = minimal_fraction, with the S of `Noise`.
     const double at_tie = 0.5 - std::sin(std::asin(std::clamp(2 * now_.minimal_fraction - 1, -1.0, 1.0)) / 3);
     if (ceiling_ || noise_.at_tie != Noise().at_tie || evaluations < tuning_.evaluations_before_moving_tie ||
         std::abs(at_tie - noise_.at_tie) < tuning_.least_tie_move)
@@ -227,7 +227,7 @@ class DualAscent {
   }
 
   bool is_round_over() const {
-    if (gap_at(now_) <= round_gap_ || evaluations >= round_start_ + tuning_.most_steps_per_round) return true;
+    if (gap_at(now_) <= round_gap_ || evaluations >= round_start_ + tuning_.most_evaluations_per_round) return true;
     if (evaluations == round_start_ || ceiling_) return false;
     return now_.max_utilisation * (1 + round_gap_) < goal_.low_enough ||
            now_.split_cost - now_.noise_error > goal_.high_enough * (1 + round_gap_) * now_.capacity_value;
@@ -331,8 +331,8 @@ LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution,
   const double scale = lp.parameters.first_mean_price * total / inner_product(start.weights, loads);
   for (double& price : start.weights) price *= scale;
   start.noise.width *= scale;
-  DualAscent ascent(lp, std::move(start), {.gap = goal.gap / 3}, goal.aim);
-  ascent.allowed = goal.allowed * (1 - 5e-6);
+  DualAscent ascent(lp, std::move(start), {.gap = goal.gap / 3}, goal.iterative_ceiling);
+  ascent.allowed = goal.most_accepted * (1 - 5e-6);
   const auto has_converged = [&] {
     return std::min(ascent.upper_bound, total) <= ascent.lower_bound * (1 + 3 * goal.gap);
   };
@@ -344,7 +344,7 @@ LoadSearch minimise_load(const SmoothedLp& lp, const SmoothedSolution& solution,
   LoadSearch search{.converged = has_converged()};
   if (ascent.upper_bound >= total) return search;
   Response response = lp.whole->respond(ascent.best.choice, true);
-  if (max_utilisation_of(response.loads, lp.capacities) <= goal.allowed)
+  if (max_utilisation_of(response.loads, lp.capacities) <= goal.most_accepted)
     search.found = {std::move(ascent.best.choice), std::move(response)};
   return search;
 }

@@ -12,10 +12,10 @@
 namespace loadline::lp {
 
 /// Noise is added to the difference in cost between a candidate set's first column, which is its minimal path, and
-/// another. It spans an interval of length `width`.
+/// another. It spans an interval of length `width`, over which its cumulative distribution is S(x) = 3x^2 - 2x^3.
 struct Noise {
   double width = 0;
-  /// Where 0 lies in that interval. The first column wins every tie if this is 0, half of them at 0.5, and none at 1.
+  /// How far along that interval 0 lies, from 0 to 1. At equal costs, the first column gets the share 1 - S(at_tie).
   double at_tie = 0.5;
 };
 
@@ -40,23 +40,26 @@ class SmoothedProgram {
   virtual Response respond(const NoisyChoice& choice, bool precise) = 0;
 };
 
+/// The *noise error* is how much more the noisy split costs than the cheapest one. The *price error* is the rest of the
+/// gap.
 struct SmoothingParameters {
   double first_noise = 0.8;  ///< As a share of the mean cost of a path.
-  /// If few rows have a price, most paths cost 0, and the mean understates the paths that matter. So it is taken as at
-  /// least this share of the highest price.
+  /// If few rows have a price, most paths cost 0 and that mean is too low. The mean that `first_noise` uses is at least
+  /// this share of the highest price.
   double mean_cost_floor = 0.05;
-  double noise_reduction = 0.5;  ///< The noise is lowered by at most this factor at a time.
-  /// The noise's allowance: the share of the requested gap that it may cause.
+  double noise_reduction = 0.5;  ///< The noise is lowered or raised by at most this factor at a time.
+  /// The allowed noise error, as a share of the requested gap.
   double noise_share_of_gap = 0.55;
-  /// The noise is lowered once the gap due to the prices is under this many times the gap due to the noise.
+  /// The noise is lowered once the price error is under this many times the noise error.
   double price_error_to_noise_error = 10;
-  // It is raised once its error has stayed under `little_noise` times its allowance for `most_steps_with_little_noise`.
+  // It is raised after `most_steps_with_little_noise` with a noise error under `little_noise` times the allowed one.
   double little_noise = 0.25;
   std::size_t most_steps_with_little_noise = 10;
 
-  // `Noise::at_tie` is moved at most once, when the first three of these allow it.
+  // `Noise::at_tie` moves at most once: after `evaluations_before_moving_tie`, if the noise error is over
+  // `noise_excess_to_move_tie` times the allowed one, and it would move by at least `least_tie_move`.
   std::size_t evaluations_before_moving_tie = 6;
-  double noise_excess_to_move_tie = 3;  ///< The noise's error must be over this many times its allowance.
+  double noise_excess_to_move_tie = 3;
   double least_tie_move = 0.2;
   double widening_after_moving_tie = 3;  ///< The noise's width is then multiplied by this.
 
@@ -72,14 +75,15 @@ struct SmoothingParameters {
   std::size_t most_evaluations = 20000;
 
   // With a sample, the whole program is evaluated once a round. A round ends when the corrected sample's gap has fallen
-  // by this factor, or after so many steps.
+  // by this factor, or after so many evaluations.
   double gap_reduction_per_round = 8;
   double first_round_gap = 0.01;
-  std::size_t most_steps_per_round = 150;
+  std::size_t most_evaluations_per_round = 150;
   /// If a row's price moved by over this many times the root mean square of all the moves in a round, the slope of
   /// its correction is updated too.
   double outlying_move = 2.5;
-  std::size_t most_fruitless_rounds = 3;  ///< After these, only the whole program is used.
+  /// After so many rounds in a row that fail to cut the gap by a tenth, only the whole program is used.
+  std::size_t most_fruitless_rounds = 3;
 
   // The search for the least total load.
   double first_mean_price = 10;  ///< The starting prices are scaled to this load-weighted mean. A hop costs 1.
@@ -96,7 +100,8 @@ struct SmoothedLp {
   /// Optional: a much cheaper estimate of `whole`. Most steps then use it, corrected by the latest evaluation of
   /// `whole` as in SVRG (stochastic variance-reduced gradient). The bounds always come from `whole`.
   SmoothedProgram* sample = nullptr;
-  /// If set, the first column wins every tie. Rows that are not full then keep a price of 0.
+  /// If set, the first column wins every tie. Traffic then stays on minimal paths with no price on the detours, so most
+  /// prices stay 0.
   bool ties_go_to_first = false;
   SmoothingParameters parameters;
 };
@@ -110,7 +115,8 @@ struct SmoothedSolution {
 };
 
 /// Minimises the maximum utilisation by projected L-BFGS on the prices, and lowers the noise until the goal is met.
-/// Throws Stopped if the deadline comes before any bounds are certified. `start` may have no weights, or no noise.
+/// Throws Stopped if the deadline comes before any bounds are certified. If `start` lacks weights or noise, defaults
+/// are used.
 SmoothedSolution solve_smoothed(const SmoothedLp& lp, const Goal& goal, const Deadline& deadline,
                                 NoisyChoice start = {});
 

@@ -178,7 +178,7 @@ LeastLoadSplit minimise_load_from(Program& program, Point& start, std::size_t so
                                   const SolveOptions& options, const Deadline& deadline) {
   const Plan plan = choose_plan(program, goal.gap, options);
   const auto by_simplex = [&] {
-    return LeastLoadSplit{run_simplex(program, start, {.ceiling = goal.ceiling}, deadline).shares};
+    return LeastLoadSplit{run_simplex(program, start, {.ceiling = goal.clp_ceiling}, deadline).shares};
   };
   if (plan.algorithm != Plan::Algorithm::pdhg) return by_simplex();
   const PlanParameters& limits = options.parameters.plan;
@@ -186,12 +186,13 @@ LeastLoadSplit minimise_load_from(Program& program, Point& start, std::size_t so
       std::max(limits.load_search_step_share * static_cast<double>(solve_steps),
                limits.load_search_work / static_cast<double>(program.columns() + program.rows())));
   const std::size_t most_steps = std::min(affordable_steps, plan.handover_steps * (plan.may_hand_over ? 1 : 2));
-  Pdhg pdhg(program, start, options.parameters.pdhg, goal.aim);
+  Pdhg pdhg(program, start, options.parameters.pdhg, goal.iterative_ceiling);
   const auto has_converged = [&] {
-    return pdhg.max_utilisation() <= goal.allowed * (1 - 1e-5) && pdhg.load_gap() <= 3 * goal.gap;
+    return pdhg.max_utilisation() <= goal.most_accepted * (1 - 1e-5) && pdhg.load_gap() <= 3 * goal.gap;
   };
   const auto is_exact = [&] {
-    return pdhg.max_utilisation() <= goal.aim * (1 + 2 * exact_gap) && std::abs(pdhg.load_gap()) <= 2 * exact_gap;
+    return pdhg.max_utilisation() <= goal.iterative_ceiling * (1 + 2 * exact_gap) &&
+           std::abs(pdhg.load_gap()) <= 2 * exact_gap;
   };
   while ((!has_converged() || (pdhg.steps() < plan.min_steps && !is_exact())) && pdhg.steps() < most_steps &&
          !deadline.should_stop()) {
@@ -201,7 +202,7 @@ LeastLoadSplit minimise_load_from(Program& program, Point& start, std::size_t so
   start.shares = pdhg.start();
   if (!has_converged() && plan.may_hand_over && most_steps < affordable_steps && !deadline.should_stop())
     return by_simplex();
-  return {move_toward(program, start.shares, pdhg.best().shares, goal.allowed), has_converged()};
+  return {move_toward(program, start.shares, pdhg.best().shares, goal.most_accepted), has_converged()};
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ struct SolveOptions {
 
 struct Solution {
   Certificate certificate;  ///< It meets the goal unless the deadline came first, or CLP failed numerically.
-  std::string solver;       ///< The algorithms that ran, such as "symmetry+first-order".
+  std::string solver;       ///< The algorithms that were chosen, such as "symmetry+first-order".
   std::size_t steps = 0;    ///< The steps that PDHG took.
   std::optional<StepSizes> step_sizes;  ///< PDHG's last ones, if it ran on the whole LP.
   /// If symmetry was used: the reduced LP and its solution.
@@ -39,13 +39,13 @@ struct Solution {
 Solution solve(Program& program, const Goal& goal, const Deadline& deadline, const SolveOptions& options = {});
 
 /// Solves the reduced LP of `partition`, and certifies the answer on the whole LP. Returns nothing if the answer then
-/// misses the goal, which means that the partition was wrong.
+/// misses the goal before the deadline, as it does when the partition is wrong.
 std::optional<Solution> solve_quotient(Program& program, Partition partition, const Goal& goal,
                                        const Deadline& deadline, const SolveOptions& options = {});
 
 struct LeastLoadSplit {
   std::vector<double> shares;
-  bool converged = true;  ///< False if PDHG ended early, so that a lighter split may exist. CLP never sets it to false.
+  bool converged = true;  ///< False if PDHG ended early, so that less total load may be possible.
 };
 
 /// Starts from `solution`, and looks for the split with the least total load. If columns are generated on the way,

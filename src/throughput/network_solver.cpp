@@ -125,10 +125,10 @@ class NetworkSolver::Run {
   /// The one search for the fewest hops. It may give up a little throughput, but stays strictly inside the gap.
   void describe_fewest_hops(const Plan& plan, Throughput& result) {
     const double reached = bounds_.max_utilisation * (1 + rounding);
-    lp::LoadGoal goal{.ceiling = std::max(reached, terminals_utilisation_), .gap = options_.gap};
-    goal.aim = std::max(reached, terminals_utilisation_ * (1 - goal.gap / 2));
-    goal.allowed = std::max(goal.ceiling, bounds_.lower_bound * (1 + 0.99 * goal.gap));
-    const bool minimal_is_enough = utilisation_of(Side::minimal) <= goal.ceiling;
+    lp::LoadGoal goal{.clp_ceiling = std::max(reached, terminals_utilisation_), .gap = options_.gap};
+    goal.iterative_ceiling = std::max(reached, terminals_utilisation_ * (1 - goal.gap / 2));
+    goal.most_accepted = std::max(goal.clp_ceiling, bounds_.lower_bound * (1 + 0.99 * goal.gap));
+    const bool minimal_is_enough = utilisation_of(Side::minimal) <= goal.clp_ceiling;
     if (minimal_is_enough && paths_.minimal().traits().all_shortest) {
       bounds_.routing = oblivious_routing(Side::minimal);
       return;
@@ -137,8 +137,8 @@ class NetworkSolver::Run {
     if (solved_by_ == nullptr) optimise(plan, requested_);
     auto [shorter, converged] = solved_by_->minimise_hops(goal, deadline_);
     const double utilisation = shorter ? lp::max_utilisation_of(shorter->loads, capacities_) : HUGE_VAL;
-    if (utilisation <= goal.allowed * (1 + lp::exact_gap)) {
-      if (utilisation > goal.ceiling * (1 + lp::exact_gap)) bounds_.max_utilisation = utilisation;
+    if (utilisation <= goal.most_accepted * (1 + lp::exact_gap)) {
+      if (utilisation > goal.clp_ceiling * (1 + lp::exact_gap)) bounds_.max_utilisation = utilisation;
       bounds_.routing = std::move(*shorter);
     }
     // A Valiant path can be as short as a minimal one. Where minimal routing does as well, it is the plainer answer.
