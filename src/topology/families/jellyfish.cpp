@@ -19,7 +19,7 @@ void swap_ends_at_random(std::span<RouterId> neighbours, std::uint32_t degree, R
   constexpr std::size_t swaps_per_channel = 5;
   const auto around = [&](RouterId router) { return neighbours.subspan(router * degree, degree); };
   for (std::size_t left = swaps_per_channel * neighbours.size(); left > 0; --left) {
-    if (left % 4096 == 0) check_stop();
+    if (left % 4096 == 1) check_stop();
     const std::uint32_t one = random.below(neighbours.size());
     const std::uint32_t other = random.below(neighbours.size());
     const auto [a, b] = std::pair(one / degree, neighbours[one]);
