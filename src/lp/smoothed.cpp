@@ -56,7 +56,7 @@ class DualAscent {
   void step() {
     if (is_on_sample_ && is_round_over()) return end_round();
     const double noise_excess = now_.noise_error / (tuning_.noise_share_of_gap * goal_.gap * now_.split_cost);
-    if (noise_excess > tuning_.noise_excess_to_move_tie && move_tie()) return;
+    if (noise_excess > 1 && move_tie()) return;
     // The noise error falls with the square of the noise, and less noise than is needed would only slow the search.
     if (noise_excess > 1 && price_error(now_) < tuning_.price_error_to_noise_error * now_.noise_error)
       return scale_noise(std::max(tuning_.noise_reduction, 0.85 / std::sqrt(noise_excess)));

@@ -56,12 +56,11 @@ struct SmoothingParameters {
   double little_noise = 0.25;
   std::size_t most_steps_with_little_noise = 10;
 
-  // `Noise::at_tie` moves at most once: after `evaluations_before_moving_tie`, if the noise error is over
-  // `noise_excess_to_move_tie` times the allowed one, and it would move by at least `least_tie_move`.
+  // `Noise::at_tie` moves at most once: after `evaluations_before_moving_tie`, if the noise error is over the allowed
+  // one, and it would move by at least `least_tie_move`.
   std::size_t evaluations_before_moving_tie = 6;
-  double noise_excess_to_move_tie = 3;
   double least_tie_move = 0.2;
-  double widening_after_moving_tie = 3;  ///< The noise's width is then multiplied by this.
+  double widening_after_moving_tie = 4;  ///< The noise's width is then multiplied by this.
 
   // A row's first step size is first_step * noise / traffic. Its traffic is estimated as its capacity times the
   // price-weighted mean utilisation, plus weight_of_first_loads times its entry in `SmoothedLp::first_loads`.

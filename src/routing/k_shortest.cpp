@@ -36,12 +36,12 @@ class SimplePaths {
         visited_(distances.size()) {}
 
   std::vector<Path> shortest(RouterId source, std::size_t count) && {
-    // Near the shortest length, distances in the whole network lead into few dead ends, and they cost nothing.
-    constexpr std::uint32_t most_slack_of_plain_distances = 2;
     wanted_ = count;
     for (length_ = distances_[source]; length_ != topology::unreached && found_.size() < count;
          length_ = next_length_) {
-      avoids_visited_ = length_ > distances_[source] + most_slack_of_plain_distances;
+      // Distances in the whole network can lead into dead ends, but they cost nothing. So they serve until the dead
+      // ends have cost about as much as one search for the distances around the path would.
+      avoids_visited_ = length_ > distances_[source] + 2 && visits_ > distances_.size();
       shorter_ = found_.size();
       ties_ = 0;
       next_length_ = avoids_visited_ ? topology::unreached : length_ + 1;
@@ -54,6 +54,7 @@ class SimplePaths {
   static constexpr std::uint32_t most_ties = 1'000'000;
 
   void extend(RouterId router) {
+    ++visits_;
     if (router == destination_) return path_.size() == length_ ? keep() : void();
     visited_[router] = 1;
     const std::span<const RouterId> heads = network_.successors(router);
@@ -91,7 +92,7 @@ class SimplePaths {
   std::vector<std::uint8_t> visited_;
   std::vector<Path> found_;
   Path path_;
-  std::size_t wanted_ = 0, shorter_ = 0;
+  std::size_t wanted_ = 0, shorter_ = 0, visits_ = 0;
   std::uint32_t length_ = 0, next_length_ = 0, ties_ = 0;
   bool avoids_visited_ = false;
 };
