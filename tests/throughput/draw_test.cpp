@@ -2,6 +2,7 @@
 #include "throughput/draw/draw.hpp"
 
 #include "core/random.hpp"
+#include "loadline/throughput_problem.hpp"
 #include "support/support.hpp"
 #include "throughput/draw/evaluators.hpp"
 #include "throughput/draw/leg_table.hpp"
@@ -184,6 +185,15 @@ TEST_CASE("a sample stands in only past the limit on paths, and is as near as it
   CHECK(error > 0);
   CHECK(error < 0.02);
   CHECK(found.lower_bound == doctest::Approx(exact.least_cost(found.point.prices)).epsilon(0.02));
+}
+
+TEST_CASE("a flow with too many paths to list is still priced") {
+  const Topology tree = make_topology("clos:radix=32,terminals=1000");
+  ThroughputProblem problem(tree, Demand(1000, {{0, 999, 1}}));
+  // Every path leaves the first leaf, which has 16 channels, and a minimal one does so once.
+  std::vector<double> prices(tree.channels().size());
+  for (const ChannelId id : tree.channels_from(0)) prices[id] = 1;
+  CHECK(problem.bound(prices) == doctest::Approx(16));
 }
 
 TEST_CASE("the smoothed method gives the same answer on any number of threads") {
