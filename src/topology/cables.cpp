@@ -25,7 +25,7 @@ std::optional<ChannelId> CableFinder::find(std::string_view name, std::string& w
   const Subnet* const subnet = topology_.parts().subnet.get();
   const auto end_named = [&](std::string_view text) -> End {
     const Match suffixed = R"((.*)(?:\[(\d+)\]|#1|(#\d+)))"_re.match(text = trimmed(text));
-    const End split{routers_.find(suffixed[1]), parse_integer(suffixed[2]), std::string(suffixed[3])};
+    End split{routers_.find(suffixed[1]), parse_integer(suffixed[2]), std::string(suffixed[3])};
     if (split.port && split.router && subnet != nullptr) return split;
     return routers_.find(text) || split.port ? End{routers_.find(text)} : split;
   };

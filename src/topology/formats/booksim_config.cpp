@@ -57,6 +57,7 @@ class BookSimConfig {
 
   void add_notes() const {
     std::vector<std::string> ignored;
+    ignored.reserve(stated_.size());
     for (const auto& statement : stated_) ignored.push_back(statement.first);
     drawing_.note("Settings used: {}.", joined(used_));
     if (!ignored.empty())

@@ -70,6 +70,7 @@ std::string natural_key(std::string_view name) {
 
 void rank_naturally(Drawing& drawing) {
   std::vector<std::tuple<std::string, std::uint64_t, std::string_view, NodeIndex>> keys;
+  keys.reserve(drawing.nodes.size());
   for (const DrawnNode& node : drawing.nodes) {
     keys.emplace_back(natural_key(node.label.empty() ? node.id : node.label), UINT64_MAX, node.id, keys.size());
   }
