@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Every command that takes a network, from the shell and from Python, at about 100, 1,000 and 10,000 terminals."""
+"""The commands that take a network, from the shell and from Python, at about 100, 1,000 and 10,000 terminals."""
 import argparse
 import json
 import sys
+import tempfile
 from typing import Any
 
 from harness import limited, print_header, print_row, timed
@@ -12,6 +13,7 @@ NETWORKS = {
     1000: "polarfly:q=13,p=6,fail-links=0.01",
     10000: "hyperx:22x20,p=22",
 }
+FOLDER = tempfile.TemporaryDirectory()
 RANDOM: dict[str, Any] = {"traffic": "permutation"}
 ALLREDUCE: dict[str, Any] = {"op": "allreduce", "algorithm": "ring", "bytes": 1048576}
 COMMANDS: dict[str, dict[str, Any]] = {
@@ -19,7 +21,7 @@ COMMANDS: dict[str, dict[str, Any]] = {
     "traffic": RANDOM,
     "throughput": RANDOM,
     "explain": RANDOM,
-    "picture": RANDOM,
+    "picture": {**RANDOM, "out": f"{FOLDER.name}/loads.svg"},
     "paths": {"routing": "static"},
     "rates": RANDOM,
     "latency": {**RANDOM, "routing": "min", "load": 0.05},
