@@ -62,7 +62,7 @@ class AdaptiveAllocation : public Allocation {
     for (LinkId link = 0; link < plan.links(); ++link) {
       const bool is_channel = plan.fabric.is_channel(plan.orbits.links()[link]);
       const std::uint32_t escapes = is_channel ? choices_.escape_vcs() : 0;
-      chains_.emplace_back(vcs_ - escapes, is_channel);
+      chains_.emplace_back(vcs_ - escapes, escapes, choices_.first_escape_share(link));
       capacities_.push_back(plan.fabric.capacity(plan.orbits.links()[link]));
       rates[link] = is_channel ? 0 : packet_rate_ * plan.loads[link] / capacities_[link];
       drained[link] = is_channel ? 1 : 0;
@@ -169,7 +169,10 @@ class AdaptiveAllocation : public Allocation {
       waiter_rate += chain.waiter_rate(option.escape);
     }
     request.wait = wait_when_blocked(vcs, releases, waiter_rate);
-    std::fill_n(&blocking_of[situation.first_option], situation.options, request);
+    for (std::uint32_t option = situation.first_option; option < situation.first_option + situation.options; ++option) {
+      request.odds = chances_[option] * situation.options;
+      blocking_of[option] = request;
+    }
   }
 
   const Choices& choices_;

@@ -34,6 +34,7 @@ struct Holding {
 struct Blocking {
   float blocked = 0;  ///< The chance that every VC that would do is held.
   float wait = 0;     ///< Mean cycles until it gets one, if so.
+  float odds = 1;     ///< How much likelier this hop is than in the empty network in which routes were drawn.
 };
 
 /// The mean wait of a blocked head for one of `vcs` that together come free at the rate `releases`, of which earlier

@@ -18,6 +18,19 @@ std::uint32_t hops_along(Grid::Kind kind, std::uint32_t size, std::uint32_t from
   return kind == Grid::Kind::directed_torus ? ahead : std::min(ahead, size - ahead);
 }
 
+/// A head's escape VC is the first if the ring's wrap-around link is still ahead of it. `remaining[j]` weighs the heads
+/// with j hops to go. Returns the split that gives two of them the same VC as often as on the ring's average link.
+float escape_split(std::span<const double> remaining) {
+  const double all = std::reduce(remaining.begin(), remaining.end());
+  if (all <= 0) return 1;
+  double wrapping = all, alike = 0;
+  for (const double weight : remaining) {
+    wrapping -= weight;
+    alike += (std::pow(wrapping / all, 2) + std::pow(1 - wrapping / all, 2)) / remaining.size();
+  }
+  return (1 + std::sqrt(std::max(0.0, 2 * alike - 1))) / 2;
+}
+
 }  // namespace
 
 Choices::Choices(const Fabric& fabric, const Demand& demand, const Orbits& orbits, const Deadline& deadline)
@@ -47,6 +60,7 @@ Choices::Choices(const Fabric& fabric, const Demand& demand, const Orbits& orbit
     traffic.flows_into(destination, flows);
     if (!flows.empty()) add_visits(destination, flows);
   }
+  find_escape_shares(traffic);
 }
 
 unsigned Choices::ways(std::uint32_t size, std::uint32_t from, std::uint32_t to) const {
@@ -119,6 +133,28 @@ void Choices::add_visits(RouterId destination, std::span<const Flow> flows) {
     visits.push_back({router, add_situation(router, destination), starting[router]});
     for (const Option& option : options_of(situations_[visits.back().situation])) {
       reached[neighbours_[router * port_count_ + option.port]] = true;
+    }
+  }
+}
+
+void Choices::find_escape_shares(const traffic::RouterTraffic& traffic) {
+  first_escape_share_.assign(orbits_.links().size(), 1);
+  if (escape_vcs() == 1) return;
+  std::vector<Flow> flows;
+  for (const routing::GridPorts::Axis& axis : ports_.axes()) {
+    std::vector<double> remaining(axis.size);
+    for (const RouterId destination : orbits_.routers()) {
+      traffic.flows_into(destination, flows);
+      const std::uint32_t to = axis.position(destination);
+      for (const Flow& flow : flows) {
+        remaining[hops_along(ports_.kind(), axis.size, axis.position(flow.source), to)] += flow.rate;
+      }
+    }
+    std::partial_sum(remaining.rbegin(), remaining.rend(), remaining.rbegin());
+    remaining[0] = 0;
+    const float share = escape_split(remaining);
+    for (const Option& option : options_) {
+      if (&ports_.axes()[option.port / 2] == &axis) first_escape_share_[option.link] = share;
     }
   }
 }

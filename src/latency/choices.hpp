@@ -42,6 +42,8 @@ class Choices {
   }
 
   std::uint32_t escape_vcs() const { return ports_.kind() == Grid::Kind::mesh ? 1 : 2; }
+  /// For each orbit of links, the share of the escaping heads that request the more used of its escape VCs.
+  float first_escape_share(std::uint32_t link) const { return first_escape_share_[link]; }
 
   /// The flits per cycle that come into each situation at load 1, if each option is taken with its entry of `chances`.
   std::vector<float> arrivals(std::span<const float> chances) const;
@@ -60,6 +62,7 @@ class Choices {
   std::uint32_t add_situation(RouterId router, RouterId destination);
   std::vector<RouterId> farthest_first(RouterId destination) const;
   void add_visits(RouterId destination, std::span<const Flow> flows);
+  void find_escape_shares(const traffic::RouterTraffic& traffic);
 
   const Orbits& orbits_;
   routing::GridPorts ports_;
@@ -71,6 +74,7 @@ class Choices {
   std::vector<Situation> situations_;
   std::vector<Option> options_;
   std::vector<std::vector<Visit>> visits_;  // For one destination of each orbit.
+  std::vector<float> first_escape_share_;
 };
 
 }  // namespace loadline::latency

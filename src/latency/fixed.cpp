@@ -39,7 +39,7 @@ class FixedPlan : public Plan {
       hops.push_back({fabric.ejection(destination), first_pool[fabric.ejection(destination)]});
     };
     routes = draw_routes(fabric, demand, orbits, seed, draw, deadline);
-    if (fabric.router.packet_flits > 1) find_shares();
+    if (fabric.router.packet_flits > 1) find_shares(draw, Random(seed, 1), deadline);
   }
 
   std::unique_ptr<Allocation> start(double load) const override;
@@ -49,9 +49,16 @@ class FixedPlan : public Plan {
   std::vector<std::uint32_t> first_pool = {0};  ///< For each link, and one past the last.
 
  private:
-  void find_shares() {
-    for (const Route& route : routes.routes) {
-      for (const Hop& hop : routes.hops_of(route)) pools[hop.request].share += demand.sent()[route.source];
+  /// Blocking rises steeply with a pool's share, so the shares get a larger sample than the routes.
+  void find_shares(const RouteDrawer& draw, Random random, const Deadline& deadline) {
+    std::vector<Hop> hops;
+    const std::uint32_t count = 8 * routes.per_sender;
+    for (TerminalId source = 0; source < demand.terminals() && !deadline.should_stop(); ++source) {
+      for (std::uint32_t stratum = 0; stratum < count && demand.sent()[source] > 0; ++stratum) {
+        hops.clear();
+        draw(source, destination_at(demand, source, (stratum + random.unit()) / count), random, hops);
+        for (const Hop& hop : hops) pools[hop.request].share += demand.sent()[source];
+      }
     }
     for (LinkId link = 0; link < fabric.links(); ++link) {
       const std::span own(&pools[first_pool[link]], first_pool[link + 1] - first_pool[link]);

@@ -77,6 +77,17 @@ class OverlapSample {
       }
       input = hop.link;
     }
+    ++pass_;
+    for (auto hop = hops.rbegin(); hop != hops.rend(); ++hop) {
+      float others = 0, shared_later = 0;
+      for (const SampledRoute& sampled : of_link_[hop->link]) {
+        const float other_sender = only_if(sampled.source != source, sampled.weight);
+        others += other_sender;
+        shared_later += only_if(last_counted_by_[sampled.route] == pass_, other_sender);
+        last_counted_by_[sampled.route] = pass_;
+      }
+      hop->shared_later = others > 0 ? shared_later / others : 0;
+    }
   }
 
  private:

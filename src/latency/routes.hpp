@@ -16,6 +16,7 @@ struct Hop {
   // Shares of the link's traffic, as seen from this route.
   float other_senders = 1;      ///< What comes from other terminals.
   float shared_earlier = 0;     ///< Of that, what shared an earlier link with this route.
+  float shared_later = 0;       ///< Of that, what will share a later one.
   float same_input_others = 0;  ///< Of that, what entered this router as this route did.
   float same_input = 0;         ///< All that entered this router as this route did.
 };

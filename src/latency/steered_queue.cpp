@@ -40,7 +40,9 @@ void SteeredQueue::count_look(Length seen, float weight) {
 
 void SteeredQueue::count_choice(Length seen, float weight, float delay) {
   ranges_[seen.range].choices += weight;
-  remembered_ += delay > 0 ? weight * std::exp(-delay / relaxation_) : weight;
+  const float remembered = delay > 0 ? weight * std::exp(-delay / relaxation_) : weight;
+  remembered_ += remembered;
+  delays_ += remembered * delay;
 }
 
 void SteeredQueue::balance(const Service& service, float prior_weight) {
@@ -80,8 +82,10 @@ void SteeredQueue::balance(const Service& service, float prior_weight) {
   }
   utilisation_ = static_cast<float>(busy);
   if (busy <= 0) return;
+  // While the first packets are on their way to a short queue, the others still see it short and follow them (herding).
   const double swing = std::max(0.0, square / busy - busy);
-  found_ = static_cast<float>(lengths_found / busy);
+  const double herd = remembered_ > 0 ? swing * delays_ / remembered_ / 2 : 0;
+  found_ = static_cast<float>(lengths_found / busy + herd);
   // The time that a diffusion needs to cover the queue's variance. Swings of the arrival rate add to the diffusion.
   const double diffusion = service.spread * busy + busy * swing / 2;
   relaxation_ = static_cast<float>(std::max(1e-6, (squared_lengths - lengths * lengths) / (diffusion + 1e-30)));

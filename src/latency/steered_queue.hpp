@@ -54,7 +54,8 @@ class SteeredQueue {
   std::uint32_t reach_ = 1;  // The ranges that have any chance.
   std::uint32_t seen_ = 1;   // The ranges up to the longest that was looked at.
   float relaxation_ = 1;     // The time in which the queue forgets its length.
-  float remembered_ = 0;     // The choices, each times the correlation of the length it saw with the one it finds.
+  float remembered_ = 0;     // The choices, each times the correlation of the length it saw with the one it finds,
+  float delays_ = 0;         // and those times their delays.
   float utilisation_ = 0;
   float found_ = 0;
   // Apart, since each look at a queue reads the first and writes the second, and mostly their first few entries.

@@ -4,10 +4,11 @@
 
 namespace loadline::latency {
 
-VcChain::VcChain(std::uint32_t adaptive, bool has_escape)
+VcChain::VcChain(std::uint32_t adaptive, std::uint32_t escapes, float first_share)
     : adaptive_(adaptive),
+      shares_{first_share, 1 - first_share},
       arrivals_{std::vector<float>(adaptive)},
-      states_(adaptive + (has_escape ? 2 : 1)),
+      states_(adaptive + escapes + 1),
       inflow_with_waiter_(states_.size()),
       adaptive_held_(adaptive + 1),
       free_mean_(adaptive) {
@@ -20,8 +21,9 @@ void VcChain::clear_arrivals() {
 }
 
 float VcChain::waiter_rate(float escape) const {
+  const float same_escape = escape * (1 - 2 * shares_[0] * shares_[1]);
   const float queued = arrivals_.queued * inflow_with_waiter_[adaptive_];
-  return escape > 0 ? queued + escape * arrivals_.queued_for_escape * inflow_with_waiter_[adaptive_ + 1] : queued;
+  return escape > 0 ? queued + same_escape * arrivals_.queued_for_escape * inflow_with_waiter_[adaptive_ + 1] : queued;
 }
 
 // A state stands also for the geometric queue of heads behind it. A waiter thins the inflow as a holder does.
@@ -31,12 +33,12 @@ bool VcChain::find_rates(std::span<const float> releases, std::span<const float>
     const float thinned =
         count > 0 && inflow[count] < inflow[count - 1] ? plain * inflow[count] / inflow[count - 1] : plain;
     inflow_with_waiter_[count] = thinned;
-    for (unsigned escaped = 0; escaped < Row().size(); ++escaped) {
-      State& state = states_[count][escaped];
+    for (unsigned mask = 0; mask < Row().size(); ++mask) {
+      State& state = states_[count][mask];
       state.inflow = plain;
       state.deaths = releases[count];
-      if (count != adaptive_ + escaped) continue;
-      const float queueing = arrivals_.queued + arrivals_.queued_for_escape * escaped;
+      if (count != adaptive_ + escapes_in(mask)) continue;
+      const float queueing = arrivals_.queued + arrivals_.queued_for_escape * share_with_escape_held(mask);
       if (queueing * thinned >= releases[count]) return false;
       const float odds_of_waiters = queueing * plain / (releases[count] - queueing * thinned);
       state.inflow = (plain + odds_of_waiters * thinned) / (1 + odds_of_waiters);
@@ -49,25 +51,28 @@ bool VcChain::find_rates(std::span<const float> releases, std::span<const float>
 // Balances each state of one count, and then scales them so that as much flows down out of the count as up into it.
 void VcChain::balance(std::uint32_t count, float rescale_above) {
   Row& row = states_[count];
-  const auto from_below = [&](unsigned escaped) {
-    return states_[count - 1][escaped].chance * states_[count - 1][escaped].inflow;
+  const auto from_below = [&](unsigned mask) {
+    return states_[count - 1][mask].chance * states_[count - 1][mask].inflow;
   };
-  const auto from_each_above = [&](unsigned escaped) {
+  const auto from_each_above = [&](unsigned mask) {
     if (count + 1 == states_.size()) return 0.0F;
-    return states_[count + 1][escaped].chance * rescale_above * states_[count + 1][escaped].deaths / (count + 1);
+    return states_[count + 1][mask].chance * rescale_above * states_[count + 1][mask].deaths / (count + 1);
   };
   float up = 0, down = 0;
-  for (unsigned escaped = 0; escaped < row.size(); ++escaped) {
-    const std::uint32_t adaptive = count - escaped;
+  for (unsigned mask = 0; mask < row.size(); ++mask) {
+    const std::uint32_t adaptive = count - escapes_in(mask);
     if (adaptive > adaptive_) continue;
     const bool full = adaptive == adaptive_;
-    float rising = adaptive > 0 ? from_below(escaped) * arrivals_.taking[adaptive - 1] : 0;
-    float falling = full ? 0 : from_each_above(escaped) * (adaptive + 1);
+    float rising = adaptive > 0 ? from_below(mask) * arrivals_.taking[adaptive - 1] : 0;
+    float falling = full ? 0 : from_each_above(mask) * (adaptive + 1);
     float births = full ? 0 : arrivals_.taking[adaptive];
-    if (escaped == 0) falling += from_each_above(1);
-    if (full && escaped == 0) births += arrivals_.escaping;
-    if (full && escaped == 1) rising += from_below(0) * arrivals_.escaping;
-    State& state = row[escaped];
+    for (unsigned escape = 0; escape < 2; ++escape) {
+      const unsigned other = mask ^ (1U << escape);
+      if (other > mask) falling += from_each_above(other);
+      if (full && other > mask) births += arrivals_.escaping * shares_[escape];
+      if (full && other < mask) rising += from_below(other) * arrivals_.escaping * shares_[escape];
+    }
+    State& state = row[mask];
     state.chance = rising + falling > 0 ? (rising + falling) / (births * state.inflow + state.deaths) : 0;
     up += rising;
     down += state.chance * state.deaths;
@@ -106,13 +111,13 @@ void VcChain::summarise() {
   std::ranges::fill(adaptive_held_, 0);
   escape_held_ = free_mean_ = 0;
   for (std::uint32_t count = 0; count < states_.size(); ++count) {
-    for (unsigned escaped = 0; escaped < Row().size(); ++escaped) {
-      const std::uint32_t adaptive = count - escaped;
+    for (unsigned mask = 0; mask < Row().size(); ++mask) {
+      const std::uint32_t adaptive = count - escapes_in(mask);
       if (adaptive > adaptive_) continue;
-      const float found = states_[count][escaped].chance * states_[count][escaped].inflow;
+      const float found = states_[count][mask].chance * states_[count][mask].inflow;
       adaptive_held_[adaptive] += found;
       free_mean_ += found * (adaptive_ - adaptive);
-      if (adaptive == adaptive_) escape_held_ += found * escaped;
+      if (adaptive == adaptive_) escape_held_ += found * share_with_escape_held(mask);
     }
   }
   escape_held_ = full() > 0 ? escape_held_ / full() : 0;

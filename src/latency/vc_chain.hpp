@@ -7,9 +7,8 @@
 
 namespace loadline::latency {
 
-/// The Markov chain of one link's VCs. It is Dally's chain of their count, with the escape VC kept apart and with
-/// arrivals that depend on the state, as heads choose among links. Most heads on a ring's link need the same one of its
-/// two escape VCs, so the chain has only one.
+/// The Markov chain of one link's VCs. It is Dally's chain of their count, with the escape VCs kept apart and with
+/// arrivals that depend on the state, as heads choose among links.
 class VcChain {
  public:
   /// Heads per cycle, before the holders' effect on the inflow.
@@ -20,7 +19,8 @@ class VcChain {
     float queued_for_escape = 0;  ///< or when their escape VC here is too.
   };
 
-  VcChain(std::uint32_t adaptive, bool has_escape);
+  /// `first_share` is the share of the escaping heads that ask for the first escape VC.
+  VcChain(std::uint32_t adaptive, std::uint32_t escapes, float first_share);
 
   Arrivals& arrivals() { return arrivals_; }
   void clear_arrivals();
@@ -43,15 +43,18 @@ class VcChain {
     float inflow = 1;  ///< Relative to its mean.
     float deaths = 0;  ///< VCs per cycle that come free and find no waiter.
   };
-  /// The states of one count of held VCs. The index is 1 if the escape VC is one of them.
-  using Row = std::array<State, 2>;
+  /// The states of one count of held VCs. Bit k of the index says that escape VC k is one of them.
+  using Row = std::array<State, 4>;
 
-  static float total(const Row& row) { return row[0].chance + row[1].chance; }
+  static float total(const Row& row) { return row[0].chance + row[1].chance + row[2].chance + row[3].chance; }
+  static std::uint32_t escapes_in(unsigned mask) { return (mask + 1) / 2; }
+  float share_with_escape_held(unsigned mask) const { return (mask & 1) * shares_[0] + (mask >> 1) * shares_[1]; }
   bool find_rates(std::span<const float> releases, std::span<const float> inflow);
   void balance(std::uint32_t count, float rescale_above);
   void summarise();
 
   std::uint32_t adaptive_;
+  std::array<float, 2> shares_;
   Arrivals arrivals_;
   std::vector<Row> states_;
   std::vector<float> inflow_with_waiter_;  // By the count of held VCs.

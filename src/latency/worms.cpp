@@ -28,6 +28,7 @@ struct Service {
 /// The contention at one hop of a route.
 struct HopContention {
   Levels joining;  ///< The crowding that no earlier link of the route has.
+  Levels parting;  ///< The crowding that no later one has.
   float joined;    ///< The chance that any competing packet joins.
   float blocked;   ///< The chance that the head waits for a VC,
   float wait;      ///< and for how long, if so.
@@ -105,7 +106,9 @@ class WormholeModel {
       const Hop& hop = hops[at];
       HopContention& contention = contention_[at];
       const float exposure = hop.other_senders / std::max(routes_.other_senders[hop.link], 1e-6F);
-      contention.joining = sharing_.crowding(hop.link) * exposure * not_all(hop.shared_earlier);
+      const Levels crowding = sharing_.crowding(hop.link) * exposure;
+      contention.joining = crowding * not_all(hop.shared_earlier);
+      contention.parting = crowding * not_all(hop.shared_later);
       const Blocking& request = allocation_->blocking_of[hop.request];
       contention.joined = 1 - chance_of_none(contention.joining[0]);
       contention.blocked = request.blocked;
@@ -119,10 +122,16 @@ class WormholeModel {
     return std::span(contention_).subspan(next, std::min(reach_, contention_.size() - next));
   }
 
-  /// The hop d ahead holds up all but the last d buffers of flits.
-  void add_ahead(std::span<const HopContention> ahead, Levels& crowding) const {
-    for (float part = 1; const HopContention& contention : ahead)
-      crowding += contention.joining * (part -= buffer_share_);
+  /// The hop d ahead holds up all but the last d buffers of flits. Returns by how much that shortens the delays.
+  float add_ahead(std::span<const HopContention> ahead, Levels& crowding) const {
+    float part = 1, mean = 1e-20F, square = 0;
+    for (const HopContention& contention : ahead) {
+      part -= buffer_share_;
+      crowding += contention.joining * part;
+      mean += part * contention.joining[0];
+      square += part * part * (3 - part) / 2 * contention.joining[0];
+    }
+    return square / mean;
   }
 
   /// For how long the head's waits stop the flits on the link before `ahead`. Flits that are `late` on that link, as
@@ -148,10 +157,10 @@ class WormholeModel {
     const auto hops = routes_.hops_of(route);
     Levels far;
     for (std::size_t at = 0; at < hops.size(); ++at) {
-      if (at > most_hops_back) far += contention_[at - most_hops_back - 1].joining;
+      if (at > most_hops_back) far += contention_[at - most_hops_back - 1].parting;
       Levels elsewhere = unabsorbed_[most_hops_back] * far;
       for (std::size_t back = 1; back <= std::min(at, most_hops_back); ++back) {
-        elsewhere += unabsorbed_[back] * contention_[at - back].joining;
+        elsewhere += unabsorbed_[back] * contention_[at - back].parting;
       }
       const LinkId link = hops[at].link;
       const float late = std::max(0.0F, sharing_.passage(link) - route.cycles_alone);
@@ -170,7 +179,7 @@ class WormholeModel {
     float blocking = 0, turns = 0;
     std::size_t hops_left = contention_.size();
     for (const HopContention& contention : contention_) {
-      crowding += unabsorbed_[std::min(--hops_left, most_hops_back)] * contention.joining;
+      crowding += unabsorbed_[std::min(--hops_left, most_hops_back)] * contention.parting;
       blocking += contention.blocked * contention.wait;
       turns += contention.turn;
     }
@@ -183,13 +192,19 @@ class WormholeModel {
   /// Adds the time for which the packet keeps its terminal busy.
   void send(const Route& route, float weight, Service& service) const {
     Levels ahead{};
-    add_ahead(within_reach(0), ahead);
+    const float shortening = add_ahead(within_reach(0), ahead);
     const Cycles sending = passage(ahead, route.cycles_alone);
     const Cycles stalled = stall(within_reach(0), 0, 0);
     // The terminal's own link returns credits sooner than a channel, which hides one of the head's stalls.
     const double mean = sending.mean + std::max(0.0F, stalled.mean - (route.hop_count <= reach_ ? head_stall_ : 0));
     service.mean += weight * mean;
-    service.square += weight * (mean * mean + sending.variance + stalled.variance);
+    service.square += weight * (mean * mean + shortening * sending.variance + stalled.variance);
+  }
+
+  double odds_of(const Route& route) const {
+    double odds = 1;
+    for (const Hop& hop : routes_.hops_of(route)) odds *= allocation_->blocking_of[hop.request].odds;
+    return odds + 1e-300;
   }
 
   bool follow_routes(const Deadline& deadline) {
@@ -198,14 +213,17 @@ class WormholeModel {
     const auto sent = plan_.demand.sent();
     const double all_sent = std::accumulate(sent.begin(), sent.end(), 0.0);
     const std::size_t stride = std::clamp<std::size_t>(routes_.hops.size() / (enough_visits * effects_.size()), 1, 4);
+    std::vector<double> odds(routes_.per_sender);
     for (std::size_t first = 0; first < routes_.routes.size(); first += routes_.per_sender) {
       if (deadline.should_stop()) return false;
       const auto own = std::span(routes_.routes).subspan(first, routes_.per_sender);
       const TerminalId source = own.front().source;
       const double share = plan_.orbits.shifts().size() * sent[source] / all_sent;
-      const float weight = share / own.size();
+      std::ranges::transform(own, odds.begin(), [&](const Route& route) { return odds_of(route); });
+      const double all_odds = std::accumulate(odds.begin(), odds.end(), 0.0);
       Service service;
       for (std::size_t index = 0; index < own.size(); ++index) {
+        const float weight = odds[index] / all_odds * share;
         find_contention(routes_.hops_of(own[index]));
         if (index % stride == stride / 2) add_route_effects(own[index], weight);
         deliver(own[index], weight);
@@ -228,7 +246,7 @@ class WormholeModel {
   float head_stall_;
   float pair_delay_ = 0;  // What two packets lose that share a link from end to end.
   double packet_rate_;
-  std::array<Levels, most_hops_back + 1> unabsorbed_;  // By the hops since the competing packets joined.
+  std::array<Levels, most_hops_back + 1> unabsorbed_;  // By the hops since the competing packets parted.
   std::unique_ptr<Allocation> allocation_;
   Sharing sharing_;
   std::vector<RouteEffects> effects_;      // For each link.

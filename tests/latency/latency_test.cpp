@@ -85,7 +85,7 @@ TEST_CASE("with Poisson arrivals, the chain of VCs gives Erlang's formulas") {
   const std::vector<float> even(4, 1);
   std::vector<float> held(4);
   const auto settled = [&](std::uint32_t escapes, float queued) {
-    latency::VcChain chain(3 - escapes, escapes > 0);
+    latency::VcChain chain(3 - escapes, escapes, 1);
     chain.arrivals() = {std::vector<float>(3 - escapes, 2), escapes > 0 ? 2.0F : 0, queued};
     for (int sweep = 0; sweep < 50; ++sweep) REQUIRE(chain.settle(releases, even, held));
     return chain;
