@@ -41,16 +41,16 @@ struct CheckpointParameters {
 
 struct PolishParameters {
   // With g the requested gap, polishing starts when both of these hold:
-  //   estimated optimum   < lower bound * (1 + settled_gaps * g)
-  //   maximum utilisation < lower bound * (1 + widest_gaps * g)
-  double settled_gaps = 0.5;
-  double widest_gaps = 30;
+  //   estimated optimum   < lower bound * (1 + estimate_gap_multiple * g)
+  //   maximum utilisation < lower bound * (1 + utilisation_gap_multiple * g)
+  double estimate_gap_multiple = 0.5;
+  double utilisation_gap_multiple = 30;
   double target_share_of_gap = 0.85;  ///< The target utilisation is this share of the gap above the lower bound.
   double most_step_growth = 1.4;
   double share_of_safe_step = 0.9;
   float friction = 1.5F;  ///< The momentum after k steps is k / (k + friction).
-  // Polishing has stalled if the overload is still `stalled_ratio` times what it was a third of its steps ago, or
-  // `least_window_steps` ago if that is longer.
+  // Polishing has stalled if, over a recent window, the overload has not fallen below `stalled_ratio` times its earlier
+  // value. The window is the last third of the steps, and at least `least_window_steps`.
   double stalled_ratio = 0.6;
   std::size_t least_window_steps = 8;
 };

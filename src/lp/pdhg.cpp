@@ -67,8 +67,8 @@ void Pdhg::move_prices(float step) {
   const float* const from = now_.prices.data();
   const float* const steps = row_steps_.data();
   const float* const capacities = capacities_.data();
-  // `level` is the ceiling, if there is one. If not, the projection cancels any multiple of the capacities, and
-  // subtracting one only keeps the numbers small enough for single precision.
+  // `level` is the ceiling, if there is one. Otherwise it does not affect the result, because the projection undoes it,
+  // and only keeps the numbers small enough for single precision.
   const auto level = static_cast<float>(ceiling_.value_or(max_utilisation_));
 #pragma omp simd
   for (std::size_t row = 0; row < rows; ++row) {
@@ -93,7 +93,8 @@ void Pdhg::warm_start(StepSizes sizes) {
 
 void Pdhg::step() { polish_ ? polishing_step() : primal_dual_step(); }
 
-// The step size adapts as in PDLP: a step is accepted only if it was short enough for the direction that it took.
+// The step size adapts as in PDLP. How far the split and the prices moved in a trial step gives the largest safe step
+// size, and the step is discarded if it exceeded that.
 void Pdhg::primal_dual_step() {
   const double used = step_size_;
   const double amounts_moved = column_steps_.move(now_.amounts, now_.costs, used / primal_weight_, next_.amounts);
@@ -210,8 +211,8 @@ void Pdhg::polish_if_due(const Iterate& iterate, const Quality& reached) {
   const auto over_bound = [&](double gaps) { return lower_bound_ * (1 + gaps * gap_); };
   // The cost of the present split at the present prices is a close estimate of the optimum.
   const double estimate = reached.lower_bound + reached.dual_error;
-  if (steps_ < next_polish_ || estimate >= over_bound(polish.settled_gaps)) return;
-  if (max_utilisation_ <= over_bound(1) || max_utilisation_ >= over_bound(polish.widest_gaps)) return;
+  if (steps_ < next_polish_ || estimate >= over_bound(polish.estimate_gap_multiple)) return;
+  if (max_utilisation_ <= over_bound(1) || max_utilisation_ >= over_bound(polish.utilisation_gap_multiple)) return;
   polish_.emplace(program_, column_steps_, base_row_steps_, Polish::Split{iterate.amounts, iterate.loads},
                   over_bound(polish.target_share_of_gap), step_size_ * step_size_, polish);
 }

@@ -57,7 +57,8 @@ class RestrictedMaster {
 
  private:
   using Method = ClpMethod;
-  static constexpr auto absent = ClpSimplex::isFree;  // Reused to mark what CLP has not been given.
+  /// CLP's status `isFree` is borrowed to mark what is not yet in CLP's problem.
+  static constexpr auto absent = ClpSimplex::isFree;
 
   struct Variable {
     std::uint32_t position = 0;  ///< Among its group's columns.

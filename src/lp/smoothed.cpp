@@ -60,7 +60,7 @@ class DualAscent {
     // The noise error falls with the square of the noise, and less noise than is needed would only slow the search.
     if (noise_excess > 1 && price_error(now_) < tuning_.price_error_to_noise_error * now_.noise_error)
       return scale_noise(std::max(tuning_.noise_reduction, 0.85 / std::sqrt(noise_excess)));
-    // A noise that stays far below what is allowed makes the function needlessly hard.
+    // If the noise error stays far below what is allowed, raise the noise: a smoother function converges faster.
     steps_with_little_noise_ = noise_excess < tuning_.little_noise && !ceiling_ ? steps_with_little_noise_ + 1 : 0;
     if (steps_with_little_noise_ > tuning_.most_steps_with_little_noise)
       return scale_noise(1 / tuning_.noise_reduction);
@@ -137,7 +137,8 @@ class DualAscent {
 
   /// At the optimum, a minimal path and a detour often cost the same, and centred noise splits such ties evenly. If
   /// nearly all traffic should take one kind of path, only a very narrow noise comes close to that. So this shifts the
-  /// noise until ties split in the present `minimal_fraction`, and then widens it. Returns whether it did.
+  /// noise so that the minimal path wins the share `minimal_fraction` of ties, and then widens it. Returns whether it
+  /// did.
   bool move_tie() {
     // Solves 1 - S(at_tie) = minimal_fraction, with the S of `Noise`.
     const double at_tie = 0.5 - std::sin(std::asin(std::clamp(2 * now_.minimal_fraction - 1, -1.0, 1.0)) / 3);
@@ -307,7 +308,8 @@ SmoothedSolution solve_smoothed(const SmoothedLp& lp, const Goal& goal, const De
   const auto must_end = [&] {
     return ascent.stalled || ascent.evaluations >= lp.parameters.most_evaluations || deadline.should_stop();
   };
-  // The margin covers rounding in single precision, and grows if a certificate shows that it did not.
+  // The margin allows for rounding in single precision. If the certified bounds still miss the goal, the search goes on
+  // with a larger margin.
   for (double margin = is_precise ? 1e-12 : 3e-6;; margin *= 4) {
     run_until_stopped(deadline, [&] {
       while (!goal.is_met(ascent.upper_bound * (1 + margin), ascent.lower_bound * (1 - margin)) && !must_end()) {

@@ -11,11 +11,12 @@
 // evaluation gives both a lower and an upper bound.
 namespace loadline::lp {
 
-/// Noise is added to the difference in cost between a candidate set's first column, which is its minimal path, and
-/// another. It spans an interval of length `width`, over which its cumulative distribution is S(x) = 3x^2 - 2x^3.
+/// Random noise is added to the cost of a detour minus the cost of the minimal path, which is a candidate set's first
+/// column. It ranges from -at_tie * width to (1 - at_tie) * width, and falls in the lowest fraction x of that range
+/// with chance S(x) = 3x^2 - 2x^3.
 struct Noise {
   double width = 0;
-  /// How far along that interval 0 lies, from 0 to 1. At equal costs, the first column gets the share 1 - S(at_tie).
+  /// From 0 to 1. At equal costs, the first column gets the share 1 - S(at_tie).
   double at_tie = 0.5;
 };
 
@@ -73,13 +74,15 @@ struct SmoothingParameters {
   double least_single_precision_gap = 2e-4;
   std::size_t most_evaluations = 20000;
 
-  // With a sample, the whole program is evaluated once a round. A round ends when the corrected sample's gap has fallen
-  // by this factor, or after so many evaluations.
+  // With a sample, steps run in rounds, and each round ends with one evaluation of the whole program. A round ends when
+  // the estimated gap has shrunk `gap_reduction_per_round` times (in a cold start's first round, to `first_round_gap`),
+  // or after `most_evaluations_per_round`.
   double gap_reduction_per_round = 8;
   double first_round_gap = 0.01;
   std::size_t most_evaluations_per_round = 150;
-  /// If a row's price moved by over this many times the root mean square of all the moves in a round, the slope of
-  /// its correction is updated too.
+  /// Each row's sampled load is corrected by an offset plus a slope times the change in its price. Every round updates
+  /// the offset. It updates the slope only if the price moved over this many times the root mean square of all the
+  /// moves.
   double outlying_move = 2.5;
   /// After so many rounds in a row that fail to cut the gap by a tenth, only the whole program is used.
   std::size_t most_fruitless_rounds = 3;
@@ -99,8 +102,8 @@ struct SmoothedLp {
   /// Optional: a much cheaper estimate of `whole`. Most steps then use it, corrected by the latest evaluation of
   /// `whole` as in SVRG (stochastic variance-reduced gradient). The bounds always come from `whole`.
   SmoothedProgram* sample = nullptr;
-  /// If set, the first column wins every tie. Traffic then stays on minimal paths with no price on the detours, so most
-  /// prices stay 0.
+  /// If set, the first column wins every tie. Traffic then stays on its minimal path even when a detour also costs 0,
+  /// so most prices can stay 0.
   bool ties_go_to_first = false;
   SmoothingParameters parameters;
 };
